@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <renderdoc_app.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,9 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define REQUIRE(condition) \
   ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: %s failed\n", __FILE__, __LINE__, #condition), exit(1)))
+
+// Runs the block that follows between two calls.
+#define AROUND(before, after) for (bool open = (before, true); open; after, open = false)
 
 typedef struct { float r, g, b, a; } Colour;
 #define RGB(r, g, b) ((Colour){(r) / 255.f, (g) / 255.f, (b) / 255.f, 1})

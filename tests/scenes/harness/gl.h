@@ -15,8 +15,7 @@
 #endif
 
 // Runs the block that follows inside a marker region.
-#define REGION(name) \
-  for (bool open = (glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, name), true); open; glPopDebugGroup(), open = false)
+#define REGION(name) AROUND(glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, name), glPopDebugGroup())
 
 static void marker(const char *text) {
   glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_MARKER, 0, GL_DEBUG_SEVERITY_NOTIFICATION, -1, text);
@@ -124,6 +123,16 @@ out vec4 result;
 
 void main() {
   result = colour;
+}
+)";
+
+static const char PICTURE_FRAGMENT[] = R"(
+uniform sampler2D picture;
+in vec2 uv;
+out vec4 result;
+
+void main() {
+  result = texture(picture, uv);
 }
 )";
 

@@ -21,7 +21,6 @@ static void end_label(void) { EXTENSION(vkCmdEndDebugUtilsLabelEXT)(cmd); }
 static void marker(const char *text) { EXTENSION(vkCmdInsertDebugUtilsLabelEXT)(cmd, LABEL(text)); }
 
 // Each runs the block that follows: inside a label, inside a render pass, or while recording a new command buffer.
-#define AROUND(before, after) for (bool open = (before, true); open; after, open = false)
 #define REGION(name) AROUND(begin_label(name), end_label())
 #define WINDOW_PASS(CONTENTS) \
   AROUND(begin_pass(window_pass, window_framebuffer, VK_SUBPASS_CONTENTS_##CONTENTS), vkCmdEndRenderPass(cmd))
