@@ -1,0 +1,1 @@
+//! What a capture says of its program and machine.

@@ -1,0 +1,1 @@
+//! Texel and vertex formats, in one vocabulary for all APIs.

@@ -1,0 +1,163 @@
+//! The one pass over the stream that finds every chunk, and finds its way back in after damage.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+use core::ops::ControlFlow;
+
+use rdc_schema::Schema;
+
+use crate::{
+    ChunkHeader, Error, Finding, Problem, Result,
+    chunk::ALIGNMENT,
+    fields, limits,
+    reader::{Context, Reader},
+    stream::Stream,
+    system,
+};
+
+/// How far into a payload we look for a chunk that a wrong length has swallowed.
+const SWALLOW_PROBE_BYTES: u64 = 1024;
+const PROGRESS_STEP_BYTES: u64 = 4 << 20;
+
+#[derive(Default)]
+pub struct Index {
+    pub offsets: Vec<u64>,
+    pub ids: Vec<u16>,
+    /// Where the payload ends, for each chunk whose own length is not to be believed.
+    pub repaired: BTreeMap<u32, u64>,
+    pub capture_begin: Option<u32>,
+    pub findings: Vec<Finding>,
+}
+
+pub struct Indexer<'a> {
+    pub stream: &'a Stream,
+    pub schema: &'static Schema,
+    pub context: Context,
+    pub report: &'a mut dyn FnMut() -> ControlFlow<()>,
+    pub reported: u64,
+    pub index: Index,
+}
+
+impl Indexer<'_> {
+    pub fn run(mut self) -> Result<Index> {
+        let (mut offset, mut previous) = (0, None::<ChunkHeader>);
+        loop {
+            self.reach(offset)?;
+            if let Some(limit) = self.limit() {
+                self.index.findings.push(limit.in_stream(offset, None));
+                return Ok(self.index);
+            }
+            let header = ChunkHeader::read(self.stream, offset).filter(|header| {
+                previous.as_ref().is_none_or(|previous| header.shape() == previous.shape())
+                    || self.is_convincing(header)
+            });
+            let next = match header {
+                Some(header) => {
+                    self.add(&header);
+                    let swallowed = self.swallowed(&header);
+                    let header = previous.insert(header);
+                    Some(swallowed.map_or(header.next(), |next| self.repair(next, Problem::BadLength(next), offset)))
+                }
+                None => self.recover(offset, previous.as_ref())?,
+            };
+            let Some(next) = next else { return Ok(self.index) };
+            offset = next;
+        }
+    }
+
+    /// Reports progress on the way to `offset`, which can be gigabytes ahead.
+    fn reach(&mut self, offset: u64) -> Result<()> {
+        while offset >= self.reported + PROGRESS_STEP_BYTES {
+            if self.stream.block_at(self.reported + PROGRESS_STEP_BYTES).is_none() {
+                break;
+            }
+            self.reported += PROGRESS_STEP_BYTES;
+            if (self.report)().is_break() {
+                return Err(Error::Cancelled);
+            }
+        }
+        Ok(())
+    }
+
+    fn limit(&self) -> Option<Problem> {
+        if self.index.ids.len() > limits::CHUNKS {
+            return Some(Problem::Limit { what: "chunks", limit: limits::CHUNKS as u64 });
+        }
+        (self.index.findings.len() >= limits::REPAIRS)
+            .then_some(Problem::Limit { what: "damaged chunks", limit: limits::REPAIRS as u64 })
+    }
+
+    fn add(&mut self, header: &ChunkHeader) {
+        self.context.in_frame = self.index.capture_begin.is_some();
+        if header.id == system::CAPTURE_BEGIN {
+            self.index.capture_begin.get_or_insert(self.index.ids.len() as u32);
+        }
+        self.index.offsets.push(header.offset);
+        self.index.ids.push(header.id);
+    }
+
+    /// Ends the latest chunk at `end`, whatever its header says.
+    fn repair(&mut self, end: u64, problem: Problem, place: u64) -> u64 {
+        let chunk = (self.index.ids.len() as u32).checked_sub(1);
+        self.index.repaired.extend(chunk.map(|chunk| (chunk, end)));
+        self.index.findings.push(problem.in_stream(place, chunk));
+        end
+    }
+
+    /// A length that is too long often ends on a later header, as most chunks are one or two slots long. Such a chunk
+    /// gives itself away by a header of its own thread just after its last field.
+    fn swallowed(&self, header: &ChunkHeader) -> Option<u64> {
+        let first = header.payload.start.next_multiple_of(ALIGNMENT);
+        let slots = first..header.payload.end.min(first + SWALLOW_PROBE_BYTES);
+        let thread = header.thread.filter(|_| !slots.is_empty())?.to_le_bytes();
+        let block = self.stream.block_at(first)?;
+        let is_header = |&slot: &u64| header.callstack.is_some() || block.from(slot + 4).starts_with(&thread);
+        let found = slots.step_by(ALIGNMENT as usize).filter(is_header).find(|&slot| self.convincing_at(slot))?;
+
+        // A buffer of stale memory can hold chunks too.
+        let mut reader = Reader::new(self.stream, header.payload.start..found, self.context);
+        fields::pass_over(self.schema, self.schema.layout(header.id)?, &mut reader);
+        reader.is_sound().then_some(found)
+    }
+
+    /// There is no header at `offset`. Gives the next one, if the stream has any.
+    fn recover(&mut self, offset: u64, previous: Option<&ChunkHeader>) -> Result<Option<u64>> {
+        let is_past_end = self.stream.block_at(offset).is_none();
+        if is_past_end && previous.is_none_or(|previous| previous.payload.end <= self.stream.size()) {
+            return Ok(None);
+        }
+
+        let mut slot = previous.map_or(ALIGNMENT, |previous| previous.payload.start.next_multiple_of(ALIGNMENT));
+        while self.stream.block_at(slot).is_some() {
+            self.reach(slot)?;
+            if self.convincing_at(slot) {
+                return Ok(Some(match previous {
+                    Some(previous) if slot < offset => self.repair(slot, Problem::BadLength(slot), previous.offset),
+                    // Its length may have been too short, or this header lost. A longer payload is harmless in both.
+                    _ => self.repair(slot, Problem::BadHeader(slot), offset),
+                }));
+            }
+            slot += ALIGNMENT;
+        }
+        match previous {
+            Some(previous) if is_past_end => _ = self.repair(self.stream.size(), Problem::CutChunk, previous.offset),
+            _ => self.index.findings.push(Problem::NoMoreChunks.in_stream(offset, None)),
+        }
+        Ok(None)
+    }
+
+    fn convincing_at(&self, offset: u64) -> bool {
+        let has_metadata = |header: &ChunkHeader| header.thread.is_some() || header.timestamp.is_some();
+        ChunkHeader::read(self.stream, offset)
+            .is_some_and(|header| has_metadata(&header) && self.is_convincing(&header))
+    }
+
+    /// Stray bytes can pass for one header, but hardly for a known one that leads to another like it.
+    fn is_convincing(&self, header: &ChunkHeader) -> bool {
+        let is_known = |header: &ChunkHeader| self.schema.chunks.is_empty() || self.schema.chunk(header.id).is_some();
+        is_known(header)
+            && match ChunkHeader::read(self.stream, header.next()) {
+                Some(next) => is_known(&next) && next.shape() == header.shape(),
+                None => self.stream.block_at(header.next()).is_none() && header.payload.end <= self.stream.size(),
+            }
+    }
+}

@@ -1,0 +1,56 @@
+//! Reads RenderDoc captures (`.rdc`) of any API, with no I/O, no `unsafe` and no `std`.
+//!
+//! ```text
+//! Source -> Container -> Capture -> Chunk -> fields (any chunk, for people)
+//!                                        \-> api    (typed, for programs) -> frame
+//! ```
+//!
+//! The file stays where it is: everything is read on demand through a [`Source`]. Only a file that is no capture at all
+//! is an [`Error`]. Damage, and whatever a newer RenderDoc added, cost only the item they touch and become [`Finding`]s.
+//!
+//! ```
+//! use rdc_core::{Capture, frame::{Frame, Kind}};
+//!
+//! let capture = Capture::open(std::fs::read("../../tests/fixtures/gl-quads.rdc")?)?;
+//! let frame = Frame::build(&capture);
+//! for draw in frame.actions().iter().filter(|action| action.kind == Kind::Draw) {
+//!     println!("event {} under {:?}: {:?}", draw.eid, frame.markers(draw.eid), draw.work);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+pub mod about;
+pub mod api;
+mod capture;
+mod chunk;
+pub mod container;
+pub mod contents;
+mod error;
+pub mod extras;
+pub mod fields;
+mod finding;
+pub mod format;
+pub mod frame;
+mod index;
+pub mod limits;
+mod reader;
+pub mod resources;
+mod source;
+pub mod state;
+mod stream;
+pub mod typed;
+
+pub use api::Api;
+pub use capture::{Capture, Progress};
+pub use chunk::{Chunk, ChunkHeader, system};
+pub use container::Container;
+pub use error::{Error, Result};
+pub use finding::{Finding, Place, Problem, Severity};
+pub use rdc_schema as schema;
+pub use source::{Source, SourceError};
+pub use typed::{Blob, ResourceId};

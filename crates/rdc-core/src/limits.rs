@@ -1,0 +1,36 @@
+//! Every limit on what a capture may ask of us. `docs/formats.md` lists them for users.
+
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
+const GIB: u64 = 1 << 30;
+
+/// RenderDoc refuses a larger one too.
+pub const THUMBNAIL_BYTES: u64 = 10 * MIB;
+pub const SECTIONS: usize = 4096;
+pub const SECTION_NAME_BYTES: u64 = 2 * KIB;
+/// For a section other than the frame, which is read whole.
+pub const SECTION_BYTES: u64 = 256 * MIB;
+
+/// LZ4 cannot expand further than this. zstd can, so a stream gets [`STREAM_ALLOWANCE_BYTES`] on top.
+pub const EXPANSION: u64 = 256;
+pub const STREAM_ALLOWANCE_BYTES: u64 = 4 * GIB;
+/// After this many compressed blocks that do not decode, the stream is given up.
+pub const DAMAGED_BLOCKS: usize = 64;
+
+pub const CHUNKS: usize = 16_000_000;
+pub const CALLSTACK_DEPTH: u32 = 4096;
+/// After this many searches for the next chunk, the stream is given up.
+pub const REPAIRS: usize = 1000;
+/// Further findings are only counted.
+pub const FINDINGS: usize = 10_000;
+
+/// Structures within structures, pNext chains included.
+pub const FIELD_DEPTH: usize = 256;
+/// What the strings and arrays of one chunk may take in memory. Byte buffers are ranges, and do not count.
+pub const CHUNK_MEMORY_BYTES: u64 = 512 * MIB;
+/// A byte buffer that is read in one piece.
+pub const BLOB_BYTES: u64 = 4 * GIB;
+
+pub const EVENTS: usize = 16_000_000;
+/// Regions nested deeper are kept, as children of the deepest.
+pub const MARKER_DEPTH: usize = 256;

@@ -1,0 +1,1 @@
+//! Every object that the capture creates, with its name.

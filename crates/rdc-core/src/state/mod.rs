@@ -1,0 +1,1 @@
+//! The pipeline's state at any event, worked out from the stream.

@@ -1,0 +1,116 @@
+//! A section's decompressed bytes, readable at any offset without holding them all.
+//!
+//! The stream is a run of equal blocks, found in order as reads first reach them. Recent blocks are cached. An LZ4 block
+//! needs the end of the one before, so going back starts from the nearest of the [`Checkpoints`]. Reading never fails: a
+//! damaged block keeps its place, filled up with zeros, and is noted in [`Stream::findings`].
+
+mod checkpoints;
+mod lz4;
+mod records;
+
+use alloc::{collections::VecDeque, rc::Rc, vec::Vec};
+use core::cell::RefCell;
+
+use self::{checkpoints::Checkpoints, records::Records};
+use crate::{
+    Finding, Source,
+    container::{Codec, Section},
+};
+
+const CACHE_BYTES: usize = 8 << 20;
+
+#[derive(Clone, Default)]
+pub struct Block {
+    pub start: u64,
+    pub bytes: Rc<Vec<u8>>,
+}
+
+impl Block {
+    /// Its bytes from `offset` in the stream on. Empty if that is not in this block.
+    #[inline]
+    pub fn from(&self, offset: u64) -> &[u8] {
+        usize::try_from(offset.wrapping_sub(self.start)).ok().and_then(|skip| self.bytes.get(skip..)).unwrap_or(&[])
+    }
+}
+
+pub struct Stream(RefCell<State>);
+
+struct State {
+    records: Records,
+    checkpoints: Checkpoints,
+    /// Block numbers and their bytes, the most recently used first.
+    cache: VecDeque<(usize, Rc<Vec<u8>>)>,
+}
+
+impl Stream {
+    pub fn new(source: Rc<dyn Source>, section: &Section, release: Option<u32>) -> Self {
+        let records = Records::new(source, section, release);
+        Self(RefCell::new(State { records, checkpoints: Checkpoints::default(), cache: VecDeque::new() }))
+    }
+
+    /// The block that holds `offset`, or `None` past the end.
+    pub fn block_at(&self, offset: u64) -> Option<Block> {
+        let mut state = self.0.borrow_mut();
+        let size = state.records.block_size() as u64;
+        let number = usize::try_from(offset / size).ok()?;
+        let block = Block { start: number as u64 * size, bytes: state.block(number)? };
+        (!block.from(offset).is_empty()).then_some(block)
+    }
+
+    /// Its length. The first call reads whatever no read has reached yet.
+    pub fn size(&self) -> u64 {
+        let mut state = self.0.borrow_mut();
+        // No block has this number, so looking for it finds them all.
+        state.block(usize::MAX);
+        let last = state.records.found().saturating_sub(1);
+        last as u64 * state.records.block_size() as u64 + state.block(last).map_or(0, |bytes| bytes.len() as u64)
+    }
+
+    /// How many stored bytes the blocks found so far take.
+    pub fn stored_bytes_seen(&self) -> u64 {
+        self.0.borrow().records.stored_bytes_seen()
+    }
+
+    /// The damage met so far.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.0.borrow().records.findings()
+    }
+}
+
+impl State {
+    fn block(&mut self, number: usize) -> Option<Rc<Vec<u8>>> {
+        if let Some(at) = self.cache.iter().position(|entry| entry.0 == number) {
+            let entry = self.cache.remove(at)?;
+            self.cache.push_front(entry);
+            return Some(self.cache[0].1.clone());
+        }
+        if self.records.is_past_end(number) {
+            return None;
+        }
+        if self.records.codec() != Codec::Lz4 {
+            return self.decode(number, &[]);
+        }
+
+        let cached = self.cache.iter().filter(|entry| entry.0 < number).map(|(at, bytes)| (at + 1, bytes.clone()));
+        let (first, mut before) =
+            cached.chain(self.checkpoints.nearest(number)).max_by_key(|start| start.0).unwrap_or_default();
+        for at in first..=number {
+            before = self.decode(at, lz4::window(&before))?;
+            self.checkpoints.offer(at + 1, self.records.block_size(), lz4::window(&before));
+            // Blocks that are only passed through go first, so that a long seek does not empty the cache.
+            if at < number && self.cache.len() > 2 {
+                self.cache.rotate_left(1);
+            }
+        }
+        Some(before)
+    }
+
+    fn decode(&mut self, number: usize, window: &[u8]) -> Option<Rc<Vec<u8>>> {
+        let is_full = self.cache.len() * self.records.block_size() >= CACHE_BYTES;
+        let unused = self.cache.iter().rposition(|entry| Rc::strong_count(&entry.1) == 1).filter(|_| is_full);
+        let mut bytes = unused.and_then(|at| Rc::into_inner(self.cache.remove(at)?.1)).unwrap_or_default();
+        self.records.decode(number, window, &mut bytes)?;
+        self.cache.push_front((number, Rc::new(bytes)));
+        Some(self.cache[0].1.clone())
+    }
+}

@@ -1,0 +1,235 @@
+//! The stored side of a stream: a run of records, each a `u32` size and one compressed block.
+
+use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec, vec::Vec};
+use core::ops::Range;
+
+use ruzstd::decoding::FrameDecoder;
+
+use super::lz4;
+use crate::{
+    Finding, Problem, Source, SourceError,
+    container::{Codec, Section},
+    limits,
+};
+
+const SMALL_LZ4_BLOCK: usize = 64 << 10;
+const LARGE_LZ4_BLOCK: usize = 1 << 20;
+const FIRST_RELEASE_WITH_LARGE_BLOCKS: u32 = 27;
+const ZSTD_BLOCK: usize = 128 << 10;
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+/// RenderDoc's frames declare 2 MiB.
+const LARGEST_ZSTD_WINDOW: u64 = 8 << 20;
+/// What a block that does not compress can grow to.
+const LONGEST_RECORD: usize = LARGE_LZ4_BLOCK + LARGE_LZ4_BLOCK / 128;
+/// How many places that look like a record are tried in full, when the next one has to be searched for.
+const SEARCH_TRIALS: usize = 64;
+
+pub struct Records {
+    source: Rc<dyn Source>,
+    codec: Codec,
+    stored: Range<u64>,
+    is_cut: bool,
+    block_size: usize,
+    /// Where each record found so far begins in the file.
+    starts: Vec<u64>,
+    /// Where the first record that is not in `starts` begins. At the end of `stored` there is none.
+    frontier: u64,
+    /// By offset in the file, so that a block that is decoded twice is reported once.
+    damage: BTreeMap<u64, Problem>,
+    input: Vec<u8>,
+    zstd: Option<Box<FrameDecoder>>,
+}
+
+impl Records {
+    pub fn new(source: Rc<dyn Source>, section: &Section, release: Option<u32>) -> Self {
+        let mut records = Self {
+            source,
+            codec: section.codec,
+            stored: section.stored.clone(),
+            is_cut: section.is_cut,
+            block_size: if section.codec == Codec::Zstd { ZSTD_BLOCK } else { LARGE_LZ4_BLOCK },
+            starts: Vec::new(),
+            frontier: section.stored.start,
+            damage: BTreeMap::new(),
+            input: Vec::new(),
+            zstd: None,
+        };
+        // No field gives the size of LZ4 blocks. The first one shows it, unless it is damaged.
+        if section.codec == Codec::Lz4 {
+            let is_small = match records.unpack(records.frontier, &[], &mut vec![0; LARGE_LZ4_BLOCK]) {
+                Ok(Ok(SMALL_LZ4_BLOCK)) => true,
+                Ok(Ok(length) | Err(length)) if length > SMALL_LZ4_BLOCK => false,
+                _ => release.is_some_and(|release| release < FIRST_RELEASE_WITH_LARGE_BLOCKS),
+            };
+            records.block_size = if is_small { SMALL_LZ4_BLOCK } else { LARGE_LZ4_BLOCK };
+        }
+        records
+    }
+
+    pub fn codec(&self) -> Codec {
+        self.codec
+    }
+
+    pub fn block_size(&self) -> usize {
+        self.block_size
+    }
+
+    pub fn found(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn is_past_end(&self, number: usize) -> bool {
+        number >= self.starts.len() && self.frontier == self.stored.end
+    }
+
+    pub fn stored_bytes_seen(&self) -> u64 {
+        self.frontier - self.stored.start
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        self.damage.iter().map(|(offset, problem)| problem.clone().in_file(*offset)).collect()
+    }
+
+    /// Fills `out` with block `number`, which follows `window`. LZ4 blocks must first be asked for in order.
+    pub fn decode(&mut self, number: usize, window: &[u8], out: &mut Vec<u8>) -> Option<()> {
+        self.try_decode(number, window, out).unwrap_or_else(|error| {
+            self.damage.insert(self.starts.get(number).copied().unwrap_or(self.frontier), error.into());
+            self.frontier = self.stored.end;
+            None
+        })
+    }
+
+    fn try_decode(&mut self, number: usize, window: &[u8], out: &mut Vec<u8>) -> Result<Option<()>, SourceError> {
+        while number >= self.starts.len() {
+            if self.is_past_end(number) {
+                return Ok(None);
+            }
+            self.advance()?;
+        }
+        let start = self.starts[number];
+        out.resize(self.block_size, 0);
+        let unpacked = self.unpack(start, window, out)?;
+        let (Ok(length) | Err(length)) = unpacked;
+        let next = self.next_after(start)?;
+        let is_last = next.is_none_or(|next| next >= self.stored.end);
+        if unpacked.is_ok() && next.is_some() && (length == self.block_size || is_last) {
+            out.truncate(length);
+            return Ok(Some(()));
+        }
+
+        // A record that does not decode may have a wrong size too, so the one after it is searched for.
+        if number + 1 == self.starts.len() && self.codec == Codec::Lz4 {
+            self.frontier = self.search_after(start)?;
+        }
+        let is_last = self.is_past_end(number + 1);
+        if !(is_last && self.is_cut) {
+            self.damage.insert(start, Problem::BadBlock(number as u64 * self.block_size as u64 + length as u64));
+        }
+        out.truncate(length);
+        out.resize(if is_last { length } else { self.block_size }, 0);
+        Ok(Some(()))
+    }
+
+    /// Finds one more record, without decoding it.
+    fn advance(&mut self) -> Result<(), SourceError> {
+        let start = self.frontier;
+        let most = limits::STREAM_ALLOWANCE_BYTES + limits::EXPANSION * (self.stored.end - self.stored.start);
+        let limit = if self.damage.len() >= limits::DAMAGED_BLOCKS {
+            Some(Problem::Limit { what: "damaged blocks", limit: limits::DAMAGED_BLOCKS as u64 })
+        } else {
+            (self.starts.len() as u64 * self.block_size as u64 > most)
+                .then_some(Problem::Limit { what: "bytes packed into a file of this size", limit: most })
+        };
+        if let Some(limit) = limit {
+            self.damage.insert(start, limit);
+            self.frontier = self.stored.end;
+            return Ok(());
+        }
+
+        self.starts.push(start);
+        self.frontier = match self.next_after(start)? {
+            Some(next) if self.codec != Codec::Zstd || self.is_zstd_record_or_end(next)? => next.min(self.stored.end),
+            _ => {
+                let next = self.search_after(start)?;
+                if next < self.stored.end {
+                    self.damage
+                        .insert(start, Problem::BadBlock((self.starts.len() as u64 - 1) * self.block_size as u64));
+                }
+                next
+            }
+        };
+        Ok(())
+    }
+
+    /// Where the record at `start` says that it ends, if that could be so.
+    fn next_after(&self, start: u64) -> Result<Option<u64>, SourceError> {
+        if self.codec == Codec::Raw {
+            return Ok(Some(self.stored.end.min(start + self.block_size as u64)));
+        }
+        let next = record_size(&self.read(start, 4)?).map(|size| start + 4 + size as u64);
+        Ok(next.filter(|&next| next <= self.stored.end))
+    }
+
+    fn is_zstd_record_or_end(&self, start: u64) -> Result<bool, SourceError> {
+        Ok(start == self.stored.end || self.read(start + 4, 4)? == ZSTD_MAGIC)
+    }
+
+    /// The first record after the damaged one at `start`, or the end of the section.
+    fn search_after(&mut self, start: u64) -> Result<u64, SourceError> {
+        let mut out = vec![0; self.block_size];
+        let nearby = self.read(start, 2 * LONGEST_RECORD + 12)?;
+        let is_end = |at: usize| start + at as u64 == self.stored.end;
+        let looks_like_record = |&at: &usize| {
+            let next = nearby.get(at..).and_then(record_size).map(|size| at + 4 + size);
+            match self.codec {
+                Codec::Zstd => next.is_some() && nearby[at + 4..].starts_with(&ZSTD_MAGIC),
+                _ => next.is_some_and(|next| is_end(next) || nearby.get(next..).and_then(record_size).is_some()),
+            }
+        };
+        let claimed = record_size(&nearby).map(|size| 4 + size);
+        let candidates: Vec<_> =
+            claimed.into_iter().chain(5..nearby.len()).filter(looks_like_record).take(SEARCH_TRIALS).collect();
+        for &at in &candidates {
+            let offset = start + at as u64;
+            if let Ok(length) = self.unpack(offset, &[0; lz4::WINDOW_BYTES], &mut out)?
+                && (length == self.block_size || self.next_after(offset)? == Some(self.stored.end))
+            {
+                return Ok(offset);
+            }
+        }
+        // The next record may be damaged as well.
+        Ok(claimed.filter(|at| candidates.contains(at)).map_or(self.stored.end, |at| start + at as u64))
+    }
+
+    /// How many bytes of `out` the record at `start` fills: `Ok` if it is sound, `Err` for what came before its damage.
+    fn unpack(&mut self, start: u64, window: &[u8], out: &mut [u8]) -> Result<Result<usize, usize>, SourceError> {
+        let end = self.next_after(start)?.unwrap_or(self.stored.end.min(start + LONGEST_RECORD as u64));
+        if self.codec == Codec::Raw {
+            let length = (end - start) as usize;
+            return self.source.read_at(start, &mut out[..length]).map(|()| Ok(length));
+        }
+        if end <= start + 4 {
+            return Ok(Err(0));
+        }
+        self.input.resize((end - start - 4) as usize, 0);
+        self.source.read_at(start + 4, &mut self.input)?;
+        Ok(match self.codec {
+            Codec::Lz4 => lz4::decode(&self.input, window, out),
+            _ => self.zstd.get_or_insert_with(zstd_decoder).decode_all(&self.input, out).map_err(|_| 0),
+        })
+    }
+
+    fn read(&self, start: u64, length: usize) -> Result<Vec<u8>, SourceError> {
+        self.source.read_up_to(start, self.stored.end.saturating_sub(start).min(length as u64) as usize)
+    }
+}
+
+fn record_size(bytes: &[u8]) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.first_chunk()?) as usize).filter(|size| (1..=LONGEST_RECORD).contains(size))
+}
+
+fn zstd_decoder() -> Box<FrameDecoder> {
+    let mut decoder = FrameDecoder::new();
+    decoder.set_max_window_size(LARGEST_ZSTD_WINDOW);
+    Box::new(decoder)
+}
