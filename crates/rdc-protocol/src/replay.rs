@@ -1,0 +1,87 @@
+//! What replay runs on, and what can be read from it.
+
+use rdc_core::{ResourceId, frame::Eid};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Backend {
+    Vulkan,
+    Gl,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Device {
+    pub backend: Backend,
+    /// Its place among the devices of its back end.
+    pub index: u32,
+    pub name: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// Such as `Vulkan 1.4.312` or `OpenGL 4.6`.
+    pub api_version: String,
+    /// It runs on the CPU, so its timings say little about any GPU.
+    pub is_software: bool,
+}
+
+/// A way in which this replay differs from the frame that was captured.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    pub kind: NoteKind,
+    /// The first event that it touches, unless it touches the whole frame.
+    pub eid: Option<Eid>,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoteKind {
+    /// An adaptation to this device that can change timings only.
+    Timing,
+    /// One that can change pixels.
+    Pixels,
+    /// Something was left out, so results from here on are suspect.
+    Suspect,
+}
+
+/// One 2D image of a texture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Subresource {
+    pub resource: ResourceId,
+    pub mip: u32,
+    /// An array layer, a cube face (six to a layer) or a slice of a 3D texture.
+    pub layer: u32,
+    /// `None` resolves a multisampled texture.
+    pub sample: Option<u32>,
+    pub aspect: Aspect,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aspect {
+    /// Colour, or for a texture that has none, depth.
+    #[default]
+    Colour,
+    Depth,
+    Stencil,
+}
+
+/// What an event draws into. For a clear or a copy that is its destination, and for a present the presented image.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Targets {
+    pub colour: Vec<Subresource>,
+    pub depth: Option<Subresource>,
+}
+
+/// The form of an image's bytes, which have tight rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Texels {
+    pub of: Subresource,
+    /// A `VkFormat`, whatever the back end.
+    pub format: u32,
+    pub width: u32,
+    pub height: u32,
+    /// The first row is the picture's lowest, as in GL.
+    pub is_bottom_up: bool,
+}

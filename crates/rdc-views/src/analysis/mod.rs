@@ -1,0 +1,1 @@
+//! Search, statistics and passes.

@@ -1,0 +1,1 @@
+//! The table of resources, and their extraction as files.

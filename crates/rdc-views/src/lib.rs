@@ -1,0 +1,16 @@
+//! What people look at in a capture, or take away from it. The page and the command line both call these functions, so
+//! their answers cannot differ.
+
+pub mod analysis;
+pub mod diff;
+pub mod events;
+pub mod export;
+pub mod findings;
+pub mod inventory;
+pub mod mesh;
+pub mod pipeline;
+pub mod profile;
+pub mod shader;
+pub mod share;
+pub mod text;
+pub mod texture;

@@ -1,0 +1,1 @@
+//! A draw's vertices and indices, and buffers as tables.

@@ -1,0 +1,1 @@
+//! The pipeline's state as people read it.

@@ -1,0 +1,1 @@
+//! Measured counters as tables and downloads.

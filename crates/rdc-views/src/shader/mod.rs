@@ -1,0 +1,1 @@
+//! Shaders as text, with their reflection and constants.

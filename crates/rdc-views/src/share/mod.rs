@@ -1,0 +1,1 @@
+//! A capture's summary as a link or a report.

@@ -1,0 +1,67 @@
+//! Numbers with their units, and text from a capture made safe to show.
+
+use std::fmt::{self, Display, Write};
+
+/// `12.4 µs`, to three figures.
+pub fn seconds(seconds: f64) -> String {
+    let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
+    let (scale, unit) = units.into_iter().find(|(scale, _)| seconds.abs() >= scale * 0.9995).unwrap_or((1e-9, "ns"));
+    format!("{} {unit}", three_figures(seconds / scale))
+}
+
+/// `1.50 MiB`, to three figures.
+pub fn bytes(bytes: u64) -> String {
+    match bytes.checked_ilog(1024).unwrap_or(0).min(4) {
+        0 => format!("{bytes} B"),
+        power => {
+            let unit = ["KiB", "MiB", "GiB", "TiB"][power as usize - 1];
+            format!("{} {unit}", three_figures(bytes as f64 / 1024_f64.powi(power as i32)))
+        }
+    }
+}
+
+/// `1,234,567`
+pub fn count(count: u64) -> String {
+    match count / 1000 {
+        0 => count.to_string(),
+        thousands => format!("{},{:03}", self::count(thousands), count % 1000),
+    }
+}
+
+fn three_figures(value: f64) -> String {
+    let decimals = match value.abs() {
+        0.0 | 99.95.. => 0,
+        9.995.. => 1,
+        _ => 2,
+    };
+    format!("{value:.decimals$}")
+}
+
+/// `text` on one line, with nothing that a terminal would obey or that reorders the text around it.
+pub fn printable(text: &str) -> impl Display {
+    fmt::from_fn(move |out| {
+        text.chars().try_for_each(|c| match c {
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => c.escape_unicode().fmt(out),
+            _ if c.is_control() => c.escape_default().fmt(out),
+            _ => out.write_char(c),
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_carry_their_unit() {
+        let times = [12.4e-6, 0.0, 999.96e-6, 2.5, 3e-9].map(seconds);
+        assert_eq!(times, ["12.4 µs", "0 ns", "1.00 ms", "2.50 s", "3.00 ns"]);
+        assert_eq!([0, 1023, 1536, 10 << 30].map(bytes), ["0 B", "1023 B", "1.50 KiB", "10.0 GiB"]);
+        assert_eq!([999, 1000, 12_034_005].map(count), ["999", "1,000", "12,034,005"]);
+    }
+
+    #[test]
+    fn escapes_do_not_reach_the_terminal() {
+        assert_eq!(printable("\x1b[31mGröße\n\u{202e}").to_string(), r"\u{1b}[31mGröße\n\u{202e}");
+    }
+}

@@ -1,0 +1,1 @@
+//! Texels as pictures and values.

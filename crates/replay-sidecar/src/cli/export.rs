@@ -1,0 +1,67 @@
+//! `rdscope export`
+
+use std::{
+    io::{self, Write},
+    ops::RangeInclusive,
+    path::PathBuf,
+};
+
+use anyhow::{Result, ensure};
+use rdc_core::frame::{Eid, Readbacks};
+use rdc_views::export::{self, Filter};
+
+use super::{
+    Outcome,
+    input::Input,
+    output::{Bar, tell},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    #[arg(long, default_value = "xml")]
+    format: Format,
+    /// Write to this file, not to standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Only the chunks behind these events, such as 12 or 100-250
+    #[arg(long, value_name = "FIRST[-LAST]", value_parser = range)]
+    events: Option<RangeInclusive<Eid>>,
+    /// Only chunks whose name holds one of these, in any case
+    #[arg(long, value_name = "TEXT", value_delimiter = ',')]
+    name: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Xml,
+    Json,
+}
+
+fn range(text: &str) -> Result<RangeInclusive<Eid>> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let range = first.parse()?..=last.parse()?;
+    ensure!(!range.is_empty(), "the range runs backwards");
+    Ok(range)
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let capture = args.input.open()?;
+    let mut out: Box<dyn Write> = match &args.out {
+        Some(path) => Box::new(args.input.create(path)?),
+        None => Box::new(io::stdout().lock()),
+    };
+    let format = match args.format {
+        Format::Xml => export::Format::Xml,
+        Format::Json => export::Format::Json,
+    };
+    let filter = Filter { events: args.events, names: args.name };
+    let faults =
+        export::write(&capture, &Readbacks::new(), format, &filter, &mut out, &mut Bar::new("Exporting").report())?;
+    out.flush()?;
+    if faults > 0 {
+        tell(format_args!("warning: {faults} of the chunks did not decode whole. Each has its fault in the export"));
+    }
+    Ok(Outcome::Clean)
+}

@@ -1,0 +1,100 @@
+//! The command line. Each subcommand is one file, with its own `Args` and `run`.
+
+mod counters;
+mod diff;
+mod events;
+mod export;
+mod extract;
+mod input;
+mod output;
+mod resources;
+mod share;
+mod state;
+mod verify;
+
+use std::{io, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use rdc_views::text::printable;
+
+/// Inspect, replay and profile RenderDoc captures.
+///
+/// With no subcommand, rdscope serves its page on this machine and opens it in the browser.
+#[derive(Parser)]
+#[command(name = "rdscope", version, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Exit status: 0 for success, 1 for a finding (damage, a difference), 2 if the job could not be done."
+)]
+struct Cli {
+    #[command(subcommand)]
+    job: Option<Job>,
+}
+
+#[derive(Subcommand)]
+enum Job {
+    /// Decode every field, and list what is damaged or not understood
+    Verify(verify::Args),
+    /// List the frame's actions under their markers, with RenderDoc's event IDs
+    Events(events::Args),
+    /// Show the pipeline's state and constants at an event
+    State(state::Args),
+    /// List the resources, with their formats and sizes
+    Resources(resources::Args),
+    /// Save textures, shaders and buffers as files
+    Extract(extract::Args),
+    /// Replay the frame and measure it
+    Counters(counters::Args),
+    /// Print a link that carries the capture's summary
+    Share(share::Args),
+    /// Show what changed between two captures
+    Diff(diff::Args),
+    /// Write every chunk and field as XML or JSON
+    Export(export::Args),
+}
+
+/// How a job that could be done turned out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Clean,
+    /// Damage, or a difference.
+    Finding,
+}
+
+impl Job {
+    fn run(self) -> Result<Outcome> {
+        match self {
+            Self::Verify(args) => verify::run(args),
+            Self::Events(args) => events::run(args),
+            Self::State(args) => state::run(args),
+            Self::Resources(args) => resources::run(args),
+            Self::Extract(args) => extract::run(args),
+            Self::Counters(args) => counters::run(args),
+            Self::Share(args) => share::run(args),
+            Self::Diff(args) => diff::run(args),
+            Self::Export(args) => export::run(args),
+        }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    match cli.job.map_or(Ok(Outcome::Clean), Job::run) {
+        Ok(Outcome::Clean) => ExitCode::SUCCESS,
+        Ok(Outcome::Finding) => ExitCode::from(1),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            for (number, line) in format!("{error:#}").lines().enumerate() {
+                output::tell(format_args!("{} {}", if number == 0 { "rdscope:" } else { " " }, printable(line)));
+            }
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,92 @@
+//! What subcommands print: tables for people, JSON for programs, and progress at a terminal.
+
+use std::{
+    fmt::Display,
+    io::{self, BufWriter, StdoutLock, Write},
+    ops::ControlFlow,
+    time::Duration,
+};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use rdc_core::Progress;
+use rdc_views::text::printable;
+use serde::Serialize;
+
+/// Quicker work shows no bar.
+const BAR_DELAY: Duration = Duration::from_millis(300);
+
+/// Unlike `println!`, it gives an error on a closed pipe. Flush it at the end.
+pub fn stdout() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::with_capacity(64 << 10, io::stdout().lock())
+}
+
+/// A line for the user on standard error, if anyone is there to read it.
+pub fn tell(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    let mut out = stdout();
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+/// An array with a line for each row, written as the rows come.
+pub fn json_rows(rows: impl IntoIterator<Item = impl Serialize>) -> io::Result<()> {
+    let (mut out, mut separator) = (stdout(), "");
+    out.write_all(b"[")?;
+    for row in rows {
+        writeln!(out, "{}", std::mem::replace(&mut separator, ","))?;
+        serde_json::to_writer(&mut out, &row)?;
+    }
+    out.write_all(b"\n]\n")?;
+    out.flush()
+}
+
+/// Prints aligned columns. A heading that begins with `>` sets its column to the right; with no headings there is no
+/// heading row. Cells can hold text from a capture.
+pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
+    let heading_row = headings.iter().map(|heading| heading.trim_start_matches('>').to_owned()).collect();
+    let rows = (!headings.is_empty()).then_some(heading_row).into_iter().chain(rows);
+    let rows: Vec<Vec<_>> =
+        rows.map(|row: Vec<_>| row.iter().map(|cell| printable(cell).to_string()).collect()).collect();
+    let widest = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max();
+    // One very long cell must not widen every row.
+    let widths: Vec<_> = (0..).map_while(widest).map(|width| width.min(80)).collect();
+
+    let mut out = stdout();
+    for row in &rows {
+        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
+            let is_right = headings.get(column).is_some_and(|heading| heading.starts_with('>'));
+            if is_right { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") }
+        });
+        writeln!(out, "{}", cells.collect::<String>().trim_end())?;
+    }
+    out.flush()
+}
+
+/// It is drawn on standard error if that is a terminal, and goes away when it is dropped.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new(doing: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%").expect("the template is sound");
+        let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
+        Self(bar.with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, progress: Progress) {
+        if self.0.elapsed() > BAR_DELAY {
+            self.0.set_length(progress.total);
+            self.0.set_position(progress.done);
+        }
+    }
+
+    pub fn report(&self) -> impl FnMut(Progress) -> ControlFlow<()> {
+        |progress| {
+            self.show(progress);
+            ControlFlow::Continue(())
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! `rdscope resources`
+
+use anyhow::{Result, bail};
+
+use super::Outcome;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result<Outcome> {
+    bail!("`resources` is not built yet")
+}

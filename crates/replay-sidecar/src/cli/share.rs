@@ -1,0 +1,12 @@
+//! `rdscope share`
+
+use anyhow::{Result, bail};
+
+use super::Outcome;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result<Outcome> {
+    bail!("`share` is not built yet")
+}

@@ -1,0 +1,42 @@
+//! `rdscope verify`
+
+use anyhow::Result;
+use rdc_core::Severity;
+use rdc_views::{findings, text::count};
+use serde_json::json;
+
+use super::{
+    Outcome,
+    input::Input,
+    output::{self, Bar},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let capture = args.input.open_quietly()?;
+    let found = capture.verify(&mut Bar::new("Verifying").report())?;
+    let rows: Vec<_> = found.iter().map(|finding| findings::row(&capture, finding)).collect();
+    let faults: Vec<_> = rows.iter().filter(|row| row.severity > Severity::Note).collect();
+
+    if args.json {
+        output::json(&json!({"ok": faults.is_empty(), "chunks": capture.chunk_count(), "findings": rows}))?;
+    } else {
+        let verdict = match faults.len() {
+            0 if capture.api().is_decoded() => "every field decoded".into(),
+            0 => "no damage found".into(),
+            1 => "1 fault".into(),
+            faults => format!("{} faults", count(faults as u64)),
+        };
+        let lines = rows.iter().map(|row| vec![format!("{}: {}", row.severity.name(), row.message)]);
+        output::table(&[], lines.chain([vec![format!("{} chunks, {verdict}", count(capture.chunk_count().into()))]]))?;
+    }
+    Ok(if faults.is_empty() { Outcome::Clean } else { Outcome::Finding })
+}

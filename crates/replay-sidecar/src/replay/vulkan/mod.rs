@@ -1,0 +1,16 @@
+//! The Vulkan back end.
+
+#![allow(unsafe_code)]
+
+use anyhow::{Result, bail};
+use rdc_protocol::Device;
+
+use super::{Replay, Setup};
+
+pub fn devices() -> Result<Vec<Device>> {
+    bail!("there is no Vulkan back end yet")
+}
+
+pub fn open(_setup: Setup) -> Result<Box<dyn Replay>> {
+    bail!("there is no Vulkan back end yet")
+}

@@ -1,0 +1,1 @@
+//! Replay on GL and GLES.

@@ -1,0 +1,15 @@
+//! The `rdscope` binary, run as users run it, on the scenes that `tests/scenes/README.md` describes.
+
+mod counters;
+mod diff;
+mod events;
+mod files;
+mod gl;
+mod resources;
+mod server;
+mod shaders;
+mod share;
+mod state;
+#[path = "../support/mod.rs"]
+mod support;
+mod vulkan;

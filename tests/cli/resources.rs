@@ -1,0 +1,1 @@
+//! `rdscope resources` and `extract`.

@@ -1,0 +1,78 @@
+//! What the command-line and browser tests share.
+
+// Each test binary uses its own part of this.
+#![allow(dead_code)]
+
+use std::{
+    fs::File,
+    io::BufReader,
+    path::Path,
+    process::{Command, Output},
+};
+
+/// The path of `tests/fixtures/NAME.rdc`.
+pub fn fixture(name: &str) -> String {
+    format!("{}/../../tests/fixtures/{name}.rdc", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn rdscope(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rdscope"));
+    command.args(args);
+    command
+}
+
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let Output { status, stdout, stderr } = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: status.code().expect("a signal ended it"), stdout: text(stdout), stderr: text(stderr) }
+    }
+
+    #[track_caller]
+    pub fn expect(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+pub fn run(args: &[&str]) -> Ran {
+    Ran::of(&mut rdscope(args))
+}
+
+/// The output of a run that must succeed.
+#[track_caller]
+pub fn json(args: &[&str]) -> serde_json::Value {
+    Ran::of(rdscope(args).arg("--json")).expect(0).json()
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Picture {
+    pub width: u32,
+    pub height: u32,
+    pub rgba: Vec<[u8; 4]>,
+}
+
+impl Picture {
+    pub fn read(path: &Path) -> Self {
+        let mut reader = png::Decoder::new(BufReader::new(File::open(path).unwrap())).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let info = reader.next_frame(&mut bytes).unwrap();
+        assert_eq!((info.color_type, info.bit_depth), (png::ColorType::Rgba, png::BitDepth::Eight));
+        Self { width: info.width, height: info.height, rgba: bytes.as_chunks().0.to_vec() }
+    }
+
+    pub fn rgb(&self, x: u32, y: u32) -> [u8; 3] {
+        let [r, g, b, _] = self.rgba[(y * self.width + x) as usize];
+        [r, g, b]
+    }
+}
