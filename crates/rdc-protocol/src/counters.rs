@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+pub const GPU_START: &str = "gpu_start";
+pub const GPU_DURATION: &str = "gpu_duration";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counter {
     /// Stable across releases and devices, such as `gpu_duration`.
@@ -37,6 +40,21 @@ pub enum ValueType {
 pub enum Value {
     Integer(i64),
     Float(f64),
+}
+
+impl Value {
+    pub fn as_f64(self) -> f64 {
+        match self {
+            Self::Integer(integer) => integer as f64,
+            Self::Float(float) => float,
+        }
+    }
+}
+
+impl From<u64> for Value {
+    fn from(count: u64) -> Self {
+        i64::try_from(count).map_or(Self::Float(count as f64), Self::Integer)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,8 @@
 //! Measures a frame: one scheduler for every source of counters.
 
+pub mod builtin;
+pub mod vendor;
+
 use anyhow::Result;
 use rdc_core::{Capture, frame::Frame};
 use rdc_protocol::counters::{Command, Reply};
