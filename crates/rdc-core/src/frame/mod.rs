@@ -4,13 +4,21 @@
 //! have no call of their own. One file for each API says how its chunks become events, through a shared `Builder`.
 
 mod builder;
+mod d3d11;
+mod d3d12;
+pub(crate) mod gl;
+mod indirect;
+mod recordings;
+mod vulkan;
+mod writes;
 
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
 use self::builder::Builder;
-use crate::{Capture, Finding, ResourceId};
+pub use self::writes::{Certainty, Held, Writes};
+use crate::{Api, Capture, Finding, ResourceId};
 
 /// An event's ID, from 1. These equal RenderDoc v1.45's.
 pub type Eid = u32;
@@ -78,7 +86,7 @@ pub enum Kind {
     BeginPass,
     NextSubpass,
     EndPass,
-    /// The start or end of a command buffer.
+    /// The start or end of a command buffer or command list, or a flush.
     Boundary,
     /// Other work for the GPU, such as making mips.
     Other,
@@ -136,6 +144,16 @@ pub struct Draw {
     pub first_instance: u32,
 }
 
+impl Draw {
+    fn of(vertices: u32, instances: u32, first: u32, first_instance: u32) -> Self {
+        Self { is_indexed: false, vertices, instances, first, base_vertex: 0, first_instance }
+    }
+
+    fn indexed(self, base_vertex: i32) -> Self {
+        Self { is_indexed: true, base_vertex, ..self }
+    }
+}
+
 /// Bytes of a buffer that decide an event, and that only replay can tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -170,9 +188,13 @@ impl Frame {
 
     /// The frame, given what replay found for the [`wanted`](Self::wanted) bytes of an earlier one.
     pub fn settle(capture: &Capture, readbacks: &Readbacks) -> Self {
-        let mut builder = Builder::new(readbacks);
-        for chunk in capture.frame_chunks() {
-            builder.event(chunk, Part::Call);
+        let mut builder = Builder::new(capture, readbacks);
+        match capture.api() {
+            Api::Gl => gl::number(&mut builder),
+            Api::Vulkan => vulkan::number(&mut builder),
+            Api::D3d11 => d3d11::number(&mut builder),
+            Api::D3d12 => d3d12::number(&mut builder),
+            Api::Metal | Api::Other => capture.frame_chunks().for_each(|chunk| builder.event(chunk, Part::Call)),
         }
         builder.finish()
     }

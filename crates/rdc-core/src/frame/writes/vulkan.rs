@@ -1,0 +1,179 @@
+//! Vulkan's writes to memory. Shaders can write what a storage descriptor or a feedback binding has named.
+
+use super::{Data, Writes};
+use crate::{
+    Capture, ResourceId,
+    api::vulkan::{self as vk, Layout, VkBufferUsageFlags as Usage, VkDescriptorType as Type, VkResourceType},
+};
+
+pub fn take(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()> {
+    match Layout::of(capture.chunk_ids()[chunk as usize])? {
+        Layout::VkCreateBuffer => {
+            let call: vk::VkCreateBuffer = writes.call(capture, chunk)?;
+            writes.create(call.buffer, call.create_info.size);
+        }
+        Layout::VkCreateBufferView => {
+            let call: vk::VkCreateBufferView = writes.call(capture, chunk)?;
+            writes.views.insert(call.view, call.create_info.buffer);
+        }
+        Layout::VkBindBufferMemory => {
+            let call: vk::VkBindBufferMemory = writes.call(capture, chunk)?;
+            writes.bind(call.buffer, call.memory, call.memory_offset);
+        }
+        Layout::VkBindBufferMemory2 => {
+            for info in writes.call::<vk::VkBindBufferMemory2>(capture, chunk)?.p_bind_infos {
+                writes.bind(info.buffer, info.memory, info.memory_offset);
+            }
+        }
+        Layout::InitialContents => {
+            let call: vk::InitialContents = writes.call(capture, chunk)?;
+            if call.type_ == VkResourceType::eResDeviceMemory {
+                writes.upload(call.id, 0, call.contents);
+            }
+            for slot in call.bindings {
+                expose(writes, slot.type_, slot.resource, slot.offset, slot.range);
+            }
+        }
+        Layout::VkUnmapMemory => {
+            let call: vk::VkUnmapMemory = writes.call(capture, chunk)?;
+            writes.upload(call.memory, call.map_offset, call.map_data);
+        }
+        Layout::VkUnmapMemory2 => {
+            let call: vk::VkUnmapMemory2 = writes.call(capture, chunk)?;
+            writes.upload(call.unmap_info.memory, call.map_offset, call.map_data);
+        }
+        Layout::VkFlushMappedMemoryRanges => {
+            let call: vk::VkFlushMappedMemoryRanges = writes.call(capture, chunk)?;
+            writes.upload(call.mem_range.memory, call.mem_range.offset, call.map_data);
+        }
+        layout => return transfer(writes, capture, chunk, layout).or_else(|| binding(writes, capture, chunk, layout)),
+    }
+    Some(())
+}
+
+fn transfer(writes: &mut Writes, capture: &Capture, chunk: u32, layout: Layout) -> Option<()> {
+    match layout {
+        Layout::VkCmdUpdateBuffer => {
+            let call: vk::VkCmdUpdateBuffer = writes.call(capture, chunk)?;
+            writes.upload(call.dest_buffer, call.dest_offset, call.data);
+        }
+        Layout::VkCmdFillBuffer => {
+            let call: vk::VkCmdFillBuffer = writes.call(capture, chunk)?;
+            writes.write(call.dest_buffer, call.dest_offset, call.fill_size, Data::Fill(call.data));
+        }
+        Layout::VkCmdCopyBuffer => {
+            let call: vk::VkCmdCopyBuffer = writes.call(capture, chunk)?;
+            for region in call.p_regions {
+                writes.copy((call.dest_buffer, region.dst_offset), (call.src_buffer, region.src_offset), region.size);
+            }
+        }
+        Layout::VkCmdCopyBuffer2 => {
+            let info = writes.call::<vk::VkCmdCopyBuffer2>(capture, chunk)?.copy_info;
+            for region in info.p_regions {
+                writes.copy((info.dst_buffer, region.dst_offset), (info.src_buffer, region.src_offset), region.size);
+            }
+        }
+        Layout::VkCmdCopyImageToBuffer => {
+            let call: vk::VkCmdCopyImageToBuffer = writes.call(capture, chunk)?;
+            let start = call.p_regions.iter().map(|region| region.buffer_offset).min()?;
+            writes.write(call.dest_buffer, start, u64::MAX, Data::Gpu);
+        }
+        Layout::VkCmdCopyImageToBuffer2 => {
+            let info = writes.call::<vk::VkCmdCopyImageToBuffer2>(capture, chunk)?.copy_info;
+            let start = info.p_regions.iter().map(|region| region.buffer_offset).min()?;
+            writes.write(info.dst_buffer, start, u64::MAX, Data::Gpu);
+        }
+        Layout::VkCmdCopyQueryPoolResults => {
+            let call: vk::VkCmdCopyQueryPoolResults = writes.call(capture, chunk)?;
+            // A lone query may have any stride, and at most 13 statistics and its availability.
+            let size = call.dest_stride.saturating_mul(call.query_count.into()).max(14 * 8);
+            writes.write(call.dest_buffer, call.dest_offset, size, Data::Gpu);
+        }
+        Layout::VkCmdWriteBufferMarkerAMD => {
+            let call: vk::VkCmdWriteBufferMarkerAMD = writes.call(capture, chunk)?;
+            writes.write(call.dst_buffer, call.dst_offset, 4, Data::Fill(call.marker));
+        }
+        Layout::VkCmdWriteBufferMarker2AMD => {
+            let call: vk::VkCmdWriteBufferMarker2AMD = writes.call(capture, chunk)?;
+            writes.write(call.dst_buffer, call.dst_offset, 4, Data::Fill(call.marker));
+        }
+        Layout::VkCmdEndTransformFeedbackEXT => {
+            let call: vk::VkCmdEndTransformFeedbackEXT = writes.call(capture, chunk)?;
+            for (index, buffer) in call.p_counter_buffers.into_iter().enumerate() {
+                writes.write(buffer, call.p_counter_buffer_offsets.get(index).copied().unwrap_or(0), 4, Data::Gpu);
+            }
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+fn binding(writes: &mut Writes, capture: &Capture, chunk: u32, layout: Layout) -> Option<()> {
+    let updates = match layout {
+        Layout::VkCmdBindTransformFeedbackBuffersEXT => {
+            let call: vk::VkCmdBindTransformFeedbackBuffersEXT = writes.call(capture, chunk)?;
+            call.p_buffers.into_iter().for_each(|buffer| writes.expose(buffer));
+            return Some(());
+        }
+        Layout::VkUpdateDescriptorSets => {
+            writes.call::<vk::VkUpdateDescriptorSets>(capture, chunk)?.p_descriptor_writes
+        }
+        Layout::VkUpdateDescriptorSetWithTemplate => {
+            writes.call::<vk::VkUpdateDescriptorSetWithTemplate>(capture, chunk)?.writes
+        }
+        Layout::VkCmdPushDescriptorSet => {
+            writes.call::<vk::VkCmdPushDescriptorSet>(capture, chunk)?.p_descriptor_writes
+        }
+        Layout::VkCmdPushDescriptorSet2 => {
+            writes.call::<vk::VkCmdPushDescriptorSet2>(capture, chunk)?.push_descriptor_set_info.p_descriptor_writes
+        }
+        Layout::VkCmdPushDescriptorSetWithTemplate => {
+            writes.call::<vk::VkCmdPushDescriptorSetWithTemplate>(capture, chunk)?.writes
+        }
+        Layout::VkCmdPushDescriptorSetWithTemplate2 => {
+            writes.call::<vk::VkCmdPushDescriptorSetWithTemplate2>(capture, chunk)?.writes
+        }
+        _ => return None,
+    };
+    for update in updates {
+        let views = update.p_texel_buffer_view.iter().map(|&view| (view, 0, 0));
+        for (id, offset, size) in
+            update.p_buffer_info.iter().map(|info| (info.buffer, info.offset, info.range)).chain(views)
+        {
+            expose(writes, update.descriptor_type, id, offset, size);
+        }
+    }
+    Some(())
+}
+
+fn expose(writes: &mut Writes, kind: Type, id: ResourceId, offset: u64, size: u64) {
+    match kind {
+        Type::VK_DESCRIPTOR_TYPE_STORAGE_BUFFER => writes.expose_range(id, offset, size),
+        Type::VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC | Type::VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER => {
+            writes.expose(id)
+        }
+        _ => {}
+    }
+}
+
+/// Exposes, by their usage, the buffers that shaders can reach with no descriptor that names them.
+pub fn expose_addressed(writes: &mut Writes, capture: &Capture) {
+    let chunks = |layout| capture.chunks_where(move |id| Layout::of(id) == Some(layout));
+    let features = chunks(Layout::VkCreateDevice).filter_map(|chunk| chunk.read::<vk::VkCreateDevice>().ok());
+    let has_pointers = features.map(|call| call.create_info.next).any(|chain| {
+        chain.find::<vk::VkPhysicalDeviceVulkan12Features>().is_some_and(|it| it.buffer_device_address != 0)
+            || chain.find::<vk::VkPhysicalDeviceBufferDeviceAddressFeatures>().is_some()
+            || chain.find::<vk::VkPhysicalDeviceBufferDeviceAddressFeaturesEXT>().is_some()
+    });
+    // Descriptor buffers hold addresses, and the descriptors of old captures have no type.
+    let is_untyped = capture.version() < 0x15 || chunks(Layout::VkGetDescriptorEXT).next().is_some();
+    let storage = Usage::VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | Usage::VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
+    for call in chunks(Layout::VkCreateBuffer).filter_map(|chunk| chunk.read::<vk::VkCreateBuffer>().ok()) {
+        let wide = call.create_info.next.find::<vk::VkBufferUsageFlags2CreateInfo>();
+        let usage = wide.map_or(call.create_info.usage, |info| Usage(info.usage.0 as u32));
+        let is_addressed = has_pointers && usage.contains(Usage::VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
+        if is_addressed || is_untyped && usage.intersects(storage) {
+            writes.expose(call.buffer);
+        }
+    }
+}
