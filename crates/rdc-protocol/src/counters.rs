@@ -1,9 +1,22 @@
 //! One model for every counter, whichever source it comes from.
 
+use rdc_core::{
+    Progress,
+    frame::{Eid, Kind},
+};
 use serde::{Deserialize, Serialize};
+
+use crate::Device;
 
 pub const GPU_START: &str = "gpu_start";
 pub const GPU_DURATION: &str = "gpu_duration";
+pub const CPU_START: &str = "cpu_start";
+pub const CPU_DURATION: &str = "cpu_duration";
+pub const RECORDED_START: &str = "recorded_start";
+pub const RECORDED_DURATION: &str = "recorded_duration";
+
+pub const DEFAULT_REPEATS: u32 = 5;
+pub const MAX_REPEATS: u32 = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counter {
@@ -57,23 +70,126 @@ impl From<u64> for Value {
     }
 }
 
+/// What a row stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Per {
+    /// A draw, dispatch, clear or copy. A multi-draw is one for each of its draws.
+    Action,
+    /// Any call of the API.
+    Call,
+    /// One of the program's regions.
+    Marker,
+    Pass,
+    Frame,
+}
+
+impl Per {
+    pub const ALL: &[Self] = &[Self::Action, Self::Call, Self::Marker, Self::Pass, Self::Frame];
+    /// What a timeline shows.
+    pub const TIMELINE: &[Self] = &[Self::Action, Self::Marker, Self::Pass, Self::Frame];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Action => "action",
+            Self::Call => "call",
+            Self::Marker => "marker",
+            Self::Pass => "pass",
+            Self::Frame => "frame",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// Keys, categories or `all`.
+    pub select: Vec<String>,
+    pub per: Vec<Per>,
+    /// Samples of each value. More than one are taken after a run to warm up.
+    pub repeats: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let select = ["time", "pipeline", "cpu"].map(String::from).into();
+        Self { select, per: vec![Per::Action], repeats: DEFAULT_REPEATS }
+    }
+}
+
+/// How some settings would be measured.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    pub device: Device,
+    pub settings: Settings,
+    /// Those selected, whether or not the device has them.
+    pub counters: Vec<Counter>,
+    /// How often the frame runs for one sample of everything.
+    pub passes: u32,
+    /// How often it runs in all, with repeats and warming up.
+    pub runs: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    pub per: Per,
+    /// Its first event.
+    pub eid: Eid,
+    pub last: Eid,
+    /// That of the action or call, if it is one.
+    pub kind: Option<Kind>,
+    pub name: String,
+    /// The program's regions around it, outermost first.
+    pub markers: Vec<String>,
+}
+
+/// The samples of one counter on one row, in the counter's unit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub median: f64,
+    pub min: f64,
+    pub max: f64,
+    /// The median distance of a sample from the median.
+    pub spread: f64,
+    pub samples: u32,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Command {
     /// Gives `List`.
     List,
+    /// Measures nothing. Gives `Planned`.
+    Plan(Settings),
+    /// Gives `Started`, then all `Rows`, then `Values`, `Absent` and `Ran` as they come, then `Finished`.
+    Measure(Settings),
+    /// Replays until it is cancelled, or for so many frames. Gives `FrameTimes` as they come, then `Finished`.
+    Live { frames: Option<u64> },
 }
 
+/// `counter` is an index into the plan's counters, and a row is an index into all the rows sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reply {
     List(Vec<Counter>),
+    Planned(Plan),
+    Started(Plan),
+    /// In the order of [`Per`], then of their first events.
+    Rows(Vec<Row>),
+    Values { counter: u32, values: Vec<(u32, Summary)> },
+    Absent { counter: u32, reason: String, rows: Vec<u32> },
+    /// Counts the plan's runs.
+    Ran(Progress),
+    /// Seconds on the GPU, for each frame since the last such reply.
+    FrameTimes(Vec<f64>),
+    Finished,
 }
 
 impl Reply {
     pub fn is_final(&self) -> bool {
-        true
+        matches!(self, Self::List(_) | Self::Planned(_) | Self::Finished)
     }
 }

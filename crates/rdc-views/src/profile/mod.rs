@@ -1,1 +1,164 @@
-//! Measured counters as tables and downloads.
+//! The results of measuring a frame, as they stream in from replay, and the forms in which people take them away.
+
+mod csv;
+mod json;
+mod live;
+mod timeline;
+mod trace;
+
+use std::{io, ops::Range};
+
+pub use json::json_rows;
+pub use live::FrameTimes;
+use rdc_core::frame::Eid;
+use rdc_protocol::{
+    Note,
+    counters::{Counter, GPU_DURATION, Per, Plan, Reply, Row, Summary, Unit},
+};
+use serde::{Deserialize, Serialize};
+pub use timeline::{Clock, Lane, Slice, timeline};
+
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    pub plan: Plan,
+    /// How the replay that was measured differs from the captured frame.
+    pub notes: Vec<Note>,
+    rows: Vec<Row>,
+    columns: Vec<Column>,
+}
+
+/// One counter's results. Rows that are absent for one reason share a cell.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Column {
+    /// The first stands for every row of which nothing has been heard.
+    cells: Vec<Result<Summary, String>>,
+    cell_of_row: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    Csv,
+    Json,
+    /// Chrome's trace events, which Perfetto opens.
+    Trace,
+}
+
+impl Column {
+    fn set(&mut self, rows: impl IntoIterator<Item = u32>, cell: Result<Summary, String>) {
+        for row in rows {
+            if let Some(slot) = self.cell_of_row.get_mut(row as usize) {
+                *slot = self.cells.len() as u32;
+            }
+        }
+        self.cells.push(cell);
+    }
+}
+
+impl Profile {
+    pub fn new(plan: Plan) -> Self {
+        let column = |counter: &Counter| {
+            let reason = counter.unavailable.as_deref().unwrap_or("it has not been measured");
+            Column { cells: vec![Err(reason.into())], cell_of_row: Vec::new() }
+        };
+        Self { columns: plan.counters.iter().map(column).collect(), plan, notes: Vec::new(), rows: Vec::new() }
+    }
+
+    /// Takes in a reply that followed `Started`.
+    pub fn apply(&mut self, reply: Reply) {
+        match reply {
+            Reply::Rows(rows) => {
+                self.rows.extend(rows);
+                self.columns.iter_mut().for_each(|column| column.cell_of_row.resize(self.rows.len(), 0));
+            }
+            Reply::Values { counter, values } if let Some(column) = self.columns.get_mut(counter as usize) => {
+                values.into_iter().for_each(|(row, summary)| column.set([row], Ok(summary)));
+            }
+            Reply::Absent { counter, reason, rows } if let Some(column) = self.columns.get_mut(counter as usize) => {
+                column.set(rows, Err(reason));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// The indices of the rows of one kind.
+    pub fn range(&self, per: Per) -> Range<usize> {
+        self.rows.partition_point(|row| row.per < per)..self.rows.partition_point(|row| row.per <= per)
+    }
+
+    /// The index of the row that begins at an event.
+    pub fn find(&self, per: Per, eid: Eid) -> Option<usize> {
+        self.rows.binary_search_by_key(&(per, eid), |row| (row.per, row.eid)).ok()
+    }
+
+    /// A counter's place in the plan.
+    pub fn column(&self, key: &str) -> Option<usize> {
+        self.plan.counters.iter().position(|counter| counter.key == key)
+    }
+
+    /// A row's value, or why it has none.
+    pub fn cell(&self, row: usize, column: usize) -> Result<Summary, &str> {
+        let cell = self.columns.get(column).and_then(|column| column.cells.get(*column.cell_of_row.get(row)? as usize));
+        cell.ok_or("there is no such row")?.as_ref().copied().map_err(String::as_str)
+    }
+
+    pub fn get(&self, row: usize, key: &str) -> Result<Summary, &str> {
+        self.cell(row, self.column(key).ok_or("it was not selected")?)
+    }
+
+    /// The rows of one kind that took the GPU longest, the longest first.
+    pub fn most_expensive(&self, per: Per, most: usize) -> Vec<(usize, Summary)> {
+        let column = self.column(GPU_DURATION);
+        let mut timed: Vec<_> = self.range(per).filter_map(|row| Some((row, self.cell(row, column?).ok()?))).collect();
+        timed.sort_by(|a, b| b.1.median.total_cmp(&a.1.median));
+        timed.truncate(most);
+        timed
+    }
+
+    /// What a reader must know before trusting the times.
+    pub fn caveats(&self) -> Vec<String> {
+        let device = &self.plan.device;
+        let software = format!("{} is a software driver, so these times say little about any GPU", device.name);
+        device.is_software.then_some(software).into_iter().chain(self.notes.iter().map(|note| note.text.clone())).collect()
+    }
+
+    pub fn write(&self, format: Format, out: impl io::Write) -> io::Result<()> {
+        match format {
+            Format::Csv => csv::write(self, out),
+            Format::Json => json::write(self, out),
+            Format::Trace => trace::write(self, out),
+        }
+    }
+}
+
+/// A value with its unit, such as `12.4 µs` or `-4.00 KiB`.
+pub fn format(unit: Unit, value: f64) -> String {
+    let (sign, size) = (if value < 0.0 { "-" } else { "" }, value.abs());
+    match unit {
+        Unit::Seconds => text::seconds(value),
+        Unit::Percent => format!("{value:.1}%"),
+        Unit::Bytes => format!("{sign}{}", text::bytes(size as u64)),
+        Unit::Cycles | Unit::Count if size < 1000.0 && size.fract() != 0.0 => format!("{value:.2}"),
+        Unit::Cycles | Unit::Count => format!("{sign}{}", text::count(size.round() as u64)),
+    }
+}
+
+/// `12.4 µs ± 3%`. The spread is left out where the samples agree.
+pub fn format_with_spread(unit: Unit, summary: Summary) -> String {
+    let (median, share) = (format(unit, summary.median), 100.0 * summary.spread / summary.median.abs());
+    match share {
+        _ if summary.spread == 0.0 => median,
+        ..0.95 => format!("{median} ± {share:.1}%"),
+        ..1000.0 => format!("{median} ± {share:.0}%"),
+        _ => format!("{median} ± {}", format(unit, summary.spread)),
+    }
+}
+
+#[cfg(test)]
+mod tests;
