@@ -81,7 +81,8 @@ pub struct Shaders {
 
 impl Shaders {
     pub fn list(capture: &Capture) -> Self {
-        let mut lister = Lister { capture, found: Self::default(), gl_stages: BTreeMap::new(), gl_code: BTreeMap::new() };
+        let mut lister =
+            Lister { capture, found: Self::default(), gl_stages: BTreeMap::new(), gl_code: BTreeMap::new() };
         for (index, &id) in (0..).zip(capture.chunk_ids()) {
             let chunk = || capture.chunk(index);
             let outcome = match capture.api() {
@@ -241,7 +242,8 @@ impl<'a> Lister<'a> {
         use Stage::{Compute, Fragment, Geometry, Mesh, Task, TessControl, TessEvaluation, Vertex};
         use d3d12::{D3D12_SHADER_BYTECODE, D3D12_STATE_OBJECT_DESC, Layout};
         let stages = [Compute, Vertex, TessControl, TessEvaluation, Geometry, Fragment, Task, Mesh].map(Some);
-        let staged = |first: usize, code: Vec<D3D12_SHADER_BYTECODE>| stages[first..].iter().copied().zip(code).collect();
+        let staged =
+            |first: usize, code: Vec<D3D12_SHADER_BYTECODE>| stages[first..].iter().copied().zip(code).collect();
         let libraries = |object: D3D12_STATE_OBJECT_DESC| {
             object.p_subobjects.into_iter().filter_map(|part| Some((None, part.library?.dxil_library))).collect()
         };

@@ -141,7 +141,11 @@ pub struct Type {
 pub enum Shape {
     Numeric(Numeric),
     /// With no length, it runs to the end of its buffer.
-    Array { element: Rc<Type>, length: Option<u32>, stride: u64 },
+    Array {
+        element: Rc<Type>,
+        length: Option<u32>,
+        stride: u64,
+    },
     Struct(Rc<[Member]>),
     /// A texture or the like, or a type that could not be read.
     Opaque,

@@ -21,7 +21,8 @@ fn unnamed(kind: Kind, is_storage: bool, type_name: &str, at: &Registers, rows: 
     if kind == Kind::Constants {
         let row = Type::numeric("float4", Numeric::vector(Scalar::Float(4), 4));
         let rows = Type::array(row, rows.map(|rows| rows.min(MOST_ROWS)), 16);
-        resource.contents = Some(Type::structure("", vec![Member { name: resource.name.clone(), offset: 0, of: rows }]));
+        resource.contents =
+            Some(Type::structure("", vec![Member { name: resource.name.clone(), offset: 0, of: rows }]));
         resource.packing = Packing::Unknown;
     }
     resource
@@ -94,7 +95,8 @@ pub fn from_validation(part: Bytes, stage: Option<Stage>, reflection: &mut Refle
         "Buffer",
     ];
     let (about, resources) = (part.from(4).first(part.word(0)), part.from(4).from(part.word(0)));
-    if matches!(stage, Some(Stage::Compute | Stage::Task | Stage::Mesh)) && !about.from(GROUP_SIZE_OFFSET).0.is_empty() {
+    if matches!(stage, Some(Stage::Compute | Stage::Task | Stage::Mesh)) && !about.from(GROUP_SIZE_OFFSET).0.is_empty()
+    {
         reflection.facts.push(group_size(about.from(GROUP_SIZE_OFFSET)));
     }
     for it in resources.from(8).table(resources.word(0), resources.word(1)) {

@@ -4,10 +4,7 @@ mod declarations;
 mod definitions;
 mod pdb;
 
-use super::{
-    Language, Numeric, Parameter, Reflection, Scalar, SourceFile, Stage, limits,
-    types::terminated,
-};
+use super::{Language, Numeric, Parameter, Reflection, Scalar, SourceFile, Stage, limits, types::terminated};
 
 /// Little-endian fields at offsets that the file chooses.
 #[derive(Clone, Copy, Default)]

@@ -178,7 +178,8 @@ impl Reflector<'_> {
             binding: qualifiers.number("binding"),
             count,
             is_storage: kind == Kind::Buffer,
-            is_used: is_named(instance) || instance.is_empty() && block.fields.iter().any(|field| is_named(&field.name)),
+            is_used: is_named(instance)
+                || instance.is_empty() && block.fields.iter().any(|field| is_named(&field.name)),
             contents: Some(self.layouts.structure(&block, rules).of),
             packing,
             ..Resource::new(block.name.clone(), kind, &block.name)

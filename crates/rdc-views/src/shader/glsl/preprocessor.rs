@@ -106,7 +106,8 @@ impl<'a> Preprocessor<'_, 'a> {
         }
         let Some((vendor, _)) = name.strip_prefix("GL_").and_then(|name| name.split_once('_')) else { return false };
         if vendor.chars().all(|c| c.is_ascii_uppercase()) {
-            self.reflection.note("The source tests for extensions. Those of Khronos are taken to be there, and no others.");
+            self.reflection
+                .note("The source tests for extensions. Those of Khronos are taken to be there, and no others.");
         }
         ["KHR", "EXT", if self.macros.contains_key("GL_ES") { "OES" } else { "ARB" }].contains(&vendor)
     }

@@ -54,7 +54,9 @@ pub fn sources(code: &[u8]) -> Vec<SourceFile> {
             }
             op::SOURCE => (Some(it.word(2)), it.text(3)),
             op::SOURCE_CONTINUED => (None, it.text(0)),
-            op::EXT_INST if is_debug(DEBUG_SOURCE) => (Some(it.word(4)), strings.remove(&it.word(5)).unwrap_or_default()),
+            op::EXT_INST if is_debug(DEBUG_SOURCE) => {
+                (Some(it.word(4)), strings.remove(&it.word(5)).unwrap_or_default())
+            }
             op::EXT_INST if is_debug(DEBUG_SOURCE_CONTINUED) => (None, strings.remove(&it.word(4)).unwrap_or_default()),
             _ => continue,
         };
