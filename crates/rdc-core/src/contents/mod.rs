@@ -1,1 +1,113 @@
-//! The shape of each texture and buffer, and what the capture holds of its bytes.
+//! The shape of every texture and buffer, and the bytes that the capture holds for them.
+//!
+//! Building reads no payload bytes: it notes where in the stream each upload lies. One file for each API says what its
+//! chunks create and write, through a shared `Scan`.
+
+mod buffer;
+mod d3d11;
+mod d3d12;
+mod gl;
+mod scan;
+mod texture;
+mod vulkan;
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+pub use buffer::{Buffer, BufferBytes, Upload};
+use serde::{Deserialize, Serialize};
+pub use texture::{Image, ImageIndex, Texture, TextureKind};
+
+use self::{buffer::Write, scan::Scan};
+use crate::{Api, Blob, Capture, Finding, ResourceId, format::Format, frame::Frame};
+
+/// The most bytes that one read gives.
+pub const READ_BYTES: u64 = 1 << 30;
+
+/// A part of a texture or buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct View {
+    pub resource: ResourceId,
+    /// `None` where it is the resource's own.
+    pub format: Option<Format>,
+    pub first_mip: u32,
+    pub mips: u32,
+    /// Cube faces and the slices of a 3D target count as layers.
+    pub first_layer: u32,
+    pub layers: u32,
+    /// In a buffer, in bytes.
+    pub offset: u64,
+    pub size: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Contents {
+    textures: BTreeMap<ResourceId, Texture>,
+    buffers: BTreeMap<ResourceId, Buffer>,
+    views: BTreeMap<ResourceId, View>,
+    /// The sizes of memory objects and heaps.
+    memories: BTreeMap<ResourceId, u64>,
+    /// In the order of their events, under the memory, or else the resource, that they change.
+    writes: BTreeMap<ResourceId, Vec<Write>>,
+    findings: Vec<Finding>,
+}
+
+impl Contents {
+    pub fn build(capture: &Capture, frame: &Frame) -> Self {
+        let mut scan = Scan::default();
+        match capture.api() {
+            Api::Vulkan => vulkan::scan(capture, &mut scan),
+            Api::Gl => gl::scan(capture, &mut scan),
+            Api::D3d11 => d3d11::scan(capture, &mut scan),
+            Api::D3d12 => d3d12::scan(capture, &mut scan),
+            Api::Metal | Api::Other => {}
+        }
+        scan.finish(frame)
+    }
+
+    /// In the order of their IDs. Renderbuffers are among them, and so is GL's default framebuffer, under its own ID.
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        self.textures.values()
+    }
+
+    pub fn texture(&self, id: ResourceId) -> Option<&Texture> {
+        self.textures.get(&id)
+    }
+
+    pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
+        self.buffers.values()
+    }
+
+    pub fn buffer(&self, id: ResourceId) -> Option<&Buffer> {
+        self.buffers.get(&id)
+    }
+
+    /// GL's texture views and buffer textures are views too. D3D12's views are descriptors, and have no IDs.
+    pub fn view(&self, id: ResourceId) -> Option<&View> {
+        self.views.get(&id)
+    }
+
+    /// The texture or buffer behind a view. Any other ID is given back.
+    pub fn resolve(&self, id: ResourceId) -> ResourceId {
+        self.view(id).map_or(id, |view| view.resource)
+    }
+
+    /// The bytes of a texture with tight rows, of a buffer, or of a memory object or heap.
+    pub fn size(&self, id: ResourceId) -> Option<u64> {
+        let texture = || self.texture(id)?.bytes();
+        self.buffer(id).map(|buffer| buffer.size).or_else(texture).or_else(|| self.memories.get(&id).copied())
+    }
+
+    /// The ranges of the stream that hold a texture's or buffer's contents at the frame's start.
+    pub fn stored(&self, id: ResourceId) -> Vec<Blob> {
+        match self.texture(id) {
+            Some(texture) => texture.stored(),
+            None => self.data_writes(id).take_while(|upload| upload.eid == 0).map(|upload| upload.data).collect(),
+        }
+    }
+
+    /// The chunks that could not be read.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+}

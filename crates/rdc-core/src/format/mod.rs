@@ -4,6 +4,7 @@
 //! up, as DXGI does it. So `VK_FORMAT_A2B10G10R10_UNORM_PACK32`, `GL_RGB10_A2` and `DXGI_FORMAT_R10G10B10A2_UNORM` are
 //! one value, `R10G10B10A2_UNORM`.
 
+mod convert;
 mod dxgi;
 mod fields;
 mod gl;

@@ -1,0 +1,155 @@
+//! D3D11's buffers, textures and views.
+
+use super::{
+    Texture, TextureKind, View,
+    buffer::Source,
+    scan::{Scan, handlers},
+    texture::Patch,
+};
+use crate::{Blob, Capture, ResourceId, api::d3d11::*, format::Format};
+
+/// From either version of a description.
+macro_rules! texture {
+    ($id:expr, $desc:expr, $kind:ident { $($field:ident: $($member:ident).+),* }) => {{
+        let is_cube = $desc.misc_flags.contains(D3D11_RESOURCE_MISC_FLAG::D3D11_RESOURCE_MISC_TEXTURECUBE);
+        let kind = if is_cube { TextureKind::Cube } else { TextureKind::$kind };
+        let empty = Texture::new($id, kind, Format::from_dxgi($desc.format.0), $desc.format);
+        Texture { width: $desc.width, mips: $desc.mip_levels, $($field: $desc.$($member).+,)* ..empty }
+    }};
+    ($id:expr, $desc:expr, 1) => { texture!($id, $desc, D1 { layers: array_size }) };
+    ($id:expr, $desc:expr, 2) => { texture!($id, $desc, D2 { height: height, layers: array_size, samples: sample_desc.count }) };
+    ($id:expr, $desc:expr, 3) => { texture!($id, $desc, D3 { height: height, depth: depth }) };
+}
+
+/// A description is a union of which one arm is read. The others are zero, so a member is that of all arms together.
+macro_rules! any {
+    ($desc:ident: $($($arm:ident)|+ . $member:ident),+) => { 0 $($(| $desc.$arm.$member)+)+ };
+}
+
+macro_rules! view {
+    ($scan:ident, $call:ident, |$desc:ident| { $($field:ident: $value:expr),* $(,)? }) => {{
+        let whole = View { resource: $call.p_resource, mips: !0, layers: !0, size: !0, ..View::default() };
+        let view = $call.p_desc.map_or(whole, |$desc| {
+            View { format: Format::from_dxgi($desc.format.0), $($field: $value.into(),)* ..whole }
+        });
+        let stride = $scan.contents.buffer(view.resource).map_or(0, |buffer| buffer.stride);
+        let element = view.format.map_or(stride.max(1), Format::block_bytes).into();
+        let [offset, size] = [view.offset, view.size].map(|elements| elements.saturating_mul(element));
+        $scan.view($call.p_view, View { mips: view.mips.max(1), layers: view.layers.max(1), offset, size, ..view });
+    }};
+}
+
+pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
+    handlers!(capture, scan, |call| {
+        CreateBuffer => buffer(scan, call.p_buffer, &call.p_desc, call.initial_data),
+        CreateTexture1D => create(scan, texture!(call.p_texture, call.descriptor, 1), &call.subresource_contents),
+        CreateTexture2D | CreateTexture2D1 => {
+            create(scan, texture!(call.p_texture, call.descriptor, 2), &call.subresource_contents);
+        },
+        CreateTexture3D | CreateTexture3D1 => {
+            create(scan, texture!(call.p_texture, call.descriptor, 3), &call.subresource_contents);
+        },
+        CreateSwapBuffer => {
+            scan.texture(Texture { is_back_buffer: true, ..texture!(call.swapbuffer_id, call.backbuffer_descriptor, 2) });
+        },
+        OpenSharedResource => match call.type_ {
+            D3D11ResourceType::Resource_Buffer => buffer(scan, call.p_resource, &call.buffer, call.buffer_contents),
+            D3D11ResourceType::Resource_Texture1D => scan.texture(texture!(call.p_resource, call.texture_1d, 1)),
+            D3D11ResourceType::Resource_Texture2D => scan.texture(texture!(call.p_resource, call.texture_2d, 2)),
+            D3D11ResourceType::Resource_Texture3D => scan.texture(texture!(call.p_resource, call.texture_3d, 3)),
+            _ => {}
+        },
+        InitialContents => for (index, data) in call.subresource_contents.iter().enumerate() {
+            let pitches = [&call.row_pitch, &call.depth_pitch].map(|pitches| pitches.get(index).copied());
+            subresource(scan, call.id, index as u32, *data, pitches);
+        },
+        CreateShaderResourceView | CreateShaderResourceView1 => view!(scan, call, |desc| {
+            first_mip: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array | texture3_d
+                | texture_cube | texture_cube_array.most_detailed_mip),
+            mips: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array | texture3_d
+                | texture_cube | texture_cube_array.mip_levels),
+            first_layer: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.first_array_slice,
+                texture_cube_array.first2_d_array_face),
+            layers: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.array_size)
+                | desc.texture_cube_array.num_cubes.max(desc.texture_cube.mip_levels.min(1)).saturating_mul(6),
+            offset: any!(desc: buffer | buffer_ex.first_element),
+            size: any!(desc: buffer | buffer_ex.num_elements),
+        }),
+        CreateRenderTargetView | CreateRenderTargetView1 => view!(scan, call, |desc| {
+            first_mip: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array | texture3_d.mip_slice),
+            mips: 1u32,
+            first_layer: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.first_array_slice,
+                texture3_d.first_w_slice),
+            layers: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.array_size, texture3_d.w_size),
+            offset: desc.buffer.first_element,
+            size: desc.buffer.num_elements,
+        }),
+        CreateDepthStencilView => view!(scan, call, |desc| {
+            first_mip: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array.mip_slice),
+            mips: 1u32,
+            first_layer: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.first_array_slice),
+            layers: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.array_size),
+        }),
+        CreateUnorderedAccessView | CreateUnorderedAccessView1 => view!(scan, call, |desc| {
+            first_mip: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array | texture3_d.mip_slice),
+            mips: 1u32,
+            first_layer: any!(desc: texture1_d_array | texture2_d_array.first_array_slice, texture3_d.first_w_slice),
+            layers: any!(desc: texture1_d_array | texture2_d_array.array_size, texture3_d.w_size),
+            offset: desc.buffer.first_element,
+            size: desc.buffer.num_elements,
+        }),
+        // Before the frame, both of these hold a whole subresource.
+        UpdateSubresource => match call.is_update {
+            true => scan.data(call.p_dst_resource, call.p_dst_box.map_or(0, |to| to.left.into()), call.p_src_data),
+            false => subresource(scan, call.p_dst_resource, call.dst_subresource, call.contents, [None; 2]),
+        },
+        Unmap => match call.start {
+            0 => subresource(scan, call.p_resource, call.subresource, call.map_written_data, [None; 2]),
+            start => scan.data(call.p_resource, start.into(), call.map_written_data),
+        },
+        CopyResource => if scan.contents.buffer(call.p_dst_resource).is_some() {
+            scan.copy(call.p_dst_resource, 0, u64::MAX, call.p_src_resource, 0);
+        },
+        CopySubresourceRegion | CopySubresourceRegion1 => if scan.contents.buffer(call.p_dst_resource).is_some() {
+            let (left, right) = call.p_src_box.map_or((0, u32::MAX), |from| (from.left, from.right));
+            let size = right.saturating_sub(left).into();
+            scan.copy(call.p_dst_resource, call.dst_x.into(), size, call.p_src_resource, left.into());
+        },
+        CopyStructureCount => scan.write(call.p_dst_buffer, call.dst_aligned_byte_offset.into(), 4, Source::Gpu),
+    });
+}
+
+fn buffer(scan: &mut Scan, id: ResourceId, desc: &D3D11_BUFFER_DESC, data: Blob) {
+    scan.buffer(id, desc.byte_width.into());
+    scan.contents.buffers.entry(id).and_modify(|buffer| buffer.stride = desc.structure_byte_stride);
+    scan.data(id, 0, data);
+}
+
+fn create(scan: &mut Scan, texture: Texture, subresources: &[Blob]) {
+    let id = texture.id;
+    scan.texture(texture);
+    for (index, data) in (0..).zip(subresources) {
+        subresource(scan, id, index, *data, [None; 2]);
+    }
+}
+
+/// A whole subresource. Rows and slices with no pitch are tight, and a second plane has the pitch of the first.
+fn subresource(
+    scan: &mut Scan,
+    id: ResourceId,
+    index: u32,
+    mut data: Blob,
+    [row_pitch, slice_pitch]: [Option<u32>; 2],
+) {
+    let Some(texture) = scan.at_start(id) else { return scan.data(id, 0, data) };
+    let (mip, layer) = (index % texture.mips, index / texture.mips);
+    let [width, height, depth] = texture.size(mip);
+    for (plane, of) in (0..).zip(texture.format.into_iter().flat_map(Format::planes)) {
+        let [width, height] = of.size(width, height);
+        let tight = Patch::tight(mip, [0, 0, layer], [width, height, depth], of.format, data);
+        let row_pitch = row_pitch.map_or(tight.row_pitch, u64::from);
+        let used = row_pitch.saturating_mul(of.format.rows(height).into());
+        texture.add(Patch { plane, row_pitch, slice_pitch: slice_pitch.map_or(used, u64::from), ..tight });
+        data = data.slice(used, data.size.saturating_sub(used)).unwrap_or_default();
+    }
+}

@@ -1,0 +1,113 @@
+//! D3D12's resources and heaps.
+
+use alloc::vec::Vec;
+
+use super::{
+    Texture, TextureKind,
+    buffer::Source,
+    scan::{Scan, handlers},
+    texture::Patch,
+};
+use crate::{Blob, Capture, ResourceId, api::d3d12::*, format::Format};
+
+/// `D3D12_TEXTURE_DATA_PITCH_ALIGNMENT` and `D3D12_TEXTURE_DATA_PLACEMENT_ALIGNMENT`.
+const PITCH_ALIGNMENT: u64 = 256;
+const PLACEMENT_ALIGNMENT: u64 = 512;
+
+/// From either version of the description.
+macro_rules! create {
+    ($scan:ident, $id:expr, $desc:expr, $clear_value:expr) => {
+        if $desc.dimension == D3D12_RESOURCE_DIMENSION::D3D12_RESOURCE_DIMENSION_BUFFER {
+            $scan.buffer($id, $desc.width);
+        } else {
+            $scan.texture(Texture {
+                width: $desc.width.try_into().unwrap_or(u32::MAX),
+                height: $desc.height,
+                mips: $desc.mip_levels.into(),
+                samples: $desc.sample_desc.count,
+                ..texture($id, $desc.dimension, $desc.format, $desc.depth_or_array_size.into(), $clear_value)
+            });
+        }
+    };
+}
+
+pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
+    handlers!(capture, scan, |call| {
+        CreateHeap | CreateHeap1 => scan.memory(call.p_heap, call.p_desc.size_in_bytes),
+        CreateCommittedResource | CreateCommittedResource1 | CreateCommittedResource2 | CreateCommittedResource3
+        | CreateReservedResource | CreateReservedResource1 | CreateReservedResource2 => {
+            create!(scan, call.p_resource, call.p_desc, call.p_optimized_clear_value);
+        },
+        CreatePlacedResource | CreatePlacedResource1 | CreatePlacedResource2 => {
+            create!(scan, call.p_resource, call.p_desc, call.p_optimized_clear_value);
+            scan.bind(call.p_resource, call.p_heap, call.heap_offset);
+        },
+        CreateSwapBuffer => {
+            create!(scan, call.swapbuffer_id, call.backbuffer_descriptor, None);
+            scan.contents.textures.entry(call.swapbuffer_id).and_modify(|texture| texture.is_back_buffer = true);
+        },
+        OpenSharedHandle => if call.desc.width > 0 {
+            create!(scan, call.resource_id, call.desc, None);
+        } else if call.heap_desc.size_in_bytes > 0 {
+            scan.memory(call.resource_id, call.heap_desc.size_in_bytes);
+        },
+        InitialContents => match scan.at_start(call.id) {
+            Some(texture) => drop(fill(texture, call.resource_contents, &call.subresources_included)),
+            None => scan.data(call.id, 0, call.resource_contents),
+        },
+        MapDataWrite => scan.data(call.resource, call.range.begin, call.mapped_data),
+        WriteToSubresource => scan.data(call.resource, call.p_dst_box.map_or(0, |to| to.left.into()), call.p_src_data),
+        CopyBufferRegion => {
+            scan.copy(call.p_dst_buffer, call.dst_offset, call.num_bytes, call.p_src_buffer, call.src_offset);
+        },
+        CopyResource => if scan.contents.buffer(call.p_dst_resource).is_some() {
+            scan.copy(call.p_dst_resource, 0, u64::MAX, call.p_src_resource, 0);
+        },
+        WriteBufferImmediate => for write in &call.p_params {
+            scan.write(write.dest.buffer, write.dest.offset, 4, Source::Fill(u128::from(write.value).to_le_bytes(), 4));
+        },
+    });
+}
+
+fn texture(
+    id: ResourceId,
+    dimension: D3D12_RESOURCE_DIMENSION,
+    format: DXGI_FORMAT,
+    depth_or_layers: u32,
+    clear_value: Option<D3D12_CLEAR_VALUE>,
+) -> Texture {
+    let (kind, depth, layers) = match dimension {
+        D3D12_RESOURCE_DIMENSION::D3D12_RESOURCE_DIMENSION_TEXTURE1D => (TextureKind::D1, 1, depth_or_layers),
+        D3D12_RESOURCE_DIMENSION::D3D12_RESOURCE_DIMENSION_TEXTURE3D => (TextureKind::D3, depth_or_layers, 1),
+        _ => (TextureKind::D2, 1, depth_or_layers),
+    };
+    let read_as = clear_value.and_then(|clear| Format::from_dxgi(clear.format.0)).map(|format| format.numeric);
+    Texture { depth, layers, read_as, ..Texture::new(id, kind, Format::from_dxgi(format.0), format) }
+}
+
+/// Initial contents are laid out as `GetCopyableFootprints` does it: by plane, then layer, then mip. Of a reserved
+/// texture, only the subresources in `included` are there.
+fn fill(texture: &mut Texture, mut data: Blob, included: &[u32]) -> Option<()> {
+    let footprint = |mip, plane| {
+        let tight: Patch = *texture.aspects(mip, data).get(plane)?;
+        let row_pitch = tight.row_pitch.next_multiple_of(PITCH_ALIGNMENT);
+        Some(Patch { row_pitch, slice_pitch: row_pitch.checked_mul(tight.format.rows(tight.size[1]).into())?, ..tight })
+    };
+    let planes: Vec<Vec<_>> =
+        (0..3).map_while(|plane| (0..texture.mips).map(|mip| footprint(mip, plane)).collect()).collect();
+    if matches!(included, [] | [u32::MAX]) {
+        for mips in planes {
+            data = texture.add_by_layer(&mips, data, PLACEMENT_ALIGNMENT)?;
+        }
+        return Some(());
+    }
+    for subresource in included {
+        let (mip, layer) = (subresource % texture.mips, subresource / texture.mips);
+        let mut patch = planes.get((layer / texture.layers) as usize)?[mip as usize];
+        (patch.origin[2], patch.size[2]) = (layer % texture.layers, texture.size(mip)[2]);
+        texture.add(Patch { data, ..patch });
+        let used = texture.span(&patch)?.checked_next_multiple_of(PLACEMENT_ALIGNMENT)?;
+        data = data.slice(used, data.size.checked_sub(used)?)?;
+    }
+    Some(())
+}

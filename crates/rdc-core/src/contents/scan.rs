@@ -1,0 +1,147 @@
+//! Gathers what each API's chunks create and write.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use super::{
+    Buffer, Contents, Texture, View,
+    buffer::{Source, Write},
+    texture::Patch,
+};
+use crate::{
+    Blob, Capture, Chunk, Finding, ResourceId,
+    finding::record,
+    format::Numeric,
+    frame::{Frame, Part},
+};
+
+#[derive(Default)]
+pub(super) struct Scan {
+    pub contents: Contents,
+    pub in_frame: bool,
+    chunk: u32,
+    /// The frame's writes, by chunk. A recorded command writes once for each event that runs it.
+    recorded: BTreeMap<u32, Vec<(ResourceId, Write)>>,
+}
+
+/// Reads a chunk as the type that a handler takes, and calls the handler. Chunks with other layouts are not read.
+macro_rules! handlers {
+    ($capture:expr, $scan:ident, |$call:ident| { $($($layout:ident)|+ => $body:expr),* $(,)? }) => {
+        $scan.each(
+            $capture,
+            |id| matches!(Layout::of(id), Some($($(Layout::$layout)|+)|*)),
+            |$scan, chunk| {
+                match Layout::of(chunk.id) {
+                    $($(Some(Layout::$layout) => {
+                        let $call: $layout = chunk.read()?;
+                        $body;
+                    })+)*
+                    _ => {}
+                }
+                Ok(())
+            },
+        )
+    };
+}
+pub(super) use handlers;
+
+impl Scan {
+    pub fn each(
+        &mut self,
+        capture: &Capture,
+        wanted: fn(u16) -> bool,
+        mut handle: impl FnMut(&mut Self, &Chunk) -> Result<(), Finding>,
+    ) {
+        for chunk in capture.chunks_where(wanted) {
+            (self.chunk, self.in_frame) = (chunk.index, capture.frame_chunks().contains(&chunk.index));
+            if let Err(finding) = handle(self, &chunk) {
+                record(&mut self.contents.findings, finding);
+            }
+        }
+    }
+
+    /// A texture keeps the shape that it has at the frame's start, if it has one then.
+    pub fn texture(&mut self, texture: Texture) {
+        if !(self.in_frame && self.contents.textures.contains_key(&texture.id)) {
+            self.contents.textures.insert(texture.id, texture.within_limits());
+        }
+    }
+
+    /// The texture to fill, unless the frame has begun.
+    pub fn at_start(&mut self, id: ResourceId) -> Option<&mut Texture> {
+        self.contents.textures.get_mut(&id).filter(|_| !self.in_frame)
+    }
+
+    /// An upload to a texture.
+    pub fn patch(&mut self, id: ResourceId, data: Blob, patch: impl FnOnce(&Texture) -> Option<Patch>) {
+        if self.in_frame {
+            self.data(id, 0, data);
+        } else if let Some(texture) = self.at_start(id)
+            && let Some(patch) = patch(texture)
+        {
+            texture.add(patch);
+        }
+    }
+
+    pub fn buffer(&mut self, id: ResourceId, size: u64) {
+        let buffer = self.contents.buffers.entry(id).or_insert(Buffer { id, size, stride: 0, memory: None });
+        buffer.size = if self.in_frame { buffer.size.max(size) } else { size };
+    }
+
+    pub fn memory(&mut self, id: ResourceId, size: u64) {
+        self.contents.memories.insert(id, size);
+    }
+
+    pub fn bind(&mut self, id: ResourceId, memory: ResourceId, offset: u64) {
+        if let Some(buffer) = self.contents.buffers.get_mut(&id) {
+            buffer.memory = Some((memory, offset));
+        }
+    }
+
+    /// Counts that reach past the resource's end mean all the rest.
+    pub fn view(&mut self, id: ResourceId, mut view: View) {
+        if let Some(inner) = self.contents.view(view.resource) {
+            view.resource = inner.resource;
+            view.first_mip = view.first_mip.saturating_add(inner.first_mip);
+            view.first_layer = view.first_layer.saturating_add(inner.first_layer);
+        }
+        if let Some(texture) = self.contents.textures.get_mut(&view.resource) {
+            view.mips = view.mips.min(texture.mips.saturating_sub(view.first_mip));
+            view.layers = view.layers.min(texture.slices(0).saturating_sub(view.first_layer));
+            (view.offset, view.size) = (0, 0);
+            texture.read_as = texture.read_as.or(view.format.map(|format| format.numeric));
+            texture.read_as.take_if(|numeric| *numeric == Numeric::Typeless);
+        } else if let Some(buffer) = self.contents.buffer(view.resource) {
+            let size = view.size.min(buffer.size.saturating_sub(view.offset));
+            view = View { resource: view.resource, format: view.format, offset: view.offset, size, ..View::default() };
+        }
+        self.contents.views.insert(id, view);
+    }
+
+    pub fn data(&mut self, id: ResourceId, offset: u64, data: Blob) {
+        self.write(id, offset, data.size, Source::Data(data.offset));
+    }
+
+    pub fn copy(&mut self, to: ResourceId, offset: u64, size: u64, from: ResourceId, from_offset: u64) {
+        let (store, range) = self.contents.place(from, from_offset, size);
+        self.write(to, offset, range.end - range.start, Source::Copy(store, range.start));
+    }
+
+    pub fn write(&mut self, id: ResourceId, offset: u64, size: u64, source: Source) {
+        let (store, range) = self.contents.place(id, offset, size);
+        let write = Write { eid: 0, range, source };
+        match self.in_frame {
+            _ if write.range.is_empty() => {}
+            true => self.recorded.entry(self.chunk).or_default().push((store, write)),
+            false => self.contents.writes.entry(store).or_default().push(write),
+        }
+    }
+
+    pub fn finish(mut self, frame: &Frame) -> Contents {
+        for (eid, event) in (1..).zip(frame.events()).filter(|(_, event)| event.part == Part::Call) {
+            for (store, write) in self.recorded.get(&event.chunk).into_iter().flatten() {
+                self.contents.writes.entry(*store).or_default().push(Write { eid, ..write.clone() });
+            }
+        }
+        self.contents
+    }
+}

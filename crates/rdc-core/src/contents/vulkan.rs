@@ -1,0 +1,111 @@
+//! Vulkan's images, buffers and memory.
+
+use alloc::{collections::BTreeMap, vec, vec::Vec};
+
+use super::{
+    Texture, TextureKind, View,
+    buffer::Source,
+    scan::{Scan, handlers},
+    texture::Patch,
+};
+use crate::{Blob, Capture, ResourceId, api::vulkan::*, format::Format};
+
+pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
+    let mut swapchains = BTreeMap::new();
+    handlers!(capture, scan, |call| {
+        VkCreateImage => scan.texture(image(call.image, &call.create_info)),
+        VkCreateSwapchainKHR => swapchains.insert(call.swap_chain, swapchain_image(&call.create_info)),
+        VkGetSwapchainImagesKHR => if let Some(image) = swapchains.get(&call.swapchain) {
+            scan.texture(Texture { id: call.swapchain_image, ..image.clone() });
+        },
+        VkCreateImageView => scan.view(call.view, image_view(&call.create_info)),
+        VkCreateBuffer => scan.buffer(call.buffer, call.create_info.size),
+        VkCreateBufferView => scan.view(call.view, buffer_view(&call.create_info)),
+        VkAllocateMemory => scan.memory(call.memory, call.allocate_info.allocation_size),
+        VkBindBufferMemory => scan.bind(call.buffer, call.memory, call.memory_offset),
+        VkBindBufferMemory2 => for bind in &call.p_bind_infos {
+            scan.bind(bind.buffer, bind.memory, bind.memory_offset);
+        },
+        InitialContents => match scan.at_start(call.id) {
+            Some(texture) => fill(texture, call.contents),
+            None if call.type_ == VkResourceType::eResDeviceMemory => scan.data(call.id, 0, call.contents),
+            None => {}
+        },
+        VkUnmapMemory => scan.data(call.memory, call.map_offset, call.map_data),
+        VkUnmapMemory2 => scan.data(call.unmap_info.memory, call.map_offset, call.map_data),
+        VkFlushMappedMemoryRanges => scan.data(call.mem_range.memory, call.mem_range.offset, call.map_data),
+        VkCmdUpdateBuffer => scan.data(call.dest_buffer, call.dest_offset, call.data),
+        VkCmdFillBuffer => {
+            let pattern = u128::from(call.data).to_le_bytes();
+            scan.write(call.dest_buffer, call.dest_offset, call.fill_size, Source::Fill(pattern, 4));
+        },
+        VkCmdCopyBuffer => for region in &call.p_regions {
+            scan.copy(call.dest_buffer, region.dst_offset, region.size, call.src_buffer, region.src_offset);
+        },
+        VkCmdCopyBuffer2 => for region in &call.copy_info.p_regions {
+            let (to, from) = (call.copy_info.dst_buffer, call.copy_info.src_buffer);
+            scan.copy(to, region.dst_offset, region.size, from, region.src_offset);
+        },
+    });
+}
+
+fn image(id: ResourceId, info: &VkImageCreateInfo) -> Texture {
+    let is_cube = info.flags.contains(VkImageCreateFlags::VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT);
+    let kind = match info.image_type {
+        VkImageType::VK_IMAGE_TYPE_1D => TextureKind::D1,
+        VkImageType::VK_IMAGE_TYPE_3D => TextureKind::D3,
+        _ if is_cube && info.array_layers.is_multiple_of(6) => TextureKind::Cube,
+        _ => TextureKind::D2,
+    };
+    Texture {
+        width: info.extent.width,
+        height: info.extent.height,
+        depth: info.extent.depth,
+        mips: info.mip_levels.max(1),
+        layers: info.array_layers,
+        samples: info.samples.0,
+        ..Texture::new(id, kind, Format::from_vulkan(info.format.0), info.format)
+    }
+}
+
+fn swapchain_image(info: &VkSwapchainCreateInfoKHR) -> Texture {
+    Texture {
+        width: info.image_extent.width,
+        height: info.image_extent.height,
+        mips: 1,
+        layers: info.image_array_layers,
+        is_back_buffer: true,
+        ..Texture::new(ResourceId::NULL, TextureKind::D2, Format::from_vulkan(info.image_format.0), info.image_format)
+    }
+}
+
+fn image_view(info: &VkImageViewCreateInfo) -> View {
+    let range = &info.subresource_range;
+    View {
+        resource: info.image,
+        format: Format::from_vulkan(info.format.0),
+        first_mip: range.base_mip_level,
+        mips: range.level_count,
+        first_layer: range.base_array_layer,
+        layers: range.layer_count,
+        ..View::default()
+    }
+}
+
+fn buffer_view(info: &VkBufferViewCreateInfo) -> View {
+    let format = Format::from_vulkan(info.format.0);
+    View { resource: info.buffer, format, offset: info.offset, size: info.range, ..View::default() }
+}
+
+/// Initial contents run by layer, then mip, then aspect. A multisampled image's run by layer, then sample, with depth
+/// and stencil together.
+fn fill(texture: &mut Texture, data: Blob) {
+    let Some(format) = texture.format else { return };
+    let patches: Vec<_> = if texture.samples > 1 {
+        let size = [texture.width, texture.height, texture.layers.saturating_mul(texture.samples)];
+        vec![Patch::tight(0, [0; 3], size, format, data)]
+    } else {
+        (0..texture.mips).flat_map(|mip| texture.aspects(mip, data)).collect()
+    };
+    texture.add_by_layer(&patches, data, if format.is_compressed() { format.block_bytes().into() } else { 4 });
+}
