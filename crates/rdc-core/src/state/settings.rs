@@ -1,0 +1,290 @@
+//! Fixed-function state, and that of samplers, as named values.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::Origin;
+use crate::typed::{Computed, Operand};
+
+macro_rules! settings {
+    ($($group:ident { $($setting:ident $name:literal,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum Setting {
+            $($($setting,)*)*
+        }
+
+        impl Setting {
+            pub fn name(self) -> &'static str {
+                match self {
+                    $($(Self::$setting => $name,)*)*
+                }
+            }
+
+            pub fn group(self) -> Group {
+                match self {
+                    $($(Self::$setting => Group::$group,)*)*
+                }
+            }
+        }
+    };
+}
+
+/// Says what a setting's index counts. For groups that name nothing, it is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Group {
+    /// By viewport.
+    Viewport,
+    Rasteriser,
+    Multisampling,
+    Depth,
+    /// The front face is 0, and the back 1.
+    StencilFace,
+    Blending,
+    /// By colour target.
+    TargetBlending,
+    Sampler,
+}
+
+settings! {
+    Viewport {
+        Viewport "Viewport",
+        DepthRange "Depth range",
+        ScissorTest "Scissor test",
+        Scissor "Scissor",
+    }
+    Rasteriser {
+        Discard "Discard all",
+        FillMode "Fill mode",
+        Culling "Culling",
+        CullMode "Cull mode",
+        FrontFace "Front face",
+        FrontIsCounterClockwise "Front is counter-clockwise",
+        DepthClamp "Depth clamp",
+        DepthClip "Depth clip",
+        DepthBiasTest "Depth bias",
+        DepthBias "Depth bias: constant, slope, clamp",
+        ClipOrigin "Clip origin",
+        ClipDepth "Clip depth",
+        ProvokingVertex "Provoking vertex",
+        Conservative "Conservative",
+        LineWidth "Line width",
+        PointSize "Point size",
+        PatchSize "Patch size",
+        PrimitiveRestart "Primitive restart",
+    }
+    Multisampling {
+        Multisample "Multisample",
+        Samples "Samples",
+        SampleShading "Sample shading",
+        SampleMask "Sample mask",
+        AlphaToCoverage "Alpha to coverage",
+        AlphaToOne "Alpha to one",
+    }
+    Depth {
+        DepthTest "Depth test",
+        DepthWrite "Depth write",
+        DepthFunction "Depth function",
+        DepthBoundsTest "Depth bounds test",
+        DepthBounds "Depth bounds",
+        StencilTest "Stencil test",
+    }
+    StencilFace {
+        StencilFunction "Stencil function",
+        StencilReference "Stencil reference",
+        StencilReadMask "Stencil read mask",
+        StencilWriteMask "Stencil write mask",
+        StencilFail "Stencil fail",
+        StencilDepthFail "Stencil depth fail",
+        StencilPass "Stencil pass",
+    }
+    Blending {
+        BlendConstant "Blend constant",
+        LogicTest "Logic operations",
+        LogicOperation "Logic operation",
+        SrgbWrites "sRGB writes",
+    }
+    TargetBlending {
+        Blend "Blend",
+        SourceColour "Source colour",
+        DestinationColour "Destination colour",
+        ColourOperation "Colour operation",
+        SourceAlpha "Source alpha",
+        DestinationAlpha "Destination alpha",
+        AlphaOperation "Alpha operation",
+        WriteMask "Write mask",
+        ColourWrite "Colour write",
+    }
+    Sampler {
+        Filter "Filter",
+        MinFilter "Minification",
+        MagFilter "Magnification",
+        MipFilter "Mips",
+        WrapU "U",
+        WrapV "V",
+        WrapW "W",
+        Compare "Compare",
+        CompareFunction "Compare function",
+        Anisotropy "Anisotropy",
+        MinLod "Least LOD",
+        MaxLod "Greatest LOD",
+        LodBias "LOD bias",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    Flag(bool),
+    Integer(i64),
+    Mask(u32),
+    /// Red is bit 0, and alpha bit 3.
+    Channels(u8),
+    /// The first so many count. A viewport or scissor is x, y, width and height, as the API has them.
+    Numbers([f32; 4], u8),
+    Symbol(Symbol),
+}
+
+/// A value of one of the API's enums. It prints as the API spells it.
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol {
+    pub number: u32,
+    spell: fn(u32, &mut fmt::Formatter) -> fmt::Result,
+}
+
+impl PartialEq for Symbol {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl Value {
+    pub(super) fn symbol<T: Operand + Computed + fmt::Display>(value: T) -> Self {
+        let spell = |number: u32, out: &mut fmt::Formatter| T::computed(number.into()).fmt(out);
+        Self::Symbol(Symbol { number: value.operand() as u32, spell })
+    }
+
+    pub(super) fn numbers(given: &[f32]) -> Self {
+        let mut numbers = [0.0; 4];
+        numbers.iter_mut().zip(given).for_each(|(number, value)| *number = *value);
+        Self::Numbers(numbers, given.len().min(4) as u8)
+    }
+
+    /// From any of the types in which the APIs store a boolean.
+    pub(super) fn flag(value: impl Operand) -> Self {
+        Self::Flag(value.operand() != 0)
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Flag(is_on) => out.write_str(if is_on { "on" } else { "off" }),
+            Self::Integer(number) => write!(out, "{number}"),
+            Self::Mask(bits) => write!(out, "{bits:#X}"),
+            Self::Channels(bits) => (0..)
+                .zip("RGBA".chars())
+                .try_for_each(|(bit, name)| write!(out, "{}", if bits & 1 << bit == 0 { '_' } else { name })),
+            Self::Numbers(numbers, count) => {
+                numbers.iter().take(count.into()).enumerate().try_for_each(|(at, number)| {
+                    let comma = if at == 0 { "" } else { ", " };
+                    if number.abs() < 1e10 { write!(out, "{comma}{number}") } else { write!(out, "{comma}{number:e}") }
+                })
+            }
+            Self::Symbol(symbol) => (symbol.spell)(symbol.number, out),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Entry {
+    pub setting: Setting,
+    /// See [`Group`].
+    pub index: u8,
+    pub value: Value,
+    pub origin: Origin,
+}
+
+/// Only those that the API has, and that have been set.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings(Vec<Entry>);
+
+impl Settings {
+    /// No API has more viewports or colour targets.
+    const INDICES: usize = 32;
+
+    /// In the order of [`Setting`], then by index.
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    pub fn get(&self, setting: Setting, index: u8) -> Option<Value> {
+        self.find(setting, index).ok().map(|at| self.0[at].value)
+    }
+
+    pub fn is_on(&self, setting: Setting, index: u8) -> bool {
+        self.get(setting, index) == Some(Value::Flag(true))
+    }
+
+    /// For what one call sets.
+    pub(super) fn by(&mut self, origin: Origin) -> Setter<'_> {
+        Setter { settings: self, origin }
+    }
+
+    pub(super) fn retain(&mut self, is_kept: impl Fn(Setting) -> bool) {
+        self.0.retain(|entry| is_kept(entry.setting));
+    }
+
+    pub(super) fn insert(&mut self, entry: Entry) {
+        match self.find(entry.setting, entry.index) {
+            Ok(at) => self.0[at] = entry,
+            Err(at) => self.0.insert(at, entry),
+        }
+    }
+
+    fn find(&self, setting: Setting, index: u8) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&(setting, index), |entry| (entry.setting, entry.index))
+    }
+}
+
+pub(super) struct Setter<'a> {
+    settings: &'a mut Settings,
+    origin: Origin,
+}
+
+impl Setter<'_> {
+    pub fn at(&mut self, index: usize, values: impl IntoIterator<Item = (Setting, Value)>) {
+        for (setting, value) in values.into_iter().filter(|_| index < Settings::INDICES) {
+            self.settings.insert(Entry { setting, index: index as u8, value, origin: self.origin });
+        }
+    }
+
+    pub fn all(&mut self, values: impl IntoIterator<Item = (Setting, Value)>) {
+        self.at(0, values);
+    }
+
+    pub fn one(&mut self, setting: Setting, value: Value) {
+        self.at(0, [(setting, value)]);
+    }
+
+    /// One value for each index from `first`.
+    pub fn each(&mut self, setting: Setting, first: u32, values: impl IntoIterator<Item = Value>) {
+        for (index, value) in (first as usize..Settings::INDICES).zip(values) {
+            self.at(index, [(setting, value)]);
+        }
+    }
+
+    /// Removes these at every index.
+    pub fn clear(&mut self, settings: &[Setting]) {
+        self.settings.retain(|setting| !settings.contains(&setting));
+    }
+
+    /// Takes over the values of a state object, as set by the call that binds it.
+    pub fn copy(&mut self, from: &Settings) {
+        for entry in from.entries() {
+            self.settings.insert(Entry { origin: self.origin, ..*entry });
+        }
+    }
+}
