@@ -1,1 +1,15 @@
-//! The page, in a real browser.
+//! The page, in a real browser, on the scenes that `tests/scenes/README.md` describes.
+
+mod diff;
+mod harness;
+mod mesh;
+mod page;
+mod profiler;
+mod resources;
+mod shaders;
+mod share;
+mod state;
+mod statistics;
+#[path = "../support/mod.rs"]
+mod support;
+mod textures;

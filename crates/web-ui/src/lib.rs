@@ -1,1 +1,21 @@
+//! The page, and the workers behind it.
+//!
+//! ```text
+//! app -> session -> panels, made of widgets
+//!           |-> worker   a Query, answered where the capture is open
+//!           |-> jobs     a Job, run in a second module that is loaded on demand and may crash alone
+//!           \-> sidecar  replay, over a WebSocket
+//! ```
+//!
+//! The page and the capture's worker run `bin/page.rs`; the jobs' worker runs `bin/decoders.rs`. The linker keeps in
+//! each only what it reaches.
 
+pub mod app;
+pub mod jobs;
+pub mod navigator;
+pub mod panels;
+pub mod prelude;
+pub mod session;
+pub mod sidecar;
+pub mod widgets;
+pub mod worker;

@@ -1,0 +1,75 @@
+//! The page as a whole: which screen is up, and what leads from one to the next.
+
+mod intake;
+mod opening;
+mod welcome;
+mod workspace;
+
+use web_sys::File;
+
+pub use self::intake::file_button;
+use crate::{panels::share, prelude::*, sidecar::Sidecar, worker::Remote};
+
+#[derive(Clone, Copy)]
+pub struct App {
+    pub sidecar: Sidecar,
+    /// The open capture.
+    pub session: Signal<Option<Session>>,
+    screen: Signal<Option<Rc<dyn Fn() -> View>>>,
+    /// Started ahead of need, so that a dropped file does not wait for it.
+    spare_worker: Signal<Option<Remote>>,
+    scope: NodeHandle,
+}
+
+pub fn start() {
+    sycamore::render(|| {
+        let app = App {
+            sidecar: Sidecar::start(),
+            session: create_signal(None),
+            screen: create_signal(None),
+            spare_worker: create_signal(Some(Remote::start("page"))),
+            scope: use_current_scope(),
+        };
+        let overlay = intake::attach(app);
+        let screen = move || {
+            let screen = app.screen.get_clone();
+            untrack(|| screen.map_or_else(|| welcome::view(app, None), |screen| screen()))
+        };
+        (el("app").children(screen), overlay).into()
+    });
+}
+
+impl App {
+    /// Replaces all that the page shows, and closes any capture.
+    pub fn show(self, screen: impl Fn() -> View + 'static) {
+        self.session.set(None);
+        self.screen.set(Some(Rc::new(screen)));
+    }
+
+    /// Opens a capture, an archive of captures, or a report.
+    pub fn open(self, file: File) {
+        self.spawn(async move {
+            if !share::open_report(self, &file).await {
+                self.show(move || opening::view(self, file.clone(), None));
+            }
+        });
+    }
+
+    /// Runs a task that outlives the screen.
+    pub fn spawn(self, task: impl Future<Output = ()> + 'static) {
+        self.scope.run_in(|| spawn_local_scoped(task));
+    }
+
+    /// Returns to the first screen.
+    pub fn close(self) {
+        self.show(move || welcome::view(self, None));
+    }
+
+    fn fail(self, cause: Failure) {
+        self.show(move || welcome::view(self, Some(cause.clone())));
+    }
+
+    fn take_worker(self) -> Remote {
+        self.spare_worker.take_silent().unwrap_or_else(|| Remote::start("page"))
+    }
+}

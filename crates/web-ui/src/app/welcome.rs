@@ -1,0 +1,38 @@
+//! The screen that has no capture yet.
+
+use super::{App, file_button};
+use crate::{
+    prelude::*,
+    sidecar::{Link, fetch_file},
+};
+
+pub fn view(app: App, cause: Option<Failure>) -> View {
+    document().set_title("rdscope");
+    let sample = move || app.open_fetched("sample.rdc".into(), fetch_file("sample.rdc", "sample.rdc"));
+    let sidecar = move || -> View {
+        match app.sidecar.link.get_clone() {
+            Link::Absent => (
+                "To replay a frame and measure it on your GPU, start the sidecar: run ",
+                tags::code().children("rdscope"),
+                " (in a checkout, ",
+                tags::code().children("cargo xtask run"),
+                ") and open the address that it prints.",
+            )
+                .into(),
+            Link::Connecting => "Connecting to the sidecar…".into(),
+            Link::Up(_) => (txt("dot good", ""), "The sidecar is connected: Vulkan and GL frames will be replayed.").into(),
+            Link::Lost(Failure(cause)) => (txt("dot bad", ""), format!("There is no replay: {cause}.")).into(),
+        }
+    };
+    let target = el("target").children((
+        tags::h2().children("Drop a RenderDoc capture here"),
+        tags::p().children("Vulkan, OpenGL, OpenGL ES, D3D11 or D3D12, as .rdc, .zip or .gz. It stays on this machine."),
+        el("actions").children((
+            file_button("Choose a file…", move |file| app.open(file)).class("button primary").attr("data-key", "o"),
+            button("Open the sample", sample),
+        )),
+    ));
+    let title = tags::h1().children((tags::img().src("icon.svg").alt(""), "rdscope"));
+    let footer = tags::p().class("muted").children(sidecar);
+    tags::main().class("welcome").children((title, cause.as_ref().map(failure), target, footer)).into()
+}

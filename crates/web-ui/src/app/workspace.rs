@@ -1,0 +1,30 @@
+//! The screen of an open capture: the top bar, the frame's list and the panels.
+
+use crate::{
+    navigator,
+    panels::{profiler, share},
+    prelude::*,
+};
+
+pub fn view(session: Session) -> View {
+    session.app.session.set(Some(session));
+    share::opened(session);
+    let bar = tags::header().class("top").children((profiler::toolbar(session), share::toolbar(session)));
+    let panes = split("main", Axis::Row, 0.34, navigator::view(session), panels(session));
+    (bar, tags::main().class("workspace").children(panes)).into()
+}
+
+fn panels(session: Session) -> View {
+    let tab = |(&panel, number): (&Panel, u32)| -> View {
+        let tab = button(panel.title(), move || session.go(|place| place.panel = panel)).attr("role", "tab");
+        let tab = if number < 10 { tab.attr("data-key", number.to_string()) } else { tab };
+        tab.flag("aria-selected", move || session.panel.get() == panel).into()
+    };
+    let tabs: Vec<_> = Panel::ALL.iter().zip(1..).map(tab).collect();
+    let front = move || {
+        let panel = session.panel.get();
+        let frame = tags::div().class(format!("panel {}", panel.title().to_lowercase())).attr("role", "tabpanel");
+        View::from(frame.attr("aria-label", panel.title()).children(untrack(|| panel.view(session))))
+    };
+    (el("tabs").attr("role", "tablist").children(tabs), front).into()
+}

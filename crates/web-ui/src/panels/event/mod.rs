@@ -1,0 +1,9 @@
+//! The event panel.
+
+use crate::prelude::*;
+
+pub fn register(_registry: &mut Registry) {}
+
+pub fn view(_session: Session) -> View {
+    View::new()
+}

@@ -1,0 +1,79 @@
+//! The browser's own services, tied to the life of the current scope.
+
+use std::{borrow::Cow, str::FromStr};
+
+use sycamore::web::tags::{HtmlDiv, HtmlSpan};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Element, Event, EventTarget, ResizeObserver};
+
+use crate::prelude::*;
+
+/// A `div` of a class.
+pub fn el(class: &'static str) -> HtmlDiv {
+    tags::div().class(class)
+}
+
+/// A `span` of a class, with text.
+pub fn txt(class: &'static str, text: impl Into<Cow<'static, str>>) -> HtmlSpan {
+    tags::span().class(class).children(text.into())
+}
+
+pub trait Styled: GlobalAttributes {
+    /// Sets the element's style. The content security policy forbids the `style` attribute, but not this.
+    fn css(self, declarations: impl Fn() -> String + 'static) -> Self {
+        self.prop("style", move || JsValue::from(declarations()))
+    }
+
+    /// Sets an attribute to `true` or `false`, as ARIA wants.
+    fn flag(self, name: &'static str, is_set: impl Fn() -> bool + 'static) -> Self {
+        self.attr(name, move || if is_set() { "true" } else { "false" })
+    }
+}
+
+impl<T: GlobalAttributes> Styled for T {}
+
+pub fn listen<E: JsCast>(target: &EventTarget, name: &'static str, handler: impl Fn(E) + 'static) {
+    let (target, scope) = (target.clone(), use_current_scope());
+    let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| scope.run_in(|| handler(event.unchecked_into())));
+    let _ = target.add_event_listener_with_callback(name, listener.as_ref().unchecked_ref());
+    on_cleanup(move || drop(target.remove_event_listener_with_callback(name, listener.as_ref().unchecked_ref())));
+}
+
+/// The inner width and height of an element, in CSS pixels. Both are 0 until it is on the page.
+pub fn watch_size(node: NodeRef) -> ReadSignal<(f64, f64)> {
+    let size = create_signal((0.0, 0.0));
+    on_mount(move || {
+        let Some(element) = node.try_get().map(JsCast::unchecked_into::<Element>) else { return };
+        let measured = element.clone();
+        let measure = move || size.set((measured.client_width().into(), measured.client_height().into()));
+        measure();
+        let listener = Closure::<dyn Fn()>::new(measure);
+        let observer = ResizeObserver::new(listener.as_ref().unchecked_ref()).expect("the listener is a function");
+        observer.observe(&element);
+        on_cleanup(move || {
+            observer.disconnect();
+            drop(listener);
+        });
+    });
+    *size
+}
+
+/// A setting that the browser keeps between visits, where it allows that.
+pub fn remembered<T: FromStr + ToString + 'static>(name: &str, default: T) -> Signal<T> {
+    let (key, storage) = (format!("rdscope.{name}"), window().local_storage().ok().flatten());
+    let kept = storage.as_ref().and_then(|storage| storage.get_item(&key).ok()??.parse().ok());
+    let setting = create_signal(kept.unwrap_or(default));
+    create_effect(move || {
+        let text = setting.with(T::to_string);
+        storage.as_ref().inspect(|storage| drop(storage.set_item(&key, &text)));
+    });
+    setting
+}
+
+pub async fn sleep(milliseconds: i32) {
+    let timer = js_sys::Promise::new(&mut |done, _| {
+        let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&done, milliseconds);
+    });
+    let _ = JsFuture::from(timer).await;
+}

@@ -1,0 +1,23 @@
+//! The parts that panels are made of. `www/css/widgets.css` styles them.
+
+mod controls;
+mod dom;
+mod download;
+mod image;
+mod links;
+mod list;
+mod loaded;
+mod split;
+mod table;
+mod tree;
+
+pub use controls::{button, checkbox, choice, empty, facts, failure, notice, progress_bar, search_box, section, tabs};
+pub use dom::{Styled, el, listen, remembered, sleep, txt, watch_size};
+pub use download::{copy_text, download, download_blob};
+pub use image::{Picture, image_view, paint};
+pub use links::{chunk_link, event_link, link, resource_link};
+pub use list::{List, Window};
+pub use loaded::{Loaded, load};
+pub use split::{Axis, split};
+pub use table::{Column, Sort, table};
+pub use tree::{tree, twisty};

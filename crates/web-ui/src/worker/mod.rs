@@ -1,0 +1,117 @@
+//! Work that is done off the page's thread, asked for and answered with plain types.
+
+mod open;
+mod remote;
+mod source;
+
+use std::{any::type_name, fmt::Display, ops::ControlFlow};
+
+pub use open::{Index, Open, Settle};
+use rdc_core::Progress;
+pub use remote::Remote;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+pub use source::FileHandle;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::DedicatedWorkerGlobalScope;
+
+/// Why something could not be done, in words for the user. `?` makes one from any error.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure(pub String);
+
+impl<E: Display> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl Failure {
+    pub fn thrown(error: JsValue) -> Self {
+        Self(error.dyn_into::<js_sys::Error>().map_or_else(|other| format!("{other:?}"), |error| error.message().into()))
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+/// A question about the open capture. Bulk data should be a `ByteBuf`, which travels in one piece.
+pub trait Query: Serialize + DeserializeOwned + 'static {
+    type Answer: Serialize + DeserializeOwned + 'static;
+
+    fn answer(self, open: &Open) -> Result<Self::Answer>;
+}
+
+/// Work that needs nothing but its own fields.
+pub trait Job: Serialize + DeserializeOwned + 'static {
+    type Answer: Serialize + DeserializeOwned + 'static;
+
+    fn run(self) -> Result<Self::Answer>;
+}
+
+/// What a worker posts. `www/worker.js` posts `Crashed`.
+#[derive(Serialize, Deserialize)]
+enum Message {
+    Progress(Progress),
+    Answer(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue),
+    Failed(Failure),
+    Crashed(String),
+}
+
+/// Is shown every type that a worker can answer, and answers with the one that its request names.
+pub struct Registry<'a> {
+    name: &'a str,
+    input: JsValue,
+    outcome: Option<Result<JsValue>>,
+}
+
+impl<'a> Registry<'a> {
+    pub fn new(name: &'a str, input: JsValue) -> Self {
+        Self { name, input, outcome: None }
+    }
+
+    pub fn query<Q: Query>(&mut self) -> &mut Self {
+        self.offer(|query: Q| query.answer(&*Open::current()?))
+    }
+
+    pub fn job<J: Job>(&mut self) -> &mut Self {
+        self.offer(J::run)
+    }
+
+    fn offer<I: DeserializeOwned, O: Serialize>(&mut self, run: fn(I) -> Result<O>) -> &mut Self {
+        if self.name == type_name::<I>() {
+            self.outcome = Some(from_js(self.input.clone()).and_then(run).and_then(|answer| to_js(&answer)));
+        }
+        self
+    }
+
+    pub fn reply(self) {
+        let outcome = self.outcome.unwrap_or_else(|| Err(format!("{} is not registered", self.name).into()));
+        post(&outcome.map_or_else(Message::Failed, Message::Answer));
+    }
+}
+
+pub fn register(registry: &mut Registry) {
+    open::register(registry);
+}
+
+/// Tells the page how far the running query or job has come. The page cancels by ending the worker.
+pub fn report(progress: Progress) -> ControlFlow<()> {
+    post(&Message::Progress(progress));
+    ControlFlow::Continue(())
+}
+
+/// Makes a panic an exception that carries its message.
+pub fn throw_panics() {
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+}
+
+fn post(message: &Message) {
+    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
+    scope.post_message(&to_js(message).expect("a message is plain data")).expect("a message can be cloned");
+}
+
+pub fn to_js(value: &impl Serialize) -> Result<JsValue> {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true))?)
+}
+
+pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
+    Ok(serde_wasm_bindgen::from_value(value)?)
+}

@@ -1,0 +1,85 @@
+//! The capture that a worker holds.
+
+use std::{any::Any, cell::RefCell, rc::Rc};
+
+use rdc_core::{
+    Api, Capture, Container,
+    frame::{Frame, Readbacks},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{FileHandle, Job, Registry, Result, report};
+use crate::session::Extent;
+
+/// A worker opens one capture and ends with it, so what is cached may borrow from the capture and the frame.
+pub struct Open {
+    pub capture: &'static Capture,
+    pub frame: &'static Frame,
+    /// What replay found to settle `frame`.
+    pub readbacks: Readbacks,
+    cache: RefCell<Vec<Rc<dyn Any>>>,
+}
+
+thread_local! {
+    static CURRENT: RefCell<Option<Rc<Open>>> = const { RefCell::new(None) };
+}
+
+impl Open {
+    pub(super) fn current() -> Result<Rc<Self>> {
+        Ok(CURRENT.with_borrow(Clone::clone).ok_or("no capture is open")?)
+    }
+
+    /// The one value of type `T`, made when it is first wanted, and again after the frame has been settled.
+    pub fn cached<T: 'static>(&self, make: impl FnOnce() -> T) -> Rc<T> {
+        let found = self.cache.borrow().iter().find_map(|value| value.clone().downcast().ok());
+        found.unwrap_or_else(|| {
+            let value = Rc::new(make());
+            self.cache.borrow_mut().push(value.clone());
+            value
+        })
+    }
+
+    fn install(capture: &'static Capture, readbacks: Readbacks) -> Extent {
+        let frame = Box::leak(Box::new(Frame::settle(capture, &readbacks)));
+        CURRENT.set(Some(Rc::new(Self { capture, frame, readbacks, cache: RefCell::default() })));
+        Extent {
+            last_eid: frame.last_eid(),
+            chunks: capture.chunk_count(),
+            is_replayable: matches!(capture.api(), Api::Vulkan | Api::Gl),
+            wants_readbacks: !frame.wanted().is_empty(),
+            is_settled: false,
+        }
+    }
+}
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.job::<Index>().job::<Settle>();
+}
+
+/// Opens a capture in this worker.
+#[derive(Serialize, Deserialize)]
+pub struct Index {
+    pub file: FileHandle,
+    pub member: Option<u32>,
+}
+
+impl Job for Index {
+    type Answer = Extent;
+
+    fn run(self) -> Result<Extent> {
+        let capture = Capture::index(Container::read(self.file)?, &mut report)?;
+        Ok(Open::install(Box::leak(Box::new(capture)), Readbacks::new()))
+    }
+}
+
+/// Numbers the events again, with the counts that replay has read.
+#[derive(Serialize, Deserialize)]
+pub struct Settle(pub Readbacks);
+
+impl Job for Settle {
+    type Answer = Extent;
+
+    fn run(self) -> Result<Extent> {
+        Ok(Open::install(Open::current()?.capture, self.0))
+    }
+}

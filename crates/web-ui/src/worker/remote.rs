@@ -1,0 +1,182 @@
+//! The page's end of a worker. Requests wait here and go one at a time, so that one which nobody wants any more is
+//! never sent.
+
+use std::{
+    any::type_name,
+    cell::RefCell,
+    collections::VecDeque,
+    rc::{Rc, Weak},
+};
+
+use futures_channel::oneshot;
+use js_sys::Array;
+use rdc_core::Progress;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::{Event, MessageEvent, Worker, WorkerOptions, WorkerType};
+
+use super::{Failure, Job, Message, Query, Result, from_js, to_js};
+
+#[derive(Clone)]
+pub struct Remote(Rc<RefCell<State>>);
+
+struct State {
+    module: &'static str,
+    running: Option<Running>,
+    /// What a new worker must be told to stand where a lost one stood.
+    history: Vec<JsValue>,
+    waiting: VecDeque<Request>,
+    current: Option<Request>,
+}
+
+struct Request {
+    message: JsValue,
+    /// `None` for a repeat from the history.
+    reply: Option<oneshot::Sender<Result<JsValue>>>,
+    progress: Option<Rc<dyn Fn(Progress)>>,
+}
+
+struct Running {
+    worker: Worker,
+    _listener: Closure<dyn Fn(Event)>,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.worker.set_onmessage(None);
+        self.worker.set_onerror(None);
+        self.worker.terminate();
+    }
+}
+
+impl Remote {
+    /// Starts a worker that runs `MODULE.js`. It ends with the last clone of this.
+    pub fn start(module: &'static str) -> Self {
+        let state = State { module, running: None, history: Vec::new(), waiting: VecDeque::new(), current: None };
+        let remote = Self(Rc::new(RefCell::new(state)));
+        remote.0.borrow_mut().running = spawn(module, Rc::downgrade(&remote.0)).ok();
+        remote
+    }
+
+    pub async fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {
+        from_js(self.send(message(&query)?, None).await?)
+    }
+
+    /// `progress` is called for as long as the answer is awaited.
+    pub async fn ask_with_progress<Q: Query>(&self, query: Q, progress: impl Fn(Progress) + 'static) -> Result<Q::Answer> {
+        from_js(self.send(message(&query)?, Some(Rc::new(progress))).await?)
+    }
+
+    pub async fn run<J: Job>(&self, job: J) -> Result<J::Answer> {
+        from_js(self.send(message(&job)?, None).await?)
+    }
+
+    /// Runs a job that changes the worker's state, and runs it again in any worker that replaces this one.
+    pub async fn establish<J: Job>(&self, job: J, progress: impl Fn(Progress) + 'static) -> Result<J::Answer> {
+        let message = message(&job)?;
+        let answer = self.send(message.clone(), Some(Rc::new(progress))).await?;
+        self.0.borrow_mut().history.push(message);
+        from_js(answer)
+    }
+
+    /// Ends the work in hand, by ending the worker. Later requests get a new one.
+    pub fn interrupt(&self) {
+        if self.0.borrow().current.is_some() {
+            self.lose("cancelled".into());
+        }
+    }
+
+    async fn send(&self, message: JsValue, progress: Option<Rc<dyn Fn(Progress)>>) -> Result<JsValue> {
+        let (reply, answer) = oneshot::channel();
+        self.0.borrow_mut().waiting.push_back(Request { message, reply: Some(reply), progress });
+        self.advance();
+        answer.await?
+    }
+
+    fn advance(&self) {
+        if let Err(error) = self.try_advance() {
+            self.lose(Failure::thrown(error));
+        }
+    }
+
+    fn try_advance(&self) -> std::result::Result<(), JsValue> {
+        let state = &mut *self.0.borrow_mut();
+        state.waiting.retain(|request| !request.is_abandoned());
+        if state.current.is_some() || state.waiting.is_empty() {
+            return Ok(());
+        }
+        if state.running.is_none() {
+            for message in state.history.iter().rev() {
+                state.waiting.push_front(Request { message: message.clone(), reply: None, progress: None });
+            }
+        }
+        let request = state.current.insert(state.waiting.pop_front().expect("it is not empty"));
+        let running = match &mut state.running {
+            Some(running) => running,
+            none => none.insert(spawn(state.module, Rc::downgrade(&self.0))?),
+        };
+        running.worker.post_message(&request.message)
+    }
+
+    fn receive(&self, message: Message) {
+        match message {
+            Message::Progress(progress) => {
+                let wanted = |request: &Request| request.progress.clone().filter(|_| !request.is_abandoned());
+                let listener = self.0.borrow().current.as_ref().and_then(wanted);
+                listener.inspect(|listener| listener(progress));
+            }
+            Message::Answer(answer) => self.finish(Ok(answer)),
+            Message::Failed(failure) => self.finish(Err(failure)),
+            Message::Crashed(cause) => self.lose(format!("the decoder failed on this data: {cause}").into()),
+        }
+    }
+
+    fn finish(&self, outcome: Result<JsValue>) {
+        let request = self.0.borrow_mut().current.take();
+        if let Some(reply) = request.and_then(|request| request.reply) {
+            let _ = reply.send(outcome);
+        }
+        self.advance();
+    }
+
+    fn lose(&self, failure: Failure) {
+        let mut state = self.0.borrow_mut();
+        state.running = None;
+        // If the history itself cannot be repeated, trying again would never end.
+        if state.current.as_ref().is_some_and(|request| request.reply.is_none()) {
+            for reply in state.waiting.drain(..).filter_map(|request| request.reply) {
+                let _ = reply.send(Err(failure.clone()));
+            }
+        }
+        drop(state);
+        self.finish(Err(failure));
+    }
+}
+
+impl Request {
+    fn is_abandoned(&self) -> bool {
+        self.reply.as_ref().is_some_and(oneshot::Sender::is_canceled)
+    }
+}
+
+fn message<T: Serialize>(input: &T) -> Result<JsValue> {
+    Ok(Array::of2(&type_name::<T>().into(), &to_js(input)?).into())
+}
+
+fn spawn(module: &str, state: Weak<RefCell<State>>) -> std::result::Result<Running, JsValue> {
+    let options = WorkerOptions::new();
+    options.set_type(WorkerType::Module);
+    options.set_name(module);
+    let worker = Worker::new_with_options("worker.js", &options)?;
+    let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| {
+        let Some(remote) = state.upgrade().map(Remote) else { return };
+        match event.dyn_ref::<MessageEvent>().map(|event| from_js(event.data())) {
+            Some(Ok(message)) => remote.receive(message),
+            Some(Err(failure)) => remote.lose(failure),
+            None => remote.lose("the page could not load its worker. Reload the page".into()),
+        }
+    });
+    worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
+    worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
+    Ok(Running { worker, _listener: listener })
+}

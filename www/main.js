@@ -1,0 +1,17 @@
+// Starts the page.
+
+import init, { start } from "./page.js";
+
+/** @param {unknown} error */
+function report(error) {
+  const message = document.querySelector(".fatal") ?? document.body.appendChild(document.createElement("p"));
+  message.className = "fatal failure";
+  message.textContent ||= `rdscope has met a fault of its own, and should be reloaded. ${error}`;
+}
+
+// An event with no error object is only a warning, such as ResizeObserver's.
+addEventListener("error", (event) => event.error && report(event.error));
+addEventListener("unhandledrejection", (event) => report(event.reason));
+
+await init();
+start();
