@@ -57,7 +57,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(app: App, worker: Remote, file: File, member: Option<u32>, extent: Extent) -> Self {
-        let current = create_signal(Place { panel: Panel::Overview, eid: extent.last_eid, chunk: None, resource: None });
+        let current =
+            create_signal(Place { panel: Panel::Overview, eid: extent.last_eid, chunk: None, resource: None });
         let session = Self {
             app,
             place: *current,

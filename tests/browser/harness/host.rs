@@ -50,7 +50,8 @@ pub fn static_site() -> String {
 }
 
 fn serve(mut client: TcpStream, site: &Path) -> io::Result<()> {
-    let head: Vec<_> = BufReader::new(&client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<_> =
+        BufReader::new(&client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let name = head.first().and_then(|line| line.split(' ').nth(1)?.strip_prefix("/site/"));
     let name = name.map(|name| if name.is_empty() { "index.html" } else { name }).filter(|name| !name.contains('/'));
     let Some((name, body)) = name.and_then(|name| Some((name, fs::read(site.join(name)).ok()?))) else {

@@ -135,7 +135,10 @@ impl Page {
 
     /// Chooses the first option of a drop-down list that holds `text`.
     pub fn choose(&self, selector: &str, text: &str) {
-        self.set_value(selector, &format!("[...it.options].find(option => option.text.includes({})).value", json!(text)));
+        self.set_value(
+            selector,
+            &format!("[...it.options].find(option => option.text.includes({})).value", json!(text)),
+        );
     }
 
     pub fn press(&self, key: &str) {

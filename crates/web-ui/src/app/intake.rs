@@ -39,7 +39,9 @@ impl App {
         let fetch = std::cell::Cell::new(Some(fetch));
         self.show(move || {
             if let Some(fetch) = fetch.take() {
-                spawn_local_scoped(async move { fetch.await.map_or_else(|cause| self.fail(cause), |file| self.open(file)) });
+                spawn_local_scoped(
+                    async move { fetch.await.map_or_else(|cause| self.fail(cause), |file| self.open(file)) },
+                );
             }
             super::opening::waiting(self, name.clone(), *create_signal(None), View::new())
         });
@@ -55,14 +57,17 @@ pub(super) fn is_typing(event: &Event) -> bool {
 
 fn drop_zones(app: App) -> View {
     let is_dragging = create_signal(false);
-    let has_files = |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
+    let has_files =
+        |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
     listen(&window(), "dragover", move |event: DragEvent| {
         if has_files(&event) {
             event.prevent_default();
             is_dragging.set(true);
         }
     });
-    listen(&window(), "dragleave", move |event: DragEvent| is_dragging.set(event.related_target().is_some() && is_dragging.get()));
+    listen(&window(), "dragleave", move |event: DragEvent| {
+        is_dragging.set(event.related_target().is_some() && is_dragging.get())
+    });
     listen(&window(), "drop", move |event: DragEvent| {
         is_dragging.set(false);
         let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) else { return };

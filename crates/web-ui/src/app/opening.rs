@@ -14,7 +14,9 @@ pub fn view(app: App, file: File, member: Option<u32>) -> View {
     spawn_local_scoped(async move {
         let index = Index { file: FileHandle(file.clone()), member };
         match worker.establish(index, move |at| progress.set(Some(at))).await {
-            Ok(extent) => app.show(move || workspace::view(Session::new(app, worker.clone(), file.clone(), member, extent))),
+            Ok(extent) => {
+                app.show(move || workspace::view(Session::new(app, worker.clone(), file.clone(), member, extent)))
+            }
             Err(Failure(cause)) => app.fail(Failure(format!("{}: {cause}", file.name()))),
         }
     });

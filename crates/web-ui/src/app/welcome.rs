@@ -20,13 +20,16 @@ pub fn view(app: App, cause: Option<Failure>) -> View {
             )
                 .into(),
             Link::Connecting => "Connecting to the sidecar…".into(),
-            Link::Up(_) => (txt("dot good", ""), "The sidecar is connected: Vulkan and GL frames will be replayed.").into(),
+            Link::Up(_) => {
+                (txt("dot good", ""), "The sidecar is connected: Vulkan and GL frames will be replayed.").into()
+            }
             Link::Lost(Failure(cause)) => (txt("dot bad", ""), format!("There is no replay: {cause}.")).into(),
         }
     };
     let target = el("target").children((
         tags::h2().children("Drop a RenderDoc capture here"),
-        tags::p().children("Vulkan, OpenGL, OpenGL ES, D3D11 or D3D12, as .rdc, .zip or .gz. It stays on this machine."),
+        tags::p()
+            .children("Vulkan, OpenGL, OpenGL ES, D3D11 or D3D12, as .rdc, .zip or .gz. It stays on this machine."),
         el("actions").children((
             file_button("Choose a file…", move |file| app.open(file)).class("button primary").attr("data-key", "o"),
             button("Open the sample", sample),

@@ -35,7 +35,13 @@ impl Connection {
         let connection = Self(Rc::new_cyclic(|this: &std::rc::Weak<Socket>| {
             let this = this.clone();
             let listener = Closure::new(move |event| drop(this.upgrade().inspect(|this| this.hear(&event))));
-            Socket { socket, last_id: Cell::new(0), requests: RefCell::default(), watchers: RefCell::default(), listener }
+            Socket {
+                socket,
+                last_id: Cell::new(0),
+                requests: RefCell::default(),
+                watchers: RefCell::default(),
+                listener,
+            }
         }));
         connection.0.set_listener(Some(connection.0.listener.as_ref().unchecked_ref()));
         connection.next_change().await;

@@ -59,9 +59,9 @@ impl Sidecar {
         let location = window().location();
         let fragment = location.hash().unwrap_or_default();
         let Some(token) = fragment.strip_prefix("#token=") else { return };
-        let _ = window().history().and_then(|history| {
-            history.replace_state_with_url(&JsValue::NULL, "", Some(&location.pathname()?))
-        });
+        let _ = window()
+            .history()
+            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&location.pathname()?)));
         if let Ok(Some(storage)) = window().session_storage() {
             let _ = storage.set_item(TOKEN_KEY, token);
         }

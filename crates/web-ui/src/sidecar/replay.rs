@@ -67,9 +67,9 @@ impl Replay {
     /// Why there is no replay, as a sentence, unless there is one or it is on its way. It is tracked.
     pub fn absence(self) -> Option<String> {
         self.status.with(|status| match status {
-            Status::NoSidecar => {
-                Some("Replay needs the sidecar: run `rdscope` on this machine, and open the address that it prints.".into())
-            }
+            Status::NoSidecar => Some(
+                "Replay needs the sidecar: run `rdscope` on this machine, and open the address that it prints.".into(),
+            ),
             Status::Unsupported => Some("Only Vulkan, OpenGL and OpenGL ES captures can be replayed.".into()),
             Status::Failed(Failure(cause)) => Some(format!("There is no replay: {cause}")),
             Status::Preparing(_) | Status::Ready(_) => None,
@@ -112,7 +112,11 @@ impl Replay {
     }
 
     /// A texture after an event: `of`, or the event's first target.
-    pub fn texture(self, eid: Eid, of: Option<Subresource>) -> impl Future<Output = Result<(Texels, Vec<u8>)>> + 'static {
+    pub fn texture(
+        self,
+        eid: Eid,
+        of: Option<Subresource>,
+    ) -> impl Future<Output = Result<(Texels, Vec<u8>)>> + 'static {
         let reply = self.ask(Command::Texture { eid, of });
         async move {
             match reply.await? {
@@ -122,7 +126,12 @@ impl Replay {
         }
     }
 
-    async fn prepare(self, session: Session, connection: &Connection, key: Signal<Option<CaptureKey>>) -> Result<Device> {
+    async fn prepare(
+        self,
+        session: Session,
+        connection: &Connection,
+        key: Signal<Option<CaptureKey>>,
+    ) -> Result<Device> {
         let file = session.file.get_clone_untracked();
         let capture = match session.app.sidecar.key_of(&file) {
             Some(served) => served,

@@ -23,7 +23,11 @@ pub fn search_box(label: &'static str, text: Signal<String>) -> HtmlInput {
 }
 
 /// A drop-down list.
-pub fn choice<T: Clone + PartialEq + 'static>(label: &'static str, options: Vec<(T, String)>, chosen: Signal<T>) -> View {
+pub fn choice<T: Clone + PartialEq + 'static>(
+    label: &'static str,
+    options: Vec<(T, String)>,
+    chosen: Signal<T>,
+) -> View {
     let option = |(value, name): (T, String)| -> View {
         let is_chosen = move || wasm_bindgen::JsValue::from(chosen.with(|chosen| *chosen == value));
         tags::option().prop("selected", is_chosen).children(name).into()

@@ -2,7 +2,8 @@
 
 use wasm_bindgen::Clamped;
 use web_sys::{
-    CanvasRenderingContext2d, Element, HtmlCanvasElement, ImageData, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent,
+    CanvasRenderingContext2d, Element, HtmlCanvasElement, ImageData, KeyboardEvent, MouseEvent, PointerEvent,
+    WheelEvent,
 };
 
 use crate::prelude::*;
@@ -91,7 +92,11 @@ pub fn image_view(picture: impl Fn() -> Option<Rc<Picture>> + 'static, pointed: 
     let surface = tags::canvas().r#ref(canvas).css(move || {
         let (Camera { x, y, zoom }, (width, height)) = (camera.get(), size.get());
         let filter = if zoom < 1.0 { "auto" } else { "pixelated" };
-        format!("left: {x}px; top: {y}px; width: {}px; height: {}px; image-rendering: {filter}", width * zoom, height * zoom)
+        format!(
+            "left: {x}px; top: {y}px; width: {}px; height: {}px; image-rendering: {filter}",
+            width * zoom,
+            height * zoom
+        )
     });
     create_effect(move || drop(picture.get_clone().inspect(|picture| paint(canvas.get().unchecked_ref(), picture))));
     let stage = el("stage")

@@ -89,7 +89,8 @@ impl List {
     ) -> Window<T> {
         let wanted = create_selector(move || {
             let Range { start, end } = self.visible.get_clone();
-            (start.saturating_sub(PAGE / 2) / PAGE * PAGE)..(end.saturating_add(PAGE * 3 / 2) / PAGE * PAGE).min(self.count.get())
+            (start.saturating_sub(PAGE / 2) / PAGE * PAGE)
+                ..(end.saturating_add(PAGE * 3 / 2) / PAGE * PAGE).min(self.count.get())
         });
         Window(load(move || {
             let range = wanted.get_clone();

@@ -28,7 +28,8 @@ pub fn tree<V: Into<View> + 'static>(
         match (event.key().as_str(), is_open(node)) {
             ("ArrowRight", Some(false)) | ("ArrowLeft", Some(true)) => toggle(node),
             ("ArrowLeft", _) => {
-                let parent = (0..row).rev().find(|&above| node_at(above).is_some_and(|above| depth(above) < depth(node)));
+                let parent =
+                    (0..row).rev().find(|&above| node_at(above).is_some_and(|above| depth(above) < depth(node)));
                 parent.inspect(|&parent| list.pick(parent, false));
             }
             _ => return,

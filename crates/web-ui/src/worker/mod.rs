@@ -26,7 +26,9 @@ impl<E: Display> From<E> for Failure {
 
 impl Failure {
     pub fn thrown(error: JsValue) -> Self {
-        Self(error.dyn_into::<js_sys::Error>().map_or_else(|other| format!("{other:?}"), |error| error.message().into()))
+        Self(
+            error.dyn_into::<js_sys::Error>().map_or_else(|other| format!("{other:?}"), |error| error.message().into()),
+        )
     }
 }
 

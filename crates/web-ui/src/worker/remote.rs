@@ -63,7 +63,11 @@ impl Remote {
     }
 
     /// `progress` is called for as long as the answer is awaited.
-    pub async fn ask_with_progress<Q: Query>(&self, query: Q, progress: impl Fn(Progress) + 'static) -> Result<Q::Answer> {
+    pub async fn ask_with_progress<Q: Query>(
+        &self,
+        query: Q,
+        progress: impl Fn(Progress) + 'static,
+    ) -> Result<Q::Answer> {
         from_js(self.send(message(&query)?, Some(Rc::new(progress))).await?)
     }
 
