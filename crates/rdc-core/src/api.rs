@@ -25,6 +25,17 @@ pub enum Api {
 impl Api {
     pub const DECODED: [Self; 4] = [Self::Vulkan, Self::Gl, Self::D3d11, Self::D3d12];
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vulkan => "Vulkan",
+            Self::Gl => "GL and GLES",
+            Self::D3d11 => "D3D11",
+            Self::D3d12 => "D3D12",
+            Self::Metal => "Metal",
+            Self::Other => "other",
+        }
+    }
+
     pub fn is_decoded(self) -> bool {
         Self::DECODED.contains(&self)
     }

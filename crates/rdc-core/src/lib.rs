@@ -31,7 +31,6 @@ mod chunk;
 pub mod container;
 pub mod contents;
 mod error;
-pub mod extras;
 pub mod fields;
 mod finding;
 pub mod format;

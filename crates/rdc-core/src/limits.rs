@@ -32,5 +32,13 @@ pub const CHUNK_MEMORY_BYTES: u64 = 512 * MIB;
 pub const BLOB_BYTES: u64 = 4 * GIB;
 
 pub const EVENTS: usize = 16_000_000;
+/// Beyond one for each chunk. Counts in a tiny file could otherwise make events that take gigabytes.
+pub const EXTRA_EVENTS: usize = 4_000_000;
 /// Regions nested deeper are kept, as children of the deepest.
 pub const MARKER_DEPTH: usize = 256;
+
+/// In a zip archive, or in a capture's own section of files.
+pub const ARCHIVE_ENTRIES: usize = 65_536;
+/// A capture is compressed already, so an archive shrinks it far less than this.
+pub const ARCHIVE_EXPANSION: u64 = 64;
+pub const ARCHIVE_ALLOWANCE_BYTES: u64 = 256 * MIB;

@@ -14,3 +14,7 @@ pub mod shader;
 pub mod share;
 pub mod text;
 pub mod texture;
+pub mod archive;
+pub mod call;
+pub mod extras;
+pub mod overview;

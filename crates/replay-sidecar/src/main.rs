@@ -4,7 +4,14 @@ mod cli;
 mod counters;
 mod file;
 mod replay;
+mod worker;
 
 fn main() -> std::process::ExitCode {
     cli::run()
+}
+
+/// A line for the user on standard error, if anyone is there to read it.
+fn tell(line: impl std::fmt::Display) {
+    use std::io::Write;
+    _ = writeln!(std::io::stderr(), "{line}");
 }

@@ -9,7 +9,7 @@ use rdc_views::{
     text::{count, printable},
 };
 
-use super::{Outcome, input::Input, output};
+use super::{Outcome, input::Input, output, replayer::{Options, Replayer}};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +21,8 @@ pub struct Args {
     /// Replay the frame to settle counts that only the GPU knows
     #[arg(long)]
     replay: bool,
+    #[command(flatten)]
+    options: Options,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -28,7 +30,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let capture = args.input.open()?;
-    let frame = Frame::build(&capture);
+    let mut frame = Frame::build(&capture);
+    if args.replay && !frame.wanted().is_empty() {
+        frame = Frame::settle(&capture, &Replayer::start(&args.input, &args.options)?.settle()?);
+    }
     let is_listed = |&eid: &u32| args.all || frame.action(eid).is_some_and(|action| action.kind != Kind::Pop);
     let rows = (1..=frame.last_eid()).filter(is_listed).filter_map(|eid| events::row(&capture, &frame, eid));
 
@@ -46,7 +51,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     if let Some(eid) = frame.provisional_after() {
         output::tell(format_args!(
-            "note: only the GPU knows how many draws event {eid} has, so later IDs are provisional"
+            "note: only the GPU knows how many draws event {eid} has, so later IDs are provisional until --replay"
         ));
     }
     Ok(Outcome::Clean)

@@ -2,12 +2,13 @@
 
 use std::{
     fs::File,
+    ops::ControlFlow,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
-use rdc_core::{Capture, Container, Severity};
-use rdc_views::text::printable;
+use anyhow::{Context, Result, bail, ensure};
+use rdc_core::{Capture, Severity};
+use rdc_views::{archive::{self, Member}, text::{bytes, printable}};
 
 use super::output::{Bar, tell};
 use crate::file::DiskFile;
@@ -32,11 +33,42 @@ impl Input {
     }
 
     pub fn open_quietly(&self) -> Result<Capture> {
+        let member = self.member_index()?;
         let open = || -> Result<_> {
-            let bar = Bar::new("Reading");
-            Ok(Capture::index(Container::read(DiskFile::open(&self.file)?)?, &mut bar.report())?)
+            let container = archive::open(DiskFile::open(&self.file)?, member, &mut Bar::new("Unpacking").report())?;
+            Ok(Capture::index(container, &mut Bar::new("Reading").report())?)
         };
         open().with_context(|| self.file.display().to_string())
+    }
+
+    /// The place of the chosen capture in an archive of several. Only headers are read.
+    pub fn member_index(&self) -> Result<Option<u32>> {
+        self.choose().with_context(|| self.file.display().to_string())
+    }
+
+    fn choose(&self) -> Result<Option<u32>> {
+        let members = self.members()?;
+        let is_chosen = |(index, member): &(u32, &Member)| {
+            self.member.as_ref().is_some_and(|choice| {
+                *choice == (index + 1).to_string() || Path::new(&member.name).ends_with(choice)
+            })
+        };
+        let chosen = (0..).zip(&members).find(is_chosen).map(|(index, _)| index);
+        if chosen.is_none() && !members.is_empty() {
+            let line = |(number, member): (u32, &Member)| format!("\n{number}  {} ({})", printable(&member.name), bytes(member.size));
+            let list: String = (1..).zip(&members).map(line).collect();
+            bail!("the archive holds {} captures. Choose one with --member:{list}", members.len());
+        }
+        Ok(chosen)
+    }
+
+    /// Those to choose from, if there is a choice. It fails for a file that is plainly no capture.
+    pub fn members(&self) -> Result<Vec<Member>> {
+        match archive::open(DiskFile::open(&self.file)?, None, &mut |_| ControlFlow::Break(())) {
+            Ok(_) | Err(archive::Error::Capture(rdc_core::Error::Cancelled)) => Ok(Vec::new()),
+            Err(archive::Error::Several(members)) => Ok(members),
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// Creates a file for results, which must not be the capture under another name.

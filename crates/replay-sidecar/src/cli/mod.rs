@@ -10,12 +10,18 @@ mod output;
 mod resources;
 mod share;
 mod state;
+mod devices;
+mod info;
+mod layouts;
+mod replay;
+mod replayer;
 mod verify;
 
-use std::{io, process::ExitCode};
+use crate::worker;
+use std::{io::{self, Write}, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use rdc_views::text::printable;
 
 /// Inspect, replay and profile RenderDoc captures.
@@ -33,6 +39,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Job {
+    /// Show what made the capture, and what is in it
+    Info(info::Args),
     /// Decode every field, and list what is damaged or not understood
     Verify(verify::Args),
     /// List the frame's actions under their markers, with RenderDoc's event IDs
@@ -51,6 +59,16 @@ enum Job {
     Diff(diff::Args),
     /// Write every chunk and field as XML or JSON
     Export(export::Args),
+    /// Replay the frame, and save a target, texture or buffer as it is at any event
+    Replay(replay::Args),
+    /// List the GPUs that can replay
+    Devices(devices::Args),
+    /// Count the chunk layouts that rdscope knows
+    Layouts(layouts::Args),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    #[command(name = worker::SUBCOMMAND, hide = true)]
+    Worker { capture: Option<PathBuf> },
 }
 
 /// How a job that could be done turned out.
@@ -72,6 +90,16 @@ impl Job {
             Self::Counters(args) => counters::run(args),
             Self::Share(args) => share::run(args),
             Self::Diff(args) => diff::run(args),
+            Self::Info(args) => info::run(args),
+            Self::Replay(args) => replay::run(args),
+            Self::Devices(args) => devices::run(args),
+            Self::Layouts(args) => layouts::run(args),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "rdscope", &mut script);
+                Ok(io::stdout().write_all(&script).map(|()| Outcome::Clean)?)
+            }
+            Self::Worker { capture } => worker::serve(capture.as_deref()).map(|()| Outcome::Clean),
             Self::Export(args) => export::run(args),
         }
     }

@@ -1,7 +1,6 @@
 //! What subcommands print: tables for people, JSON for programs, and progress at a terminal.
 
 use std::{
-    fmt::Display,
     io::{self, BufWriter, StdoutLock, Write},
     ops::ControlFlow,
     time::Duration,
@@ -12,17 +11,14 @@ use rdc_core::Progress;
 use rdc_views::text::printable;
 use serde::Serialize;
 
+pub(crate) use crate::tell;
+
 /// Quicker work shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(300);
 
 /// Unlike `println!`, it gives an error on a closed pipe. Flush it at the end.
 pub fn stdout() -> BufWriter<StdoutLock<'static>> {
     BufWriter::with_capacity(64 << 10, io::stdout().lock())
-}
-
-/// A line for the user on standard error, if anyone is there to read it.
-pub fn tell(line: impl Display) {
-    _ = writeln!(io::stderr(), "{line}");
 }
 
 pub fn json(value: &impl Serialize) -> io::Result<()> {
@@ -81,6 +77,11 @@ impl Bar {
             self.0.set_length(progress.total);
             self.0.set_position(progress.done);
         }
+    }
+
+    /// Runs something that prints, with the bar out of its way.
+    pub fn above<T>(&self, print: impl FnOnce() -> T) -> T {
+        if self.0.length().is_some() { self.0.suspend(print) } else { print() }
     }
 
     pub fn report(&self) -> impl FnMut(Progress) -> ControlFlow<()> {

@@ -1,1 +1,0 @@
-//! What a capture says of its program and machine.

@@ -1,1 +1,0 @@
-//! Every object that the capture creates, with its name.

@@ -1,0 +1,100 @@
+//! `rdscope info`
+
+use anyhow::Result;
+use rdc_core::frame::Frame;
+use rdc_views::{
+    extras,
+    findings,
+    overview::{Counts, Inside, Outside},
+    text::{bytes, count, printable},
+};
+use serde_json::json;
+
+use super::{Outcome, input::Input, output};
+use crate::tell;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Print the log that RenderDoc saved in the capture, and nothing else
+    #[arg(long, conflicts_with = "json")]
+    log: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let capture = args.input.open()?;
+    let container = capture.container();
+    if args.log {
+        output::table(&[], extras::log(container)?.lines().map(|line| vec![line.replace('\t', "    ")]))?;
+        return Ok(Outcome::Clean);
+    }
+
+    let frame = Frame::build(&capture);
+    let (outside, inside) = (Outside::of(container), Inside::of(&capture, &frame, &extras::named_resources(&capture)));
+    let (bookmarks, notes) = (or_warn(extras::bookmarks(container)), or_warn(extras::notes(container)));
+    let files = or_warn(extras::embedded_files(container));
+ let messages: Vec<_> = extras::frame_messages(&capture, &frame).collect();
+
+    if args.json {
+        let findings: Vec<_> = capture.findings().iter().map(|finding| findings::row(&capture, finding)).collect();
+        let messages: Vec<_> = messages.iter().map(|(eid, message)| json!({"eid": eid, "message": message})).collect();
+        let mut all = json!({
+            "counts": inside.counts, "bookmarks": bookmarks, "notes": notes, "embedded_files": files,
+            "debug_messages": messages, "findings": findings,
+        });
+        for (key, value) in [json!(outside), json!(inside.about)].iter().filter_map(|part| part.as_object()).flatten() {
+            all[key] = value.clone();
+        }
+        output::json(&all)?;
+        return Ok(Outcome::Clean);
+    }
+
+    let mut rows = summary(&outside, inside);
+    let mut list = |title, lines: Vec<String>| rows.extend(lines.into_iter().enumerate().map(|(at, line)| (if at == 0 { title } else { "" }, line)));
+    let section = |it: &rdc_views::overview::Section| match it.compression.as_str() {
+        "none" => format!("{} ({})", it.name, bytes(it.size)),
+        codec => format!("{} ({}, {} as {codec})", it.name, bytes(it.size), bytes(it.stored_size)),
+    };
+    list("Sections", outside.sections.iter().map(section).collect());
+    list("Embedded", files.iter().map(|file| format!("{} ({})", file.name, bytes(file.size))).collect());
+    list("Notes", notes.values().flat_map(|note| note.lines().map(String::from)).collect());
+    list("Bookmarks", bookmarks.iter().map(|mark| format!("event {}  {}", mark.eid, mark.text)).collect());
+    list("Messages", messages.iter().map(|(eid, it)| format!("event {eid}  {}: {}", it.severity, it.text)).collect());
+    output::table(&[], rows.into_iter().map(|(title, value)| vec![title.into(), value]))?;
+    Ok(Outcome::Clean)
+}
+
+fn summary(outside: &Outside, Inside { about, counts, .. }: Inside) -> Vec<(&'static str, String)> {
+    let Counts { chunks, events, draws, dispatches, clears, copies, regions, resources, .. } = counts;
+    let number = |number: u32| Some(count(number.into()));
+    let rows = [
+        ("API", Some(outside.api.clone())),
+        ("RenderDoc", Some(outside.renderdoc.clone())),
+        ("Platform", Some(outside.platform.clone())),
+        ("Program", about.program),
+        ("Engine", about.engine),
+        ("GPU", about.gpu),
+        ("Driver", about.driver),
+        ("Frame", about.frame_number.map(|number| number.to_string())),
+        ("Back buffer", about.back_buffer.map(|[width, height]| format!("{width} × {height}"))),
+        ("Events", number(events)),
+        ("Draws", number(draws)),
+        ("Dispatches", number(dispatches)),
+        ("Clears", number(clears)),
+        ("Copies", number(copies)),
+        ("Regions", number(regions)),
+        ("Resources", number(resources)),
+        ("Chunks", number(chunks)),
+        ("Size", Some(bytes(outside.file_size))),
+    ];
+    rows.into_iter().filter_map(|(title, value)| Some((title, value?))).collect()
+}
+
+/// A damaged section costs only itself.
+fn or_warn<T: Default>(section: Result<T, extras::Error>) -> T {
+    section.map_err(|error| tell(format_args!("warning: {}", printable(&error.to_string())))).unwrap_or_default()
+}

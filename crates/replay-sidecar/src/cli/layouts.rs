@@ -1,0 +1,46 @@
+//! `rdscope layouts`
+
+use std::{collections::BTreeSet, path::PathBuf};
+
+use anyhow::Result;
+use rdc_core::{Api, schema::Payload};
+use serde_json::json;
+
+use super::{Outcome, input::Input, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also count the layouts that decode whole in these captures
+    files: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let mut checked = Api::DECODED.map(|api| (api, BTreeSet::new()));
+    for file in args.files {
+        let capture = Input { file, member: None }.open_quietly()?;
+        for (api, seen) in checked.iter_mut().filter(|(api, _)| *api == capture.api()) {
+            seen.extend(capture.chunks().filter(|chunk| chunk.check().is_ok()).filter_map(|chunk| layout(*api, chunk.id)));
+        }
+    }
+
+    let counts = checked.map(|(api, seen)| {
+        let layouts: Vec<_> = api.schema().chunks.iter().filter_map(|chunk| layout(api, chunk.id)).collect();
+        (api, [api.schema().chunks.len(), layouts.len(), BTreeSet::from_iter(layouts).len(), seen.len()])
+    });
+    if args.json {
+        output::json_rows(counts.map(|(api, [ids, written, layouts, checked])| {
+            json!({"api": api, "chunk_ids": ids, "written": written, "layouts": layouts, "checked": checked})
+        }))?;
+    } else {
+        let rows = counts.map(|(api, counts)| [api.name().into()].into_iter().chain(counts.map(|it| it.to_string())).collect());
+        output::table(&["API", ">Chunk IDs", ">Written", ">Layouts", ">Checked"], rows)?;
+    }
+    Ok(Outcome::Clean)
+}
+
+fn layout(api: Api, id: u16) -> Option<usize> {
+    if let Payload::Layout(layout) = api.schema().chunk(id)?.payload { Some(layout) } else { None }
+}

@@ -1,0 +1,122 @@
+//! The replay process, as subcommands use it: failures are errors, and notes and progress go to standard error.
+
+use std::{ops::ControlFlow, time::Duration};
+
+use anyhow::{Result, bail};
+use rdc_core::frame::Readbacks;
+use rdc_protocol::{Command, Device, Note, NoteKind, Reply};
+use rdc_views::text::printable;
+
+use super::{input::Input, output::Bar};
+use crate::{
+    tell,
+    worker::{Answer, Listener, Supervisor, Target, Wish},
+};
+
+#[derive(Clone, clap::Args)]
+#[group(id = "replay_options")]
+pub struct Options {
+    /// The GPU to replay on: its index in `rdscope devices`, or part of its name
+    #[arg(long, value_name = "INDEX|NAME")]
+    pub device: Option<String>,
+    #[command(flatten)]
+    pub deadline: Deadline,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Deadline {
+    /// End a replay that has made no progress for this long
+    #[arg(id = "deadline", long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u64).range(1..))]
+    seconds: u64,
+}
+
+impl Deadline {
+    pub fn duration(self) -> Duration {
+        Duration::from_secs(self.seconds)
+    }
+}
+
+pub struct Replayer {
+    supervisor: Supervisor,
+    pub device: Device,
+    /// All so far. They have been shown to the user.
+    pub notes: Vec<Note>,
+}
+
+impl Replayer {
+    pub fn start(input: &Input, options: &Options) -> Result<Self> {
+        let target = Target { path: input.file.clone(), member: input.member_index()?, device: options.device.clone() };
+        let (mut supervisor, mut notes) = (Supervisor::new(Some(target), options.deadline.duration()), Vec::new());
+        let opened = supervisor.open(&mut Terminal::new("Loading", &mut notes, &mut |_| ControlFlow::Continue(())));
+        let (Reply::Opened(device), _) = succeeded(opened)? else { bail!("the replay process did not open the capture") };
+        Ok(Self { supervisor, device, notes })
+    }
+
+    /// From here on, event IDs are those of `Frame::settle` with the result.
+    pub fn settle(&mut self) -> Result<Readbacks> {
+        let (Reply::Settled(readbacks), _) = self.get(Command::Settle)? else { bail!("the replay process did not settle the frame") };
+        Ok(readbacks)
+    }
+
+    pub fn get(&mut self, command: Command) -> Result<Answer> {
+        self.ask(command, &mut |_| ControlFlow::Continue(()))
+    }
+
+    /// `on_reply` takes the results that come before the last, and can cancel.
+    pub fn ask(&mut self, command: Command, on_reply: &mut dyn FnMut(Reply) -> ControlFlow<()>) -> Result<Answer> {
+        succeeded(self.supervisor.ask(command, &mut Terminal::new("Replaying", &mut self.notes, on_reply)))
+    }
+}
+
+/// The devices of every back end, and why a back end has none.
+pub fn devices(deadline: Deadline) -> Result<(Vec<Device>, Vec<String>)> {
+    let mut supervisor = Supervisor::new(None, deadline.duration());
+    let answer = supervisor.ask(Command::Devices, &mut Terminal::new("Looking", &mut Vec::new(), &mut |_| ControlFlow::Continue(())));
+    let (Reply::Devices { devices, problems }, _) = succeeded(answer)? else { bail!("the replay process listed no devices") };
+    Ok((devices, problems))
+}
+
+fn succeeded(answer: Answer) -> Result<Answer> {
+    match answer {
+        (Reply::Failed { message, .. }, _) => bail!(message),
+        answer => Ok(answer),
+    }
+}
+
+struct Terminal<'a> {
+    bar: Bar,
+    notes: &'a mut Vec<Note>,
+    on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>,
+    wish: Wish,
+}
+
+impl<'a> Terminal<'a> {
+    fn new(doing: &'static str, notes: &'a mut Vec<Note>, on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>) -> Self {
+        Self { bar: Bar::new(doing), notes, on_reply, wish: Wish::GoOn }
+    }
+
+    fn show(&mut self, note: Note) {
+        let level = if note.kind == NoteKind::Suspect { "warning" } else { "note" };
+        let place = note.eid.map(|eid| format!("event {eid}: ")).unwrap_or_default();
+        self.bar.above(|| tell(format_args!("{level}: {place}{}", printable(&note.text))));
+        self.notes.push(note);
+    }
+}
+
+impl Listener for Terminal<'_> {
+    fn hear(&mut self, reply: Reply) {
+        match reply {
+            Reply::Progress(progress) => self.bar.show(progress),
+            Reply::Notes(notes) => notes.into_iter().for_each(|note| self.show(note)),
+            reply => {
+                if self.bar.above(|| (self.on_reply)(reply)).is_break() {
+                    self.wish = Wish::Cancel;
+                }
+            }
+        }
+    }
+
+    fn wish(&self) -> Wish {
+        self.wish
+    }
+}

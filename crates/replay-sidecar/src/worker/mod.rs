@@ -1,0 +1,15 @@
+//! Replay runs in a child process, because drivers crash and hang.
+//!
+//! A [`Supervisor`] starts this same binary as `rdscope replay-worker`, speaks the page's protocol to it over its
+//! standard input and output, and holds it to a deadline. The command line and the server both replay through one.
+
+mod child;
+mod pipe;
+mod process;
+mod session;
+mod supervisor;
+
+pub use child::serve;
+pub use supervisor::{Answer, Listener, Supervisor, Target, Wish};
+
+pub const SUBCOMMAND: &str = "replay-worker";

@@ -1,0 +1,141 @@
+//! Keeps a replay process going for one capture: starts it when needed, and again after it has crashed or hung.
+
+use std::{
+    path::PathBuf,
+    sync::mpsc::RecvTimeoutError,
+    time::{Duration, Instant},
+};
+
+use rdc_protocol::{CaptureKey, Command, Failure, Reply, Request, Response};
+
+use super::process::Process;
+
+/// How soon a listener's change of mind is noticed.
+const TICK: Duration = Duration::from_millis(20);
+
+pub struct Target {
+    pub path: PathBuf,
+    pub member: Option<u32>,
+    pub device: Option<String>,
+}
+
+/// A final reply, and its data.
+pub type Answer = (Reply, Vec<u8>);
+
+pub trait Listener {
+    /// Takes each reply but the last.
+    fn hear(&mut self, reply: Reply);
+    fn wish(&self) -> Wish;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wish {
+    GoOn,
+    /// Stop this request, and keep the process.
+    Cancel,
+    /// Nobody is waiting any more.
+    Abandon,
+}
+
+pub struct Supervisor {
+    /// Listing devices needs none.
+    target: Option<Target>,
+    /// How long the process may stay silent.
+    deadline: Duration,
+    process: Option<Process>,
+    is_open: bool,
+    /// The client counts events as in the settled frame, so a new process must too.
+    is_settled: bool,
+    last_id: u32,
+}
+
+impl Supervisor {
+    pub fn new(target: Option<Target>, deadline: Duration) -> Self {
+        Self { target, deadline, process: None, is_open: false, is_settled: false, last_id: 0 }
+    }
+
+    /// Gives `Opened`, or `Failed`.
+    pub fn open(&mut self, listener: &mut dyn Listener) -> Answer {
+        let Some(Target { member, device, .. }) = &self.target else {
+            return failed(Failure::BadRequest, "no capture is open".into());
+        };
+        let open = Command::Open { capture: CaptureKey(String::new()), member: *member, device: device.clone() };
+        let opened = self.exchange(open, listener);
+        self.is_open = matches!(opened.0, Reply::Opened(_));
+        if self.is_open && self.is_settled {
+            let settled = self.exchange(Command::Settle, listener);
+            if !matches!(settled.0, Reply::Settled(_)) {
+                self.stop();
+                return settled;
+            }
+        }
+        opened
+    }
+
+    pub fn ask(&mut self, command: Command, listener: &mut dyn Listener) -> Answer {
+        if !self.is_open && command != Command::Devices {
+            let opened = self.open(listener);
+            if !self.is_open {
+                return opened;
+            }
+        }
+        let answer = self.exchange(command, listener);
+        self.is_settled |= matches!(answer.0, Reply::Settled(_));
+        answer
+    }
+
+    fn exchange(&mut self, command: Command, listener: &mut dyn Listener) -> Answer {
+        let path = self.target.as_ref().map(|target| target.path.as_path());
+        let mut process = match self.process.take().map_or_else(|| Process::start(path), Ok) {
+            Ok(process) => process,
+            Err(error) => return failed(Failure::Refused, format!("the replay process cannot be started: {error}")),
+        };
+        let was_open = std::mem::take(&mut self.is_open);
+        self.last_id = self.last_id % u32::MAX + 1;
+        process.send(&Request { id: self.last_id, command });
+
+        let (mut heard, mut is_cancelled) = (Instant::now(), false);
+        loop {
+            match listener.wish() {
+                Wish::Abandon => return failed(Failure::Cancelled, "cancelled".into()),
+                Wish::Cancel if !std::mem::replace(&mut is_cancelled, true) => {
+                    process.send(&Request { id: 0, command: Command::Cancel { request: self.last_id } });
+                }
+                Wish::Cancel | Wish::GoOn => {}
+            }
+            let bytes = match process.receive(TICK) {
+                Ok(bytes) => bytes,
+                Err(RecvTimeoutError::Timeout) if heard.elapsed() < self.deadline => continue,
+                Err(RecvTimeoutError::Timeout) => return hung(self.deadline),
+                Err(RecvTimeoutError::Disconnected) => return crashed(&process.post_mortem()),
+            };
+            match rdc_protocol::decode(&bytes) {
+                Ok((Response { reply, .. }, data)) if reply.is_final() => {
+                    (self.process, self.is_open) = (Some(process), was_open);
+                    return (reply, data.to_vec());
+                }
+                Ok((Response { reply, .. }, _)) => listener.hear(reply),
+                Err(error) => return crashed(&error.to_string()),
+            }
+            heard = Instant::now();
+        }
+    }
+
+    fn stop(&mut self) {
+        (self.process, self.is_open) = (None, false);
+    }
+}
+
+fn failed(cause: Failure, message: String) -> Answer {
+    (Reply::Failed { cause, message }, Vec::new())
+}
+
+fn crashed(how: &str) -> Answer {
+    let advice = "The GPU driver is the usual cause: try a newer one, or another device";
+    failed(Failure::Crashed, format!("the replay process crashed ({how}). {advice}"))
+}
+
+fn hung(deadline: Duration) -> Answer {
+    let advice = "If the frame is only slow, raise --deadline";
+    failed(Failure::Crashed, format!("the replay process hung: it was ended after {deadline:?} of silence. {advice}"))
+}
