@@ -4,6 +4,7 @@ mod cli;
 mod counters;
 mod file;
 mod replay;
+mod server;
 mod worker;
 
 fn main() -> std::process::ExitCode {

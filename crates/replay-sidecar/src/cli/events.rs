@@ -9,7 +9,12 @@ use rdc_views::{
     text::{count, printable},
 };
 
-use super::{Outcome, input::Input, output, replayer::{Options, Replayer}};
+use super::{
+    Outcome,
+    input::Input,
+    output,
+    replayer::{Options, Replayer},
+};
 
 #[derive(clap::Args)]
 pub struct Args {

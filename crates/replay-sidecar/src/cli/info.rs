@@ -3,8 +3,7 @@
 use anyhow::Result;
 use rdc_core::frame::Frame;
 use rdc_views::{
-    extras,
-    findings,
+    extras, findings,
     overview::{Counts, Inside, Outside},
     text::{bytes, count, printable},
 };
@@ -37,7 +36,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let (outside, inside) = (Outside::of(container), Inside::of(&capture, &frame, &extras::named_resources(&capture)));
     let (bookmarks, notes) = (or_warn(extras::bookmarks(container)), or_warn(extras::notes(container)));
     let files = or_warn(extras::embedded_files(container));
- let messages: Vec<_> = extras::frame_messages(&capture, &frame).collect();
+    let messages: Vec<_> = extras::frame_messages(&capture, &frame).collect();
 
     if args.json {
         let findings: Vec<_> = capture.findings().iter().map(|finding| findings::row(&capture, finding)).collect();
@@ -54,7 +53,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
 
     let mut rows = summary(&outside, inside);
-    let mut list = |title, lines: Vec<String>| rows.extend(lines.into_iter().enumerate().map(|(at, line)| (if at == 0 { title } else { "" }, line)));
+    let mut list = |title, lines: Vec<String>| {
+        rows.extend(lines.into_iter().enumerate().map(|(at, line)| (if at == 0 { title } else { "" }, line)))
+    };
     let section = |it: &rdc_views::overview::Section| match it.compression.as_str() {
         "none" => format!("{} ({})", it.name, bytes(it.size)),
         codec => format!("{} ({}, {} as {codec})", it.name, bytes(it.size), bytes(it.stored_size)),

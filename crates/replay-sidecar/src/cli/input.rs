@@ -8,7 +8,10 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use rdc_core::{Capture, Severity};
-use rdc_views::{archive::{self, Member}, text::{bytes, printable}};
+use rdc_views::{
+    archive::{self, Member},
+    text::{bytes, printable},
+};
 
 use super::output::{Bar, tell};
 use crate::file::DiskFile;
@@ -49,13 +52,15 @@ impl Input {
     fn choose(&self) -> Result<Option<u32>> {
         let members = self.members()?;
         let is_chosen = |(index, member): &(u32, &Member)| {
-            self.member.as_ref().is_some_and(|choice| {
-                *choice == (index + 1).to_string() || Path::new(&member.name).ends_with(choice)
-            })
+            self.member
+                .as_ref()
+                .is_some_and(|choice| *choice == (index + 1).to_string() || Path::new(&member.name).ends_with(choice))
         };
         let chosen = (0..).zip(&members).find(is_chosen).map(|(index, _)| index);
         if chosen.is_none() && !members.is_empty() {
-            let line = |(number, member): (u32, &Member)| format!("\n{number}  {} ({})", printable(&member.name), bytes(member.size));
+            let line = |(number, member): (u32, &Member)| {
+                format!("\n{number}  {} ({})", printable(&member.name), bytes(member.size))
+            };
             let list: String = (1..).zip(&members).map(line).collect();
             bail!("the archive holds {} captures. Choose one with --member:{list}", members.len());
         }

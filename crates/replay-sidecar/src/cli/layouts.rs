@@ -22,7 +22,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     for file in args.files {
         let capture = Input { file, member: None }.open_quietly()?;
         for (api, seen) in checked.iter_mut().filter(|(api, _)| *api == capture.api()) {
-            seen.extend(capture.chunks().filter(|chunk| chunk.check().is_ok()).filter_map(|chunk| layout(*api, chunk.id)));
+            seen.extend(
+                capture.chunks().filter(|chunk| chunk.check().is_ok()).filter_map(|chunk| layout(*api, chunk.id)),
+            );
         }
     }
 
@@ -35,7 +37,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             json!({"api": api, "chunk_ids": ids, "written": written, "layouts": layouts, "checked": checked})
         }))?;
     } else {
-        let rows = counts.map(|(api, counts)| [api.name().into()].into_iter().chain(counts.map(|it| it.to_string())).collect());
+        let rows = counts
+            .map(|(api, counts)| [api.name().into()].into_iter().chain(counts.map(|it| it.to_string())).collect());
         output::table(&["API", ">Chunk IDs", ">Written", ">Layouts", ">Checked"], rows)?;
     }
     Ok(Outcome::Clean)

@@ -15,6 +15,7 @@ mod info;
 mod layouts;
 mod replay;
 mod replayer;
+mod serve;
 mod verify;
 
 use crate::worker;
@@ -35,6 +36,8 @@ use rdc_views::text::printable;
 struct Cli {
     #[command(subcommand)]
     job: Option<Job>,
+    #[command(flatten)]
+    serve: serve::Args,
 }
 
 #[derive(Subcommand)]
@@ -107,7 +110,7 @@ impl Job {
 
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
-    match cli.job.map_or(Ok(Outcome::Clean), Job::run) {
+    match cli.job.map_or_else(|| serve::run(cli.serve), Job::run) {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
         Ok(Outcome::Finding) => ExitCode::from(1),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,

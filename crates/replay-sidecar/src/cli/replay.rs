@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use rdc_core::{
     ResourceId,
     api::vulkan::VkFormat,
+    format::Format,
     frame::{Eid, Frame},
 };
 use rdc_protocol::{Command, Reply, Subresource, Texels};
@@ -88,11 +89,14 @@ pub fn run(args: Args) -> Result<Outcome> {
     let saved = thread::scope(|scope| -> Result<_> {
         let (mut saved, mut writing) = (Vec::new(), None::<thread::ScopedJoinHandle<Result<Saved>>>);
         let mut finish = |writing: Option<thread::ScopedJoinHandle<_>>| -> Result<()> {
-            saved.extend(writing.map(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).transpose()?);
+            saved.extend(
+                writing.map(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).transpose()?,
+            );
             Ok(())
         };
         for &eid in &events {
-            let (texture, bytes) = args.read(&mut replayer, eid, is_buffer).with_context(|| format!("at event {eid}"))?;
+            let (texture, bytes) =
+                args.read(&mut replayer, eid, is_buffer).with_context(|| format!("at event {eid}"))?;
             finish(writing.take())?;
             let args = &args;
             writing = Some(scope.spawn(move || args.save(eid, texture, &bytes)));
@@ -122,8 +126,13 @@ impl Args {
             Some(resource) => Command::Texture { eid, of: Some(Subresource { resource, mip, layer, sample, aspect }) },
             None if self.aspect == Aspect::Colour => Command::Texture { eid, of: None },
             None => {
-                let (Reply::Targets(targets), _) = replayer.get(Command::Targets { eid })? else { bail!("it has no targets") };
-                Command::Texture { eid, of: Some(Subresource { aspect, ..targets.depth.context("it has no depth target")? }) }
+                let (Reply::Targets(targets), _) = replayer.get(Command::Targets { eid })? else {
+                    bail!("it has no targets")
+                };
+                Command::Texture {
+                    eid,
+                    of: Some(Subresource { aspect, ..targets.depth.context("it has no depth target")? }),
+                }
             }
         };
         let (reply, bytes) = replayer.get(command)?;
@@ -139,7 +148,9 @@ impl Args {
 }
 
 fn png(texels: Texels, bytes: &[u8]) -> Result<Vec<u8>> {
-    PNG
+    let Texels { format, width, height, is_bottom_up, .. } = texels;
+    let format = Format::from_vulkan(format).with_context(|| format!("format {format} is unknown; --raw saves its bytes"))?;
+    Ok(texture::Surface { format, width, height, bytes: bytes.into(), is_bottom_up }.to_png()?)
 }
 
 impl Saved {

@@ -48,13 +48,17 @@ impl Replayer {
         let target = Target { path: input.file.clone(), member: input.member_index()?, device: options.device.clone() };
         let (mut supervisor, mut notes) = (Supervisor::new(Some(target), options.deadline.duration()), Vec::new());
         let opened = supervisor.open(&mut Terminal::new("Loading", &mut notes, &mut |_| ControlFlow::Continue(())));
-        let (Reply::Opened(device), _) = succeeded(opened)? else { bail!("the replay process did not open the capture") };
+        let (Reply::Opened(device), _) = succeeded(opened)? else {
+            bail!("the replay process did not open the capture")
+        };
         Ok(Self { supervisor, device, notes })
     }
 
     /// From here on, event IDs are those of `Frame::settle` with the result.
     pub fn settle(&mut self) -> Result<Readbacks> {
-        let (Reply::Settled(readbacks), _) = self.get(Command::Settle)? else { bail!("the replay process did not settle the frame") };
+        let (Reply::Settled(readbacks), _) = self.get(Command::Settle)? else {
+            bail!("the replay process did not settle the frame")
+        };
         Ok(readbacks)
     }
 
@@ -71,8 +75,11 @@ impl Replayer {
 /// The devices of every back end, and why a back end has none.
 pub fn devices(deadline: Deadline) -> Result<(Vec<Device>, Vec<String>)> {
     let mut supervisor = Supervisor::new(None, deadline.duration());
-    let answer = supervisor.ask(Command::Devices, &mut Terminal::new("Looking", &mut Vec::new(), &mut |_| ControlFlow::Continue(())));
-    let (Reply::Devices { devices, problems }, _) = succeeded(answer)? else { bail!("the replay process listed no devices") };
+    let answer = supervisor
+        .ask(Command::Devices, &mut Terminal::new("Looking", &mut Vec::new(), &mut |_| ControlFlow::Continue(())));
+    let (Reply::Devices { devices, problems }, _) = succeeded(answer)? else {
+        bail!("the replay process listed no devices")
+    };
     Ok((devices, problems))
 }
 
@@ -91,7 +98,11 @@ struct Terminal<'a> {
 }
 
 impl<'a> Terminal<'a> {
-    fn new(doing: &'static str, notes: &'a mut Vec<Note>, on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>) -> Self {
+    fn new(
+        doing: &'static str,
+        notes: &'a mut Vec<Note>,
+        on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>,
+    ) -> Self {
         Self { bar: Bar::new(doing), notes, on_reply, wish: Wish::GoOn }
     }
 

@@ -26,7 +26,9 @@ pub fn serve(capture: Option<&Path>) -> Result<()> {
 
     // With the parent gone a write fails, and `listen` ends the process.
     let id = current.clone();
-    let send = Rc::new(move |reply, data: &[u8]| _ = pipe::send(&mut *out.borrow_mut(), &Response { id: id.get(), reply }, data));
+    let send = Rc::new(move |reply, data: &[u8]| {
+        _ = pipe::send(&mut *out.borrow_mut(), &Response { id: id.get(), reply }, data)
+    });
     let (id, notes) = (current.clone(), send.clone());
     let journal = Journal::new(move |reply| notes(reply, &[]), move || cancelled.load(Ordering::Relaxed) == id.get());
     let (journal, mut session) = (Rc::new(journal), None);
@@ -37,7 +39,8 @@ pub fn serve(capture: Option<&Path>) -> Result<()> {
             match command {
                 Command::Devices => Ok((devices(), Vec::new())),
                 Command::Open { member, device, .. } => {
-                    let opened = Session::open(capture.context("there is no capture")?, member, device, journal.clone())?;
+                    let opened =
+                        Session::open(capture.context("there is no capture")?, member, device, journal.clone())?;
                     Ok((Reply::Opened(session.insert(opened).device()), Vec::new()))
                 }
                 _ => session.as_mut().context("no capture is open")?.answer(command, &mut |reply| send(reply, &[])),

@@ -36,13 +36,16 @@ impl Process {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()?;
-        let (Some(requests), Some(mut stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        let (Some(requests), Some(mut stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             unreachable!("all three were piped");
         };
         // It holds one message, so that a slow reader slows the process down and nothing piles up.
         let (sender, responses) = mpsc::sync_channel(1);
-        thread::spawn(move || std::iter::from_fn(|| pipe::receive(&mut stdout)).try_for_each(|bytes| sender.send(bytes)));
+        thread::spawn(move || {
+            std::iter::from_fn(|| pipe::receive(&mut stdout)).try_for_each(|bytes| sender.send(bytes))
+        });
         Ok(Self { child, requests, responses, stderr: Some(thread::spawn(|| relay(stderr))) })
     }
 
@@ -64,7 +67,11 @@ impl Process {
         _ = self.child.kill();
         let status = self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
         let last_words = self.stderr.take().and_then(|relay| relay.join().ok()).unwrap_or_default();
-        if last_words.is_empty() { status } else { format!("{status}; it last said: {}", Vec::from(last_words).join(" / ")) }
+        if last_words.is_empty() {
+            status
+        } else {
+            format!("{status}; it last said: {}", Vec::from(last_words).join(" / "))
+        }
     }
 }
 

@@ -36,7 +36,8 @@ impl Session {
             journal.note(NoteKind::Suspect, None, format!("the capture is damaged: {damage}"));
         }
         let frame = Rc::new(Frame::build(&capture));
-        let replay = replay::open(Setup { capture: capture.clone(), frame: frame.clone(), device, journal: journal.clone() })?;
+        let replay =
+            replay::open(Setup { capture: capture.clone(), frame: frame.clone(), device, journal: journal.clone() })?;
         Ok(Self { capture, frame, readbacks: Readbacks::new(), replay, journal })
     }
 
@@ -65,7 +66,9 @@ impl Session {
                 let (texels, bytes) = replay.read_texture(of)?;
                 (Reply::Texels(texels), bytes)
             }
-            Command::Buffer { eid, resource, offset, size } => (Reply::Bytes, self.at(eid)?.read_buffer(resource, offset, size)?),
+            Command::Buffer { eid, resource, offset, size } => {
+                (Reply::Bytes, self.at(eid)?.read_buffer(resource, offset, size)?)
+            }
             Command::Counters(command) => {
                 self.settle()?;
                 let Self { capture, frame, replay, journal, .. } = self;
@@ -94,7 +97,11 @@ impl Session {
             self.journal.go_on()?;
             let bytes = match self.at(wanted.eid - 1)?.read_buffer(wanted.buffer, wanted.offset, wanted.size) {
                 Err(error) if !error.is::<Cancelled>() => {
-                    self.journal.note(NoteKind::Suspect, Some(wanted.eid), format!("indirect arguments cannot be read: {error:#}"));
+                    self.journal.note(
+                        NoteKind::Suspect,
+                        Some(wanted.eid),
+                        format!("indirect arguments cannot be read: {error:#}"),
+                    );
                     Vec::new()
                 }
                 read => read?,

@@ -1,0 +1,125 @@
+//! One connection's work for its replay process: done in order on a thread of its own, and dropped when it is stale.
+
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
+    time::Duration,
+};
+
+use rdc_core::frame::Eid;
+use rdc_protocol::{Command, Failure, Reply, Response};
+use tokio::sync::mpsc::Sender;
+
+use super::uploads::Upload;
+use crate::worker::{Listener, Supervisor, Target, Wish};
+
+const MOST_WAITING: usize = 4096;
+
+pub enum Job {
+    /// The upload, if it is one, stays on disk for as long as it is replayed.
+    Open(Target, Option<Arc<Upload>>),
+    Ask(Command),
+}
+
+struct Ticket {
+    id: u32,
+    /// The event that it looks at.
+    eid: Option<Eid>,
+    is_cancelled: AtomicBool,
+}
+
+pub struct Jobs {
+    queue: mpsc::SyncSender<(Arc<Ticket>, Job)>,
+    /// Of unfinished jobs, oldest first.
+    tickets: VecDeque<Arc<Ticket>>,
+}
+
+impl Jobs {
+    /// Responses go to `outbox`, encoded. Once nobody holds its other end, the replay process is ended.
+    pub fn start(outbox: Sender<Vec<u8>>, deadline: Duration) -> Self {
+        let (queue, jobs) = mpsc::sync_channel(MOST_WAITING);
+        tokio::task::spawn_blocking(move || work(jobs, &outbox, deadline));
+        Self { queue, tickets: VecDeque::new() }
+    }
+
+    /// False if too many are waiting.
+    pub fn add(&mut self, id: u32, job: Job) -> bool {
+        let eid = match job {
+            Job::Ask(Command::Targets { eid } | Command::Texture { eid, .. } | Command::Buffer { eid, .. }) => {
+                Some(eid)
+            }
+            _ => None,
+        };
+        // Whoever looks at another event, or another capture, no longer cares about the last.
+        let is_open = matches!(job, Job::Open(..));
+        self.cancel_where(|older| is_open || eid.zip(older.eid).is_some_and(|(new, old)| new != old));
+
+        let ticket = Arc::new(Ticket { id, eid, is_cancelled: AtomicBool::new(false) });
+        self.tickets.push_back(ticket.clone());
+        self.queue.try_send((ticket, job)).is_ok()
+    }
+
+    pub fn cancel(&mut self, id: u32) {
+        self.cancel_where(|ticket| ticket.id == id);
+    }
+
+    fn cancel_where(&mut self, is_stale: impl Fn(&Ticket) -> bool) {
+        self.tickets.retain(|ticket| {
+            let is_stale = is_stale(ticket);
+            ticket.is_cancelled.store(is_stale, Ordering::Relaxed);
+            !is_stale && Arc::strong_count(ticket) > 1
+        });
+    }
+}
+
+fn work(jobs: mpsc::Receiver<(Arc<Ticket>, Job)>, outbox: &Sender<Vec<u8>>, deadline: Duration) {
+    let mut _upload = None;
+    let mut supervisor = Supervisor::new(None, deadline);
+    for (ticket, job) in jobs {
+        let mut client = Client { ticket: &ticket, outbox };
+        let (reply, data) = match job {
+            _ if client.wish() != Wish::GoOn => {
+                (Reply::Failed { cause: Failure::Cancelled, message: "cancelled".into() }, Vec::new())
+            }
+            Job::Open(target, upload) => {
+                supervisor = Supervisor::new(Some(target), deadline);
+                _upload = upload;
+                supervisor.open(&mut client)
+            }
+            Job::Ask(command) => supervisor.ask(command, &mut client),
+        };
+        client.send(reply, &data);
+    }
+}
+
+struct Client<'a> {
+    ticket: &'a Ticket,
+    outbox: &'a Sender<Vec<u8>>,
+}
+
+impl Client<'_> {
+    fn send(&self, reply: Reply, data: &[u8]) {
+        // It fails only when the connection has gone, which `wish` then tells.
+        _ = self.outbox.blocking_send(rdc_protocol::encode(&Response { id: self.ticket.id, reply }, data));
+    }
+}
+
+impl Listener for Client<'_> {
+    fn hear(&mut self, reply: Reply) {
+        self.send(reply, &[]);
+    }
+
+    fn wish(&self) -> Wish {
+        if self.outbox.is_closed() {
+            Wish::Abandon
+        } else if self.ticket.is_cancelled.load(Ordering::Relaxed) {
+            Wish::Cancel
+        } else {
+            Wish::GoOn
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! One port on loopback serves the page and its WebSocket, to whoever has this run's token.
+
+mod access;
+mod connection;
+mod http;
+mod jobs;
+mod page;
+mod uploads;
+
+use std::{
+    io,
+    net::{Ipv4Addr, TcpListener},
+    path::PathBuf,
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use rdc_protocol::{CaptureKey, Served};
+use tokio::sync::Semaphore;
+
+use self::uploads::Uploads;
+
+/// The browser keeps the page's settings for each port, so a steady one is kinder than a random one.
+const USUAL_PORT: u16 = 7467;
+/// Each can have a replay process.
+const MOST_SOCKETS: usize = 32;
+
+pub struct Settings {
+    pub port: Option<u16>,
+    pub capture: Option<PathBuf>,
+    /// How long a replay process may stay silent, or a client leave a message unread.
+    pub deadline: Duration,
+    /// For all uploads together.
+    pub upload_limit: u64,
+}
+
+struct Shared {
+    token: String,
+    deadline: Duration,
+    served: Option<(Served, PathBuf)>,
+    uploads: Uploads,
+    sockets: Arc<Semaphore>,
+}
+
+/// Serves until it is told to stop. `announce` gets the page's address, with the token, once that works.
+pub fn run(settings: Settings, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+    let listener = bind(settings.port)?;
+    let served = settings.capture.map(|path| -> Result<_> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok((Served { capture: CaptureKey(access::secret()?), name, size: path.metadata()?.len() }, path))
+    });
+    let shared = Arc::new(Shared {
+        token: access::secret()?,
+        deadline: settings.deadline,
+        served: served.transpose()?,
+        uploads: Uploads::new(settings.upload_limit),
+        sockets: Arc::new(Semaphore::new(MOST_SOCKETS)),
+    });
+
+    // Dropping the runtime drops every connection, which ends its replay process and deletes its uploads.
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let stop = stop_signal()?;
+        announce(&format!("http://{}/#token={}", listener.local_addr()?, shared.token))?;
+        listener.set_nonblocking(true)?;
+        tokio::spawn(accept(tokio::net::TcpListener::from_std(listener)?, shared));
+        stop.await;
+        Ok(())
+    })
+}
+
+fn bind(port: Option<u16>) -> Result<TcpListener> {
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    match port {
+        Some(port) => bind(port).with_context(|| format!("cannot listen on port {port} (--port 0 picks a free one)")),
+        None => bind(USUAL_PORT).or_else(|_| bind(0)).context("cannot listen on loopback"),
+    }
+}
+
+async fn accept(listener: tokio::net::TcpListener, shared: Arc<Shared>) {
+    loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Out of file descriptors, most likely, until some connection ends.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        _ = stream.set_nodelay(true);
+        let shared = shared.clone();
+        let service = service_fn(move |request| http::respond(request, shared.clone()));
+        tokio::spawn(
+            http1::Builder::new()
+                .timer(TokioTimer::new())
+                .serve_connection(TokioIo::new(stream), service)
+                .with_upgrades(),
+        );
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let [interrupt, terminate, hangup] =
+        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal);
+    let (mut interrupt, mut terminate, mut hangup) = (interrupt?, terminate?, hangup?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}

@@ -1,0 +1,100 @@
+//! Captures that pages have sent, in a private temporary folder. Each is deleted when its last user lets go of it.
+
+use std::{
+    collections::HashMap,
+    io::{Seek, SeekFrom, Write},
+    path::Path,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+};
+
+use anyhow::{Context, Result, ensure};
+use rdc_protocol::CaptureKey;
+use rdc_views::text::bytes;
+use tempfile::{NamedTempFile, TempDir};
+
+use super::access;
+
+pub struct Uploads {
+    limit: u64,
+    live: Mutex<HashMap<CaptureKey, Weak<Upload>>>,
+}
+
+pub struct Upload {
+    pub key: CaptureKey,
+    pub size: u64,
+    stored: Mutex<u64>,
+    file: NamedTempFile,
+    _folder: Arc<TempDir>,
+}
+
+impl Uploads {
+    pub fn new(limit: u64) -> Self {
+        Self { limit, live: Mutex::default() }
+    }
+
+    pub fn find(&self, key: &CaptureKey) -> Option<Arc<Upload>> {
+        lock(&self.live).get(key)?.upgrade()
+    }
+
+    pub fn begin(&self, size: u64) -> Result<Arc<Upload>> {
+        let mut live = lock(&self.live);
+        live.retain(|_, upload| upload.strong_count() > 0);
+        let others: Vec<_> = live.values().filter_map(Weak::upgrade).collect();
+        let room = self.limit - others.iter().map(|upload| upload.size).sum::<u64>();
+        ensure!(
+            size <= room,
+            "the capture has {}, and the sidecar has room for {}. Start it with the capture's path, or raise --upload-limit",
+            bytes(size),
+            bytes(room)
+        );
+
+        let cannot_store = || format!("the sidecar cannot store the capture in {}", std::env::temp_dir().display());
+        let folder = match others.first() {
+            Some(other) => other._folder.clone(),
+            None => Arc::new(private_folder().with_context(cannot_store)?),
+        };
+        let file = NamedTempFile::new_in(folder.path()).with_context(cannot_store)?;
+        let upload =
+            Arc::new(Upload { key: CaptureKey(access::secret()?), size, stored: Mutex::new(0), file, _folder: folder });
+        live.insert(upload.key.clone(), Arc::downgrade(&upload));
+        Ok(upload)
+    }
+}
+
+impl Upload {
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    pub fn stored(&self) -> u64 {
+        *lock(&self.stored)
+    }
+
+    /// After a failure, the same piece can be sent again.
+    pub fn append(&self, offset: u64, piece: &[u8]) -> Result<()> {
+        let mut stored = lock(&self.stored);
+        ensure!(offset == *stored, "the piece is for byte {offset}, but the upload has got to byte {stored}");
+        ensure!(
+            piece.len() as u64 <= self.size - offset,
+            "the piece goes past the {} bytes that were announced",
+            self.size
+        );
+        let mut file = self.file.as_file();
+        let written = file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(piece));
+        written
+            .context("the sidecar cannot store the capture. Free some space, or start it with the capture's path")?;
+        *stored += piece.len() as u64;
+        Ok(())
+    }
+}
+
+fn private_folder() -> std::io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("rdscope-").tempdir()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
