@@ -11,3 +11,10 @@ pub const DECLARATIONS: usize = 100_000;
 pub const TOKENS: usize = 4_000_000;
 
 pub const TOO_MANY_DECLARATIONS: &str = "The shader has more than 100,000 declarations, and the rest were left out.";
+
+/// The elements that are listed of one array, the values of one block, and the bytes that are read for it.
+pub const ELEMENTS: u64 = 1024;
+pub const CONSTANTS: usize = 32_768;
+pub const BLOCK_BYTES: u64 = 1 << 20;
+/// The blocks that are listed for one stage.
+pub const BLOCKS: usize = 64;

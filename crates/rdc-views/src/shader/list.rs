@@ -6,23 +6,9 @@ use rdc_core::{
     Api, Blob, Capture, Chunk, Error, Finding, ResourceId,
     api::{d3d11, d3d12, gl, vulkan},
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Language, d3d, limits, spirv};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Stage {
-    Vertex,
-    TessControl,
-    TessEvaluation,
-    Geometry,
-    Task,
-    Mesh,
-    Fragment,
-    Compute,
-}
+use super::{Language, Stage, d3d, limits, spirv};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

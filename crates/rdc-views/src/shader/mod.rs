@@ -7,20 +7,28 @@
 //! All of this runs beside the open capture, so no input makes it panic, and its work is bounded by `limits`.
 //! Disassembly is the job of the `rdc-disassembly` crate.
 
+mod constants;
 mod d3d;
 mod glsl;
+mod library;
 mod limits;
 mod list;
 mod reflection;
 mod spirv;
 mod types;
+mod values;
 
+pub use rdc_core::state::Stage;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::values::{Number, little_endian, spell};
 pub use self::{
-    list::{Shader, Shaders, Stage},
+    constants::Block,
+    library::Library,
+    list::{Shader, Shaders},
     reflection::{Entry, Kind, Packing, Parameter, Reflection, Resource, Specialisation},
     types::{Matrix, Member, Numeric, Scalar, Shape, Type},
+    values::Constant,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

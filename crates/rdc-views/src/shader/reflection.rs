@@ -2,6 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use rdc_core::{
+    Api,
+    state::{Binding, Class},
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Member, Scalar, Stage, Type};
@@ -126,8 +130,48 @@ impl Resource {
         })
     }
 
+    /// Which of its elements `binding` is, if the shader of `stage` reads that binding through it.
+    pub fn element(&self, api: Api, stage: Stage, binding: &Binding) -> Option<u32> {
+        let class = match (self.kind, api) {
+            (Kind::Uniforms, _) => return None,
+            (Kind::PushConstants, _) => Class::PushConstants,
+            (Kind::Constants, _) => Class::Constants,
+            (Kind::Sampler, _) => Class::Sampler,
+            (Kind::AtomicCounter, _) => Class::Counter,
+            (Kind::Texture, Api::Gl | Api::Vulkan) if self.is_storage => Class::Image,
+            _ if self.is_storage => Class::Storage,
+            _ => Class::Resource,
+        };
+        let element = match (api, &binding.name) {
+            _ if !binding.stages.contains(stage) => None,
+            _ if [class, binding.class].contains(&Class::PushConstants) => (class == binding.class).then_some(0),
+            // One descriptor can be read as an image and as a sampler.
+            (Api::Vulkan, _) => {
+                ((self.set, self.binding) == (binding.space, Some(binding.slot))).then_some(binding.element)
+            }
+            _ if (class, self.set) != (binding.class, binding.space) => None,
+            (Api::Gl, Some(name)) if !name.is_empty() => {
+                let index = name.strip_suffix(']').and_then(|name| name.rsplit('[').next()?.parse().ok());
+                without_indices(name).eq(without_indices(&self.name)).then_some(index.unwrap_or(0))
+            }
+            _ => binding.slot.checked_sub(self.binding.unwrap_or(0)),
+        };
+        element.filter(|&element| self.count.is_none_or(|count| element < count))
+    }
+
+    /// Where it is bound, as its API's programmers say it.
+    pub fn slot(&self, api: Api) -> String {
+        match (api, self.binding, self.set) {
+            (_, None, _) => String::new(),
+            (Api::Vulkan, Some(binding), set) => format!("set {set}, binding {binding}"),
+            (Api::Gl, Some(binding), _) => format!("binding {binding}"),
+            (_, Some(register), 0) => format!("{}{register}", self.register_class()),
+            (_, Some(register), space) => format!("{}{register}, space {space}", self.register_class()),
+        }
+    }
+
     /// The letter of its D3D register.
-    pub fn register_class(&self) -> char {
+    pub(super) fn register_class(&self) -> char {
         match self.kind {
             Kind::Constants => 'b',
             Kind::Sampler => 's',
@@ -135,6 +179,10 @@ impl Resource {
             _ => 't',
         }
     }
+}
+
+fn without_indices(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['[', ']']).step_by(2).filter(|piece| !piece.is_empty())
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

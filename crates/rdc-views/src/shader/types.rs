@@ -90,7 +90,7 @@ impl Numeric {
         }
     }
 
-    pub(super) fn hlsl_name(self) -> String {
+    pub(crate) fn hlsl_name(self) -> String {
         let (scalar, _) = self.scalar.names();
         match (self.matrix, self.columns) {
             (None, 1) => scalar.into(),
