@@ -12,7 +12,7 @@ pub use json::json_rows;
 pub use live::FrameTimes;
 use rdc_core::frame::Eid;
 use rdc_protocol::{
-    Note,
+    Device, Note,
     counters::{Counter, GPU_DURATION, Per, Plan, Reply, Row, Summary, Unit},
 };
 use serde::{Deserialize, Serialize};
@@ -123,9 +123,7 @@ impl Profile {
 
     /// What a reader must know before trusting the times.
     pub fn caveats(&self) -> Vec<String> {
-        let device = &self.plan.device;
-        let software = format!("{} is a software driver, so these times say little about any GPU", device.name);
-        device.is_software.then_some(software).into_iter().chain(self.notes.iter().map(|note| note.text.clone())).collect()
+        software_caveat(&self.plan.device).into_iter().chain(self.notes.iter().map(|note| note.text.clone())).collect()
     }
 
     pub fn write(&self, format: Format, out: impl io::Write) -> io::Result<()> {
@@ -135,6 +133,10 @@ impl Profile {
             Format::Trace => trace::write(self, out),
         }
     }
+}
+
+pub fn software_caveat(device: &Device) -> Option<String> {
+    device.is_software.then(|| format!("{} is a software driver, so its times say little about any GPU", device.name))
 }
 
 /// A value with its unit, such as `12.4 µs` or `-4.00 KiB`.

@@ -1,5 +1,5 @@
 use rdc_protocol::{
-    Backend, Device,
+    Backend,
     counters::{GPU_START, Settings, ValueType},
 };
 use serde_json::{Value, json};

@@ -1,0 +1,145 @@
+//! `rdscope counters`
+
+mod live;
+mod table;
+
+use std::{io::Write, ops::ControlFlow};
+
+use anyhow::{Context, Result, bail};
+use clap::{
+    builder::{PossibleValuesParser, TypedValueParser},
+    value_parser,
+};
+use rdc_protocol::{
+    Command, Reply,
+    counters::{self, DEFAULT_REPEATS, MAX_REPEATS, Per, Settings},
+};
+use rdc_views::profile::{self, Format, Profile};
+
+use super::{
+    Outcome,
+    input::Input,
+    output,
+    replayer::{Options, Replayer},
+};
+use crate::tell;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Show the counters of this device, and why any is unavailable
+    #[arg(long, conflicts_with_all = ["select", "per", "repeats", "format", "live"])]
+    list: bool,
+    /// Keys or categories from --list, or `all` [default: time,pipeline,cpu]
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    select: Vec<String>,
+    /// What a row stands for. Several can be given [default: action; for a trace, all but call]
+    #[arg(long, value_delimiter = ',', value_parser = per_parser())]
+    per: Vec<Per>,
+    /// Samples of each value. More than one are taken after a run to warm up
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_REPEATS)]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_REPEATS)))]
+    repeats: u32,
+    /// Print the rows as JSON
+    #[arg(long)]
+    json: bool,
+    /// Print a file that also records the device, the driver and the settings
+    #[arg(long, conflicts_with = "json")]
+    format: Option<Form>,
+    /// Replay the frame over and over, and print its GPU time
+    #[arg(id = "live", long = "loop", conflicts_with_all = ["select", "per", "repeats", "format"])]
+    live: bool,
+    /// End the loop after this many frames
+    #[arg(long, value_name = "N", requires = "live", value_parser = value_parser!(u64).range(1..))]
+    frames: Option<u64>,
+    #[command(flatten)]
+    replay: Options,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Form {
+    Csv,
+    Json,
+    /// For ui.perfetto.dev
+    Trace,
+}
+
+fn per_parser() -> impl TypedValueParser<Value = Per> {
+    let names = PossibleValuesParser::new(Per::ALL.iter().map(|per| per.name()));
+    names.try_map(|name| Per::ALL.iter().copied().find(|per| per.name() == name).context("no such boundary"))
+}
+
+impl Args {
+    fn settings(&self) -> Settings {
+        let usual = Settings::default();
+        let per = match self.format {
+            _ if !self.per.is_empty() => self.per.clone(),
+            Some(Form::Trace) => Per::TIMELINE.into(),
+            _ => usual.per,
+        };
+        let select = if self.select.is_empty() { usual.select } else { self.select.clone() };
+        Settings { select, per, repeats: self.repeats }
+    }
+
+    fn print(&self, profile: &Profile) -> Result<()> {
+        let format = match self.format {
+            Some(Form::Csv) => Format::Csv,
+            Some(Form::Json) => Format::Json,
+            Some(Form::Trace) => Format::Trace,
+            None if self.json => return Ok(output::json_rows(profile::json_rows(profile))?),
+            None => return Ok(table::results(profile, self.select.is_empty())?),
+        };
+        let mut out = output::stdout();
+        profile.write(format, &mut out)?;
+        Ok(out.flush()?)
+    }
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let mut replayer = Replayer::start(&args.input, &args.replay)?;
+    if args.list {
+        let (Reply::Counters(counters::Reply::List(list)), _) = replayer.get(Command::Counters(counters::Command::List))?
+        else {
+            bail!("the replay process listed no counters");
+        };
+        if args.json { output::json_rows(list) } else { table::list(&list) }?;
+        return Ok(Outcome::Clean);
+    }
+    if let Some(caveat) = profile::software_caveat(&replayer.device) {
+        tell(format_args!("note: {caveat}"));
+    }
+    replayer.settle()?;
+    if args.live {
+        live::run(&mut replayer, args.frames, args.json)?;
+    } else {
+        // What was measured before a driver failed is still worth having.
+        let (profile, outcome) = collect(&mut replayer, args.settings());
+        profile.map(|profile| args.print(&profile)).transpose()?;
+        outcome?;
+    }
+    Ok(Outcome::Clean)
+}
+
+/// Measures a frame that has been settled.
+pub fn measure(replayer: &mut Replayer, settings: Settings) -> Result<Profile> {
+    let (profile, outcome) = collect(replayer, settings);
+    outcome?;
+    profile.context("the replay process measured nothing")
+}
+
+fn collect(replayer: &mut Replayer, settings: Settings) -> (Option<Profile>, Result<()>) {
+    let mut profile = None;
+    let outcome = replayer.ask(Command::Counters(counters::Command::Measure(settings)), &mut |reply| {
+        match (reply, &mut profile) {
+            (Reply::Counters(counters::Reply::Started(plan)), _) => profile = Some(Profile::new(plan)),
+            (Reply::Counters(reply), Some(profile)) => profile.apply(reply),
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    });
+    if let Some(profile) = &mut profile {
+        profile.notes.clone_from(&replayer.notes);
+    }
+    (profile, outcome.map(drop))
+}
