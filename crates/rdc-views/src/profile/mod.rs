@@ -89,12 +89,23 @@ impl Profile {
 
     /// The indices of the rows of one kind.
     pub fn range(&self, per: Per) -> Range<usize> {
-        self.rows.partition_point(|row| row.per < per)..self.rows.partition_point(|row| row.per <= per)
+        self.within(per, 0, Eid::MAX)
     }
 
     /// The index of the row that begins at an event.
     pub fn find(&self, per: Per, eid: Eid) -> Option<usize> {
         self.rows.binary_search_by_key(&(per, eid), |row| (row.per, row.eid)).ok()
+    }
+
+    /// The rows of one kind that begin from one event to another.
+    pub fn within(&self, per: Per, first: Eid, last: Eid) -> Range<usize> {
+        let start = self.rows.partition_point(|row| (row.per, row.eid) < (per, first));
+        start..self.rows.partition_point(|row| (row.per, row.eid) <= (per, last))
+    }
+
+    /// The innermost row of one kind that holds an event.
+    pub fn around(&self, per: Per, eid: Eid) -> Option<usize> {
+        self.within(per, 0, eid).rev().find(|&row| self.rows[row].last >= eid)
     }
 
     /// A counter's place in the plan.

@@ -3,6 +3,8 @@
 use rdc_core::{
     Capture,
     frame::{Eid, Frame, Kind, Part},
+    resources::Resources,
+    state::{self, Pass},
 };
 use rdc_protocol::counters::{Per, Row};
 use rdc_views::events;
@@ -79,6 +81,16 @@ fn calls(frame: &Frame) -> Vec<Stretch> {
     calls
 }
 
-fn passes(_capture: &Capture, _frame: &Frame) -> Vec<Stretch> {
-    Vec::new()
+/// Each is named by its number and its first target.
+fn passes(capture: &Capture, frame: &Frame) -> Vec<Stretch> {
+    let resources = Resources::scan(capture);
+    let stretch = |(pass, number): (Pass, u32)| {
+        let label = match pass.targets.first() {
+            Some(target) => format!("Pass {number}: {}", resources.name(target.view.resource)),
+            None if pass.dispatches > 0 => format!("Pass {number}: compute"),
+            None => format!("Pass {number}"),
+        };
+        Stretch { label: Some(label.into()), ..Stretch::new(Per::Pass, pass.first, pass.last) }
+    };
+    state::passes(capture, frame).into_iter().zip(1..).map(stretch).collect()
 }
