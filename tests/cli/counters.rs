@@ -1,1 +1,156 @@
-//! Counters and their boundaries.
+//! `rdscope counters`, on both back ends.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::Stdio,
+};
+
+use serde_json::Value;
+
+use crate::support::{fixture, json, rdscope, run};
+
+const HEAVY: [&str; 2] = ["gl-heavy", "vk-heavy"];
+
+fn rows(scene: &str, args: &[&str]) -> Vec<Value> {
+    let repeats: &[&str] = if args.contains(&"--repeats") { &[] } else { &["--repeats", "1"] };
+    serde_json::from_value(json(&[&["counters", &fixture(scene)], repeats, args].concat())).unwrap()
+}
+
+/// Of the rows that have it.
+fn counts(rows: &[Value], key: &str) -> Vec<u64> {
+    rows.iter().filter_map(|row| row["counters"][key].as_u64()).collect()
+}
+
+fn most<'a>(rows: &'a [Value], key: &str) -> &'a Value {
+    let value = |row: &Value| row["counters"][key].as_f64().unwrap_or(0.0);
+    rows.iter().max_by(|a, b| value(a).total_cmp(&value(b))).unwrap()
+}
+
+#[test]
+fn the_list_has_every_source_and_says_why_one_is_missing() {
+    for scene in HEAVY {
+        let list = json(&["counters", &fixture(scene), "--list"]);
+        let list = list.as_array().unwrap();
+        let offered =
+            |category: &str| list.iter().filter(|c| c["category"] == category && c["unavailable"].is_null()).count();
+        assert_eq!(["time", "pipeline", "cpu", "memory", "recorded"].map(offered), [2, 12, 2, 4, 2], "{scene}");
+        let hardware = if scene == "gl-heavy" { "intel" } else { "khr" };
+        assert!(list.iter().any(|counter| counter["category"] == hardware), "{scene}");
+    }
+}
+
+#[test]
+fn the_heavy_draw_ranks_first() {
+    for scene in HEAVY {
+        let actions = rows(scene, &[]);
+        assert_eq!(counts(&actions, "samples_passed"), [64, 64, 65_536, 64, 64], "{scene}");
+        assert_eq!(counts(&actions, "input_vertices"), [6, 6, 96, 6, 6], "{scene}");
+        for key in ["ps_invocations", "vs_invocations"] {
+            assert_eq!(most(&actions, key)["markers"], serde_json::json!(["Middle", "Heavy"]), "{scene}");
+        }
+        assert!(actions.iter().all(|row| row["counters"]["gpu_duration"].is_number()), "{scene}");
+        assert_eq!(actions[0]["absent"]["samples_passed"], "only draws and dispatches are counted");
+    }
+}
+
+#[test]
+fn counts_add_up_at_every_boundary() {
+    for scene in HEAVY {
+        let vertices = |per| {
+            let rows = rows(scene, &["--per", per]);
+            assert!(
+                per == "call" || rows.iter().all(|row| row["counters"]["gpu_duration"].is_number()),
+                "{scene} {per}"
+            );
+            counts(&rows, "input_vertices")
+        };
+        assert_eq!(vertices("call"), [6, 6, 96, 6, 6], "{scene}");
+        assert_eq!(vertices("marker"), [6, 108, 96, 6], "{scene}");
+        assert_eq!(vertices("pass"), [6, 108, 6], "{scene}");
+        assert_eq!(vertices("frame"), [120], "{scene}");
+    }
+}
+
+#[test]
+fn a_multi_draw_is_one_call_and_an_action_for_each_draw_that_the_gpu_decides_on() {
+    for scene in ["gl-multidraw", "vk-indirect"] {
+        let of_last_call = |per| {
+            let mut rows = rows(scene, &["--per", per]);
+            rows.retain(|row| row["markers"][0] == "GPU count");
+            counts(&rows, "input_vertices")
+        };
+        assert_eq!((of_last_call("action"), of_last_call("call")), (vec![6, 24, 18], vec![48]), "{scene}");
+    }
+}
+
+#[test]
+fn repeats_give_statistics_beside_the_medians() {
+    for scene in HEAVY {
+        let frame =
+            &rows(scene, &["--per", "frame", "--repeats", "3", "--select", "gpu_duration,samples_passed,memory"])[0];
+        let time = ["min", "median", "max"].map(|key| frame["statistics"]["gpu_duration"][key].as_f64().unwrap());
+        assert!(time.is_sorted() && time[1] == frame["counters"]["gpu_duration"], "{frame}");
+        let exact = serde_json::json!({"median": 65_792, "min": 65_792, "max": 65_792, "spread": 0, "samples": 3});
+        assert_eq!(frame["statistics"]["samples_passed"], exact);
+        assert!(frame["counters"]["vsize_start"].as_u64().unwrap() > frame["counters"]["rss_start"].as_u64().unwrap());
+    }
+}
+
+#[test]
+fn gles_has_times_and_a_reason_for_each_statistic() {
+    let draw = rows("gles-quads", &[]).pop().unwrap();
+    assert!(draw["counters"]["gpu_duration"].is_number() && draw["counters"]["vs_invocations"].is_null(), "{draw}");
+    assert!(draw["absent"]["vs_invocations"].is_string(), "{draw}");
+}
+
+#[test]
+fn names_from_a_capture_stay_text() {
+    let args = ["counters", &fixture("gl-diagnostics"), "--per", "marker", "--repeats", "1"];
+    assert!(!run(&args).expect(0).stdout.contains('\x1b'));
+    let table = run(&[&args[..], &["--format", "csv"]].concat()).expect(0).stdout;
+    let names: Vec<_> =
+        csv::Reader::from_reader(table.as_bytes()).records().map(|line| line.unwrap()[4].to_owned()).collect();
+    assert_eq!(names[2], r#"'=1+1,"two"\nlines"#);
+}
+
+#[test]
+fn a_trace_has_a_track_for_each_boundary_and_names_the_device() {
+    for scene in HEAVY {
+        let trace = run(&["counters", &fixture(scene), "--format", "trace", "--repeats", "1"]).expect(0).json();
+        assert!(trace["metadata"]["device"]["driver"].is_string());
+        let on_gpu =
+            |per| trace["traceEvents"].as_array().unwrap().iter().filter(|e| e["cat"] == per && e["pid"] == 1).count();
+        assert_eq!(["frame", "pass", "marker", "action"].map(on_gpu), [1, 3, 4, 6], "{scene}");
+    }
+}
+
+#[test]
+fn the_loop_gives_as_many_frames_as_asked() {
+    for scene in ["gl-quads", "vk-quads"] {
+        let frames = json(&["counters", &fixture(scene), "--loop", "--frames", "7"]);
+        let times = frames.as_array().unwrap().iter().map(|frame| frame["counters"]["gpu_duration"].as_f64().unwrap());
+        assert_eq!(times.filter(|&seconds| seconds >= 0.0).count(), 7, "{scene}");
+    }
+    assert!(
+        run(&["counters", &fixture("gl-quads"), "--loop", "--frames", "7"])
+            .expect(0)
+            .stdout
+            .contains("In all, 7 frames")
+    );
+}
+
+#[test]
+fn an_endless_loop_ends_quietly_with_its_reader() {
+    let mut process =
+        rdscope(&["counters", &fixture("gl-quads"), "--loop", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+    let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    assert_eq!(serde_json::from_str::<Value>(&line).unwrap()["frame"], 1);
+    assert!(process.wait().unwrap().success());
+}
+
+#[test]
+fn an_unknown_counter_is_named() {
+    assert!(
+        run(&["counters", &fixture("gl-quads"), "--select", "time,warmth"]).expect(2).stderr.contains("\"warmth\"")
+    );
+}

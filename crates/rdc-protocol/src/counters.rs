@@ -179,8 +179,15 @@ pub enum Reply {
     Started(Plan),
     /// In the order of [`Per`], then of their first events.
     Rows(Vec<Row>),
-    Values { counter: u32, values: Vec<(u32, Summary)> },
-    Absent { counter: u32, reason: String, rows: Vec<u32> },
+    Values {
+        counter: u32,
+        values: Vec<(u32, Summary)>,
+    },
+    Absent {
+        counter: u32,
+        reason: String,
+        rows: Vec<u32>,
+    },
     /// Counts the plan's runs.
     Ran(Progress),
     /// Seconds on the GPU, for each frame since the last such reply.

@@ -15,14 +15,16 @@ pub(super) fn write(profile: &Profile, out: impl Write) -> io::Result<()> {
     let keys = plan.counters.iter().flat_map(|c| SUFFIXES[..width].iter().map(|end| text(&c.key) + end));
     let before = ["per", "eid", "last", "kind", "name", "markers"].map(String::from);
     let after = ["device", "driver", "repeats", "caveats"].map(String::from);
-    let setup = [&plan.device.name, &plan.device.driver, &plan.settings.repeats.to_string(), &profile.caveats().join("; ")];
+    let setup =
+        [&plan.device.name, &plan.device.driver, &plan.settings.repeats.to_string(), &profile.caveats().join("; ")];
     let mut setup = setup.map(|cell| text(cell));
 
     let mut writer = ::csv::Writer::from_writer(out);
     writer.write_record(before.into_iter().chain(keys).chain(after)).map_err(cause)?;
     for (index, row) in profile.rows.iter().enumerate() {
         let (per, kind) = (row.per.name().into(), row.kind.map_or("", |kind| kind.name()).into());
-        let what = [per, row.eid.to_string(), row.last.to_string(), kind, text(&row.name), text(&row.markers.join(" / "))];
+        let what =
+            [per, row.eid.to_string(), row.last.to_string(), kind, text(&row.name), text(&row.markers.join(" / "))];
         let numbers = plan.counters.iter().enumerate().flat_map(|(column, counter)| {
             let cell = profile.cell(index, column).map(|cell| [cell.median, cell.min, cell.max, cell.spread]);
             (0..width).map(move |at| match cell.map(|numbers| typed(counter, numbers[at])) {

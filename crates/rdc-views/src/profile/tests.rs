@@ -10,19 +10,40 @@ use super::*;
 fn profile(keys: &[&str]) -> Profile {
     let counter = |key: &&str| {
         let (key, name, description, category) = (key.to_string(), String::new(), String::new(), String::new());
-        Counter { key, name, description, category, unit: Unit::Seconds, value_type: ValueType::Float, unavailable: None }
+        Counter {
+            key,
+            name,
+            description,
+            category,
+            unit: Unit::Seconds,
+            value_type: ValueType::Float,
+            unavailable: None,
+        }
     };
     let (name, driver, api_version) = ("Card".into(), "Driver 1".into(), String::new());
     let device = Device { backend: Backend::Gl, index: 0, name, driver, api_version, is_software: false };
     let counters = keys.iter().map(counter).collect();
     let mut profile = Profile::new(Plan { device, settings: Settings::default(), counters, passes: 2, runs: 11 });
 
-    let rows = [(Per::Action, 2, 2, "a"), (Per::Action, 3, 3, "b"), (Per::Action, 5, 5, "c"), (Per::Marker, 1, 4, " =1+1,\"x\"\n")];
-    let row = |(per, eid, last, name): (_, _, _, &str)| Row { per, eid, last, kind: None, name: name.into(), markers: vec![] };
+    let rows = [
+        (Per::Action, 2, 2, "a"),
+        (Per::Action, 3, 3, "b"),
+        (Per::Action, 5, 5, "c"),
+        (Per::Marker, 1, 4, " =1+1,\"x\"\n"),
+    ];
+    let row = |(per, eid, last, name): (_, _, _, &str)| Row {
+        per,
+        eid,
+        last,
+        kind: None,
+        name: name.into(),
+        markers: vec![],
+    };
     profile.apply(Reply::Rows(rows.map(row).into()));
     for (key, counter) in keys.iter().zip(0..) {
         let medians = if *key == GPU_START { [(0, 1.0), (1, 2.0), (3, 50.0)] } else { [(0, 1.5), (1, 3.0), (3, 4.5)] };
-        let values = medians.map(|(row, median)| (row, Summary { median, min: 1.0, max: 60.0, spread: 0.5, samples: 5 }));
+        let values =
+            medians.map(|(row, median)| (row, Summary { median, min: 1.0, max: 60.0, spread: 0.5, samples: 5 }));
         profile.apply(Reply::Values { counter, values: values.into() });
         profile.apply(Reply::Absent { counter, reason: "skipped".into(), rows: vec![2, 99] });
     }
@@ -67,7 +88,10 @@ fn json_has_medians_with_statistics_and_reasons_beside_them() {
     assert_eq!((&json["device"]["driver"], &json["settings"]["repeats"]), (&json!("Driver 1"), &json!(5)));
     assert_eq!(json["rows"][0]["counters"], json!({"gpu_duration": 1.5, "gpu_start": 1.0}));
     assert_eq!(json["rows"][0]["statistics"]["gpu_start"]["spread"], 0.5);
-    assert_eq!((&json["rows"][2]["counters"], &json["rows"][2]["absent"]["gpu_start"]), (&json!({}), &json!("skipped")));
+    assert_eq!(
+        (&json["rows"][2]["counters"], &json["rows"][2]["absent"]["gpu_start"]),
+        (&json!({}), &json!("skipped"))
+    );
 }
 
 #[test]

@@ -80,7 +80,8 @@ impl Recorded {
             Aspect::Change => {
                 // RenderDoc gives a call that it did not time a duration of -1.
                 let own = header(last).duration.filter(|&ticks| ticks >= 0).map(|ticks| clock.duration(ticks));
-                let whole = if first == last { own.ok_or(UNTIMED)? } else { began(last)? - began(first)? + own.unwrap_or(0.0) };
+                let whole =
+                    if first == last { own.ok_or(UNTIMED)? } else { began(last)? - began(first)? + own.unwrap_or(0.0) };
                 Some(whole).filter(|&whole| whole >= 0.0).ok_or("its calls were not recorded in this order")?
             }
         };

@@ -76,7 +76,11 @@ fn measure(settings: Settings, mut subject: Subject, stream: &mut dyn FnMut(Repl
 }
 
 /// Streams one counter's value for each row, or the reason why it has none.
-fn send(counter: u32, cells: impl Iterator<Item = (u32, Result<Summary, &'static str>)>, stream: &mut dyn FnMut(Reply)) {
+fn send(
+    counter: u32,
+    cells: impl Iterator<Item = (u32, Result<Summary, &'static str>)>,
+    stream: &mut dyn FnMut(Reply),
+) {
     let mut cells = cells.peekable();
     while cells.peek().is_some() {
         let (mut values, mut absent) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());

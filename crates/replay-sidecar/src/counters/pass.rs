@@ -101,7 +101,8 @@ impl Pass {
         }
         let up_to = |eid| counted.partition_point(|&span| self.layer.spans[span].first <= eid);
         let ranges = schedule.rows.iter().map(|row| {
-            Some(up_to(row.span.first - 1)..up_to(row.span.last)).filter(|range| row.is_container() || !range.is_empty())
+            Some(up_to(row.span.first - 1)..up_to(row.span.last))
+                .filter(|range| row.is_container() || !range.is_empty())
         });
         (0..).zip(ranges).collect()
     }

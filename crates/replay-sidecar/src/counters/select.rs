@@ -13,7 +13,12 @@ pub fn offered(replay: &mut dyn Replay) -> Vec<Counter> {
     let (builtin, vendor): (Vec<_>, _) =
         replay.counters().into_iter().partition(|counter| Builtin::from_key(&counter.key).is_some());
     let mut seen = HashSet::new();
-    builtin.into_iter().chain(Host::counters()).chain(vendor).filter(|counter| seen.insert(counter.key.clone())).collect()
+    builtin
+        .into_iter()
+        .chain(Host::counters())
+        .chain(vendor)
+        .filter(|counter| seen.insert(counter.key.clone()))
+        .collect()
 }
 
 /// Keeps the order of `offered`. A counter that the device lacks stays in, to give its reason, unless only `all` named it.
@@ -24,7 +29,9 @@ pub fn select(mut offered: Vec<Counter>, names: &[String]) -> Result<Vec<Counter
     }
     let names: HashSet<_> = names.iter().map(String::as_str).collect();
     offered.retain(|Counter { key, category, unavailable, .. }| {
-        names.contains(key.as_str()) || names.contains(category.as_str()) || names.contains("all") && unavailable.is_none()
+        names.contains(key.as_str())
+            || names.contains(category.as_str())
+            || names.contains("all") && unavailable.is_none()
     });
     ensure!(!offered.is_empty(), "no counter is selected");
     if offered.iter().all(|counter| counter.unavailable.is_some()) {

@@ -164,7 +164,10 @@ fn a_sum_with_a_gap_is_absent() {
 fn statistics_leave_out_the_warm_up_and_disjoint_runs() {
     let speeds = vec![Some(100.0), Some(4.0), None, Some(1.0), Some(2.0), Some(9.0)];
     let profile = Fake { speeds, ..Fake::default() }.measure("gpu_duration", &[Per::Action], 5);
-    assert_eq!(profile.get(0, "gpu_duration"), Ok(Summary { median: 3.0, min: 1.0, max: 9.0, spread: 1.5, samples: 4 }));
+    assert_eq!(
+        profile.get(0, "gpu_duration"),
+        Ok(Summary { median: 3.0, min: 1.0, max: 9.0, spread: 1.5, samples: 4 })
+    );
 
     let profile = Fake { speeds: vec![None], ..Fake::default() }.measure("gpu_duration", &[Per::Frame], 1);
     assert_eq!(profile.get(0, "gpu_duration"), Err("the run was disjoint"));
@@ -190,7 +193,9 @@ fn hardware_groups_and_memory_each_take_a_pass() {
 
 #[test]
 fn finished_passes_survive_a_crash_or_a_cancel() {
-    for mut fake in [Fake { crashes_in_run: Some(1), ..Fake::default() }, Fake { cancels_in_run: Some(1), ..Fake::default() }] {
+    for mut fake in
+        [Fake { crashes_in_run: Some(1), ..Fake::default() }, Fake { cancels_in_run: Some(1), ..Fake::default() }]
+    {
         let (profile, last) = fake.try_to_measure("gpu_duration,pipeline,maker", &[Per::Action], 1);
         assert_eq!(last.unwrap_err().is::<Cancelled>(), fake.cancels_in_run.is_some());
         assert_eq!(medians(&profile, Per::Action, "gpu_duration"), [Ok(1.0); 4]);
@@ -215,7 +220,8 @@ fn bad_settings_are_refused_before_anything_runs() {
 fn the_loop_ends_after_its_frames_or_when_cancelled() {
     let times = |mut fake: Fake, frames| {
         let (streamed, last) = fake.ask(Command::Live { frames });
-        let batches = streamed.into_iter().map(|reply| if let Reply::FrameTimes(times) = reply { times } else { panic!() });
+        let batches =
+            streamed.into_iter().map(|reply| if let Reply::FrameTimes(times) = reply { times } else { panic!() });
         (batches.flatten().collect::<Vec<_>>(), last.is_ok())
     };
     assert_eq!(times(Fake::default(), Some(3)), (vec![0.0, 1.0, 2.0], true));

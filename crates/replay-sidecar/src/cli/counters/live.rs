@@ -32,7 +32,8 @@ struct Printer {
 
 pub fn run(replayer: &mut Replayer, frames: Option<u64>, is_json: bool) -> Result<()> {
     let (has_end, printed_at) = (frames.is_some(), Instant::now());
-    let (mut printer, mut printed) = (Printer { is_json, has_end, times: Vec::new(), seen: 0, unprinted: 0, printed_at }, Ok(()));
+    let (mut printer, mut printed) =
+        (Printer { is_json, has_end, times: Vec::new(), seen: 0, unprinted: 0, printed_at }, Ok(()));
     let outcome = replayer.ask(Command::Counters(counters::Command::Live { frames }), &mut |reply| {
         if let (Reply::Counters(counters::Reply::FrameTimes(times)), Ok(())) = (reply, &printed) {
             printed = if is_json { printer.rows(&times) } else { printer.lines(&times) };

@@ -99,7 +99,8 @@ impl Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let mut replayer = Replayer::start(&args.input, &args.replay)?;
     if args.list {
-        let (Reply::Counters(counters::Reply::List(list)), _) = replayer.get(Command::Counters(counters::Command::List))?
+        let (Reply::Counters(counters::Reply::List(list)), _) =
+            replayer.get(Command::Counters(counters::Command::List))?
         else {
             bail!("the replay process listed no counters");
         };

@@ -18,7 +18,8 @@ const TOP: usize = 5;
 
 pub fn list(counters: &[Counter]) -> io::Result<()> {
     let row = |counter: &Counter| {
-        let about = counter.unavailable.as_ref().map_or(counter.description.clone(), |why| format!("Unavailable: {why}"));
+        let about =
+            counter.unavailable.as_ref().map_or(counter.description.clone(), |why| format!("Unavailable: {why}"));
         vec![counter.key.clone(), counter.category.clone(), format!("{:?}", counter.unit).to_lowercase(), about]
     };
     output::table(&["Key", "Category", "Unit", "Description"], counters.iter().map(row))
@@ -29,7 +30,8 @@ pub fn results(profile: &Profile, is_brief: bool) -> io::Result<()> {
     let (plan, rows) = (&profile.plan, 0..profile.rows().len());
     let is_shown = |&column: &usize| {
         let mut values = rows.clone().filter_map(|row| profile.cell(row, column).ok());
-        values.any(|value| !is_brief || value.max != 0.0) && !(is_brief && plan.counters[column].key.ends_with("_start"))
+        values.any(|value| !is_brief || value.max != 0.0)
+            && !(is_brief && plan.counters[column].key.ends_with("_start"))
     };
     let columns: Vec<_> = (0..plan.counters.len()).filter(is_shown).collect();
     let keys: Vec<_> = columns.iter().map(|&column| format!(">{}", plan.counters[column].key)).collect();

@@ -37,17 +37,23 @@ pub fn view(session: Session) -> View {
         times.with(|times| times.iter().copied().rev().enumerate().map(point).collect::<String>())
     };
     let level = move |class: &'static str, pick: fn(FrameTimes) -> f64| {
-        let points = move || percentiles.get().map_or(String::new(), |all| format!("0,{0:.1} {WINDOW},{0:.1}", y(pick(all))));
+        let points =
+            move || percentiles.get().map_or(String::new(), |all| format!("0,{0:.1} {WINDOW},{0:.1}", y(pick(all))));
         tags::polyline().class(class).attr("points", points)
     };
     let graph = tags::svg().attr("viewBox", format!("0 0 {WINDOW} 100")).attr("preserveAspectRatio", "none");
-    let lines = (level("median", |all| all.median), level("p95", |all| all.p95), tags::polyline().attr("points", curve));
+    let lines =
+        (level("median", |all| all.median), level("p95", |all| all.p95), tags::polyline().attr("points", curve));
     let figures = move || {
-        let figure = |(label, seconds)| View::from(tags::span().children((txt("muted", label), " ", text::seconds(seconds))));
-        percentiles.get().map(|all| Vec::from(all.labelled().map(figure)))
+        let figure =
+            |(label, seconds)| View::from(tags::span().children((txt("muted", label), " ", text::seconds(seconds))));
+        percentiles.get().map(|all| Vec::from(all.labelled().map(figure))).unwrap_or_default()
     };
-    let count = move || format!("GPU time of the last {} of {} frames", times.with(VecDeque::len), text::count(total.get()));
+    let count =
+        move || format!("GPU time of the last {} of {} frames", times.with(VecDeque::len), text::count(total.get()));
     let stopped = move || looping.outcome.get_clone().and_then(Result::err).as_ref().map(failure);
     let legend = el("legend").children((el("muted grow").children(count), figures));
-    el("live").children((stopped, legend, graph.attr("role", "img").attr("aria-label", "Frame time").children(lines))).into()
+    el("live")
+        .children((stopped, legend, graph.attr("role", "img").attr("aria-label", "Frame time").children(lines)))
+        .into()
 }

@@ -69,7 +69,8 @@ impl Profiler {
     }
 
     async fn measure(self, session: Session) -> Result<()> {
-        let request = untrack(|| session.replay.request(Command::Counters(counters::Command::Measure(self.settings()))));
+        let request =
+            untrack(|| session.replay.request(Command::Counters(counters::Command::Measure(self.settings()))));
         let mut replies = request.await?;
         while let Some(reply) = replies.next().await {
             match reply?.0 {

@@ -32,9 +32,12 @@ pub fn toolbar(session: Session) -> View {
     // The panel says why there is no replay.
     let start = move || if session.replay.absence().is_some() { show_panel() } else { profiler.is_measuring.set(true) };
     let measure = button("Measure", start).class("primary").attr("data-key", "m");
-    let measure = measure.title("Replay the frame and time every draw (M)").disabled(move || profiler.is_measuring.get());
+    let measure =
+        measure.title("Replay the frame and time every draw (M)").disabled(move || profiler.is_measuring.get());
     let state = move || match (profiler.is_measuring.get(), profiler.failure.with(Option::is_some)) {
-        (true, _) => View::from((progress_bar(*profiler.progress), button("Stop", move || profiler.is_measuring.set(false)))),
+        (true, _) => {
+            View::from((progress_bar(*profiler.progress), button("Stop", move || profiler.is_measuring.set(false))))
+        }
         (false, true) => link("Measuring failed", show_panel).class("bad").into(),
         (false, false) => View::new(),
     };
@@ -47,15 +50,24 @@ pub fn view(session: Session) -> View {
     let has_replay = create_selector(move || session.replay.absence().is_none());
     let has_results = create_selector(move || profiler.profile.with(Option::is_some));
 
-    let pick = button("Counters…", move || is_picking.set(!is_picking.get())).flag("aria-pressed", move || is_picking.get());
+    let pick =
+        button("Counters…", move || is_picking.set(!is_picking.get())).flag("aria-pressed", move || is_picking.get());
     let samples = |count| (count, if count == 1 { "1 sample".into() } else { format!("{count} samples") });
     let repeats = choice("Samples of each value", [1, 3, 5, 10, 30].map(samples).into(), profiler.repeats);
     let settings = View::from((pick, repeats, cost(session, profiler), checkbox("Live", is_live)));
     let settings = el("settings").bool_attr("hidden", move || !has_replay.get()).children(settings);
-    let toolbar = el("toolbar").children((settings, el("grow"), move || has_results.get().then(|| downloads(session, profiler))));
+    let toolbar =
+        el("toolbar").children((settings, el("grow"), move || has_results.get().then(|| downloads(session, profiler))));
 
     let results = move || match (has_results.get(), has_replay.get()) {
-        (true, _) => untrack(|| View::from((caveats(profiler), summary(session, profiler), timeline::view(session, profiler), rows::view(session, profiler)))),
+        (true, _) => untrack(|| {
+            View::from((
+                caveats(profiler),
+                summary(session, profiler),
+                timeline::view(session, profiler),
+                rows::view(session, profiler),
+            ))
+        }),
         (false, true) if profiler.is_measuring.get() => empty("Measuring…"),
         (false, true) => empty("Press Measure to replay the frame and time every pass, marker and draw."),
         (false, false) => empty(session.replay.absence().unwrap_or_default()),
@@ -72,11 +84,16 @@ pub fn view(session: Session) -> View {
 /// How many passes the settings need.
 fn cost(session: Session, profiler: Profiler) -> View {
     let plan = load(move || session.replay.ask(rdc_protocol::Command::Counters(Command::Plan(profiler.settings()))));
-    let text = move || match plan.outcome.get_clone() {
+    let text = move || match &plan.outcome.get_clone() {
         Some(Ok(answer)) if let rdc_protocol::Reply::Counters(Reply::Planned(plan)) = &answer.0 => {
-            format!("{} {}, {} runs of the frame", plan.passes, if plan.passes == 1 { "pass" } else { "passes" }, plan.runs)
+            format!(
+                "{} {}, {} runs of the frame",
+                plan.passes,
+                if plan.passes == 1 { "pass" } else { "passes" },
+                plan.runs
+            )
         }
-        Some(Err(Failure(cause))) => cause,
+        Some(Err(Failure(cause))) => cause.clone(),
         _ => String::new(),
     };
     tags::span().class("muted cost").children(text).into()
@@ -103,7 +120,7 @@ fn caveats(profiler: Profiler) -> View {
 
 fn summary(session: Session, profiler: Profiler) -> View {
     let top = |title, per| {
-        let entries = move || profiler.read(|profile| Some(most_expensive(session, profile, per)));
+        let entries = move || profiler.read(|profile| Some(View::from(most_expensive(session, profile, per))));
         section(title, tags::ol().class("ranking").attr("aria-label", title).children(entries))
     };
     let frame = move || {
@@ -114,7 +131,8 @@ fn summary(session: Session, profiler: Profiler) -> View {
             Some(View::from((name, " ", tags::strong().children(time), txt("muted", format!(" on {}", device.name)))))
         })
     };
-    let lists = el("summary").children((top("Most expensive passes", Per::Pass), top("Most expensive draws", Per::Action)));
+    let lists =
+        el("summary").children((top("Most expensive passes", Per::Pass), top("Most expensive draws", Per::Action)));
     (tags::p().class("frame-time").children(frame), lists).into()
 }
 

@@ -20,7 +20,8 @@ pub fn view(session: Session, profiler: Profiler) -> View {
         }
     });
     let search = create_signal(String::new());
-    let groups = offered.view(move |offered| View::from_dynamic(move || groups(profiler, &offered, &search.get_clone())));
+    let groups =
+        offered.view(move |offered| View::from_dynamic(move || groups(profiler, &offered, &search.get_clone())));
     let toolbar = el("toolbar").children(search_box("Search counters", search).class("grow"));
     el("stack aside picker").children((toolbar, el("scroll").children(groups))).into()
 }
@@ -34,7 +35,8 @@ fn groups(profiler: Profiler, offered: &Rc<Vec<Counter>>, search: &str) -> View 
     let found: Vec<_> = offered.iter().filter(|counter| is_found(counter)).collect();
     let group = |group: &[&Counter]| {
         let entry = |counter: &&Counter| {
-            let about = counter.unavailable.as_ref().map_or(counter.description.clone(), |why| format!("Unavailable: {why}"));
+            let about =
+                counter.unavailable.as_ref().map_or(counter.description.clone(), |why| format!("Unavailable: {why}"));
             let content = (switch(profiler, offered, &[counter]), counter.name.clone(), txt("muted about", about));
             View::from(tags::label().title(counter.key.clone()).children(content))
         };
@@ -47,9 +49,11 @@ fn groups(profiler: Profiler, offered: &Rc<Vec<Counter>>, search: &str) -> View 
 
 /// A checkbox that selects all of `counters` that the device has.
 fn switch(profiler: Profiler, offered: &Rc<Vec<Counter>>, counters: &[&Counter]) -> View {
-    let own: Rc<[Counter]> = counters.iter().copied().filter(|counter| counter.unavailable.is_none()).cloned().collect();
-    let is_selected =
-        move |counter: &Counter| profiler.select.with(|names| names.contains(&counter.key) || names.contains(&counter.category));
+    let own: Rc<[Counter]> =
+        counters.iter().copied().filter(|counter| counter.unavailable.is_none()).cloned().collect();
+    let is_selected = move |counter: &Counter| {
+        profiler.select.with(|names| names.contains(&counter.key) || names.contains(&counter.category))
+    };
     let (offered, shown, is_unavailable) = (offered.clone(), own.clone(), own.is_empty());
     let is_on = create_selector(move || !is_unavailable && shown.iter().all(is_selected));
     let toggle = move |_| {

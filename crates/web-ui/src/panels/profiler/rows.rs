@@ -55,7 +55,9 @@ pub fn columns(session: Session) -> Vec<CounterColumn> {
 }
 
 fn tree_column(profiler: Profiler, column: usize, counter: Counter) -> CounterColumn {
-    let peaks = create_memo(move || profiler.read(|profile| Some([Per::Action, Per::Marker].map(|per| peak(profile, per, column)))));
+    let peaks = create_memo(move || {
+        profiler.read(|profile| Some([Per::Action, Per::Marker].map(|per| peak(profile, per, column))))
+    });
     let cell = move |first: Eid, last: Eid| {
         let [actions, markers] = peaks.is_alive().then(|| peaks.get())??;
         profiler.read(|profile| {
@@ -64,7 +66,9 @@ fn tree_column(profiler: Profiler, column: usize, counter: Counter) -> CounterCo
                 Some(marker) => ("", median(marker)?, markers),
                 None if first == last => ("", median(profile.find(Per::Action, first)?)?, actions),
                 // A call that holds several actions was not measured as one.
-                None => ("Σ ", profile.within(Per::Action, first, last).map(median).reduce(|a, b| Some(a? + b?))??, actions),
+                None => {
+                    ("Σ ", profile.within(Per::Action, first, last).map(median).reduce(|a, b| Some(a? + b?))??, actions)
+                }
             };
             Some(CounterCell { text: format!("{sign}{}", format(counter.unit, value)), share: share(value, peak) })
         })
@@ -81,14 +85,17 @@ pub fn view(session: Session, profiler: Profiler) -> View {
         let (per, listed) = (per.get(), listed.get_clone());
         untrack(|| rows_of(session, profiler, per, listed))
     };
-    let details = move || has_details.get().then(|| el("scroll aside").children(untrack(|| details::of(session, per))));
+    let details = move || {
+        has_details.get().then(|| View::from(el("scroll aside").children(untrack(|| details::of(session, per)))))
+    };
     el("stack results").children((toolbar, el("body").children((el("stack").children(table), details)))).into()
 }
 
 fn rows_of(session: Session, profiler: Profiler, per: Per, listed: Vec<(usize, Counter)>) -> View {
     let listed = Rc::new(listed);
     let focused = listed.iter().position(|(_, counter)| profiler.focus.with(|focus| *focus == counter.key));
-    let sort = create_signal(Sort { column: focused.map_or(0, |at| at + LEADING_COLUMNS), is_descending: focused.is_some() });
+    let sort =
+        create_signal(Sort { column: focused.map_or(0, |at| at + LEADING_COLUMNS), is_descending: focused.is_some() });
     let counters = listed.clone();
     let sorted_by = create_memo(move || counters.get(sort.get().column.checked_sub(LEADING_COLUMNS)?).cloned());
     create_effect(move || {
@@ -103,7 +110,8 @@ fn rows_of(session: Session, profiler: Profiler, per: Per, listed: Vec<(usize, C
     });
     let counters = listed.clone();
     let peaks = create_memo(move || {
-        profiler.read(|profile| Some(counters.iter().map(|&(column, _)| peak(profile, per, column)).collect::<Vec<_>>()))
+        profiler
+            .read(|profile| Some(counters.iter().map(|&(column, _)| peak(profile, per, column)).collect::<Vec<_>>()))
     });
 
     let row_at = move |index: u32| order.with(|order| order.get(index as usize).copied());
@@ -113,7 +121,9 @@ fn rows_of(session: Session, profiler: Profiler, per: Per, listed: Vec<(usize, C
         }
     });
     let selected = create_selector(move || profiler.read(|profile| profile.around(per, session.eid.get())));
-    create_effect(move || list.cursor.set(order.with(|order| Some(order.iter().position(|&row| Some(row) == selected.get())? as u32))));
+    create_effect(move || {
+        list.cursor.set(order.with(|order| Some(order.iter().position(|&row| Some(row) == selected.get())? as u32)))
+    });
     create_effect(move || {
         session.eid.track();
         list.cursor.get_untracked().inspect(|&index| list.reveal(index));

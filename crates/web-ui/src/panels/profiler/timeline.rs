@@ -43,7 +43,8 @@ impl Chart {
     fn view(session: Session, profiler: Profiler, title: &'static str, lanes: ReadSignal<Vec<Lane>>) -> View {
         let (canvas, pointed, pressed) = (create_node_ref(), create_signal(String::new()), create_signal(None));
         let end = |lane: &Lane| lane.slices.last().map_or(0.0, |slice| slice.end);
-        let length = create_selector(move || lanes.with(|lanes| lanes.iter().map(end).fold(NARROWEST_SECONDS, f64::max)));
+        let length =
+            create_selector(move || lanes.with(|lanes| lanes.iter().map(end).fold(NARROWEST_SECONDS, f64::max)));
         let chart = Self { session, profiler, lanes, length, zoomed: create_signal(None), size: watch_size(canvas) };
         on_mount(move || create_effect(move || _ = chart.paint(&canvas.get().unchecked_into())));
         create_effect(move || {
@@ -90,7 +91,9 @@ impl Chart {
             .on(on::dblclick, move |_| chart.zoomed.set(None))
             .on(on::keydown, move |event| chart.key(&event));
 
-        let names = move || lanes.with(|lanes| lanes.iter().map(|lane| el("muted").children(name(lane)).into()).collect::<Vec<View>>());
+        let names = move || {
+            lanes.with(|lanes| lanes.iter().map(|lane| el("muted").children(name(lane)).into()).collect::<Vec<View>>())
+        };
         let axis = el("axis").children((move || chart.ticks(), el("pointed").children(move || pointed.get_clone())));
         let parts = (tags::h3().children(title), axis, el("lanes").children(names), surface);
         el("chart").bool_attr("hidden", move || lanes.with(Vec::is_empty)).children(parts).into()
@@ -160,7 +163,9 @@ impl Chart {
         let (clock, slice) = self.under(event)?;
         self.profiler.read(|profile| {
             let (row, column) = (&profile.rows()[slice.row], profile.column(clock.keys()[1])?);
-            let time = profile.cell(slice.row, column).map(|time| format_with_spread(profile.plan.counters[column].unit, time));
+            let time = profile
+                .cell(slice.row, column)
+                .map(|time| format_with_spread(profile.plan.counters[column].unit, time));
             Some(format!("{} {} {}", row.eid, text::printable(&row.name), time.unwrap_or_default()))
         })
     }
@@ -169,10 +174,15 @@ impl Chart {
     fn ticks(self) -> Vec<View> {
         let ((start, length), scale) = (self.window(), self.scale());
         let decade = 10_f64.powf((90.0 / scale).log10().floor());
-        let step = [1.0, 2.0, 5.0].into_iter().map(|n| n * decade).find(|step| step * scale >= 90.0).unwrap_or(10.0 * decade);
+        let step =
+            [1.0, 2.0, 5.0].into_iter().map(|n| n * decade).find(|step| step * scale >= 90.0).unwrap_or(10.0 * decade);
         let first = (start / step).ceil() * step;
         let tick = |offset: f64| {
-            let label = if first == 0.0 || offset == 0.0 { text::seconds(first + offset) } else { format!("+{}", text::seconds(offset)) };
+            let label = if first == 0.0 || offset == 0.0 {
+                text::seconds(first + offset)
+            } else {
+                format!("+{}", text::seconds(offset))
+            };
             txt("tick", label).css(move || format!("left: {:.1}px", (first + offset - start) * scale)).into()
         };
         (0..).map(|n| f64::from(n) * step).take_while(|offset| first + offset < start + length).map(tick).collect()
@@ -235,7 +245,12 @@ fn label(pen: &CanvasRenderingContext2d, name: &str, left: f64, top: f64, length
     if letters >= 4 {
         let shown: String = name.chars().take(letters).collect();
         pen.set_fill_style_str("#16191d");
-        _ = pen.fill_text_with_max_width(&text::printable(&shown).to_string(), left.max(0.0) + 3.0, top + 11.5, length - 6.0);
+        _ = pen.fill_text_with_max_width(
+            &text::printable(&shown).to_string(),
+            left.max(0.0) + 3.0,
+            top + 11.5,
+            length - 6.0,
+        );
     }
 }
 
