@@ -81,7 +81,10 @@ impl Summary {
             kept.drop_rows(|at, _| ranks[at] >= count - passes);
             kept
         };
-        let (mut fitting, mut too_many) = (0, self.passes.len() + self.tree.len().min(most_rows) + 1);
+        if self.tree.len() > most_rows {
+            return keeping(self.passes.len() + most_rows).largest(most_rows, fits);
+        }
+        let (mut fitting, mut too_many) = (0, self.passes.len() + self.tree.len() + 1);
         let mut count = too_many - 1;
         while count > fitting {
             *(if fits(&keeping(count)) { &mut fitting } else { &mut too_many }) = count;

@@ -4,6 +4,7 @@
 mod base;
 mod fingerprint;
 mod fit;
+mod gather;
 mod link;
 mod report;
 mod summary;
@@ -14,7 +15,7 @@ pub use base::Base;
 pub use fingerprint::fingerprint;
 pub use fit::{Form, SHORT_LINK};
 pub use link::{fragment_of, open};
-pub use report::MOST_REPORT_BYTES;
+pub use report::{MOST_REPORT_BYTES, TELLTALE_BYTES, is_report};
 pub use summary::{Column, Counts, LeftOut, Memory, Pass, Row, Selection, Summary};
 pub(crate) use words::counted;
 

@@ -6,6 +6,13 @@ use super::{Error, Summary, VERSION};
 
 /// A larger file is refused unread.
 pub const MOST_REPORT_BYTES: u64 = 64 << 20;
+/// How much of a file [`is_report`] needs.
+pub const TELLTALE_BYTES: u64 = 64;
+
+/// Whether a file that begins like this is JSON, and so a report if it is anything.
+pub fn is_report(start: &[u8]) -> bool {
+    start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{') && !start.starts_with(b"\x1f\x8b")
+}
 
 #[derive(Serialize, Deserialize)]
 struct Report<T> {

@@ -1,12 +1,174 @@
 //! `rdscope diff`
 
-use anyhow::{Result, bail};
+mod print;
 
-use super::Outcome;
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use futures_util::FutureExt;
+use rdc_core::frame::{Frame, Readbacks};
+use rdc_protocol::{
+    Command, Device, Reply,
+    counters::{self as measuring, DEFAULT_REPEATS, MAX_REPEATS},
+};
+use rdc_views::diff::{self, Comparison, CounterChange, Diff, Limit, Pictures, Steps};
+use serde::Serialize;
+
+use super::{
+    Outcome, counters,
+    input::Input,
+    output::{self, Bar},
+    replayer::{Options, Replayer},
+};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Exit status: 0 if the frames are the same, 1 if they differ. With --fail-on, 1 only if a limit is exceeded."
+)]
+pub struct Args {
+    /// The earlier, or good, capture
+    a: PathBuf,
+    /// The later, or bad, capture
+    b: PathBuf,
+    /// Which capture to take if A is an archive of several: its number from 1, or its name
+    #[arg(long, value_name = "NUMBER|NAME")]
+    member_a: Option<String>,
+    /// The same for B
+    #[arg(long, value_name = "NUMBER|NAME")]
+    member_b: Option<String>,
+    /// List every change, value and line
+    #[arg(long)]
+    all: bool,
+    /// Also replay both, and compare their pictures and counters
+    #[arg(long)]
+    replay: bool,
+    /// Replay, and save a.png, b.png and difference.png in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Samples of each counter. Their spread decides what is noise
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_REPEATS, value_parser = clap::value_parser!(u32).range(3..=i64::from(MAX_REPEATS)))]
+    repeats: u32,
+    /// Fail only if a total, a counter or `pixels` rises by more than this: draws, texture_bytes=10%, gpu_duration=5%
+    #[arg(long, value_name = "NAME[=LIMIT[%]]", value_delimiter = ',')]
+    fail_on: Vec<Limit>,
+    #[command(flatten)]
+    options: Options,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args) -> Result<Outcome> {
-    bail!("`diff` is not built yet")
+#[derive(Serialize)]
+struct Findings {
+    #[serde(flatten)]
+    diff: Diff,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replay: Option<Replayed>,
+    /// A sentence for each limit that is exceeded.
+    exceeded: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Replayed {
+    device: Device,
+    #[serde(flatten)]
+    pictures: Pictures,
+    counters: Vec<CounterChange>,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let inputs = [(&args.a, &args.member_a), (&args.b, &args.member_b)]
+        .map(|(file, member)| Input { file: file.clone(), member: member.clone() });
+    let captures = [inputs[0].open()?, inputs[1].open()?];
+    let (mut replayers, mut readbacks) = (None, [Readbacks::new(), Readbacks::new()]);
+    if args.replay || args.out.is_some() || args.fail_on.iter().any(Limit::needs_replay) {
+        let [a, b] = replayers.insert(args.start_replay(&inputs)?);
+        readbacks = [a.settle()?, b.settle()?];
+    }
+
+    let frames = [0, 1].map(|side| Frame::settle(&captures[side], &readbacks[side]));
+    let comparison =
+        diff::compare([0, 1].map(|side| (&captures[side], &frames[side])), &mut Bar::new("Comparing").report())?;
+    let Comparison { mut diff, steps, binaries, .. } = comparison;
+    for binaries in binaries {
+        if let [Ok(a), Ok(b)] = binaries.code.map(|code| rdc_disassembly::disassemble(&code)) {
+            diff.add_disassembly(binaries.change, [&a, &b]);
+        }
+    }
+    let replay = replayers.map(|replayers| args.replay(replayers, &steps)).transpose()?;
+    if let Some((folder, replay)) = args.out.as_ref().zip(replay.as_ref()) {
+        save(&replay.pictures, folder, &inputs)?;
+    }
+
+    let (pictures, counters) =
+        (replay.as_ref().map(|it| &it.pictures), replay.as_ref().map_or(&[][..], |it| &it.counters));
+    let exceeded = args.fail_on.iter().filter_map(|limit| limit.check(&diff, pictures, counters).transpose());
+    let exceeded = exceeded.collect::<Result<Vec<_>, _>>().map_err(|cause| anyhow!(cause))?;
+    diff.same &= pictures.is_none_or(|pictures| pictures.differing_pixels == 0);
+    let has_failed = if args.fail_on.is_empty() { !diff.same } else { !exceeded.is_empty() };
+
+    let findings = Findings { diff, replay, exceeded };
+    let printed = if args.json { output::json(&findings) } else { print::findings(&findings, args.all) };
+    // The verdict stands even if the reader has had enough.
+    printed.or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+    Ok(if has_failed { Outcome::Finding } else { Outcome::Clean })
+}
+
+impl Args {
+    fn start_replay(&self, inputs: &[Input; 2]) -> Result<[Replayer; 2]> {
+        let start = |input: &Input| {
+            let context = || {
+                format!(
+                    "{}: replay is needed for all but the limits on {}",
+                    input.file.display(),
+                    Limit::TOTALS.join(", ")
+                )
+            };
+            let started = Replayer::start(input, &self.options);
+            if self.fail_on.is_empty() {
+                started.with_context(|| input.file.display().to_string())
+            } else {
+                started.with_context(context)
+            }
+        };
+        let mut first = start(&inputs[0])?;
+        if let (Reply::Counters(measuring::Reply::List(offered)), _) =
+            first.get(Command::Counters(measuring::Command::List))?
+        {
+            for key in self.fail_on.iter().filter_map(Limit::counter) {
+                let totals = Limit::TOTALS.join(", ");
+                ensure!(
+                    offered.iter().any(|counter| counter.key == key),
+                    "--fail-on does not know {key}. It takes {totals}, pixels, or a key from `rdscope counters --list`"
+                );
+            }
+        }
+        Ok([first, start(&inputs[1])?])
+    }
+
+    fn replay(&self, mut replayers: [Replayer; 2], steps: &Steps) -> Result<Replayed> {
+        let mut ask = async |side: usize, command| replayers[side].get(command).map_err(|error| format!("{error:#}"));
+        let pictures = steps.replay(&mut ask).now_or_never().expect("asking blocks, so it never waits");
+        let pictures = pictures.map_err(|cause| anyhow!(cause))?;
+
+        let settings = Steps::settings(self.fail_on.iter().filter_map(Limit::counter).map(String::from), self.repeats);
+        let [a, b] = replayers.each_mut().map(|replayer| counters::measure(replayer, settings.clone()));
+        Ok(Replayed { device: replayers[0].device.clone(), pictures, counters: steps.counter_changes([&a?, &b?]) })
+    }
+}
+
+fn save(pictures: &Pictures, folder: &Path, inputs: &[Input; 2]) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    for (name, picture) in
+        ["a.png", "b.png", "difference.png"].into_iter().zip(pictures.frames.iter().chain(&pictures.difference))
+    {
+        let path = folder.join(name);
+        let input = inputs.iter().find(|input| same_file::is_same_file(&input.file, &path).unwrap_or(false));
+        input.unwrap_or(&inputs[0]).create(&path)?.write_all(&picture.to_png()?)?;
+    }
+    Ok(())
 }

@@ -1,0 +1,183 @@
+//! What only replay can tell of two frames: their pictures, and the first event at which their targets diverge.
+
+use rdc_core::{format::Format, frame::Eid};
+use rdc_protocol::{Command, Reply, Subresource, Texels};
+use serde::{Deserialize, Serialize};
+
+use super::Place;
+use crate::texture::{Display, Picture, Surface};
+
+/// So many actions are tried one by one. Each costs a replay, so the rest are bisected.
+const TRIED_IN_TURN: usize = 48;
+
+/// How the two frames' work lines up.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Steps {
+    /// Every action of either frame that does work, in order.
+    pub(super) places: Vec<Place>,
+    /// The index of the first at or after a difference.
+    pub(super) first_suspect: Option<usize>,
+    pub(super) last_events: [Eid; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Pictures {
+    #[serde(skip)]
+    pub frames: [Picture; 2],
+    /// The second frame in grey, with the pixels that differ in magenta. `None` if the sizes differ.
+    #[serde(skip)]
+    pub difference: Option<Picture>,
+    pub pixels: usize,
+    /// All of them, if the sizes differ.
+    pub differing_pixels: usize,
+    pub divergence: Option<Divergence>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Divergence {
+    #[serde(flatten)]
+    pub place: Place,
+    /// It was found by bisection, so an earlier divergence that was drawn over again would have been missed.
+    pub bisected: bool,
+}
+
+/// Sends a command to the replay of the first capture (0) or the second (1).
+pub trait Ask: AsyncFnMut(usize, Command) -> Result<(Reply, Vec<u8>), String> {}
+impl<T: AsyncFnMut(usize, Command) -> Result<(Reply, Vec<u8>), String>> Ask for T {}
+
+impl Steps {
+    pub async fn replay(&self, ask: &mut impl Ask) -> Result<Pictures, String> {
+        let frames = [picture(ask, 0, self.last_events[0]).await?, picture(ask, 1, self.last_events[1]).await?];
+        let pixels = frames[1].rgba.len() / 4;
+        let (difference, differing_pixels) = difference(&frames).map_or((None, pixels), |it| (Some(it.0), it.1));
+        let divergence = match self.first_suspect.or((differing_pixels > 0).then_some(0)) {
+            Some(first) => first_divergence(ask, self.places.get(first..).unwrap_or_default()).await?,
+            None => None,
+        };
+        Ok(Pictures { frames, difference, pixels, differing_pixels, divergence })
+    }
+}
+
+impl Pictures {
+    /// What was found, in a sentence or two.
+    pub fn verdict(&self) -> String {
+        let count = |number| crate::text::count(number as u64);
+        let pictures = match (self.differing_pixels, &self.difference) {
+            (_, None) => "The pictures differ in size.".to_owned(),
+            (0, _) => "The pictures are the same.".to_owned(),
+            (differing, _) => format!("{} of {} pixels differ.", count(differing), count(self.pixels)),
+        };
+        let Some(Divergence { place, bisected }) = self.divergence else { return pictures };
+        format!("{pictures} The targets first diverge at {place}{}.", if bisected { ", by bisection" } else { "" })
+    }
+}
+
+async fn first_divergence(ask: &mut impl Ask, places: &[Place]) -> Result<Option<Divergence>, String> {
+    let (early, late) = places.split_at(places.len().min(TRIED_IN_TURN));
+    for &place in early {
+        if diverges(ask, place).await? {
+            return Ok(Some(Divergence { place, bisected: false }));
+        }
+    }
+    // Later targets can agree again, so gallop to one that does not before bisecting.
+    let late: Vec<_> = late.iter().filter(|place| place.a.and(place.b).is_some()).collect();
+    let (mut low, mut high, mut stride) = (0, None, 1);
+    while low < high.unwrap_or(late.len()) {
+        let at = high.map_or((low + stride).min(late.len()) - 1, |high| low.midpoint(high));
+        if diverges(ask, *late[at]).await? {
+            high = Some(at);
+        } else {
+            (low, stride) = (at + 1, stride + stride.div_ceil(2));
+        }
+    }
+    Ok(high.map(|at| Divergence { place: *late[at], bisected: true }))
+}
+
+/// Whether the targets differ after an action. One that only one frame has makes them differ if it changes them at all.
+async fn diverges(ask: &mut impl Ask, place: Place) -> Result<bool, String> {
+    let (looks, targets) = match (place.a, place.b) {
+        (Some(a), Some(b)) => ([(0, a), (1, b)], [targets(ask, 0, a).await?, targets(ask, 1, b).await?]),
+        (Some(eid), None) | (None, Some(eid)) => {
+            let side = usize::from(place.a.is_none());
+            let targets = targets(ask, side, eid).await?;
+            ([(side, eid.saturating_sub(1).max(1)), (side, eid)], [targets.clone(), targets])
+        }
+        (None, None) => return Ok(false),
+    };
+    for (&one, &other) in targets[0].iter().zip(&targets[1]) {
+        let (one, other) = (texels(ask, looks[0], Some(one)).await?, texels(ask, looks[1], Some(other)).await?);
+        if (one.0.width, one.1) != (other.0.width, other.1) {
+            return Ok(true);
+        }
+    }
+    Ok(targets[0].len() != targets[1].len())
+}
+
+async fn targets(ask: &mut impl Ask, side: usize, eid: Eid) -> Result<Vec<Subresource>, String> {
+    match ask(side, Command::Targets { eid }).await? {
+        (Reply::Targets(targets), _) => Ok(targets.colour.into_iter().chain(targets.depth).collect()),
+        _ => Err(format!("replay did not name the targets of event {eid}")),
+    }
+}
+
+async fn texels(
+    ask: &mut impl Ask,
+    (side, eid): (usize, Eid),
+    of: Option<Subresource>,
+) -> Result<(Texels, Vec<u8>), String> {
+    match ask(side, Command::Texture { eid, of }).await? {
+        (Reply::Texels(texels), bytes) => Ok((texels, bytes)),
+        _ => Err(format!("replay gave no picture for event {eid}")),
+    }
+}
+
+async fn picture(ask: &mut impl Ask, side: usize, eid: Eid) -> Result<Picture, String> {
+    let (Texels { format, width, height, is_bottom_up, .. }, bytes) = texels(ask, (side, eid), None).await?;
+    let format = Format::from_vulkan(format).ok_or("the picture's format is not known")?;
+    let surface = Surface { format, width, height, bytes: bytes.into(), is_bottom_up };
+    // A window shows no alpha.
+    surface.picture(&Display { channels: [true, true, true, false], ..Display::default() }).map_err(|it| it.to_string())
+}
+
+/// Also counts the pixels that differ.
+fn difference([a, b]: &[Picture; 2]) -> Option<(Picture, usize)> {
+    let mut differing = 0;
+    let pixel = |(a, b): (&[u8; 4], &[u8; 4])| {
+        differing += usize::from(a != b);
+        let grey = (b[..3].iter().map(|&channel| u16::from(channel)).sum::<u16>() / 8) as u8;
+        if a == b { [grey, grey, grey, 255] } else { [255, 0, 255, 255] }
+    };
+    let rgba = a.rgba.as_chunks().0.iter().zip(b.rgba.as_chunks().0).flat_map(pixel).collect();
+    ((a.width, a.height) == (b.width, b.height))
+        .then_some((Picture { width: b.width, height: b.height, rgba }, differing))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::task::{Context, Poll, Waker};
+
+    use rdc_protocol::Targets;
+
+    use super::*;
+
+    #[test]
+    fn a_late_divergence_is_found_in_few_replays() {
+        let places: Vec<_> = (1..=100_000).map(|eid| Place { a: Some(eid), b: Some(eid) }).collect();
+        let mut reads = 0;
+        let of = Subresource::default();
+        let mut ask = async |side, command| match command {
+            Command::Texture { eid, .. } => {
+                reads += 1;
+                let texels = Texels { of, format: 9, width: 1, height: 1, is_bottom_up: false };
+                Ok((Reply::Texels(texels), vec![u8::from(side == 1 && eid >= 61_803)]))
+            }
+            _ => Ok((Reply::Targets(Targets { colour: vec![of], depth: None }), Vec::new())),
+        };
+        let found =
+            Box::pin(first_divergence(&mut ask, &places)).as_mut().poll(&mut Context::from_waker(Waker::noop()));
+        assert_eq!(found, Poll::Ready(Ok(Some(Divergence { place: places[61_802], bisected: true }))));
+        assert!(reads < 200, "{reads}");
+    }
+}

@@ -1,0 +1,60 @@
+//! A comparison as text. What matters most comes first, and fits a screen.
+
+use std::io::{self, Write};
+
+use rdc_views::{
+    diff::Change,
+    text::{count, printable},
+};
+
+use super::Findings;
+use crate::cli::output;
+
+const CHANGES: usize = 12;
+const DETAILS: usize = 5;
+const LINES: usize = 10;
+
+pub fn findings(Findings { diff, replay, exceeded }: &Findings, is_whole: bool) -> io::Result<()> {
+    let mut out = output::stdout();
+    let most = |usual| if is_whole { usize::MAX } else { usual };
+    if diff.same {
+        writeln!(out, "The frames are the same.\n")?;
+    }
+    for listed in diff.changes.iter().take(most(CHANGES)) {
+        change(&mut out, listed, most(DETAILS), most(LINES))?;
+    }
+    more(&mut out, "", diff.changes.len(), most(CHANGES), "changes")?;
+    if let Some(replay) = replay {
+        writeln!(out, "{} Replayed on {}.\n", replay.pictures.verdict(), printable(&replay.device.name))?;
+    }
+    out.flush()?;
+
+    let totals =
+        diff.totals.iter().filter(|total| is_whole || total.a != total.b || total.key == "draws" || total.is_memory());
+    let counters =
+        replay.iter().flat_map(|replay| &replay.counters).filter(|it| is_whole || it.a.median != it.b.median);
+    let rows = totals.map(|total| total.cells()).chain(counters.map(|counter| counter.cells()));
+    output::table(&["Total", ">A", ">B", ">Change"], rows.map(Vec::from))?;
+
+    diff.notes.iter().try_for_each(|note| writeln!(out, "note: {}", printable(note)))?;
+    exceeded.iter().try_for_each(|limit| writeln!(out, "failed: {limit}"))?;
+    out.flush()
+}
+
+fn change(out: &mut impl Write, change: &Change, details: usize, lines: usize) -> io::Result<()> {
+    let first = if change.events.len() > 1 { ", first" } else { "" };
+    writeln!(out, "{}{first} at {}: {}", change.summary, change.events[0], printable(&change.location()))?;
+    for detail in change.details.iter().take(details) {
+        writeln!(out, "  {}: {}", printable(&detail.name), printable(&detail.values()))?;
+        for line in detail.lines.iter().take(lines) {
+            writeln!(out, "    {} {:>4}  {}", if line.added { '+' } else { '-' }, line.number, printable(&line.text))?;
+        }
+        more(out, "    ", detail.lines.len(), lines, "lines")?;
+    }
+    more(out, "  ", change.details.len(), details, "values")?;
+    writeln!(out)
+}
+
+fn more(out: &mut impl Write, indent: &str, all: usize, listed: usize, what: &str) -> io::Result<()> {
+    if all > listed { writeln!(out, "{indent}… --all lists all {} {what}", count(all as u64)) } else { Ok(()) }
+}
