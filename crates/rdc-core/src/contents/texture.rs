@@ -106,8 +106,8 @@ impl Patch {
     /// Draws one slice on a plane of `width` texels.
     fn draw(&self, capture: &Capture, slice: Blob, format: Format, width: u32, plane: &mut [u8]) -> Result<()> {
         let (pitch, block_bytes) = (format.row_bytes(width), format.block_bytes() as usize);
-        let is_same =
-            self.format.layout == format.layout && (self.format.numeric == format.numeric || format.is_srgb());
+        let is_untyped = self.format.numeric == Numeric::Typeless || format.is_srgb();
+        let is_same = self.format.layout == format.layout && (self.format.numeric == format.numeric || is_untyped);
         if is_same && self.origin[..2] == [0, 0] && (self.row_pitch, slice.size) == (pitch, plane.len() as u64) {
             return read_into(capture, slice.offset, plane);
         }
@@ -156,7 +156,8 @@ impl Texture {
         }
     }
 
-    pub(super) fn stored(&self) -> Vec<Blob> {
+    /// The ranges of the stream that hold its contents at the frame's start.
+    pub fn stored(&self) -> Vec<Blob> {
         let mut blobs: Vec<Blob> = Vec::new();
         for patch in &self.patches {
             if blobs.last().is_none_or(|last| !(last.offset..last.offset + last.size).contains(&patch.data.offset)) {
@@ -191,16 +192,23 @@ impl Texture {
         !self.patches.is_empty()
     }
 
+    /// The format of its [`image`](Self::image)s. Typeless colour has the type that its views give it.
+    pub fn stored_format(&self) -> Option<Format> {
+        let uploaded = self.patches.last().map(|patch| patch.format);
+        // A driver compresses what is uploaded plain. Such an upload is the nearest that the capture has.
+        let is_reachable = |own: &Format| uploaded.is_none_or(|given| given.is_compressed() == own.is_compressed());
+        let format = self.format.filter(is_reachable).or(uploaded)?;
+        let read_as = self.read_as.filter(|_| format.numeric == Numeric::Typeless && format.has_colour());
+        Some(Format { numeric: read_as.unwrap_or(format.numeric), ..format })
+    }
+
     /// An image at the frame's start, or `None` if the capture holds none of it.
     pub fn image(&self, capture: &Capture, index: ImageIndex) -> Result<Option<Image>> {
         let is_inside = index.mip < self.mips && index.layer < self.slices(index.mip) && index.sample < self.samples;
         let z = index.layer.saturating_mul(self.samples).saturating_add(index.sample);
         let patches = self.patches.iter().filter(|patch| is_inside && patch.mip == index.mip);
         let patches: Vec<_> = patches.filter_map(|patch| Some((patch, patch.slice(z)?))).collect();
-        let Some((last, _)) = patches.last() else { return Ok(None) };
-        // A driver compresses what is uploaded plain. Such an upload is the nearest that the capture has.
-        let is_reachable = |format: &Format| format.is_compressed() == last.format.is_compressed();
-        let mut format = self.format.filter(is_reachable).unwrap_or(last.format);
+        let Some(format) = self.stored_format().filter(|_| !patches.is_empty()) else { return Ok(None) };
         let [width, height, _] = self.size(index.mip);
         let size = format.image_bytes(width, height, 1).unwrap_or(u64::MAX);
         if size > READ_BYTES {
@@ -215,9 +223,6 @@ impl Texture {
             for (patch, slice) in patches.iter().filter(|(patch, _)| patch.plane == number) {
                 patch.draw(capture, *slice, plane.format, width, out)?;
             }
-        }
-        if format.numeric == Numeric::Typeless && format.has_colour() {
-            format.numeric = self.read_as.unwrap_or(format.numeric);
         }
         Ok(Some(Image { format, width, height, bytes }))
     }

@@ -8,6 +8,8 @@ mod convert;
 mod dxgi;
 mod fields;
 mod gl;
+#[cfg(test)]
+mod tests;
 mod vulkan;
 
 use core::fmt;

@@ -6,8 +6,8 @@ use rdc_core::format::{Codec, Format, Numeric};
 
 use super::{Error, Surface, eac};
 
-/// The largest block, in the widest decompressed format.
-const TILE_BYTES: usize = 12 * 12 * 8;
+/// In the largest block.
+const TILE_TEXELS: usize = 12 * 12;
 
 /// Fills a tile, row by row, from one block.
 type Decoder = fn(Format, &[u8], &mut [u8]);
@@ -32,7 +32,7 @@ fn decode_blocks(format: Format, width: usize, height: u32, blocks: &[u8], decod
     let [block_width, block_height] = format.block_size().map(|side| side as usize);
     let (block_bytes, texel_bytes) = (format.block_bytes() as usize, format.decompressed().block_bytes() as usize);
     let (pitch, tile_pitch) = (width * texel_bytes, block_width * texel_bytes);
-    let (mut texels, mut tile) = (vec![0; pitch * height as usize], [0; TILE_BYTES]);
+    let (mut texels, mut tile) = (vec![0; pitch * height as usize], [0; 4 * TILE_TEXELS]);
     let block_rows = blocks.chunks(width.div_ceil(block_width) * block_bytes);
     for (band, blocks) in texels.chunks_mut(pitch * block_height).zip(block_rows) {
         for (block, left) in blocks.chunks(block_bytes).zip((0..).step_by(tile_pitch)) {
@@ -58,14 +58,14 @@ fn decoder(format: Format) -> Option<Decoder> {
         Codec::Bc4 | Codec::Bc5 => |format, block, tile| by_channel(format, block, tile, bc4),
         Codec::Bc6h => bc6h,
         Codec::Bc7 => |_, block, tile| bcdec_rs::bc7(block, tile, 16),
-        Codec::Etc2Rgb => |_, block, tile| etc2(block, tile, texture2ddecoder::decode_etc2_rgb_block),
+        Codec::Etc2Rgb => |_, block, tile| from_words(block, tile, texture2ddecoder::decode_etc2_rgb_block),
         Codec::Etc2RgbA1 => |_, block, tile| {
-            etc2(block, tile, texture2ddecoder::decode_etc2_rgba1_block);
+            from_words(block, tile, texture2ddecoder::decode_etc2_rgba1_block);
             // The crate keeps the colour of a transparent texel, where the specification has black.
             tile.chunks_mut(4).filter(|texel| texel[3] == 0).for_each(|texel| texel.fill(0));
         },
         Codec::Etc2Rgba => |_, block, tile| {
-            etc2(&block[8..], tile, texture2ddecoder::decode_etc2_rgb_block);
+            from_words(&block[8..], tile, texture2ddecoder::decode_etc2_rgb_block);
             tile.chunks_mut(4).zip(eac::alpha(block)).for_each(|(texel, alpha)| texel[3] = alpha);
         },
         Codec::EacR | Codec::EacRg => |format, block, tile| by_channel(format, block, tile, eac::channel),
@@ -101,8 +101,9 @@ fn bc6h(format: Format, block: &[u8], tile: &mut [u8]) {
     tile.chunks_mut(2).zip(channels).for_each(|(slot, half)| slot.copy_from_slice(&half.to_le_bytes()));
 }
 
-fn etc2(block: &[u8], tile: &mut [u8], decode: fn(&[u8], &mut [u32])) {
-    let mut texels = [0; 16];
+/// For `texture2ddecoder`, which gives BGRA words.
+fn from_words(block: &[u8], tile: &mut [u8], decode: impl Fn(&[u8], &mut [u32])) {
+    let mut texels = [0; TILE_TEXELS];
     decode(block, &mut texels);
     for (slot, texel) in tile.chunks_mut(4).zip(texels) {
         let [blue, green, red, alpha] = texel.to_le_bytes();
@@ -110,10 +111,17 @@ fn etc2(block: &[u8], tile: &mut [u8], decode: fn(&[u8], &mut [u32])) {
     }
 }
 
-/// A block that is invalid or HDR is magenta, as on a GPU with the LDR profile.
+/// An invalid block is magenta, as on a GPU. HDR endpoints are clamped.
+///
+/// Neither crate will do alone. `texture2ddecoder` panics on invalid blocks, and `astc_decode` misreads valid ones that
+/// have HDR endpoints, or whose unused bits are not zero.
 fn astc(format: Format, block: &[u8], tile: &mut [u8]) {
-    let ([width, height], Some(block)) = (format.block_size(), block.first_chunk()) else { return };
-    let texels = tile.as_chunks_mut().0;
+    let [width, height] = format.block_size();
     let footprint = astc_decode::Footprint::new(width, height);
-    astc_decode::astc_decode_block(block, footprint, |x, y, texel| texels[(y * width + x) as usize] = texel);
+    let is_valid =
+        block.first_chunk().is_some_and(|block| astc_decode::astc_decode_block(block, footprint, |_, _, _| ()));
+    from_words(block, tile, |block, texels| match is_valid {
+        true => texture2ddecoder::decode_astc_block(block, width as usize, height as usize, texels),
+        false => texels.fill(0xFFFF_00FF),
+    });
 }

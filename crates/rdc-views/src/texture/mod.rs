@@ -4,14 +4,22 @@
 //! not link them. Everything else wants a surface that is not compressed.
 
 mod codecs;
+mod container;
 mod eac;
 mod picture;
+#[cfg(test)]
+mod tests;
 mod texels;
 
 use std::borrow::Cow;
 
+pub use container::{Container, TextureFile};
 pub use picture::{Display, Picture};
-use rdc_core::format::Format;
+use rdc_core::{
+    Capture,
+    contents::{ImageIndex, Texture},
+    format::Format,
+};
 use serde::{Deserialize, Serialize};
 
 /// The most texels in one surface: 16384 x 16384.
@@ -46,6 +54,17 @@ pub struct Surface<'a> {
 }
 
 impl Surface<'_> {
+    /// An image at the frame's start, or `None` if the capture holds none of it.
+    pub fn at_start(capture: &Capture, texture: &Texture, index: ImageIndex) -> rdc_core::Result<Option<Self>> {
+        Ok(texture.image(capture, index)?.map(|image| Self {
+            format: image.format,
+            width: image.width,
+            height: image.height,
+            bytes: image.bytes.into(),
+            is_bottom_up: texture.is_bottom_up,
+        }))
+    }
+
     /// Upright RGBA with the stored values: 8-bit ones unchanged, no sRGB conversion, floats clamped, depth in grey.
     pub fn to_png(&self) -> Result<Vec<u8>, Error> {
         self.decompressed()?.picture(&Display::default())?.to_png()

@@ -1,12 +1,193 @@
 //! `rdscope extract`
 
-use anyhow::{Result, bail};
+use std::{
+    fs,
+    io::{self, BufWriter, Write},
+    path::PathBuf,
+};
 
-use super::Outcome;
+use anyhow::{Context, Result};
+use rdc_core::{
+    Capture, Progress, ResourceId,
+    contents::{Contents, ImageIndex, Texture},
+    frame::Frame,
+    resources::Resources,
+};
+use rdc_views::{
+    extras::named_resources,
+    inventory::{file_name, write_buffer},
+    shader::Shaders,
+    texture::{Container, Surface, TextureFile},
+};
+use serde::Serialize;
+
+use super::{
+    Outcome,
+    input::Input,
+    output::{self, Bar},
+};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "With none of --textures, --shaders and --buffers, it saves textures and shaders.")]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Save each texture as it is at the frame's start
+    #[arg(long)]
+    textures: bool,
+    /// Save each shader's source or binary
+    #[arg(long)]
+    shaders: bool,
+    /// Save each buffer as it is at the frame's start
+    #[arg(long)]
+    buffers: bool,
+    /// The kind of file for textures
+    #[arg(long, value_enum, default_value_t)]
+    format: TextureFormat,
+    /// The folder to write to, which is made if need be
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args) -> Result<Outcome> {
-    bail!("`extract` is not built yet")
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum TextureFormat {
+    /// The top mip of the first layer, in 8-bit RGBA
+    #[default]
+    Png,
+    /// Every mip and layer, unchanged. KTX2 for a format that DDS lacks
+    Dds,
+    /// Every mip and layer, unchanged. DDS for a format that KTX2 lacks
+    Ktx2,
+}
+
+#[derive(Serialize)]
+struct Item {
+    id: ResourceId,
+    kind: &'static str,
+    name: String,
+    #[serde(flatten)]
+    fate: Fate,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Fate {
+    File(String),
+    Skipped(&'static str),
+    Failed(String),
+}
+
+const NOT_HELD: Fate = Fate::Skipped("the capture does not hold its contents");
+
+struct Extraction<'a> {
+    args: &'a Args,
+    capture: &'a Capture,
+    resources: Resources,
+    items: Vec<Item>,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let capture = args.input.open()?;
+    let contents = Contents::build(&capture, &Frame::default());
+    let is_default = !(args.textures || args.shaders || args.buffers);
+    let shaders = if args.shaders || is_default { Shaders::list(&capture) } else { Shaders::default() };
+    let textures: Vec<_> = contents.textures().filter(|_| args.textures || is_default).collect();
+    let buffers: Vec<_> = contents.buffers().filter(|_| args.buffers).collect();
+    fs::create_dir_all(&args.out).with_context(|| format!("cannot make the folder {}", args.out.display()))?;
+
+    let mut job =
+        Extraction { args: &args, capture: &capture, resources: named_resources(&capture), items: Vec::new() };
+    let (bar, total) = (Bar::new("Extracting"), (textures.len() + shaders.all().len() + buffers.len()) as u64);
+    let note = |job: &mut Extraction, id, kind, fate| {
+        job.items.push(Item { id, kind, name: job.resources.name(id).into(), fate });
+        bar.show(Progress { done: job.items.len() as u64, total });
+    };
+    for texture in textures {
+        let fate = job.texture(texture)?;
+        note(&mut job, texture.id, "texture", fate);
+    }
+    for shader in shaders.all() {
+        // A pipeline that holds its own code has a shader for each stage.
+        let siblings = shaders.of(shader.resource);
+        let place = siblings.iter().position(|other| other == shader).filter(|_| siblings.len() > 1);
+        let part = place.map(|place| shader.stage.map_or(format!("{place}."), |stage| format!("{place}-{stage:?}.")));
+        let extension = part.unwrap_or_default().to_lowercase() + shader.extension();
+        let fate = job.save(shader.resource, &extension, |out| {
+            out.write_all(&shader.code(&capture).map_err(io::Error::other)?)
+        })?;
+        note(&mut job, shader.resource, "shader", fate);
+    }
+    for buffer in buffers {
+        let fate = match contents.stored(buffer.id).is_empty() {
+            true => NOT_HELD,
+            false => job.save(buffer.id, "bin", |out| write_buffer(&capture, &contents, buffer, out))?,
+        };
+        note(&mut job, buffer.id, "buffer", fate);
+    }
+    drop(bar);
+    report(&job.items, args.json)
+}
+
+impl Extraction<'_> {
+    fn texture(&self, texture: &Texture) -> Result<Fate> {
+        let container = match self.args.format {
+            _ if !texture.has_contents() => return Ok(NOT_HELD),
+            TextureFormat::Png => return self.picture(texture),
+            TextureFormat::Dds => Container::Dds,
+            TextureFormat::Ktx2 => Container::Ktx2,
+        };
+        match TextureFile::new(texture, container) {
+            Ok(file) => self.save(texture.id, file.container.extension(), |out| file.write(self.capture, out)),
+            Err(error) => Ok(Fate::Failed(error.to_string())),
+        }
+    }
+
+    fn picture(&self, texture: &Texture) -> Result<Fate> {
+        match Surface::at_start(self.capture, texture, ImageIndex::default()) {
+            Ok(Some(surface)) => {
+                self.save(texture.id, "png", |out| out.write_all(&surface.to_png().map_err(io::Error::other)?))
+            }
+            Ok(None) => Ok(NOT_HELD),
+            Err(error) => Ok(Fate::Failed(error.to_string())),
+        }
+    }
+
+    /// A fault of the capture's costs only this file. One of the disk's ends the job.
+    fn save(
+        &self,
+        id: ResourceId,
+        extension: &str,
+        write: impl FnOnce(&mut BufWriter<fs::File>) -> io::Result<()>,
+    ) -> Result<Fate> {
+        let name = file_name(id, &self.resources.name(id), extension);
+        let path = self.args.out.join(&name);
+        let mut out = BufWriter::new(self.args.input.create(&path)?);
+        let Err(error) = write(&mut out).and_then(|()| out.flush()) else { return Ok(Fate::File(name)) };
+        drop(out);
+        _ = fs::remove_file(&path);
+        match error.raw_os_error() {
+            Some(_) => Err(error).with_context(|| format!("cannot write {}", path.display())),
+            None => Ok(Fate::Failed(error.to_string())),
+        }
+    }
+}
+
+fn report(items: &[Item], as_json: bool) -> Result<Outcome> {
+    if as_json {
+        output::json_rows(items)?;
+    } else {
+        let cells = |item: &Item| {
+            let fate = match &item.fate {
+                Fate::File(name) => name.clone(),
+                Fate::Skipped(reason) => format!("skipped: {reason}"),
+                Fate::Failed(reason) => format!("failed: {reason}"),
+            };
+            vec![item.id.to_string(), item.kind.into(), item.name.clone(), fate]
+        };
+        output::table(&[">ID", "Kind", "Name", "File"], items.iter().map(cells))?;
+    }
+    Ok(if items.iter().any(|item| matches!(item.fate, Fate::Failed(_))) { Outcome::Finding } else { Outcome::Clean })
 }

@@ -1,0 +1,56 @@
+//! Resources as files.
+
+use std::io::{self, Write};
+
+use rdc_core::{
+    Blob, Capture, ResourceId,
+    contents::{Buffer, Contents},
+};
+
+/// What the capture lacks of a resource is written as zeros. A file may have this many.
+const BLANK_BYTES: u64 = 1 << 30;
+const PIECE_BYTES: usize = 16 << 20;
+/// Of the name, in bytes. File systems allow 255 in all.
+const LONGEST: usize = 100;
+
+/// `12-Shadow_map.png`. It is one plain component on every system, whatever `name` is: the ID comes first, so that it is
+/// unique and no reserved word, and nothing is kept but letters and digits.
+pub fn file_name(id: ResourceId, name: &str, extension: &str) -> String {
+    let name = name.strip_suffix(&format!(" {id}")).unwrap_or(name);
+    let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem = words.join("_");
+    format!("{id}-{}.{extension}", &stem[..stem.floor_char_boundary(LONGEST)])
+}
+
+/// A buffer as it is at the frame's start.
+pub fn write_buffer(capture: &Capture, contents: &Contents, buffer: &Buffer, out: &mut impl Write) -> io::Result<()> {
+    check_blanks(buffer.size, &contents.stored(buffer.id))?;
+    (0..buffer.size).step_by(PIECE_BYTES).try_for_each(|offset| {
+        let piece = contents.buffer_bytes(capture, buffer.id, offset, PIECE_BYTES as u64, 0);
+        out.write_all(&piece.map_err(io::Error::other)?.bytes)
+    })
+}
+
+/// A small capture must not be able to fill the disk by claiming a large `size`.
+pub(crate) fn check_blanks(size: u64, stored: &[Blob]) -> io::Result<()> {
+    match stored.iter().fold(size, |blank, blob| blank.saturating_sub(blob.size)) {
+        ..=BLANK_BYTES => Ok(()),
+        blank => {
+            Err(io::Error::other(format!("the capture lacks {blank} of its bytes, and the limit is {BLANK_BYTES}")))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_stay_in_their_folder() {
+        let name = |name: &str| file_name(ResourceId(7), name, "png");
+        assert_eq!(name("../../Größe 大小"), "7-Größe_大小.png");
+        assert_eq!(name("C:\\a/b\0\n.."), "7-C_a_b.png");
+        assert_eq!(name("Texture 7"), "7-Texture.png");
+        assert_eq!(name(&"大".repeat(500)).len(), 2 + 99 + 4);
+    }
+}
