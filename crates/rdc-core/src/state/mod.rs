@@ -2,10 +2,15 @@
 //!
 //! One tracker for each API follows the events. [`States`] moves it about, and keeps snapshots of it on the way.
 
+mod d3d;
+mod d3d11;
+mod d3d12;
+mod gl;
 mod model;
 mod passes;
 mod settings;
 mod usage;
+mod vulkan;
 
 use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec::Vec};
 
@@ -19,7 +24,8 @@ pub use self::{
     usage::{IsUsed, Role, Usage, Use, upload_size},
 };
 use crate::{
-    Capture, ResourceId,
+    Api, Capture, ResourceId,
+    contents::Contents,
     frame::{Eid, Frame, Kind, Part},
 };
 
@@ -40,9 +46,6 @@ trait Tracker {
 
     /// The resources that the last event touches and does not simply name. `None` leaves it to the call's fields.
     fn touched(&self, capture: &Capture, chunk: u32) -> Option<Vec<(ResourceId, Role)>>;
-
-    /// The buffer or texture behind a view. Anything else stands for itself.
-    fn resource(&self, id: ResourceId) -> ResourceId;
 
     fn snapshot(&self) -> Box<dyn Tracker>;
 
@@ -73,6 +76,7 @@ impl<T: Clone + Default> Objects<T> {
 pub struct States {
     /// `None` for an API that is not decoded.
     tracker: Option<Box<dyn Tracker>>,
+    contents: Rc<Contents>,
     /// The last event that it has followed.
     eid: Eid,
     snapshots: BTreeMap<Eid, Box<dyn Tracker>>,
@@ -81,10 +85,21 @@ pub struct States {
 impl States {
     /// Reads the calls before the frame. Use it with one [`Frame`] only.
     pub fn new(capture: &Capture) -> Self {
-        let tracker: Option<Box<dyn Tracker>> = None;
-        let _ = capture;
+        // Only its views and shapes are needed, and those take no events.
+        let contents = Rc::new(Contents::build(capture, &Frame::default()));
+        let mut tracker: Option<Box<dyn Tracker>> = match capture.api() {
+            Api::Gl => Some(Box::new(gl::Gl::new(contents.clone()))),
+            Api::Vulkan => Some(Box::new(vulkan::Vulkan::new(capture, contents.clone()))),
+            Api::D3d11 => Some(Box::new(d3d11::D3d11::new(capture, contents.clone()))),
+            Api::D3d12 => Some(Box::new(d3d12::D3d12::new(capture))),
+            Api::Metal | Api::Other => None,
+        };
+        if let Some(tracker) = &mut tracker {
+            (0..capture.frame_chunks().start)
+                .for_each(|chunk| tracker.apply(capture, Origin { eid: 0, chunk }, Part::Call));
+        }
         let snapshots = tracker.iter().map(|tracker| (0, tracker.snapshot())).collect();
-        Self { tracker, eid: 0, snapshots }
+        Self { tracker, contents, eid: 0, snapshots }
     }
 
     /// The state once event `eid` has run. It is that for compute if the next draw or dispatch is a dispatch.
@@ -120,4 +135,18 @@ impl States {
         }
         Some(&**tracker)
     }
+}
+
+/// Puts `value` in a slot, or empties the slot if `id` is null.
+fn bind<K: Ord, V>(slots: &mut BTreeMap<K, V>, slot: K, id: ResourceId, value: V) {
+    if id.is_null() {
+        slots.remove(&slot);
+    } else {
+        slots.insert(slot, value);
+    }
+}
+
+/// The slots from `first`, as far as any API has them.
+fn slots(first: u32) -> core::ops::Range<u32> {
+    first..256
 }

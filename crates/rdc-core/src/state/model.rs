@@ -5,7 +5,7 @@ use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
-use crate::{ResourceId, api::gl::GLenum, format::Format, frame::Eid};
+use crate::{ResourceId, api::gl::GLenum, contents::Contents, format::Format, frame::Eid};
 
 /// The call that set a value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -161,6 +161,12 @@ pub struct IndexBuffer {
     pub origin: Origin,
 }
 
+impl IndexBuffer {
+    pub(super) fn greatest_index(self) -> u32 {
+        ((1_u64 << (8 * self.width)) - 1) as u32
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VertexBuffer {
@@ -208,6 +214,15 @@ pub struct View {
 impl View {
     pub(super) fn whole(resource: ResourceId) -> Self {
         Self { resource, ..Self::default() }
+    }
+
+    /// A view object. Any other ID stands for the whole of itself.
+    pub(super) fn of(contents: &Contents, id: ResourceId) -> Self {
+        contents.view(id).map_or(Self::whole(id), |view| {
+            let size = if contents.buffer(view.resource).is_some() { view.size } else { 0 };
+            let range = Self::range(view.resource, view.offset, size);
+            Self { id, format: view.format, mip: view.first_mip, layer: view.first_layer, ..range }
+        })
     }
 
     pub(super) fn range(resource: ResourceId, offset: u64, size: u64) -> Self {

@@ -177,6 +177,20 @@ impl Value {
     }
 }
 
+pub(super) const FACTORS: [Setting; 4] =
+    [Setting::SourceColour, Setting::DestinationColour, Setting::SourceAlpha, Setting::DestinationAlpha];
+pub(super) const EQUATIONS: [Setting; 2] = [Setting::ColourOperation, Setting::AlphaOperation];
+pub(super) const OUTCOMES: [Setting; 3] = [Setting::StencilFail, Setting::StencilDepthFail, Setting::StencilPass];
+pub(super) const WRAPS: [Setting; 3] = [Setting::WrapU, Setting::WrapV, Setting::WrapW];
+
+/// Settings that take values of one enum.
+pub(super) fn symbols<T, const N: usize>(settings: [Setting; N], values: [T; N]) -> [(Setting, Value); N]
+where
+    T: Operand + Computed + fmt::Display + Copy,
+{
+    core::array::from_fn(|at| (settings[at], Value::symbol(values[at])))
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
@@ -226,6 +240,10 @@ impl Settings {
 
     pub fn is_on(&self, setting: Setting, index: u8) -> bool {
         self.get(setting, index) == Some(Value::Flag(true))
+    }
+
+    pub(super) fn patch_size(&self) -> u32 {
+        if let Some(Value::Integer(size)) = self.get(Setting::PatchSize, 0) { size as u32 } else { 0 }
     }
 
     /// For what one call sets.

@@ -5,10 +5,11 @@ use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, Binding, Class, Setting, State, States, Tracker, Value};
+use super::{Attachment, Binding, Class, Setting, State, States, Value};
 use crate::{
     Api, Capture, ResourceId,
     api::{d3d11, d3d12, gl, vulkan},
+    contents::Contents,
     fields::{self, Field, Shape, Visitor},
     frame::{Eid, Frame, Kind, Part, Work},
 };
@@ -124,12 +125,14 @@ impl Usage {
 impl States {
     /// What one event reads and writes, each pair once.
     pub fn uses(&mut self, capture: &Capture, frame: &Frame, eid: Eid, is_used: IsUsed) -> Vec<(ResourceId, Role)> {
+        let contents = self.contents.clone();
         let (Some(event), Some(tracker)) = (frame.event(eid), self.seek(capture, frame, eid)) else {
             return Vec::new();
         };
         let action = frame.action(eid);
-        let named =
-            |role| tracker.touched(capture, event.chunk).unwrap_or_else(|| named(tracker, capture, event.chunk, role));
+        let named = |role| {
+            tracker.touched(capture, event.chunk).unwrap_or_else(|| named(&contents, capture, event.chunk, role))
+        };
         let mut uses = match action.map(|action| (action.kind, action.work)) {
             Some((kind @ (Kind::Draw | Kind::Dispatch), work)) => {
                 let is_indexed = !matches!(work, Work::Draw(draw) if !draw.is_indexed);
@@ -184,12 +187,12 @@ fn bound(state: &State, is_indexed: bool, is_used: IsUsed) -> Vec<(ResourceId, R
 }
 
 /// The resources that a call's fields name. Every API names those that a copy reads alike, and the rest get `role`.
-fn named(tracker: &dyn Tracker, capture: &Capture, chunk: u32, role: Role) -> Vec<(ResourceId, Role)> {
+fn named(contents: &Contents, capture: &Capture, chunk: u32, role: Role) -> Vec<(ResourceId, Role)> {
     let mut fields = Operands::default();
     // What was read before a fault still counts.
     let _ = capture.chunk(chunk).walk(&mut fields);
     let role = |is_source| if is_source { Role::CopySource } else { role };
-    fields.resources.into_iter().map(|(id, is_source)| (tracker.resource(id), role(is_source))).collect()
+    fields.resources.into_iter().map(|(id, is_source)| (contents.resolve(id), role(is_source))).collect()
 }
 
 #[derive(Default)]
