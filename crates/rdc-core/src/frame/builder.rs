@@ -7,9 +7,6 @@ use super::{
 };
 use crate::{Capture, Finding, Problem, ResourceId, finding::record, limits, system, typed::Read};
 
-/// How many events a frame may have beyond one for each chunk. Counts and repeated submissions make those, and a small
-/// file can ask for any number.
-const EXTRA_EVENTS: usize = 4_000_000;
 /// A label takes the room of one event for each of this many bytes.
 const LABEL_BYTES_PER_EVENT: usize = 64;
 /// How much work a frame may spend on finding indirect arguments. Replay is asked for the rest.
@@ -63,7 +60,7 @@ impl<'a> Builder<'a> {
         Self {
             capture,
             frame: Frame::default(),
-            room: limits::EVENTS.min(capture.chunk_ids().len() + EXTRA_EVENTS),
+            room: limits::EVENTS.min(capture.chunk_ids().len() + limits::EXTRA_EVENTS),
             open: Vec::new(),
             too_deep: 0,
             readbacks,

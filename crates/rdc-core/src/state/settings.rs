@@ -44,6 +44,8 @@ pub enum Group {
     Blending,
     /// By colour target.
     TargetBlending,
+    /// What `glClear` writes.
+    Clearing,
     Sampler,
 }
 
@@ -115,6 +117,11 @@ settings! {
         AlphaOperation "Alpha operation",
         WriteMask "Write mask",
         ColourWrite "Colour write",
+    }
+    Clearing {
+        ClearColour "Clear colour",
+        ClearDepth "Clear depth",
+        ClearStencil "Clear stencil",
     }
     Sampler {
         Filter "Filter",

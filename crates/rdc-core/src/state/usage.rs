@@ -110,6 +110,12 @@ impl Usage {
         self.uses.get(&resource).map_or(&[], Vec::as_slice)
     }
 
+    /// Every event that writes a resource, or can.
+    pub fn writes(&self) -> impl Iterator<Item = (ResourceId, Use)> {
+        let all = self.uses.iter().flat_map(|(&resource, uses)| uses.iter().map(move |&it| (resource, it)));
+        all.filter(|(_, it)| it.role.is_write())
+    }
+
     /// The last event before `eid` that writes the resource, or can.
     pub fn previous_write(&self, resource: ResourceId, eid: Eid) -> Option<Use> {
         let uses = self.uses(resource);

@@ -117,6 +117,10 @@ pub fn apply(set: &mut Setter, call: &Call) {
         Call::GlStencilOp(c) => faces(set, both, symbols(OUTCOMES, [c.fail, c.depth_fail, c.pass])),
         Call::GlStencilOpSeparate(c) => faces(set, c.face, symbols(OUTCOMES, [c.fail, c.depth_fail, c.pass])),
 
+        Call::GlClearColor(c) => set.one(ClearColour, Value::numbers(&[c.red, c.green, c.blue, c.alpha])),
+        Call::GlClearDepth(c) => set.one(ClearDepth, Value::numbers(&[c.depth as f32])),
+        Call::GlClearStencil(c) => set.one(ClearStencil, Value::Integer(c.stencil.into())),
+
         Call::GlBlendColor(c) => set.one(BlendConstant, Value::numbers(&[c.red, c.green, c.blue, c.alpha])),
         Call::GlLogicOp(c) => set.one(LogicOperation, Value::symbol(c.opcode)),
         Call::GlColorMask(c) => targets(set, channels([c.red, c.green, c.blue, c.alpha])),
@@ -170,6 +174,7 @@ pub fn restore(set: &mut Setter, s: &GLRenderState) {
     ];
     // What the context does not have is stored as zero.
     set.all(modes.into_iter().filter(|(_, mode)| mode.0 != 0).map(|(setting, mode)| (setting, Value::symbol(mode))));
+    let clear = &s.color_clear_value;
     set.all([
         (DepthBias, Value::numbers(&[s.polygon_offset_units, s.polygon_offset_factor, s.polygon_offset_clamp])),
         (DepthBounds, interval(s.depth_bounds.near, s.depth_bounds.far)),
@@ -177,6 +182,9 @@ pub fn restore(set: &mut Setter, s: &GLRenderState) {
         (PointSize, Value::numbers(&[s.point_size])),
         (PatchSize, Value::Integer(s.patch_vertices.into())),
         (BlendConstant, Value::numbers(&s.blend_color)),
+        (ClearColour, Value::numbers(&[clear.red, clear.green, clear.blue, clear.alpha])),
+        (ClearDepth, Value::numbers(&[s.depth_clear_value])),
+        (ClearStencil, Value::Integer(s.stencil_clear_value.into())),
     ]);
 
     set.at(0, stencil_test(s.stencil_func, s.stencil_ref, s.stencil_value_mask.into()));
