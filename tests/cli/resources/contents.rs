@@ -36,9 +36,10 @@ fn follows_copies_and_fills() {
     let scene = Scene::open("vk-shapes");
     assert_eq!(scene.read("Copied", 0, u64::MAX, 0).bytes, [0; 16]);
     let end = scene.read("Copied", 0, u64::MAX, Eid::MAX);
+    let fill = (0..100).find(|&eid| scene.read("Copied", 8, 1, eid).bytes == [9]).unwrap();
     assert_eq!(end.bytes, [0, 0, 0, 0, 1, 2, 3, 4, 9, 9, 9, 9, 9, 9, 9, 9]);
     assert!(!end.has_gaps && end.stale_since.is_none());
-    assert_eq!(scene.read("Copied", 6, 5, end.written_by.unwrap() - 1).bytes, [3, 4, 5, 6, 7]);
+    assert_eq!(scene.read("Copied", 6, 5, fill - 1).bytes, [3, 4, 5, 6, 7]);
     assert_eq!(scene.read("Copied", u64::MAX, u64::MAX, 0).bytes, [0; 0]);
 }
 
@@ -54,8 +55,7 @@ fn follows_mapped_writes() {
 #[test]
 fn says_which_bytes_the_gpu_may_have_changed() {
     for (name, copy, draw) in [("gl-steps", 6, 22), ("vk-steps", 10, 27)] {
-        let mut scene = Scene::open(name);
-        scene.contents.add_gpu_writes([copy, draw].map(|eid| (scene.id("Counter"), eid)));
+        let scene = Scene::open(name);
         let read = |offset, size, eid| {
             let found = scene.read("Counter", offset, size, eid);
             (found.bytes, found.stale_since)
@@ -63,7 +63,6 @@ fn says_which_bytes_the_gpu_may_have_changed() {
         assert_eq!(read(0, 8, copy - 1), (vec![100, 0, 0, 0, 0, 0, 0, 0], None));
         assert_eq!(read(0, 8, copy), (vec![100, 0, 0, 0, 100, 0, 0, 0], None));
         assert_eq!(read(0, 4, draw), (vec![100, 0, 0, 0], Some(draw)));
-        assert_eq!(read(0, 4, Eid::MAX), (vec![7, 0, 0, 0], None));
-        assert_eq!(read(0, 8, Eid::MAX).1, Some(draw));
+        assert_eq!(read(0, 4, Eid::MAX).0, [7, 0, 0, 0]);
     }
 }

@@ -2,7 +2,6 @@
 
 use super::{
     Texture, TextureKind, View,
-    buffer::Source,
     scan::{Scan, handlers},
     texture::Patch,
 };
@@ -41,7 +40,7 @@ macro_rules! view {
 
 pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
     handlers!(capture, scan, |call| {
-        CreateBuffer => buffer(scan, call.p_buffer, &call.p_desc, call.initial_data),
+        CreateBuffer => buffer(scan, call.p_buffer, &call.p_desc),
         CreateTexture1D => create(scan, texture!(call.p_texture, call.descriptor, 1), &call.subresource_contents),
         CreateTexture2D | CreateTexture2D1 => {
             create(scan, texture!(call.p_texture, call.descriptor, 2), &call.subresource_contents);
@@ -53,7 +52,7 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
             scan.texture(Texture { is_back_buffer: true, ..texture!(call.swapbuffer_id, call.backbuffer_descriptor, 2) });
         },
         OpenSharedResource => match call.type_ {
-            D3D11ResourceType::Resource_Buffer => buffer(scan, call.p_resource, &call.buffer, call.buffer_contents),
+            D3D11ResourceType::Resource_Buffer => buffer(scan, call.p_resource, &call.buffer),
             D3D11ResourceType::Resource_Texture1D => scan.texture(texture!(call.p_resource, call.texture_1d, 1)),
             D3D11ResourceType::Resource_Texture2D => scan.texture(texture!(call.p_resource, call.texture_2d, 2)),
             D3D11ResourceType::Resource_Texture3D => scan.texture(texture!(call.p_resource, call.texture_3d, 3)),
@@ -99,30 +98,17 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
             size: desc.buffer.num_elements,
         }),
         // Before the frame, both of these hold a whole subresource.
-        UpdateSubresource => match call.is_update {
-            true => scan.data(call.p_dst_resource, call.p_dst_box.map_or(0, |to| to.left.into()), call.p_src_data),
-            false => subresource(scan, call.p_dst_resource, call.dst_subresource, call.contents, [None; 2]),
+        UpdateSubresource => {
+            let data = if call.is_update { call.p_src_data } else { call.contents };
+            subresource(scan, call.p_dst_resource, call.dst_subresource, data, [None; 2]);
         },
-        Unmap => match call.start {
-            0 => subresource(scan, call.p_resource, call.subresource, call.map_written_data, [None; 2]),
-            start => scan.data(call.p_resource, start.into(), call.map_written_data),
-        },
-        CopyResource => if scan.contents.buffer(call.p_dst_resource).is_some() {
-            scan.copy(call.p_dst_resource, 0, u64::MAX, call.p_src_resource, 0);
-        },
-        CopySubresourceRegion | CopySubresourceRegion1 => if scan.contents.buffer(call.p_dst_resource).is_some() {
-            let (left, right) = call.p_src_box.map_or((0, u32::MAX), |from| (from.left, from.right));
-            let size = right.saturating_sub(left).into();
-            scan.copy(call.p_dst_resource, call.dst_x.into(), size, call.p_src_resource, left.into());
-        },
-        CopyStructureCount => scan.write(call.p_dst_buffer, call.dst_aligned_byte_offset.into(), 4, Source::Gpu),
+        Unmap => subresource(scan, call.p_resource, call.subresource, call.map_written_data, [None; 2]),
     });
 }
 
-fn buffer(scan: &mut Scan, id: ResourceId, desc: &D3D11_BUFFER_DESC, data: Blob) {
+fn buffer(scan: &mut Scan, id: ResourceId, desc: &D3D11_BUFFER_DESC) {
     scan.buffer(id, desc.byte_width.into());
     scan.contents.buffers.entry(id).and_modify(|buffer| buffer.stride = desc.structure_byte_stride);
-    scan.data(id, 0, data);
 }
 
 fn create(scan: &mut Scan, texture: Texture, subresources: &[Blob]) {
@@ -141,7 +127,7 @@ fn subresource(
     mut data: Blob,
     [row_pitch, slice_pitch]: [Option<u32>; 2],
 ) {
-    let Some(texture) = scan.at_start(id) else { return scan.data(id, 0, data) };
+    let Some(texture) = scan.at_start(id) else { return scan.upload(id, data) };
     let (mip, layer) = (index % texture.mips, index / texture.mips);
     let [width, height, depth] = texture.size(mip);
     for (plane, of) in (0..).zip(texture.format.into_iter().flat_map(Format::planes)) {

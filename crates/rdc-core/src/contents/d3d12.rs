@@ -4,7 +4,6 @@ use alloc::vec::Vec;
 
 use super::{
     Texture, TextureKind,
-    buffer::Source,
     scan::{Scan, handlers},
     texture::Patch,
 };
@@ -51,21 +50,11 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
         } else if call.heap_desc.size_in_bytes > 0 {
             scan.memory(call.resource_id, call.heap_desc.size_in_bytes);
         },
-        InitialContents => match scan.at_start(call.id) {
-            Some(texture) => drop(fill(texture, call.resource_contents, &call.subresources_included)),
-            None => scan.data(call.id, 0, call.resource_contents),
+        InitialContents => {
+            scan.at_start(call.id).and_then(|texture| fill(texture, call.resource_contents, &call.subresources_included));
         },
-        MapDataWrite => scan.data(call.resource, call.range.begin, call.mapped_data),
-        WriteToSubresource => scan.data(call.resource, call.p_dst_box.map_or(0, |to| to.left.into()), call.p_src_data),
-        CopyBufferRegion => {
-            scan.copy(call.p_dst_buffer, call.dst_offset, call.num_bytes, call.p_src_buffer, call.src_offset);
-        },
-        CopyResource => if scan.contents.buffer(call.p_dst_resource).is_some() {
-            scan.copy(call.p_dst_resource, 0, u64::MAX, call.p_src_resource, 0);
-        },
-        WriteBufferImmediate => for write in &call.p_params {
-            scan.write(write.dest.buffer, write.dest.offset, 4, Source::Fill(u128::from(write.value).to_le_bytes(), 4));
-        },
+        MapDataWrite => scan.upload(call.resource, call.mapped_data),
+        WriteToSubresource => scan.upload(call.resource, call.p_src_data),
     });
 }
 

@@ -4,7 +4,6 @@ use alloc::collections::BTreeMap;
 
 use super::{
     Texture, TextureKind, View,
-    buffer::Source,
     scan::{Scan, handlers},
     texture::Patch,
 };
@@ -107,28 +106,12 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
         GlTextureBufferEXT => scan.view(call.texture, texels(call.buffer, call.internal_format, 0, u64::MAX)),
         GlTextureBufferRangeEXT => scan.view(call.texture, texels(call.buffer, call.internal_format, call.offset, call.size)),
         InitialContents => match call.kind {
-            GLNamespace::Buffer => buffer(scan, call.id, call.size.into(), call.data),
+            GLNamespace::Buffer => scan.buffer(call.id, call.size.into()),
             GLNamespace::Texture => initial_texture(scan, &call),
             _ => {}
         },
-        GlNamedBufferStorageEXT | GlNamedBufferDataEXT => buffer(scan, call.buffer, call.size, call.data),
-        GlNamedBufferStorageMemEXT => scan.buffer(call.buffer, call.size),
+        GlNamedBufferStorageEXT | GlNamedBufferDataEXT | GlNamedBufferStorageMemEXT => scan.buffer(call.buffer, call.size),
         GlImportMemoryFdEXT | GlImportMemoryWin32HandleEXT | GlImportMemoryWin32NameEXT => scan.memory(call.memory, call.size),
-        GlNamedBufferSubDataEXT => scan.data(call.buffer, call.offset, call.data),
-        GlUnmapNamedBufferEXT => if call.diff_start < call.diff_end {
-            scan.data(call.buffer, call.offset.saturating_add(call.diff_start), call.data);
-        },
-        GlFlushMappedNamedBufferRangeEXT => scan.data(call.buffer, call.map_offset.saturating_add(call.offset), call.data),
-        GlNamedCopyBufferSubDataEXT => {
-            scan.copy(call.write_buffer, call.write_offset, call.size, call.read_buffer, call.read_offset);
-        },
-        GlClearNamedBufferDataEXT => {
-            scan.write(call.buffer, 0, u64::MAX, cleared(call.internal_format, plain(call.format, call.type_), call.data));
-        },
-        GlClearNamedBufferSubDataEXT => {
-            let source = cleared(call.internal_format, plain(call.format, call.type_), call.data);
-            scan.write(call.buffer, call.offset, call.size, source);
-        },
     });
 }
 
@@ -235,20 +218,4 @@ fn initial_texture(scan: &mut Scan, call: &InitialContents) {
 
 fn texels(buffer: ResourceId, internal_format: Gl, offset: u64, size: u64) -> View {
     View { resource: buffer, format: Format::from_gl_internal(internal_format.0), offset, size, ..View::default() }
-}
-
-fn buffer(scan: &mut Scan, id: ResourceId, size: u64, data: Blob) {
-    scan.buffer(id, size);
-    scan.write(id, data.size, u64::MAX, Source::Undefined);
-    scan.data(id, 0, data);
-}
-
-/// What a clear of a buffer writes.
-fn cleared(internal_format: Gl, given: Option<Format>, texel: [u64; 4]) -> Source {
-    let mut pattern = [0; 16];
-    let fill = Format::from_gl_internal(internal_format.0).zip(given).and_then(|(format, given)| {
-        format.convert(given, texel.map(u64::to_le_bytes).as_flattened(), &mut pattern)?;
-        Some(Source::Fill(pattern, format.block_bytes().min(16) as u8))
-    });
-    fill.unwrap_or(Source::Gpu)
 }

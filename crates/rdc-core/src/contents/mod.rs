@@ -1,7 +1,7 @@
 //! The shape of every texture and buffer, and the bytes that the capture holds for them.
 //!
 //! Building reads no payload bytes: it notes where in the stream each upload lies. One file for each API says what its
-//! chunks create and write, through a shared `Scan`.
+//! chunks create and fill, through a shared `Scan`. Writes to buffers are followed by [`Writes`].
 
 mod buffer;
 mod d3d11;
@@ -13,15 +13,16 @@ mod vulkan;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
-pub use buffer::{Buffer, BufferBytes, Upload};
+pub use buffer::{Buffer, BufferBytes, Unreadable, Upload};
 use serde::{Deserialize, Serialize};
 pub use texture::{Image, ImageIndex, Texture, TextureKind};
 
-use self::{buffer::Write, scan::Scan};
-use crate::{Api, Blob, Capture, Finding, ResourceId, format::Format, frame::Frame};
-
-/// The most bytes that one read gives.
-pub const READ_BYTES: u64 = 1 << 30;
+use self::scan::Scan;
+use crate::{
+    Api, Blob, Capture, Finding, ResourceId,
+    format::Format,
+    frame::{Frame, Writes},
+};
 
 /// A part of a texture or buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,15 +41,15 @@ pub struct View {
     pub size: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Contents {
     textures: BTreeMap<ResourceId, Texture>,
     buffers: BTreeMap<ResourceId, Buffer>,
     views: BTreeMap<ResourceId, View>,
     /// The sizes of memory objects and heaps.
     memories: BTreeMap<ResourceId, u64>,
-    /// In the order of their events, under the memory, or else the resource, that they change.
-    writes: BTreeMap<ResourceId, Vec<Write>>,
+    writes: Writes,
+    texture_uploads: BTreeMap<ResourceId, Vec<Upload>>,
     findings: Vec<Finding>,
 }
 
@@ -62,7 +63,7 @@ impl Contents {
             Api::D3d12 => d3d12::scan(capture, &mut scan),
             Api::Metal | Api::Other => {}
         }
-        scan.finish(frame)
+        Self { writes: Writes::of(capture, frame), ..scan.finish(frame) }
     }
 
     /// In the order of their IDs. Renderbuffers are among them, and so is GL's default framebuffer, under its own ID.
@@ -102,7 +103,7 @@ impl Contents {
     pub fn stored(&self, id: ResourceId) -> Vec<Blob> {
         match self.texture(id) {
             Some(texture) => texture.stored(),
-            None => self.data_writes(id).take_while(|upload| upload.eid == 0).map(|upload| upload.data).collect(),
+            None => self.writes.uploads(id).take_while(|upload| upload.eid == 0).map(|upload| upload.data).collect(),
         }
     }
 

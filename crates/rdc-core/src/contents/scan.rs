@@ -1,26 +1,17 @@
-//! Gathers what each API's chunks create and write.
+//! Gathers what each API's chunks create and fill.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::collections::BTreeMap;
 
-use super::{
-    Buffer, Contents, Texture, View,
-    buffer::{Source, Write},
-    texture::Patch,
-};
-use crate::{
-    Blob, Capture, Chunk, Finding, ResourceId,
-    finding::record,
-    format::Numeric,
-    frame::{Frame, Part},
-};
+use super::{Buffer, Contents, Texture, Upload, View, texture::Patch};
+use crate::{Blob, Capture, Chunk, Finding, ResourceId, finding::record, format::Numeric, frame::Frame};
 
 #[derive(Default)]
 pub(super) struct Scan {
     pub contents: Contents,
     pub in_frame: bool,
     chunk: u32,
-    /// The frame's writes, by chunk. A recorded command writes once for each event that runs it.
-    recorded: BTreeMap<u32, Vec<(ResourceId, Write)>>,
+    /// The frame's uploads to textures, by chunk.
+    uploads: BTreeMap<u32, (ResourceId, Blob)>,
 }
 
 /// Reads a chunk as the type that a handler takes, and calls the handler. Chunks with other layouts are not read.
@@ -74,7 +65,7 @@ impl Scan {
     /// An upload to a texture.
     pub fn patch(&mut self, id: ResourceId, data: Blob, patch: impl FnOnce(&Texture) -> Option<Patch>) {
         if self.in_frame {
-            self.data(id, 0, data);
+            self.upload(id, data);
         } else if let Some(texture) = self.at_start(id)
             && let Some(patch) = patch(texture)
         {
@@ -117,29 +108,17 @@ impl Scan {
         self.contents.views.insert(id, view);
     }
 
-    pub fn data(&mut self, id: ResourceId, offset: u64, data: Blob) {
-        self.write(id, offset, data.size, Source::Data(data.offset));
-    }
-
-    pub fn copy(&mut self, to: ResourceId, offset: u64, size: u64, from: ResourceId, from_offset: u64) {
-        let (store, range) = self.contents.place(from, from_offset, size);
-        self.write(to, offset, range.end - range.start, Source::Copy(store, range.start));
-    }
-
-    pub fn write(&mut self, id: ResourceId, offset: u64, size: u64, source: Source) {
-        let (store, range) = self.contents.place(id, offset, size);
-        let write = Write { eid: 0, range, source };
-        match self.in_frame {
-            _ if write.range.is_empty() => {}
-            true => self.recorded.entry(self.chunk).or_default().push((store, write)),
-            false => self.contents.writes.entry(store).or_default().push(write),
+    /// Notes an upload during the frame, if it is to a texture.
+    pub fn upload(&mut self, id: ResourceId, data: Blob) {
+        if self.in_frame && !data.is_empty() && self.contents.textures.contains_key(&id) {
+            self.uploads.insert(self.chunk, (id, data));
         }
     }
 
     pub fn finish(mut self, frame: &Frame) -> Contents {
-        for (eid, event) in (1..).zip(frame.events()).filter(|(_, event)| event.part == Part::Call) {
-            for (store, write) in self.recorded.get(&event.chunk).into_iter().flatten() {
-                self.contents.writes.entry(*store).or_default().push(Write { eid, ..write.clone() });
+        for (eid, event) in (1..).zip(frame.events()) {
+            if let Some(&(id, data)) = self.uploads.get(&event.chunk) {
+                self.contents.texture_uploads.entry(id).or_default().push(Upload { eid, offset: 0, data });
             }
         }
         self.contents

@@ -5,11 +5,12 @@ use core::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-use super::{READ_BYTES, buffer::read_into};
 use crate::{
     Blob, Capture, Error, ResourceId, Result,
     format::{Format, Numeric},
 };
+
+const IMAGE_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -109,7 +110,12 @@ impl Patch {
         let is_untyped = self.format.numeric == Numeric::Typeless || format.is_srgb();
         let is_same = self.format.layout == format.layout && (self.format.numeric == format.numeric || is_untyped);
         if is_same && self.origin[..2] == [0, 0] && (self.row_pitch, slice.size) == (pitch, plane.len() as u64) {
-            return read_into(capture, slice.offset, plane);
+            let mut rest = plane;
+            return capture.pieces(slice, &mut |piece| {
+                if let Some(part) = rest.split_off_mut(..piece.len()) {
+                    part.copy_from_slice(piece);
+                }
+            });
         }
         let left = format.row_bytes(self.origin[0]).min(pitch) as usize;
         let rows = plane.chunks_mut(pitch as usize).skip(format.rows(self.origin[1]) as usize);
@@ -211,8 +217,8 @@ impl Texture {
         let Some(format) = self.stored_format().filter(|_| !patches.is_empty()) else { return Ok(None) };
         let [width, height, _] = self.size(index.mip);
         let size = format.image_bytes(width, height, 1).unwrap_or(u64::MAX);
-        if size > READ_BYTES {
-            return Err(Error::TooLarge { what: "the image", size, limit: READ_BYTES });
+        if size > IMAGE_BYTES {
+            return Err(Error::TooLarge { what: "the image", size, limit: IMAGE_BYTES });
         }
         let mut bytes = vec![0; size as usize];
         let mut rest = &mut bytes[..];

@@ -4,7 +4,6 @@ use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use super::{
     Texture, TextureKind, View,
-    buffer::Source,
     scan::{Scan, handlers},
     texture::Patch,
 };
@@ -26,26 +25,7 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
         VkBindBufferMemory2 => for bind in &call.p_bind_infos {
             scan.bind(bind.buffer, bind.memory, bind.memory_offset);
         },
-        InitialContents => match scan.at_start(call.id) {
-            Some(texture) => fill(texture, call.contents),
-            None if call.type_ == VkResourceType::eResDeviceMemory => scan.data(call.id, 0, call.contents),
-            None => {}
-        },
-        VkUnmapMemory => scan.data(call.memory, call.map_offset, call.map_data),
-        VkUnmapMemory2 => scan.data(call.unmap_info.memory, call.map_offset, call.map_data),
-        VkFlushMappedMemoryRanges => scan.data(call.mem_range.memory, call.mem_range.offset, call.map_data),
-        VkCmdUpdateBuffer => scan.data(call.dest_buffer, call.dest_offset, call.data),
-        VkCmdFillBuffer => {
-            let pattern = u128::from(call.data).to_le_bytes();
-            scan.write(call.dest_buffer, call.dest_offset, call.fill_size, Source::Fill(pattern, 4));
-        },
-        VkCmdCopyBuffer => for region in &call.p_regions {
-            scan.copy(call.dest_buffer, region.dst_offset, region.size, call.src_buffer, region.src_offset);
-        },
-        VkCmdCopyBuffer2 => for region in &call.copy_info.p_regions {
-            let (to, from) = (call.copy_info.dst_buffer, call.copy_info.src_buffer);
-            scan.copy(to, region.dst_offset, region.size, from, region.src_offset);
-        },
+        InitialContents => scan.at_start(call.id).map(|texture| fill(texture, call.contents)),
     });
 }
 

@@ -4,6 +4,7 @@
 
 mod d3d;
 mod gl;
+mod uploads;
 mod vulkan;
 
 use alloc::{collections::BTreeMap, vec, vec::Vec};
