@@ -1,7 +1,10 @@
 //! The page as a whole: which screen is up, and what leads from one to the next.
 
+mod export;
 mod intake;
+mod keys;
 mod opening;
+mod top_bar;
 mod welcome;
 mod workspace;
 
@@ -18,6 +21,9 @@ pub struct App {
     screen: Signal<Option<Rc<dyn Fn() -> View>>>,
     /// Started ahead of need, so that a dropped file does not wait for it.
     spare_worker: Signal<Option<Remote>>,
+    /// `light`, `dark`, or empty for the system's.
+    theme: Signal<String>,
+    shows_keys: Signal<bool>,
     scope: NodeHandle,
 }
 
@@ -28,15 +34,24 @@ pub fn start() {
             session: create_signal(None),
             screen: create_signal(None),
             spare_worker: create_signal(Some(Remote::start("page"))),
+            theme: remembered("theme", String::new()),
+            shows_keys: create_signal(false),
             scope: use_current_scope(),
         };
-        let overlay = intake::attach(app);
+        create_effect(move || {
+            document().document_element().inspect(|root| _ = root.set_attribute("data-theme", &app.theme.get_clone()));
+        });
+        let overlays = (intake::attach(app), keys::attach(app));
         let screen = move || {
             let screen = app.screen.get_clone();
             untrack(|| screen.map_or_else(|| welcome::view(app, None), |screen| screen()))
         };
-        (el("app").children(screen), overlay).into()
+        (el("app").children(screen), overlays).into()
     });
+}
+
+pub fn register(registry: &mut Registry) {
+    export::register(registry);
 }
 
 impl App {

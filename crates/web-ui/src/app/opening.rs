@@ -1,26 +1,56 @@
 //! From a file to an open capture.
 
 use rdc_core::Progress;
+use rdc_views::archive::Member;
 use web_sys::File;
 
 use super::{App, workspace};
 use crate::{
+    panels::overview::Header,
     prelude::*,
-    worker::{FileHandle, Index},
+    worker::{FileHandle, Index, Peek, Peeked},
 };
 
-pub fn view(app: App, file: File, member: Option<u32>) -> View {
-    let (worker, progress, name) = (app.take_worker(), create_signal(None), file.name());
-    spawn_local_scoped(async move {
-        let index = Index { file: FileHandle(file.clone()), member };
-        match worker.establish(index, move |at| progress.set(Some(at))).await {
-            Ok(extent) => {
-                app.show(move || workspace::view(Session::new(app, worker.clone(), file.clone(), member, extent)))
+/// `member` is a capture's number and name in an archive.
+pub fn view(app: App, file: File, member: Option<(u32, String)>) -> View {
+    let (progress, header) = (create_signal(None), create_signal(None::<Header>));
+    let (member, name) = member.map_or((None, file.name()), |(number, name)| (Some(number), name));
+    let screen =
+        waiting(app, name.clone(), *progress, (move || header.with(|it| it.as_ref().map(Header::card))).into());
+    let (worker, report, culprit) = (app.take_worker(), move |at| progress.set(Some(at)), name.clone());
+    let open = async move {
+        let api = match worker.establish(Peek { file: FileHandle(file.clone()), member }, report).await? {
+            Peeked::Several(members) => return Ok(app.show(move || chooser(app, &file, &members))),
+            Peeked::Capture(found) => {
+                header.set(Some(found.clone()));
+                found.outside.api
             }
-            Err(Failure(cause)) => app.fail(Failure(format!("{}: {cause}", file.name()))),
-        }
+        };
+        let extent = worker.establish(Index { file: FileHandle(file.clone()), member }, report).await?;
+        let session = move || Session::new(app, worker.clone(), file.clone(), member, extent);
+        app.show(move || workspace::view(session(), name.clone(), api.clone()));
+        Ok(())
+    };
+    spawn_local_scoped(async move {
+        open.await.unwrap_or_else(|Failure(cause)| app.fail(Failure(format!("Could not open {culprit}: {cause}"))));
     });
-    waiting(app, name, *progress, View::new())
+    screen
+}
+
+fn chooser(app: App, file: &File, members: &[Member]) -> View {
+    let option = |(number, member): (u32, &Member)| -> View {
+        let (file, name) = (file.clone(), text::printable(&member.name).to_string());
+        let label = (txt("grow", name.clone()), txt("muted", text::bytes(member.size)));
+        let open = move || {
+            let (file, name) = (file.clone(), name.clone());
+            app.show(move || view(app, file.clone(), Some((number, name.clone()))));
+        };
+        button(label, open).into()
+    };
+    let title = tags::h2().children(format!("{} holds {} captures. Choose one", file.name(), members.len()));
+    let options = el("members").children((0..).zip(members).map(option).collect::<Vec<_>>());
+    let cancel = el("actions").children(button("Cancel", move || app.close()));
+    tags::main().class("welcome").children((title, options, cancel)).into()
 }
 
 pub fn waiting(app: App, name: String, progress: ReadSignal<Option<Progress>>, known: View) -> View {

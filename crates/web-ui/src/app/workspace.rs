@@ -1,17 +1,14 @@
 //! The screen of an open capture: the top bar, the frame's list and the panels.
 
-use crate::{
-    navigator,
-    panels::{profiler, share},
-    prelude::*,
-};
+use super::top_bar;
+use crate::{navigator, panels::share, prelude::*};
 
-pub fn view(session: Session) -> View {
+pub fn view(session: Session, name: String, api: String) -> View {
+    document().set_title(&format!("{name} – rdscope"));
     session.app.session.set(Some(session));
     share::opened(session);
-    let bar = tags::header().class("top").children((profiler::toolbar(session), share::toolbar(session)));
-    let panes = split("main", Axis::Row, 0.34, navigator::view(session), panels(session));
-    (bar, tags::main().class("workspace").children(panes)).into()
+    let panes = split("main", Axis::Row, 0.36, navigator::view(session), panels(session));
+    (top_bar::view(session, name, api), tags::main().class("workspace").children(panes)).into()
 }
 
 fn panels(session: Session) -> View {

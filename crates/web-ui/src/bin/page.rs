@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 use web_ui::{
-    navigator, panels,
+    app, navigator, panels,
     worker::{self, Registry},
 };
 
@@ -12,13 +12,14 @@ fn main() {
 
 #[wasm_bindgen]
 pub fn start() {
-    web_ui::app::start();
+    app::start();
 }
 
 #[wasm_bindgen]
 pub fn answer(name: &str, input: JsValue) {
     let mut registry = Registry::new(name, input);
     worker::register(&mut registry);
+    app::register(&mut registry);
     navigator::register(&mut registry);
     panels::register(&mut registry);
     registry.reply();

@@ -2,6 +2,7 @@
 //! again if one panics. The rest of the page must reach them through [`run`] alone, or it would carry them too.
 
 pub mod shaders;
+pub mod target;
 pub mod textures;
 
 use crate::worker::{Job, Registry, Remote, Result};
@@ -16,5 +17,6 @@ pub async fn run<J: Job>(job: J) -> Result<J::Answer> {
 
 pub fn register(registry: &mut Registry) {
     shaders::register(registry);
+    target::register(registry);
     textures::register(registry);
 }

@@ -1,6 +1,7 @@
 //! The parts that panels are made of. `www/css/widgets.css` styles them.
 
 mod controls;
+mod dialog;
 mod dom;
 mod download;
 mod image;
@@ -12,6 +13,7 @@ mod table;
 mod tree;
 
 pub use controls::{button, checkbox, choice, empty, facts, failure, notice, progress_bar, search_box, section, tabs};
+pub use dialog::dialog;
 pub use dom::{Styled, el, listen, remembered, sleep, txt, watch_size};
 pub use download::{copy_text, download, download_blob};
 pub use image::{Picture, image_view, paint};

@@ -6,7 +6,7 @@ mod source;
 
 use std::{any::type_name, fmt::Display, ops::ControlFlow};
 
-pub use open::{Index, Open, Settle};
+pub use open::{Index, Open, Peek, Peeked, Settle};
 use rdc_core::Progress;
 pub use remote::Remote;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};

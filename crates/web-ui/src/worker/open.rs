@@ -5,11 +5,16 @@ use std::{any::Any, cell::RefCell, rc::Rc};
 use rdc_core::{
     Api, Capture, Container,
     frame::{Frame, Readbacks},
+    resources::Resources,
+};
+use rdc_views::{
+    archive::{self, Member},
+    extras,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{FileHandle, Job, Registry, Result, report};
-use crate::session::Extent;
+use crate::{panels::overview::Header, session::Extent};
 
 /// A worker opens one capture and ends with it, so what is cached may borrow from the capture and the frame.
 pub struct Open {
@@ -22,6 +27,8 @@ pub struct Open {
 
 thread_local! {
     static CURRENT: RefCell<Option<Rc<Open>>> = const { RefCell::new(None) };
+    /// Kept from `Peek` for `Index`, because unpacking an archive takes a pass over it.
+    static PEEKED: RefCell<Option<Container>> = const { RefCell::new(None) };
 }
 
 impl Open {
@@ -39,6 +46,11 @@ impl Open {
         })
     }
 
+    /// Every resource, under the name that the page shows for it.
+    pub fn resources(&self) -> Rc<Resources> {
+        self.cached(|| extras::named_resources(self.capture))
+    }
+
     fn install(capture: &'static Capture, readbacks: Readbacks) -> Extent {
         let frame = Box::leak(Box::new(Frame::settle(capture, &readbacks)));
         CURRENT.set(Some(Rc::new(Self { capture, frame, readbacks, cache: RefCell::default() })));
@@ -53,7 +65,35 @@ impl Open {
 }
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.job::<Index>().job::<Settle>();
+    registry.job::<Peek>().job::<Index>().job::<Settle>();
+}
+
+/// Reads a capture's header.
+#[derive(Serialize, Deserialize)]
+pub struct Peek {
+    pub file: FileHandle,
+    pub member: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Peeked {
+    Capture(Header),
+    /// An archive in which the user must choose.
+    Several(Vec<Member>),
+}
+
+impl Job for Peek {
+    type Answer = Peeked;
+
+    fn run(self) -> Result<Peeked> {
+        let container = match archive::open(self.file, self.member, &mut report) {
+            Err(archive::Error::Several(members)) => return Ok(Peeked::Several(members)),
+            other => other?,
+        };
+        let header = Header::of(&container);
+        PEEKED.set(Some(container));
+        Ok(Peeked::Capture(header))
+    }
 }
 
 /// Opens a capture in this worker.
@@ -67,7 +107,8 @@ impl Job for Index {
     type Answer = Extent;
 
     fn run(self) -> Result<Extent> {
-        let capture = Capture::index(Container::read(self.file)?, &mut report)?;
+        let container = PEEKED.take().map_or_else(|| archive::open(self.file, self.member, &mut report), Ok)?;
+        let capture = Capture::index(container, &mut report)?;
         Ok(Open::install(Box::leak(Box::new(capture)), Readbacks::new()))
     }
 }

@@ -1,9 +1,95 @@
-//! The overview panel.
+//! The capture at a glance: where it comes from, what is in it, and what is wrong with it.
 
-use crate::prelude::*;
+mod checks;
+mod extras;
+mod header;
+mod replay;
 
-pub fn register(_registry: &mut Registry) {}
+use rdc_views::overview::{Counts, Inside};
 
-pub fn view(_session: Session) -> View {
-    View::new()
+pub use self::{checks::Checks, header::Header};
+use crate::{panels::event::target, prelude::*, sidecar::Status};
+
+/// Of one table. The command line lists them all.
+const MOST_ROWS: usize = 500;
+
+pub fn register(registry: &mut Registry) {
+    registry.query::<Describe>().query::<checks::Check>().query::<extras::Read>();
+}
+
+#[derive(Serialize, Deserialize)]
+struct Describe;
+
+impl Query for Describe {
+    type Answer = (Header, Inside);
+
+    fn answer(self, open: &Open) -> Result<Self::Answer> {
+        let inside = open.cached(|| Inside::of(open.capture, open.frame, &open.resources()));
+        Ok((Header::of(open.capture.container()), Inside::clone(&inside)))
+    }
+}
+
+pub fn view(session: Session) -> View {
+    let described = session.query(|| Describe);
+    let sections = (
+        described.view(|found| (tiles(found.1.counts), section("Capture", origin(&found.0, &found.1)))),
+        replay::view(session),
+        Checks::of(session).view(session),
+        extras::view(session),
+        move || described.get().map(|found| section("Sections", found.0.sections())),
+    );
+    let is_replayed = create_selector(move || session.replay.status.with(|status| matches!(status, Status::Ready(_))));
+    let picture = move || match is_replayed.get() {
+        true => untrack(|| target::view(session, create_selector(move || Some(session.eid.get())))),
+        false => described.view(|found| found.0.thumbnail()),
+    };
+    split("overview", Axis::Row, 0.52, el("scroll").children(sections), picture)
+}
+
+fn tiles(counts: Counts) -> View {
+    let Counts { events, draws, dispatches, clears, copies, regions, resources, chunks, .. } = counts;
+    let tile = |(name, count): (&'static str, u32)| -> View {
+        let figure = tags::strong().children(text::count(count.into()));
+        el(if count == 0 { "tile muted" } else { "tile" }).children((figure, txt("muted", name))).into()
+    };
+    let tiles = [
+        ("Events", events),
+        ("Draws", draws),
+        ("Dispatches", dispatches),
+        ("Clears", clears),
+        ("Copies", copies),
+        ("Regions", regions),
+        ("Resources", resources),
+        ("Chunks", chunks),
+    ];
+    el("tiles").children(Vec::from(tiles.map(tile))).into()
+}
+
+fn origin(header: &Header, Inside { about, .. }: &Inside) -> View {
+    let rows = [
+        ("Program", about.program.clone()),
+        ("Engine", about.engine.clone()),
+        ("GPU", about.gpu.clone()),
+        ("Driver", about.driver.clone()),
+        ("Frame", about.frame_number.map(|number| number.to_string())),
+        ("Back buffer", about.back_buffer.map(|[width, height]| format!("{width} × {height}"))),
+    ];
+    let known = rows.into_iter().filter_map(|(name, value)| Some((name, text::printable(&value?).to_string().into())));
+    facts(header.facts().into_iter().chain(known))
+}
+
+/// A plain table, for a few rows.
+fn rows(titles: &[&'static str], rows: impl IntoIterator<Item = Vec<View>>) -> View {
+    let titles: Vec<View> = titles.iter().map(|&title| tags::th().children(title).into()).collect();
+    let row = |cells: Vec<View>| -> View {
+        tags::tr()
+            .children(cells.into_iter().map(|cell| tags::td().children(cell).into()).collect::<Vec<View>>())
+            .into()
+    };
+    let mut rows = rows.into_iter();
+    let body = tags::tbody().children(rows.by_ref().take(MOST_ROWS).map(row).collect::<Vec<_>>());
+    let rest = Some(rows.count()).filter(|&rest| rest > 0);
+    let rest = rest.map(|rest| View::from(txt("muted", format!("And {} more.", text::count(rest as u64)))));
+    let head = (!titles.is_empty()).then(|| View::from(tags::thead().children(tags::tr().children(titles))));
+    el("few-rows").children((tags::table().children((head, body)), rest)).into()
 }

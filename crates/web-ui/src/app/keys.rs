@@ -1,0 +1,64 @@
+//! Keys that work anywhere. Each belongs to an element, which names it in `data-key`.
+
+use web_sys::{HtmlElement, HtmlInputElement, KeyboardEvent};
+
+use super::{App, intake::is_typing};
+use crate::prelude::*;
+
+const KEYS: &[(&str, &str)] = &[
+    ("o", "Open a file"),
+    ("e", "Go to the event list"),
+    ("/", "Search names, arguments and resources"),
+    ("g", "Go to an event by its ID"),
+    ("j k", "Next and previous draw, dispatch, clear or copy"),
+    ("1–9", "Show a panel"),
+    ("m", "Measure"),
+    ("↑ ↓ PgUp PgDn Home End", "Move in a list"),
+    ("← →", "Close and open a row, or move a pane's bar"),
+    ("Enter", "Follow the link in a row"),
+    ("+ - f", "Zoom a picture in, out, and to fit"),
+    ("Alt+← Alt+→", "Back and Forward"),
+    ("t", "Switch between light and dark"),
+    ("Esc", "Leave a text box or a dialog"),
+    ("?", "Show these keys"),
+];
+
+/// Gives the dialog that lists the keys.
+pub fn attach(app: App) -> View {
+    listen(&window(), "keydown", move |event: KeyboardEvent| {
+        let key = event.key();
+        if is_typing(&event) && key == "Escape" {
+            owner("e").inspect(|list| _ = list.focus());
+        }
+        // AltGr, which some layouts need for these keys, is reported as Ctrl and Alt together.
+        let is_chord = event.meta_key() || event.ctrl_key() != event.alt_key();
+        if is_typing(&event) || is_chord || matches!(document().query_selector("dialog[open]"), Ok(Some(_))) {
+            return;
+        }
+        match owner(&key) {
+            Some(element) => activate(&element),
+            None if key == "?" => app.shows_keys.set(true),
+            None => return,
+        }
+        event.prevent_default();
+    });
+    dialog("Keys", app.shows_keys, || {
+        let row = |&(keys, action): &(&'static str, &'static str)| -> View {
+            let keys: Vec<View> = keys.split(' ').map(|key| tags::kbd().children(key).into()).collect();
+            (tags::dt().children(keys), tags::dd().children(action)).into()
+        };
+        tags::dl().class("facts keys").children(KEYS.iter().map(row).collect::<Vec<_>>()).into()
+    })
+}
+
+fn owner(key: &str) -> Option<HtmlElement> {
+    document().query_selector(&format!("[data-key={key:?}]")).ok()?.map(JsCast::unchecked_into)
+}
+
+fn activate(element: &HtmlElement) {
+    if element.matches("button, label, a").unwrap_or(false) {
+        return element.click();
+    }
+    _ = element.focus();
+    element.dyn_ref::<HtmlInputElement>().inspect(|input| input.select());
+}

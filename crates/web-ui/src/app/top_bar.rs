@@ -1,0 +1,71 @@
+//! The bar that names the capture, tells how replay stands, and holds what acts on the whole frame.
+
+use rdc_core::Severity;
+
+use super::{App, export, file_button};
+use crate::{
+    panels::{overview, profiler, share},
+    prelude::*,
+    sidecar::Status,
+};
+
+pub fn view(session: Session, name: String, api: String) -> View {
+    let app = session.app;
+    let home = button(tags::img().src("icon.svg").alt("Close the capture"), move || app.close());
+    let capture = (
+        home.class("quiet home").title("Close the capture"),
+        txt("file-name", name.clone()).title(name),
+        txt("badge", api),
+        findings(session),
+    );
+    let actions = (
+        profiler::toolbar(session),
+        share::toolbar(session),
+        export::view(session),
+        file_button("Open…", move |file| app.open(file)).attr("data-key", "o"),
+        theme_button(app),
+        button("?", move || app.shows_keys.set(true)).class("quiet").attr("aria-label", "Keys").title("Keys"),
+    );
+    tags::header().class("top").children((capture, el("grow"), replay(session), actions)).into()
+}
+
+fn to_overview(session: Session, class: &'static str, label: impl Into<View>) -> View {
+    link(label, move || session.go(|place| place.panel = Panel::Overview)).class(class).into()
+}
+
+fn findings(session: Session) -> View {
+    let checks = overview::Checks::of(session);
+    View::from_dynamic(move || match checks.worst()? {
+        Severity::Damage => Some(to_overview(session, "badge bad", "Damaged")),
+        Severity::Unknown => Some(to_overview(session, "badge warn", "Not all understood")),
+        Severity::Note => None,
+    })
+}
+
+fn replay(session: Session) -> View {
+    let replay = session.replay;
+    let state = move |dot, label: String| to_overview(session, "replay-status", (txt(dot, ""), txt("", label)));
+    let status = move || match replay.status.get_clone() {
+        Status::NoSidecar => state("dot", "No sidecar".into()),
+        Status::Unsupported => state("dot", "No replay for this API".into()),
+        Status::Preparing(step) => (progress_bar(*replay.progress), state("dot warn", format!("{step}…"))).into(),
+        Status::Ready(device) => state("dot good", device.name),
+        Status::Failed(_) => state("dot bad", "No replay".into()),
+    };
+    let notes = move || match replay.notes.with(Vec::len) {
+        0 => None,
+        1 => Some(to_overview(session, "badge warn", "1 replay note")),
+        count => Some(to_overview(session, "badge warn", format!("{count} replay notes"))),
+    };
+    (status, notes).into()
+}
+
+fn theme_button(app: App) -> View {
+    let switch = move || {
+        let system = window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+        let other = if system.is_some_and(|dark| dark.matches()) { "light" } else { "dark" };
+        app.theme.set(if app.theme.with(|theme| theme == other) { "" } else { other }.into());
+    };
+    let label = "Switch between light and dark";
+    button("◐", switch).class("quiet").attr("aria-label", label).title(label).attr("data-key", "t").into()
+}
