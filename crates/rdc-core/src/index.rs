@@ -14,7 +14,7 @@ use crate::{
     system,
 };
 
-/// How far into a payload we look for a chunk that a wrong length has swallowed.
+/// How far from each end of a payload we look for a chunk that a wrong length has swallowed.
 const SWALLOW_PROBE_BYTES: u64 = 1024;
 const PROGRESS_STEP_BYTES: u64 = 4 << 20;
 
@@ -53,6 +53,7 @@ impl Indexer<'_> {
             let next = match header {
                 Some(header) => {
                     self.add(&header);
+                    self.reach(header.payload.end)?;
                     let swallowed = self.swallowed(&header);
                     let header = previous.insert(header);
                     Some(swallowed.map_or(header.next(), |next| self.repair(next, Problem::BadLength(next), offset)))
@@ -106,17 +107,21 @@ impl Indexer<'_> {
     /// A length that is too long often ends on a later header, as most chunks are one or two slots long. Such a chunk
     /// gives itself away by a header of its own thread just after its last field.
     fn swallowed(&self, header: &ChunkHeader) -> Option<u64> {
-        let first = header.payload.start.next_multiple_of(ALIGNMENT);
-        let slots = first..header.payload.end.min(first + SWALLOW_PROBE_BYTES);
-        let thread = header.thread.filter(|_| !slots.is_empty())?.to_le_bytes();
-        let block = self.stream.block_at(first)?;
-        let is_header = |&slot: &u64| header.callstack.is_some() || block.from(slot + 4).starts_with(&thread);
-        let found = slots.step_by(ALIGNMENT as usize).filter(is_header).find(|&slot| self.convincing_at(slot))?;
+        let (payload, thread) = (&header.payload, header.thread?.to_le_bytes());
+        let slots = |start: u64, end: u64| {
+            (start.next_multiple_of(ALIGNMENT)..end.min(payload.end)).step_by(ALIGNMENT as usize)
+        };
+        let head_end = payload.start + SWALLOW_PROBE_BYTES;
+        let tail = slots(payload.end.saturating_sub(SWALLOW_PROBE_BYTES).max(head_end), payload.end);
+        let has_thread =
+            |slot| self.stream.block_at(slot).is_some_and(|block| block.from(slot + 4).starts_with(&thread));
+        let is_header = |&slot: &u64| (header.callstack.is_some() || has_thread(slot)) && self.convincing_at(slot);
+        let suspect = slots(payload.start, head_end).chain(tail).find(is_header)?;
 
         // A buffer of stale memory can hold chunks too.
-        let mut reader = Reader::new(self.stream, header.payload.start..found, self.context);
+        let mut reader = Reader::new(self.stream, payload.start..suspect, self.context);
         fields::pass_over(self.schema, self.schema.layout(header.id)?, &mut reader);
-        reader.is_sound().then_some(found)
+        slots(reader.position(), suspect + 1).take_while(|_| reader.is_sound()).find(is_header)
     }
 
     /// There is no header at `offset`. Gives the next one, if the stream has any.

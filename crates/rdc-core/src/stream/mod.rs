@@ -13,7 +13,7 @@ use core::cell::RefCell;
 
 use self::{checkpoints::Checkpoints, records::Records};
 use crate::{
-    Finding, Source,
+    Finding, Problem, Source,
     container::{Codec, Section},
 };
 
@@ -69,6 +69,12 @@ impl Stream {
     /// How many stored bytes the blocks found so far take.
     pub fn stored_bytes_seen(&self) -> u64 {
         self.0.borrow().records.stored_bytes_seen()
+    }
+
+    /// What to tell of a read that found no block.
+    pub fn why_it_ends(&self) -> Problem {
+        let mut problems = self.findings().into_iter().map(|finding| finding.problem);
+        problems.find(|problem| matches!(problem, Problem::Source(_))).unwrap_or(Problem::CutChunk)
     }
 
     /// The damage met so far.

@@ -148,7 +148,7 @@ impl Records {
 
         self.starts.push(start);
         self.frontier = match self.next_after(start)? {
-            Some(next) if self.codec != Codec::Zstd || self.is_zstd_record_or_end(next)? => next.min(self.stored.end),
+            Some(next) if self.codec != Codec::Zstd || self.is_zstd_size_right(start, next)? => next,
             _ => {
                 let next = self.search_after(start)?;
                 if next < self.stored.end {
@@ -170,8 +170,11 @@ impl Records {
         Ok(next.filter(|&next| next <= self.stored.end))
     }
 
-    fn is_zstd_record_or_end(&self, start: u64) -> Result<bool, SourceError> {
-        Ok(start == self.stored.end || self.read(start + 4, 4)? == ZSTD_MAGIC)
+    /// A record is decoded for this only if no other seems to follow it.
+    fn is_zstd_size_right(&mut self, start: u64, next: u64) -> Result<bool, SourceError> {
+        Ok(next == self.stored.end
+            || self.read(next + 4, 4)? == ZSTD_MAGIC
+            || self.unpack(start, &[], &mut vec![0; ZSTD_BLOCK])?.is_ok())
     }
 
     /// The first record after the damaged one at `start`, or the end of the section.

@@ -1,0 +1,79 @@
+use std::{cell::Cell, ops::ControlFlow, rc::Rc};
+
+use rdc_core::{Blob, Capture, Container, Error, Source, SourceError};
+
+use crate::support::*;
+
+/// Counts the bytes that are read, and can be made to fail.
+struct Watched {
+    file: Vec<u8>,
+    read: Cell<usize>,
+    is_broken: Cell<bool>,
+}
+
+impl Source for Watched {
+    fn size(&self) -> u64 {
+        self.file.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), SourceError> {
+        self.read.set(self.read.get() + buffer.len());
+        if self.is_broken.get() { Err(SourceError("unplugged".into())) } else { self.file.read_at(offset, buffer) }
+    }
+}
+
+fn large(packing: Packing, mib: usize) -> (Rc<Watched>, u64, Vec<u8>) {
+    let (mut parts, contents) = (Parts::of("gl-quads"), echoing_bytes(mib * MIB));
+    let offset = parts.add_buffer(&contents);
+    (Rc::new(Watched { file: parts.file(packing), read: Cell::new(0), is_broken: Cell::new(false) }), offset, contents)
+}
+
+#[test]
+fn renderdocs_own_zstd_copy_equals_its_lz4_original() {
+    assert_eq!(dump(&open(fixture("gl-quads-zstd"))), dump(&open(fixture("gl-quads"))));
+}
+
+#[test]
+fn going_back_starts_from_a_checkpoint() {
+    for block in [64 * KIB, MIB] {
+        let (file, offset, contents) = large(Packing::Lz4(block), 80);
+        let capture = Capture::open(file.clone()).unwrap();
+        for start in [37 * MIB + 5, 3, 61 * MIB - 9, 20 * MIB] {
+            file.read.set(0);
+            let bytes = capture.bytes(Blob { offset: offset + start as u64, size: 100 }).unwrap();
+            assert_eq!(bytes, contents[start..start + 100]);
+            assert!(file.read.get() < file.file.len() / 10, "{} of {} bytes", file.read.get(), file.file.len());
+        }
+    }
+}
+
+#[test]
+fn independent_blocks_are_hopped_over() {
+    for packing in [Packing::Raw, Packing::Zstd] {
+        let (file, _, _) = large(packing, 64);
+        assert_eq!(Capture::open(file.clone()).unwrap().chunk_count(), open(fixture("gl-quads")).chunk_count() + 1);
+        assert!(file.read.get() < file.file.len() / 3, "{packing:?} read {} bytes", file.read.get());
+    }
+}
+
+#[test]
+fn indexing_reports_progress_and_can_be_cancelled() {
+    let (file, _, _) = large(Packing::Lz4(MIB), 32);
+    let mut seen = Vec::new();
+    let outcome = Capture::index(Container::read(file).unwrap(), &mut |progress| {
+        seen.push(progress.done * 100 / progress.total);
+        if seen.len() == 3 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    assert_eq!(outcome.err(), Some(Error::Cancelled));
+    assert!(seen[0] < seen[1] && seen[1] < seen[2] && seen[2] < 60, "{seen:?}");
+}
+
+#[test]
+fn a_file_that_fails_later_is_reported() {
+    let (file, offset, _) = large(Packing::Lz4(MIB), 32);
+    let capture = Capture::open(file.clone()).unwrap();
+    file.is_broken.set(true);
+    let error = capture.bytes(Blob { offset: offset + 12 * MIB as u64, size: 1 }).unwrap_err();
+    assert!(error.to_string().contains("unplugged"), "{error}");
+    assert!(capture.findings().iter().any(|finding| finding.to_string().contains("unplugged")));
+}
