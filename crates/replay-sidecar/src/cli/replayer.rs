@@ -4,11 +4,12 @@ use std::{ops::ControlFlow, time::Duration};
 
 use anyhow::{Result, bail};
 use rdc_core::frame::Readbacks;
-use rdc_protocol::{Command, Device, Note, NoteKind, Reply};
+use rdc_protocol::{Command, Device, Note, NoteKind, Reply, counters};
 use rdc_views::text::printable;
 
 use super::{input::Input, output::Bar};
 use crate::{
+    file::Pinned,
     tell,
     worker::{Answer, Listener, Supervisor, Target, Wish},
 };
@@ -45,7 +46,8 @@ pub struct Replayer {
 
 impl Replayer {
     pub fn start(input: &Input, options: &Options) -> Result<Self> {
-        let target = Target { path: input.file.clone(), member: input.member_index()?, device: options.device.clone() };
+        let member = input.member_index()?;
+        let target = Target { file: Pinned::new(&input.file)?, member, device: options.device.clone() };
         let (mut supervisor, mut notes) = (Supervisor::new(Some(target), options.deadline.duration()), Vec::new());
         let opened = supervisor.open(&mut Terminal::new("Loading", &mut notes, &mut |_| ControlFlow::Continue(())));
         let (Reply::Opened(device), _) = succeeded(opened)? else {
@@ -95,6 +97,7 @@ struct Terminal<'a> {
     notes: &'a mut Vec<Note>,
     on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>,
     wish: Wish,
+    is_measuring: bool,
 }
 
 impl<'a> Terminal<'a> {
@@ -103,7 +106,7 @@ impl<'a> Terminal<'a> {
         notes: &'a mut Vec<Note>,
         on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>,
     ) -> Self {
-        Self { bar: Bar::new(doing), notes, on_reply, wish: Wish::GoOn }
+        Self { bar: Bar::new(doing), notes, on_reply, wish: Wish::GoOn, is_measuring: false }
     }
 
     fn show(&mut self, note: Note) {
@@ -116,8 +119,11 @@ impl<'a> Terminal<'a> {
 
 impl Listener for Terminal<'_> {
     fn hear(&mut self, reply: Reply) {
+        self.is_measuring |= matches!(reply, Reply::Counters(_));
         match reply {
-            Reply::Progress(progress) => self.bar.show(progress),
+            // A measurement's own progress covers all its runs, so that of each run is left out.
+            Reply::Progress(_) if self.is_measuring => {}
+            Reply::Progress(progress) | Reply::Counters(counters::Reply::Ran(progress)) => self.bar.show(progress),
             Reply::Notes(notes) => notes.into_iter().for_each(|note| self.show(note)),
             reply => {
                 if self.bar.above(|| (self.on_reply)(reply)).is_break() {

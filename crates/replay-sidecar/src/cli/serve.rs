@@ -3,6 +3,7 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result};
+use rdc_views::share;
 
 use super::{Outcome, input::Input, replayer::Deadline};
 use crate::{server, tell};
@@ -26,7 +27,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (capture, fragment) = (args.subject, String::new());
+    let link = args.subject.as_ref().filter(|subject| !subject.exists()).and_then(|subject| subject.to_str());
+    // Mail programs wrap long links.
+    let fragment =
+        link.and_then(share::fragment_of).map(|it| format!("&{}", it.split_whitespace().collect::<String>()));
+    let (capture, fragment) = (args.subject.filter(|_| fragment.is_none()), fragment.unwrap_or_default());
     if let Some(file) = capture.clone() {
         Input { file: file.clone(), member: None }.members().with_context(|| file.display().to_string())?;
     }

@@ -22,7 +22,7 @@ use super::{
     jobs::{Job, Jobs},
     uploads::Upload,
 };
-use crate::worker::Target;
+use crate::{file::Pinned, worker::Target};
 
 /// A connection that breaks leaves its uploads for this long, so that the page can resume.
 const RESUME_WINDOW: Duration = Duration::from_secs(30);
@@ -129,8 +129,8 @@ impl Connection {
                 return Ok(Some(stored(&upload)));
             }
             Command::Open { capture, member, device } => match &self.shared.served {
-                Some((served, path)) if served.capture == capture => {
-                    Job::Open(Target { path: path.clone(), member, device }, None)
+                Some((served, file)) if served.capture == capture => {
+                    Job::Open(Target { file: file.clone(), member, device }, None)
                 }
                 _ => {
                     let upload = self.upload(&capture)?;
@@ -141,7 +141,8 @@ impl Connection {
                             upload.size
                         )))?;
                     }
-                    Job::Open(Target { path: upload.path().into(), member, device }, Some(upload))
+                    let file = Pinned::new(upload.path()).map_err(|error| refused(error.into()))?;
+                    Job::Open(Target { file, member, device }, Some(upload))
                 }
             },
             command => Job::Ask(command),

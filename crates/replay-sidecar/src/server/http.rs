@@ -1,6 +1,6 @@
 //! The routes: the page's files, the capture that the sidecar was started with, and the upgrade to a WebSocket.
 
-use std::{io, path::Path, sync::Arc};
+use std::{io, sync::Arc};
 
 use futures_util::stream;
 use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
@@ -21,6 +21,7 @@ use tokio_tungstenite::{
 };
 
 use super::{Shared, access, connection, page};
+use crate::file::Pinned;
 
 type Body = UnsyncBoxBody<Bytes, io::Error>;
 type Outcome = http::Result<Response<Body>>;
@@ -43,7 +44,7 @@ pub async fn respond(request: Request<Incoming>, shared: Arc<Shared>) -> Outcome
     }
     match (path, &shared.served) {
         ("/ws", _) => upgrade(request, shared.clone()),
-        ("/capture", Some((_, path))) => capture(path).await,
+        ("/capture", Some((_, file))) => capture(file).await,
         ("/", _) => file("index.html", host.as_str()),
         _ => file(path.trim_start_matches('/'), host.as_str()),
     }
@@ -56,9 +57,8 @@ fn file(name: &str, host: &str) -> Outcome {
         .body(whole(Bytes::from_owner(bytes)))
 }
 
-async fn capture(path: &Path) -> Outcome {
-    let open = async { io::Result::Ok((tokio::fs::File::open(path).await?, path.metadata()?.len())) };
-    let (file, size) = match open.await {
+async fn capture(pinned: &Pinned) -> Outcome {
+    let file = match pinned.check().and(tokio::fs::File::open(&pinned.path).await) {
         Ok(opened) => opened,
         Err(error) => return refuse(StatusCode::GONE, &format!("The capture can no longer be read: {error}")),
     };
@@ -67,7 +67,9 @@ async fn capture(path: &Path) -> Outcome {
         let length = file.read_buf(&mut piece).await?;
         Ok((length > 0).then(|| (Frame::data(piece.into()), file)))
     });
-    begin("application/octet-stream").header(header::CONTENT_LENGTH, size).body(StreamBody::new(pieces).boxed_unsync())
+    begin("application/octet-stream")
+        .header(header::CONTENT_LENGTH, pinned.size())
+        .body(StreamBody::new(pieces).boxed_unsync())
 }
 
 fn upgrade(request: Request<Incoming>, shared: Arc<Shared>) -> Outcome {

@@ -22,9 +22,10 @@ use rdc_protocol::{CaptureKey, Served};
 use tokio::sync::Semaphore;
 
 use self::uploads::Uploads;
+use crate::file::Pinned;
 
 /// The browser keeps the page's settings for each port, so a steady one is kinder than a random one.
-const USUAL_PORT: u16 = 7467;
+pub const DEFAULT_PORT: u16 = 7467;
 /// Each can have a replay process.
 const MOST_SOCKETS: usize = 32;
 
@@ -40,7 +41,7 @@ pub struct Settings {
 struct Shared {
     token: String,
     deadline: Duration,
-    served: Option<(Served, PathBuf)>,
+    served: Option<(Served, Pinned)>,
     uploads: Uploads,
     sockets: Arc<Semaphore>,
 }
@@ -50,7 +51,8 @@ pub fn run(settings: Settings, announce: impl FnOnce(&str) -> Result<()>) -> Res
     let listener = bind(settings.port)?;
     let served = settings.capture.map(|path| -> Result<_> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok((Served { capture: CaptureKey(access::secret()?), name, size: path.metadata()?.len() }, path))
+        let file = Pinned::new(&path)?;
+        Ok((Served { capture: CaptureKey(access::secret()?), name, size: file.size() }, file))
     });
     let shared = Arc::new(Shared {
         token: access::secret()?,
@@ -75,7 +77,7 @@ fn bind(port: Option<u16>) -> Result<TcpListener> {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     match port {
         Some(port) => bind(port).with_context(|| format!("cannot listen on port {port} (--port 0 picks a free one)")),
-        None => bind(USUAL_PORT).or_else(|_| bind(0)).context("cannot listen on loopback"),
+        None => bind(DEFAULT_PORT).or_else(|_| bind(0)).context("cannot listen on loopback"),
     }
 }
 

@@ -1,7 +1,6 @@
 //! Keeps a replay process going for one capture: starts it when needed, and again after it has crashed or hung.
 
 use std::{
-    path::PathBuf,
     sync::mpsc::RecvTimeoutError,
     time::{Duration, Instant},
 };
@@ -9,12 +8,13 @@ use std::{
 use rdc_protocol::{CaptureKey, Command, Failure, Reply, Request, Response};
 
 use super::process::Process;
+use crate::file::Pinned;
 
 /// How soon a listener's change of mind is noticed.
 const TICK: Duration = Duration::from_millis(20);
 
 pub struct Target {
-    pub path: PathBuf,
+    pub file: Pinned,
     pub member: Option<u32>,
     pub device: Option<String>,
 }
@@ -85,7 +85,11 @@ impl Supervisor {
     }
 
     fn exchange(&mut self, command: Command, listener: &mut dyn Listener) -> Answer {
-        let path = self.target.as_ref().map(|target| target.path.as_path());
+        let file = self.target.as_ref().map(|target| &target.file);
+        if let Some(Err(error)) = file.map(Pinned::check) {
+            return failed(Failure::Refused, format!("the capture cannot be replayed: {error}. Open it again"));
+        }
+        let path = file.map(|file| file.path.as_path());
         let mut process = match self.process.take().map_or_else(|| Process::start(path), Ok) {
             Ok(process) => process,
             Err(error) => return failed(Failure::Refused, format!("the replay process cannot be started: {error}")),
