@@ -27,7 +27,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         save("stream", number.to_string(), &[&start[..], &stream].concat())?;
         for chunk in capture.chunks() {
             let payload = &stream[chunk.header.payload.start as usize..chunk.header.payload.end as usize];
-            save("chunk", format!("{}-{}-real", start[0], chunk.id), &[&start[..], &chunk.id.to_le_bytes(), payload].concat())?;
+            save(
+                "chunk",
+                format!("{}-{}-real", start[0], chunk.id),
+                &[&start[..], &chunk.id.to_le_bytes(), payload].concat(),
+            )?;
         }
     }
     Ok(())

@@ -34,7 +34,8 @@ fn zipped(method: CompressionMethod, entries: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 fn gzipped(bytes: &[u8]) -> Vec<u8> {
-    let mut gzip = flate2::GzBuilder::new().filename("frame.rdc").comment("a").extra([1, 2]).write(Vec::new(), <_>::default());
+    let mut gzip =
+        flate2::GzBuilder::new().filename("frame.rdc").comment("a").extra([1, 2]).write(Vec::new(), <_>::default());
     gzip.write_all(bytes).unwrap();
     gzip.finish().unwrap()
 }
@@ -47,7 +48,9 @@ fn a_capture_in_an_archive_under_any_name_equals_the_bare_one() {
     let entries = [("__MACOSX/._frame.rdc", &b"junk"[..]), ("bug report/frame", &capture), ("readme.txt", b"hello")];
     let export = |bytes: &[u8]| run(&["export", &saved("größe 1.dat", bytes).1]).expect(0).stdout;
     let expected = export(&capture);
-    for archive in [zipped(CompressionMethod::Deflated, &entries), zipped(CompressionMethod::Stored, &entries), gzipped(&capture)] {
+    for archive in
+        [zipped(CompressionMethod::Deflated, &entries), zipped(CompressionMethod::Stored, &entries), gzipped(&capture)]
+    {
         assert!(export(&archive) == expected);
         run(&["verify", &saved("a.rdc", &archive).1]).expect(0);
     }
@@ -98,7 +101,11 @@ fn what_cannot_be_opened_is_refused_with_its_cause() {
         let (_folder, path) = saved("a.rdc", &file);
         for job in ["info", "verify", "events", "export", "replay"] {
             let ran = run(&[job, &path]).expect(2);
-            assert!(ran.stderr.contains(cause) && ran.stderr.contains(&path) && ran.stdout.is_empty(), "{job}: {}", ran.stderr);
+            assert!(
+                ran.stderr.contains(cause) && ran.stderr.contains(&path) && ran.stdout.is_empty(),
+                "{job}: {}",
+                ran.stderr
+            );
         }
     }
     assert!(run(&["info", "/"]).expect(2).stderr.contains("folder"));
@@ -124,7 +131,10 @@ fn a_damaged_section_costs_only_itself_and_embedded_files_are_listed() {
     let (_folder, path) = saved("a.rdc", &[bytes("gl-quads"), sections.into()].concat());
     let ran = run(&["info", &path, "--json"]).expect(0);
     assert!(ran.stderr.contains("bookmarks"), "{}", ran.stderr);
-    assert_eq!(ran.json()["embedded_files"], json!([{"name": "D3D12Core.dll", "size": 2}, {"name": "a.pdb", "size": 3}]));
+    assert_eq!(
+        ran.json()["embedded_files"],
+        json!([{"name": "D3D12Core.dll", "size": 2}, {"name": "a.pdb", "size": 3}])
+    );
 }
 
 #[test]
@@ -142,14 +152,19 @@ fn callstacks_are_shown_by_module_and_renames_win() {
 #[test]
 fn exports_are_filtered_and_hold_the_same() {
     let export = |more: &[&str]| run(&[&["export", &fixture("gl-quads")], more].concat()).expect(0);
-    let chunks = |more: &[&str]| export(&[&["--format", "json"], more].concat()).json()["chunks"].as_array().unwrap().clone();
+    let chunks =
+        |more: &[&str]| export(&[&["--format", "json"], more].concat()).json()["chunks"].as_array().unwrap().clone();
 
     let [draw] = &chunks(&["--events", "13"])[..] else { panic!("one event has one chunk") };
-    assert_eq!(draw["fields"][0], json!({"kind": "enum", "name": "mode", "type": "GLdrawmode", "value": 4, "string": "GL_TRIANGLES"}));
+    assert_eq!(
+        draw["fields"][0],
+        json!({"kind": "enum", "name": "mode", "type": "GLdrawmode", "value": 4, "string": "GL_TRIANGLES"})
+    );
     let xml = export(&["--events", "13"]).stdout;
     assert!(xml.contains(r#"string="GL_TRIANGLES">4</enum>"#) && xml.matches("<chunk ").count() == 1, "{xml}");
 
-    let names: Vec<Value> = chunks(&["--name", "DRAWarrays", "--events", "1-20"]).iter().map(|it| it["name"].clone()).collect();
+    let names: Vec<Value> =
+        chunks(&["--name", "DRAWarrays", "--events", "1-20"]).iter().map(|it| it["name"].clone()).collect();
     assert_eq!(names, ["glDrawArrays"]);
     assert_eq!(chunks(&[]).len(), export(&[]).stdout.matches("<chunk ").count());
 }
@@ -177,8 +192,17 @@ fn a_closed_pipe_ends_quietly() {
         for form in [None, Some("--json")].into_iter().filter(|form| job != "export" || form.is_none()) {
             let (reader, writer) = std::io::pipe().unwrap();
             drop(reader);
-            let ran = rdscope(&[job, &fixture("vk-quads")]).args(form).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-            assert_eq!((ran.status.code(), String::from_utf8(ran.stderr).unwrap()), (Some(0), String::new()), "{job} {form:?}");
+            let ran = rdscope(&[job, &fixture("vk-quads")])
+                .args(form)
+                .stdout(writer)
+                .stderr(Stdio::piped())
+                .output()
+                .unwrap();
+            assert_eq!(
+                (ran.status.code(), String::from_utf8(ran.stderr).unwrap()),
+                (Some(0), String::new()),
+                "{job} {form:?}"
+            );
         }
     }
 }

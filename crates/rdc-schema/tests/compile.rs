@@ -56,7 +56,10 @@ fn a_mistake_is_named_with_its_line() {
         ("layout L {\n  x Missing\n}", "test.rds:2: there is no type `Missing`"),
         ("chunks {\n 1 a\n 1 a\n}\nlayout a {}", "test.rds:3: chunk 1 is listed twice"),
         ("chunks { 1 a }", "test.rds:1: there is no `layout a`"),
-        ("layout L { if version { x u8 } else { x u16 } }", "test.rds:1: `x` has two types in `L`: rename one with `as`"),
+        (
+            "layout L { if version { x u8 } else { x u16 } }",
+            "test.rds:1: `x` has two types in `L`: rename one with `as`",
+        ),
     ];
     for (text, expected) in cases {
         assert_eq!(compile([("test.rds", text)]).unwrap_err().to_string(), expected);

@@ -118,7 +118,9 @@ impl Client {
 
     pub fn open(&mut self, name: &str) {
         let file = fs::read(fixture(name)).unwrap();
-        let Reply::Stored { capture, .. } = self.ask(Command::Upload { size: file.len() as u64, resume: None }) else { panic!() };
+        let Reply::Stored { capture, .. } = self.ask(Command::Upload { size: file.len() as u64, resume: None }) else {
+            panic!()
+        };
         for (offset, piece) in (0..).step_by(4096).zip(file.chunks(4096)) {
             self.exchange(Command::Piece { capture: capture.clone(), offset }, piece);
         }
@@ -139,9 +141,12 @@ impl Client {
 
 #[track_caller]
 pub fn pixel((reply, bytes): (Reply, Vec<u8>), x: usize, y: usize) -> [u8; 3] {
-    let Reply::Texels(rdc_protocol::Texels { format, width, height, is_bottom_up, .. }) = reply else { panic!("{reply:?}") };
+    let Reply::Texels(rdc_protocol::Texels { format, width, height, is_bottom_up, .. }) = reply else {
+        panic!("{reply:?}")
+    };
     let format = rdc_core::format::Format::from_vulkan(format).unwrap();
-    let png = rdc_views::texture::Surface { format, width, height, bytes: bytes.into(), is_bottom_up }.to_png().unwrap();
+    let png =
+        rdc_views::texture::Surface { format, width, height, bytes: bytes.into(), is_bottom_up }.to_png().unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, png).unwrap();
     crate::support::Picture::read(file.path()).rgb(x as u32, y as u32)

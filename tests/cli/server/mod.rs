@@ -85,7 +85,10 @@ fn the_capture_on_the_command_line_is_served_and_needs_no_upload() {
     assert_eq!(served.name, "gl-quads.rdc");
     let head = sidecar.head(&format!("GET /capture?token={} HTTP/1.1\r\nHost: localhost", sidecar.token));
     assert!(head.contains(&format!("content-length: {}", served.size)), "{head}");
-    assert!(matches!(client.ask(Command::Open { capture: served.capture, member: None, device: None }), Reply::Opened(_)));
+    assert!(matches!(
+        client.ask(Command::Open { capture: served.capture, member: None, device: None }),
+        Reply::Opened(_)
+    ));
     assert!(run(&["--no-open", file!()]).expect(2).stderr.starts_with("rdscope: "));
 }
 

@@ -101,7 +101,11 @@ fn malformed_and_oversized_messages_are_named() {
     let cases = [
         (Message::text("hello"), 0, "binary"),
         (Message::binary(vec![9, 0, 0, 0, 1]), 0, "shorter"),
-        (Message::binary(rdc_protocol::encode(&json!({"id": 77, "command": "dance"}), &[])), 77, "unknown variant `dance`"),
+        (
+            Message::binary(rdc_protocol::encode(&json!({"id": 77, "command": "dance"}), &[])),
+            77,
+            "unknown variant `dance`",
+        ),
     ];
     for (message, id, said) in cases {
         client.socket.send(message).unwrap();
@@ -120,10 +124,19 @@ fn malformed_and_oversized_messages_are_named() {
 fn a_full_disk_and_the_upload_limit_are_named() {
     // Past this limit on a file's size a write fails, as it does on a full disk.
     let mut limited = process::Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_rdscope"), "--upload-limit", "1"]);
+    limited.args([
+        "-c",
+        "trap '' XFSZ; ulimit -f 8; exec \"$0\" \"$@\"",
+        env!("CARGO_BIN_EXE_rdscope"),
+        "--upload-limit",
+        "1",
+    ]);
     let sidecar = Sidecar::of(limited);
     let mut client = sidecar.connect();
-    assert!(failure(client.ask(Command::Upload { size: 2 << 20, resume: None }), Failure::Refused).contains("--upload-limit"));
+    assert!(
+        failure(client.ask(Command::Upload { size: 2 << 20, resume: None }), Failure::Refused)
+            .contains("--upload-limit")
+    );
     let Reply::Stored { capture, .. } = client.ask(Command::Upload { size: 1 << 20, resume: None }) else { panic!() };
     let reply = client.exchange(Command::Piece { capture, offset: 0 }, &[0; 64 << 10]).0;
     assert!(failure(reply, Failure::Refused).contains("Free some space"));
@@ -157,7 +170,8 @@ fn a_capture_that_changes_on_disk_is_not_replayed_in_place_of_the_pages() {
 
 #[test]
 fn of_a_thousand_selections_the_last_one_wins_and_memory_stays_flat() {
-    let resident_kib = |id| status(id).split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<u64>().unwrap();
+    let resident_kib =
+        |id| status(id).split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<u64>().unwrap();
     for (name, events) in [("gl-quads", [5, 28, 21, 13]), ("vk-quads", [9, 33, 26, 18])] {
         let sidecar = Sidecar::start(&[]);
         let mut client = sidecar.connect();
@@ -171,7 +185,8 @@ fn of_a_thousand_selections_the_last_one_wins_and_memory_stays_flat() {
         let (warm, later) = (select_and_wait(&mut client, 100), select_and_wait(&mut client, 1000));
         assert!(later < warm + 8192, "{name}: from {warm} KiB to {later} KiB");
 
-        let ids: Vec<_> = events.iter().cycle().take(1000).map(|&eid| client.send(Command::Texture { eid, of: None }, &[])).collect();
+        let ids: Vec<_> =
+            events.iter().cycle().take(1000).map(|&eid| client.send(Command::Texture { eid, of: None }, &[])).collect();
         let answers: Vec<_> = ids.into_iter().map(|id| client.last_reply(id)).collect();
         assert!(answers.iter().any(|answer| matches!(answer.0, Reply::Failed { cause: Failure::Cancelled, .. })));
         let last = answers.into_iter().last().unwrap();

@@ -61,7 +61,10 @@ fn other_drivers_give_their_chunk_list() {
     for (id, api_name, is_named) in [(11_u32, "Metal", true), (100_001, "OpenGL", false)] {
         parts.header[driver..driver + 4].copy_from_slice(&id.to_le_bytes());
         let capture = open(parts.file(Packing::Raw));
-        assert_eq!((capture.container().header.api_name(), capture.chunk_ids()), (api_name, parts.original.chunk_ids()));
+        assert_eq!(
+            (capture.container().header.api_name(), capture.chunk_ids()),
+            (api_name, parts.original.chunk_ids())
+        );
         assert_eq!(capture.api().chunk_name(1001).starts_with("MTL"), is_named);
         assert_eq!(problems(&capture), [Problem::UndecodedApi]);
     }

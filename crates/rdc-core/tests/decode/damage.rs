@@ -24,10 +24,16 @@ fn no_wrong_length_loses_a_chunk() {
         for chunk in (1..parts.original.chunk_count() - 3).step_by(3) {
             let payload = parts.original.chunk(chunk).header.payload;
             let length = (payload.end - payload.start) as u32;
-            for wrong in [length + 64, length + 640, length / 4, 0x7fff_0000].into_iter().filter(|&wrong| wrong != length) {
+            for wrong in
+                [length + 64, length + 640, length.min(3), 0x7fff_0000].into_iter().filter(|&wrong| wrong != length)
+            {
                 parts.put(parts.length_of(chunk), wrong);
                 let capture = open(parts.file(Packing::Raw));
-                assert_eq!(capture.chunk_ids(), parts.original.chunk_ids(), "{name}: chunk {chunk} as {wrong}, not {length}");
+                assert_eq!(
+                    capture.chunk_ids(),
+                    parts.original.chunk_ids(),
+                    "{name}: chunk {chunk} as {wrong}, not {length}"
+                );
                 assert_ne!(problems(&capture), [], "{name}: chunk {chunk} as {wrong}, not {length}");
             }
             parts.put(parts.length_of(chunk), length);
@@ -53,7 +59,8 @@ fn the_frame_survives_damage_to_the_bulk_before_it() {
     for packing in [Packing::Lz4(64 * KIB), Packing::Lz4(MIB), Packing::Zstd] {
         let (file, whole) = (parts.file(packing), open(parts.file(packing)));
         let first = whole.container().sections[0].stored.start as usize;
-        let next = |record: usize| record + 4 + u32::from_le_bytes(file[record..record + 4].try_into().unwrap()) as usize;
+        let next =
+            |record: usize| record + 4 + u32::from_le_bytes(file[record..record + 4].try_into().unwrap()) as usize;
         // The size of the third record, and then its contents.
         for place in [next(next(first)), next(next(first)) + 4] {
             let mut damaged = file.clone();

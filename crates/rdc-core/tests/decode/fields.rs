@@ -15,7 +15,8 @@ fn typed_readers_give_the_scenes_values() {
     assert_eq!((draw.mode.to_string(), draw.first, draw.count), ("GL_TRIANGLES".into(), 0, 6));
 
     let parts = Parts::of("vk-quads");
-    let Ok(vulkan::Call::VkCreateSwapchainKHR(swapchain)) = vulkan::Call::read(&parts.find("vkCreateSwapchainKHR")) else {
+    let Ok(vulkan::Call::VkCreateSwapchainKHR(swapchain)) = vulkan::Call::read(&parts.find("vkCreateSwapchainKHR"))
+    else {
         panic!("the chunk has another layout");
     };
     assert_eq!((swapchain.create_info.image_extent.width, swapchain.create_info.image_extent.height), (64, 64));
@@ -28,7 +29,8 @@ fn each_field_has_its_own_bytes() {
     let chunk = parts.find("glDrawArrays");
     let (children, fault) = chunk.children(&[], 0..u64::MAX);
     let start = chunk.header.payload.start;
-    let found: Vec<_> = children.iter().map(|it| (it.field.name, it.bytes.start - start..it.bytes.end - start)).collect();
+    let found: Vec<_> =
+        children.iter().map(|it| (it.field.name, it.bytes.start - start..it.bytes.end - start)).collect();
     assert_eq!(found, [("mode", 0..4), ("first", 4..8), ("count", 8..12), ("DebugMessages", 12..20)]);
     assert_eq!(fault, None);
 }
@@ -40,10 +42,14 @@ fn a_path_leads_to_a_window_of_children() {
     let extensions = chunk.read::<vulkan::DriverInit>().unwrap().init_params.extensions;
     let (members, _) = chunk.children(&[0], 0..u64::MAX);
     let array = members.iter().find(|member| member.field.name == "Extensions").unwrap();
-    assert!(matches!(array.content, Content::Compound(Shape::Array { length, .. }) if length == extensions.len() as u64));
+    assert!(
+        matches!(array.content, Content::Compound(Shape::Array { length, .. }) if length == extensions.len() as u64)
+    );
 
     let (window, _) = chunk.children(&[0, array.position], 1..2);
-    assert!(matches!(&window[..], [only] if matches!(&only.content, Content::Value(Value::String(Some(name))) if *name == extensions[1])));
+    assert!(
+        matches!(&window[..], [only] if matches!(&only.content, Content::Value(Value::String(Some(name))) if *name == extensions[1]))
+    );
 }
 
 #[test]
@@ -76,7 +82,10 @@ fn an_unknown_link_hides_only_the_rest_of_its_chunk() {
     parts.put(info + 5, 1_999_999_000);
     let capture = open(parts.file(Packing::Raw));
     assert_eq!(problems(&capture), [Problem::UnknownLink(1_999_999_000)]);
-    assert_eq!(capture.chunk(index).read::<vulkan::VkCreateDevice>().err().unwrap().problem, Problem::UnknownLink(1_999_999_000));
+    assert_eq!(
+        capture.chunk(index).read::<vulkan::VkCreateDevice>().err().unwrap().problem,
+        Problem::UnknownLink(1_999_999_000)
+    );
     assert_eq!(dump(&capture)[index as usize][1], dump(&parts.original)[index as usize][1]);
     assert_eq!(dump(&capture)[index as usize + 1..], dump(&parts.original)[index as usize + 1..]);
 }

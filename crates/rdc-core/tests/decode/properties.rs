@@ -21,7 +21,12 @@ static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
 });
 
 fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(0x5244_4f43), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(0x5244_4f43),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 proptest! {
@@ -57,9 +62,9 @@ proptest! {
     }
 
     #[test]
-    fn any_flipped_file_ends_without_a_panic(name in select(&NAMES[..]), flips in vec((any::<Index>(), 0..8), 1..4)) {
+    fn any_flipped_file_ends_without_a_panic(name in select(&NAMES[..]), flips in vec((any::<Index>(), 0..8_u8), 1..4)) {
         let mut file = fixture(&name);
-        flips.into_iter().for_each(|(place, bit)| *place.get_mut(&mut file) ^= 1 << bit);
+        flips.into_iter().for_each(|(place, bit)| *place.get_mut(&mut file) ^= 1_u8 << bit);
         exercise::file(&file);
     }
 
@@ -83,7 +88,8 @@ fn every_fixture_decodes_whole() {
 
 #[test]
 fn what_the_fuzzers_found_stays_fixed() {
-    let targets: [(&str, fn(&[u8]) -> bool); 3] = [("file", exercise::file), ("stream", exercise::stream), ("chunk", exercise::chunk)];
+    let targets: [(&str, fn(&[u8]) -> bool); 3] =
+        [("file", exercise::file), ("stream", exercise::stream), ("chunk", exercise::chunk)];
     for (target, run) in targets {
         for entry in fs::read_dir(format!("{FIXTURES}/../../fuzz/found/{target}")).into_iter().flatten() {
             run(&fs::read(entry.unwrap().path()).unwrap());

@@ -73,7 +73,7 @@ fn a_file_that_fails_later_is_reported() {
     let (file, offset, _) = large(Packing::Lz4(MIB), 32);
     let capture = Capture::open(file.clone()).unwrap();
     file.is_broken.set(true);
-    let error = capture.bytes(Blob { offset: offset + 12 * MIB as u64, size: 1 }).unwrap_err();
+    let error = capture.bytes(Blob { offset, size: 32 * MIB as u64 }).err().unwrap();
     assert!(error.to_string().contains("unplugged"), "{error}");
     assert!(capture.findings().iter().any(|finding| finding.to_string().contains("unplugged")));
 }

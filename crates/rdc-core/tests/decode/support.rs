@@ -114,7 +114,13 @@ impl Parts {
             }
             Packing::Zstd => {
                 let level = ruzstd::encoding::CompressionLevel::Uncompressed;
-                (4, self.stream.chunks(128 * KIB).flat_map(|it| record(ruzstd::encoding::compress_to_vec(it, level))).collect())
+                (
+                    4,
+                    self.stream
+                        .chunks(128 * KIB)
+                        .flat_map(|it| record(ruzstd::encoding::compress_to_vec(it, level)))
+                        .collect(),
+                )
             }
         };
         let name = b"renderdoc/internal/framecapture\0";
