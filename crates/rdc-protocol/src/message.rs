@@ -31,6 +31,10 @@ pub enum Command {
     Cancel {
         request: u32,
     },
+    /// Stores the address that share links begin with, or forgets it. Gives `Done`.
+    SetShareBase {
+        base: Option<String>,
+    },
     /// Gives `Devices`.
     Devices,
 
@@ -92,6 +96,8 @@ pub enum Reply {
     Welcome {
         version: u32,
         served: Option<Served>,
+        /// The stored address that share links begin with.
+        share_base: Option<String>,
     },
     /// `problems` says why a back end has no device.
     Devices {

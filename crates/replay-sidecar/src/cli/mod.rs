@@ -8,7 +8,7 @@ mod extract;
 mod input;
 mod output;
 mod resources;
-mod share;
+pub mod share;
 mod state;
 mod devices;
 mod info;

@@ -2,7 +2,7 @@
 
 use std::{ops::ControlFlow, time::Duration};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use rdc_core::frame::Readbacks;
 use rdc_protocol::{Command, Device, Note, NoteKind, Reply, counters};
 use rdc_views::text::printable;
@@ -50,7 +50,7 @@ impl Replayer {
         let target = Target { file: Pinned::new(&input.file)?, member, device: options.device.clone() };
         let (mut supervisor, mut notes) = (Supervisor::new(Some(target), options.deadline.duration()), Vec::new());
         let opened = supervisor.open(&mut Terminal::new("Loading", &mut notes, &mut |_| ControlFlow::Continue(())));
-        let (Reply::Opened(device), _) = succeeded(opened)? else {
+        let (Reply::Opened(device), _) = succeeded(opened).with_context(|| input.file.display().to_string())? else {
             bail!("the replay process did not open the capture")
         };
         Ok(Self { supervisor, device, notes })

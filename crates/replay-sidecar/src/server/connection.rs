@@ -22,7 +22,7 @@ use super::{
     jobs::{Job, Jobs},
     uploads::Upload,
 };
-use crate::{file::Pinned, worker::Target};
+use crate::{cli::share::settings, file::Pinned, worker::Target};
 
 /// A connection that breaks leaves its uploads for this long, so that the page can resume.
 const RESUME_WINDOW: Duration = Duration::from_secs(30);
@@ -106,12 +106,16 @@ impl Connection {
             Command::Hello { version: VERSION } => {
                 self.is_greeted = true;
                 let served = self.shared.served.as_ref().map(|(served, _)| served.clone());
-                return Ok(Some(Reply::Welcome { version: VERSION, served }));
+                return Ok(Some(Reply::Welcome { version: VERSION, served, share_base: settings::stored_base() }));
             }
             Command::Hello { version } => Err(bad(&format!("this sidecar speaks protocol {VERSION}, not {version}")))?,
             _ if !self.is_greeted => Err(bad("the first request must be `hello`"))?,
             Command::Cancel { request } => {
                 self.jobs.cancel(request);
+                return Ok(Some(Reply::Done));
+            }
+            Command::SetShareBase { base } => {
+                settings::store_base(base.as_deref()).map_err(refused)?;
                 return Ok(Some(Reply::Done));
             }
             Command::Upload { size, resume } => {
