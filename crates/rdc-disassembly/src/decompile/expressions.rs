@@ -25,11 +25,13 @@ pub struct Expression {
     pub text: String,
     /// How tightly its outermost operator binds.
     rank: u8,
+    /// Of a bitcast, what is cast, with its type.
+    cast_from: Option<Box<(Word, Expression)>>,
 }
 
 impl Expression {
     fn atom(text: String) -> Self {
-        Self { rank: if text.starts_with('-') { UNARY } else { ATOM }, text }
+        Self { rank: if text.starts_with('-') { UNARY } else { ATOM }, text, cast_from: None }
     }
 
     fn within(self, rank: u8) -> String {
@@ -84,8 +86,15 @@ impl<'g, 'm> Folder<'g, 'm> {
         if op == Op::Variable && it.operands.len() == 1 {
             return lines.push(format!("{of} {};", self.globals.names.get(it.result_id.unwrap_or(0))));
         }
+        // What is cast gets the variable, so that each cast back to it cancels.
+        if op == Op::Bitcast
+            && self.uses.get(&it.result_id.unwrap_or(0)) != Some(&1)
+            && let Some((inner, value)) = self.waiting.remove(&word(it, 0))
+        {
+            lines.push(self.declaration(word(it, 0), inner, &value));
+        }
         let is_stable = !words(it, 0).any(|id| self.waiting.contains_key(&id))
-            && (is_path(it) || op == Op::Load && self.globals.is_read_only(word(it, 0)));
+            && (is_path(it) || op == Op::Bitcast || op == Op::Load && self.globals.is_read_only(word(it, 0)));
         let value = self.expression(it);
         let id = it.result_id.filter(|_| of != "void");
         let is_short = value.text.len() <= LONGEST_INLINE;
@@ -134,7 +143,10 @@ impl<'g, 'm> Folder<'g, 'm> {
             (Op::VectorShuffle, _) => (self.shuffle(it), ATOM),
             (Op::FunctionCall, _) => return self.call(&self.globals.names.get(first), it, 1),
             (Op::ExtInst, _) => return self.call(&extended_name(self.globals, it), it, 2),
-            (Op::Bitcast, _) => return self.call(&format!("bitcast<{}>", self.globals.result_type(it)), it, 0),
+            (Op::Bitcast, _) => return self.bitcast(it),
+            (Op::CompositeConstruct, _) if self.globals.is_splat(it) => {
+                (format!("{}({})", self.globals.result_type(it), self.take(first).text), ATOM)
+            }
             _ if matches!(op, Op::CompositeConstruct | Op::SampledImage) || name.contains("Convert") => {
                 return self.call(&self.globals.result_type(it), it, 0);
             }
@@ -142,7 +154,22 @@ impl<'g, 'm> Folder<'g, 'm> {
             (Op::ImageFetch, _) => return self.call("texelFetch", it, 0),
             _ => return self.call(&lower_first(name), it, 0),
         };
-        Expression { text, rank }
+        Expression { text, rank, cast_from: None }
+    }
+
+    /// Mesa's compiler keeps every value as integers, and casts it for each use.
+    fn bitcast(&mut self, it: &Instruction) -> Expression {
+        let (id, to) = (word(it, 0), it.result_type.unwrap_or(0));
+        if let Some(text) = self.globals.constant_as(id, to) {
+            return Expression::atom(text);
+        }
+        let (own_type, mut value) = (self.globals.type_of(id).and_then(|of| of.result_id).unwrap_or(0), self.take(id));
+        let (from, value) = value.cast_from.take().map_or((own_type, value), |source| *source);
+        if from == to {
+            return value;
+        }
+        let text = format!("bitcast<{}>({})", self.globals.text(to), value.text);
+        Expression { text, rank: ATOM, cast_from: Some(Box::new((from, value))) }
     }
 
     fn call(&mut self, name: &str, it: &Instruction, from: usize) -> Expression {

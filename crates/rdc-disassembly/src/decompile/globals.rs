@@ -107,9 +107,10 @@ impl<'m> Globals<'m> {
                 return lines.push(format!("{layout}{class} {of} {name}{value};"));
             }
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => return,
-            Op::Constant | Op::SpecConstant => self.number(it),
+            Op::Constant | Op::SpecConstant => self.number(it, it.result_type.unwrap_or(0)),
             Op::ConstantTrue | Op::SpecConstantTrue => "true".into(),
             Op::ConstantFalse | Op::SpecConstantFalse => "false".into(),
+            Op::ConstantComposite if self.is_splat(it) => format!("{of}({})", self.text(word(it, 0))),
             Op::ConstantComposite | Op::SpecConstantComposite => format!("{of}({})", arguments(0)),
             Op::ConstantNull => format!("{of}(0)"),
             Op::Undef => "undefined".into(),
@@ -128,8 +129,31 @@ impl<'m> Globals<'m> {
         }
     }
 
-    fn number(&self, it: &Instruction) -> String {
-        let of = it.result_type.and_then(|of| self.definition(of));
+    /// Whether it makes a vector of one scalar.
+    pub fn is_splat(&self, it: &Instruction) -> bool {
+        let of = it.result_type.and_then(|of| self.definition(of)).filter(|of| of.class.opcode == Op::TypeVector);
+        of.is_some_and(|of| word(of, 1) as usize == it.operands.len()) && words(it, 1).all(|id| id == word(it, 0))
+    }
+
+    /// The bits of a scalar constant, or of a vector of them, as a type with as many components.
+    pub fn constant_as(&self, id: Word, to: Word) -> Option<String> {
+        let scalar = |id, to| Some(self.number(self.definition(id).filter(|it| it.class.opcode == Op::Constant)?, to));
+        let (it, of) = (self.definition(id)?, self.definition(to)?);
+        match (it.class.opcode, of.class.opcode) {
+            (_, Op::TypeInt | Op::TypeFloat) => scalar(id, to),
+            (Op::ConstantComposite | Op::CompositeConstruct, Op::TypeVector)
+                if word(of, 1) as usize == it.operands.len() && it.operands.len() <= 4 =>
+            {
+                let ids = words(it, 0).take(if self.is_splat(it) { 1 } else { 4 });
+                let parts: Vec<_> = ids.map(|id| scalar(id, word(of, 0))).collect::<Option<_>>()?;
+                Some(format!("{}({})", self.text(to), parts.join(", ")))
+            }
+            _ => None,
+        }
+    }
+
+    fn number(&self, it: &Instruction, of: Word) -> String {
+        let of = self.definition(of);
         let bits = if let [Operand::LiteralBit64(bits)] = it.operands[..] { bits } else { word(it, 0).into() };
         match of.map(|of| (of.class.opcode, word(of, 0), word(of, 1))) {
             Some((Op::TypeFloat, 32, _)) => format!("{:?}", f32::from_bits(bits as u32)),
@@ -137,6 +161,7 @@ impl<'m> Globals<'m> {
             Some((Op::TypeFloat, ..)) => format!("floatFromBits({bits:#x})"),
             Some((_, 64, 1)) => format!("{}l", bits.cast_signed()),
             Some((_, _, 1)) => (bits as i32).to_string(),
+            Some((_, 64, _)) => format!("{bits}ul"),
             _ => format!("{bits}u"),
         }
     }

@@ -7,7 +7,7 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-/// A buffer up to this size is asked of replay whole, so that one answer serves all later reads.
+/// A buffer up to this size is asked of replay whole, so that scattered reads make one request.
 const WHOLE_BYTES: u64 = 16 << 20;
 
 /// Bytes of a buffer, after the event `eid`.

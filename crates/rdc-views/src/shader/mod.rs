@@ -10,6 +10,7 @@
 mod constants;
 mod d3d;
 mod glsl;
+mod highlight;
 mod library;
 mod limits;
 mod list;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::values::{Number, little_endian, spell};
 pub use self::{
     constants::Block,
+    highlight::{Ink, highlight},
     library::Library,
     list::{Shader, Shaders},
     reflection::{Entry, Kind, Packing, Parameter, Reflection, Resource, Specialisation},

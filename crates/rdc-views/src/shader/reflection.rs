@@ -1,6 +1,6 @@
 //! What a shader declares, in one form for every language.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use rdc_core::{
     Api,
@@ -28,6 +28,8 @@ pub struct Reflection {
     pub outputs: Vec<Parameter>,
     pub resources: Vec<Resource>,
     pub specialisation: Vec<Specialisation>,
+    /// The lines of GLSL, from 0, that its conditions leave out.
+    pub skipped_lines: Vec<Range<u32>>,
     /// What is missing, damaged or assumed.
     pub notes: Vec<String>,
 }
@@ -157,6 +159,23 @@ impl Resource {
             _ => binding.slot.checked_sub(self.binding.unwrap_or(0)),
         };
         element.filter(|&element| self.count.is_none_or(|count| element < count))
+    }
+
+    /// Its type, or for a block, what kind of block it is.
+    pub fn description(&self) -> String {
+        let packing = match self.packing {
+            Packing::Std140 => ", std140",
+            Packing::Std430 => ", std430",
+            Packing::Assumed => ", std140 assumed",
+            Packing::Explicit | Packing::Unknown => "",
+        };
+        match self.kind {
+            Kind::Constants => format!("constant buffer{packing}"),
+            Kind::PushConstants => "push constants".into(),
+            Kind::Uniforms => "default block".into(),
+            Kind::Buffer if self.is_storage => format!("storage buffer{packing}"),
+            _ => self.type_name.clone(),
+        }
     }
 
     /// Where it is bound, as its API's programmers say it.

@@ -158,6 +158,20 @@ pub struct Member {
     pub of: Type,
 }
 
+impl Member {
+    /// Its offset, with its strides and its majorness.
+    pub fn place(&self) -> String {
+        let mut place = format!("at {}", self.offset);
+        if let Shape::Array { stride, .. } = self.of.shape {
+            place += &format!(", stride {stride}");
+        }
+        if let Shape::Numeric(Numeric { matrix: Some(matrix), .. }) = self.of.innermost().0.shape {
+            place += &format!(", {} {} apart", if matrix.is_row_major { "rows" } else { "columns" }, matrix.stride);
+        }
+        place
+    }
+}
+
 impl Type {
     pub(crate) fn numeric(name: &str, numeric: Numeric) -> Self {
         let size = numeric.offsets().max().map_or(0, |last| last + u64::from(numeric.scalar.size()));

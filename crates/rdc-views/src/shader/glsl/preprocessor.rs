@@ -34,7 +34,9 @@ pub fn run<'a>(mut source: &'a str, reflection: &mut Reflection) -> Vec<Token<'a
     this.set("__VERSION__", "110".into());
     this.set("GL_FRAGMENT_PRECISION_HIGH", "1".into());
     let (mut pending, mut out) = (Vec::new(), Vec::new());
+    let mut number = 0;
     while !source.is_empty() && this.budget > 0 {
+        let (before, was_live) = (source, this.is_live());
         match &tokens::line(&mut source, &mut this.budget)[..] {
             [hash, directive, rest @ ..] if hash == "#" => {
                 if matches!(&**directive, "define" | "undef") && this.is_live() {
@@ -45,6 +47,13 @@ pub fn run<'a>(mut source: &'a str, reflection: &mut Reflection) -> Vec<Token<'a
             [hash] if hash == "#" => {}
             line if this.is_live() => pending.extend_from_slice(line),
             _ => {}
+        }
+        let mut lines = number..number + before[..before.len() - source.len()].matches('\n').count() as u32;
+        number = lines.end;
+        if !was_live && !this.is_live() {
+            let skipped = &mut this.reflection.skipped_lines;
+            lines.start = skipped.pop_if(|last| last.end == lines.start).map_or(lines.start, |last| last.start);
+            skipped.push(lines);
         }
     }
     this.expand(&pending, &mut out, 0);

@@ -15,8 +15,17 @@ pub fn is_name(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
 }
 
+/// Empty lines follow each joined one, so that the others keep their numbers.
 pub fn join_continued_lines(source: &str) -> String {
-    source.replace("\r\n", "\n").replace("\\\n", "")
+    let (mut joined, mut held) = (String::with_capacity(source.len()), 0);
+    for line in source.lines() {
+        held += 1;
+        match line.strip_suffix('\\') {
+            Some(start) => joined.push_str(start),
+            None => joined.extend([line, &"\n".repeat(std::mem::take(&mut held))]),
+        }
+    }
+    joined
 }
 
 /// Takes one line from `rest`, without its comments.
