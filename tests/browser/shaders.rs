@@ -1,1 +1,75 @@
 //! The shaders panel.
+
+use crate::harness::Page;
+
+fn at(page: Page, eid: u32) -> Page {
+    page.select_event(eid);
+    page.show_panel("Shaders");
+    page
+}
+
+#[test]
+fn a_draw_shows_its_source_and_constants() {
+    let page = at(Page::with_capture("gl-quads"), 21);
+    page.wait_for_text(".code", "result = texture(picture, uv) * tint;");
+    assert_eq!(page.texts(".code .keyword")[0], "uniform");
+    page.wait_for_text(".constants .value", "0.8, 0.8, 0.8, 1");
+
+    page.click_text(".stages button", "Vertex");
+    page.wait_for_text(".constants .value", "32, 8, 24, 16");
+    page.select_event(13);
+    page.wait_for_text(".constants .value", "8, 8, 16, 16");
+    page.fill(".panel [aria-label=Filter]", "dep");
+    assert_eq!(page.texts(".constants .name"), ["depth"]);
+}
+
+#[test]
+fn search_steps_through_the_lines_that_match() {
+    let page = at(Page::with_capture("gl-quads"), 21);
+    page.fill("[aria-label='Find in the shader']", "TINT");
+    page.wait_for_text(".found", "1 of 2");
+    page.press("Enter");
+    page.wait_for_text(".code .row[aria-selected=true]", "* tint;");
+    assert_eq!(page.texts(".code mark"), ["tint", "tint"]);
+}
+
+#[test]
+fn spirv_is_decompiled_disassembled_and_saved() {
+    let page = at(Page::with_capture("vk-quads"), 26);
+    page.wait_for_text(".code", "layout(binding = 0) uniform sampler2D picture;");
+    page.click_text(".panel button", "Decompiled");
+    page.wait_for_text(".code", "result = texture(picture, uv) * Material.tint;");
+    page.click_text(".panel button", "Disassembly");
+    page.wait_for_text(".code", "OpEntryPoint Fragment %main");
+    page.click_text(".panel button", "Save");
+    assert!(std::fs::read(page.downloaded(".spv")).unwrap().starts_with(&[3, 2, 0x23, 7]));
+}
+
+#[test]
+fn reflection_leads_to_the_bound_buffer_under_the_blocks_own_layout() {
+    let page = at(Page::with_capture("vk-quads"), 26);
+    page.click_text(".panel button", "Reflection");
+    page.wait_for_text(".reflection", "set 0, binding 1");
+    page.wait_for_text(".reflection a", "Checker");
+    page.click_text(".reflection a", "Material");
+    page.wait_for_text(".panel.mesh .header", "tint");
+    page.wait_for_text(".panel.mesh .rows", "0.8, 0.8, 0.8, 1");
+}
+
+#[test]
+fn a_shader_can_be_read_where_it_is_not_bound() {
+    let page = at(Page::with_capture("gl-compute"), 24);
+    page.choose(".panel [aria-label=Shader]", "(Compute)");
+    page.wait_for_text(".code", "local_size_x");
+    page.wait_for_text(".panel .empty", "not bound here");
+}
+
+#[test]
+fn constants_that_the_gpu_may_have_written_come_from_replay() {
+    let page = at(Page::with_capture("vk-queues"), 22);
+    page.wait_for_text(".caveats", "the GPU may have written the buffer at event 6");
+    let page = at(Page::with_replay("vk-queues"), 22);
+    page.wait_for_text(".constants .badge", "from replay");
+    page.wait_for_text(".constants .value", "0, 1, 0, 1");
+    assert_eq!(page.count(".caveats .notice"), 0);
+}

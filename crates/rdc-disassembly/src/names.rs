@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rspirv::{
     dr::{Module, Operand},
-    spirv::Word,
+    spirv::{Op, Word},
 };
 
 const NAME_CHARACTERS: usize = 64;
@@ -13,6 +13,7 @@ const NAME_CHARACTERS: usize = 64;
 pub struct Names {
     ids: HashMap<Word, String>,
     members: HashMap<(Word, Word), String>,
+    variable_types: HashMap<Word, Word>,
 }
 
 impl Names {
@@ -31,6 +32,12 @@ impl Names {
                 _ => {}
             }
         }
+        // A GLSL block with no instance name goes by its type's.
+        let globals: HashMap<_, _> = module.types_global_values.iter().map(|it| (it.result_id, it)).collect();
+        for variable in module.types_global_values.iter().filter(|it| it.class.opcode == Op::Variable) {
+            let pointee = globals.get(&variable.result_type).and_then(|pointer| pointer.operands.get(1)?.id_ref_any());
+            names.variable_types.extend(variable.result_id.zip(pointee));
+        }
         names
     }
 
@@ -39,7 +46,9 @@ impl Names {
     }
 
     pub fn get(&self, id: Word) -> String {
-        self.own(id).map_or_else(|| format!("_{id}"), str::to_owned)
+        self.own(id)
+            .or_else(|| self.own(*self.variable_types.get(&id)?))
+            .map_or_else(|| format!("_{id}"), str::to_owned)
     }
 
     pub fn member(&self, id: Word, index: Word) -> String {

@@ -52,7 +52,8 @@ pub fn highlight<'a>(line: &'a str, is_in_comment: &mut bool) -> Vec<(Ink, &'a s
 }
 
 fn ink_of(word: &str) -> Ink {
-    let is_opaque = |prefix| word.strip_prefix(prefix).is_some_and(|shape| shape.starts_with(['1', '2', '3', 'C', 'B']));
+    let is_opaque =
+        |prefix| word.strip_prefix(prefix).is_some_and(|shape| shape.starts_with(['1', '2', '3', 'C', 'B']));
     match word.as_bytes() {
         [b'O', b'p', b'A'..=b'Z', ..] | [b'd', b'c', b'l', b'_', ..] => Ink::Keyword,
         _ if KEYWORDS.split(' ').any(|keyword| keyword == word) => Ink::Keyword,

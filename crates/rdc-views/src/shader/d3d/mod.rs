@@ -3,6 +3,8 @@
 mod declarations;
 mod definitions;
 mod pdb;
+#[cfg(test)]
+mod tests;
 
 use super::{Language, Numeric, Parameter, Reflection, Scalar, SourceFile, Stage, limits, types::terminated};
 

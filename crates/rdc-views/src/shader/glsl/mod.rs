@@ -3,6 +3,8 @@
 mod layout;
 mod preprocessor;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::{

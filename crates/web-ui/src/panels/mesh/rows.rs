@@ -54,7 +54,9 @@ fn column((name, kind): &(String, String)) -> Column {
         _ => kind.split('_').next().unwrap_or_default().matches(['R', 'G', 'B', 'A']).count(),
     };
     match name.as_str() {
-        _ if !kind.is_empty() => Column::text(format!("{name}  {kind}").trim_start(), WIDTHS[components.clamp(1, 4) - 1]),
+        _ if !kind.is_empty() => {
+            Column::text(format!("{name}  {kind}").trim_start(), WIDTHS[components.clamp(1, 4) - 1])
+        }
         "Bytes" => Column::text(name, "375px"),
         "Text" => Column::text(name, "140px"),
         _ => Column::number(name, "76px"),

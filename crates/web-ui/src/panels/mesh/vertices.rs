@@ -21,7 +21,9 @@ pub fn register(registry: &mut Registry) {
 fn mesh(open: &Open, eid: Eid) -> std::result::Result<Mesh, &'static str> {
     let draw = match open.frame.action(eid).map(|action| action.work) {
         Some(Work::Draw(draw)) => draw,
-        Some(Work::Unknown) => return Err("Only the GPU knows what this call draws. With the sidecar, replay finds out."),
+        Some(Work::Unknown) => {
+            return Err("Only the GPU knows what this call draws. With the sidecar, replay finds out.");
+        }
         _ => return Err("Select a draw to see its vertices."),
     };
     let state = state(open, eid).ok_or("The state at this draw is not known.")?;
@@ -49,7 +51,7 @@ impl Query for Describe {
     fn answer(self, open: &Open) -> Result<Self::Answer> {
         Ok(mesh(open, self.0).map_err(String::from).map(|mesh| {
             let (draw, count) = (mesh.draw, text::count(mesh.draw.vertices.into()));
-            let topology = mesh.topology.map(|topology| format!(", {topology}")).unwrap_or_default();
+            let topology = mesh.topology.map(|topology| format!(", {topology:?}")).unwrap_or_default();
             let mut buffers: Vec<_> = mesh.attributes.iter().filter_map(|it| it.buffer.non_null()).collect();
             buffers.extend(mesh.index_buffer().and_then(|indices| indices.buffer.non_null()));
             buffers.sort();
@@ -119,7 +121,8 @@ pub fn view(session: Session, modes: View) -> View {
                 let of = format!("of {}", text::count(summary.instances.into()));
                 View::from(tags::label().children(("Instance", instances.bind(bind::valueAsNumber, instance), of)))
             }),
-            (!names.is_empty()).then(|| View::from(tags::label().children(("Draw", choice("Position", names, position))))),
+            (!names.is_empty())
+                .then(|| View::from(tags::label().children(("Draw", choice("Position", names, position))))),
             el("buffers").children(summary.buffers.into_iter().map(buffer).collect::<Vec<View>>()),
         )))
     };

@@ -81,7 +81,8 @@ impl Shape {
         let scale = 0.92 * camera.zoom * size.0.min(size.1) / if diameter > 0.0 { diameter } else { 1.0 };
         let turn = camera.turn();
         let place = |at: usize| {
-            let (x, y) = turn([0, 1, 2].map(|axis| self.points[at][axis] - self.bounds[axis].0.midpoint(self.bounds[axis].1)));
+            let (x, y) =
+                turn([0, 1, 2].map(|axis| self.points[at][axis] - self.bounds[axis].0.midpoint(self.bounds[axis].1)));
             (size.0 / 2.0 + camera.shift.0 + x * scale, size.1 / 2.0 + camera.shift.1 + y * scale)
         };
         pen.set_stroke_style_str(INK);
@@ -143,7 +144,9 @@ impl Camera {
     fn dragged(self, (x, y): (f64, f64), is_shifting: bool) -> Self {
         match is_shifting {
             true => Self { shift: (self.shift.0 + x, self.shift.1 + y), ..self },
-            false => Self { yaw: self.yaw - x / 150.0, pitch: (self.pitch + y / 150.0).clamp(-FRAC_PI_2, FRAC_PI_2), ..self },
+            false => {
+                Self { yaw: self.yaw - x / 150.0, pitch: (self.pitch + y / 150.0).clamp(-FRAC_PI_2, FRAC_PI_2), ..self }
+            }
         }
     }
 
@@ -161,7 +164,8 @@ pub fn view(model: &Model, marked: ReadSignal<Option<u64>>) -> View {
     }
     let (stage, canvas, first) = (create_node_ref(), create_node_ref(), shape.first_camera());
     let (size, camera) = (watch_size(stage), create_signal(first));
-    let ranges = AXES.iter().zip(shape.bounds).map(|((axis, _), (least, most))| format!("{axis} {least:.3} to {most:.3}"));
+    let ranges =
+        AXES.iter().zip(shape.bounds).map(|((axis, _), (least, most))| format!("{axis} {least:.3} to {most:.3}"));
     let extent = match (model.is_cut, shape.edges.len() > EDGES_AT_REST) {
         (true, _) => "Part of the draw: its first 1,000,000 vertices".into(),
         (_, true) => format!("A sample of its {} edges", text::count(shape.edges.len() as u64)),

@@ -57,7 +57,8 @@ pub fn view(session: Session, code: Rc<Code>) -> View {
         has_files.then(|| choice("File", files, file)),
         search(list, lines, wishes.search),
         button("Copy", copy),
-        button("Save", move || code.with(|code| download(&code.file_name, &code.bytes))).title("Save the shader as a file"),
+        button("Save", move || code.with(|code| download(&code.file_name, &code.bytes)))
+            .title("Save the shader as a file"),
     ));
     let row = move |number: u32| {
         let is_skipped = code.with(|code| {
@@ -132,7 +133,8 @@ impl Lines {
         let (mut views, mut at) = (Vec::new(), 0);
         for (ink, piece) in highlight(line, &mut is_in_comment) {
             for run in is_marked[at..at + piece.len()].chunk_by(bool::eq) {
-                let part = txt(class(ink), text::printable(&line[at..at + run.len()].replace('\t', "    ")).to_string());
+                let part =
+                    txt(class(ink), text::printable(&line[at..at + run.len()].replace('\t', "    ")).to_string());
                 views.push(if run[0] { tags::mark().children(part).into() } else { part.into() });
                 at += run.len();
             }

@@ -17,7 +17,8 @@ enum Node {
 }
 
 pub fn view(session: Session, stage: Stage, filter: Signal<String>) -> View {
-    let wanted = |blocks: &Vec<(Block, _)>| blocks.iter().flat_map(|(block, _)| block.provenance.wanted.clone()).collect();
+    let wanted =
+        |blocks: &Vec<(Block, _)>| blocks.iter().flat_map(|(block, _)| block.provenance.wanted.clone()).collect();
     let blocks = load(move || ask_current(session, session.eid.get(), move |at| GetConstants(stage, at), wanted));
     blocks.view(move |blocks| {
         if blocks.is_empty() {
@@ -39,7 +40,9 @@ fn listing(session: Session, blocks: Rc<Vec<(Block, String)>>, filter: &str) -> 
             block.constants.iter().for_each(|constant| add(&mut nodes, constant.name.clone(), constant, 1));
         } else {
             let leaves = Constant::leaves(&block.constants).into_iter();
-            leaves.filter(|(name, _)| name.to_lowercase().contains(filter)).for_each(|(name, it)| add(&mut nodes, name, it, 1));
+            leaves
+                .filter(|(name, _)| name.to_lowercase().contains(filter))
+                .for_each(|(name, it)| add(&mut nodes, name, it, 1));
         }
     }
     let depths = nodes.iter().map(|&(depth, _)| depth).collect();

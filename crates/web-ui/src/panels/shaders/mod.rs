@@ -74,8 +74,10 @@ fn browser(session: Session, all: Rc<Vec<(Key, String)>>) -> View {
     };
     let others = all.iter().map(|(key, name)| (Some(*key), name.clone()));
     let options = [(None, "The event's shaders".to_owned())].into_iter().chain(others).collect();
-    let toolbar = el("toolbar")
-        .children((el("segments stages").attr("role", "tablist").children(stages), choice("Shader", options, chosen.pinned)));
+    let toolbar = el("toolbar").children((
+        el("segments stages").attr("role", "tablist").children(stages),
+        choice("Shader", options, chosen.pinned),
+    ));
     let body = move || match shown.get() {
         Some(key) => untrack(|| panes(session, chosen, key, running)),
         None => empty("No shader is bound at this event. Select a draw or a dispatch, or choose a shader above."),
@@ -86,7 +88,8 @@ fn browser(session: Session, all: Rc<Vec<(Key, String)>>) -> View {
 /// `running` is the shader's stage, if it is bound at the event.
 fn panes(session: Session, chosen: Chosen, key: Key, running: ReadSignal<Option<Stage>>) -> View {
     let code = session.query(move || GetCode(key)).view(move |code| code::view(session, code));
-    let filter = move || (!chosen.shows_reflection.get()).then(|| View::from(search_box("Filter", chosen.filter).class("grow")));
+    let filter =
+        move || (!chosen.shows_reflection.get()).then(|| View::from(search_box("Filter", chosen.filter).class("grow")));
     let sides = tabs(vec![(false, "Constants".into()), (true, "Reflection".into())], chosen.shows_reflection);
     let side = move || match (chosen.shows_reflection.get(), running.get()) {
         (true, _) => untrack(|| {
@@ -94,7 +97,9 @@ fn panes(session: Session, chosen: Chosen, key: Key, running: ReadSignal<Option<
             declared.view(move |declared| reflection::view(session, key.resource, &declared))
         }),
         (false, Some(stage)) => untrack(|| constants::view(session, stage, chosen.filter)),
-        (false, None) => empty(("This shader is not bound here. ", resource_link(session, key.resource, "See its draws."))),
+        (false, None) => {
+            empty(("This shader is not bound here. ", resource_link(session, key.resource, "See its draws.")))
+        }
     };
     split("shaders", Axis::Row, 0.54, code, (el("toolbar").children((sides, filter)), side))
 }

@@ -56,13 +56,16 @@ fn parameters(title: &'static str, parameters: &[Parameter]) -> View {
 fn grid(title: impl Into<View>, columns: &[&'static str], rows: impl ExactSizeIterator<Item = Vec<View>>) -> View {
     let left_out = rows.len().saturating_sub(ROWS);
     let row = |cells: Vec<View>| {
-        tags::tr().children(cells.into_iter().map(|cell| tags::td().children(cell).into()).collect::<Vec<View>>()).into()
+        tags::tr()
+            .children(cells.into_iter().map(|cell| tags::td().children(cell).into()).collect::<Vec<View>>())
+            .into()
     };
     let rows: Vec<View> = rows.take(ROWS).map(row).collect();
     if rows.is_empty() {
         return View::new();
     }
     let head: Vec<View> = columns.iter().map(|&column| tags::th().children(column).into()).collect();
-    let table = tags::table().children((tags::thead().children(tags::tr().children(head)), tags::tbody().children(rows)));
+    let table =
+        tags::table().children((tags::thead().children(tags::tr().children(head)), tags::tbody().children(rows)));
     section(title, (table, (left_out > 0).then(|| notice(format!("{left_out} more are not listed.")))))
 }

@@ -4,7 +4,6 @@ use std::{cell::RefCell, ops::Range};
 
 use rdc_core::{
     contents::Contents,
-    resources::Resources,
     state::{self, State, States},
 };
 use rdc_views::{
@@ -35,7 +34,7 @@ pub fn contents(open: &Open) -> Rc<Contents> {
 }
 
 pub fn name(open: &Open, id: ResourceId) -> String {
-    open.cached(|| Resources::scan(open.capture)).name(id).into()
+    open.resources().name(id).into()
 }
 
 /// One shader of the capture.
@@ -159,10 +158,12 @@ impl Query for Reflect {
             }
         };
         let declaration = |it: &Resource| {
-            let reads = |binding: &&state::Binding| running.is_some_and(|by| it.element(api, by.stage, binding).is_some());
+            let reads =
+                |binding: &&state::Binding| running.is_some_and(|by| it.element(api, by.stage, binding).is_some());
             let bindings = state.bindings.iter().filter(reads).filter(|_| it.kind != Kind::Sampler);
             let members = it.contents.iter().flat_map(|contents| contents.members());
-            let place = |member: &shader::Member| if it.kind == Kind::Uniforms { String::new() } else { member.place() };
+            let place =
+                |member: &shader::Member| if it.kind == Kind::Uniforms { String::new() } else { member.place() };
             Declaration {
                 name: match it.count {
                     Some(1) => it.name.clone(),
@@ -172,7 +173,9 @@ impl Query for Reflect {
                 slot: it.slot(api),
                 is_used: it.is_used,
                 bound: bindings.filter_map(|binding| bound(open, it, binding)).take(LINKS).collect(),
-                members: members.map(|member| (member.name.clone(), member.of.name.to_string(), place(member))).collect(),
+                members: members
+                    .map(|member| (member.name.clone(), member.of.name.to_string(), place(member)))
+                    .collect(),
             }
         };
         Ok(Declared {
