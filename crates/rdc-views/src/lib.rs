@@ -2,12 +2,17 @@
 //! their answers cannot differ.
 
 pub mod analysis;
+pub mod archive;
+pub mod call;
 pub mod diff;
 pub mod events;
 pub mod export;
+pub mod extras;
 pub mod findings;
 pub mod inventory;
 pub mod mesh;
+pub mod outline;
+pub mod overview;
 pub mod pipeline;
 pub mod profile;
 pub mod search;
@@ -15,8 +20,3 @@ pub mod shader;
 pub mod share;
 pub mod text;
 pub mod texture;
-pub mod archive;
-pub mod call;
-pub mod extras;
-pub mod outline;
-pub mod overview;
