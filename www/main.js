@@ -1,3 +1,4 @@
+// @ts-check
 // Starts the page.
 
 import init, { start } from "./page.js";

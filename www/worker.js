@@ -1,3 +1,4 @@
+// @ts-check
 // Runs the wasm module that this worker is named after. The page's end is crates/web-ui/src/worker/remote.rs.
 
 /** @returns {Promise<typeof import("./page.js")>} */

@@ -1,16 +1,40 @@
 //! The project's tasks: `cargo xtask TASK`.
 
+mod dist;
 mod page;
+mod setup;
 mod shell;
 mod toolchain;
 
-use std::{env, process::ExitCode};
+use std::{env, path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, bail};
 
+use crate::{
+    page::Profile,
+    shell::{cargo, command, run},
+    toolchain::WASM,
+};
+
+const USAGE: &str = "usage: cargo xtask TASK
+
+  run [ARGS]           Build rdscope, start it and open the page
+  test [--dev] [ARGS]  Run every test. ARGS go to `cargo test`
+  lint                 rustfmt, clippy, rdc-core without std, and tsc
+  cross                Type-check the sidecar for Windows and macOS
+  build                Build target/release/rdscope, with the page in it
+  page [--dev]         Build the page into target/page. --dev is quick to build, and slow to run
+  site [FOLDER]        Copy the page for a static host, by default to target/site
+  dist                 Pack a release into target/dist
+  conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check
+  wasm ARGS            Run cargo for the wasm target";
+
+/// The page builds for wasm only, and these tasks have no tests.
+const NATIVE: [&str; 5] = ["--workspace", "--exclude", "web-ui", "--exclude", "xtask"];
+
 fn main() -> ExitCode {
     let args: Vec<_> = env::args().skip(1).collect();
-    match run(&args.iter().map(String::as_str).collect::<Vec<_>>()) {
+    match task(&args.iter().map(String::as_str).collect::<Vec<_>>()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
@@ -19,11 +43,71 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(args: &[&str]) -> Result<()> {
+fn task(args: &[&str]) -> Result<()> {
     match args {
-        ["page"] => page::build(page::Profile::Small),
-        ["page", "--dev"] => page::build(page::Profile::Dev),
-        ["wasm", args @ ..] => shell::run(&mut toolchain::wasm_cargo(args)?),
-        _ => bail!("usage: cargo xtask page [--dev]"),
+        // Paths among the arguments start from where the user is.
+        ["run", args @ ..] => run(command(build()?, args).current_dir(env::current_dir()?)),
+        ["test", "--dev", args @ ..] => test(Profile::Dev, args),
+        ["test", args @ ..] => test(Profile::Small, args),
+        ["lint"] => lint(),
+        ["cross"] => cross(),
+        ["build"] => build().map(drop),
+        ["page"] => page::build(Profile::Small),
+        ["page", "--dev"] => page::build(Profile::Dev),
+        // For the sidecar's build script, which must leave the machine as it is.
+        ["page", "--no-install"] => toolchain::require(WASM).and_then(|()| page::build(Profile::Small)),
+        ["site"] => site(shell::target().join("site")),
+        ["site", folder] => site(folder.into()),
+        ["dist"] => dist::pack(&build()?),
+        ["conformance", args @ ..] => conformance(args),
+        ["wasm", args @ ..] => run(&mut toolchain::cargo_for(WASM, args)?),
+        _ => bail!("{USAGE}"),
     }
+}
+
+/// Gives the binary's path.
+fn build() -> Result<PathBuf> {
+    page::build(Profile::Small)?;
+    run(cargo(&["build", "--release", "--package", "replay-sidecar"]).env("RDSCOPE_PAGE", page::folder()))?;
+    Ok(shell::target().join(format!("release/rdscope{}", env::consts::EXE_SUFFIX)))
+}
+
+fn site(folder: PathBuf) -> Result<()> {
+    page::build(Profile::Small)?;
+    page::copy_to(&folder)?;
+    println!("{}", folder.display());
+    Ok(())
+}
+
+fn test(profile: Profile, args: &[&str]) -> Result<()> {
+    setup::install(setup::BROWSER)?;
+    let drivers = setup::drivers()?;
+    page::build(profile)?;
+    run(cargo(&["test", "--no-fail-fast"]).args(NATIVE).args(args).envs(drivers))
+}
+
+fn lint() -> Result<()> {
+    const DENY: [&str; 3] = ["--", "-D", "warnings"];
+    run(&mut cargo(&["fmt", "--all", "--check"]))?;
+    run(cargo(&["clippy", "--all-targets", "--workspace", "--exclude", "web-ui"]).args(DENY))?;
+    run(toolchain::cargo_for(WASM, &["clippy", "--package", "web-ui"])?.args(DENY))?;
+    // On its own, so that no other crate turns on a dependency's `std`.
+    run(&mut toolchain::cargo_for(WASM, &["check", "--package", "rdc-core"])?)?;
+    setup::install(setup::NODE)?;
+    if !page::folder().join("page.js").exists() {
+        page::build(Profile::Dev)?;
+    }
+    run(&mut command("npx", &["--yes", "--package", "typescript@5.9", "tsc"]))
+}
+
+fn cross() -> Result<()> {
+    ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"]
+        .into_iter()
+        .try_for_each(|target| run(&mut toolchain::cargo_for(target, &["check", "--package", "replay-sidecar"])?))
+}
+
+fn conformance(args: &[&str]) -> Result<()> {
+    setup::install(setup::PYTHON)?;
+    let (drivers, binary) = (setup::drivers()?, build()?);
+    run(command(shell::root().join("../shared/conformance/check"), args).arg("--bin").arg(binary).envs(drivers))
 }

@@ -26,7 +26,7 @@ pub fn folder() -> PathBuf {
 
 pub fn build(profile: Profile) -> Result<()> {
     let (name, output) = if profile == Profile::Dev { ("dev", "debug") } else { ("wasm", "wasm") };
-    shell::run(&mut toolchain::wasm_cargo(&["build", "--package", "web-ui", "--bins", "--profile", name])?)?;
+    shell::run(&mut toolchain::cargo_for(toolchain::WASM, &["build", "--package", "web-ui", "--bins", "--profile", name])?)?;
     let (site, built) = (folder(), shell::target().join("wasm").join(toolchain::WASM).join(output));
     fs::create_dir_all(&site)?;
     for module in MODULES {
@@ -37,6 +37,14 @@ pub fn build(profile: Profile) -> Result<()> {
         write_if_changed(&site.join(file.strip_prefix(&www)?), &fs::read(file)?)?;
     }
     write_if_changed(&site.join("style.css"), style_sheet(&www.join("css"))?.as_bytes())
+}
+
+pub fn copy_to(destination: &Path) -> Result<()> {
+    fs::create_dir_all(destination)?;
+    for file in entries(&folder())? {
+        fs::copy(&file, destination.join(file.strip_prefix(folder())?))?;
+    }
+    Ok(())
 }
 
 /// Writes a module's JavaScript and its final wasm, unless they are those of this very build.

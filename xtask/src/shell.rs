@@ -3,7 +3,9 @@
 use std::{
     env,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Stdio},
+    thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -18,7 +20,8 @@ pub fn target() -> PathBuf {
 
 /// Where what is installed for this project alone is kept.
 pub fn cache() -> PathBuf {
-    env::home_dir().unwrap_or_else(target).join(".cache/rdscope")
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+    cache.unwrap_or_else(target).join("rdscope")
 }
 
 /// A command that runs in the workspace's root.
@@ -37,4 +40,29 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("{name} could not be started"))?;
     ensure!(status.success(), "{name} failed ({status})");
     Ok(())
+}
+
+pub fn cargo(args: &[&str]) -> Command {
+    command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), args)
+}
+
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "{} failed ({})", command.get_program().display(), output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Whether a command succeeds in time. One that does not is ended.
+pub fn succeeds_within(limit: Duration, command: &mut Command) -> bool {
+    let (Ok(mut child), start) = (command.stdin(Stdio::null()).spawn(), Instant::now()) else { return false };
+    while matches!(child.try_wait(), Ok(None)) && start.elapsed() < limit {
+        thread::sleep(Duration::from_millis(100));
+    }
+    _ = child.kill();
+    child.wait().is_ok_and(|status| status.success())
+}
+
+pub fn is_on_path(program: &str) -> bool {
+    let name = format!("{program}{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&name).is_file())
 }

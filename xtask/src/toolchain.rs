@@ -1,19 +1,70 @@
-//! A Rust toolchain that builds for wasm.
+//! A Rust toolchain for another target: the user's own, with the target from rustup, or else conda-forge's.
 
-use std::{env, process::Command};
+use std::{
+    env,
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::shell;
+use crate::{setup, shell};
 
 pub const WASM: &str = "wasm32-unknown-unknown";
+/// The first release for which conda-forge has a wasm target and that builds this project.
+const CONDA_RUST: &str = "1.96.0";
+/// With no way to its server, rustup can wait for ever.
+const RUSTUP_PATIENCE: Duration = Duration::from_secs(120);
 
-/// Cargo for wasm, with a target folder of its own. The first of `args` is its subcommand.
-pub fn wasm_cargo(args: &[&str]) -> Result<Command> {
-    let bin = shell::cache().join("wasm-toolchain/bin");
-    let mut cargo = shell::command(bin.join("cargo"), args);
-    let path = env::var_os("PATH").unwrap_or_default();
-    cargo.env("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&path)))?).env_remove("CARGO");
-    cargo.env("CARGO_BUILD_TARGET", WASM).env("CARGO_TARGET_DIR", shell::target().join("wasm"));
+enum Toolchain {
+    Own,
+    Conda,
+}
+
+/// Cargo for `target`, which is installed if it is missing. The first of `args` is the subcommand.
+pub fn cargo_for(target: &str, args: &[&str]) -> Result<Command> {
+    if find(target).is_none() {
+        install(target)?;
+        require(target)?;
+    }
+    let mut cargo = shell::cargo(args);
+    if let Some(Toolchain::Conda) = find(target) {
+        let (bin, path) = (conda_folder().join("bin"), env::var_os("PATH").unwrap_or_default());
+        cargo = shell::command(bin.join("cargo"), args);
+        cargo.env("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&path)))?);
+        cargo.env_remove("CARGO").env_remove("RUSTC");
+    }
+    // Two toolchains in one target folder would rebuild each other's build scripts.
+    cargo.env("CARGO_BUILD_TARGET", target).env("CARGO_TARGET_DIR", shell::target().join("wasm"));
     Ok(cargo)
+}
+
+pub fn require(target: &str) -> Result<()> {
+    ensure!(find(target).is_some(), "Rust's {target} target is missing. Add it with:\n\n    rustup target add {target}");
+    Ok(())
+}
+
+fn find(target: &str) -> Option<Toolchain> {
+    let rustc = env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
+    let libraries = shell::output(&mut shell::command(rustc, &["--print", "target-libdir", "--target", target]));
+    if libraries.is_ok_and(|folder| Path::new(folder.trim()).exists()) {
+        return Some(Toolchain::Own);
+    }
+    conda_folder().join("lib/rustlib").join(target).exists().then_some(Toolchain::Conda)
+}
+
+fn install(target: &str) -> Result<()> {
+    // Where conda-forge's toolchain is there already, rustup has failed before.
+    if shell::is_on_path("rustup") && !conda_folder().exists() {
+        eprintln!("Installing Rust's {target} target with rustup");
+        if shell::succeeds_within(RUSTUP_PATIENCE, &mut shell::command("rustup", &["target", "add", target])) {
+            return Ok(());
+        }
+    }
+    setup::from_conda(&conda_folder(), &[&format!("rust={CONDA_RUST}"), &format!("rust-std-{target}={CONDA_RUST}")])
+}
+
+fn conda_folder() -> PathBuf {
+    shell::cache().join("wasm-toolchain")
 }

@@ -1,0 +1,125 @@
+//! Installs what tests and checks need, and says so. Where it cannot, it gives the command.
+
+use std::{
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+use anyhow::{Context, Result, bail};
+
+use crate::shell::{self, command, is_on_path, run};
+
+/// Each package manager's command. A [`Need`] names its packages in this order.
+const MANAGERS: [&[&str]; 3] = [
+    &["apt-get", "install", "-y", "--no-install-recommends"],
+    &["dnf", "install", "-y"],
+    &["pacman", "-S", "--needed", "--noconfirm"],
+];
+/// The driver that the expected Vulkan results come from.
+const LAVAPIPE: &str = "mesa-lavapipe=26.2.3";
+
+pub struct Need(Sign, [&'static str; 3]);
+
+/// What shows that a need is met.
+enum Sign {
+    /// Any of these.
+    Program(&'static [&'static str]),
+    Library(&'static str),
+    PythonModule(&'static str),
+}
+
+pub const BROWSER: &[Need] = &[Need(
+    Sign::Program(&["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]),
+    ["chromium fonts-liberation", "chromium", "chromium"],
+)];
+pub const NODE: &[Need] = &[Need(Sign::Program(&["npx"]), ["npm", "npm", "npm"])];
+pub const PYTHON: &[Need] = &[
+    Need(Sign::PythonModule("numpy"), ["python3-numpy", "python3-numpy", "python-numpy"]),
+    Need(Sign::PythonModule("PIL"), ["python3-pil", "python3-pillow", "python-pillow"]),
+];
+const DRIVERS: &[Need] = &[
+    Need(Sign::Library("libEGL.so.1"), ["libegl1", "libglvnd-egl", "libglvnd"]),
+    Need(Sign::Library("libEGL_mesa.so.0"), ["libegl-mesa0 libgl1-mesa-dri", "mesa-libEGL mesa-dri-drivers", "mesa"]),
+    Need(Sign::Library("libGL.so.1"), ["libgl1", "mesa-libGL", "libglvnd"]),
+    Need(Sign::Library("libGLESv2.so.2"), ["libgles2", "libglvnd-gles", "libglvnd"]),
+    Need(Sign::Library("libvulkan.so.1"), ["libvulkan1", "vulkan-loader", "vulkan-icd-loader"]),
+    Need(
+        Sign::Library("libVkLayer_khronos_validation.so"),
+        ["vulkan-validationlayers", "vulkan-validation-layers", "vulkan-validation-layers"],
+    ),
+];
+const SYSTEM_LAVAPIPE: &[Need] =
+    &[Need(Sign::Library("libvulkan_lvp.so"), ["mesa-vulkan-drivers", "mesa-vulkan-drivers", "vulkan-swrast"])];
+
+impl Sign {
+    fn is_there(&self) -> bool {
+        match self {
+            Self::Program(names) => names.iter().any(|name| is_on_path(name)),
+            Self::Library(name) => {
+                let multiarch = format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH);
+                [&multiarch, "/usr/lib64", "/usr/lib"].iter().any(|folder| Path::new(folder).join(name).exists())
+            }
+            Self::PythonModule(name) => {
+                let mut python = command("/usr/bin/python3", &["-c", &format!("import {name}")]);
+                python.stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+            }
+        }
+    }
+}
+
+/// Installs the software drivers, and gives the environment that selects the Vulkan one.
+pub fn drivers() -> Result<Option<(&'static str, PathBuf)>> {
+    install(DRIVERS)?;
+    let folder = shell::cache().join("lavapipe");
+    let manifest = folder.join(format!("share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH));
+    if !manifest.exists() {
+        from_conda(&folder, &[LAVAPIPE])?;
+    }
+    if manifest.exists() {
+        return Ok(Some(("VK_ICD_FILENAMES", manifest)));
+    }
+    eprintln!("Using this system's lavapipe. For the one that the tests were written against, run:\n");
+    eprintln!("    micromamba create -y -p {} -c conda-forge {LAVAPIPE}\n", folder.display());
+    install(SYSTEM_LAVAPIPE).map(|()| None)
+}
+
+pub fn install(needs: &[Need]) -> Result<()> {
+    let missing: Vec<_> = needs.iter().filter(|need| !need.0.is_there()).collect();
+    // Elsewhere these have other names and places, and a test that lacks one says so.
+    if missing.is_empty() || !cfg!(target_os = "linux") {
+        return Ok(());
+    }
+    let packages = |manager: usize| missing.iter().flat_map(move |need| need.1[manager].split(' ')).collect::<Vec<_>>();
+    let Some(manager) = MANAGERS.iter().position(|manager| is_on_path(manager[0])) else {
+        bail!("install your system's equivalents of these Debian packages: {}", packages(0).join(" "));
+    };
+    let install = [MANAGERS[manager], &packages(manager)].concat();
+    eprintln!("Installing {}", packages(manager).join(" "));
+    if install[0] == "apt-get" {
+        // One source that fails need not stop the others.
+        _ = as_root(&["apt-get", "update"]);
+    }
+    as_root(&install).or_else(|error| bail!("{error:#}. Install them with:\n\n    sudo {}", install.join(" ")))
+}
+
+fn as_root(line: &[&str]) -> Result<()> {
+    let sudo: &[&str] = match shell::output(&mut command("id", &["-u"]))?.trim() {
+        "0" => &[],
+        _ if io::stdin().is_terminal() => &["sudo"],
+        _ => &["sudo", "--non-interactive"],
+    };
+    let line = [sudo, line].concat();
+    run(command(line[0], &line[1..]).env("DEBIAN_FRONTEND", "noninteractive"))
+}
+
+/// Adds packages to the environment in `folder`. It does nothing on a machine with no conda client.
+pub fn from_conda(folder: &Path, packages: &[&str]) -> Result<()> {
+    let Some(client) = ["micromamba", "mamba", "conda"].into_iter().find(|client| is_on_path(client)) else {
+        return Ok(());
+    };
+    eprintln!("Installing {} from conda-forge into {}", packages.join(" "), folder.display());
+    let verb = if folder.join("conda-meta").exists() { "install" } else { "create" };
+    let mut conda = command(client, &[verb, "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+    run(conda.arg(folder).args(packages)).with_context(|| format!("{} could not be installed", packages.join(" ")))
+}
