@@ -3,8 +3,10 @@
 mod diff;
 mod harness;
 mod mesh;
-mod page;
+mod navigation;
+mod opening;
 mod profiler;
+mod replay;
 mod resources;
 mod shaders;
 mod share;

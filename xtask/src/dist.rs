@@ -28,7 +28,8 @@ pub fn pack(binary: &Path) -> Result<()> {
     }
     page::copy_to(&folder.join("site"))?;
     for file in [binary, &shell::root().join("LICENSE"), &shell::root().join("README.md")] {
-        fs::copy(file, folder.join(file.file_name().unwrap_or_default())).with_context(|| file.display().to_string())?;
+        fs::copy(file, folder.join(file.file_name().unwrap_or_default()))
+            .with_context(|| file.display().to_string())?;
     }
     fs::create_dir(folder.join("completions"))?;
     for (shell, file) in COMPLETIONS {
@@ -43,7 +44,8 @@ pub fn pack(binary: &Path) -> Result<()> {
 
 /// Those of every crate that is linked into the binary or the page.
 fn licences() -> Result<String> {
-    let tree = |args: &[&str]| output(cargo(&["tree", "--edges", "normal,no-proc-macro", "--prefix", "none"]).args(args));
+    let tree =
+        |args: &[&str]| output(cargo(&["tree", "--edges", "normal,no-proc-macro", "--prefix", "none"]).args(args));
     let trees = tree(&["--package", "replay-sidecar"])? + &tree(&["--package", "web-ui", "--target", WASM])?;
     let linked: BTreeSet<_> = trees.lines().collect();
     let metadata: Value = serde_json::from_str(&output(&mut cargo(&["metadata", "--format-version", "1"]))?)?;

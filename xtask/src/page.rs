@@ -26,7 +26,10 @@ pub fn folder() -> PathBuf {
 
 pub fn build(profile: Profile) -> Result<()> {
     let (name, output) = if profile == Profile::Dev { ("dev", "debug") } else { ("wasm", "wasm") };
-    shell::run(&mut toolchain::cargo_for(toolchain::WASM, &["build", "--package", "web-ui", "--bins", "--profile", name])?)?;
+    shell::run(&mut toolchain::cargo_for(
+        toolchain::WASM,
+        &["build", "--package", "web-ui", "--bins", "--profile", name],
+    )?)?;
     let (site, built) = (folder(), shell::target().join("wasm").join(toolchain::WASM).join(output));
     fs::create_dir_all(&site)?;
     for module in MODULES {

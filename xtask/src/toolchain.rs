@@ -41,7 +41,10 @@ pub fn cargo_for(target: &str, args: &[&str]) -> Result<Command> {
 }
 
 pub fn require(target: &str) -> Result<()> {
-    ensure!(find(target).is_some(), "Rust's {target} target is missing. Add it with:\n\n    rustup target add {target}");
+    ensure!(
+        find(target).is_some(),
+        "Rust's {target} target is missing. Add it with:\n\n    rustup target add {target}"
+    );
     Ok(())
 }
 

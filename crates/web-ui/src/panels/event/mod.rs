@@ -11,7 +11,7 @@ use rdc_views::{
     extras::{self, DebugMessage, Modules},
 };
 
-use crate::prelude::*;
+use crate::{panels::profiler, prelude::*};
 
 pub fn register(registry: &mut Registry) {
     registry.query::<Describe>().query::<fields::Fields>().query::<hex::Bytes>().query::<target::Names>();
@@ -89,8 +89,8 @@ pub fn view(session: Session) -> View {
         let has_replay = has_replay.get();
         untrack(|| {
             let marked = create_signal(0..0);
-            let data =
-                split("call", Axis::Row, 0.6, fields::view(session, call, marked), hex::view(session, call, *marked));
+            let side = (el("counters").children(profiler::details(session)), hex::view(session, call, *marked));
+            let data = split("call", Axis::Row, 0.6, fields::view(session, call, marked), side);
             if has_replay {
                 let after =
                     create_selector(move || call.get().map(|call| call.last.unwrap_or(session.eid.get_untracked())));

@@ -1,0 +1,80 @@
+//! The page with its sidecar: pictures, measurements, and a connection that comes and goes.
+
+use crate::{
+    harness::{Page, Sidecar},
+    support::fixture,
+};
+
+const PICTURE: &str = ".target canvas";
+const BACKGROUND: [u8; 4] = [32, 32, 64, 255];
+const RED: [u8; 4] = [255, 0, 0, 255];
+
+fn wait_for_picture(page: &Page, eid: u32) {
+    page.wait_until(&format!("document.querySelector('.target .caption')?.textContent.endsWith('after event {eid}')"));
+}
+
+/// The main job.
+fn drop_select_and_measure(scene: &str, draws: [u32; 3]) {
+    let page = Page::with_replay(scene);
+    assert_eq!(page.eval("location.hash"), "");
+    page.click(".navigator [data-kind=draw] .name");
+    wait_for_picture(&page, draws[0]);
+    assert_eq!([page.pixel(PICTURE, 10, 10), page.pixel(PICTURE, 34, 10)], [RED, BACKGROUND]);
+    page.press("j");
+    wait_for_picture(&page, draws[1]);
+    assert_eq!([page.pixel(PICTURE, 10, 10), page.pixel(PICTURE, 34, 10)], [RED, [0, 204, 0, 255]]);
+
+    page.click_text(".top button", "Measure");
+    let rows = "[...document.querySelectorAll('.navigator [data-kind=draw]')]";
+    page.wait_until(&format!(r"{rows}.filter(row => /\d (ns|µs|ms|s)\b/.test(row.innerText)).length == 3"));
+    for (eid, (vertices, samples)) in draws.into_iter().zip([(6, 256), (6, 384), (12, 192)]) {
+        page.select_event(eid);
+        page.wait_for_text(".panel.event .counters", &format!("Samples passed {samples}"));
+        page.wait_for_text(".panel.event .counters", &format!("Input vertices {vertices}"));
+    }
+}
+
+#[test]
+fn a_dropped_gl_capture_is_replayed_and_measured() {
+    drop_select_and_measure("gl-quads", [13, 21, 28]);
+}
+
+#[test]
+fn a_dropped_vulkan_capture_is_replayed_and_measured() {
+    drop_select_and_measure("vk-quads", [18, 26, 33]);
+}
+
+#[test]
+fn the_sidecars_own_capture_opens_by_itself_and_shows_its_depth() {
+    let page = Page::served(&[&fixture("vk-steps")]);
+    page.select_event(35);
+    wait_for_picture(&page, 35);
+    page.click_text(".target button", "Depth");
+    page.wait_for_text(".target [aria-selected=true]", "Depth");
+    let grey = |x| page.pixel(PICTURE, x, x)[0];
+    assert_eq!([grey(4), grey(20), grey(40)], [128, 191, 255]);
+}
+
+#[test]
+fn replay_settles_the_ids_that_only_the_gpu_knows() {
+    let last_draw = "[...document.querySelectorAll('.navigator [data-kind=draw]')].at(-1)?.firstElementChild.innerText";
+    let page = Page::with_replay("gl-multidraw");
+    page.choose("[aria-label=Show]", "Draws");
+    page.wait_until(&format!("{last_draw} == '75'"));
+}
+
+#[test]
+fn the_page_outlives_its_sidecar_and_takes_up_with_the_next() {
+    let mut page = Page::with_replay("gl-quads");
+    page.select_event(13);
+    wait_for_picture(&page, 13);
+    page.sidecar = None;
+    page.wait_for_text(".absence", "the sidecar does not answer");
+    page.select_event(21);
+    page.wait_for_text(".heading", "glDrawElements");
+
+    let next = Sidecar::start(&["--port", page.eval("location.port").as_str().unwrap()]);
+    page.eval(&format!("location.href = '{}'", next.url));
+    wait_for_picture(&page, 21);
+    assert_eq!(page.pixel(PICTURE, 34, 10), [0, 204, 0, 255]);
+}
