@@ -29,7 +29,7 @@ pub fn view(app: App, cause: Option<Failure>) -> View {
     let target = el("target").children((
         tags::h2().children("Drop a RenderDoc capture here"),
         tags::p()
-            .children("Vulkan, OpenGL, OpenGL ES, D3D11 or D3D12, as .rdc, .zip or .gz. It stays on this machine."),
+            .children("Vulkan, OpenGL, OpenGL ES, D3D11 or D3D12, as .rdc, .zip or .gz.\nIt stays on this machine."),
         el("actions").children((
             file_button("Choose a file…", move |file| app.open(file)).class("button primary").attr("data-key", "o"),
             button("Open the sample", sample),

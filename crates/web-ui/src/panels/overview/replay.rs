@@ -25,7 +25,7 @@ pub fn view(session: Session) -> View {
         let event = note.eid.map(|eid| event_link(session, eid, format!("Event {eid}")));
         vec![txt(class, effect).into(), note.text.clone().into(), event.into()]
     };
-    section("Replay", (status, move || replay.notes.with(|notes| rows(&[], notes.iter().map(note)))))
+    section("Replay", (status, move || rows(&[], replay.notes.get_clone().iter().map(note))))
 }
 
 fn device_facts(session: Session, device: Device) -> View {
