@@ -7,9 +7,8 @@ use std::collections::BTreeMap;
 pub(crate) use files::check_blanks;
 pub use files::{file_name, write_buffer};
 use rdc_core::{
-    Capture, ResourceId,
+    ResourceId,
     contents::{Contents, Texture, TextureKind},
-    frame::Frame,
     resources::{Resource, Resources},
     state::{Role, Usage, Use},
 };
@@ -89,10 +88,6 @@ pub fn totals(rows: &[Row]) -> Vec<Total> {
         sums.into_iter().map(|(kind, (count, bytes))| Total { kind: kind.clone(), count, bytes }).collect();
     totals.sort_by_key(|total| std::cmp::Reverse((total.bytes, total.count)));
     totals
-}
-
-pub fn usage(capture: &Capture, frame: &Frame) -> Usage {
-    Usage::of(capture, frame, &mut |_, _| true)
 }
 
 /// The events that use a resource, in order. A view stands for its resource, and a buffer is written when its memory is.

@@ -11,6 +11,8 @@ use rdc_views::{
     events,
     extras::named_resources,
     inventory::{self, Row},
+    pipeline,
+    shader::Library,
     text::{bytes, count},
 };
 use serde::Serialize;
@@ -110,7 +112,7 @@ fn find<'a>(rows: &'a [Row], wanted: &str) -> Result<&'a Row> {
 }
 
 fn print_uses(capture: &Capture, frame: &Frame, contents: &Contents, row: &Row, as_json: bool) -> Result<()> {
-    let usage = inventory::usage(capture, frame);
+    let usage = pipeline::usage(capture, frame, &Library::new(capture));
     let uses = inventory::uses(row.id, &usage, contents).into_iter().map(|it| Used {
         eid: it.eid,
         role: it.role,

@@ -1,5 +1,32 @@
-//! Jobs that decode textures.
+//! Jobs that decode and encode textures.
 
-use crate::prelude::*;
+use rdc_views::texture;
 
-pub fn register(_registry: &mut Registry) {}
+use crate::{panels::textures::Pixels, prelude::*};
+
+pub fn register(registry: &mut Registry) {
+    registry.job::<Decompress>().job::<EncodePng>();
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Decompress(pub Pixels);
+
+impl Job for Decompress {
+    type Answer = Pixels;
+
+    fn run(self) -> Result<Pixels> {
+        Ok(self.0.surface().decompressed()?.into())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct EncodePng(pub Picture);
+
+impl Job for EncodePng {
+    type Answer = ByteBuf;
+
+    fn run(self) -> Result<ByteBuf> {
+        let Picture { width, height, rgba } = self.0;
+        Ok(texture::Picture { width, height, rgba: rgba.into_vec() }.to_png()?.into())
+    }
+}

@@ -1,5 +1,6 @@
 //! Work that is done off the page's thread, asked for and answered with plain types.
 
+mod indexes;
 mod open;
 mod remote;
 mod source;

@@ -1,0 +1,96 @@
+//! One resource: what it is, what made it, and the events that use it.
+
+use rdc_core::state::Use;
+
+use super::worker::{Describe, Description, LocateUse, UseListing, Uses};
+use crate::prelude::*;
+
+pub fn view(session: Session, id: ResourceId) -> View {
+    let about = session.query(move || Describe(id)).view(move |description| about(session, &description));
+    split("resource", Axis::Row, 0.42, el("scroll resource").children(about), uses(session, id))
+}
+
+fn about(session: Session, description: &Description) -> View {
+    let Description { row, creation: (call, arguments), parent, children, more_children, viewer } = description;
+    let linked = |(id, name): &(ResourceId, String)| resource_link(session, *id, name.clone());
+    let size = |bytes| format!("{} ({} bytes)", text::bytes(bytes), text::count(bytes)).into();
+    let creation = (chunk_link(session, row.chunk, call.clone()), txt("muted", format!(" {arguments}")));
+    let more = (*more_children > 0).then(|| View::from(txt("muted", format!("and {more_children} more"))));
+    let children = (!children.is_empty())
+        .then(|| el("children").children((children.iter().map(linked).collect::<Vec<_>>(), more)));
+    let open = viewer.map(|(panel, id)| {
+        let label = if panel == Panel::Mesh { "Show its bytes".into() } else { format!("Show in {}", panel.title()) };
+        link(label, move || session.select_resource(id, panel)).class("open").into()
+    });
+    let known: [(_, Option<View>); 8] = [
+        ("Kind", Some(format!("{}, ID {}", row.kind, row.id).into())),
+        ("Format", row.format.clone().map(View::from)),
+        ("Shape", row.shape.clone().map(View::from)),
+        ("Size", row.bytes.map(size)),
+        ("Part of", parent.as_ref().map(linked)),
+        ("Parts", children.map(View::from)),
+        ("Created by", Some(creation.into())),
+        ("Contents", open),
+    ];
+    section(row.name.clone(), facts(known.into_iter().filter_map(|(name, value)| Some((name, value?)))))
+}
+
+fn uses(session: Session, id: ResourceId) -> View {
+    let writes_only = create_signal(false);
+    let listing = move || UseListing { id, writes_only: writes_only.get() };
+    let located = session.query(move || LocateUse(listing(), session.eid.get()));
+    let place = move || located.get().map(|place| *place).unwrap_or_default();
+    let list = List::new(move || place().count);
+    let rows = list.window(move |range| session.ask(Uses(listing(), range)));
+    let list = list.on_pick(move |index, is_click| {
+        let asked = session.ask(Uses(listing(), index..index + 1));
+        session.spawn(async move {
+            let Some(eid) = asked.await.ok().and_then(|rows| Some(rows.first()?.0.eid)) else { return };
+            if is_click { session.select_event(eid) } else { session.step(|place| place.select(eid)) }
+        });
+    });
+    create_effect(move || {
+        let row = place().row;
+        // An event can have several rows, and the cursor must be able to pass them.
+        let is_there = |cursor| untrack(|| rows.get(cursor).is_some_and(|it| it.0.eid == session.eid.get()));
+        if !list.cursor.get_untracked().is_some_and(is_there) {
+            list.cursor.set(row);
+            row.inspect(|&row| list.reveal(row));
+        }
+    });
+
+    let previous = move || match place().previous_write {
+        Some(Use { eid, role }) => {
+            let step = button(format!("Previous write: {eid}"), move || session.select_event(eid));
+            View::from(
+                step.title(format!("The last event before this one that writes it: {} (W)", role.name()))
+                    .attr("data-key", "w"),
+            )
+        }
+        None => txt("muted", format!("No write before event {}", session.eid.get())).into(),
+    };
+    let count =
+        move || format!("{} {}", text::count(place().count.into()), if place().count == 1 { "use" } else { "uses" });
+    let toolbar = el("toolbar").children((
+        tags::strong().children(count),
+        checkbox("Writes only", writes_only),
+        el("grow"),
+        el("previous").children(located.marking(previous)),
+    ));
+    let cut = move || {
+        place().cut_after.map(|eid| notice(format!("The frame has too many uses to list those after event {eid}.")))
+    };
+    let columns = vec![
+        Column::number("EID", "60px"),
+        Column::text("Access", "56px"),
+        Column::text("As", "minmax(80px, 2fr)"),
+        Column::text("Call", "minmax(80px, 3fr)"),
+        Column::text("Markers", "minmax(60px, 3fr)"),
+    ];
+    let cells = move |(it, call, markers): (Use, String, String)| {
+        let access = if it.role.is_write() { txt("warn", "write") } else { txt("", "read") };
+        vec![it.eid.to_string().into(), access.into(), it.role.name().into(), call.into(), txt("muted", markers).into()]
+    };
+    let table = table(list, "Uses", columns, None, move |index| rows.get(index).map(cells).unwrap_or_default());
+    el("stack uses").children((toolbar, cut, rows.0.marking(table))).into()
+}

@@ -1,0 +1,146 @@
+//! One image of a texture: when it is from, its picture, and the texel under the pointer.
+
+use rdc_core::format::{Channel, Value};
+use rdc_views::inventory;
+
+use super::{
+    Pixels, Textures,
+    controls::{Controls, number_box},
+    pixels::{self, Draw, Extremes, Wanted, When},
+    worker::{Card, Describe},
+};
+use crate::{
+    jobs::{self, textures::EncodePng},
+    prelude::*,
+};
+
+/// What has been fetched, which is `None` if the capture does not hold it.
+type Fetched = Loaded<(When, Option<Pixels>)>;
+
+pub fn view(panel: Textures, card: Card) -> View {
+    let (session, texture) = (panel.session, Rc::new(card.texture));
+    let (id, controls) = (texture.id, Controls::new(&texture, card.part));
+    let own = texture.clone();
+    let wanted = create_selector(move || Wanted { when: panel.when(), of: controls.part(&own) });
+    let own = texture.clone();
+    let display = create_selector(move || controls.display(&own));
+    let fetched: Fetched = load(move || {
+        let (when, pixels) = (wanted.get().when, pixels::fetch(session, wanted.get()));
+        async move { Ok((when, pixels.await?)) }
+    });
+    let pixels = move || fetched.get().and_then(|fetched| fetched.1.clone());
+    let picture = load(move || {
+        let drawing = pixels().map(|pixels| session.ask(Draw(pixels, display.get())));
+        async move { Ok(if let Some(drawing) = drawing { Some(Rc::new(drawing.await?)) } else { None }) }
+    });
+    let picture_now = move || picture.get().and_then(|picture| (*picture).clone());
+
+    let trouble = create_signal(None);
+    let fit_range = move || {
+        let Some(pixels) = pixels() else { return };
+        spawn_local_scoped(async move {
+            match session.ask(Extremes(pixels, display.get())).await {
+                Ok(Some([low, high])) => batch(|| {
+                    controls.range[0].set((low as f32).to_string());
+                    controls.range[1].set(if high > low { high as f32 } else { low as f32 + 1.0 }.to_string());
+                }),
+                outcome => trouble.set(outcome.err()),
+            }
+        });
+    };
+    let file_name = inventory::file_name(id, &card.name, "png");
+    let save = move || {
+        let (Some(picture), name) = (picture_now(), file_name.clone()) else { return };
+        spawn_local_scoped(async move {
+            trouble.set(jobs::run(EncodePng((*picture).clone())).await.map(|png| download(&name, &png)).err());
+        });
+    };
+
+    let facts = format!("{}, {}", inventory::shape(&texture), inventory::format_name(&texture));
+    let follow = button("Follow the event", move || session.go(|place| place.resource = None))
+        .title("Show each event's first target")
+        .bool_attr("hidden", move || session.resource.get().is_none());
+    let heading = el("toolbar heading").children((
+        resource_link(session, id, card.name),
+        txt("muted grow", facts),
+        follow,
+        button("Save PNG", save).disabled(move || picture_now().is_none()),
+    ));
+    let is_replayed = create_selector(move || wanted.get().when != When::Start);
+    let toolbar =
+        el("toolbar").children((controls.part_view(&texture, is_replayed), controls.display_view(&texture, fit_range)));
+
+    let pointed = create_signal(None);
+    let problem = create_selector(move || {
+        let failed = |outcome: Option<Result<()>>| outcome.and_then(Result::err);
+        let fetching = failed(fetched.outcome.get_clone().map(|outcome| outcome.map(drop)));
+        fetching.or(failed(picture.outcome.get_clone().map(|outcome| outcome.map(drop)))).or(trouble.get_clone())
+    });
+    let is_absent = create_selector(move || fetched.get().is_some_and(|fetched| fetched.1.is_none()));
+    let is_drawn = create_selector(move || picture_now().is_some());
+    let stage = move || match (is_absent.get(), is_drawn.get()) {
+        (true, _) => {
+            empty("The capture does not hold this image. RenderDoc leaves out those that the frame overwrites.")
+        }
+        (_, true) => untrack(|| image_view(picture_now, pointed)),
+        _ if problem.with(Option::is_some) => el("empty").into(),
+        _ => el("empty pending").into(),
+    };
+    let stage = el("loaded").flag("aria-busy", move || fetched.is_busy.get() || picture.is_busy.get()).children(stage);
+    let problem = move || problem.with(|problem| problem.as_ref().map(failure));
+    el("stack viewer")
+        .children((heading, toolbar, origin(panel, id, fetched), problem, stage, texel(fetched, pointed)))
+        .into()
+}
+
+/// Says when the picture is from, and whether that is how the selected event leaves it.
+fn origin(panel: Textures, id: ResourceId, fetched: Fetched) -> View {
+    let session = panel.session;
+    let described = session.query(move || Describe(id, session.eid.get()));
+    let when = move || fetched.get().map_or_else(|| panel.when(), |fetched| fetched.0);
+    let last_write = move || described.get().and_then(|described| Some((*described).as_ref()?.1));
+    let is_stale = move || when() == When::Start && last_write().flatten().is_some();
+    let words = move || {
+        let (from, eid) = (if let When::After(eid) = when() { Some(eid) } else { None }, session.eid.get());
+        let lead = from.map_or("From the frame's start.".into(), |eid| format!("After event {eid}, from replay."));
+        let history = last_write().map(|write| match write {
+            None => View::from(format!(" No call writes it up to event {eid}.")),
+            Some(write) => {
+                let link = event_link(session, write.eid, format!("event {}", write.eid));
+                let verb = if from.is_some() { " Last written by " } else { " Out of date: written by " };
+                (verb, link, format!(" ({}).", write.role.name())).into()
+            }
+        });
+        let advice = session.replay.absence().filter(|_| is_stale()).map(|advice| txt("muted", format!(" {advice}")));
+        View::from((tags::strong().children(lead), history, advice.map(View::from)))
+    };
+    let choices = vec![(false, "At the event".into()), (true, "Frame start".into())];
+    let switch = move || session.replay.absence().is_none().then(|| tabs(choices.clone(), panel.prefers_start));
+    let line = tags::p().class("grow").children(described.marking(words));
+    el("toolbar origin").flag("data-stale", is_stale).children((line, switch)).into()
+}
+
+/// The exact values of the texel that was last pointed at, or whose place was typed.
+fn texel(fetched: Fetched, pointed: Signal<Option<(u32, u32)>>) -> View {
+    let place = [(); 2].map(|()| create_signal("0".to_owned()));
+    create_effect(move || {
+        if let Some((x, y)) = pointed.get() {
+            batch(|| place.iter().zip([x, y]).for_each(|(text, value)| text.set(value.to_string())));
+        }
+    });
+    let values = move || {
+        let [x, y] = place.map(|text| text.with(|text| text.trim().parse::<u32>().ok()));
+        let (fetched, (x, y)) = (fetched.get()?, x.zip(y)?);
+        let pixels = fetched.1.as_ref().filter(|pixels| x < pixels.width && y < pixels.height)?;
+        let values: Vec<_> = pixels.surface().texel(x, y).ok()?.into_iter().map(value).collect();
+        let row = pixels.is_bottom_up.then(|| View::from(txt("muted", format!("GL row {}", pixels.height - 1 - y))));
+        Some(View::from((values, row)))
+    };
+    el("toolbar texel").children((number_box("X", place[0]), number_box("Y", place[1]), fetched.marking(values))).into()
+}
+
+fn value((channel, value): (Channel, Value)) -> View {
+    let stored = if let Value::Normalised { stored, .. } = value { format!(" ({stored})") } else { String::new() };
+    let letter = txt("muted", format!("{} ", channel.letter()));
+    tags::span().class("value mono").children((letter, value.to_string(), txt("muted", stored))).into()
+}
