@@ -6,8 +6,10 @@ use rdc_core::{
     Api, Capture, Chunk, Finding, Problem, Severity,
     about::About,
     api::{d3d11, d3d12, gl, vulkan},
+    contents::Contents,
     frame::Frame,
     resources::Resources,
+    state::{States, passes},
 };
 
 /// A whole file: the container and the codecs.
@@ -19,7 +21,7 @@ pub fn file(bytes: &[u8]) -> bool {
         _ = container.contents(section);
     }
     capture.chunks().for_each(|chunk| both_readers_agree(&chunk));
-    _ = (About::of(&capture), Resources::scan(&capture), Frame::build(&capture));
+    meaning(&capture);
     let findings = capture.verify(&mut |_| ControlFlow::Continue(())).unwrap();
     findings.iter().all(|finding| finding.problem.severity() == Severity::Note)
 }
@@ -42,6 +44,16 @@ pub fn stream(bytes: &[u8]) -> bool {
 pub fn chunk(bytes: &[u8]) -> bool {
     let [driver, version, low, high, payload @ ..] = bytes else { return false };
     stream(&[&[*driver, *version, *low, *high, 0, 0], &(payload.len() as u32).to_le_bytes()[..], payload].concat())
+}
+
+/// All that is worked out from the chunks.
+fn meaning(capture: &Capture) {
+    let frame = Frame::build(capture);
+    _ = (About::of(capture), Resources::scan(capture), Contents::build(capture, &frame), passes(capture, &frame));
+    let mut states = States::new(capture);
+    for action in frame.actions().iter().take(100) {
+        states.at(capture, &frame, action.eid);
+    }
 }
 
 /// The interpreter and the typed readers come from one schema, so a chunk is readable by both or by neither.

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = rdscope_fuzz::chunk(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    rdscope_fuzz::chunk(bytes);
+});
