@@ -143,3 +143,13 @@ fn a_frame_too_tall_for_an_element_scrolls_to_its_every_row() {
     in_sight(251_000);
     assert!(page.count(".navigator .row") < 100);
 }
+
+#[test]
+fn an_action_lists_the_calls_that_set_it_up() {
+    let page = Page::with_capture("gl-quads");
+    page.select_event(21);
+    page.wait_for_text(".calls [aria-selected=true]", "21 glDrawElements");
+    page.click_text(".calls .cell", "glUseProgram");
+    page.wait_for_text("[aria-label=Fields] a", "Textured");
+    page.wait_for_text(".navigator [data-gap]", "glDrawElements");
+}

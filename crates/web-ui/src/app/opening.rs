@@ -15,8 +15,7 @@ use crate::{
 pub fn view(app: App, file: File, member: Option<(u32, String)>) -> View {
     let (progress, header) = (create_signal(None), create_signal(None::<Header>));
     let (member, name) = member.map_or((None, file.name()), |(number, name)| (Some(number), name));
-    let screen =
-        waiting(app, name.clone(), *progress, (move || header.get_clone().as_ref().map(Header::card)).into());
+    let screen = waiting(app, name.clone(), *progress, (move || header.get_clone().as_ref().map(Header::card)).into());
     let (worker, report, culprit) = (app.take_worker(), move |at| progress.set(Some(at)), name.clone());
     let open = async move {
         let api = match worker.establish(Peek { file: FileHandle(file.clone()), member }, report).await? {

@@ -7,16 +7,12 @@ use rdc_core::{
     frame::{Action, Kind},
 };
 use rdc_views::{
-    outline::{self, Line, Pass},
+    outline::{self, Line},
     search::Search,
 };
 
-use super::rows::{Rows, Subject};
+use super::rows::Subject;
 use crate::{prelude::*, worker::report};
-
-pub fn register(registry: &mut Registry) {
-    registry.query::<Count>().query::<Rows>().query::<Locate>().query::<Parent>().query::<Neighbour>();
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Show {
@@ -96,7 +92,7 @@ impl Listing {
     }
 
     fn lines(&self, open: &Open) -> Vec<Line> {
-        let (frame, resources, passes) = (open.frame, open.resources(), passes(open));
+        let (frame, resources, passes) = (open.frame, open.resources(), open.passes());
         let mut search = Search::new(open.capture, &resources, &self.search);
         // Whoever searches wants the calls that set state too.
         let show = if search.is_some() && self.show == Show::Actions { Show::Calls } else { self.show };
@@ -136,10 +132,6 @@ fn pulse(done: u32, total: u32) -> u32 {
         _ = report(Progress { done: done.into(), total: total.into() });
     }
     done
-}
-
-pub fn passes(open: &Open) -> Rc<Vec<Pass>> {
-    open.cached(|| outline::passes(open.capture, open.frame, &open.resources()))
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! The pane that lists the frame: its events as a tree, or the file's chunks.
 
+mod calls;
 mod listing;
 mod rows;
 mod toolbar;
@@ -7,9 +8,8 @@ mod toolbar;
 use sycamore::web::tags::HtmlDiv;
 use web_sys::KeyboardEvent;
 
-pub use self::listing::register;
 use self::{
-    listing::{Count, Fold, Folds, Listing, Locate, Located, Parent, Show},
+    listing::{Count, Fold, Folds, Listing, Locate, Located, Neighbour, Parent, Show},
     rows::{Row, Rows, Subject},
 };
 use crate::{panels::profiler, prelude::*};
@@ -41,7 +41,31 @@ struct Navigator {
     chosen: Signal<Option<Subject>>,
 }
 
+pub fn register(registry: &mut Registry) {
+    registry.query::<Count>().query::<Rows>().query::<Locate>().query::<Parent>().query::<Neighbour>();
+    registry.query::<calls::Run>().query::<calls::Calls>();
+}
+
 pub fn view(session: Session) -> View {
+    let number_width = move || {
+        let extent = session.extent.get();
+        format!("--eid: calc({}ch + 14px)", extent.last_eid.max(extent.chunks).max(10_000).ilog10() + 1)
+    };
+    el("stack")
+        .css(number_width)
+        .children(split("calls", Axis::Column, 0.8, frame(session), calls::view(session)))
+        .into()
+}
+
+fn select(session: Session, subject: Subject, is_click: bool) {
+    let change = |place: &mut Place| match subject {
+        Subject::Event(eid) => place.select(eid),
+        Subject::Chunk(chunk) => (place.chunk, place.panel) = (Some(chunk), Panel::Event),
+    };
+    if is_click { session.go(change) } else { session.step(change) }
+}
+
+fn frame(session: Session) -> View {
     let listing = create_signal(Listing { show: Show::Actions, search: String::new(), folds: Folds::default() });
     let progress = create_signal(None);
     let count = load(move || {
@@ -78,12 +102,8 @@ impl Navigator {
             [number, title("cell", "Name".into())].into_iter().chain(counters).collect::<Vec<_>>()
         };
         let header = el("row header").attr("role", "row").children(titles);
-        let tracks = move || {
-            let extent = self.session.extent.get();
-            let digits = extent.last_eid.max(extent.chunks).max(10_000).ilog10() + 1;
-            let counters = " 84px".repeat(columns.with(Vec::len));
-            format!("--columns: calc({digits}ch + 14px) minmax(150px, 1fr){counters}")
-        };
+        let tracks =
+            move || format!("--columns: var(--eid) minmax(150px, 1fr){}", " 84px".repeat(columns.with(Vec::len)));
         let fill = move |index, element: HtmlDiv| {
             let row = self.rows.row(index);
             let attribute = move |read: fn(&Row) -> Option<String>| {
@@ -143,20 +163,16 @@ impl Navigator {
     }
 
     fn choose(self, index: u32, is_click: bool) {
-        let select = move |subject| {
+        let take = move |subject| {
             self.gap.set(None);
             self.chosen.set(Some(subject));
-            let change = |place: &mut Place| match subject {
-                Subject::Event(eid) => place.select(eid),
-                Subject::Chunk(chunk) => (place.chunk, place.panel) = (Some(chunk), Panel::Event),
-            };
-            if is_click { self.session.go(change) } else { self.session.step(change) }
+            select(self.session, subject, is_click);
         };
         match self.rows.get(index) {
-            Some(row) => select(row.subject),
+            Some(row) => take(row.subject),
             None => self.session.spawn(async move {
                 let rows = self.session.ask(Rows(self.listing.get_clone(), index..index + 1)).await.unwrap_or_default();
-                rows.first().filter(|_| self.list.cursor.get() == Some(index)).inspect(|row| select(row.subject));
+                rows.first().filter(|_| self.list.cursor.get() == Some(index)).inspect(|row| take(row.subject));
             }),
         }
     }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use rdc_core::frame::{Action, Part, Work};
-use rdc_views::{call, events, extras};
+use rdc_views::{call, events};
 
-use super::listing::{Fold, Folds, Listed, Listing, Show, fold, neighbour, passes};
+use super::listing::{Fold, Folds, Listed, Listing, Show, fold, neighbour};
 use crate::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,24 +63,33 @@ fn chunk_row(open: &Open, index: u32) -> Row {
     }
 }
 
+/// An event's row, outside any tree.
+pub fn plain_row(open: &Open, eid: Eid) -> Row {
+    let (frame, action) = (open.frame, open.frame.action(eid));
+    let is_provisional = frame.provisional_after().is_some_and(|first| eid > first);
+    Row {
+        subject: Subject::Event(eid),
+        number: format!("{}{eid}", if is_provisional { "≥" } else { "" }),
+        events: Some((eid, action.map_or(eid, |action| action.last))),
+        depth: 0,
+        fold: None,
+        kind: action.map_or("call", |action| action.kind.name()).into(),
+        name: text::printable(&events::name(open.capture, frame, eid).unwrap_or_default()).to_string(),
+        arguments: arguments(open, eid, action),
+        bookmark: open.bookmark(eid),
+    }
+}
+
 fn event_row(open: &Open, listed: &Listed, folds: &Folds, index: usize) -> Row {
-    let (frame, line) = (open.frame, &listed.lines[index]);
+    let line = &listed.lines[index];
     let has_children = listed.lines.get(index + 1).is_some_and(|next| next.depth > line.depth);
-    let action = frame.action(line.eid);
-    let is_provisional = frame.provisional_after().is_some_and(|first| line.eid > first);
-    let bookmarks = open.cached(|| extras::bookmarks(open.capture.container()).unwrap_or_default());
     let row = Row {
-        subject: Subject::Event(line.eid),
-        number: format!("{}{}", if is_provisional { "≥" } else { "" }, line.eid),
         events: Some((line.eid, line.last)),
         depth: line.depth,
         fold: has_children.then(|| (fold(line), folds.is_open(line))),
-        kind: action.map_or("call", |action| action.kind.name()).into(),
-        name: text::printable(&events::name(open.capture, frame, line.eid).unwrap_or_default()).to_string(),
-        arguments: arguments(open, line.eid, action),
-        bookmark: bookmarks.iter().find(|mark| mark.eid == line.eid).map(|mark| mark.text.clone()),
+        ..plain_row(open, line.eid)
     };
-    let Some(pass) = line.pass.map(|pass| passes(open)[pass as usize].clone()) else { return row };
+    let Some(pass) = line.pass.map(|pass| open.passes()[pass as usize].clone()) else { return row };
     Row {
         subject: Subject::Event(neighbour(open, line.last + 1, false).unwrap_or(0).max(line.eid)),
         number: String::new(),

@@ -68,7 +68,7 @@ impl Replay {
     pub fn absence(self) -> Option<String> {
         self.status.with(|status| match status {
             Status::NoSidecar => Some(
-                "Replay needs the sidecar: run `rdscope` on this machine, and open the address that it prints.".into(),
+                "Replay needs the sidecar: start rdscope on this machine, and open the address that it prints.".into(),
             ),
             Status::Unsupported => Some("Only Vulkan, OpenGL and OpenGL ES captures can be replayed.".into()),
             Status::Failed(Failure(cause)) => Some(format!("There is no replay: {cause}")),

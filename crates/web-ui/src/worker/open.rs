@@ -4,12 +4,13 @@ use std::{any::Any, cell::RefCell, rc::Rc};
 
 use rdc_core::{
     Api, Capture, Container,
-    frame::{Frame, Readbacks},
+    frame::{Eid, Frame, Readbacks},
     resources::Resources,
 };
 use rdc_views::{
     archive::{self, Member},
     extras,
+    outline::{self, Pass},
 };
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +50,17 @@ impl Open {
     /// Every resource, under the name that the page shows for it.
     pub fn resources(&self) -> Rc<Resources> {
         self.cached(|| extras::named_resources(self.capture))
+    }
+
+    /// Those that stand in for markers in a frame that has none.
+    pub fn passes(&self) -> Rc<Vec<Pass>> {
+        self.cached(|| outline::passes(self.capture, self.frame, &self.resources()))
+    }
+
+    /// The text of an event's bookmark, if it has one.
+    pub fn bookmark(&self, eid: Eid) -> Option<String> {
+        let bookmarks = self.cached(|| extras::bookmarks(self.capture.container()).unwrap_or_default());
+        bookmarks.iter().find(|mark| mark.eid == eid).map(|mark| mark.text.clone())
     }
 
     fn install(capture: &'static Capture, readbacks: Readbacks) -> Extent {

@@ -198,7 +198,8 @@ pub(super) fn view(session: Session, call: Loaded<Call>, marked: Signal<Range<u6
             None => tags::span().class(class).title(value).children(shown).into(),
         };
         let twisty = twisty(path.len() as u32 - 1, is_open, move || toggle(&path));
-        vec![(twisty, name).into(), value, txt("muted", type_name).into()]
+        let titled = |class, text: String| txt(class, text.clone()).title(text);
+        vec![(twisty, titled("", name)).into(), value, titled("muted", type_name).into()]
     };
     let columns = [("Field", "minmax(130px, 4fr)"), ("Value", "minmax(130px, 5fr)"), ("Type", "minmax(0, 2fr)")];
     let columns = columns.map(|(title, width)| Column::text(title, width)).into();

@@ -30,7 +30,7 @@ struct Call {
     /// The last event inside it.
     last: Option<Eid>,
     name: String,
-    /// The regions and groups around it, outermost first.
+    /// The pass, regions and groups around it, outermost first.
     path: Vec<(Eid, String)>,
     is_provisional: bool,
     chunk: u32,
@@ -58,10 +58,12 @@ impl Query for Describe {
         let eid = if self.chunk.is_some() { first_event() } else { Some(self.eid) };
         let name = |eid| text::printable(&events::name(capture, frame, eid).unwrap_or_default()).to_string();
         let mut path: Vec<_> = frame.ancestors(eid.unwrap_or(0)).map(|around| (around.eid, name(around.eid))).collect();
-        path.reverse();
+        let passes = open.passes();
+        let pass = eid.and_then(|eid| passes.iter().find(|pass| pass.events.contains(&eid)));
+        path.extend(pass.map(|pass| (*pass.events.start(), pass.name.clone())));
+        path.sort_by_key(|(eid, _)| *eid);
         let (clock, header) = (container.header.time_base, &chunk.header);
         let modules = || open.cached(|| Modules::read(container).unwrap_or_default());
-        let bookmarks = open.cached(|| extras::bookmarks(container).unwrap_or_default());
         Ok(Call {
             eid,
             last: eid.map(|eid| frame.action(eid).map_or(eid, |action| action.last)),
@@ -76,7 +78,7 @@ impl Query for Describe {
             cpu_time: header.duration.filter(|&ticks| ticks >= 0).map(|ticks| clock.duration(ticks)),
             callstack: chunk.callstack().into_iter().map(|address| modules().locate(address)).collect(),
             messages: extras::debug_messages(&chunk),
-            bookmark: bookmarks.iter().find(|mark| Some(mark.eid) == eid).map(|mark| mark.text.clone()),
+            bookmark: eid.and_then(|eid| open.bookmark(eid)),
         })
     }
 }
@@ -90,7 +92,7 @@ pub fn view(session: Session) -> View {
         untrack(|| {
             let marked = create_signal(0..0);
             let side = (el("counters").children(profiler::details(session)), hex::view(session, call, *marked));
-            let data = split("call", Axis::Row, 0.6, fields::view(session, call, marked), side);
+            let data = split("call", Axis::Row, 0.64, fields::view(session, call, marked), side);
             if has_replay {
                 let after =
                     create_selector(move || call.get().map(|call| call.last.unwrap_or(session.eid.get_untracked())));

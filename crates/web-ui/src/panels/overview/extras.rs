@@ -63,7 +63,7 @@ fn read(open: &Open) -> Extras {
             .collect(),
         on_objects: on_objects.collect(),
         files: or_note(extras::embedded_files(container), &mut problems),
-        log: format!("{}{}", if cut > 0 { "… (`rdscope info --log` prints it all)\n" } else { "" }, &log[cut..]),
+        log: format!("{}{}", if cut > 0 { "… (rdscope info --log prints it all)\n" } else { "" }, &log[cut..]),
         problems,
     }
 }
