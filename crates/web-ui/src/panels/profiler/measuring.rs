@@ -20,7 +20,7 @@ pub struct Profiler {
     pub is_measuring: Signal<bool>,
     pub progress: Signal<Option<Progress>>,
     pub failure: Signal<Option<Failure>>,
-    pub profile: Signal<Option<Profile>>,
+    pub profile: Signal<Option<Rc<Profile>>>,
     /// The key that the table is sorted by, which the event tree shows too.
     pub focus: Signal<String>,
     is_stale: Signal<bool>,
@@ -65,7 +65,8 @@ impl Profiler {
 
     /// It is tracked.
     pub fn read<T>(self, read: impl FnOnce(&Profile) -> Option<T>) -> Option<T> {
-        self.profile.with(|profile| read(profile.as_ref()?))
+        // Views cannot be made while a signal is borrowed.
+        read(self.profile.get_clone()?.as_ref())
     }
 
     async fn measure(self, session: Session) -> Result<()> {
@@ -74,7 +75,7 @@ impl Profiler {
         let mut replies = request.await?;
         while let Some(reply) = replies.next().await {
             match reply?.0 {
-                Reply::Counters(counters::Reply::Started(plan)) => self.profile.set(Some(Profile::new(plan))),
+                Reply::Counters(counters::Reply::Started(plan)) => self.profile.set(Some(Rc::new(Profile::new(plan)))),
                 Reply::Counters(counters::Reply::Ran(progress)) => self.progress.set(Some(progress)),
                 Reply::Counters(reply) => self.take_in(session, reply),
                 _ => {}
@@ -85,7 +86,7 @@ impl Profiler {
 
     fn take_in(self, session: Session, reply: counters::Reply) {
         self.profile.update_silent(|profile| {
-            if let Some(profile) = profile {
+            if let Some(profile) = profile.as_mut().map(Rc::make_mut) {
                 profile.apply(reply);
                 profile.notes = session.replay.notes.get_clone_untracked();
             }

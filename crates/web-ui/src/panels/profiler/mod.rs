@@ -21,7 +21,7 @@ const TOP: usize = 5;
 pub fn register(_registry: &mut Registry) {}
 
 /// What has been measured so far.
-pub fn results(session: Session) -> ReadSignal<Option<Profile>> {
+pub fn results(session: Session) -> ReadSignal<Option<Rc<Profile>>> {
     *Profiler::of(session).profile
 }
 
