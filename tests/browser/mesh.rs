@@ -45,10 +45,17 @@ fn a_buffer_is_shown_as_hex_or_under_a_layout() {
 }
 
 #[test]
-fn vertices_that_the_gpu_wrote_come_from_replay() {
-    let page = at(Page::with_capture("gl-feedback"), 23);
+fn a_buffer_that_the_gpu_wrote_comes_from_replay() {
+    let captured = |page| {
+        let page = at(page, 23);
+        page.click_text(".panel .segments button", "Buffer");
+        page.choose(".panel select", "Captured");
+        page.fill(".panel .layout", "vec2");
+        page
+    };
+    let page = captured(Page::with_capture("gl-feedback"));
     page.wait_for_text(".panel .notice", "the GPU may have written the buffer at event 11");
-    let page = at(Page::with_replay("gl-feedback"), 23);
+    let page = captured(Page::with_replay("gl-feedback"));
     page.wait_for_text(".panel .rows", "0.5, 0.5");
     page.wait_for_text(".panel .origin", "Read from the replay.");
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rdc_core::{
     Capture,
     contents::Contents,
-    frame::{Eid, Frame, Kind, Work},
+    frame::{Draw, Eid, Frame, Kind, Work},
     state::{State, States},
 };
 use rdc_views::{
@@ -51,7 +51,12 @@ impl Scene {
     }
 
     fn mesh(&self, eid: Eid) -> Mesh {
-        let (state, Work::Draw(draw)) = (self.state(eid), self.frame.action(eid).unwrap().work) else { panic!() };
+        let state = self.state(eid);
+        let draw = match self.frame.action(eid).unwrap().work {
+            Work::Draw(draw) => draw,
+            // `gl-feedback` draws as many as the GPU captured.
+            _ => Draw { vertices: 6, ..Draw::default() },
+        };
         Mesh::new(&state, draw, &self.library.reflection(&self.capture, &state.shaders[0]).unwrap().inputs)
     }
 }
@@ -97,6 +102,22 @@ fn block_members_show_their_own_words() {
         ];
         assert_holds(&scene.constants(scene.draw(0)), &expected);
     }
+}
+
+#[test]
+fn a_matrix_from_hlsl_keeps_the_rows_of_its_source() {
+    const FROM_GLSL_460: [u8; 8] = [2, 0, 0, 0, 0xcc, 1, 0, 0];
+    let Scene { capture, library, .. } = Scene::open("vk-blocks");
+    let mut code =
+        library.shaders.all().iter().find(|it| it.stage == Some(Stage::Fragment)).unwrap().code(&capture).unwrap();
+    let matrix = |code: &[u8]| {
+        let block = shader::reflect(Language::Spirv, code, &Entry::default()).resources.remove(0).contents.unwrap();
+        format!("{} {}", block.members()[5].of.name, block.members()[5].place())
+    };
+    assert_eq!(matrix(&code), "mat2x3 at 48, columns 16 apart");
+    let language = code.windows(8).position(|words| words == FROM_GLSL_460).unwrap();
+    code[language] = 5;
+    assert_eq!(matrix(&code), "float2x3 at 48, rows 16 apart");
 }
 
 #[test]

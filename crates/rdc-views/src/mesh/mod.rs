@@ -19,7 +19,7 @@ pub use self::{
     table::{Layout, LayoutError, Table, buffer_rows},
     wireframe::Wireframe,
 };
-use crate::shader::{Parameter, little_endian};
+use crate::shader::{Parameter, float, little_endian};
 
 /// Elements that are nearer than this are read together.
 const GAP_BYTES: u64 = 64 << 10;
@@ -198,6 +198,8 @@ fn distinct(vertices: &[Vertex]) -> (Vec<u64>, Vec<Option<usize>>) {
 fn spell(value: &Value) -> String {
     match *value {
         Value::Normalised { value, .. } => ((value * 1e5).round() / 1e5).to_string(),
+        Value::Float(value) => float(value),
+        Value::Double(value) => float(value),
         _ => value.to_string(),
     }
 }

@@ -22,7 +22,7 @@ mod values;
 pub use rdc_core::state::Stage;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::values::{Number, little_endian, spell};
+pub(crate) use self::values::{Number, float, little_endian, spell};
 pub use self::{
     constants::Block,
     highlight::{Ink, highlight},

@@ -97,7 +97,7 @@ pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
 }
 
 /// The shortest text that reads back the same, with an exponent where it is very large or small.
-fn float(value: impl std::fmt::Debug) -> String {
+pub(crate) fn float(value: impl std::fmt::Debug) -> String {
     format!("{value:?}").trim_end_matches(".0").into()
 }
 

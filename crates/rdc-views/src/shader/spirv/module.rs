@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::words::{Instruction, Instructions, decoration, op};
 use crate::shader::{Entry, Matrix, Member, Numeric, Scalar, Shape, Specialisation, Type, limits};
 
+const HLSL: u32 = 5;
+
 /// An ID, or with an index, a member of a structure.
 pub type Target = (u32, Option<u32>);
 
@@ -16,6 +18,7 @@ pub struct Module<'a> {
     pub specialisation: Vec<Specialisation>,
     pub types: BTreeMap<u32, Instruction<'a>>,
     pub is_damaged: bool,
+    is_from_hlsl: bool,
     names: BTreeMap<Target, Instruction<'a>>,
     decorations: BTreeMap<(Target, u32), u32>,
     constants: BTreeMap<u32, u64>,
@@ -43,6 +46,7 @@ impl<'a> Module<'a> {
         let (whole, member) = ((it.word(0), None), (it.word(0), Some(it.word(1))));
         let literal = u64::from(it.word(2)) | u64::from(it.word(3)) << 32;
         match it.op {
+            op::SOURCE => self.is_from_hlsl = it.word(0) == HLSL,
             op::ENTRY_POINT => self.entry_points.push(it),
             op::EXECUTION_MODE => self.modes.push(it),
             op::VARIABLE if self.variables.len() < limits::DECLARATIONS => self.variables.push(it),
@@ -144,8 +148,19 @@ impl<'a> Module<'a> {
             }
             op::TYPE_SAMPLER => Type::opaque("sampler"),
             op::TYPE_ACCELERATION_STRUCTURE => Type::opaque("accelerationStructureEXT"),
-            _ => self.numeric(it, matrix).map_or(Type::opaque("unknown"), |of| Type::numeric(&of.glsl_name(), of)),
+            _ => self.numeric(it, matrix).map_or(Type::opaque("unknown"), |of| self.as_in_source(of)),
         }
+    }
+
+    /// Compilers give the rows of an HLSL matrix to SPIR-V as its columns.
+    fn as_in_source(&self, mut of: Numeric) -> Type {
+        if !self.is_from_hlsl {
+            return Type::numeric(&of.glsl_name(), of);
+        }
+        if let Some(matrix) = &mut of.matrix {
+            (of.rows, of.columns, matrix.is_row_major) = (of.columns, of.rows, !matrix.is_row_major);
+        }
+        Type::numeric(&of.hlsl_name(), of)
     }
 
     fn structure(&mut self, it: Instruction, depth: usize) -> Type {

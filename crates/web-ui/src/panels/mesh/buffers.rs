@@ -3,7 +3,6 @@
 use rdc_protocol::Command;
 use rdc_views::mesh::{Buffers, Provenance, Replayed, Span};
 
-use super::super::shaders::worker::contents;
 use crate::{prelude::*, sidecar::Status};
 
 /// New indices can lead to further vertices.
@@ -19,7 +18,10 @@ pub struct At {
 impl At {
     pub fn read<T>(self, open: &Open, read: impl FnOnce(Buffers) -> T) -> T {
         let replayed: Vec<Replayed> = self.replayed.into_iter().map(|(span, bytes)| (span, bytes.into_vec())).collect();
-        read(Buffers { replayed: &replayed, ..Buffers::for_event(open.capture, open.frame, &contents(open), self.eid) })
+        read(Buffers {
+            replayed: &replayed,
+            ..Buffers::for_event(open.capture, open.frame, &open.contents(), self.eid)
+        })
     }
 }
 

@@ -4,12 +4,7 @@ use std::ops::Range;
 
 use rdc_views::mesh::{Layout, Table, buffer_rows};
 
-use super::{
-    super::shaders::worker::{contents, name},
-    Chosen,
-    buffers::At,
-    rows,
-};
+use super::{Chosen, buffers::At, rows};
 use crate::prelude::*;
 
 pub fn register(registry: &mut Registry) {
@@ -23,8 +18,8 @@ impl Query for ListBuffers {
     type Answer = Vec<(ResourceId, String)>;
 
     fn answer(self, open: &Open) -> Result<Self::Answer> {
-        let title = |id, size| format!("{} ({})", name(open, id), text::bytes(size));
-        Ok(contents(open).buffers().map(|buffer| (buffer.id, title(buffer.id, buffer.size))).collect())
+        let title = |id, size| format!("{} ({})", open.resources().name(id), text::bytes(size));
+        Ok(open.contents().buffers().map(|buffer| (buffer.id, title(buffer.id, buffer.size))).collect())
     }
 }
 

@@ -6,7 +6,6 @@ use rdc_core::{frame::Work, state::Stage};
 use rdc_views::mesh::{Mesh, Provenance, Table};
 
 use super::{
-    super::shaders::worker::{library, name, state},
     Chosen,
     buffers::{At, ask_current, provenance_notice},
     rows,
@@ -22,13 +21,13 @@ fn mesh(open: &Open, eid: Eid) -> std::result::Result<Mesh, &'static str> {
     let draw = match open.frame.action(eid).map(|action| action.work) {
         Some(Work::Draw(draw)) => draw,
         Some(Work::Unknown) => {
-            return Err("Only the GPU knows what this call draws. With the sidecar, replay finds out.");
+            return Err("Only the GPU knows how many vertices this call draws.");
         }
         _ => return Err("Select a draw to see its vertices."),
     };
-    let state = state(open, eid).ok_or("The state at this draw is not known.")?;
+    let state = open.state(eid).ok_or("The state at this draw is not known.")?;
     let shader = state.shaders.iter().find(|shader| shader.stage == Stage::Vertex);
-    let reflection = shader.and_then(|shader| library(open).reflection(open.capture, shader)).unwrap_or_default();
+    let reflection = shader.and_then(|shader| open.library().reflection(open.capture, shader)).unwrap_or_default();
     Ok(Mesh::new(&state, draw, &reflection.inputs))
 }
 
@@ -61,7 +60,7 @@ impl Query for Describe {
                 instances: draw.instances,
                 position: mesh.position(),
                 attributes: mesh.attributes.into_iter().map(|it| it.name).collect(),
-                buffers: buffers.into_iter().map(|id| (id, name(open, id))).collect(),
+                buffers: buffers.into_iter().map(|id| (id, open.resources().name(id).into_owned())).collect(),
             }
         }))
     }

@@ -34,8 +34,12 @@ pub fn view(session: Session, code: Rc<Code>) -> View {
     forms.extend((code.language == Language::Spirv).then(|| (Form::Pseudocode, "Decompiled".into())));
     forms.extend((code.language != Language::Glsl).then(|| (Form::Disassembly, "Disassembly".into())));
     let form = create_signal(forms.iter().find(|(form, _)| *form == wishes.form.get()).unwrap_or(&forms[0]).0);
-    let first = form.get();
-    create_effect(move || drop(Some(form.get()).filter(|&form| form != first).inspect(|&form| wishes.form.set(form))));
+    // What a shader falls back to is not the user's wish.
+    let mut is_first = true;
+    create_effect(move || match (form.get(), std::mem::take(&mut is_first)) {
+        (_, true) => {}
+        (chosen, false) => wishes.form.set(chosen),
+    });
 
     let file_name = |name: &str| name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
     let files: Vec<_> = code.sources.iter().map(|file| file_name(&file.name)).enumerate().collect();

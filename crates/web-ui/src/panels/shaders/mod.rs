@@ -3,7 +3,7 @@
 mod code;
 mod constants;
 mod reflection;
-pub mod worker;
+mod worker;
 
 use rdc_views::shader::Stage;
 

@@ -1,14 +1,11 @@
 //! What the worker answers about shaders.
 
-use std::{cell::RefCell, ops::Range};
+use std::ops::Range;
 
-use rdc_core::{
-    contents::Contents,
-    state::{self, State, States},
-};
+use rdc_core::state;
 use rdc_views::{
     mesh::Layout,
-    shader::{self, Block, Entry, Kind, Language, Library, Parameter, Reflection, Resource, SourceFile, Stage},
+    shader::{self, Block, Entry, Kind, Language, Parameter, Reflection, Resource, SourceFile, Stage},
 };
 
 use super::super::mesh::buffers::At;
@@ -21,22 +18,6 @@ pub fn register(registry: &mut Registry) {
     registry.query::<ListShaders>().query::<ListBound>().query::<GetCode>().query::<Reflect>().query::<GetConstants>();
 }
 
-pub fn library(open: &Open) -> Rc<Library> {
-    open.cached(|| Library::new(open.capture))
-}
-
-pub fn state(open: &Open, eid: Eid) -> Option<State> {
-    open.cached(|| RefCell::new(States::new(open.capture))).borrow_mut().at(open.capture, open.frame, eid)
-}
-
-pub fn contents(open: &Open) -> Rc<Contents> {
-    open.cached(|| Contents::build(open.capture, open.frame))
-}
-
-pub fn name(open: &Open, id: ResourceId) -> String {
-    open.resources().name(id).into()
-}
-
 /// One shader of the capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Key {
@@ -46,7 +27,7 @@ pub struct Key {
 
 impl Key {
     fn find(self, open: &Open) -> Result<shader::Shader> {
-        let library = library(open);
+        let library = open.library();
         let found = match self.stage {
             Some(stage) => library.shaders.find(self.resource, stage),
             None => library.shaders.of(self.resource).first(),
@@ -64,9 +45,9 @@ impl Query for ListShaders {
     fn answer(self, open: &Open) -> Result<Self::Answer> {
         let item = |&shader::Shader { resource, stage, language, .. }: &shader::Shader| {
             let kind = stage.map_or(language.name(), Stage::name);
-            (Key { resource, stage }, format!("{} ({kind})", name(open, resource)))
+            (Key { resource, stage }, format!("{} ({kind})", open.resources().name(resource)))
         };
-        Ok(library(open).shaders.all().iter().map(item).collect())
+        Ok(open.library().shaders.all().iter().map(item).collect())
     }
 }
 
@@ -77,7 +58,7 @@ impl Query for ListBound {
     type Answer = Vec<Key>;
 
     fn answer(self, open: &Open) -> Result<Vec<Key>> {
-        let shaders = state(open, self.0).unwrap_or_default().shaders;
+        let shaders = open.state(self.0).unwrap_or_default().shaders;
         Ok(shaders.iter().map(|shader| Key { resource: shader.resource, stage: Some(shader.stage) }).collect())
     }
 }
@@ -102,7 +83,7 @@ impl Query for GetCode {
         let bytes = shader.code(open.capture)?;
         Ok(Code {
             language: shader.language,
-            file_name: format!("{}.{}", name(open, shader.resource), shader.extension()),
+            file_name: format!("{}.{}", open.resources().name(shader.resource), shader.extension()),
             sources: shader::sources(shader.language, &bytes),
             skipped_lines: shader::reflect(shader.language, &bytes, &Entry::default()).skipped_lines,
             bytes: bytes.into(),
@@ -148,9 +129,9 @@ impl Query for Reflect {
 
     fn answer(self, open: &Open) -> Result<Declared> {
         let (Self(key, eid), api) = (self, open.capture.api());
-        let state = state(open, eid).unwrap_or_default();
+        let state = open.state(eid).unwrap_or_default();
         let running = state.shaders.iter().find(|it| (it.resource, Some(it.stage)) == (key.resource, key.stage));
-        let reflection: Rc<Reflection> = match running.and_then(|it| library(open).reflection(open.capture, it)) {
+        let reflection: Rc<Reflection> = match running.and_then(|it| open.library().reflection(open.capture, it)) {
             Some(reflection) => reflection,
             None => {
                 let (shader, entry) = (key.find(open)?, Entry { stage: key.stage, ..Entry::default() });
@@ -179,7 +160,7 @@ impl Query for Reflect {
             }
         };
         Ok(Declared {
-            name: name(open, key.resource),
+            name: open.resources().name(key.resource).into_owned(),
             facts: reflection.facts.iter().map(|(title, fact)| (title.to_string(), fact.clone())).collect(),
             notes: reflection.notes.clone(),
             inputs: reflection.inputs.clone(),
@@ -192,8 +173,8 @@ impl Query for Reflect {
 fn bound(open: &Open, declared: &Resource, binding: &state::Binding) -> Option<Bound> {
     let resource = binding.view.resource.non_null()?;
     let (layout, skipped) = declared.contents.as_ref().map(Layout::text_for).unwrap_or_default();
-    let table = contents(open).buffer(resource).map(|_| (layout, binding.view.offset.saturating_add(skipped)));
-    Some(Bound { resource, name: name(open, resource), table })
+    let table = open.contents().buffer(resource).map(|_| (layout, binding.view.offset.saturating_add(skipped)));
+    Some(Bound { resource, name: open.resources().name(resource).into_owned(), table })
 }
 
 #[derive(Serialize, Deserialize)]
@@ -204,10 +185,11 @@ impl Query for GetConstants {
     type Answer = Vec<(Block, String)>;
 
     fn answer(self, open: &Open) -> Result<Self::Answer> {
-        let state = state(open, self.1.eid).unwrap_or_default();
+        let state = open.state(self.1.eid).unwrap_or_default();
         let Some(shader) = state.shaders.iter().find(|shader| shader.stage == self.0) else { return Ok(Vec::new()) };
-        let blocks = self.1.read(open, |buffers| library(open).constants(buffers, &state, shader));
-        let buffer_name = |block: &Block| block.buffer.map(|(id, _)| name(open, id)).unwrap_or_default();
+        let blocks = self.1.read(open, |buffers| open.library().constants(buffers, &state, shader));
+        let buffer_name =
+            |block: &Block| block.buffer.map(|(id, _)| open.resources().name(id).into_owned()).unwrap_or_default();
         Ok(blocks.into_iter().map(|block| (buffer_name(&block), block)).map(|(name, block)| (block, name)).collect())
     }
 }
