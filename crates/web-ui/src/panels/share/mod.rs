@@ -1,28 +1,27 @@
-//! The share panel.
+//! Sharing: the panel that makes a link, and the screen that shows one.
 
+mod making;
+mod received;
+mod summary;
+
+pub use received::{open_link, open_report, opened};
+
+use self::making::{Choices, MakeLink, MakeReport};
 use crate::prelude::*;
 
-pub fn register(_registry: &mut Registry) {}
+pub fn register(registry: &mut Registry) {
+    registry.query::<MakeLink>().query::<MakeReport>().query::<received::Fingerprint>();
+}
 
-pub fn view(_session: Session) -> View {
-    View::new()
+pub fn view(session: Session) -> View {
+    making::view(session)
 }
 
 /// What sharing puts in the page's top bar.
-pub fn toolbar(_session: Session) -> View {
-    View::new()
+pub fn toolbar(session: Session) -> View {
+    // From now on it follows the panel in front.
+    Choices::of(session);
+    let share = button("Share", move || session.go(|place| place.panel = Panel::Share));
+    let share = share.class("share-button").title("Make a link that carries this capture's summary");
+    (received::mismatch(session), share).into()
 }
-
-/// Is offered the address bar's fragment (with its `#`), and any pasted text. Returns whether it was a link, which it
-/// then shows with [`App::show`](crate::app::App::show).
-pub fn open_link(_app: crate::app::App, _text: &str) -> bool {
-    false
-}
-
-/// Is offered every dropped or chosen file, before it is taken for a capture. Returns whether it was a report.
-pub async fn open_report(_app: crate::app::App, _file: &web_sys::File) -> bool {
-    false
-}
-
-/// Called once for each capture, when it has opened.
-pub fn opened(_session: Session) {}
