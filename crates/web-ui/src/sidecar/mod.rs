@@ -7,6 +7,7 @@ mod upload;
 pub use connection::{Connection, Replies};
 use rdc_protocol::{Command, Reply, Served};
 pub use replay::{Replay, Status};
+pub use upload::upload;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, Response};
@@ -29,7 +30,9 @@ pub struct Sidecar {
     pub link: Signal<Link>,
     /// The capture that the sidecar was started with.
     pub served: Signal<Option<Served>>,
-    /// That capture, once the page has fetched it.
+    /// The stored base of share links.
+    pub share_base: Signal<Option<String>>,
+    /// The served capture, once the page has fetched it.
     fetched: Signal<Option<File>>,
     token: Signal<Option<String>>,
 }
@@ -41,6 +44,7 @@ impl Sidecar {
         let sidecar = Self {
             link: create_signal(Link::Absent),
             served: create_signal(None),
+            share_base: create_signal(None),
             fetched: create_signal(None),
             token: create_signal(kept),
         };
@@ -59,13 +63,20 @@ impl Sidecar {
         let location = window().location();
         let fragment = location.hash().unwrap_or_default();
         let Some(token) = fragment.strip_prefix("#token=") else { return };
+        // A share link can follow it.
+        let (token, rest) = token.split_once('&').map_or((token, String::new()), |(token, rest)| (token, format!("#{rest}")));
         let _ = window()
             .history()
-            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&location.pathname()?)));
+            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&(location.pathname()? + &rest))));
         if let Ok(Some(storage)) = window().session_storage() {
             let _ = storage.set_item(TOKEN_KEY, token);
         }
         self.token.set(Some(token.to_owned()));
+    }
+
+    /// A further connection, for a second replay.
+    pub async fn connect(self) -> Result<Connection> {
+        self.greet(&self.token.get_clone_untracked().unwrap_or_default()).await
     }
 
     pub async fn fetch_served(self, served: &Served) -> Result<File> {
@@ -102,7 +113,10 @@ impl Sidecar {
         let origin = window().location().origin().map_err(Failure::thrown)?;
         let connection = Connection::open(&format!("{}/ws?token={token}", origin.replacen("http", "ws", 1))).await?;
         match connection.send(Command::Hello { version: rdc_protocol::VERSION }, &[]).last().await?.0 {
-            Reply::Welcome { served, .. } => {
+            Reply::Welcome { served, share_base, .. } => {
+                if self.share_base.with_untracked(|known| *known != share_base) {
+                    self.share_base.set(share_base);
+                }
                 if self.served.with_untracked(|known| *known != served) {
                     self.fetched.set(None);
                     self.served.set(served);
