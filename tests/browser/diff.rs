@@ -25,7 +25,7 @@ fn a_second_capture_is_compared_with_no_sidecar() {
 fn the_sidecar_adds_pictures_and_counters() {
     let page = Page::with_replay("gl-changes");
     page.drop_file(&fixture("gl-changes-draw"), ".compare");
-    page.wait_for_text(".verdict", "64 of 4,096 pixels differ. The targets first diverge at event 15 in B.");
+    page.wait_for_text(".verdict", "64 of 4,096 pixels differ. The targets first diverge at event 16 in B.");
     let at = |title| page.pixel(&format!("canvas[aria-label={title}]"), 20, 20);
     assert_eq!(["A", "B", "Difference"].map(at), [[32, 32, 64, 255], [255; 4], [255, 0, 255, 255]]);
     page.wait_for_text("[aria-label=Counters] tr", "samples_passed 704 768 +9.1%");

@@ -85,7 +85,7 @@ fn one_shader_line() {
 
 #[test]
 fn one_extra_draw_is_one_insertion_and_the_other_way_one_removal() {
-    for (api, eid) in [("gl", 15), ("vk", 19)] {
+    for (api, eid) in [("gl", 16), ("vk", 19)] {
         assert_eq!(only_change(api, "draw", "added", "Row")["events"], json!([{"a": null, "b": eid}]));
         let text = diff(&format!("{api}-changes-draw"), &format!("{api}-changes"), &[]).expect(1).stdout;
         assert!(text.starts_with(&format!("1 draw removed at event {eid} in A: ")), "{text}");

@@ -36,7 +36,7 @@ impl Step<'_> {
 /// The actions of both frames, in the second's order. One that it lacks follows the last that kept its place.
 pub fn steps([a, b]: &[Vec<Item>; 2]) -> Vec<Step<'_>> {
     let keys = [a, b].map(|items| items.iter().map(|item| item.keys).collect::<Vec<_>>());
-    let alignment = Alignment::new([&keys[0], &keys[1]], |x, y| differences(&a[x], &b[y], None).len());
+    let alignment = Alignment::new([&keys[0], &keys[1]], |x, y| distance(&a[x], &b[y]));
     let (moved, mut after) = (alignment.moved(), 0);
     let mut steps = Vec::new();
     for (at, partner) in alignment.partners[0].iter().enumerate() {
@@ -87,6 +87,15 @@ pub fn compare(steps: &[Step], groups: &mut Groups) {
             }
         }
     }
+}
+
+/// The number of facts that differ and then, to tell whose matrix is whose, the number of their components that do.
+fn distance(a: &Item, b: &Item) -> usize {
+    const COMPONENTS: usize = 1 << 12;
+    let found = differences(a, b, None);
+    let constants = found.iter().filter(|it| it.0 == ChangeKind::Constants).filter_map(|(_, [a, b])| a.zip(*b));
+    let components = constants.flat_map(|(a, b)| a.shown.split(' ').zip(b.shown.split(' '))).filter(|(a, b)| a != b);
+    found.len().saturating_mul(COMPONENTS).saturating_add(components.take(COMPONENTS - 1).count())
 }
 
 type Counterparts = HashSet<(ResourceId, ResourceId)>;

@@ -35,7 +35,7 @@ struct Guide {
 }
 
 impl Alignment {
-    /// `distance` counts the differences between an action of each side.
+    /// `distance` says how unlike an action of each side are.
     pub fn new(sides: [&[Keys]; 2], distance: impl Fn(usize, usize) -> usize) -> Self {
         let mut alignment = Self { partners: sides.map(|side| vec![None; side.len()]) };
         // Markers come first, but a renamed one must not turn all that is inside it into additions.

@@ -8,7 +8,7 @@ use rdc_core::{
 };
 use twox_hash::XxHash64;
 
-use super::facts::{Fact, digest};
+use super::facts::{Behind, Fact, digest};
 use crate::text;
 
 /// Later values are compared as one.
@@ -47,7 +47,31 @@ pub fn arguments(chunk: &Chunk, describe: &mut dyn FnMut(String, ResourceId) -> 
             Blob { offset: chunk.header.payload.start, size: chunk.header.payload.end - chunk.header.payload.start };
         list.facts.push(bytes_fact("bytes that are not understood".into(), chunk.capture, payload));
     }
+    settle_clear_values(&mut list.facts);
     list.facts
+}
+
+/// Vulkan's clear value is a union, and programs leave the half that depth and stencil do not use uninitialised.
+fn settle_clear_values(facts: &mut [Fact]) {
+    let is_depth = |facts: &[Fact], name: &str| {
+        let value = |facts: &[Fact], name: String| facts.iter().find(|it| it.name == name).map(|it| it.shown.clone());
+        if let Some(attachment) = name.strip_suffix(".clearValue") {
+            let aspects = value(facts, format!("{attachment}.aspectMask"));
+            return Some(aspects.map_or(!attachment.contains("Color"), |aspects| !aspects.contains("COLOR")));
+        }
+        let index = name.strip_prefix("RenderPassBegin.pClearValues")?;
+        let pass = facts.iter().find_map(|it| if let Behind::Object(pass) = &it.behind { Some(pass) } else { None })?;
+        let format = value(&pass.facts, format!("CreateInfo.pAttachments{index}.format"))?;
+        Some(format.contains("_D") || format.contains("_S8"))
+    };
+    for at in 0..facts.len() {
+        if is_depth(facts, &facts[at].name) == Some(true)
+            && let [depth, stencil, ..] = facts[at].shown.split(", ").collect::<Vec<_>>()[..]
+        {
+            let stencil = stencil.parse().map_or(u8::MAX, |bits: f32| bits.to_bits() as u8);
+            facts[at] = Fact::new(facts[at].name.clone(), format!("depth {depth}, stencil {stencil}"));
+        }
+    }
 }
 
 fn bytes_fact(name: String, capture: &Capture, blob: Blob) -> Fact {

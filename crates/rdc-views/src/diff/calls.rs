@@ -18,8 +18,9 @@ use super::{
     outline::{Outliner, is_item},
 };
 
-/// How often these are called depends on timing and on threads.
-const INCIDENTAL: [&str; 6] = [
+/// How often these are called depends on timing and on threads. What D3D11 maps is undefined where it is not written.
+const INCIDENTAL: [&str; 7] = [
+    "ID3D11DeviceContext::Unmap",
     "Implicit thread",
     "vkGetFenceStatus",
     "vkGetEventStatus",

@@ -23,7 +23,7 @@ pub fn key(settings: &Settings) -> u64 {
     digest(settings.entries().iter().map(|it| (it.setting as u16, it.index, bits(it.value))).collect::<Vec<_>>())
 }
 
-pub fn settings(settings: &Settings, prefix: &str, is_wanted: impl Fn(Setting) -> bool) -> Vec<Fact> {
+pub fn settings(settings: &Settings, prefix: &str, is_wanted: impl Fn(&Entry) -> bool) -> Vec<Fact> {
     let fact = |entry: &Entry| {
         let place = match (entry.setting.group(), entry.index) {
             (Group::StencilFace, 0) => " (front)".to_owned(),
@@ -34,17 +34,19 @@ pub fn settings(settings: &Settings, prefix: &str, is_wanted: impl Fn(Setting) -
         let fact = Fact::new(format!("{prefix}{}{place}", entry.setting.name()), entry.value.to_string());
         if is_inert(settings, entry) { Fact { digest: 0, ..fact }.with(Behind::Inert) } else { fact }
     };
-    settings.entries().iter().filter(|entry| is_wanted(entry.setting)).map(fact).collect()
+    // One GL call sets every viewport.
+    let is_echo = |it: &Entry| it.setting.group() == Group::Viewport && it.index > 0 && settings.get(it.setting, 0) == Some(it.value);
+    settings.entries().iter().filter(|entry| is_wanted(entry) && !is_echo(entry)).map(fact).collect()
+}
+
+pub fn applies_to_draw(setting: Setting) -> bool {
+    !matches!(setting, Setting::ClearColour | Setting::ClearDepth | Setting::ClearStencil)
 }
 
 /// On GL, these decide what a clear does.
 pub fn applies_to_clear(setting: Setting) -> bool {
     use Setting::*;
-    matches!(setting, ScissorTest | Scissor | WriteMask) || is_clear_value(setting)
-}
-
-pub fn is_clear_value(setting: Setting) -> bool {
-    setting.name().starts_with("Clear")
+    matches!(setting, ScissorTest | Scissor | WriteMask) || !applies_to_draw(setting)
 }
 
 fn is_inert(settings: &Settings, entry: &Entry) -> bool {

@@ -5,7 +5,7 @@ use std::{collections::HashMap, rc::Rc};
 use rdc_core::{
     Api, ResourceId,
     frame::{Action, Eid, Kind, Part, Work},
-    state::{Attachment, Role, Setting, State, States, Target, View},
+    state::{Attachment, Entry, Group, Role, Setting, State, States, Target, View},
 };
 
 use super::{
@@ -137,7 +137,7 @@ impl<'a> Outliner<'a> {
         self.unlisted_from = self.unlisted_from.or(state.has_unlisted_bindings.then_some(eid));
         sections.extend(self.programs.sections(&state, &mut self.data, &mut self.sections, eid));
         if !state.is_compute {
-            sections.push(self.settings(&state, "draw", |setting| !fixed::is_clear_value(setting)));
+            sections.push(self.settings(&state, "draw", fixed::applies_to_draw));
             let layout = Section::new(ChangeKind::State, "layout", fixed::vertex_layout(&state, capture.api()));
             let geometry = Section::new(
                 ChangeKind::Resources,
@@ -185,8 +185,11 @@ impl<'a> Outliner<'a> {
     }
 
     fn settings(&mut self, state: &State, name: &str, is_wanted: fn(Setting) -> bool) -> Rc<Section> {
-        let make = || Section::new(ChangeKind::State, name, fixed::settings(&state.settings, "", is_wanted));
-        self.sections.cached(digest((name, fixed::key(&state.settings))), make)
+        let colour = |target: &Target| if let Attachment::Colour(index) = target.attachment { Some(index) } else { None };
+        let colours: Vec<_> = state.targets.iter().filter_map(colour).collect();
+        let has_target = |entry: &Entry| entry.setting.group() != Group::TargetBlending || colours.contains(&entry.index.into());
+        let facts = || fixed::settings(&state.settings, "", |entry| is_wanted(entry.setting) && has_target(entry));
+        self.sections.cached(digest((name, &colours, fixed::key(&state.settings))), || Section::new(ChangeKind::State, name, facts()))
     }
 
     fn targets(&mut self, targets: &[Target], eid: Eid) -> Section {

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, rc::Rc};
 
 use rdc_core::{
-    ResourceId,
+    Api, ResourceId,
     frame::Eid,
     state::{self, Binding, Class, Program, Role, Stage, State},
 };
@@ -68,7 +68,7 @@ impl<'a> Programs<'a> {
             if readers.is_empty() && binding.name.is_none() && !can_read_anything {
                 continue;
             }
-            let name = name(binding, readers.first());
+            let name = name(capture.api(), binding, readers.first());
             let has_members = |reader: &Reader| reader.declared.contents.is_some();
             if binding.class <= Class::Constants && !readers.is_empty() && readers.iter().all(has_members) {
                 sections.extend(readers.iter().filter_map(|reader| self.block(reader, binding, data, shared, eid)));
@@ -151,7 +151,7 @@ impl<'a> Programs<'a> {
             Some(bytes) => digest(bytes),
             None => data.read(range, eid)?.digest,
         };
-        let name = name(binding, Some(reader));
+        let name = name(capture.api(), binding, Some(reader));
         let title = format!("{} {name}", reader.shader.stage.name());
         Some(shared.cached(digest((&title, reader.code, &reader.shader.specialisation, bytes)), || {
             let mut alone = State::default();
@@ -184,24 +184,20 @@ impl std::hash::Hash for Code {
     }
 }
 
-/// Unique among the bindings of a state.
-fn name(binding: &Binding, reader: Option<&Reader>) -> String {
+/// On D3D each stage has slots, and so names, of its own.
+fn name(api: Api, binding: &Binding, reader: Option<&Reader>) -> String {
     let Binding { class, space, slot, element, .. } = binding;
-    let is_shared =
-        [Stage::Vertex, Stage::Fragment, Stage::Compute].iter().all(|&stage| binding.stages.contains(stage));
-    match (&binding.name, reader.filter(|reader| !reader.declared.name.is_empty())) {
+    let name = match (&binding.name, reader.filter(|reader| !reader.declared.name.is_empty())) {
         (Some(name), _) => name.to_string(),
-        (_, Some(Reader { declared, element, shader, .. })) => {
-            let element = if declared.count == Some(1) { String::new() } else { format!("[{element}]") };
-            let stage = if is_shared { String::new() } else { format!("{}: ", shader.stage.name()) };
-            format!("{stage}{}{element}", declared.name)
-        }
-        _ => {
-            let stages = [Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment];
-            let stage = stages.into_iter().find(|&stage| !is_shared && binding.stages.contains(stage));
-            let stage = stage.map(|stage| format!("{}: ", stage.name())).unwrap_or_default();
-            format!("{stage}{class:?} {space}.{slot}[{element}]")
-        }
+        (_, Some(Reader { declared, .. })) if declared.count == Some(1) => declared.name.clone(),
+        (_, Some(Reader { declared, element, .. })) => format!("{}[{element}]", declared.name),
+        _ => format!("{class:?} {space}.{slot}[{element}]"),
+    };
+    let stages = [Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment];
+    let stage = reader.map(|it| it.shader.stage).or(stages.into_iter().find(|&stage| binding.stages.contains(stage)));
+    match stage.filter(|_| matches!(api, Api::D3d11 | Api::D3d12)) {
+        Some(stage) => format!("{}: {name}", stage.name()),
+        None => name,
     }
 }
 

@@ -26,8 +26,7 @@ use super::{
     output::{self, tell},
     replayer::{Options, Replayer},
 };
-
-const DEFAULT_PORT: u16 = 7467;
+use crate::server::DEFAULT_PORT;
 
 #[derive(clap::Args)]
 pub struct Args {
