@@ -15,7 +15,9 @@ fn link_of(name: &str, base: &str, flags: &[&str]) -> String {
 
 fn paste(page: &Page, text: &str) {
     let data = format!("(data => (data.setData('text/plain', {}), data))(new DataTransfer())", json!(text));
-    page.eval(&format!("document.body.dispatchEvent(new ClipboardEvent('paste', {{ bubbles: true, clipboardData: {data} }}))"));
+    page.eval(&format!(
+        "document.body.dispatchEvent(new ClipboardEvent('paste', {{ bubbles: true, clipboardData: {data} }}))"
+    ));
 }
 
 fn shown_link(page: &Page) -> String {

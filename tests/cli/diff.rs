@@ -77,7 +77,8 @@ fn one_shader_line() {
     for api in APIS {
         let change = only_change(api, "shader", "shader", "Textured");
         let detail = only_detail(&change);
-        let lines: Vec<_> = detail["lines"].as_array().unwrap().iter().map(|it| json!([it["added"], it["text"]])).collect();
+        let lines: Vec<_> =
+            detail["lines"].as_array().unwrap().iter().map(|it| json!([it["added"], it["text"]])).collect();
         assert_eq!(detail["name"], "Fragment shader");
         assert_eq!(lines, [json!([false, "  result = texel;"]), json!([true, "  result = texel.bgra;"])]);
     }

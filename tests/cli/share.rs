@@ -47,8 +47,14 @@ fn a_link_carries_the_summary_and_the_selection() {
     let link = user.link("vk-quads", &["--base", BASE, "--event", "26", "--view", "State"]);
     assert!(link.starts_with("https://example.org/rdscope/#share=1."), "{link}");
     let held = user.read(&link);
-    assert_eq!([&held["api"], &held["back_buffer"], &held["counts"]["draws"]], [&json!("Vulkan"), &json!([64, 64]), &json!(3)]);
-    assert!(held["gpu"].as_str().unwrap().starts_with("llvmpipe") && held["renderdoc"].as_str().unwrap().starts_with("1.24"));
+    assert_eq!(
+        [&held["api"], &held["back_buffer"], &held["counts"]["draws"]],
+        [&json!("Vulkan"), &json!([64, 64]), &json!(3)]
+    );
+    assert!(
+        held["gpu"].as_str().unwrap().starts_with("llvmpipe")
+            && held["renderdoc"].as_str().unwrap().starts_with("1.24")
+    );
     assert_eq!(held["selection"], json!({"eid": 26, "name": "vkCmdDrawIndexed", "view": "state"}));
     assert_eq!(names(&held), ["Frame", "Quads", "Plain", "Textured", "Instanced"]);
     assert_eq!((&held["left_out"]["thumbnail"], &held["left_out"]["actions"]), (&json!(true), &json!(4)));
@@ -86,7 +92,10 @@ fn names_and_the_thumbnail_can_be_left_out() {
     let user = User::new();
     let held = user.read(&user.link("vk-quads", &["--long", "--no-names", "--no-thumbnail", "--event", "38"]));
     assert!(["Quads", "Done", "vk-quads", "fixtures"].iter().all(|name| !held.to_string().contains(name)), "{held}");
-    assert_eq!([&held["thumbnail"], &held["left_out"]["names"], &held["left_out"]["thumbnail"]], [&json!(""), &json!(true), &json!(true)]);
+    assert_eq!(
+        [&held["thumbnail"], &held["left_out"]["names"], &held["left_out"]["thumbnail"]],
+        [&json!(""), &json!(true), &json!(true)]
+    );
 }
 
 #[test]
@@ -101,7 +110,8 @@ fn the_fingerprint_survives_recompression_and_tells_runs_apart() {
 #[test]
 fn markdown_keeps_a_captures_text_as_text() {
     let text = User::new().share(&[&fixture("gl-diagnostics"), "--markdown", "--base", BASE]).expect(0).stdout;
-    for line in ["| Draws | `4` |", "| 5 | `<img src=x onerror=alert(1)>` | 1 |", r#"| 19 | `=1+1,"two"\nlines` | 1 |"#] {
+    for line in ["| Draws | `4` |", "| 5 | `<img src=x onerror=alert(1)>` | 1 |", r#"| 19 | `=1+1,"two"\nlines` | 1 |"#]
+    {
         assert!(text.lines().any(|it| it == line), "{line} in {text}");
     }
     assert!(text.contains("[Open in rdscope](<https://example.org/rdscope/#share=1.") && !text.contains('\x1b'));
@@ -110,7 +120,9 @@ fn markdown_keeps_a_captures_text_as_text() {
 #[test]
 fn the_base_is_stored_and_loopback_is_warned_of() {
     let (user, file) = (User::new(), fixture("gl-quads"));
-    let is_local = |ran: Ran| ran.stdout.starts_with("http://127.0.0.1:") && ran.stderr.contains("only where rdscope is installed");
+    let is_local = |ran: Ran| {
+        ran.stdout.starts_with("http://127.0.0.1:") && ran.stderr.contains("only where rdscope is installed")
+    };
     assert!(is_local(user.share(&[&file])));
 
     user.share(&["--set-base", "https://example.org/stored/#token=secret"]).expect(0);

@@ -35,7 +35,9 @@ pub fn settings(settings: &Settings, prefix: &str, is_wanted: impl Fn(&Entry) ->
         if is_inert(settings, entry) { Fact { digest: 0, ..fact }.with(Behind::Inert) } else { fact }
     };
     // One GL call sets every viewport.
-    let is_echo = |it: &Entry| it.setting.group() == Group::Viewport && it.index > 0 && settings.get(it.setting, 0) == Some(it.value);
+    let is_echo = |it: &Entry| {
+        it.setting.group() == Group::Viewport && it.index > 0 && settings.get(it.setting, 0) == Some(it.value)
+    };
     settings.entries().iter().filter(|entry| is_wanted(entry) && !is_echo(entry)).map(fact).collect()
 }
 

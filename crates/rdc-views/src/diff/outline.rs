@@ -185,11 +185,15 @@ impl<'a> Outliner<'a> {
     }
 
     fn settings(&mut self, state: &State, name: &str, is_wanted: fn(Setting) -> bool) -> Rc<Section> {
-        let colour = |target: &Target| if let Attachment::Colour(index) = target.attachment { Some(index) } else { None };
+        let colour =
+            |target: &Target| if let Attachment::Colour(index) = target.attachment { Some(index) } else { None };
         let colours: Vec<_> = state.targets.iter().filter_map(colour).collect();
-        let has_target = |entry: &Entry| entry.setting.group() != Group::TargetBlending || colours.contains(&entry.index.into());
+        let has_target =
+            |entry: &Entry| entry.setting.group() != Group::TargetBlending || colours.contains(&entry.index.into());
         let facts = || fixed::settings(&state.settings, "", |entry| is_wanted(entry.setting) && has_target(entry));
-        self.sections.cached(digest((name, &colours, fixed::key(&state.settings))), || Section::new(ChangeKind::State, name, facts()))
+        self.sections.cached(digest((name, &colours, fixed::key(&state.settings))), || {
+            Section::new(ChangeKind::State, name, facts())
+        })
     }
 
     fn targets(&mut self, targets: &[Target], eid: Eid) -> Section {

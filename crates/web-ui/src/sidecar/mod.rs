@@ -64,10 +64,11 @@ impl Sidecar {
         let fragment = location.hash().unwrap_or_default();
         let Some(token) = fragment.strip_prefix("#token=") else { return };
         // A share link can follow it.
-        let (token, rest) = token.split_once('&').map_or((token, String::new()), |(token, rest)| (token, format!("#{rest}")));
-        let _ = window()
-            .history()
-            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&(location.pathname()? + &rest))));
+        let (token, rest) =
+            token.split_once('&').map_or((token, String::new()), |(token, rest)| (token, format!("#{rest}")));
+        let _ = window().history().and_then(|history| {
+            history.replace_state_with_url(&JsValue::NULL, "", Some(&(location.pathname()? + &rest)))
+        });
         if let Ok(Some(storage)) = window().session_storage() {
             let _ = storage.set_item(TOKEN_KEY, token);
         }

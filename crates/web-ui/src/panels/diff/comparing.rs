@@ -84,13 +84,17 @@ impl Against {
             });
             let both = move || ready(comparison, |it| it.steps.clone()).zip(ready(replay, |it| it.connection.clone()));
             let pictures = step(move || both().map(|(steps, second)| pictures(session, steps, second)));
-            let counters = step(move || ready(pictures, |_| ()).and(both()).map(|(steps, second)| counters(session, steps, second)));
+            let counters = step(move || {
+                ready(pictures, |_| ()).and(both()).map(|(steps, second)| counters(session, steps, second))
+            });
             Self { file, progress, comparison, replay, pictures, counters }
         })
     }
 }
 
-fn step<T, F: Future<Output = Result<T>> + 'static>(mut start: impl FnMut() -> Option<F> + 'static) -> Loaded<Option<T>> {
+fn step<T, F: Future<Output = Result<T>> + 'static>(
+    mut start: impl FnMut() -> Option<F> + 'static,
+) -> Loaded<Option<T>> {
     load(move || {
         let work = start();
         async move {
@@ -108,8 +112,14 @@ pub fn ready<T, U>(step: Loaded<Option<T>>, read: impl FnOnce(&T) -> U) -> Optio
     Option::as_ref(&value).filter(|_| !is_busy).map(read)
 }
 
-async fn compare(session: Session, file: File, readbacks: Readbacks, progress: Signal<Option<Progress>>) -> Result<Comparison> {
-    let first = (FileHandle(session.file.get_clone_untracked()), session.member, session.worker().ask(ReadbacksSoFar).await?);
+async fn compare(
+    session: Session,
+    file: File,
+    readbacks: Readbacks,
+    progress: Signal<Option<Progress>>,
+) -> Result<Comparison> {
+    let first =
+        (FileHandle(session.file.get_clone_untracked()), session.member, session.worker().ask(ReadbacksSoFar).await?);
     let job = Compare([first, (FileHandle(file), None, readbacks)]);
     progress.set(None);
     let mut comparison = Remote::start("page").establish(job, move |at| progress.set(Some(at))).await?;

@@ -28,10 +28,13 @@ pub fn view(session: Session) -> View {
         };
         let name = |side, file: &File| View::from((txt("badge", side), txt("file", file.name())));
         let names = (name("A", &session.file.get_clone_untracked()), name("B", &file));
-        let toolbar = el("toolbar").children((names, el("grow"), choose(), button("Close", move || against.file.set(None))));
+        let toolbar =
+            el("toolbar").children((names, el("grow"), choose(), button("Close", move || against.file.set(None))));
         let body = move || match (against.comparison.is_busy.get(), against.comparison.outcome.get_clone()) {
             (false, Some(Err(cause))) => failure(&cause),
-            (false, Some(Ok(found))) if let Some(found) = &*found => untrack(|| findings(session, against, &found.diff)),
+            (false, Some(Ok(ref found))) if let Some(found) = &**found => {
+                untrack(|| findings(session, against, &found.diff))
+            }
             _ => el("empty").attr("aria-busy", "true").children(("Comparing…", progress_bar(*against.progress))).into(),
         };
         (toolbar, body).into()
@@ -52,14 +55,20 @@ fn findings(session: Session, against: Against, diff: &Diff) -> View {
 /// Rows of a name, its value in each capture, and their difference.
 fn figures(label: &'static str, rows: impl Iterator<Item = [String; 4]>) -> View {
     let class = |column| if column == 0 { "" } else { "number" };
-    let titles = ["", "A", "B", "Change"].into_iter().enumerate().map(|(at, title)| tags::th().class(class(at)).children(title).into());
+    let titles = ["", "A", "B", "Change"]
+        .into_iter()
+        .enumerate()
+        .map(|(at, title)| tags::th().class(class(at)).children(title).into());
     let row = |cells: [String; 4]| {
         let row = tags::tr().class(if matches!(&*cells[3], "" | "noise") { "muted" } else { "" });
         let cells = cells.into_iter().enumerate().map(|(at, cell)| tags::td().class(class(at)).children(cell).into());
         row.children(cells.collect::<Vec<View>>()).into()
     };
     let head = tags::thead().children(tags::tr().children(titles.collect::<Vec<View>>()));
-    tags::table().attr("aria-label", label).children((head, tags::tbody().children(rows.map(row).collect::<Vec<View>>()))).into()
+    tags::table()
+        .attr("aria-label", label)
+        .children((head, tags::tbody().children(rows.map(row).collect::<Vec<View>>())))
+        .into()
 }
 
 /// Only A's events can be selected, as only A is open.

@@ -12,11 +12,16 @@ pub fn view(session: Session, against: Against) -> View {
     let pictures = move || {
         let absence = session.replay.absence().map(|reason| View::from(txt("muted", reason)));
         let found = || ready(against.pictures, |found| untrack(|| pictures(session, found)));
-        absence.or_else(|| failed(against.replay)).or_else(|| failed(against.pictures)).or_else(found).unwrap_or_else(|| waiting("Replaying…"))
+        absence
+            .or_else(|| failed(against.replay))
+            .or_else(|| failed(against.pictures))
+            .or_else(found)
+            .unwrap_or_else(|| waiting("Replaying…"))
     };
     let counters = move || {
         ready(against.pictures, |_| ())?;
-        let found = || ready(against.counters, |changes| figures("Counters", changes.iter().map(|change| change.cells())));
+        let found =
+            || ready(against.counters, |changes| figures("Counters", changes.iter().map(|change| change.cells())));
         Some(section("Counters", failed(against.counters).or_else(found).unwrap_or_else(|| waiting("Measuring…"))))
     };
     (section("Pictures", pictures), counters).into()
@@ -42,7 +47,8 @@ fn figure((title, picture): (&'static str, &texture::Picture)) -> View {
     let (canvas, whole) = (create_node_ref(), picture.clone());
     let picture = Picture { width: picture.width, height: picture.height, rgba: picture.rgba.clone().into() };
     on_mount(move || _ = canvas.try_get().map(|canvas| paint(canvas.unchecked_ref(), &picture)));
-    let save = link("Save", move || _ = whole.to_png().map(|png| download(&format!("{}.png", title.to_lowercase()), &png)));
+    let save =
+        link("Save", move || _ = whole.to_png().map(|png| download(&format!("{}.png", title.to_lowercase()), &png)));
     let canvas = tags::canvas().r#ref(canvas).attr("role", "img").attr("aria-label", title);
     tags::figure().children((canvas, tags::figcaption().children((title, " ", save)))).into()
 }

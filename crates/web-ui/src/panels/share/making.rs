@@ -121,18 +121,28 @@ fn default_base(stored: Option<String>) -> String {
 
 pub fn view(session: Session) -> View {
     let (choices, status) = (Choices::of(session), create_signal(Ok("")));
-    let made = session.query(move || MakeLink { wanted: choices.wanted(session), base: choices.base.get_clone(), form: choices.form.get() });
+    let made = session.query(move || MakeLink {
+        wanted: choices.wanted(session),
+        base: choices.base.get_clone(),
+        form: choices.form.get(),
+    });
     create_effect(move || {
         made.outcome.track();
         status.set(Ok(""));
     });
     let copy = move |part: fn(&Made) -> &str, done| {
-        move || _ = made.get().map(|made| spawn_local_scoped(async move { status.set(copy_text(part(&made)).await.map(|()| done)) }))
+        move || {
+            _ = made
+                .get()
+                .map(|made| spawn_local_scoped(async move { status.set(copy_text(part(&made)).await.map(|()| done)) }))
+        }
     };
     let save = move || {
         let report = session.ask(MakeReport(choices.wanted(session)));
         let name = format!("{}.rdscope.json", session.file.with(|file| file.name()).trim_end_matches(".rdc"));
-        spawn_local_scoped(async move { status.set(report.await.map(|text| download(&name, text.as_bytes())).map(|()| "")) });
+        spawn_local_scoped(async move {
+            status.set(report.await.map(|text| download(&name, text.as_bytes())).map(|()| ""))
+        });
     };
     let is_stale = move || made.is_busy.get() || made.get().is_none();
 
@@ -157,17 +167,23 @@ fn base_bar(session: Session, base: Signal<String>, status: Signal<Result<&'stat
         let Link::Up(connection) = sidecar.link.get_clone() else { return };
         let base = Some(base.get_clone()).filter(|base| !base.trim().is_empty());
         let stored = connection.send(Command::SetShareBase { base: base.clone() }, &[]).last();
-        spawn_local_scoped(async move { _ = stored.await.map_or_else(|cause| status.set(Err(cause)), |_| sidecar.share_base.set(base)) });
+        spawn_local_scoped(async move {
+            _ = stored.await.map_or_else(|cause| status.set(Err(cause)), |_| sidecar.share_base.set(base))
+        });
     };
     let is_stored = move || sidecar.share_base.with(|stored| base.with(|base| stored.as_ref() == Some(base)));
-    let store = button(move || if is_stored() { "Stored as default" } else { "Store as default" }, store).disabled(is_stored);
+    let store =
+        button(move || if is_stored() { "Stored as default" } else { "Store as default" }, store).disabled(is_stored);
     let store = store.bool_attr("hidden", move || !matches!(sidecar.link.get_clone(), Link::Up(_)));
     let input = tags::input().r#type("url").class("grow").attr("aria-label", "Base").bind(bind::value, base);
     el("toolbar").children((txt("muted", "Opens the page at"), input.attr("spellcheck", "false"), store)).into()
 }
 
 fn preview(made: &Made) -> View {
-    let length = format!("{} characters. Nothing is uploaded: the link itself holds all that is shown below, and no more.", text::count(made.link.len() as u64));
+    let length = format!(
+        "{} characters. Nothing is uploaded: the link itself holds all that is shown below, and no more.",
+        text::count(made.link.len() as u64)
+    );
     let link = tags::textarea().class("mono").attr("aria-label", "Link").attr("rows", "3").bool_attr("readonly", true);
     let link = el("link").children((link.children(made.link.clone()), txt("muted", length)));
     let warning = made.is_loopback.then(|| notice(share::LOOPBACK_WARNING));

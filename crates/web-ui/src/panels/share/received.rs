@@ -42,7 +42,8 @@ pub fn open_link(app: App, text: &str) -> bool {
 pub async fn open_report(app: App, file: &File) -> bool {
     let is_report = start_of(file, share::TELLTALE_BYTES).await.is_ok_and(|start| share::is_report(&start));
     if is_report {
-        let summary = start_of(file, share::MOST_REPORT_BYTES + 1).await.and_then(|bytes| Ok(Summary::from_report(&bytes)?));
+        let summary =
+            start_of(file, share::MOST_REPORT_BYTES + 1).await.and_then(|bytes| Ok(Summary::from_report(&bytes)?));
         receive(app, summary.map_err(|Failure(cause)| format!("{}: {cause}", file.name()).into()));
     }
     is_report
@@ -64,7 +65,11 @@ pub fn mismatch(session: Session) -> View {
     let warning = move |summary: Rc<Summary>| {
         let back = link("Back to the link", move || show(session.app, Ok(summary.clone())));
         let dismiss = link("Dismiss", move || shared.set(AWAITED.take().and(None)));
-        View::from(el("notice mismatch").attr("role", "alert").children(("This is a different capture from the one that was shared.", back, dismiss)))
+        View::from(el("notice mismatch").attr("role", "alert").children((
+            "This is a different capture from the one that was shared.",
+            back,
+            dismiss,
+        )))
     };
     View::from_dynamic(move || shared.get_clone().map(warning))
 }
@@ -100,7 +105,8 @@ async fn enter(session: Session, summary: &Summary) -> bool {
     }
     if let Some(Selection { eid, view, .. }) = summary.selection.as_ref().filter(|_| is_shared) {
         let panel = Panel::ALL.iter().find(|panel| panel.title().eq_ignore_ascii_case(view));
-        session.go(|place| (place.eid, place.chunk, place.panel) = (*eid, None, panel.copied().unwrap_or(Panel::Event)));
+        session
+            .go(|place| (place.eid, place.chunk, place.panel) = (*eid, None, panel.copied().unwrap_or(Panel::Event)));
     }
     is_shared
 }
@@ -111,7 +117,8 @@ fn show(app: App, summary: Result<Rc<Summary>>) {
         document().set_title("Shared capture – rdscope");
         let (hint, body) = match &summary {
             Ok(summary) => {
-                let goal = summary.selection.as_ref().map_or("see all of it".into(), |it| format!("go to event {}", it.eid));
+                let goal =
+                    summary.selection.as_ref().map_or("see all of it".into(), |it| format!("go to event {}", it.eid));
                 (format!("Drop the capture here to {goal}."), summary::view(summary.clone()))
             }
             Err(cause) => (String::new(), failure(cause)),
