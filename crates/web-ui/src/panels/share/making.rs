@@ -1,10 +1,8 @@
 //! The sender's panel: the choices, the link, and exactly what it holds.
 
-use rdc_core::contents::Contents;
 use rdc_protocol::Command;
 use rdc_views::{
     profile::Profile,
-    shader::Library,
     share::{self, Base, Form, Selection, Summary},
 };
 
@@ -52,8 +50,7 @@ pub struct MakeReport(Wanted);
 impl Wanted {
     fn summary(self, open: &Open) -> Summary {
         let (capture, frame) = (open.capture, open.frame);
-        let library = open.cached(|| Library::new(capture));
-        let whole = open.cached(|| Summary::of(capture, frame, &Contents::build(capture, frame), &library.shaders));
+        let whole = open.cached(|| Summary::of(capture, frame, &open.contents(), &open.library().shaders));
         let mut summary = Summary::clone(&whole);
         summary.selection = Selection::of(capture, frame, self.eid, &self.view);
         self.profile.inspect(|profile| summary.add_counters(profile));
