@@ -1,1 +1,21 @@
 //! The statistics panel.
+
+use crate::harness::Page;
+
+#[test]
+fn totals_are_given_for_the_frame_by_marker_and_by_call() {
+    let page = Page::with_capture("gl-quads");
+    page.show_panel("Statistics");
+    page.wait_for_text(".statistics [aria-label=Markers]", "Instanced");
+    let totals: Vec<_> = page.texts(".statistics .totals dt").into_iter().zip(page.texts(".statistics .totals dd")).collect();
+    for (name, value) in [("Calls", "33"), ("Draws", "3"), ("Vertices", "24"), ("Primitives", "10")] {
+        assert!(totals.contains(&(name.into(), value.into())), "{name}: {totals:?}");
+    }
+    let column = |index| page.texts(&format!(".statistics [aria-label=Markers] [role=gridcell]:nth-child({index})"));
+    assert_eq!(column(1), ["Frame", "Quads", "Plain", "Textured", "Instanced"]);
+    assert_eq!(column(5), ["10", "10", "2", "2", "6"]);
+    page.screenshot("statistics");
+
+    page.click_text(".statistics [role=tab]", "By call");
+    page.wait_for_text(".statistics [aria-label=Calls]", "glDrawElements");
+}
