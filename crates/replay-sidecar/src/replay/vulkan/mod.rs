@@ -1,16 +1,268 @@
 //! The Vulkan back end.
+//!
+//! ```text
+//! objects::Definitions -> device -> objects -> plan -> restore -> record -> readback | counters | performance
+//! ```
+//!
+//! Before the driver sees a call, [`plan`] has resolved its objects and checked its sizes, offsets and indices against
+//! them and against the device's limits. What a shader does with them is left to `robustBufferAccess`.
 
 #![allow(unsafe_code)]
 
-use anyhow::{Result, bail};
-use rdc_protocol::Device;
+mod barriers;
+mod bindings;
+mod buffers;
+mod counters;
+mod coverage;
+mod descriptors;
+mod device;
+mod draws;
+mod fault;
+mod features;
+mod formats;
+mod images;
+mod lower;
+mod memory;
+mod multisample;
+mod objects;
+mod passes;
+mod performance;
+mod pipelines;
+mod plan;
+mod queries;
+mod queues;
+mod readback;
+mod record;
+mod render_pass;
+mod restore;
+mod state;
+mod transfers;
 
-use super::{Replay, Setup};
+use std::{ops::ControlFlow, rc::Rc};
+
+use anyhow::{Result, bail, ensure};
+use ash::vk;
+use rdc_core::{
+    ResourceId,
+    frame::{Eid, Frame},
+};
+use rdc_protocol::{Device, Subresource, Targets, Texels, counters::Counter};
+
+use self::{
+    counters::{Meter, Queries},
+    device::{Gpu, Instance, Recorded},
+    memory::HostBuffer,
+    multisample::Samples,
+    objects::{Definitions, Objects},
+    performance::{Driver, Hardware},
+    plan::Plan,
+    record::{Bookmark, Probe, Recorder, Stop},
+    restore::Pristine,
+};
+use super::{Edge, Group, Reading, Replay, Run, Setup, Span};
+use crate::counters::builtin::Builtin;
+
+/// The frames that live replay keeps in flight.
+const RING: usize = 3;
 
 pub fn devices() -> Result<Vec<Device>> {
-    bail!("there is no Vulkan back end yet")
+    Ok(Instance::new(vk::API_VERSION_1_3)?.devices()?.1)
 }
 
-pub fn open(_setup: Setup) -> Result<Box<dyn Replay>> {
-    bail!("there is no Vulkan back end yet")
+pub fn open(Setup { capture, frame, device, journal }: Setup) -> Result<Box<dyn Replay>> {
+    let defined = Definitions::read(&capture, &journal);
+    let gpu = Gpu::open(Instance::new(defined.instance.api_version)?, device.as_deref(), &defined.device.create_info)?;
+    let mut objects = Objects::new(gpu.clone(), capture, journal, defined);
+    let (plan, lacking) = Plan::new(&mut objects, &frame)?;
+    refuse(&gpu, lacking.iter().map(|(what, eid)| format!("{what} (event {eid})")).collect())?;
+    let samples = Samples::new(&gpu);
+    let (pristine, failed) = objects.compile(|| Pristine::load(&objects, &samples));
+    refuse(&gpu, failed.iter().map(ToString::to_string).collect())?;
+    let hardware = Hardware::new(Driver::of(&gpu));
+    let position = Position { stop: Stop::default(), bookmark: None };
+    Ok(Box::new(Vulkan { plan, pristine: pristine?, samples, hardware, objects, gpu, eid: 0, position, has_run_whole: false }))
+}
+
+fn refuse(gpu: &Gpu, lacking: Vec<String>) -> Result<()> {
+    ensure!(lacking.is_empty(), "this frame cannot be replayed on {}. It needs: {}", gpu.description.name, lacking.join("; "));
+    Ok(())
+}
+
+/// What the resources hold now.
+struct Position {
+    stop: Stop,
+    /// Without one, the next run starts from the beginning.
+    bookmark: Option<Bookmark>,
+}
+
+struct Vulkan {
+    plan: Plan,
+    pristine: Pristine,
+    samples: Samples,
+    hardware: Hardware<Driver>,
+    objects: Objects,
+    gpu: Rc<Gpu>,
+    eid: Eid,
+    position: Position,
+    /// The results of the program's queries have been saved.
+    has_run_whole: bool,
+}
+
+/// The whole frame with its queries, and what undoes it. Each can run any number of times, in turn.
+struct Cycle {
+    restore: Recorded,
+    frame: Recorded,
+    _scratch: Vec<HostBuffer>,
+}
+
+impl Vulkan {
+    fn recorder(&self, commands: vk::CommandBuffer) -> Recorder<'_> {
+        Recorder::new(&self.gpu, &self.plan, &self.objects.journal, commands)
+    }
+
+    fn restore(&self, commands: vk::CommandBuffer, stop: Stop) {
+        let touched = if stop == Stop::default() { 0 } else { stop.steps + 1 };
+        self.pristine.restore(&self.gpu, &self.plan, commands, touched);
+    }
+
+    /// Leaves the resources at the start of the frame, for runs that measure.
+    fn rewind(&mut self, needs_results: bool) -> Result<()> {
+        if needs_results && !self.has_run_whole && !self.plan.consumed_pools.is_empty() {
+            self.run_to(Eid::MAX)?;
+        }
+        let commands = self.gpu.commands()?;
+        self.restore(commands.handle, self.position.stop);
+        (self.eid, self.position) = (0, Position { stop: Stop::default(), bookmark: None });
+        Ok(commands.run()?)
+    }
+
+    /// Records a cycle from the start of the frame. Once its frame has run, its restore must run before anything else.
+    fn cycle<P: Probe>(&self, probe: &mut P, spans: &[Span]) -> fault::Result<Cycle> {
+        let (frame, restore) = (self.gpu.commands()?, self.gpu.commands()?);
+        let scratch = self.recorder(frame.handle).measure(probe, spans);
+        self.restore(restore.handle, self.plan.end());
+        Ok(Cycle { restore: restore.finish()?, frame: frame.finish()?, _scratch: scratch? })
+    }
+
+    fn measure_builtin(&mut self, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
+        let mut meter = Meter::new(&self.gpu, &run.group.keys, at_edge);
+        self.rewind(meter.is_exclusive())?;
+        let (reset, frame) = (self.gpu.commands()?, self.gpu.commands()?);
+        let _scratch = self.recorder(frame.handle).measure(&mut meter, run.spans)?;
+        self.position.stop = self.plan.end();
+        meter.reset(reset.handle);
+        reset.run()?;
+        let (ticks, moment) = if meter.needs_clock() { self.gpu.now()? } else { (0, run.epoch) };
+        frame.run()?;
+        Ok(meter.readings(&self.gpu, (ticks, moment.duration_since(run.epoch).as_secs_f64()))?)
+    }
+
+    fn measure_hardware(&mut self, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
+        self.rewind(true)?;
+        let reaches: Vec<_> = performance::reaches(&self.plan, run.spans);
+        let mut session = self.hardware.begin(&run.group.keys, &reaches, at_edge)?;
+        let (reset, cycle) = (self.gpu.commands()?, self.cycle(&mut session, run.spans)?);
+        session.reset(reset.handle);
+        reset.run()?;
+        for pass in 0..session.passes {
+            self.objects.journal.pulse(pass.into(), session.passes.into());
+            cycle.frame.submit(Some(pass))?;
+            cycle.restore.run()?;
+        }
+        drop(cycle);
+        Ok(session.readings()?)
+    }
+}
+
+impl Replay for Vulkan {
+    fn device(&self) -> Device {
+        self.gpu.description.clone()
+    }
+
+    fn renumber(&mut self, frame: Rc<Frame>) -> Result<()> {
+        let eids = plan::step_eids(&frame);
+        ensure!(eids.len() == self.plan.eids.len(), "the frame has more events than can be replayed");
+        self.eid = self.position.stop.steps.checked_sub(1).map_or(0, |step| eids[step]);
+        self.plan.eids = eids;
+        Ok(())
+    }
+
+    fn run_to(&mut self, eid: Eid) -> Result<()> {
+        self.objects.journal.go_on()?;
+        let stop = self.plan.stop_after(eid);
+        let (commands, Position { stop: now, bookmark }) = (self.gpu.commands()?, &self.position);
+        if stop != *now || bookmark.is_none() {
+            let from = bookmark.clone().filter(|_| stop > *now).unwrap_or_else(|| {
+                self.restore(commands.handle, *now);
+                Bookmark::default()
+            });
+            let bookmark = self.recorder(commands.handle).record(&from, stop)?;
+            self.position = Position { stop, bookmark };
+            commands.run()?;
+        }
+        self.has_run_whole |= stop == self.plan.end();
+        self.eid = eid;
+        Ok(())
+    }
+
+    fn targets(&mut self) -> Result<Targets> {
+        let step = self.plan.step_of(self.eid).and_then(|step| self.plan.steps.get(step).or(self.plan.steps.last()));
+        Ok(step.map(|step| Targets::clone(&step.targets)).unwrap_or_default())
+    }
+
+    fn read_texture(&mut self, of: Subresource) -> Result<(Texels, Vec<u8>)> {
+        Ok(self.gpu.read_image(&self.samples, &*self.objects.image(of.resource)?, of)?)
+    }
+
+    fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>> {
+        Ok(self.gpu.read_buffer(&*self.objects.buffer(buffer)?, offset, size)?)
+    }
+
+    fn counters(&mut self) -> Vec<Counter> {
+        let builtin = Builtin::all().map(|counter| counter.describe(counters::unavailable(&self.gpu, counter)));
+        builtin.chain(self.hardware.counters()).collect()
+    }
+
+    fn group(&mut self, keys: &[String]) -> Result<Vec<Group>> {
+        let (builtin, hardware): (Vec<_>, Vec<_>) = keys.iter().cloned().partition(|key| Builtin::from_key(key).is_some());
+        let builtin = (!builtin.is_empty()).then_some(Group { keys: builtin, passes: 1 });
+        Ok(builtin.into_iter().chain(self.hardware.groups(&hardware)).collect())
+    }
+
+    fn measure(&mut self, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
+        self.objects.journal.go_on()?;
+        if run.group.keys.iter().all(|key| Builtin::from_key(key).is_some()) {
+            self.measure_builtin(run, at_edge)
+        } else {
+            self.measure_hardware(run, at_edge)
+        }
+    }
+
+    fn run_live(&mut self, each_frame: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
+        if let Some(reason) = counters::unavailable(&self.gpu, Builtin::Duration) {
+            bail!("the frame cannot be timed: {reason}");
+        }
+        let whole = [Span { first: 1, last: self.plan.eids[self.plan.steps.len()] - 1 }];
+        ensure!(whole[0].last > 0, "the frame has no events");
+        self.rewind(false)?;
+        let mut ring = Vec::new();
+        for _ in 0..RING {
+            let mut times = Queries::new(&self.gpu, vk::QueryType::TIMESTAMP, Default::default());
+            let (reset, cycle) = (self.gpu.commands()?, self.cycle(&mut times, &whole)?);
+            times.reset(reset.handle);
+            ring.push((reset.finish()?, cycle, times));
+        }
+        for (turn, (reset, cycle, times)) in ring.iter().cycle().enumerate() {
+            // The other frames of the ring keep the GPU busy meanwhile.
+            cycle.frame.wait()?;
+            if turn >= RING
+                && let [start, end] = times.results()?[..]
+                && each_frame(self.gpu.seconds_between(start, end)).is_break()
+            {
+                break;
+            }
+            [reset, &cycle.frame, &cycle.restore].into_iter().try_for_each(|recorded| recorded.submit(None))?;
+        }
+        Ok(())
+    }
 }
