@@ -87,7 +87,10 @@ pub fn generate(out: &Path) -> Result<(), Box<dyn Error>> {
     }
     let sets_state = |name: &str| name.starts_with("vkCmdSet") && !name.contains("Event") && !name.contains("Descr");
     for layout in schema.records.iter().filter(|record| sets_state(&record.ident)) {
-        members(layout).iter().filter(|member| !member.field.hidden).for_each(|member| writer.convert(&member.field.ty));
+        members(layout)
+            .iter()
+            .filter(|member| !member.field.hidden)
+            .for_each(|member| writer.convert(&member.field.ty));
     }
     Ok(fs::write(out.join("vulkan.rs"), writer.out + &link_function() + &feature_function(&schema))?)
 }
@@ -220,7 +223,8 @@ fn feature_function(schema: &Schema) -> String {
         let members = members(record);
         if members.iter().all(|member| matches!(member.field.ty, Type::Number(_))) {
             let row: String = members.iter().map(|one| format!("({:?}, f.{}), ", one.field.name, one.ident)).collect();
-            out += &format!("if let Some(f) = link.downcast_ref::<{}>() {{ return Some(vec![{row}]); }}\n", record.ident);
+            out +=
+                &format!("if let Some(f) = link.downcast_ref::<{}>() {{ return Some(vec![{row}]); }}\n", record.ident);
         }
     }
     out + "None\n}\n"

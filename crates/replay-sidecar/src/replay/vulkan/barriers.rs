@@ -39,11 +39,19 @@ impl Scope {
         let fold = |mask: u64, table: &[(u64, u32)]| {
             table.iter().filter(|(bits, _)| mask >> 32 & bits != 0).fold(mask as u32, |folded, (_, bit)| folded | bit)
         };
-        let stage_table = [(0xf, Stage::TRANSFER), (0x30, Stage::VERTEX_INPUT), (0x40, Stage::ALL_GRAPHICS), (!0x7f, Stage::ALL_COMMANDS)];
-        let access_table = [(0x3, Access::SHADER_READ), (0x4, Access::SHADER_WRITE), (!0x7, Self::EVERYTHING.access[1])];
+        let stage_table = [
+            (0xf, Stage::TRANSFER),
+            (0x30, Stage::VERTEX_INPUT),
+            (0x40, Stage::ALL_GRAPHICS),
+            (!0x7f, Stage::ALL_COMMANDS),
+        ];
+        let access_table =
+            [(0x3, Access::SHADER_READ), (0x4, Access::SHADER_WRITE), (!0x7, Self::EVERYTHING.access[1])];
         for side in 0..2 {
-            self.stages[side] |= Stage::from_raw(fold(stages[side], &stage_table.map(|(bits, to)| (bits, to.as_raw()))));
-            self.access[side] |= Access::from_raw(fold(access[side], &access_table.map(|(bits, to)| (bits, to.as_raw()))));
+            self.stages[side] |=
+                Stage::from_raw(fold(stages[side], &stage_table.map(|(bits, to)| (bits, to.as_raw()))));
+            self.access[side] |=
+                Access::from_raw(fold(access[side], &access_table.map(|(bits, to)| (bits, to.as_raw()))));
         }
     }
 }
@@ -57,7 +65,8 @@ impl Image {
     /// The mip, layer and aspect of each subresource in a range that has been checked.
     pub fn subresources(&self, range: vk::ImageSubresourceRange) -> impl Iterator<Item = (u32, u32, Aspect)> + use<> {
         let present = range.aspect_mask & self.whole().aspect_mask;
-        let aspects = [Aspect::COLOR, Aspect::DEPTH, Aspect::STENCIL].into_iter().filter(move |&one| present.contains(one));
+        let aspects =
+            [Aspect::COLOR, Aspect::DEPTH, Aspect::STENCIL].into_iter().filter(move |&one| present.contains(one));
         let layers = range.base_array_layer..range.base_array_layer + range.layer_count;
         let mips = range.base_mip_level..range.base_mip_level + range.level_count;
         let places = mips.flat_map(move |mip| layers.clone().map(move |layer| (mip, layer)));
@@ -83,7 +92,8 @@ impl Transitions {
                 continue;
             }
             let old = mem::replace(&mut layouts[slot], new);
-            let one = range.aspect_mask(aspect).base_mip_level(mip).level_count(1).base_array_layer(layer).layer_count(1);
+            let one =
+                range.aspect_mask(aspect).base_mip_level(mip).level_count(1).base_array_layer(layer).layer_count(1);
             // Without `separateDepthStencilLayouts`, depth and stencil must change in one barrier.
             if let Some(last) = self.0.last_mut()
                 && (last.image, last.old_layout, last.new_layout) == (*image.handle, old, new)
@@ -93,7 +103,9 @@ impl Transitions {
                 continue;
             }
             let barrier = vk::ImageMemoryBarrier::default().image(*image.handle).subresource_range(one);
-            let barrier = barrier.src_queue_family_index(vk::QUEUE_FAMILY_IGNORED).dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
+            let barrier = barrier
+                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
             self.0.push(barrier.old_layout(old).new_layout(new));
         }
     }
@@ -147,7 +159,11 @@ macro_rules! add_images {
     ($barrier:ident, $plan:ident, $images:expr) => {
         for one in $images.iter().filter(|one| one.old_layout != one.new_layout && $plan.pass.is_none()) {
             if let Some(image) = if_present($plan.objects.image(one.image))? {
-                $barrier.images.push((image.clone(), image.range(&one.subresource_range)?, without_window(one.new_layout)));
+                $barrier.images.push((
+                    image.clone(),
+                    image.range(&one.subresource_range)?,
+                    without_window(one.new_layout),
+                ));
             }
         }
     };
@@ -161,7 +177,10 @@ macro_rules! older {
         let buffers = $call.p_buffer_memory_barriers.iter().map(|one| [one.src_access_mask, one.dst_access_mask]);
         let images = $call.p_image_memory_barriers.iter().map(|one| [one.src_access_mask, one.dst_access_mask]);
         barrier.scope.widen([$call.src_stage_mask.0.into(), $call.$destination.0.into()], [0; 2]);
-        memory.chain(buffers).chain(images).for_each(|pair| barrier.scope.widen([0; 2], pair.map(|mask| mask.0.into())));
+        memory
+            .chain(buffers)
+            .chain(images)
+            .for_each(|pair| barrier.scope.widen([0; 2], pair.map(|mask| mask.0.into())));
         add_images!(barrier, $plan, $call.p_image_memory_barriers);
         barrier
     }};

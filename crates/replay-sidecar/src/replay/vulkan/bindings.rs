@@ -71,7 +71,8 @@ impl Planner<'_> {
         let mut shaders = Vec::new();
         for (stage, id) in call.p_stages.iter().zip(&call.p_shaders) {
             let shader = id.non_null().map(|id| self.objects.get::<ShaderObject>(id)).transpose()?;
-            let bound = self.bound[usize::from(stage.0 == vk::ShaderStageFlags::COMPUTE.as_raw())].get_or_insert_default();
+            let bound =
+                self.bound[usize::from(stage.0 == vk::ShaderStageFlags::COMPUTE.as_raw())].get_or_insert_default();
             bound.reads_draw_index |= shader.as_ref().is_some_and(|shader| shader.reads_draw_index);
             shaders.push(shader.map(|shader| *shader.handle).unwrap_or_default());
         }
@@ -80,27 +81,47 @@ impl Planner<'_> {
     }
 
     /// One by one, since a set can be null or absent.
-    fn bind_sets(&mut self, points: &[Point], layout: ResourceId, first: u32, ids: &[ResourceId], mut offsets: &[u32]) -> Result<Op> {
+    fn bind_sets(
+        &mut self,
+        points: &[Point],
+        layout: ResourceId,
+        first: u32,
+        ids: &[ResourceId],
+        mut offsets: &[u32],
+    ) -> Result<Op> {
         let layout = self.objects.get::<PipelineLayout>(layout)?;
         check!(fits(first, ids.len() as u64, layout.sets.len() as u64), "it binds sets that its layout lacks");
         let mut commands = Vec::new();
         for (index, &id) in (first..).zip(ids).filter(|(_, id)| !id.is_null()) {
             let live = if_present(self.sets.live(self.objects, id))?;
-            let own_layout = live.as_ref().map_or_else(|| self.objects.get(layout.sets[index as usize]), |live| Ok(live.1.clone()))?;
-            let own = offsets.split_off(..own_layout.dynamic_offsets()).ok_or_else(|| invalid!("it has too few dynamic offsets"))?;
+            let own_layout = live
+                .as_ref()
+                .map_or_else(|| self.objects.get(layout.sets[index as usize]), |live| Ok(live.1.clone()))?;
+            let own = offsets
+                .split_off(..own_layout.dynamic_offsets())
+                .ok_or_else(|| invalid!("it has too few dynamic offsets"))?;
             let alignment = self.objects.gpu.limits().min_uniform_buffer_offset_alignment;
             let alignment = alignment.min(self.objects.gpu.limits().min_storage_buffer_offset_alignment);
             own.iter().for_each(|&offset| self.objects.note_alignment(offset.into(), alignment));
             let Some((set, _)) = live else { continue };
             let (set, count, own) = (self.objects.keep(&[set]), own.len() as u32, self.objects.keep(own));
             for &point in points {
-                commands.push(command!(self, PFN_vkCmdBindDescriptorSets(point, *layout.handle, index, 1, set, count, own)));
+                commands.push(command!(
+                    self,
+                    PFN_vkCmdBindDescriptorSets(point, *layout.handle, index, 1, set, count, own)
+                ));
             }
         }
         Ok(in_turn(commands))
     }
 
-    fn push_set(&mut self, points: &[Point], layout: ResourceId, set: u32, writes: &[VkWriteDescriptorSet]) -> Result<Op> {
+    fn push_set(
+        &mut self,
+        points: &[Point],
+        layout: ResourceId,
+        set: u32,
+        writes: &[VkWriteDescriptorSet],
+    ) -> Result<Op> {
         let layout = self.objects.get::<PipelineLayout>(layout)?;
         let &own = layout.sets.get(set as usize).ok_or_else(|| invalid!("it pushes a set that its layout lacks"))?;
         let own = self.objects.get::<SetLayout>(own)?;
@@ -112,12 +133,24 @@ impl Planner<'_> {
         Ok(in_turn(commands))
     }
 
-    fn push_with_template(&mut self, template: ResourceId, layout: ResourceId, set: u32, writes: &[VkWriteDescriptorSet]) -> Result<Op> {
+    fn push_with_template(
+        &mut self,
+        template: ResourceId,
+        layout: ResourceId,
+        set: u32,
+        writes: &[VkWriteDescriptorSet],
+    ) -> Result<Op> {
         let template = self.objects.defined.get::<VkCreateDescriptorUpdateTemplate>("update template", template)?;
         self.push_set(&[point(template.create_info.pipeline_bind_point)?], layout, set, writes)
     }
 
-    fn push_constants(&mut self, layout: ResourceId, stages: VkShaderStageFlags, offset: u32, values: Blob) -> Result<Op> {
+    fn push_constants(
+        &mut self,
+        layout: ResourceId,
+        stages: VkShaderStageFlags,
+        offset: u32,
+        values: Blob,
+    ) -> Result<Op> {
         let most = self.objects.gpu.limits().max_push_constants_size;
         check!(fits(offset, values.size, most), "{} bytes at {offset} do not fit in the push constants", values.size);
         let (layout, stages) = (self.objects.get::<PipelineLayout>(layout)?, stages.lower(self.objects)?);
@@ -126,9 +159,17 @@ impl Planner<'_> {
     }
 
     /// Checks a row of buffer bindings, and gives its count, buffers and offsets.
-    pub fn buffers(&mut self, first: u32, ids: &[ResourceId], offsets: &[u64]) -> Result<(u32, *mut vk::Buffer, *mut u64)> {
+    pub fn buffers(
+        &mut self,
+        first: u32,
+        ids: &[ResourceId],
+        offsets: &[u64],
+    ) -> Result<(u32, *mut vk::Buffer, *mut u64)> {
         let most = self.objects.gpu.limits().max_vertex_input_bindings;
-        check!(ids.len() == offsets.len() && fits(first, ids.len() as u64, most), "it has too many buffers or too few offsets");
+        check!(
+            ids.len() == offsets.len() && fits(first, ids.len() as u64, most),
+            "it has too many buffers or too few offsets"
+        );
         for (id, &offset) in ids.iter().zip(offsets).filter(|(id, _)| !id.is_null()) {
             self.objects.buffer(*id)?.check(offset, 0)?;
         }

@@ -69,7 +69,12 @@ impl Buffer {
     /// Gives the size, which can be `VK_WHOLE_SIZE`, in bytes.
     pub fn check(&self, offset: u64, size: u64) -> Result<u64> {
         let size = if size == vk::WHOLE_SIZE { self.size.saturating_sub(offset) } else { size };
-        check!(fits(offset, size, self.size), "{size} bytes at {offset} do not fit in the {} of buffer {}", self.size, self.id);
+        check!(
+            fits(offset, size, self.size),
+            "{size} bytes at {offset} do not fit in the {} of buffer {}",
+            self.size,
+            self.id
+        );
         Ok(size)
     }
 
@@ -123,16 +128,22 @@ impl Objects {
         }
         let &(memory, offset) = self.defined.binds.get(&id).ok_or_else(|| invalid!("buffer {id} has no memory"))?;
         let room = self.defined.get::<VkAllocateMemory>("memory", memory)?.allocate_info.allocation_size;
-        check!(captured.size > 0 && fits(offset, captured.size, room.min(1 << 48)), "buffer {id} does not fit in its memory");
+        check!(
+            captured.size > 0 && fits(offset, captured.size, room.min(1 << 48)),
+            "buffer {id} does not fit in its memory"
+        );
 
-        let usage = captured.next.find::<VkBufferUsageFlags2CreateInfo>().map_or(captured.usage.0, |more| more.usage.0 as u32);
+        let usage =
+            captured.next.find::<VkBufferUsageFlags2CreateInfo>().map_or(captured.usage.0, |more| more.usage.0 as u32);
         let mut usage = Usage::from_raw(usage & KNOWN_USAGE) | Usage::TRANSFER_DST;
         if !self.gpu.features.has("bufferDeviceAddress") {
             usage &= !Usage::SHADER_DEVICE_ADDRESS;
         }
         let mut info = vk::BufferCreateInfo::default().size(captured.size).usage(usage);
         let mut address = vk::BufferOpaqueCaptureAddressCreateInfo::default();
-        if let Some(old) = captured.next.find::<VkBufferOpaqueCaptureAddressCreateInfo>().filter(|_| self.keeps_addresses) {
+        if let Some(old) =
+            captured.next.find::<VkBufferOpaqueCaptureAddressCreateInfo>().filter(|_| self.keeps_addresses)
+        {
             address.opaque_capture_address = old.opaque_capture_address;
             info = info.flags(vk::BufferCreateFlags::DEVICE_ADDRESS_CAPTURE_REPLAY).push_next(&mut address);
         }
@@ -142,7 +153,12 @@ impl Objects {
         Ok((memory, Unbound { id, handle, captured: offset..offset + captured.size, needs, has_address }))
     }
 
-    fn bind_all(&mut self, id: ResourceId, mut buffers: Vec<Unbound>, gpu: Option<&VkEnumeratePhysicalDevices>) -> Result<()> {
+    fn bind_all(
+        &mut self,
+        id: ResourceId,
+        mut buffers: Vec<Unbound>,
+        gpu: Option<&VkEnumeratePhysicalDevices>,
+    ) -> Result<()> {
         let allocation = &self.defined.get::<VkAllocateMemory>("memory", id)?.allocate_info;
         let kind = gpu.and_then(|gpu| gpu.mem_props.memory_types.get(allocation.memory_type_index as usize));
         let wanted = kind.map_or(Property::DEVICE_LOCAL, |kind| Property::from_raw(kind.property_flags.0));
@@ -186,7 +202,13 @@ impl Objects {
     }
 
     /// Gives `buffers` one extent, which begins at `start` of their captured memory.
-    fn bind(&mut self, buffers: Vec<Unbound>, start: u64, wanted: Property, pinned: Option<vk::DeviceMemory>) -> Result<Rc<Extent>> {
+    fn bind(
+        &mut self,
+        buffers: Vec<Unbound>,
+        start: u64,
+        wanted: Property,
+        pinned: Option<vk::DeviceMemory>,
+    ) -> Result<Rc<Extent>> {
         let end = buffers.iter().map(|buffer| buffer.captured.end).max().unwrap_or(start);
         let window = self.gpu.transfer_buffer((end - start).next_multiple_of(4), Usage::empty())?;
         let mut needs = unsafe { self.gpu.get_buffer_memory_requirements(*window) };
@@ -195,7 +217,8 @@ impl Objects {
             needs.alignment = needs.alignment.max(buffer.needs.alignment);
             needs.memory_type_bits &= buffer.needs.memory_type_bits;
         }
-        let tenant = if buffers.iter().any(|buffer| buffer.has_address) { Tenant::AddressedBuffer } else { Tenant::Buffer };
+        let tenant =
+            if buffers.iter().any(|buffer| buffer.has_address) { Tenant::AddressedBuffer } else { Tenant::Buffer };
         let (memory, base) = pinned.map_or_else(|| self.gpu.place(needs, wanted, tenant), |memory| Ok((memory, 0)))?;
         unsafe { self.gpu.bind_buffer_memory(*window, memory, base) }?;
         let extent = Rc::new(Extent { captured: start..end, window, written: Cell::default() });
@@ -235,7 +258,8 @@ impl Objects {
     /// Moving a buffer does not move the offsets into it.
     pub fn note_alignment(&self, offset: u64, alignment: u64) {
         if !offset.is_multiple_of(alignment.max(1)) {
-            let text = format!("the frame binds buffers at offsets that this device needs to be multiples of {alignment}");
+            let text =
+                format!("the frame binds buffers at offsets that this device needs to be multiples of {alignment}");
             self.note(NoteKind::Pixels, text);
         }
     }

@@ -21,7 +21,9 @@ const POOL_SLOTS: u32 = 1024;
 /// Why this device cannot measure a counter.
 pub fn unavailable(gpu: &Gpu, counter: Builtin) -> Option<String> {
     let feature = match counter {
-        _ if counter.is_time() => return (gpu.timestamp_bits == 0).then(|| "the device's queue has no timestamps".into()),
+        _ if counter.is_time() => {
+            return (gpu.timestamp_bits == 0).then(|| "the device's queue has no timestamps".into());
+        }
         Builtin::SamplesPassed => "occlusionQueryPrecise",
         _ => "pipelineStatisticsQuery",
     };
@@ -66,7 +68,9 @@ impl Queries {
 
     /// It must run before the commands that use them.
     pub fn reset(&self, commands: vk::CommandBuffer) {
-        self.pools.iter().for_each(|(pool, taken)| unsafe { self.gpu.cmd_reset_query_pool(commands, **pool, 0, *taken) });
+        self.pools
+            .iter()
+            .for_each(|(pool, taken)| unsafe { self.gpu.cmd_reset_query_pool(commands, **pool, 0, *taken) });
     }
 
     fn width(&self) -> usize {
@@ -96,7 +100,8 @@ impl Gpu {
 
     /// A timestamp, and about when the CPU's clock had it.
     pub fn now(self: &Rc<Self>) -> Result<(u64, Instant)> {
-        let (mut queries, reset, write) = (Queries::new(self, QueryType::TIMESTAMP, Statistics::empty()), self.commands()?, self.commands()?);
+        let (mut queries, reset, write) =
+            (Queries::new(self, QueryType::TIMESTAMP, Statistics::empty()), self.commands()?, self.commands()?);
         queries.timestamp(Place { commands: write.handle, views: 1 }, Edge::End)?;
         queries.reset(reset.handle);
         reset.run()?;
@@ -133,8 +138,14 @@ impl<'a> Meter<'a> {
         let tally = |kind, bits| Tally { queries: Queries::new(gpu, kind, bits), spans: Vec::new() };
         let statistics = |bits: Statistics| (!bits.is_empty()).then(|| tally(QueryType::PIPELINE_STATISTICS, bits));
         Self {
-            times: keys.iter().any(|key| key.1.is_time()).then(|| Queries::new(gpu, QueryType::TIMESTAMP, Statistics::empty())),
-            samples: keys.iter().any(|key| key.1 == Builtin::SamplesPassed).then(|| tally(QueryType::OCCLUSION, Statistics::empty())),
+            times: keys
+                .iter()
+                .any(|key| key.1.is_time())
+                .then(|| Queries::new(gpu, QueryType::TIMESTAMP, Statistics::empty())),
+            samples: keys
+                .iter()
+                .any(|key| key.1 == Builtin::SamplesPassed)
+                .then(|| tally(QueryType::OCCLUSION, Statistics::empty())),
             statistics: statistics(Statistics::from_raw(bits)),
             mesh_statistics: statistics(Statistics::from_raw(bits) & Statistics::FRAGMENT_SHADER_INVOCATIONS),
             edges: Vec::new(),
@@ -170,7 +181,8 @@ impl<'a> Meter<'a> {
                 counted.iter().zip(values).for_each(|(&counter, value)| counts[span][counter as usize] += value);
             }
         }
-        let (times, mut readings) = (self.times.as_ref().map(Queries::results).transpose()?.unwrap_or_default(), Vec::new());
+        let (times, mut readings) =
+            (self.times.as_ref().map(Queries::results).transpose()?.unwrap_or_default(), Vec::new());
         for (span, edges) in self.edges.iter().enumerate() {
             let [start, end] = edges.map(|edge| times.get(edge).copied().unwrap_or_default());
             // From one start to the next, so that a short counter can wrap many times in a frame.
@@ -180,7 +192,9 @@ impl<'a> Meter<'a> {
                 let value = match counter {
                     Builtin::Start => Ok(Value::Float(clock.1)),
                     Builtin::Duration => Ok(Value::Float(gpu.seconds_between(start, end))),
-                    Builtin::RasterizerInvocations | Builtin::RasterizedPrimitives if self.mesh_spans.binary_search(&span).is_ok() => {
+                    Builtin::RasterizerInvocations | Builtin::RasterizedPrimitives
+                        if self.mesh_spans.binary_search(&span).is_ok() =>
+                    {
                         Err("Vulkan does not count clipping in a mesh draw")
                     }
                     _ => Ok(counts[span][counter as usize].into()),

@@ -68,7 +68,9 @@ pub fn treatments() -> impl Iterator<Item = (Layout, Treatment)> {
     let replayed = REPLAYED.into_iter().flatten().map(|&(layout, handler)| (layout, Treatment::Replayed(handler)));
     let state = STATE.into_iter().flatten().map(|&(layout, handler)| (layout, Treatment::SetsState(handler)));
     let no_effect = NO_EFFECT.iter().map(|&layout| (layout, Treatment::NoEffect));
-    let unsupported = UNSUPPORTED.iter().flat_map(|&(feature, all)| all.iter().map(move |&layout| (layout, Treatment::Unsupported(feature))));
+    let unsupported = UNSUPPORTED
+        .iter()
+        .flat_map(|&(feature, all)| all.iter().map(move |&layout| (layout, Treatment::Unsupported(feature))));
     defines.chain(replayed).chain(state).chain(no_effect).chain(unsupported)
 }
 

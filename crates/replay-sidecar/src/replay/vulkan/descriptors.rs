@@ -47,7 +47,10 @@ pub struct SetLayout {
 impl Object for SetLayout {
     fn create(objects: &mut Objects, id: ResourceId) -> Result<Self> {
         let captured = &objects.defined.get::<VkCreateDescriptorSetLayout>("descriptor set layout", id)?.create_info;
-        let flags = captured.next.find::<VkDescriptorSetLayoutBindingFlagsCreateInfo>().map_or(&[][..], |all| &all.p_binding_flags);
+        let flags = captured
+            .next
+            .find::<VkDescriptorSetLayoutBindingFlagsCreateInfo>()
+            .map_or(&[][..], |all| &all.p_binding_flags);
         let variable = vk::DescriptorBindingFlags::VARIABLE_DESCRIPTOR_COUNT.as_raw();
         let binding = |(at, binding): (usize, &VkDescriptorSetLayoutBinding)| Binding {
             number: binding.binding,
@@ -83,7 +86,8 @@ fn kind(captured: VkDescriptorType) -> Type {
 
 impl SetLayout {
     pub fn dynamic_offsets(&self) -> usize {
-        let is_dynamic = |binding: &&Binding| matches!(binding.kind, Type::UNIFORM_BUFFER_DYNAMIC | Type::STORAGE_BUFFER_DYNAMIC);
+        let is_dynamic =
+            |binding: &&Binding| matches!(binding.kind, Type::UNIFORM_BUFFER_DYNAMIC | Type::STORAGE_BUFFER_DYNAMIC);
         self.bindings.iter().filter(is_dynamic).map(|binding| binding.count as usize).sum()
     }
 
@@ -101,7 +105,8 @@ impl SetLayout {
             };
             let sizes: Vec<_> = bindings.iter().map(size).collect();
             let blocks = bindings.iter().filter(|binding| binding.kind == Type::INLINE_UNIFORM_BLOCK).count() as u32;
-            let mut inline = vk::DescriptorPoolInlineUniformBlockCreateInfo::default().max_inline_uniform_block_bindings(blocks * sets);
+            let mut inline = vk::DescriptorPoolInlineUniformBlockCreateInfo::default()
+                .max_inline_uniform_block_bindings(blocks * sets);
             let info = vk::DescriptorPoolCreateInfo::default().flags(self.pool_flags).max_sets(sets).pool_sizes(&sizes);
             let info = if blocks > 0 { info.push_next(&mut inline) } else { info };
             pools.push(gpu.own(unsafe { gpu.create_descriptor_pool(&info, None) })?);
@@ -110,7 +115,8 @@ impl SetLayout {
         self.spare.set(self.spare.get() - 1);
         let (layouts, counts) = ([*self.handle], variable.unwrap_or_default());
         let mut counts = vk::DescriptorSetVariableDescriptorCountAllocateInfo::default().descriptor_counts(&counts);
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pools[pools.len() - 1]).set_layouts(&layouts);
+        let info =
+            vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pools[pools.len() - 1]).set_layouts(&layouts);
         let info = if variable.is_some() { info.push_next(&mut counts) } else { info };
         Ok(unsafe { gpu.allocate_descriptor_sets(&info) }?[0])
     }
@@ -129,12 +135,21 @@ struct Slot {
 }
 
 impl Slot {
-    fn of(kind: Type, image: Option<&VkDescriptorImageInfo>, buffer: Option<&VkDescriptorBufferInfo>, texels: ResourceId) -> Self {
+    fn of(
+        kind: Type,
+        image: Option<&VkDescriptorImageInfo>,
+        buffer: Option<&VkDescriptorBufferInfo>,
+        texels: ResourceId,
+    ) -> Self {
         let empty = Self { kind: Some(kind), ..Self::default() };
         match (kind, image, buffer) {
             (Type::UNIFORM_TEXEL_BUFFER | Type::STORAGE_TEXEL_BUFFER, ..) => Self { resource: texels, ..empty },
-            (_, _, Some(info)) if is_buffer(kind) => Self { resource: info.buffer, offset: info.offset, range: info.range, ..empty },
-            (_, Some(info), _) => Self { sampler: info.sampler, resource: info.image_view, layout: info.image_layout, ..empty },
+            (_, _, Some(info)) if is_buffer(kind) => {
+                Self { resource: info.buffer, offset: info.offset, range: info.range, ..empty }
+            }
+            (_, Some(info), _) => {
+                Self { sampler: info.sampler, resource: info.image_view, layout: info.image_layout, ..empty }
+            }
             _ => empty,
         }
     }
@@ -142,7 +157,9 @@ impl Slot {
     fn all_of(write: &VkWriteDescriptorSet) -> Vec<Self> {
         let count = write.p_image_info.len().max(write.p_buffer_info.len()).max(write.p_texel_buffer_view.len());
         let texels = |at| write.p_texel_buffer_view.get(at).copied().unwrap_or_default();
-        let slot = |at| Self::of(kind(write.descriptor_type), write.p_image_info.get(at), write.p_buffer_info.get(at), texels(at));
+        let slot = |at| {
+            Self::of(kind(write.descriptor_type), write.p_image_info.get(at), write.p_buffer_info.get(at), texels(at))
+        };
         (0..count).map(slot).collect()
     }
 }
@@ -235,7 +252,12 @@ impl Objects {
 type Write = vk::WriteDescriptorSet<'static>;
 
 /// Where `count` descriptors go, as indices into `bindings` and their elements. They can run on into later bindings.
-fn stretches(bindings: &[Binding], number: u32, first: u32, mut count: usize) -> Result<Vec<(usize, std::ops::Range<usize>)>> {
+fn stretches(
+    bindings: &[Binding],
+    number: u32,
+    first: u32,
+    mut count: usize,
+) -> Result<Vec<(usize, std::ops::Range<usize>)>> {
     let (mut found, mut skipped) = (Vec::new(), first as usize);
     for (at, binding) in bindings.iter().enumerate().skip(bindings.partition_point(|binding| binding.number < number)) {
         if count == 0 {
@@ -267,8 +289,15 @@ impl Set {
         let variable = info.next.find::<VkDescriptorSetVariableDescriptorCountAllocateInfo>();
         let variable = variable.and_then(|counts| counts.p_descriptor_counts.first().copied()).unwrap_or(0);
         let mut bindings = layout.bindings.clone();
-        bindings.iter_mut().filter(|binding| binding.is_variable).for_each(|binding| binding.count = binding.count.min(variable));
-        check!(total(&bindings) <= MOST_DESCRIPTORS / 4, "descriptor set {id} has more than {} descriptors", MOST_DESCRIPTORS / 4);
+        bindings
+            .iter_mut()
+            .filter(|binding| binding.is_variable)
+            .for_each(|binding| binding.count = binding.count.min(variable));
+        check!(
+            total(&bindings) <= MOST_DESCRIPTORS / 4,
+            "descriptor set {id} has more than {} descriptors",
+            MOST_DESCRIPTORS / 4
+        );
 
         let contents = objects.defined.contents.remove(&id).unwrap_or_default();
         let (bytes, is_typed) = (objects.capture.bytes(contents.inline_data)?, objects.capture.version() >= 0x15);
@@ -283,7 +312,12 @@ impl Set {
                 own_slots.extend(saved.by_ref().take(binding.count as usize).map(|slot| {
                     let &DescriptorSetSlot { type_, sampler, resource, image_layout: layout, offset, range, .. } = slot;
                     match type_ {
-                        _ if !is_typed => Slot::of(binding.kind, Some(&slot.image_info), Some(&slot.buffer_info), slot.texel_buffer_view),
+                        _ if !is_typed => Slot::of(
+                            binding.kind,
+                            Some(&slot.image_info),
+                            Some(&slot.buffer_info),
+                            slot.texel_buffer_view,
+                        ),
                         VkDescriptorType::VK_DESCRIPTOR_TYPE_MAX_ENUM => Slot::default(),
                         _ => Slot { kind: Some(kind(type_)), sampler, resource, layout, offset, range },
                     }
@@ -298,7 +332,9 @@ impl Set {
 
     fn write(&mut self, number: u32, first: u32, mut slots: &[Slot], mut bytes: &[u8]) -> Result<()> {
         for (at, range) in stretches(&self.bindings, number, first, slots.len().max(bytes.len()))? {
-            if overwrite(&mut self.slots[at], range.clone(), &mut slots) | overwrite(&mut self.inline[at], range, &mut bytes) {
+            if overwrite(&mut self.slots[at], range.clone(), &mut slots)
+                | overwrite(&mut self.inline[at], range, &mut bytes)
+            {
                 self.live = None;
             }
         }
@@ -358,7 +394,9 @@ impl Sets {
         let set = self.get(objects, id)?;
         let (live, added) = match set.live {
             Some(live) => (live, 0),
-            None if spent > MOST_DESCRIPTORS => return Err(missing!("room for more than {MOST_DESCRIPTORS} descriptors")),
+            None if spent > MOST_DESCRIPTORS => {
+                return Err(missing!("room for more than {MOST_DESCRIPTORS} descriptors"));
+            }
             None => (*set.live.insert(set.realise(objects)?), total(&set.bindings)),
         };
         let layout = set.layout.clone();
@@ -376,7 +414,9 @@ impl Sets {
     fn copy(&mut self, objects: &mut Objects, copy: &VkCopyDescriptorSet) -> Result<()> {
         let Some(from) = if_present(self.get(objects, copy.src_set))? else { return Ok(()) };
         let (mut slots, mut bytes) = (Vec::new(), Vec::new());
-        for (at, range) in stretches(&from.bindings, copy.src_binding, copy.src_array_element, copy.descriptor_count as usize)? {
+        for (at, range) in
+            stretches(&from.bindings, copy.src_binding, copy.src_array_element, copy.descriptor_count as usize)?
+        {
             slots.extend_from_slice(from.slots[at].get(range.clone()).unwrap_or_default());
             bytes.extend_from_slice(from.inline[at].get(range).unwrap_or_default());
         }

@@ -57,12 +57,22 @@ impl Planner<'_> {
         self.outside_pass()?;
         self.shaders(true)?;
         let most = self.objects.gpu.limits().max_compute_work_group_count;
-        check!(groups.iter().zip(most).all(|(&count, most)| count <= most), "it has more groups than the device's {most:?}");
+        check!(
+            groups.iter().zip(most).all(|(&count, most)| count <= most),
+            "it has more groups than the device's {most:?}"
+        );
         Ok(Op::Work(Work::Other, command))
     }
 
     /// `counter` is the buffer and offset of the count, of which `count` is then the most.
-    fn indirect(&mut self, form: Form, (id, offset): (ResourceId, u64), count: u32, stride: u32, counter: Option<(ResourceId, u64)>) -> Result<Op> {
+    fn indirect(
+        &mut self,
+        form: Form,
+        (id, offset): (ResourceId, u64),
+        count: u32,
+        stride: u32,
+        counter: Option<(ResourceId, u64)>,
+    ) -> Result<Op> {
         let (work, arguments) = (self.can_draw(form)?, self.objects.buffer(id)?);
         let (size, name, counted_name) = match form {
             Form::Plain => (16, "vkCmdDrawIndirect", "vkCmdDrawIndirectCount"),
@@ -70,19 +80,37 @@ impl Planner<'_> {
             Form::Mesh => (12, "vkCmdDrawMeshTasksIndirectEXT", "vkCmdDrawMeshTasksIndirectCountEXT"),
         };
         let room = arguments.check(offset, vk::WHOLE_SIZE)?.checked_sub(size.into());
-        let most = room.map_or(0, |room| room.checked_div(stride.into()).map_or(count, |more| (more + 1).min(count.into()) as u32));
+        let most = room.map_or(0, |room| {
+            room.checked_div(stride.into()).map_or(count, |more| (more + 1).min(count.into()) as u32)
+        });
         let (gpu, buffer) = (&self.objects.gpu, *arguments.handle);
         let draw: vk::PFN_vkCmdDrawIndirect = unsafe { gpu.function(name) }?;
         let whole: Command = if let Some((counter, at)) = counter {
-            let (counter, counted) = (self.objects.buffer(counter)?, unsafe { gpu.function::<vk::PFN_vkCmdDrawIndirectCount>(counted_name) }?);
+            let (counter, counted) = (self.objects.buffer(counter)?, unsafe {
+                gpu.function::<vk::PFN_vkCmdDrawIndirectCount>(counted_name)
+            }?);
             counter.check(at, 4)?;
             Box::new(move |commands| unsafe { counted(commands, buffer, offset, *counter.handle, at, most, stride) })
         } else {
-            check!(most == count, "the arguments of {count} draws do not fit in the {} bytes of buffer {id}", arguments.size);
+            check!(
+                most == count,
+                "the arguments of {count} draws do not fit in the {} bytes of buffer {id}",
+                arguments.size
+            );
             Box::new(move |commands| unsafe { draw(commands, buffer, offset, count, stride) })
         };
         let reads_draw_index = self.shaders(false)?.reads_draw_index;
-        Ok(Op::MultiDraw(Box::new(MultiDraw { whole, work, draw, arguments, offset, stride, size, most, reads_draw_index })))
+        Ok(Op::MultiDraw(Box::new(MultiDraw {
+            whole,
+            work,
+            draw,
+            arguments,
+            offset,
+            stride,
+            size,
+            most,
+            reads_draw_index,
+        })))
     }
 
     pub fn mark_buffers(&self, ids: &[ResourceId]) -> Result<()> {
@@ -90,7 +118,12 @@ impl Planner<'_> {
         ids.iter().filter(|id| !id.is_null()).try_for_each(mark)
     }
 
-    fn counters(&mut self, first: u32, ids: &[ResourceId], offsets: &[u64]) -> Result<(u32, *mut vk::Buffer, *mut u64)> {
+    fn counters(
+        &mut self,
+        first: u32,
+        ids: &[ResourceId],
+        offsets: &[u64],
+    ) -> Result<(u32, *mut vk::Buffer, *mut u64)> {
         self.in_pass()?;
         self.mark_buffers(ids)?;
         let zeros = vec![0; ids.len()];

@@ -144,7 +144,8 @@ impl Features {
 
     /// `name` has no prefix, so it stands for any vendor's form of the extension, and for the core one.
     pub fn has_extension(&self, name: &str) -> bool {
-        let is_core = |&(minor, names): &(u32, &str)| minor <= self.minor_version && names.split(' ').any(|n| n == name);
+        let is_core =
+            |&(minor, names): &(u32, &str)| minor <= self.minor_version && names.split(' ').any(|n| n == name);
         self.extensions.iter().any(|extension| subject(extension) == name) || PROMOTED.iter().any(is_core)
     }
 }

@@ -53,7 +53,8 @@ impl Gpu {
             }
             _ if format.as_raw() < F::BC1_RGB_UNORM_BLOCK.as_raw() => return format,
             _ => {
-                let lacks = |texels: &Format| texels.is_compressed() && !offers(format, vk::FormatFeatureFlags::SAMPLED_IMAGE);
+                let lacks =
+                    |texels: &Format| texels.is_compressed() && !offers(format, vk::FormatFeatureFlags::SAMPLED_IMAGE);
                 let plain = describe(format).filter(lacks).and_then(|texels| texels.decompressed().to_vulkan());
                 return plain.map_or(format, |plain| F::from_raw(plain.cast_signed()));
             }
@@ -64,7 +65,10 @@ impl Gpu {
 
     pub fn sample_count(&self, wanted: u32) -> u32 {
         let limits = self.limits();
-        nearest_count(wanted, (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw())
+        nearest_count(
+            wanted,
+            (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw(),
+        )
     }
 }
 

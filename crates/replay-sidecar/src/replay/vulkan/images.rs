@@ -138,7 +138,8 @@ impl Objects {
         }
         for call in self.defined.all::<VkGetSwapchainImagesKHR>() {
             let swapchain = self.defined.get::<VkCreateSwapchainKHR>("swapchain", call.swapchain);
-            let image = swapchain.and_then(|chain| self.create_image(call.swapchain_image, &image_of(&chain.create_info)));
+            let image =
+                swapchain.and_then(|chain| self.create_image(call.swapchain_image, &image_of(&chain.create_info)));
             self.images.insert(call.swapchain_image, image);
         }
     }
@@ -169,7 +170,10 @@ impl Objects {
         let is_stand_in = formats::describe(info.format) != Some(original);
         if is_stand_in {
             info.flags &= !Flags::BLOCK_TEXEL_VIEW_COMPATIBLE;
-            self.note(NoteKind::Pixels, format!("the device lacks {}, so {:?} stands in", captured.format, info.format));
+            self.note(
+                NoteKind::Pixels,
+                format!("the device lacks {}, so {:?} stands in", captured.format, info.format),
+            );
         }
         if info.samples.as_raw() != captured.samples.0 {
             let (then, now) = (captured.samples.0, info.samples.as_raw());
@@ -199,7 +203,9 @@ impl Gpu {
         usages.into_iter().flat_map(|usage| tilings.map(|tiling| wanted.usage(usage).tiling(tiling))).find(|info| {
             let vk::ImageCreateInfo { format, image_type, tiling, usage, flags, extent, .. } = *info;
             let (instance, gpu) = (&self.instance, self.physical);
-            let most = unsafe { instance.get_physical_device_image_format_properties(gpu, format, image_type, tiling, usage, flags) };
+            let most = unsafe {
+                instance.get_physical_device_image_format_properties(gpu, format, image_type, tiling, usage, flags)
+            };
             most.is_ok_and(|most| {
                 extent.width <= most.max_extent.width
                     && extent.height <= most.max_extent.height
@@ -245,7 +251,12 @@ impl Object for View {
             (range.base_array_layer, range.layer_count) = (0, 1);
         }
         info.flags = vk::ImageViewCreateFlags::empty();
-        Ok(Self { handle: objects.gpu.own(unsafe { objects.gpu.create_image_view(&info, None) })?, image, range, first })
+        Ok(Self {
+            handle: objects.gpu.own(unsafe { objects.gpu.create_image_view(&info, None) })?,
+            image,
+            range,
+            first,
+        })
     }
 }
 

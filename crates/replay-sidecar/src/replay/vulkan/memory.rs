@@ -42,7 +42,9 @@ impl Allocator {
             allowed & 1 << index != 0 && flags.contains(needed) && !flags.intersects(special)
         };
         let mut found: Vec<_> = (0..).zip(&self.types).filter(suits).collect();
-        found.sort_by_key(|&(_, &flags)| ((wanted & !flags).as_raw().count_ones(), (flags & !wanted).as_raw().count_ones()));
+        found.sort_by_key(|&(_, &flags)| {
+            ((wanted & !flags).as_raw().count_ones(), (flags & !wanted).as_raw().count_ones())
+        });
         found.into_iter().map(|(index, _)| index).collect()
     }
 
@@ -184,7 +186,8 @@ impl Staging {
 
     pub fn add_blob(&mut self, capture: &rdc_core::Capture, blob: rdc_core::Blob) -> Result<Location> {
         let (location, mut room) = self.reserve(blob.size)?;
-        capture.pieces(blob, &mut |piece| room.split_off_mut(..piece.len()).unwrap_or_default().copy_from_slice(piece))?;
+        capture
+            .pieces(blob, &mut |piece| room.split_off_mut(..piece.len()).unwrap_or_default().copy_from_slice(piece))?;
         Ok(location)
     }
 }

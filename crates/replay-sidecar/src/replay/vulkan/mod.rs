@@ -80,11 +80,26 @@ pub fn open(Setup { capture, frame, device, journal }: Setup) -> Result<Box<dyn 
     refuse(&gpu, failed.iter().map(ToString::to_string).collect())?;
     let hardware = Hardware::new(Driver::of(&gpu));
     let position = Position { stop: Stop::default(), bookmark: None };
-    Ok(Box::new(Vulkan { plan, pristine: pristine?, samples, hardware, objects, gpu, eid: 0, position, has_run_whole: false }))
+    Ok(Box::new(Vulkan {
+        plan,
+        pristine: pristine?,
+        samples,
+        hardware,
+        objects,
+        gpu,
+        eid: 0,
+        position,
+        has_run_whole: false,
+    }))
 }
 
 fn refuse(gpu: &Gpu, lacking: Vec<String>) -> Result<()> {
-    ensure!(lacking.is_empty(), "this frame cannot be replayed on {}. It needs: {}", gpu.description.name, lacking.join("; "));
+    ensure!(
+        lacking.is_empty(),
+        "this frame cannot be replayed on {}. It needs: {}",
+        gpu.description.name,
+        lacking.join("; ")
+    );
     Ok(())
 }
 
@@ -224,7 +239,8 @@ impl Replay for Vulkan {
     }
 
     fn group(&mut self, keys: &[String]) -> Result<Vec<Group>> {
-        let (builtin, hardware): (Vec<_>, Vec<_>) = keys.iter().cloned().partition(|key| Builtin::from_key(key).is_some());
+        let (builtin, hardware): (Vec<_>, Vec<_>) =
+            keys.iter().cloned().partition(|key| Builtin::from_key(key).is_some());
         let builtin = (!builtin.is_empty()).then_some(Group { keys: builtin, passes: 1 });
         Ok(builtin.into_iter().chain(self.hardware.groups(&hardware)).collect())
     }

@@ -41,9 +41,11 @@ fn lies_in(rect: vk::Rect2D, size: vk::Extent2D) -> bool {
 
 /// The size that all of them have.
 fn common_size(views: &[Rc<View>]) -> vk::Extent2D {
-    let is_drawn = |view: &&Rc<View>| !view.image.info.usage.contains(vk::ImageUsageFlags::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR);
+    let is_drawn =
+        |view: &&Rc<View>| !view.image.info.usage.contains(vk::ImageUsageFlags::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR);
     let sizes = views.iter().filter(is_drawn).map(|view| view.image.extent(view.range.base_mip_level));
-    let (width, height) = sizes.fold((u32::MAX, u32::MAX), |(width, height), size| (width.min(size.width), height.min(size.height)));
+    let (width, height) =
+        sizes.fold((u32::MAX, u32::MAX), |(width, height), size| (width.min(size.width), height.min(size.height)));
     vk::Extent2D { width, height }
 }
 
@@ -69,19 +71,23 @@ impl Pass {
         let pass = objects.get::<RenderPass>(captured.render_pass)?;
         let framebuffer = &objects.defined.get::<VkCreateFramebuffer>("framebuffer", captured.framebuffer)?.create_info;
         // An imageless framebuffer would have to list the usage that we add, so it becomes an ordinary one.
-        let late = captured.next.find::<VkRenderPassAttachmentBeginInfo>().filter(|late| !late.p_attachments.is_empty());
+        let late =
+            captured.next.find::<VkRenderPassAttachmentBeginInfo>().filter(|late| !late.p_attachments.is_empty());
         let views = attachments(objects, late.map_or(&framebuffer.p_attachments, |late| &late.p_attachments))?;
         let size = vk::Extent2D { width: framebuffer.width, height: framebuffer.height };
         let is_alike = |(view, own): (&Rc<View>, &vk::AttachmentDescription2)| {
             view.image.info.samples == own.samples
-                && super::formats::describe(own.format).is_some_and(|own| own.block_bytes() == view.image.format.block_bytes())
+                && super::formats::describe(own.format)
+                    .is_some_and(|own| own.block_bytes() == view.image.format.block_bytes())
         };
         let is_whole = views.len() == pass.attachments().len() && views.iter().zip(pass.attachments()).all(is_alike);
         check!(is_whole && lies_in(size.into(), common_size(&views)), "its framebuffer does not suit its attachments");
 
         let create = |objects: &mut Objects| {
             let handles: Vec<_> = views.iter().map(|view| *view.handle).collect();
-            let info = vk::FramebufferCreateInfo::default().render_pass(pass.handle(Variant::default())?).attachments(&handles);
+            let info = vk::FramebufferCreateInfo::default()
+                .render_pass(pass.handle(Variant::default())?)
+                .attachments(&handles);
             let info = info.width(size.width).height(size.height).layers(framebuffer.layers);
             objects.gpu.own(unsafe { objects.gpu.create_framebuffer(&info, None) })
         };
@@ -99,7 +105,8 @@ impl Pass {
         };
         let view = |reference: &vk::AttachmentReference2| views.get(reference.attachment as usize);
         let subpasses = pass.subpasses().iter().map(|own| {
-            let colour = unsafe { items(own.p_color_attachments, own.color_attachment_count) }.iter().map(view).collect();
+            let colour =
+                unsafe { items(own.p_color_attachments, own.color_attachment_count) }.iter().map(view).collect();
             subpass(colour, unsafe { own.p_depth_stencil_attachment.as_ref() }.and_then(view), own.view_mask)
         });
         let subpasses = subpasses.collect();
@@ -108,12 +115,18 @@ impl Pass {
 
     fn dynamic(objects: &mut Objects, captured: &VkRenderingInfo) -> Result<Self> {
         let depth = captured.p_depth_attachment.iter().chain(&captured.p_stencil_attachment);
-        let resolved = |one: &VkRenderingAttachmentInfo| one.resolve_image_view.non_null().filter(|_| one.resolve_mode.0 != 0);
+        let resolved =
+            |one: &VkRenderingAttachmentInfo| one.resolve_image_view.non_null().filter(|_| one.resolve_mode.0 != 0);
         let all = captured.p_color_attachments.iter().chain(depth.clone());
         let ids: Vec<_> = all.flat_map(|one| [one.image_view.non_null(), resolved(one)]).flatten().collect();
         let views = attachments(objects, &ids)?;
-        let view = |one: &VkRenderingAttachmentInfo| ids.iter().position(|&id| id == one.image_view).map(|at| &views[at]);
-        let only = subpass(captured.p_color_attachments.iter().map(view).collect(), depth.clone().find_map(view), captured.view_mask);
+        let view =
+            |one: &VkRenderingAttachmentInfo| ids.iter().position(|&id| id == one.image_view).map(|at| &views[at]);
+        let only = subpass(
+            captured.p_color_attachments.iter().map(view).collect(),
+            depth.clone().find_map(view),
+            captured.view_mask,
+        );
         let (info, gpu) = (captured.lower(objects)?, &objects.gpu);
         check!(info.color_attachment_count <= gpu.limits().max_color_attachments, "it has too many attachments");
         let (begin, end) = unsafe { (gpu.function("vkCmdBeginRendering")?, gpu.function("vkCmdEndRendering")?) };

@@ -5,7 +5,10 @@ use std::{collections::HashSet, rc::Rc};
 use ash::{
     khr::performance_query,
     prelude::VkResult,
-    vk::{self, PerformanceCounterScopeKHR as Scope, PerformanceCounterStorageKHR as Storage, PerformanceCounterUnitKHR as Unit},
+    vk::{
+        self, PerformanceCounterScopeKHR as Scope, PerformanceCounterStorageKHR as Storage,
+        PerformanceCounterUnitKHR as Unit,
+    },
 };
 use rdc_protocol::counters::{Counter, Value, ValueType};
 
@@ -62,18 +65,32 @@ impl Driver {
 impl Functions for Driver {
     fn enumerate(&self) -> VkResult<Vec<Listed>> {
         let (physical, family) = (self.gpu.physical, self.gpu.family);
-        let count = unsafe { self.instance.enumerate_physical_device_queue_family_performance_query_counters_len(physical, family) }?;
+        let count = unsafe {
+            self.instance.enumerate_physical_device_queue_family_performance_query_counters_len(physical, family)
+        }?;
         let (mut counters, mut texts) = (vec![Default::default(); count], vec![Default::default(); count]);
-        unsafe { self.instance.enumerate_physical_device_queue_family_performance_query_counters(physical, family, &mut counters, &mut texts) }?;
+        unsafe {
+            self.instance.enumerate_physical_device_queue_family_performance_query_counters(
+                physical,
+                family,
+                &mut counters,
+                &mut texts,
+            )
+        }?;
         Ok(counters.into_iter().zip(texts).collect())
     }
 
     fn passes(&self, counters: &[u32]) -> u32 {
-        unsafe { self.instance.get_physical_device_queue_family_performance_query_passes(self.gpu.physical, &self.selection(counters)) }
+        unsafe {
+            self.instance
+                .get_physical_device_queue_family_performance_query_passes(self.gpu.physical, &self.selection(counters))
+        }
     }
 
     fn lock(&self) -> VkResult<()> {
-        unsafe { self.device.acquire_profiling_lock(&vk::AcquireProfilingLockInfoKHR::default().timeout(LOCK_NANOSECONDS)) }
+        unsafe {
+            self.device.acquire_profiling_lock(&vk::AcquireProfilingLockInfoKHR::default().timeout(LOCK_NANOSECONDS))
+        }
     }
 
     fn unlock(&self) {
@@ -82,7 +99,12 @@ impl Functions for Driver {
 
     fn create_pool(&self, counters: &[u32], queries: u32) -> VkResult<vk::QueryPool> {
         let (mut selection, info) = (self.selection(counters), vk::QueryPoolCreateInfo::default().query_count(queries));
-        unsafe { self.gpu.create_query_pool(&info.query_type(vk::QueryType::PERFORMANCE_QUERY_KHR).push_next(&mut selection), None) }
+        unsafe {
+            self.gpu.create_query_pool(
+                &info.query_type(vk::QueryType::PERFORMANCE_QUERY_KHR).push_next(&mut selection),
+                None,
+            )
+        }
     }
 
     fn destroy_pool(&self, pool: vk::QueryPool) {
@@ -103,7 +125,19 @@ impl Functions for Driver {
     fn results(&self, pool: vk::QueryPool, query: u32, out: &mut [[u8; 8]]) -> VkResult<()> {
         let (get, size) = (self.gpu.fp_v1_0().get_query_pool_results, size_of_val(out));
         let mut aligned = vec![0_u64; out.len()];
-        unsafe { get(self.gpu.handle(), pool, query, 1, size, aligned.as_mut_ptr().cast(), size as u64, vk::QueryResultFlags::WAIT) }.result()?;
+        unsafe {
+            get(
+                self.gpu.handle(),
+                pool,
+                query,
+                1,
+                size,
+                aligned.as_mut_ptr().cast(),
+                size as u64,
+                vk::QueryResultFlags::WAIT,
+            )
+        }
+        .result()?;
         out.iter_mut().zip(aligned).for_each(|(bytes, word)| *bytes = word.to_ne_bytes());
         Ok(())
     }
@@ -186,7 +220,8 @@ impl<F: Functions> Hardware<F> {
     /// One group for each scope, so that a narrow counter is not held back by a wide one. The driver splits each.
     pub fn groups(&self, keys: &[String]) -> Vec<Group> {
         let group = |scope| {
-            let chosen: Vec<_> = keys.iter().filter_map(|key| self.find(key)).filter(|offered| offered.needs == scope).collect();
+            let chosen: Vec<_> =
+                keys.iter().filter_map(|key| self.find(key)).filter(|offered| offered.needs == scope).collect();
             let indices: Vec<_> = chosen.iter().map(|offered| offered.index).collect();
             let passes = self.functions.as_ref().filter(|_| !chosen.is_empty())?.passes(&indices);
             Some(Group { keys: chosen.iter().map(|offered| offered.counter.key.clone()).collect(), passes })
@@ -195,9 +230,15 @@ impl<F: Functions> Hardware<F> {
     }
 
     /// Takes the profiling lock, which must be held from before recording until the commands are gone.
-    pub fn begin<'a>(&'a self, keys: &[String], reaches: &'a [Reach], at_edge: &'a mut dyn FnMut(usize, Edge)) -> Result<Session<'a, F>> {
+    pub fn begin<'a>(
+        &'a self,
+        keys: &[String],
+        reaches: &'a [Reach],
+        at_edge: &'a mut dyn FnMut(usize, Edge),
+    ) -> Result<Session<'a, F>> {
         let chosen: Option<Vec<_>> = keys.iter().map(|key| self.find(key)).collect();
-        let (functions, chosen) = self.functions.as_ref().zip(chosen).ok_or_else(|| missing!("the device has no such counters"))?;
+        let (functions, chosen) =
+            self.functions.as_ref().zip(chosen).ok_or_else(|| missing!("the device has no such counters"))?;
         functions.lock().map_err(|error| {
             let cause = vendor::permission_advice().unwrap_or("another profiler may be using them".into());
             missing!("the hardware counters could not be reserved (VK_{error:?}): {cause}")
@@ -222,8 +263,13 @@ fn offer((index, (counter, texts)): (u32, &Listed)) -> Offered {
         Scope::RENDER_PASS => Reach::RenderPass,
         _ => Reach::CommandBuffer,
     };
-    let stored = if matches!(counter.storage, Storage::FLOAT32 | Storage::FLOAT64) { ValueType::Float } else { ValueType::Integer };
-    let described = reported.describe(SOURCE, &text(texts.name_as_c_str()), &text(texts.description_as_c_str()), stored);
+    let stored = if matches!(counter.storage, Storage::FLOAT32 | Storage::FLOAT64) {
+        ValueType::Float
+    } else {
+        ValueType::Integer
+    };
+    let described =
+        reported.describe(SOURCE, &text(texts.name_as_c_str()), &text(texts.description_as_c_str()), stored);
     Offered { index, counter: described, reported, storage: counter.storage, needs }
 }
 
@@ -261,7 +307,9 @@ impl<F: Functions> Session<'_, F> {
         let (mut readings, mut results) = (Vec::new(), vec![[0; 8]; self.chosen.len()]);
         for (span, &reach) in self.reaches.iter().enumerate() {
             let outcome = match self.needs {
-                _ if reach == Reach::None => Err("a hardware query cannot leave its subpass, or run in one with several views"),
+                _ if reach == Reach::None => {
+                    Err("a hardware query cannot leave its subpass, or run in one with several views")
+                }
                 Reach::RenderPass if reach < self.needs => Err("the hardware counts it only round whole passes"),
                 Reach::CommandBuffer if reach < self.needs => Err("the hardware counts it only round the whole frame"),
                 _ => match self.functions.results(self.pool, span as u32, &mut results) {
@@ -269,8 +317,10 @@ impl<F: Functions> Session<'_, F> {
                     outcome => outcome.map_err(|_| "the driver gave no result"),
                 },
             };
-            readings.extend(self.chosen.iter().zip(&results).enumerate().map(|(key, (offered, &bytes))| {
-                Reading { span, key, value: outcome.and_then(|()| offered.reported.convert(decode(offered.storage, bytes)?)) }
+            readings.extend(self.chosen.iter().zip(&results).enumerate().map(|(key, (offered, &bytes))| Reading {
+                span,
+                key,
+                value: outcome.and_then(|()| offered.reported.convert(decode(offered.storage, bytes)?)),
             }));
         }
         Ok(readings)

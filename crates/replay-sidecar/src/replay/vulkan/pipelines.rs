@@ -84,13 +84,18 @@ impl Module {
     fn new(objects: &Objects, code: Blob) -> Result<Self> {
         let words = words(objects, code)?;
         let (reads_draw_index, info) = (inspect(objects, &words)?, vk::ShaderModuleCreateInfo::default().code(&words));
-        Ok(Self { handle: objects.gpu.own(unsafe { objects.gpu.create_shader_module(&info, None) })?, reads_draw_index })
+        Ok(Self {
+            handle: objects.gpu.own(unsafe { objects.gpu.create_shader_module(&info, None) })?,
+            reads_draw_index,
+        })
     }
 
     /// A stage's code can be in its chain, with no ID of its own. The code's place in the stream then serves as one.
     fn of(objects: &mut Objects, stage: &VkPipelineShaderStageCreateInfo) -> Result<Rc<Self>> {
         match stage.next.find::<VkShaderModuleCreateInfo>().filter(|_| stage.module.is_null()) {
-            Some(inline) => objects.get_or(ResourceId(!inline.p_code.offset), |objects| Self::new(objects, inline.p_code)),
+            Some(inline) => {
+                objects.get_or(ResourceId(!inline.p_code.offset), |objects| Self::new(objects, inline.p_code))
+            }
             None => objects.get(stage.module),
         }
     }
@@ -107,7 +112,8 @@ impl Lower for VkPipelineShaderStageCreateInfo {
 
     fn lower(&self, objects: &mut Objects) -> Result<Self::Live> {
         if let Some(constants) = &self.p_specialization_info {
-            let is_inside = |entry: &VkSpecializationMapEntry| constants.p_data.slice(entry.offset.into(), entry.size).is_some();
+            let is_inside =
+                |entry: &VkSpecializationMapEntry| constants.p_data.slice(entry.offset.into(), entry.size).is_some();
             check!(constants.p_map_entries.iter().all(is_inside), "a specialisation constant lies outside its data");
         }
         Ok(vk::PipelineShaderStageCreateInfo {
@@ -200,7 +206,9 @@ impl Object for Pipeline {
             for stage in &captured.p_stages {
                 reads_draw_index |= Module::of(objects, stage)?.reads_draw_index;
             }
-            for &library in captured.next.find::<VkPipelineLibraryCreateInfoKHR>().iter().flat_map(|all| &all.p_libraries) {
+            for &library in
+                captured.next.find::<VkPipelineLibraryCreateInfoKHR>().iter().flat_map(|all| &all.p_libraries)
+            {
                 reads_draw_index |= objects.get::<Self>(library)?.reads_draw_index;
             }
             Recipe::Graphics(captured.lower(objects)?)

@@ -201,7 +201,9 @@ impl Planner<'_> {
         let capture = self.objects.capture.clone();
         match treatment {
             Some(Treatment::Replayed(handler)) => handler(self, &capture.chunk(chunk)),
-            Some(Treatment::SetsState(handler)) => handler(self, &capture.chunk(chunk)).inspect_err(|_| self.is_spoiled = true),
+            Some(Treatment::SetsState(handler)) => {
+                handler(self, &capture.chunk(chunk)).inspect_err(|_| self.is_spoiled = true)
+            }
             Some(Treatment::Defines | Treatment::NoEffect) => Ok(Op::None),
             Some(Treatment::Unsupported(feature)) => Err(missing!("{feature}, which rdscope does not replay")),
             None => {
@@ -217,7 +219,9 @@ impl Planner<'_> {
     }
 
     pub fn in_pass(&self) -> Result<Rc<Pass>> {
-        self.pass.clone().ok_or_else(|| if self.is_pass_lost { Fault::Consequence } else { invalid!("it is outside any pass") })
+        self.pass
+            .clone()
+            .ok_or_else(|| if self.is_pass_lost { Fault::Consequence } else { invalid!("it is outside any pass") })
     }
 
     pub fn outside_pass(&self) -> Result<()> {

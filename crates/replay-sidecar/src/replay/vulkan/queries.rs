@@ -45,7 +45,9 @@ impl Object for Pool {
         let (values, is_possible) = match info.query_type {
             vk::QueryType::OCCLUSION => (1, true),
             vk::QueryType::TIMESTAMP => (1, gpu.timestamp_bits > 0),
-            vk::QueryType::PIPELINE_STATISTICS => (info.pipeline_statistics.as_raw().count_ones(), gpu.features.has("pipelineStatisticsQuery")),
+            vk::QueryType::PIPELINE_STATISTICS => {
+                (info.pipeline_statistics.as_raw().count_ones(), gpu.features.has("pipelineStatisticsQuery"))
+            }
             vk::QueryType::TRANSFORM_FEEDBACK_STREAM_EXT => (2, gpu.features.has("transformFeedback")),
             vk::QueryType::PRIMITIVES_GENERATED_EXT => (1, gpu.features.has("primitivesGeneratedQuery")),
             vk::QueryType::MESH_PRIMITIVES_GENERATED_EXT => (1, gpu.features.has("meshShaderQueries")),
@@ -80,7 +82,13 @@ impl Results {
 
 impl Planner<'_> {
     /// Checks some queries, and plans what `make` does with their pool.
-    fn with_pool(&mut self, id: ResourceId, first: u32, count: u32, make: impl FnOnce(&Self, &Pool, vk::QueryPool) -> Result<Op>) -> Result<Op> {
+    fn with_pool(
+        &mut self,
+        id: ResourceId,
+        first: u32,
+        count: u32,
+        make: impl FnOnce(&Self, &Pool, vk::QueryPool) -> Result<Op>,
+    ) -> Result<Op> {
         let pool = self.objects.get::<Pool>(id)?;
         check!(fits(first, count, pool.count), "query pool {id} has only {} queries", pool.count);
         let Some(handle) = &pool.handle else { return Ok(Op::None) };
@@ -99,7 +107,10 @@ impl Planner<'_> {
     fn timestamp(&mut self, id: ResourceId, query: u32) -> Result<Op> {
         self.with_pool(id, query, self.views(), |plan, pool, handle| {
             pool.issued.borrow_mut().extend(query..query + plan.views());
-            Ok(Op::Plain(command!(plan, PFN_vkCmdWriteTimestamp(vk::PipelineStageFlags::BOTTOM_OF_PIPE, handle, query))))
+            Ok(Op::Plain(command!(
+                plan,
+                PFN_vkCmdWriteTimestamp(vk::PipelineStageFlags::BOTTOM_OF_PIPE, handle, query)
+            )))
         })
     }
 
@@ -126,7 +137,12 @@ impl Planner<'_> {
         self.outside_pass()?;
         let (pool, buffer) = (self.objects.get::<Pool>(call.query_pool)?, self.objects.buffer(call.dest_buffer)?);
         let (first, count, stride) = (call.first_query, call.query_count, call.dest_stride);
-        check!(count > 0 && fits(first, count, pool.count), "query pool {} has only {} queries", call.query_pool, pool.count);
+        check!(
+            count > 0 && fits(first, count, pool.count),
+            "query pool {} has only {} queries",
+            call.query_pool,
+            pool.count
+        );
         let flags = vk::QueryResultFlags::from_raw(call.flags.0);
         let width = if flags.contains(vk::QueryResultFlags::TYPE_64) { 8 } else { 4 };
         let one = width * (pool.values + u64::from(flags.contains(vk::QueryResultFlags::WITH_AVAILABILITY)));
@@ -141,9 +157,19 @@ impl Planner<'_> {
             match pool.handle.as_deref().filter(|_| issued.contains(&run[0])) {
                 Some(&handle) => copies.push(command!(
                     self,
-                    PFN_vkCmdCopyQueryPoolResults(handle, run[0], run.len() as u32, *buffer.handle, offset, stride, flags)
+                    PFN_vkCmdCopyQueryPoolResults(
+                        handle,
+                        run[0],
+                        run.len() as u32,
+                        *buffer.handle,
+                        offset,
+                        stride,
+                        flags
+                    )
                 )),
-                None => self.objects.note(NoteKind::Pixels, "results of queries that the frame does not make are not copied"),
+                None => self
+                    .objects
+                    .note(NoteKind::Pixels, "results of queries that the frame does not make are not copied"),
             }
         }
         pool.is_consumed.set(true);

@@ -33,7 +33,10 @@ fn semaphores(chunk: &Chunk, index: usize) -> Result<(ResourceId, [Points; 2])> 
     let call: VkQueueSubmit = chunk.read()?;
     let batch = call.p_submits.into_iter().nth(index).unwrap_or_default();
     let values = batch.next.find::<VkTimelineSemaphoreSubmitInfo>().cloned().unwrap_or_default();
-    let sides = [(batch.p_wait_semaphores, values.p_wait_semaphore_values), (batch.p_signal_semaphores, values.p_signal_semaphore_values)];
+    let sides = [
+        (batch.p_wait_semaphores, values.p_wait_semaphore_values),
+        (batch.p_signal_semaphores, values.p_signal_semaphore_values),
+    ];
     Ok((call.queue, sides.map(|(ids, values)| ids.into_iter().zip(values).collect())))
 }
 
@@ -44,9 +47,13 @@ impl LinearImage {
         let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
         let row = |y: u32| {
             let row = self.offset.checked_add(u64::from(y) * self.pitch)?;
-            let (left, right) = (start.saturating_sub(row).div_ceil(texel), (end.checked_sub(row)? / texel).min(size.width.into()));
-            let extent = vk::Extent3D { width: right.checked_sub(left).filter(|&width| width > 0)? as u32, height: 1, depth: 1 };
-            let copy = vk::BufferImageCopy::default().buffer_offset(staged + row + left * texel - start).image_subresource(layers);
+            let (left, right) =
+                (start.saturating_sub(row).div_ceil(texel), (end.checked_sub(row)? / texel).min(size.width.into()));
+            let extent =
+                vk::Extent3D { width: right.checked_sub(left).filter(|&width| width > 0)? as u32, height: 1, depth: 1 };
+            let copy = vk::BufferImageCopy::default()
+                .buffer_offset(staged + row + left * texel - start)
+                .image_subresource(layers);
             Some(copy.image_offset(vk::Offset3D { x: left as i32, y: y as i32, z: 0 }).image_extent(extent))
         };
         (0..size.height).filter_map(row).collect()
@@ -63,7 +70,9 @@ impl Planner<'_> {
             self.objects.note(NoteKind::Timing, "the frame's queues run as one, so their work does not overlap");
         }
         for (semaphore, value) in signals {
-            if let Some(&(_, eid)) = self.queues.awaited.get(&semaphore).filter(|awaited| (1..=awaited.0).contains(&value)) {
+            if let Some(&(_, eid)) =
+                self.queues.awaited.get(&semaphore).filter(|awaited| (1..=awaited.0).contains(&value))
+            {
                 let text = "a submission waits for a later one, but they run in the order in which they were made";
                 self.objects.journal.note(NoteKind::Suspect, eid, text);
             }
@@ -78,7 +87,11 @@ impl Planner<'_> {
         let (objects, step) = (&*self.objects, self.objects.step);
         let Some(memory) = objects.memories.get(&id) else { return Ok(Op::None) };
         let room = objects.defined.get::<VkAllocateMemory>("memory", id)?.allocate_info.allocation_size;
-        check!(fits(start, bytes.size, room), "{} bytes at {start} do not fit in the {room} of memory {id}", bytes.size);
+        check!(
+            fits(start, bytes.size, room),
+            "{} bytes at {start} do not fit in the {room} of memory {id}",
+            bytes.size
+        );
         let (mut copies, mut uploads, end) = (Vec::new(), Vec::new(), start + bytes.size);
         for (extent, shared) in memory.overlapping(start..end) {
             let (offset, size) = (shared.start - extent.captured.start, shared.end - shared.start);
@@ -102,7 +115,8 @@ impl Planner<'_> {
 
     fn present(&mut self, image: ResourceId) -> Op {
         if let Some(resource) = image.non_null() {
-            self.targets = Rc::new(Targets { colour: vec![Subresource { resource, ..Subresource::default() }], depth: None });
+            self.targets =
+                Rc::new(Targets { colour: vec![Subresource { resource, ..Subresource::default() }], depth: None });
         }
         Op::None
     }

@@ -97,7 +97,21 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(gpu: &'a Rc<Gpu>, plan: &'a Plan, journal: &'a Journal, commands: vk::CommandBuffer) -> Self {
         let (open, isolated, scratch) = Default::default();
-        Self { gpu, plan, journal, commands, probe: None, spans: &[], span: 0, is_in_span: false, pass: None, subpass: 0, open, isolated, scratch }
+        Self {
+            gpu,
+            plan,
+            journal,
+            commands,
+            probe: None,
+            spans: &[],
+            span: 0,
+            is_in_span: false,
+            pass: None,
+            subpass: 0,
+            open,
+            isolated,
+            scratch,
+        }
     }
 
     /// Records the whole frame, with its passes as they were captured.
@@ -121,9 +135,12 @@ impl<'a> Recorder<'a> {
         if to.draws > 0
             && let Op::MultiDraw(call) = &self.plan.steps[to.steps].op
         {
-            unsafe { (call.draw)(self.commands, *call.arguments.handle, call.offset, to.draws.min(call.most), call.stride) };
+            unsafe {
+                (call.draw)(self.commands, *call.arguments.handle, call.offset, to.draws.min(call.most), call.stride)
+            };
         }
-        let is_resumable = to.draws == 0 && self.open.is_empty() && self.pass.as_ref().is_none_or(|pass| pass.is_resumable.get());
+        let is_resumable =
+            to.draws == 0 && self.open.is_empty() && self.pass.as_ref().is_none_or(|pass| pass.is_resumable.get());
         let bookmark = Bookmark { steps: to.steps, pass: self.pass.clone() };
         self.end_pass();
         self.open.drain(..).rev().for_each(|(_, end, _)| end(self.commands));
@@ -145,7 +162,11 @@ impl<'a> Recorder<'a> {
 
     fn begin_pass(&mut self, pass: &Rc<Pass>, resumes: bool, to: Stop) -> Result<()> {
         (self.pass, self.subpass) = (Some(pass.clone()), 0);
-        pass.begin(self.gpu, self.commands, Variant { keeps: self.probe.is_none(), resumes, is_cut: pass.end.get() >= to.steps })
+        pass.begin(
+            self.gpu,
+            self.commands,
+            Variant { keeps: self.probe.is_none(), resumes, is_cut: pass.end.get() >= to.steps },
+        )
     }
 
     fn end_pass(&mut self) {
@@ -179,7 +200,9 @@ impl<'a> Recorder<'a> {
                     self.open.push((*scope, &both[1], self.pass.is_some()));
                 }
             }
-            Op::Close(scope, command) => self.open.extract_if(.., |open| open.0 == *scope).for_each(|_| command(commands)),
+            Op::Close(scope, command) => {
+                self.open.extract_if(.., |open| open.0 == *scope).for_each(|_| command(commands))
+            }
             Op::Query(pool, op) if has_queries && pool.is_consumed.get() => self.op(op, step, to)?,
             Op::Query(..) => {}
             Op::Results(results) => results.record(gpu, commands, has_queries),
@@ -193,7 +216,9 @@ impl<'a> Recorder<'a> {
 
     /// Records some events as one, between the edges of any span that they begin or end.
     fn events(&mut self, first: Eid, last: Eid, record: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let Some(&span) = self.spans.get(self.span).filter(|span| span.first <= last && first <= last) else { return record(self) };
+        let Some(&span) = self.spans.get(self.span).filter(|span| span.first <= last && first <= last) else {
+            return record(self);
+        };
         if !self.is_in_span {
             self.edge(Edge::Start)?;
         }
@@ -237,8 +262,12 @@ impl<'a> Recorder<'a> {
         let Some(draws) = self.draws_apart(step) else { return self.events(eid + 1, last, whole) };
         for index in 0..draws {
             let (buffer, offset, count, stride) = match self.isolated.get(&step) {
-                Some(&(buffer, start)) => (buffer, start + triangle(index) * u64::from(call.size), index + 1, call.size),
-                None => (*call.arguments.handle, call.offset + u64::from(index) * u64::from(call.stride), 1, call.stride),
+                Some(&(buffer, start)) => {
+                    (buffer, start + triangle(index) * u64::from(call.size), index + 1, call.size)
+                }
+                None => {
+                    (*call.arguments.handle, call.offset + u64::from(index) * u64::from(call.stride), 1, call.stride)
+                }
             };
             let count = if index < call.most { count } else { 0 };
             let draw = || unsafe { (call.draw)(commands, buffer, offset, count, stride) };
@@ -252,7 +281,8 @@ impl<'a> Recorder<'a> {
         for step in steps.filter(|_| !self.spans.is_empty()) {
             let Op::MultiDraw(call) = &self.plan.steps[step].op else { continue };
             let Some(draws) = self.draws_apart(step).filter(|_| call.reads_draw_index) else { continue };
-            let (size, spent) = (u64::from(call.size), self.scratch.iter_mut().map(|used| used.bytes().len() as u64).sum::<u64>());
+            let (size, spent) =
+                (u64::from(call.size), self.scratch.iter_mut().map(|used| used.bytes().len() as u64).sum::<u64>());
             if spent + triangle(draws) * size > ISOLATION_BYTES {
                 let text = "a multi-draw is too long for each of its draws to keep its index when measured alone";
                 self.journal.note(NoteKind::Suspect, Some(self.plan.eids[step]), text);

@@ -51,7 +51,9 @@ impl Object for RenderPass {
         };
         let pass = Self { gpu: objects.gpu.clone(), info, variants: RefCell::default() };
         let has = |index: u32, count: u32| index < count || index == vk::ATTACHMENT_UNUSED;
-        let joins = |one: &vk::SubpassDependency2| has(one.src_subpass, info.subpass_count) && has(one.dst_subpass, info.subpass_count);
+        let joins = |one: &vk::SubpassDependency2| {
+            has(one.src_subpass, info.subpass_count) && has(one.dst_subpass, info.subpass_count)
+        };
         let is_whole = info.subpass_count > 0
             && pass.references().all(|reference| has(reference.attachment, info.attachment_count))
             && unsafe { items(info.p_dependencies, info.dependency_count) }.iter().all(joins);
@@ -67,23 +69,37 @@ impl Resolve for vk::RenderPass {
 }
 
 /// The older form has its views and input aspects in its chain.
-fn from_first_form(objects: &mut Objects, captured: &VkRenderPassCreateInfo) -> Result<vk::RenderPassCreateInfo2<'static>> {
+fn from_first_form(
+    objects: &mut Objects,
+    captured: &VkRenderPassCreateInfo,
+) -> Result<vk::RenderPassCreateInfo2<'static>> {
     let mut info = captured.lower(objects)?;
     let mut subpasses = unsafe { items(info.p_subpasses, info.subpass_count) }.to_vec();
     let mut dependencies = unsafe { items(info.p_dependencies, info.dependency_count) }.to_vec();
-    let aspects = captured.next.find::<VkRenderPassInputAttachmentAspectCreateInfo>().map_or(&[][..], |all| &all.p_aspect_references);
+    let aspects = captured
+        .next
+        .find::<VkRenderPassInputAttachmentAspectCreateInfo>()
+        .map_or(&[][..], |all| &all.p_aspect_references);
     for (index, subpass) in (0..).zip(&mut subpasses) {
         let mut inputs = unsafe { items(subpass.p_input_attachments, subpass.input_attachment_count) }.to_vec();
         for (at, input) in (0..).zip(&mut inputs) {
             let given = aspects.iter().find(|one| (one.subpass, one.input_attachment_index) == (index, at));
-            let format = captured.p_attachments.get(input.attachment as usize).and_then(|one| rdc_core::format::Format::from_vulkan(one.format.0));
-            input.aspect_mask = given.map_or(format.map(formats::aspects).unwrap_or_default(), |one| vk::ImageAspectFlags::from_raw(one.aspect_mask.0));
+            let format = captured
+                .p_attachments
+                .get(input.attachment as usize)
+                .and_then(|one| rdc_core::format::Format::from_vulkan(one.format.0));
+            input.aspect_mask = given.map_or(format.map(formats::aspects).unwrap_or_default(), |one| {
+                vk::ImageAspectFlags::from_raw(one.aspect_mask.0)
+            });
         }
         subpass.p_input_attachments = objects.keep(&inputs);
     }
     if let Some(views) = captured.next.find::<VkRenderPassMultiviewCreateInfo>() {
         subpasses.iter_mut().zip(&views.p_view_masks).for_each(|(subpass, &mask)| subpass.view_mask = mask);
-        dependencies.iter_mut().zip(&views.p_view_offsets).for_each(|(dependency, &offset)| dependency.view_offset = offset);
+        dependencies
+            .iter_mut()
+            .zip(&views.p_view_offsets)
+            .for_each(|(dependency, &offset)| dependency.view_offset = offset);
         info.correlated_view_mask_count = views.p_correlation_masks.len() as u32;
         info.p_correlated_view_masks = objects.keep(&views.p_correlation_masks);
     }
@@ -124,10 +140,11 @@ impl RenderPass {
         let stencil = unsafe { find::<vk::AttachmentDescriptionStencilLayout>(own.p_next) };
         let first = [own.initial_layout, stencil.map_or(own.initial_layout, |own| own.stencil_initial_layout)];
         let last = [own.final_layout, stencil.map_or(own.final_layout, |own| own.stencil_final_layout)];
-        let used = self.references().find(|reference| reference.attachment as usize == index).map_or(last, |reference| {
-            let stencil = unsafe { find::<vk::AttachmentReferenceStencilLayout>(reference.p_next) };
-            [reference.layout, stencil.map_or(reference.layout, |own| own.stencil_layout)]
-        });
+        let used =
+            self.references().find(|reference| reference.attachment as usize == index).map_or(last, |reference| {
+                let stencil = unsafe { find::<vk::AttachmentReferenceStencilLayout>(reference.p_next) };
+                [reference.layout, stencil.map_or(reference.layout, |own| own.stencil_layout)]
+            });
         (if variant.keeps { used } else { first }, if variant.is_cut { used } else { last })
     }
 
@@ -141,10 +158,12 @@ impl RenderPass {
             let (first, last) = self.layouts(index, variant);
             [own.initial_layout, stencil.stencil_initial_layout] = first;
             [own.final_layout, stencil.stencil_final_layout] = last;
-            own.p_next = if first[0] == first[1] && last[0] == last[1] { ptr::null() } else { ptr::from_mut(stencil).cast() };
+            own.p_next =
+                if first[0] == first[1] && last[0] == last[1] { ptr::null() } else { ptr::from_mut(stencil).cast() };
             (own.load_op, own.store_op) = (variant.load(own.load_op), variant.store(own.store_op));
             if formats::describe(own.format).is_some_and(|format| format.has_stencil()) {
-                (own.stencil_load_op, own.stencil_store_op) = (variant.load(own.stencil_load_op), variant.store(own.stencil_store_op));
+                (own.stencil_load_op, own.stencil_store_op) =
+                    (variant.load(own.stencil_load_op), variant.store(own.stencil_store_op));
             }
         }
         // With more subpasses than one, a pass would not be compatible without its resolves.

@@ -88,7 +88,13 @@ impl Pristine {
                 }
             } else if let Ok(image) = objects.image(id) {
                 let layouts = layouts.remove(&id).unwrap_or_else(|| general(&image));
-                pristine.load_image(objects, samples, &mut batch, Start { image, layouts, fill: Fill::default() }, saved(id))?;
+                pristine.load_image(
+                    objects,
+                    samples,
+                    &mut batch,
+                    Start { image, layouts, fill: Fill::default() },
+                    saved(id),
+                )?;
             }
         }
         gpu.barrier(batch.commands.handle, Scope::EVERYTHING);
@@ -108,8 +114,14 @@ impl Pristine {
             gpu.barrier(batch.commands.handle, Scope::EVERYTHING);
         }
         for offset in (0..known).step_by(BATCH_BYTES) {
-            let piece = memory.slice(captured.start + offset, (known - offset).min(BATCH_BYTES as u64)).unwrap_or_default();
-            gpu.copy(batch.commands.handle, batch.staging.add_blob(&objects.capture, piece)?, (window, offset), piece.size);
+            let piece =
+                memory.slice(captured.start + offset, (known - offset).min(BATCH_BYTES as u64)).unwrap_or_default();
+            gpu.copy(
+                batch.commands.handle,
+                batch.staging.add_blob(&objects.capture, piece)?,
+                (window, offset),
+                piece.size,
+            );
             batch.run_if_full(objects)?;
         }
         if let Some((start, end, _)) = extent.written.get().filter(|(start, end, _)| start < end) {
@@ -118,7 +130,14 @@ impl Pristine {
         Ok(())
     }
 
-    fn load_image(&mut self, objects: &Objects, samples: &Samples, batch: &mut Batch, mut start: Start, saved: Blob) -> Result<()> {
+    fn load_image(
+        &mut self,
+        objects: &Objects,
+        samples: &Samples,
+        batch: &mut Batch,
+        mut start: Start,
+        saved: Blob,
+    ) -> Result<()> {
         let (image, commands, is_kept) = (&start.image, batch.commands.handle, start.image.first_write.get().is_some());
         let staging = if is_kept { &mut self.staging } else { &mut batch.staging };
         let fill = match fill_of(objects, samples, staging, image, saved) {
@@ -142,7 +161,8 @@ impl Pristine {
 
     /// Undoes the first `steps` steps of the frame.
     pub fn restore(&self, gpu: &Gpu, plan: &Plan, commands: vk::CommandBuffer, steps: usize) {
-        let written: Vec<_> = self.images.iter().filter(|start| start.image.first_write.get().is_some_and(|step| step < steps)).collect();
+        let written: Vec<_> =
+            self.images.iter().filter(|start| start.image.first_write.get().is_some_and(|step| step < steps)).collect();
         let mut transitions = Transitions::default();
         written.iter().for_each(|start| transitions.add(&start.image, start.image.whole(), |_| FILLING));
         transitions.record(gpu, commands, Scope::EVERYTHING);
@@ -153,7 +173,9 @@ impl Pristine {
             }
         }
         for pool in &plan.consumed_pools {
-            pool.handle.iter().for_each(|handle| unsafe { gpu.cmd_reset_query_pool(commands, **handle, 0, pool.count) });
+            pool.handle
+                .iter()
+                .for_each(|handle| unsafe { gpu.cmd_reset_query_pool(commands, **handle, 0, pool.count) });
         }
         let mut transitions = Transitions::default();
         for start in self.images.iter().filter(|start| *start.image.layouts.borrow() != start.layouts) {
@@ -178,7 +200,9 @@ impl Fill {
         for (buffer, region) in &self.copies {
             unsafe { gpu.cmd_copy_buffer_to_image(commands, *buffer, handle, FILLING, &[*region]) };
         }
-        self.twin.iter().for_each(|twin| gpu.copy_image(commands, (&twin.image, ImageLayout::GENERAL, 0), (image, FILLING), image.info.array_layers));
+        self.twin.iter().for_each(|twin| {
+            gpu.copy_image(commands, (&twin.image, ImageLayout::GENERAL, 0), (image, FILLING), image.info.array_layers)
+        });
     }
 }
 
@@ -193,11 +217,15 @@ fn fill_of(objects: &Objects, samples: &Samples, staging: &mut Staging, image: &
     let (live_parts, parts) = (formats::parts(image.format), formats::parts(image.captured_format));
     let alignment = if image.captured_format.block_size() == [1, 1] { 4 } else { image.captured_format.block_bytes() };
     let (mut fill, mut at) = (Fill { is_cleared: parts.len() != live_parts.len(), ..Fill::default() }, 0_u64);
-    for (layer, mip) in (0..image.info.array_layers).flat_map(|layer| (0..image.info.mip_levels).map(move |mip| (layer, mip))) {
+    for (layer, mip) in
+        (0..image.info.array_layers).flat_map(|layer| (0..image.info.mip_levels).map(move |mip| (layer, mip)))
+    {
         for &(aspect, plane) in &parts {
             let whole = image.extent(mip);
             let [width, height] = plane.size(whole.width, whole.height);
-            let (extent, size) = (vk::Extent3D { width, height, ..whole }, |format: rdc_core::format::Format| format.image_bytes(width, height, whole.depth).unwrap_or(u64::MAX));
+            let (extent, size) = (vk::Extent3D { width, height, ..whole }, |format: rdc_core::format::Format| {
+                format.image_bytes(width, height, whole.depth).unwrap_or(u64::MAX)
+            });
             let live = live_parts.iter().find(|part| part.0 == aspect).map_or(plane.format, |part| part.1.format);
             let (buffer, offset) = if saved.is_empty() {
                 let (location, room) = staging.reserve(size(live))?;
@@ -205,15 +233,25 @@ fn fill_of(objects: &Objects, samples: &Samples, staging: &mut Staging, image: &
                 location
             } else {
                 at = at.next_multiple_of(alignment.into());
-                let bytes = saved.slice(at, size(plane.format)).ok_or_else(|| invalid!("the capture has too few bytes for it"))?;
+                let bytes = saved
+                    .slice(at, size(plane.format))
+                    .ok_or_else(|| invalid!("the capture has too few bytes for it"))?;
                 at += bytes.size;
                 match live == plane.format {
                     true => staging.add_blob(&objects.capture, bytes)?,
-                    false => staging.add(&formats::convert(&objects.capture.bytes(bytes)?, plane.format, live, extent)?)?,
+                    false => {
+                        staging.add(&formats::convert(&objects.capture.bytes(bytes)?, plane.format, live, extent)?)?
+                    }
                 }
             };
-            let layers = vk::ImageSubresourceLayers { aspect_mask: aspect, mip_level: mip, base_array_layer: layer, layer_count: 1 };
-            let region = vk::BufferImageCopy::default().buffer_offset(offset).image_subresource(layers).image_extent(extent);
+            let layers = vk::ImageSubresourceLayers {
+                aspect_mask: aspect,
+                mip_level: mip,
+                base_array_layer: layer,
+                layer_count: 1,
+            };
+            let region =
+                vk::BufferImageCopy::default().buffer_offset(offset).image_subresource(layers).image_extent(extent);
             fill.copies.push((buffer, region));
         }
     }
@@ -221,7 +259,11 @@ fn fill_of(objects: &Objects, samples: &Samples, staging: &mut Staging, image: &
 }
 
 /// A linear image that only the CPU wrote has its texels in its memory's contents.
-fn from_memory(objects: &Objects, staging: &mut Staging, image: &Image) -> Result<Vec<(vk::Buffer, vk::BufferImageCopy)>> {
+fn from_memory(
+    objects: &Objects,
+    staging: &mut Staging,
+    image: &Image,
+) -> Result<Vec<(vk::Buffer, vk::BufferImageCopy)>> {
     let found = objects.defined.binds.get(&image.id).and_then(|(memory, _)| {
         let linear = objects.memories.get(memory)?.linear_images.iter().find(|linear| linear.image.id == image.id)?;
         let saved = objects.defined.contents.get(memory)?.contents;
@@ -241,10 +283,13 @@ fn general(image: &Image) -> Vec<ImageLayout> {
 /// An undefined or unknown layout cannot be changed to, so those become `GENERAL`.
 fn start_layouts(objects: &Objects) -> HashMap<ResourceId, Vec<ImageLayout>> {
     let (begin, mut all) = (&objects.defined.begin, HashMap::new());
-    for (index, image) in begin.images.iter().enumerate().filter_map(|(index, &id)| Some((index, objects.image(id).ok()?))) {
+    for (index, image) in
+        begin.images.iter().enumerate().filter_map(|(index, &id)| Some((index, objects.image(id).ok()?)))
+    {
         let newer = begin.states.get(index).into_iter().flat_map(|state| &state.subresource_states).map(|one| {
             let (mut range, own) = (VkImageSubresourceRange::default(), &one.range);
-            (range.aspect_mask, range.base_mip_level, range.level_count) = (own.aspect_mask, own.base_mip_level, own.level_count);
+            (range.aspect_mask, range.base_mip_level, range.level_count) =
+                (own.aspect_mask, own.base_mip_level, own.level_count);
             (range.base_array_layer, range.layer_count) = (own.base_array_layer, own.layer_count);
             (range, one.state.old_layout)
         });
@@ -252,7 +297,9 @@ fn start_layouts(objects: &Objects) -> HashMap<ResourceId, Vec<ImageLayout>> {
         let layouts = all.entry(image.id).or_insert_with(|| general(&image));
         for (range, layout) in newer.chain(older.map(|one| (one.subresource_range.clone(), one.new_layout))) {
             if let (Ok(range), 1..0x7fff_ffff) = (image.range(&range), layout.0) {
-                image.subresources(range).for_each(|(mip, layer, aspect)| layouts[image.slot(mip, layer, aspect)] = without_window(layout));
+                image
+                    .subresources(range)
+                    .for_each(|(mip, layer, aspect)| layouts[image.slot(mip, layer, aspect)] = without_window(layout));
             }
         }
     }

@@ -23,7 +23,8 @@ impl Image {
         if layers.layer_count == vk::REMAINING_ARRAY_LAYERS {
             layers.layer_count = self.info.array_layers.saturating_sub(layers.base_array_layer);
         }
-        let has_layers = layers.layer_count > 0 && fits(layers.base_array_layer, layers.layer_count, self.info.array_layers);
+        let has_layers =
+            layers.layer_count > 0 && fits(layers.base_array_layer, layers.layer_count, self.info.array_layers);
         check!(has_layers && layers.mip_level < self.info.mip_levels, "image {} has no such mip or layers", self.id);
         let part = formats::parts(self.format).into_iter().find(|(aspect, _)| layers.aspect_mask.contains(*aspect));
         let (_, plane) = part.ok_or_else(|| invalid!("image {} has no such aspect", self.id))?;
@@ -33,11 +34,17 @@ impl Image {
     }
 
     /// A box may run on to the end of the last block.
-    pub fn check_box(&self, layers: &mut vk::ImageSubresourceLayers, at: vk::Offset3D, size: [u32; 3]) -> Result<Plane> {
+    pub fn check_box(
+        &self,
+        layers: &mut vk::ImageSubresourceLayers,
+        at: vk::Offset3D,
+        size: [u32; 3],
+    ) -> Result<Plane> {
         let (plane, room) = self.check_layers(layers)?;
         let [across, down] = plane.format.block_size();
         let room = [room[0].next_multiple_of(across), room[1].next_multiple_of(down), room[2]];
-        let is_inside = (0..3).all(|axis| u32::try_from([at.x, at.y, at.z][axis]).is_ok_and(|at| fits(at, size[axis], room[axis])));
+        let is_inside =
+            (0..3).all(|axis| u32::try_from([at.x, at.y, at.z][axis]).is_ok_and(|at| fits(at, size[axis], room[axis])));
         check!(is_inside, "a region of {size:?} texels does not fit in the {room:?} of image {}", self.id);
         Ok(plane)
     }
@@ -47,7 +54,11 @@ impl Image {
         let vk::Extent3D { width, height, depth } = region.image_extent;
         let format = self.check_box(&mut region.image_subresource, region.image_offset, [width, height, depth])?.format;
         let is_stencil = region.image_subresource.aspect_mask == vk::ImageAspectFlags::STENCIL;
-        check!(is_stencil || self.format == self.captured_format, "image {} has another format on this device", self.id);
+        check!(
+            is_stencil || self.format == self.captured_format,
+            "image {} has another format on this device",
+            self.id
+        );
         check!(width > 0 && height > 0 && depth > 0, "a region is empty");
         let pitch = format.row_bytes(region.buffer_row_length.max(width));
         let slices = u64::from(depth) * u64::from(region.image_subresource.layer_count);
@@ -63,9 +74,17 @@ fn check_copy(from: &Image, to: &Image, region: &mut vk::ImageCopy) -> Result<()
     let depth = |image: &Image| if image.is_3d() { depth } else { 1 };
     let source = from.check_box(&mut region.src_subresource, region.src_offset, [width, height, depth(from)])?.format;
     let destination = to.check_layers(&mut region.dst_subresource)?.0.format;
-    check!(source.block_bytes() == destination.block_bytes(), "the texels of images {} and {} differ in size", from.id, to.id);
-    let scale = |side: u32, axis: usize| side.div_ceil(source.block_size()[axis]).saturating_mul(destination.block_size()[axis]);
-    to.check_box(&mut region.dst_subresource, region.dst_offset, [scale(width, 0), scale(height, 1), depth(to)]).map(drop)
+    check!(
+        source.block_bytes() == destination.block_bytes(),
+        "the texels of images {} and {} differ in size",
+        from.id,
+        to.id
+    );
+    let scale = |side: u32, axis: usize| {
+        side.div_ceil(source.block_size()[axis]).saturating_mul(destination.block_size()[axis])
+    };
+    to.check_box(&mut region.dst_subresource, region.dst_offset, [scale(width, 0), scale(height, 1), depth(to)])
+        .map(drop)
 }
 
 impl Planner<'_> {
@@ -89,7 +108,12 @@ impl Planner<'_> {
         self.written(id, first.mip_level, first.base_array_layer)
     }
 
-    fn copy_buffer(&mut self, from: ResourceId, to: ResourceId, regions: &[impl Lower<Live = vk::BufferCopy>]) -> Result<Op> {
+    fn copy_buffer(
+        &mut self,
+        from: ResourceId,
+        to: ResourceId,
+        regions: &[impl Lower<Live = vk::BufferCopy>],
+    ) -> Result<Op> {
         let (from, to, regions) = (self.objects.buffer(from)?, self.objects.buffer(to)?, self.objects.list(regions)?);
         for region in &regions {
             let size = region.size.min(u64::MAX - 1);
@@ -100,7 +124,12 @@ impl Planner<'_> {
         self.transfer(command!(self, PFN_vkCmdCopyBuffer(*from.handle, *to.handle, count, regions)))
     }
 
-    fn upload(&mut self, from: ResourceId, to: Named, regions: &[impl Lower<Live = vk::BufferImageCopy>]) -> Result<Op> {
+    fn upload(
+        &mut self,
+        from: ResourceId,
+        to: Named,
+        regions: &[impl Lower<Live = vk::BufferImageCopy>],
+    ) -> Result<Op> {
         let (buffer, mut regions) = (self.objects.buffer(from)?, self.objects.list(regions)?);
         let image = self.written_layers(to.0, regions.first().map(|region| region.image_subresource))?;
         for region in &mut regions {
@@ -110,8 +139,14 @@ impl Planner<'_> {
         self.transfer(command!(self, PFN_vkCmdCopyBufferToImage(*buffer.handle, *image.handle, layout, count, regions)))
     }
 
-    fn download(&mut self, from: Named, to: ResourceId, regions: &[impl Lower<Live = vk::BufferImageCopy>]) -> Result<Op> {
-        let (image, buffer, mut regions) = (self.objects.image(from.0)?, self.objects.buffer(to)?, self.objects.list(regions)?);
+    fn download(
+        &mut self,
+        from: Named,
+        to: ResourceId,
+        regions: &[impl Lower<Live = vk::BufferImageCopy>],
+    ) -> Result<Op> {
+        let (image, buffer, mut regions) =
+            (self.objects.image(from.0)?, self.objects.buffer(to)?, self.objects.list(regions)?);
         for region in &mut regions {
             buffer.write(region.buffer_offset, image.check_texels(region)?, self.objects.step)?;
         }
@@ -119,8 +154,14 @@ impl Planner<'_> {
         self.transfer(command!(self, PFN_vkCmdCopyImageToBuffer(*image.handle, layout, *buffer.handle, count, regions)))
     }
 
-    fn image_copies(&mut self, from: ResourceId, to: ResourceId, regions: &mut [vk::ImageCopy]) -> Result<[Rc<Image>; 2]> {
-        let (from, to) = (self.objects.image(from)?, self.written_layers(to, regions.first().map(|region| region.dst_subresource))?);
+    fn image_copies(
+        &mut self,
+        from: ResourceId,
+        to: ResourceId,
+        regions: &mut [vk::ImageCopy],
+    ) -> Result<[Rc<Image>; 2]> {
+        let (from, to) =
+            (self.objects.image(from)?, self.written_layers(to, regions.first().map(|region| region.dst_subresource))?);
         regions.iter_mut().try_for_each(|region| check_copy(&from, &to, region))?;
         Ok([from, to])
     }
@@ -129,7 +170,10 @@ impl Planner<'_> {
         let mut regions = self.objects.list(regions)?;
         let [source, destination] = self.image_copies(from.0, to.0, &mut regions)?.map(|image| *image.handle);
         let (from, to, count) = (without_window(from.1), without_window(to.1), regions.len() as u32);
-        self.transfer(command!(self, PFN_vkCmdCopyImage(source, from, destination, to, count, self.objects.keep(&regions))))
+        self.transfer(command!(
+            self,
+            PFN_vkCmdCopyImage(source, from, destination, to, count, self.objects.keep(&regions))
+        ))
     }
 
     fn resolve(&mut self, from: Named, to: Named, regions: &[impl Lower<Live = vk::ImageResolve>]) -> Result<Op> {
@@ -141,11 +185,21 @@ impl Planner<'_> {
             source.check_box(&mut region.src_subresource, region.src_offset, size)?;
             destination.check_box(&mut region.dst_subresource, region.dst_offset, size)?;
         }
-        let (from, to, count, regions) = (without_window(from.1), without_window(to.1), regions.len() as u32, self.objects.keep(&regions));
-        self.transfer(command!(self, PFN_vkCmdResolveImage(*source.handle, from, *destination.handle, to, count, regions)))
+        let (from, to, count, regions) =
+            (without_window(from.1), without_window(to.1), regions.len() as u32, self.objects.keep(&regions));
+        self.transfer(command!(
+            self,
+            PFN_vkCmdResolveImage(*source.handle, from, *destination.handle, to, count, regions)
+        ))
     }
 
-    fn blit(&mut self, from: Named, to: Named, regions: &[impl Lower<Live = vk::ImageBlit>], filter: VkFilter) -> Result<Op> {
+    fn blit(
+        &mut self,
+        from: Named,
+        to: Named,
+        regions: &[impl Lower<Live = vk::ImageBlit>],
+        filter: VkFilter,
+    ) -> Result<Op> {
         let mut regions = self.objects.list(regions)?;
         let source = self.objects.image(from.0)?;
         let destination = self.written_layers(to.0, regions.first().map(|region| region.dst_subresource))?;
@@ -155,12 +209,20 @@ impl Planner<'_> {
                 destination.check_box(&mut region.dst_subresource, region.dst_offsets[corner], [0; 3])?;
             }
         }
-        let (from, to, count, regions) = (without_window(from.1), without_window(to.1), regions.len() as u32, self.objects.keep(&regions));
+        let (from, to, count, regions) =
+            (without_window(from.1), without_window(to.1), regions.len() as u32, self.objects.keep(&regions));
         let filter = filter.lower(self.objects)?;
-        self.transfer(command!(self, PFN_vkCmdBlitImage(*source.handle, from, *destination.handle, to, count, regions, filter)))
+        self.transfer(command!(
+            self,
+            PFN_vkCmdBlitImage(*source.handle, from, *destination.handle, to, count, regions, filter)
+        ))
     }
 
-    fn cleared(&mut self, id: ResourceId, ranges: &[VkImageSubresourceRange]) -> Result<(vk::Image, u32, *mut vk::ImageSubresourceRange)> {
+    fn cleared(
+        &mut self,
+        id: ResourceId,
+        ranges: &[VkImageSubresourceRange],
+    ) -> Result<(vk::Image, u32, *mut vk::ImageSubresourceRange)> {
         let first = ranges.first().ok_or_else(|| invalid!("it has no ranges"))?;
         let image = self.written(id, first.base_mip_level, first.base_array_layer)?;
         let ranges = ranges.iter().map(|range| image.range(range)).collect::<Result<Vec<_>>>()?;
@@ -172,21 +234,27 @@ impl Planner<'_> {
         check!(info.flags.0 == 0, "its bytes are in the capturing driver's own layout");
         let mut copies = Vec::new();
         for part in &info.p_regions {
-            let mut region = vk::BufferImageCopy::default().buffer_row_length(part.memory_row_length).buffer_image_height(part.memory_image_height);
+            let mut region = vk::BufferImageCopy::default()
+                .buffer_row_length(part.memory_row_length)
+                .buffer_image_height(part.memory_image_height);
             region.image_subresource = part.image_subresource.lower(self.objects)?;
-            (region.image_offset, region.image_extent) = (part.image_offset.lower(self.objects)?, part.image_extent.lower(self.objects)?);
+            (region.image_offset, region.image_extent) =
+                (part.image_offset.lower(self.objects)?, part.image_extent.lower(self.objects)?);
             let image = self.written_layers(info.dst_image, Some(region.image_subresource))?;
             check!(image.check_texels(&mut region)? <= part.p_host_pointer.size, "it has too few bytes for its region");
             let (buffer, offset) = self.staging.add_blob(&self.objects.capture, part.p_host_pointer)?;
             copies.push((image, buffer, region.buffer_offset(offset)));
         }
         let gpu = self.objects.gpu.clone();
-        self.transfer(Box::new(move |commands| copies.iter().for_each(|(image, buffer, region)| gpu.upload(commands, *buffer, image, &[*region]))))
+        self.transfer(Box::new(move |commands| {
+            copies.iter().for_each(|(image, buffer, region)| gpu.upload(commands, *buffer, image, &[*region]))
+        }))
     }
 
     fn copy_on_host(&mut self, info: &VkCopyImageToImageInfo) -> Result<Op> {
         let mut regions = self.objects.list(&info.p_regions)?;
-        let ([from, to], gpu) = (self.image_copies(info.src_image, info.dst_image, &mut regions)?, self.objects.gpu.clone());
+        let ([from, to], gpu) =
+            (self.image_copies(info.src_image, info.dst_image, &mut regions)?, self.objects.gpu.clone());
         let general = ImageLayout::GENERAL;
         self.transfer(Box::new(move |commands| {
             let copy = || unsafe { gpu.cmd_copy_image(commands, *from.handle, general, *to.handle, general, &regions) };
@@ -260,8 +328,16 @@ pub const CALLS: Handlers = handlers! { plan;
 
 impl super::device::Gpu {
     /// Copies texels into an image that may be in any layout.
-    pub fn upload(&self, commands: vk::CommandBuffer, from: vk::Buffer, image: &Image, regions: &[vk::BufferImageCopy]) {
+    pub fn upload(
+        &self,
+        commands: vk::CommandBuffer,
+        from: vk::Buffer,
+        image: &Image,
+        regions: &[vk::BufferImageCopy],
+    ) {
         let layout = ImageLayout::TRANSFER_DST_OPTIMAL;
-        self.in_layout(commands, image, layout, || unsafe { self.cmd_copy_buffer_to_image(commands, from, *image.handle, layout, regions) });
+        self.in_layout(commands, image, layout, || unsafe {
+            self.cmd_copy_buffer_to_image(commands, from, *image.handle, layout, regions)
+        });
     }
 }
