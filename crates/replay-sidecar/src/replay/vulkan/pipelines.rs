@@ -18,7 +18,7 @@ use super::{
     fault::{Fault, Result, check, invalid, missing},
     lower::Lower,
     objects::{Object, Objects, Resolve},
-    passes::RenderPass,
+    render_pass::RenderPass,
 };
 
 /// SPIR-V capabilities, with the features that they need.
