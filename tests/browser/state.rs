@@ -12,7 +12,6 @@ fn a_draw_shows_its_state_and_what_changed() {
         assert!(page.text(".state [aria-label=Resources]").contains("Checker 2 × 2"));
         assert!(page.text(".state [aria-label=Viewports]").contains("0, 0, 64, 64"));
         assert!(page.text(".state [aria-label=Shaders] .changed").contains("was Flat"));
-        page.screenshot(&format!("state-{name}"));
 
         page.click_text(".state label", "Only changes");
         page.wait_until("!document.querySelector('.state [aria-label=Viewports]')");

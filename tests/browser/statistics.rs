@@ -14,7 +14,6 @@ fn totals_are_given_for_the_frame_by_marker_and_by_call() {
     let column = |index| page.texts(&format!(".statistics [aria-label=Markers] [role=gridcell]:nth-child({index})"));
     assert_eq!(column(1), ["Frame", "Quads", "Plain", "Textured", "Instanced"]);
     assert_eq!(column(5), ["10", "10", "2", "2", "6"]);
-    page.screenshot("statistics");
 
     page.click_text(".statistics [role=tab]", "By call");
     page.wait_for_text(".statistics [aria-label=Calls]", "glDrawElements");

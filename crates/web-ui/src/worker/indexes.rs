@@ -25,7 +25,11 @@ impl Open {
         self.cached(|| pipeline::usage(self.capture, self.frame, &self.library()))
     }
 
+    pub fn states(&self) -> Rc<RefCell<States>> {
+        self.cached(|| RefCell::new(States::new(self.capture)))
+    }
+
     pub fn state(&self, eid: Eid) -> Option<State> {
-        self.cached(|| RefCell::new(States::new(self.capture))).borrow_mut().at(self.capture, self.frame, eid)
+        self.states().borrow_mut().at(self.capture, self.frame, eid)
     }
 }

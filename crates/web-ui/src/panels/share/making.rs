@@ -26,7 +26,7 @@ struct Wanted {
     view: String,
     has_names: bool,
     has_thumbnail: bool,
-    profile: Option<Profile>,
+    profile: Option<Rc<Profile>>,
 }
 
 #[derive(Serialize, Deserialize)]

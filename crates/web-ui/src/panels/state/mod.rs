@@ -1,12 +1,6 @@
 //! The state panel: the pipeline at the selected event, with what changed and which call set each value.
 
-use std::cell::RefCell;
-
-use rdc_core::{contents::Contents, state::States};
-use rdc_views::{
-    pipeline::{Report, Row, Section, Sources},
-    shader::Library,
-};
+use rdc_views::pipeline::{Report, Row, Section, Sources};
 
 use crate::prelude::*;
 
@@ -25,10 +19,9 @@ impl Query for GetState {
 
     fn answer(self, open: &Open) -> Result<Option<Report>> {
         let Open { capture, frame, .. } = *open;
-        let contents = open.cached(|| Contents::build(capture, frame));
-        let library = open.cached(|| Library::new(capture));
+        let (contents, library) = (open.contents(), open.library());
         let sources = Sources { capture, frame, resources: &open.resources(), contents: &contents, library: &library };
-        Ok(sources.report(&mut open.cached(|| RefCell::new(States::new(capture))).borrow_mut(), self.0))
+        Ok(sources.report(&mut open.states().borrow_mut(), self.0))
     }
 }
 

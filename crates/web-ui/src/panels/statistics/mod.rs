@@ -1,10 +1,8 @@
 //! The statistics panel: the frame's totals, and the same by marker and by call.
 
-use rdc_core::contents::Contents;
 use rdc_views::{
     analysis::{Region, Statistics, Totals},
     events,
-    shader::Library,
 };
 
 use crate::prelude::*;
@@ -26,13 +24,9 @@ pub fn register(registry: &mut Registry) {
     registry.query::<GetTotals>().query::<GetRegions>();
 }
 
-fn contents(open: &Open) -> Rc<Contents> {
-    open.cached(|| Contents::build(open.capture, open.frame))
-}
-
 fn statistics(open: &Open) -> Rc<Statistics> {
     open.cached(|| {
-        Statistics::of(open.capture, open.frame, &contents(open), &open.cached(|| Library::new(open.capture)))
+        Statistics::of(open.capture, open.frame, &open.contents(), &open.library())
     })
 }
 
@@ -53,7 +47,7 @@ impl Query for GetTotals {
     type Answer = Summary;
 
     fn answer(self, open: &Open) -> Result<Summary> {
-        let (statistics, contents) = (statistics(open), contents(open));
+        let (statistics, contents) = (statistics(open), open.contents());
         let add = |(count, bytes): (u64, u64), size: u64| (count + 1, bytes.saturating_add(size));
         Ok(Summary {
             totals: statistics.frame,
