@@ -92,7 +92,7 @@ pub fn generate(out: &Path) -> Result<(), Box<dyn Error>> {
             .filter(|member| !member.field.hidden)
             .for_each(|member| writer.convert(&member.field.ty));
     }
-    Ok(fs::write(out.join("vulkan.rs"), writer.out + &link_function() + &feature_function(&schema))?)
+    Ok(fs::write(out.join("vulkan.rs"), writer.out + &link_function() + &features(&schema))?)
 }
 
 fn has(list: &str, name: &str) -> bool {
@@ -216,16 +216,29 @@ fn link_function() -> String {
 }
 
 /// Every structure of features is a row of booleans, so those need no types of ash's.
-fn feature_function(schema: &Schema) -> String {
-    let mut out = String::from("pub fn features_in(link: &dyn Any) -> Option<Vec<(&'static str, u32)>> {\n");
-    let is_features = |name: &str| name.starts_with("VkPhysicalDevice") && name.contains("Features");
-    for record in schema.records.iter().filter(|record| is_features(&record.ident)) {
-        let members = members(record);
-        if members.iter().all(|member| matches!(member.field.ty, Type::Number(_))) {
-            let row: String = members.iter().map(|one| format!("({:?}, f.{}), ", one.field.name, one.ident)).collect();
-            out +=
-                &format!("if let Some(f) = link.downcast_ref::<{}>() {{ return Some(vec![{row}]); }}\n", record.ident);
+fn features(schema: &Schema) -> String {
+    let (mut table, mut cases) = (String::new(), String::new());
+    for (index, record) in schema.records.iter().enumerate() {
+        let (ident, members) = (&record.ident, members(record));
+        let Some((subject, _)) = ident.strip_prefix("VkPhysicalDevice").and_then(|rest| rest.split_once("Features"))
+        else {
+            continue;
+        };
+        if !members.iter().all(|member| matches!(member.field.ty, Type::Number(_))) {
+            continue;
         }
+        let names: Vec<_> = members.iter().map(|member| &member.field.name).collect();
+        let s_type = match schema.chain.iter().find(|link| link.1 == index) {
+            Some((s_type, _)) => s_type.to_string(),
+            None => "vk::StructureType::PHYSICAL_DEVICE_FEATURES_2.as_raw() as u32".into(),
+        };
+        table += &format!("({s_type}, {:?}, &{names:?}),\n", subject.to_lowercase());
+        let values: String = members.iter().map(|member| format!("f.{}, ", member.ident)).collect();
+        cases += &format!("if let Some(f) = link.downcast_ref::<{ident}>() {{ return vec![{values}]; }}\n");
     }
-    out + "None\n}\n"
+    format!(
+        "/// The `sType` of each structure of features, the middle of its name in lower case, and its members.\n\
+         pub static FEATURES: &[(u32, &str, &[&str])] = &[\n{table}];\n\
+         pub fn feature_values(link: &dyn Any) -> Vec<u32> {{\n{cases}Vec::new()\n}}\n"
+    )
 }

@@ -37,21 +37,26 @@ impl Scope {
     /// Takes masks of either synchronisation API, and folds the newer one's finer bits into the older one's.
     fn widen(&mut self, stages: [u64; 2], access: [u64; 2]) {
         let fold = |mask: u64, table: &[(u64, u32)]| {
-            table.iter().filter(|(bits, _)| mask >> 32 & bits != 0).fold(mask as u32, |folded, (_, bit)| folded | bit)
+            let replace = |mask: u64, &(bits, to): &(u64, u32)| {
+                if mask & bits == 0 { mask } else { mask & !bits | u64::from(to) }
+            };
+            table.iter().fold(mask, replace) as u32
         };
+        // The last row of each also has the bits of ray tracing, which is never enabled.
         let stage_table = [
-            (0xf, Stage::TRANSFER),
-            (0x30, Stage::VERTEX_INPUT),
-            (0x40, Stage::ALL_GRAPHICS),
-            (!0x7f, Stage::ALL_COMMANDS),
+            (0xf << 32, Stage::TRANSFER.as_raw()),
+            (0x30 << 32, Stage::VERTEX_INPUT.as_raw()),
+            (0x40 << 32, Stage::ALL_GRAPHICS.as_raw()),
+            (!0 << 32 | 0x220_0000, Stage::ALL_COMMANDS.as_raw()),
         ];
-        let access_table =
-            [(0x3, Access::SHADER_READ), (0x4, Access::SHADER_WRITE), (!0x7, Self::EVERYTHING.access[1])];
+        let access_table = [
+            (0x3 << 32, Access::SHADER_READ.as_raw()),
+            (0x4 << 32, Access::SHADER_WRITE.as_raw()),
+            (!0 << 32 | 0x60_0000, Self::EVERYTHING.access[1].as_raw()),
+        ];
         for side in 0..2 {
-            self.stages[side] |=
-                Stage::from_raw(fold(stages[side], &stage_table.map(|(bits, to)| (bits, to.as_raw()))));
-            self.access[side] |=
-                Access::from_raw(fold(access[side], &access_table.map(|(bits, to)| (bits, to.as_raw()))));
+            self.stages[side] |= Stage::from_raw(fold(stages[side], &stage_table));
+            self.access[side] |= Access::from_raw(fold(access[side], &access_table));
         }
     }
 }
@@ -85,29 +90,37 @@ impl Transitions {
     /// `to` gives the new layout for each [`Image::slot`]. `UNDEFINED` leaves it as it is.
     pub fn add(&mut self, image: &Image, range: vk::ImageSubresourceRange, to: impl Fn(usize) -> ImageLayout) {
         let mut layouts = image.layouts.borrow_mut();
+        let mut changes: Vec<(vk::ImageSubresourceRange, [ImageLayout; 2])> = Vec::new();
         for (mip, layer, aspect) in image.subresources(range) {
             let slot = image.slot(mip, layer, aspect);
             let new = to(slot);
             if new == ImageLayout::UNDEFINED || new == layouts[slot] {
                 continue;
             }
-            let old = mem::replace(&mut layouts[slot], new);
-            let one =
-                range.aspect_mask(aspect).base_mip_level(mip).level_count(1).base_array_layer(layer).layer_count(1);
-            // Without `separateDepthStencilLayouts`, depth and stencil must change in one barrier.
-            if let Some(last) = self.0.last_mut()
-                && (last.image, last.old_layout, last.new_layout) == (*image.handle, old, new)
-                && (last.subresource_range.base_mip_level, last.subresource_range.base_array_layer) == (mip, layer)
-            {
-                last.subresource_range.aspect_mask |= aspect;
-                continue;
+            let change = [mem::replace(&mut layouts[slot], new), new];
+            match changes.last_mut() {
+                // Without `separateDepthStencilLayouts`, depth and stencil must change in one barrier.
+                Some((last, same)) if (*same, last.base_mip_level, last.base_array_layer) == (change, mip, layer) => {
+                    last.aspect_mask |= aspect;
+                }
+                _ => {
+                    let one = range.aspect_mask(aspect).base_mip_level(mip).level_count(1);
+                    changes.push((one.base_array_layer(layer).layer_count(1), change));
+                }
             }
-            let barrier = vk::ImageMemoryBarrier::default().image(*image.handle).subresource_range(one);
-            let barrier = barrier
-                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
-            self.0.push(barrier.old_layout(old).new_layout(new));
         }
+        changes.dedup_by(|(next, change), (last, same)| {
+            let follows = (change, next.aspect_mask, next.base_mip_level)
+                == (same, last.aspect_mask, last.base_mip_level)
+                && next.base_array_layer == last.base_array_layer + last.layer_count;
+            last.layer_count += u32::from(follows);
+            follows
+        });
+        let ignored = vk::QUEUE_FAMILY_IGNORED;
+        let barrier = vk::ImageMemoryBarrier::default().src_queue_family_index(ignored).dst_queue_family_index(ignored);
+        self.0.extend(changes.into_iter().map(|(range, [old, new])| {
+            barrier.image(*image.handle).subresource_range(range).old_layout(old).new_layout(new)
+        }));
     }
 
     pub fn record(mut self, gpu: &Gpu, commands: vk::CommandBuffer, scope: Scope) {

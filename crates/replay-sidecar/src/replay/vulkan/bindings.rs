@@ -4,13 +4,13 @@ use ash::vk::{self, PipelineBindPoint as Point};
 use rdc_core::{Blob, ResourceId, api::vulkan::*};
 
 use super::{
-    descriptors::SetLayout,
     device::Owned,
     fault::{Result, check, fits, if_present, invalid, missing},
     lower::{Lower, check_optional},
     objects::{Object, Objects, resolves},
-    pipelines::{Pipeline, ShaderObject},
     plan::{Bound, Command, Handlers, Op, Planner, command, handlers},
+    set_layouts::SetLayout,
+    shaders::ShaderObject,
 };
 
 struct PipelineLayout {
@@ -50,20 +50,21 @@ fn points(stages: VkShaderStageFlags) -> Vec<Point> {
     all.into_iter().filter(|(bits, _)| stages.0 & bits != 0).map(|(_, point)| point).collect()
 }
 
-fn in_turn(commands: Vec<Command>) -> Op {
-    Op::State(Box::new(move |buffer| commands.iter().for_each(|command| command(buffer))))
+fn in_turn(commands: Vec<Command>) -> Command {
+    Box::new(move |buffer| commands.iter().for_each(|command| command(buffer)))
 }
 
 impl Planner<'_> {
     fn bind_pipeline(&mut self, point: Point, id: ResourceId) -> Result<Op> {
-        let pipeline = self.objects.get::<Pipeline>(id)?;
+        let pipeline = self.objects.pipeline(id)?;
         check!(pipeline.is_compute() == (point == Point::COMPUTE), "pipeline {id} is not for that bind point");
-        if !pipeline.is_queued.replace(true) {
-            self.objects.uncompiled.push(pipeline.clone());
-        }
+
         self.bound[point.as_raw() as usize] = Some(Bound { reads_draw_index: pipeline.reads_draw_index });
         let bind = self.objects.gpu.fp_v1_0().cmd_bind_pipeline;
-        Ok(Op::State(Box::new(move |commands| unsafe { bind(commands, point, pipeline.handle()) })))
+        Ok(Op::state(
+            (Layout::VkCmdBindPipeline, point),
+            Box::new(move |commands| unsafe { bind(commands, point, pipeline.handle()) }),
+        ))
     }
 
     fn bind_shaders(&mut self, call: &VkCmdBindShadersEXT) -> Result<Op> {
@@ -77,7 +78,10 @@ impl Planner<'_> {
             shaders.push(shader.map(|shader| *shader.handle).unwrap_or_default());
         }
         let (count, stages) = (call.p_stages.len() as u32, self.objects.array(&call.p_stages)?);
-        Ok(Op::State(command!(self, PFN_vkCmdBindShadersEXT(count, stages, self.objects.keep(&shaders)))))
+        Ok(Op::state(
+            (Layout::VkCmdBindShadersEXT, &call.p_stages),
+            command!(self, PFN_vkCmdBindShadersEXT(count, stages, self.objects.keep(&shaders))),
+        ))
     }
 
     /// One by one, since a set can be null or absent.
@@ -91,19 +95,13 @@ impl Planner<'_> {
     ) -> Result<Op> {
         let layout = self.objects.get::<PipelineLayout>(layout)?;
         check!(fits(first, ids.len() as u64, layout.sets.len() as u64), "it binds sets that its layout lacks");
-        let mut commands = Vec::new();
+        let (mut commands, mut bound) = (Vec::new(), Vec::new());
         for (index, &id) in (first..).zip(ids).filter(|(_, id)| !id.is_null()) {
-            let live = if_present(self.sets.live(self.objects, id))?;
-            let own_layout = live
-                .as_ref()
-                .map_or_else(|| self.objects.get(layout.sets[index as usize]), |live| Ok(live.1.clone()))?;
-            let own = offsets
-                .split_off(..own_layout.dynamic_offsets())
-                .ok_or_else(|| invalid!("it has too few dynamic offsets"))?;
-            let alignment = self.objects.gpu.limits().min_uniform_buffer_offset_alignment;
-            let alignment = alignment.min(self.objects.gpu.limits().min_storage_buffer_offset_alignment);
-            own.iter().for_each(|&offset| self.objects.note_alignment(offset.into(), alignment));
-            let Some((set, _)) = live else { continue };
+            let Some((set, own)) = if_present(self.sets.bind(self.objects, id, &mut offsets))? else {
+                let absent = self.objects.get::<SetLayout>(layout.sets[index as usize])?;
+                offsets = offsets.get(absent.dynamic_offsets()..).unwrap_or_default();
+                continue;
+            };
             let (set, count, own) = (self.objects.keep(&[set]), own.len() as u32, self.objects.keep(own));
             for &point in points {
                 commands.push(command!(
@@ -111,8 +109,9 @@ impl Planner<'_> {
                     PFN_vkCmdBindDescriptorSets(point, *layout.handle, index, 1, set, count, own)
                 ));
             }
+            bound.push(index);
         }
-        Ok(in_turn(commands))
+        Ok(Op::state((Layout::VkCmdBindDescriptorSets, points, bound), in_turn(commands)))
     }
 
     fn push_set(
@@ -126,11 +125,13 @@ impl Planner<'_> {
         let &own = layout.sets.get(set as usize).ok_or_else(|| invalid!("it pushes a set that its layout lacks"))?;
         let own = self.objects.get::<SetLayout>(own)?;
         let writes = self.objects.pushed(&own, writes)?;
+        let slots: Vec<_> =
+            writes.iter().map(|one| [one.dst_binding, one.dst_array_element, one.descriptor_count]).collect();
         let (count, writes, mut commands) = (writes.len() as u32, self.objects.keep(&writes), Vec::new());
         for &point in points.iter().filter(|_| count > 0) {
             commands.push(command!(self, PFN_vkCmdPushDescriptorSetKHR(point, *layout.handle, set, count, writes)));
         }
-        Ok(in_turn(commands))
+        Ok(Op::state((Layout::VkCmdPushDescriptorSet, points, set, slots), in_turn(commands)))
     }
 
     fn push_with_template(
@@ -155,7 +156,8 @@ impl Planner<'_> {
         check!(fits(offset, values.size, most), "{} bytes at {offset} do not fit in the push constants", values.size);
         let (layout, stages) = (self.objects.get::<PipelineLayout>(layout)?, stages.lower(self.objects)?);
         let (size, bytes) = (values.size as u32, self.objects.bytes(values)?.cast());
-        Ok(Op::State(command!(self, PFN_vkCmdPushConstants(*layout.handle, stages, offset, size, bytes))))
+        let command = command!(self, PFN_vkCmdPushConstants(*layout.handle, stages, offset, size, bytes));
+        Ok(Op::state((Layout::VkCmdPushConstants, stages, offset, size), command))
     }
 
     /// Checks a row of buffer bindings, and gives its count, buffers and offsets.
@@ -176,8 +178,8 @@ impl Planner<'_> {
         Ok((ids.len() as u32, self.objects.handles(ids)?, self.objects.keep(offsets)))
     }
 
-    /// It must end where its buffer does, or sooner.
-    pub fn sizes(&self, ids: &[ResourceId], offsets: &[u64], sizes: &[u64]) -> Result<*mut u64> {
+    /// Each must end where its buffer does, or sooner.
+    fn sizes(&self, ids: &[ResourceId], offsets: &[u64], sizes: &[u64]) -> Result<*mut u64> {
         check_optional(sizes, ids.len() as u32)?;
         for ((id, &offset), &size) in ids.iter().zip(offsets).zip(sizes).filter(|((id, _), _)| !id.is_null()) {
             self.objects.buffer(*id)?.check(offset, size)?;
@@ -186,16 +188,22 @@ impl Planner<'_> {
     }
 
     fn index_buffer(&mut self, id: ResourceId, offset: u64, size: u64, kind: VkIndexType) -> Result<Op> {
-        self.sizes(&[id], &[offset], &[size])?;
+        let bytes = id.non_null().map_or(Ok(0), |id| self.objects.buffer(id)?.check(offset, size))?;
         let (buffer, kind) = (self.objects.handle::<vk::Buffer>(id)?, vk::IndexType::from_raw(kind.0.cast_signed()));
-        if kind == vk::IndexType::UINT8_KHR {
-            self.objects.gpu.features.need("indexTypeUint8")?;
-        }
-        self.has_indices = true;
-        Ok(Op::State(match size {
-            vk::WHOLE_SIZE => command!(self, PFN_vkCmdBindIndexBuffer(buffer, offset, kind)),
-            _ => command!(self, PFN_vkCmdBindIndexBuffer2KHR(buffer, offset, size, kind)),
-        }))
+        let width = match kind {
+            vk::IndexType::UINT8_KHR => self.objects.gpu.features.need("indexTypeUint8").map(|()| 1)?,
+            vk::IndexType::UINT16 => 2,
+            vk::IndexType::UINT32 => 4,
+            _ => return Err(invalid!("its indices are of no known type")),
+        };
+        self.indices = Some(bytes / width);
+        Ok(Op::state(
+            Layout::VkCmdBindIndexBuffer,
+            match size {
+                vk::WHOLE_SIZE => command!(self, PFN_vkCmdBindIndexBuffer(buffer, offset, kind)),
+                _ => command!(self, PFN_vkCmdBindIndexBuffer2KHR(buffer, offset, size, kind)),
+            },
+        ))
     }
 }
 
@@ -234,19 +242,22 @@ pub const CALLS: Handlers = handlers! { plan;
     VkCmdBindIndexBuffer2(call) => plan.index_buffer(call.buffer, call.offset, call.size, call.index_type)?,
     VkCmdBindVertexBuffers(call) => {
         let (count, buffers, offsets) = plan.buffers(call.first_binding, &call.p_buffers, &call.p_offsets)?;
-        Op::State(command!(plan, PFN_vkCmdBindVertexBuffers(call.first_binding, count, buffers, offsets)))
+        let command = command!(plan, PFN_vkCmdBindVertexBuffers(call.first_binding, count, buffers, offsets));
+        Op::state((Layout::VkCmdBindVertexBuffers, call.first_binding, count), command)
     },
     VkCmdBindVertexBuffers2(call) => {
         let (count, buffers, offsets) = plan.buffers(call.first_binding, &call.p_buffers, &call.p_offsets)?;
         check_optional(&call.p_strides, count)?;
         let sizes = plan.sizes(&call.p_buffers, &call.p_offsets, &call.p_sizes)?;
         let (first, strides) = (call.first_binding, plan.objects.keep(&call.p_strides));
-        Op::State(command!(plan, PFN_vkCmdBindVertexBuffers2(first, count, buffers, offsets, sizes, strides)))
+        let command = command!(plan, PFN_vkCmdBindVertexBuffers2(first, count, buffers, offsets, sizes, strides));
+        Op::state((Layout::VkCmdBindVertexBuffers2, first, count, strides.is_null()), command)
     },
     VkCmdBindTransformFeedbackBuffersEXT(call) => {
         let (count, buffers, offsets) = plan.buffers(call.first_binding, &call.p_buffers, &call.p_offsets)?;
         let (first, sizes) = (call.first_binding, plan.sizes(&call.p_buffers, &call.p_offsets, &call.p_sizes)?);
         plan.mark_buffers(&call.p_buffers)?;
-        Op::State(command!(plan, PFN_vkCmdBindTransformFeedbackBuffersEXT(first, count, buffers, offsets, sizes)))
+        let command = command!(plan, PFN_vkCmdBindTransformFeedbackBuffersEXT(first, count, buffers, offsets, sizes));
+        Op::state((Layout::VkCmdBindTransformFeedbackBuffersEXT, first, count), command)
     },
 };

@@ -78,6 +78,12 @@ impl Buffer {
         Ok(size)
     }
 
+    /// Whether any step of the frame may write some of a range.
+    pub fn is_written(&self, offset: u64, size: u64) -> bool {
+        let start = self.offset.saturating_add(offset);
+        self.extent.written.get().is_some_and(|(first, end, _)| start < end && first < start.saturating_add(size))
+    }
+
     /// The same, for a range that `step` writes.
     pub fn write(&self, offset: u64, size: u64, step: usize) -> Result<u64> {
         self.check(offset, size).inspect(|&size| self.extent.mark_written(self.offset + offset, size, step))
@@ -102,9 +108,7 @@ struct Unbound {
 impl Objects {
     pub fn create_buffers(&mut self) {
         let captured = self.defined.find::<VkEnumeratePhysicalDevices>(self.defined.device.physical_device);
-        let (then, now) = (&captured.as_ref().map(|gpu| &gpu.phys_props), &self.gpu.properties);
-        self.keeps_addresses = self.gpu.features.has("bufferDeviceAddressCaptureReplay")
-            && then.is_some_and(|then| (then.vendor_id, then.device_id) == (now.vendor_id, now.device_id));
+        captured.iter().for_each(|gpu| self.pin_addresses(gpu));
 
         let mut by_memory = BTreeMap::<_, Vec<_>>::new();
         for call in self.defined.all::<VkCreateBuffer>() {
@@ -141,8 +145,10 @@ impl Objects {
         }
         let mut info = vk::BufferCreateInfo::default().size(captured.size).usage(usage);
         let mut address = vk::BufferOpaqueCaptureAddressCreateInfo::default();
-        if let Some(old) =
-            captured.next.find::<VkBufferOpaqueCaptureAddressCreateInfo>().filter(|_| self.keeps_addresses)
+        if let Some(old) = captured
+            .next
+            .find::<VkBufferOpaqueCaptureAddressCreateInfo>()
+            .filter(|_| self.addresses.pinned.contains_key(&memory))
         {
             address.opaque_capture_address = old.opaque_capture_address;
             info = info.flags(vk::BufferCreateFlags::DEVICE_ADDRESS_CAPTURE_REPLAY).push_next(&mut address);
@@ -161,9 +167,11 @@ impl Objects {
     ) -> Result<()> {
         let allocation = &self.defined.get::<VkAllocateMemory>("memory", id)?.allocate_info;
         let kind = gpu.and_then(|gpu| gpu.mem_props.memory_types.get(allocation.memory_type_index as usize));
-        let wanted = kind.map_or(Property::DEVICE_LOCAL, |kind| Property::from_raw(kind.property_flags.0));
+        // Nothing maps it, so all that matters is the side of the bus that it is on.
+        let wanted = kind.map(|kind| Property::from_raw(kind.property_flags.0));
+        let wanted = wanted.filter(|flags| !flags.contains(Property::DEVICE_LOCAL)).unwrap_or(Property::DEVICE_LOCAL);
         let mut memory = Memory::default();
-        if let Some(pinned) = self.allocate_at_its_address(allocation)? {
+        if let Some(&pinned) = self.addresses.pinned.get(&id) {
             memory.extents.push(self.bind(buffers, 0, wanted, Some(pinned))?);
         } else {
             buffers.sort_by_key(|buffer| buffer.captured.start);
@@ -189,18 +197,6 @@ impl Objects {
         Ok(())
     }
 
-    fn allocate_at_its_address(&self, captured: &VkMemoryAllocateInfo) -> Result<Option<vk::DeviceMemory>> {
-        let old = captured.next.find::<VkMemoryOpaqueCaptureAddressAllocateInfo>();
-        let Some(old) = old.filter(|_| self.keeps_addresses) else { return Ok(None) };
-        let mut address =
-            vk::MemoryOpaqueCaptureAddressAllocateInfo::default().opaque_capture_address(old.opaque_capture_address);
-        let flags = vk::MemoryAllocateFlags::DEVICE_ADDRESS | vk::MemoryAllocateFlags::DEVICE_ADDRESS_CAPTURE_REPLAY;
-        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(flags);
-        let info = vk::MemoryAllocateInfo::default().allocation_size(captured.allocation_size);
-        let info = info.memory_type_index(captured.memory_type_index).push_next(&mut address).push_next(&mut flags);
-        self.gpu.allocator.borrow_mut().allocate(&self.gpu, &info).map(Some)
-    }
-
     /// Gives `buffers` one extent, which begins at `start` of their captured memory.
     fn bind(
         &mut self,
@@ -210,7 +206,9 @@ impl Objects {
         pinned: Option<vk::DeviceMemory>,
     ) -> Result<Rc<Extent>> {
         let end = buffers.iter().map(|buffer| buffer.captured.end).max().unwrap_or(start);
-        let window = self.gpu.transfer_buffer((end - start).next_multiple_of(4), Usage::empty())?;
+        // A fill covers whole words, but pinned memory may end with the last buffer.
+        let size = (end - start).next_multiple_of(if pinned.is_some() { 1 } else { 4 });
+        let window = self.gpu.transfer_buffer(size, Usage::empty())?;
         let mut needs = unsafe { self.gpu.get_buffer_memory_requirements(*window) };
         for buffer in &buffers {
             needs.size = needs.size.max(buffer.captured.start - start + buffer.needs.size);
@@ -225,11 +223,9 @@ impl Objects {
         for Unbound { id, handle, captured, has_address, .. } in buffers {
             let (offset, size) = (captured.start - start, captured.end - captured.start);
             unsafe { self.gpu.bind_buffer_memory(*handle, memory, base + offset) }?;
-            if has_address && self.keeps_addresses {
-                // Any shader may write through a pointer.
-                extent.mark_written(offset, size, 0);
-            }
-            self.buffers.insert(id, Ok(Rc::new(Buffer { id, handle, size, extent: extent.clone(), offset })));
+            let buffer = Rc::new(Buffer { id, handle, size, extent: extent.clone(), offset });
+            self.addresses.buffers.extend(has_address.then(|| buffer.clone()));
+            self.buffers.insert(id, Ok(buffer));
         }
         Ok(extent)
     }

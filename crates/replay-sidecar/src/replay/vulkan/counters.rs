@@ -17,6 +17,7 @@ use crate::{
 };
 
 const POOL_SLOTS: u32 = 1024;
+pub const NO_RESULT: &str = "the driver gave no result";
 
 /// Why this device cannot measure a counter.
 pub fn unavailable(gpu: &Gpu, counter: Builtin) -> Option<String> {
@@ -77,16 +78,20 @@ impl Queries {
         self.statistics.as_raw().count_ones().max(1) as usize
     }
 
-    /// Once the commands have run. Some drivers leave the slots of further views unwritten, and those stay 0.
-    pub fn results(&self) -> Result<Vec<u64>> {
-        let mut all = Vec::new();
+    /// Once the commands have run. Each slot gives `width` of them, which are `None` if the driver has no result.
+    pub fn results(&self) -> Result<Vec<Option<u64>>> {
+        let (mut all, width) = (Vec::new(), self.width());
         for (pool, taken) in &self.pools {
-            let mut own = vec![0_u64; *taken as usize * self.width()];
-            let (get, stride) = (self.gpu.fp_v1_0().get_query_pool_results, 8 * self.width() as u64);
-            let (size, flags) = (size_of_val(&own[..]), vk::QueryResultFlags::TYPE_64);
-            match unsafe { get(self.gpu.handle(), **pool, 0, *taken, size, own.as_mut_ptr().cast(), stride, flags) } {
-                vk::Result::SUCCESS | vk::Result::NOT_READY => all.extend(own),
+            let mut own = vec![0_u64; *taken as usize * (width + 1)];
+            let (get, stride) = (self.gpu.fp_v1_0().get_query_pool_results, 8 * (width as u64 + 1));
+            let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
+            let (size, start) = (size_of_val(&own[..]), own.as_mut_ptr().cast());
+            match unsafe { get(self.gpu.handle(), **pool, 0, *taken, size, start, stride, flags) } {
+                vk::Result::SUCCESS | vk::Result::NOT_READY => {}
                 error => return Err(error.into()),
+            }
+            for slot in own.chunks(width + 1) {
+                all.extend(slot[..width].iter().map(|&value| (slot[width] != 0).then_some(value)));
             }
         }
         Ok(all)
@@ -99,7 +104,7 @@ impl Gpu {
     }
 
     /// A timestamp, and about when the CPU's clock had it.
-    pub fn now(self: &Rc<Self>) -> Result<(u64, Instant)> {
+    pub fn now(self: &Rc<Self>) -> Result<Option<(u64, Instant)>> {
         let (mut queries, reset, write) =
             (Queries::new(self, QueryType::TIMESTAMP, Statistics::empty()), self.commands()?, self.commands()?);
         queries.timestamp(Place { commands: write.handle, views: 1 }, Edge::End)?;
@@ -108,14 +113,15 @@ impl Gpu {
         let (write, before) = (write.finish()?, Instant::now());
         write.run()?;
         let moment = before + before.elapsed() / 2;
-        Ok((queries.results()?[0], moment))
+        Ok(queries.results()?[0].map(|ticks| (ticks, moment)))
     }
 }
 
 /// The queries round the work of one kind of pipeline, and which span each slot adds to.
 struct Tally {
     queries: Queries,
-    spans: Vec<usize>,
+    /// With whether it is a query's first. Some drivers put all the views there, and leave the others unwritten.
+    spans: Vec<(usize, bool)>,
 }
 
 pub struct Meter<'a> {
@@ -168,8 +174,8 @@ impl<'a> Meter<'a> {
     }
 
     /// `clock` is a timestamp from before the run, with its seconds after the epoch.
-    pub fn readings(&self, gpu: &Gpu, mut clock: (u64, f64)) -> Result<Vec<Reading>> {
-        let mut counts = vec![[0_u64; 14]; self.edges.len()];
+    pub fn readings(&self, gpu: &Gpu, mut clock: Option<(u64, f64)>) -> Result<Vec<Reading>> {
+        let mut counts = vec![[Some(0_u64); Builtin::CsInvocations as usize + 1]; self.edges.len()];
         for tally in self.tallies() {
             let bits = tally.queries.statistics.as_raw();
             let is_counted = |counter: &Builtin| match counter.statistic() {
@@ -177,27 +183,34 @@ impl<'a> Meter<'a> {
                 None => bits == 0 && *counter == Builtin::SamplesPassed,
             };
             let counted: Vec<_> = Builtin::all().filter(is_counted).collect();
-            for (&span, values) in tally.spans.iter().zip(tally.queries.results()?.chunks(counted.len())) {
-                counted.iter().zip(values).for_each(|(&counter, value)| counts[span][counter as usize] += value);
+            for (&(span, is_first), values) in tally.spans.iter().zip(tally.queries.results()?.chunks(counted.len())) {
+                for (&counter, value) in counted.iter().zip(values).filter(|(_, value)| is_first || value.is_some()) {
+                    let sum = &mut counts[span][counter as usize];
+                    *sum = sum.zip(*value).map(|(sum, value)| sum.saturating_add(value));
+                }
             }
         }
         let (times, mut readings) =
             (self.times.as_ref().map(Queries::results).transpose()?.unwrap_or_default(), Vec::new());
         for (span, edges) in self.edges.iter().enumerate() {
-            let [start, end] = edges.map(|edge| times.get(edge).copied().unwrap_or_default());
+            let [start, end] = edges.map(|edge| *times.get(edge)?);
             // From one start to the next, so that a short counter can wrap many times in a frame.
-            let step = [gpu.seconds_between(clock.0, start), -gpu.seconds_between(start, clock.0)];
-            clock = (start, clock.1 + if step[0] <= -step[1] { step[0] } else { step[1] });
+            let began = clock.zip(start).map(|((ticks, seconds), start)| {
+                let (later, earlier) = (gpu.seconds_between(ticks, start), gpu.seconds_between(start, ticks));
+                (start, if later <= earlier { seconds + later } else { seconds - earlier })
+            });
+            clock = began.or(clock);
+            let duration = start.zip(end).map(|(start, end)| gpu.seconds_between(start, end));
             readings.extend(self.keys.iter().map(|&(key, counter)| {
                 let value = match counter {
-                    Builtin::Start => Ok(Value::Float(clock.1)),
-                    Builtin::Duration => Ok(Value::Float(gpu.seconds_between(start, end))),
+                    Builtin::Start => began.map(|(_, seconds)| Value::Float(seconds)).ok_or(NO_RESULT),
+                    Builtin::Duration => duration.map(Value::Float).ok_or(NO_RESULT),
                     Builtin::RasterizerInvocations | Builtin::RasterizedPrimitives
                         if self.mesh_spans.binary_search(&span).is_ok() =>
                     {
                         Err("Vulkan does not count clipping in a mesh draw")
                     }
-                    _ => Ok(counts[span][counter as usize].into()),
+                    _ => counts[span][counter as usize].map(Value::from).ok_or(NO_RESULT),
                 };
                 Reading { span, key, value }
             }));
@@ -225,7 +238,7 @@ impl Probe for Meter<'_> {
         for (tally, flags) in [(&mut self.samples, vk::QueryControlFlags::PRECISE), (statistics, Default::default())] {
             let Some(Tally { queries, spans }) = tally else { continue };
             let (pool, slot, _) = queries.take(place.views)?;
-            spans.extend((0..place.views).map(|_| span));
+            spans.extend((0..place.views).map(|view| (span, view == 0)));
             unsafe { queries.gpu.cmd_begin_query(place.commands, pool, slot, flags) };
             active.push((&queries.gpu, pool, slot));
         }

@@ -1,11 +1,16 @@
 //! What replay does with each kind of Vulkan chunk.
 
-use rdc_core::api::vulkan::Layout::{self, *};
+use std::{collections::HashMap, ops::RangeInclusive};
+
+use rdc_core::{
+    Api,
+    api::vulkan::Layout::{self, *},
+};
 
 use super::{
-    barriers, bindings, descriptors, draws, objects, passes,
+    barriers, bindings, draws, fault::invalid, objects, passes,
     plan::{Handler, Handlers},
-    queries, queues, state, transfers,
+    queries, queues, sets, state, transfers,
 };
 
 #[derive(Clone, Copy)]
@@ -59,11 +64,26 @@ const UNSUPPORTED: &[(&str, &[Layout])] = &[
     ("custom resolves", &[VkCmdBeginCustomResolveEXT]),
 ];
 
+/// The chunks after RenderDoc v1.45, whose layouts are not known.
+const OPAQUE: [(RangeInclusive<u16>, Treatment); 3] = [
+    (1237..=1237, Treatment::NoEffect),
+    (1238..=1238, Treatment::Replayed(|_, _| Err(invalid!("rdscope cannot read its depth bias")))),
+    (1239..=1260, Treatment::Unsupported("VK_KHR_device_address_commands")),
+];
+
 const REPLAYED: [Handlers; 7] =
-    [barriers::CALLS, descriptors::CALLS, draws::CALLS, passes::CALLS, queries::CALLS, queues::CALLS, transfers::CALLS];
+    [barriers::CALLS, sets::CALLS, draws::CALLS, passes::CALLS, queries::CALLS, queues::CALLS, transfers::CALLS];
 const STATE: [Handlers; 4] = [bindings::CALLS, state::CALLS, state::PLAIN_CALLS, state::ROW_CALLS];
 
-pub fn treatments() -> impl Iterator<Item = (Layout, Treatment)> {
+/// By the ID of the chunk.
+pub fn treatments() -> HashMap<u16, Treatment> {
+    let known: HashMap<_, _> = by_layout().collect();
+    let chunks = Api::Vulkan.schema().chunks.iter();
+    let decoded = chunks.filter_map(|chunk| Some((chunk.id, *known.get(&Layout::of(chunk.id)?)?)));
+    decoded.chain(OPAQUE.into_iter().flat_map(|(ids, treatment)| ids.map(move |id| (id, treatment)))).collect()
+}
+
+fn by_layout() -> impl Iterator<Item = (Layout, Treatment)> {
     let defines = objects::READERS.iter().map(|&(layout, _)| (layout, Treatment::Defines));
     let replayed = REPLAYED.into_iter().flatten().map(|&(layout, handler)| (layout, Treatment::Replayed(handler)));
     let state = STATE.into_iter().flatten().map(|&(layout, handler)| (layout, Treatment::SetsState(handler)));
@@ -80,8 +100,10 @@ mod tests {
 
     #[test]
     fn every_chunk_is_replayed_or_has_no_effect_or_is_declared_unsupported() {
-        let count = |layout: Layout| treatments().filter(|treated| treated.0 == layout).count();
-        let undecided: Vec<_> = Layout::ALL.iter().filter(|&&layout| count(layout) != 1).collect();
-        assert!(undecided.is_empty(), "these need exactly one treatment: {undecided:?}");
+        let (treated, mut chunks) = (treatments(), Api::Vulkan.schema().chunks.iter());
+        let undecided =
+            chunks.find(|chunk| !treated.contains_key(&chunk.id) && format!("{:?}", chunk.payload) != "Unwritten");
+        assert_eq!(undecided.map(|chunk| &chunk.name), None);
+        assert_eq!(by_layout().count(), Layout::ALL.len(), "a layout has two treatments");
     }
 }

@@ -10,13 +10,14 @@ use std::{
 
 use anyhow::{Context, bail};
 use ash::vk;
-use rdc_core::api::vulkan::VkDeviceCreateInfo;
+
 use rdc_protocol::{Backend, Device};
 
 use super::{
     fault::{Result, missing},
     features::Features,
     memory::Allocator,
+    objects::Definitions,
 };
 
 const OLDEST_VERSION: u32 = vk::API_VERSION_1_2;
@@ -27,10 +28,13 @@ pub struct Instance {
     version: u32,
 }
 
+pub fn loader() -> anyhow::Result<ash::Entry> {
+    unsafe { ash::Entry::load() }.context("there is no Vulkan loader on this machine")
+}
+
 impl Instance {
     /// `version` is the one that the captured program asked for.
-    pub fn new(version: u32) -> anyhow::Result<Self> {
-        let entry = unsafe { ash::Entry::load() }.context("there is no Vulkan loader on this machine")?;
+    pub fn new(entry: ash::Entry, version: u32) -> anyhow::Result<Self> {
         let version = vk::make_api_version(0, 1, vk::api_version_minor(version).clamp(3, 4), 0);
         let program = vk::ApplicationInfo::default().application_name(c"rdscope").api_version(version);
         let mut info = vk::InstanceCreateInfo::default().application_info(&program);
@@ -105,7 +109,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn open(instance: Instance, wanted: Option<&str>, captured: &VkDeviceCreateInfo) -> anyhow::Result<Rc<Self>> {
+    pub fn open(instance: Instance, wanted: Option<&str>, defined: &Definitions) -> anyhow::Result<Rc<Self>> {
         let (handles, mut devices) = instance.devices()?;
         let index = crate::replay::choose(&devices, wanted)?;
         let (physical, description) = (handles[index], devices.swap_remove(index));
@@ -120,7 +124,7 @@ impl Gpu {
             bail!("{} has no queue for graphics", description.name);
         };
         let (timestamp_bits, family) = (families[family].timestamp_valid_bits, family as u32);
-        let features = Features::choose(&instance, physical, properties.api_version.min(instance.version), captured)?;
+        let features = Features::choose(&instance, physical, properties.api_version.min(instance.version), defined)?;
         let raw = features.create_device(&instance, physical, family)?;
         let queue = unsafe { raw.get_device_queue(family, 0) };
         let allocator = Allocator::new(unsafe { instance.get_physical_device_memory_properties(physical) }).into();

@@ -7,7 +7,7 @@ use rdc_core::{ResourceId, api::vulkan::*};
 
 use super::{
     buffers::Buffer,
-    fault::{Fault, Result, check, invalid},
+    fault::{Fault, Result, check, fits, invalid},
     lower::check_optional,
     plan::{Bound, Command, Handlers, Op, Planner, Scope, Work, command, handlers},
 };
@@ -45,7 +45,7 @@ impl Planner<'_> {
     fn can_draw(&self, form: Form) -> Result<Work> {
         self.in_pass()?;
         self.shaders(false)?;
-        check!(form != Form::Indexed || self.has_indices, "no index buffer is bound");
+        check!(form != Form::Indexed || self.indices.is_some(), "no index buffer is bound");
         Ok(if form == Form::Mesh { Work::Mesh } else { Work::Other })
     }
 
@@ -84,6 +84,9 @@ impl Planner<'_> {
             room.checked_div(stride.into()).map_or(count, |more| (more + 1).min(count.into()) as u32)
         });
         let (gpu, buffer) = (&self.objects.gpu, *arguments.handle);
+        if count > 1 {
+            gpu.features.need("multiDrawIndirect")?;
+        }
         let draw: vk::PFN_vkCmdDrawIndirect = unsafe { gpu.function(name) }?;
         let whole: Command = if let Some((counter, at)) = counter {
             let (counter, counted) = (self.objects.buffer(counter)?, unsafe {
@@ -137,10 +140,13 @@ pub const CALLS: Handlers = handlers! { plan;
         let draw = command!(plan, PFN_vkCmdDraw(c.vertex_count, c.instance_count, c.first_vertex, c.first_instance));
         plan.draw(Form::Plain, draw)?
     },
-    VkCmdDrawIndexed(c) => plan.draw(Form::Indexed, command!(
-        plan,
-        PFN_vkCmdDrawIndexed(c.index_count, c.instance_count, c.first_index, c.vertex_offset, c.first_instance)
-    ))?,
+    VkCmdDrawIndexed(c) => {
+        let (first, count, room) = (c.first_index, c.index_count, plan.indices.unwrap_or(u64::MAX));
+        let is_safe = count == 0 || fits(first, count, room) || plan.objects.gpu.features.has("robustBufferAccess2");
+        check!(is_safe, "{count} indices from {first} do not fit in the {room} of its index buffer");
+        let draw = command!(plan, PFN_vkCmdDrawIndexed(count, c.instance_count, first, c.vertex_offset, c.first_instance));
+        plan.draw(Form::Indexed, draw)?
+    },
     VkCmdDrawMeshTasksEXT(c) => {
         let draw = command!(plan, PFN_vkCmdDrawMeshTasksEXT(c.group_count_x, c.group_count_y, c.group_count_z));
         plan.draw(Form::Mesh, draw)?

@@ -10,32 +10,43 @@ use std::{
 };
 
 use ash::vk;
-use rdc_core::api::vulkan::{
-    VkDeviceCreateInfo, VkPhysicalDeviceFeatures2, VkPhysicalDevicePerformanceQueryFeaturesKHR,
-};
+use rdc_core::api::vulkan::VkPhysicalDeviceFeatures2;
 
 use super::{
     device::text,
     fault::{Result, missing},
-    lower::features_in,
+    lower::{FEATURES, feature_values},
+    objects::Definitions,
 };
 
-/// For measuring, for reading samples, and so that a shader cannot reach outside its buffers.
-const OUR_FEATURES: &str = "multiDrawIndirect occlusionQueryPrecise performanceCounterQueryPools \
-    pipelineStatisticsQuery robustBufferAccess sampleRateShading";
-const OUR_EXTENSIONS: [&str; 2] = ["VK_KHR_performance_query", "VK_KHR_portability_subset"];
+/// For measuring, for our own shader code, and so that a draw cannot reach outside its buffers or descriptors.
+const OUR_FEATURES: &str = "extendedDynamicState extendedDynamicState2 multiDrawIndirect nullDescriptor \
+    occlusionQueryPrecise performanceCounterQueryPools pipelineStatisticsQuery robustBufferAccess robustBufferAccess2 \
+    sampleRateShading shaderInt64";
+const OUR_EXTENSIONS: &str = "performance_query portability_subset robustness2";
 
 /// Words in the names of extensions for windows, other processes and tools, and of ones that replay does without.
 const UNWANTED: &str = "ANDROID WIN32 acceleration_structure debug descriptor_buffer diagnostic display drm_format \
-    external_ full_screen hdr_metadata negative_viewport_height present ray_ tool validation video win32 \
-    swapchain_maint swapchain_mutable EXT_buffer_device_address compression_control";
+    external_ full_screen hdr_metadata negative_viewport_height present ray_ swapchain tool validation video win32 \
+    EXT_buffer_device_address compression_control";
 const UNWANTED_FEATURES: &str = "accelerationStructure descriptorBuffer imageCompression present protectedMemory \
     ray sparse swapchain";
 
-/// Extensions that have no function or structure left to enable from this version on.
+/// Extensions that became core in a minor version. They stand in for it on an older device.
 const PROMOTED: [(u32, &str); 2] = [
-    (3, "dynamic_rendering synchronization2"),
-    (4, "dynamic_rendering_local_read line_rasterization maintenance5 pipeline_robustness vertex_attribute_divisor"),
+    (
+        3,
+        "4444_formats dynamic_rendering extended_dynamic_state extended_dynamic_state2 image_robustness \
+         inline_uniform_block maintenance4 shader_demote_to_helper_invocation shader_integer_dot_product \
+         shader_non_semantic_info shader_terminate_invocation subgroup_size_control synchronization2 \
+         zero_initialize_workgroup_memory",
+    ),
+    (
+        4,
+        "dynamic_rendering_local_read index_type_uint8 line_rasterization load_store_op_none maintenance5 \
+         maintenance6 pipeline_robustness push_descriptor shader_expect_assume shader_float_controls2 \
+         shader_subgroup_rotate vertex_attribute_divisor",
+    ),
 ];
 
 /// One structure of features, as Vulkan lays them all out.
@@ -51,8 +62,8 @@ pub struct Features {
     rows: Vec<Row>,
     extensions: Vec<String>,
     enabled: HashSet<&'static str>,
-    /// The program asked for these, and the device does not have them.
-    lacking: HashSet<&'static str>,
+    /// The features and extensions that the program had.
+    asked: HashSet<String>,
     minor_version: u32,
 }
 
@@ -61,38 +72,47 @@ impl Features {
         instance: &ash::Instance,
         physical: vk::PhysicalDevice,
         version: u32,
-        captured: &VkDeviceCreateInfo,
+        defined: &Definitions,
     ) -> Result<Self> {
+        let (captured, minor_version) = (&defined.device.create_info, vk::api_version_minor(version));
+        let newer = minor_version + 1..=vk::api_version_minor(defined.instance.api_version);
+        let promoted = PROMOTED.iter().filter(|(minor, _)| newer.contains(minor)).map(|&(_, names)| names);
+        let added: Vec<_> = promoted.chain([OUR_EXTENSIONS]).flat_map(str::split_whitespace).collect();
+        let asked: HashSet<_> = captured.pp_enabled_extension_names.iter().map(|name| subject(name).into()).collect();
+
         let offered = unsafe { instance.enumerate_device_extension_properties(physical) }?;
         let mut extensions: Vec<_> = offered.iter().map(|offer| text(offer.extension_name_as_c_str())).collect();
         extensions.retain(|name| {
-            let is_asked = captured.pp_enabled_extension_names.iter().any(|asked| subject(asked) == subject(name));
-            let is_unwanted = name == "VK_KHR_swapchain" || UNWANTED.split_whitespace().any(|word| name.contains(word));
-            (is_asked && !is_unwanted) || OUR_EXTENSIONS.contains(&name.as_str())
+            let is_unwanted = UNWANTED.split_whitespace().any(|word| name.contains(word));
+            !is_unwanted && (asked.contains(subject(name)) || added.contains(&subject(name)))
         });
-        let minor_version = vk::api_version_minor(version);
-        let (enabled, lacking) = Default::default();
-        let mut chosen = Self { rows: Vec::new(), extensions, enabled, lacking, minor_version };
+        let mut chosen = Self { rows: Vec::new(), extensions, enabled: HashSet::new(), asked, minor_version };
 
-        let chained = captured.next.find::<VkPhysicalDeviceFeatures2>().map(|chained| chained.features.clone());
-        let core = chained.or(captured.p_enabled_features.clone()).unwrap_or_default();
-        let counters = VkPhysicalDevicePerformanceQueryFeaturesKHR::default();
-        let mut asked: Vec<(u32, &dyn Any)> = vec![(s_type::<vk::PhysicalDeviceFeatures2>(), &core)];
-        asked.extend(captured.next.iter());
-        if chosen.has_extension("performance_query") {
-            asked.push((s_type::<vk::PhysicalDevicePerformanceQueryFeaturesKHR>(), &counters));
+        let chained = captured.next.find::<VkPhysicalDeviceFeatures2>().map(|chained| &chained.features);
+        let core = chained.or(captured.p_enabled_features.as_ref()).cloned().unwrap_or_default();
+        let core = (vk::StructureType::PHYSICAL_DEVICE_FEATURES_2.as_raw().cast_unsigned(), &core as &dyn Any);
+        let mut structures = Vec::new();
+        for (s_type, link) in [core].into_iter().chain(captured.next.iter()) {
+            let Some(structure) = FEATURES.iter().find(|known| known.0 == s_type) else { continue };
+            let asked = structure.2.iter().zip(feature_values(link)).filter(|&(_, value)| value != 0);
+            chosen.asked.extend(asked.map(|(&name, _)| name.into()));
+            structures.push(structure);
         }
-        let mut seen = HashSet::new();
-        let asked = asked.into_iter().filter_map(|(s_type, link)| Some((s_type, features_in(link)?)));
-        let asked: Vec<_> = asked.filter(|(s_type, _)| seen.insert(*s_type)).collect();
+        for name in added.into_iter().filter(|name| chosen.has_extension(name)) {
+            structures.extend(FEATURES.iter().find(|known| known.1 == name.replace('_', "")));
+        }
+        // The first form of device addresses has functions of its own, which replay does not use.
+        let mut seen = HashSet::from([vk::StructureType::PHYSICAL_DEVICE_BUFFER_ADDRESS_FEATURES_EXT.as_raw()]);
+        structures.retain(|structure| seen.insert(structure.0.cast_signed()));
 
         // A driver leaves the structures that it does not know as they are, all false.
         let mut rows: Vec<_> =
-            asked.iter().map(|&(s_type, _)| Row { s_type, next: ptr::null_mut(), flags: [0; 64] }).collect();
+            structures.iter().map(|&&(s_type, ..)| Row { s_type, next: ptr::null_mut(), flags: [0; 64] }).collect();
         unsafe { instance.get_physical_device_features2(physical, &mut *link(&mut rows).cast()) };
-        for (mut row, (_, features)) in rows.into_iter().zip(asked) {
-            for (flag, (name, is_asked)) in row.flags.iter_mut().zip(features) {
-                *flag = chosen.decide(name, is_asked != 0, *flag != 0).into();
+        for (mut row, (.., names)) in rows.into_iter().zip(structures) {
+            for (flag, name) in row.flags.iter_mut().zip(*names) {
+                *flag = u32::from(*flag != 0 && chosen.wants(name));
+                chosen.enabled.extend((*flag != 0).then_some(name));
             }
             if chosen.rows.is_empty() || row.flags.contains(&1) {
                 chosen.rows.push(row);
@@ -101,17 +121,11 @@ impl Features {
         Ok(chosen)
     }
 
-    fn decide(&mut self, name: &'static str, is_asked: bool, is_offered: bool) -> bool {
-        let is_ours = OUR_FEATURES.split_whitespace().any(|ours| ours == name)
-            || (name == "bufferDeviceAddressCaptureReplay" && self.has("bufferDeviceAddress"));
-        let is_unwanted = UNWANTED_FEATURES.split_whitespace().any(|start| name.starts_with(start));
-        let is_enabled = is_offered && !is_unwanted && (is_asked || is_ours);
-        if is_enabled {
-            self.enabled.insert(name);
-        } else if is_asked {
-            self.lacking.insert(name);
-        }
-        is_enabled
+    fn wants(&self, feature: &str) -> bool {
+        let is_ours = OUR_FEATURES.split_whitespace().any(|ours| ours == feature)
+            || (feature == "bufferDeviceAddressCaptureReplay" && self.has("bufferDeviceAddress"));
+        let is_unwanted = UNWANTED_FEATURES.split_whitespace().any(|start| feature.starts_with(start));
+        !is_unwanted && (is_ours || self.asked.contains(feature))
     }
 
     pub fn create_device(
@@ -135,7 +149,14 @@ impl Features {
 
     /// Whether the program had it and we do not.
     pub fn lacks(&self, feature: &str) -> bool {
-        self.lacking.contains(feature) && !self.has(feature)
+        self.asked.contains(feature) && !self.has(feature)
+    }
+
+    /// A vendor's SPIR-V extension has the name of the Vulkan extension that allows it. The others have features.
+    pub fn need_for_shader(&self, extension: &str) -> Result<()> {
+        let name = extension.replacen("SPV_", "VK_", 1);
+        let is_lacking = !name.starts_with("VK_GOOGLE") && self.asked.contains(&name) && !self.has_extension(&name);
+        if is_lacking { Err(missing!("the extension {name}")) } else { Ok(()) }
     }
 
     pub fn need(&self, feature: &str) -> Result<()> {
@@ -144,20 +165,22 @@ impl Features {
 
     /// `name` has no prefix, so it stands for any vendor's form of the extension, and for the core one.
     pub fn has_extension(&self, name: &str) -> bool {
-        let is_core =
-            |&(minor, names): &(u32, &str)| minor <= self.minor_version && names.split(' ').any(|n| n == name);
+        let is_core = |&(minor, names): &(u32, &str)| {
+            minor <= self.minor_version && names.split_whitespace().any(|promoted| promoted == name)
+        };
         self.extensions.iter().any(|extension| subject(extension) == name) || PROMOTED.iter().any(is_core)
     }
 }
 
 /// `line_rasterization` for both `VK_EXT_line_rasterization` and `VK_KHR_line_rasterization`.
 fn subject(extension: &str) -> &str {
-    let shared = ["VK_KHR_", "VK_EXT_", "VK_VALVE_"].iter().find_map(|prefix| extension.strip_prefix(prefix));
-    shared.unwrap_or(extension)
-}
-
-fn s_type<T: vk::TaggedStructure>() -> u32 {
-    T::STRUCTURE_TYPE.as_raw().cast_unsigned()
+    match extension {
+        "VK_AMD_draw_indirect_count" => "draw_indirect_count",
+        _ => ["VK_KHR_", "VK_EXT_", "VK_VALVE_"]
+            .iter()
+            .find_map(|prefix| extension.strip_prefix(prefix))
+            .unwrap_or(extension),
+    }
 }
 
 fn link(rows: &mut [Row]) -> *mut c_void {

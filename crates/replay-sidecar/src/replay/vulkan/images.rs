@@ -111,18 +111,32 @@ fn guess_pitch(row: u64, rows: u64, needs: &VkMemoryRequirements) -> u64 {
     pitches.clone().find(explains).or(pitches.max()).unwrap_or(row)
 }
 
+/// Drivers ask for at least an image's texels, unless they are transient. Some give no size, or only one plane's.
+fn outgrows_its_memory(call: &VkCreateImage) -> bool {
+    let (info, room) = (&call.create_info, call.memory_requirements.size);
+    let VkExtent3D { width, height, depth, .. } = info.extent;
+    let layer = Format::from_vulkan(info.format.0).map_or(Some(0), |format| format.image_bytes(width, height, depth));
+    let bytes = layer.unwrap_or(u64::MAX).saturating_mul(info.array_layers.into());
+    room > 0 && bytes / 4 > room && info.usage.0 & Usage::TRANSIENT_ATTACHMENT.as_raw() == 0
+}
+
 impl Objects {
     pub fn create_images(&mut self) {
         // Images that are alike in the same memory are the only aliases whose texels Vulkan defines.
-        let mut aliases = HashMap::new();
+        let (mut aliases, mut places) = (HashMap::new(), HashMap::new());
         for call in self.defined.all::<VkCreateImage>() {
             let (info, bind) = (&call.create_info, self.defined.binds.get(&call.image).copied());
             let size = [info.extent.width, info.extent.height, info.extent.depth, info.mip_levels, info.array_layers];
             let likeness = (bind, size, info.format, info.samples, info.usage, info.flags);
-            let image = if bind.is_some() && info.flags.0 & Flags::ALIAS.as_raw() != 0 {
-                aliases.entry(likeness).or_insert_with(|| self.create_image(call.image, info)).clone()
-            } else {
-                self.create_image(call.image, info)
+            let image = match bind.filter(|_| info.flags.0 & Flags::ALIAS.as_raw() != 0) {
+                _ if outgrows_its_memory(&call) => Err(invalid!("image {} does not fit in its memory", call.image)),
+                Some(bind) => {
+                    if *places.entry(bind).or_insert(likeness) != likeness {
+                        self.note(NoteKind::Pixels, "images that differ no longer share the memory that they aliased");
+                    }
+                    aliases.entry(likeness).or_insert_with(|| self.create_image(call.image, info)).clone()
+                }
+                None => self.create_image(call.image, info),
             };
             if let (Ok(image), Some((memory, offset))) = (&image, bind)
                 && info.tiling == VkImageTiling::VK_IMAGE_TILING_LINEAR
@@ -131,8 +145,14 @@ impl Objects {
                 && formats::parts(image.format)[0].0 == vk::ImageAspectFlags::COLOR
             {
                 let pitch = guess_pitch(image.format.row_bytes(size[0]), size[1].into(), &call.memory_requirements);
-                let linear = LinearImage { image: image.clone(), offset, pitch };
-                self.memories.entry(memory).or_default().linear_images.push(linear);
+                let memory = self.memories.entry(memory).or_default();
+                memory.linear_images.push(LinearImage { image: image.clone(), offset, pitch });
+                if memory.overlapping(offset..offset.saturating_add(pitch * u64::from(size[1]))).next().is_some() {
+                    self.note(
+                        NoteKind::Pixels,
+                        "a linear image and a buffer in the same memory do not see each other's GPU writes",
+                    );
+                }
             }
             self.images.insert(call.image, image);
         }
@@ -236,6 +256,7 @@ pub struct View {
     /// What it covers as an attachment: every aspect, and all the slices of a 3D image.
     pub range: vk::ImageSubresourceRange,
     pub first: Subresource,
+    pub layers: u32,
 }
 
 impl Object for View {
@@ -244,7 +265,13 @@ impl Object for View {
         let (image, mut info) = (objects.image(captured.image)?, captured.lower(objects)?);
         let layers = image.info.array_layers.max(image.info.extent.depth);
         let mut range = image.range_in(&captured.subresource_range, layers)?;
-        let (mip, layer) = (range.base_mip_level, range.base_array_layer);
+        let is_alike =
+            formats::describe(info.format).is_some_and(|own| own.block_bytes() == image.format.block_bytes());
+        check!(
+            is_alike || image.format.planes().count() > 1,
+            "image view {id} has texels of another size than its image"
+        );
+        let (mip, layer, layers) = (range.base_mip_level, range.base_array_layer, range.layer_count);
         let first = Subresource { resource: captured.image, mip, layer, ..Subresource::default() };
         range.aspect_mask = formats::aspects(image.format);
         if image.is_3d() {
@@ -256,6 +283,7 @@ impl Object for View {
             image,
             range,
             first,
+            layers,
         })
     }
 }
@@ -290,3 +318,21 @@ impl super::objects::Resolve for vk::Image {
 resolves!(ImageView, |view: View| *view.handle);
 resolves!(Sampler, |sampler: Owned<vk::Sampler>| **sampler);
 resolves!(SamplerYcbcrConversion, |conversion: Owned<vk::SamplerYcbcrConversion>| **conversion);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pitch_is_the_tightest_that_explains_the_size() {
+        let pitch = |row, rows, size, alignment| {
+            let mut needs = VkMemoryRequirements::default();
+            (needs.size, needs.alignment) = (size, alignment);
+            guess_pitch(row, rows, &needs)
+        };
+        assert_eq!(
+            [pitch(400, 100, 40_000, 64), pitch(400, 100, 51_200, 256), pitch(400, 100, 45_056, 4096)],
+            [400, 512, 416]
+        );
+    }
+}

@@ -5,7 +5,7 @@
 use std::{any::Any, ffi::c_char, ptr};
 
 use ash::vk;
-pub use generated::features_in;
+pub use generated::{FEATURES, feature_values};
 use rdc_core::{Api, Blob, ResourceId, api::vulkan::*, typed::Chain};
 use rdc_protocol::NoteKind;
 

@@ -6,7 +6,7 @@ use ash::vk::{self, MemoryPropertyFlags as Property};
 
 use super::{
     device::{Gpu, Owned},
-    fault::Result,
+    fault::{Result, check},
 };
 
 const BLOCK_BYTES: u64 = 64 << 20;
@@ -49,12 +49,15 @@ impl Allocator {
     }
 
     pub fn allocate(&mut self, device: &ash::Device, info: &vk::MemoryAllocateInfo) -> Result<vk::DeviceMemory> {
+        check!((info.memory_type_index as usize) < self.types.len(), "the device has no such type of memory");
         let block = unsafe { device.allocate_memory(info, None) }?;
         self.blocks.push(block);
         Ok(block)
     }
 
+    /// Gives back all of it.
     pub fn free(&mut self, device: &ash::Device) {
+        self.open.clear();
         self.blocks.drain(..).for_each(|block| unsafe { device.free_memory(block, None) });
     }
 }

@@ -5,10 +5,11 @@
 //! ```
 //!
 //! Before the driver sees a call, [`plan`] has resolved its objects and checked its sizes, offsets and indices against
-//! them and against the device's limits. What a shader does with them is left to `robustBufferAccess`.
+//! them and against the device's limits. What a shader does with them is left to robust buffer access.
 
 #![allow(unsafe_code)]
 
+mod addresses;
 mod barriers;
 mod bindings;
 mod buffers;
@@ -29,18 +30,23 @@ mod passes;
 mod performance;
 mod pipelines;
 mod plan;
+mod pointers;
 mod queries;
 mod queues;
 mod readback;
 mod record;
 mod render_pass;
 mod restore;
+mod set_layouts;
+mod sets;
+mod shaders;
+mod spirv;
 mod state;
 mod transfers;
 
-use std::{ops::ControlFlow, rc::Rc};
+use std::{ops::ControlFlow, panic, rc::Rc, thread};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
 use rdc_core::{
     ResourceId,
@@ -54,7 +60,7 @@ use self::{
     memory::HostBuffer,
     multisample::Samples,
     objects::{Definitions, Objects},
-    performance::{Driver, Hardware},
+    performance::Hardware,
     plan::Plan,
     record::{Bookmark, Probe, Recorder, Stop},
     restore::Pristine,
@@ -66,31 +72,29 @@ use crate::counters::builtin::Builtin;
 const RING: usize = 3;
 
 pub fn devices() -> Result<Vec<Device>> {
-    Ok(Instance::new(vk::API_VERSION_1_3)?.devices()?.1)
+    Ok(Instance::new(device::loader()?, vk::API_VERSION_1_3)?.devices()?.1)
 }
 
-pub fn open(Setup { capture, frame, device, journal }: Setup) -> Result<Box<dyn Replay>> {
+pub fn open(setup: Setup) -> Result<Box<dyn Replay>> {
+    open_on(device::loader()?, setup)
+}
+
+fn open_on(loader: ash::Entry, Setup { capture, frame, device, journal }: Setup) -> Result<Box<dyn Replay>> {
+    // Loading the drivers takes about as long as reading the objects does.
+    let version = Definitions::version(&capture);
+    let loading = thread::spawn(move || Instance::new(loader, version));
     let defined = Definitions::read(&capture, &journal);
-    let gpu = Gpu::open(Instance::new(defined.instance.api_version)?, device.as_deref(), &defined.device.create_info)?;
+    let instance = loading.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
+
+    let gpu = Gpu::open(instance, device.as_deref(), &defined)?;
     let mut objects = Objects::new(gpu.clone(), capture, journal, defined);
     let (plan, lacking) = Plan::new(&mut objects, &frame)?;
     refuse(&gpu, lacking.iter().map(|(what, eid)| format!("{what} (event {eid})")).collect())?;
-    let samples = Samples::new(&gpu);
+    let samples = Samples::new(&gpu)?;
     let (pristine, failed) = objects.compile(|| Pristine::load(&objects, &samples));
     refuse(&gpu, failed.iter().map(ToString::to_string).collect())?;
-    let hardware = Hardware::new(Driver::of(&gpu));
-    let position = Position { stop: Stop::default(), bookmark: None };
-    Ok(Box::new(Vulkan {
-        plan,
-        pristine: pristine?,
-        samples,
-        hardware,
-        objects,
-        gpu,
-        eid: 0,
-        position,
-        has_run_whole: false,
-    }))
+    let (pristine, hardware, position) = (pristine?, Hardware::new(&gpu), Position::default());
+    Ok(Box::new(Vulkan { plan, pristine, samples, hardware, objects, gpu, eid: 0, position, has_run_whole: false }))
 }
 
 fn refuse(gpu: &Gpu, lacking: Vec<String>) -> Result<()> {
@@ -104,8 +108,11 @@ fn refuse(gpu: &Gpu, lacking: Vec<String>) -> Result<()> {
 }
 
 /// What the resources hold now.
+#[derive(Default)]
 struct Position {
     stop: Stop,
+    /// They are fit to be looked at. A run that measures discards what the program discarded.
+    is_kept: bool,
     /// Without one, the next run starts from the beginning.
     bookmark: Option<Bookmark>,
 }
@@ -114,9 +121,10 @@ struct Vulkan {
     plan: Plan,
     pristine: Pristine,
     samples: Samples,
-    hardware: Hardware<Driver>,
+    hardware: Hardware,
     objects: Objects,
     gpu: Rc<Gpu>,
+    /// The event that was asked for. The GPU goes there only when something is read.
     eid: Eid,
     position: Position,
     /// The results of the program's queries have been saved.
@@ -140,14 +148,30 @@ impl Vulkan {
         self.pristine.restore(&self.gpu, &self.plan, commands, touched);
     }
 
+    fn reach(&mut self, stop: Stop) -> fault::Result<()> {
+        let now = self.position.stop;
+        if stop == now && self.position.is_kept {
+            return Ok(());
+        }
+        let commands = self.gpu.commands()?;
+        let from = self.position.bookmark.take().filter(|_| stop > now).unwrap_or_else(|| {
+            self.restore(commands.handle, now);
+            Bookmark::default()
+        });
+        let bookmark = self.recorder(commands.handle).record(from, stop)?;
+        self.position = Position { stop, is_kept: true, bookmark };
+        self.has_run_whole |= stop == self.plan.end();
+        commands.run()
+    }
+
     /// Leaves the resources at the start of the frame, for runs that measure.
     fn rewind(&mut self, needs_results: bool) -> Result<()> {
         if needs_results && !self.has_run_whole && !self.plan.consumed_pools.is_empty() {
-            self.run_to(Eid::MAX)?;
+            self.reach(self.plan.end())?;
         }
         let commands = self.gpu.commands()?;
         self.restore(commands.handle, self.position.stop);
-        (self.eid, self.position) = (0, Position { stop: Stop::default(), bookmark: None });
+        self.position = Position::default();
         Ok(commands.run()?)
     }
 
@@ -167,9 +191,9 @@ impl Vulkan {
         self.position.stop = self.plan.end();
         meter.reset(reset.handle);
         reset.run()?;
-        let (ticks, moment) = if meter.needs_clock() { self.gpu.now()? } else { (0, run.epoch) };
+        let clock = if meter.needs_clock() { self.gpu.now()? } else { None };
         frame.run()?;
-        Ok(meter.readings(&self.gpu, (ticks, moment.duration_since(run.epoch).as_secs_f64()))?)
+        Ok(meter.readings(&self.gpu, clock.map(|(ticks, moment)| (ticks, (moment - run.epoch).as_secs_f64())))?)
     }
 
     fn measure_hardware(&mut self, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
@@ -197,25 +221,13 @@ impl Replay for Vulkan {
     fn renumber(&mut self, frame: Rc<Frame>) -> Result<()> {
         let eids = plan::step_eids(&frame);
         ensure!(eids.len() == self.plan.eids.len(), "the frame has more events than can be replayed");
-        self.eid = self.position.stop.steps.checked_sub(1).map_or(0, |step| eids[step]);
+        self.eid = self.plan.step_of(self.eid).map_or(0, |step| eids[step]);
         self.plan.eids = eids;
         Ok(())
     }
 
     fn run_to(&mut self, eid: Eid) -> Result<()> {
         self.objects.journal.go_on()?;
-        let stop = self.plan.stop_after(eid);
-        let (commands, Position { stop: now, bookmark }) = (self.gpu.commands()?, &self.position);
-        if stop != *now || bookmark.is_none() {
-            let from = bookmark.clone().filter(|_| stop > *now).unwrap_or_else(|| {
-                self.restore(commands.handle, *now);
-                Bookmark::default()
-            });
-            let bookmark = self.recorder(commands.handle).record(&from, stop)?;
-            self.position = Position { stop, bookmark };
-            commands.run()?;
-        }
-        self.has_run_whole |= stop == self.plan.end();
         self.eid = eid;
         Ok(())
     }
@@ -226,11 +238,19 @@ impl Replay for Vulkan {
     }
 
     fn read_texture(&mut self, of: Subresource) -> Result<(Texels, Vec<u8>)> {
-        Ok(self.gpu.read_image(&self.samples, &*self.objects.image(of.resource)?, of)?)
+        let image = self.objects.image(of.resource)?;
+        if image.first_write.get().is_some() {
+            self.reach(self.plan.stop_after(self.eid))?;
+        }
+        Ok(self.gpu.read_image(&self.samples, &image, of)?)
     }
 
     fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>> {
-        Ok(self.gpu.read_buffer(&*self.objects.buffer(buffer)?, offset, size)?)
+        let buffer = self.objects.buffer(buffer)?;
+        if buffer.is_written(offset, size) {
+            self.reach(self.plan.stop_after(self.eid))?;
+        }
+        Ok(self.gpu.read_buffer(&buffer, offset, size)?)
     }
 
     fn counters(&mut self) -> Vec<Counter> {
@@ -258,8 +278,7 @@ impl Replay for Vulkan {
         if let Some(reason) = counters::unavailable(&self.gpu, Builtin::Duration) {
             bail!("the frame cannot be timed: {reason}");
         }
-        let whole = [Span { first: 1, last: self.plan.eids[self.plan.steps.len()] - 1 }];
-        ensure!(whole[0].last > 0, "the frame has no events");
+        let whole = [self.plan.submitted().context("the frame has no command buffers to time")?];
         self.rewind(false)?;
         let mut ring = Vec::new();
         for _ in 0..RING {
@@ -271,11 +290,13 @@ impl Replay for Vulkan {
         for (turn, (reset, cycle, times)) in ring.iter().cycle().enumerate() {
             // The other frames of the ring keep the GPU busy meanwhile.
             cycle.frame.wait()?;
-            if turn >= RING
-                && let [start, end] = times.results()?[..]
-                && each_frame(self.gpu.seconds_between(start, end)).is_break()
-            {
-                break;
+            if turn >= RING {
+                let [Some(start), Some(end)] = times.results()?[..] else {
+                    bail!("the driver gave no time for a frame")
+                };
+                if each_frame(self.gpu.seconds_between(start, end)).is_break() {
+                    break;
+                }
             }
             [reset, &cycle.frame, &cycle.restore].into_iter().try_for_each(|recorded| recorded.submit(None))?;
         }

@@ -2,7 +2,7 @@
 //!
 //! Shaders work on a twin of the image, whose colour is plain bits, and whole images are copied between the two.
 
-use std::{io::Cursor, rc::Rc};
+use std::{cell::RefCell, collections::HashMap, io::Cursor, rc::Rc};
 
 use ash::vk::{self, ImageLayout, ImageUsageFlags as Usage, ShaderStageFlags as Stages};
 use rdc_core::format::{Format, Numeric};
@@ -26,7 +26,11 @@ pub struct Temporary {
 
 pub struct Samples {
     gpu: Rc<Gpu>,
+    bindings: Bindings,
+    writers: RefCell<HashMap<(vk::Format, vk::SampleCountFlags), Rc<Writer>>>,
 }
+
+type Writer = (Owned<vk::RenderPass>, Owned<vk::Pipeline>);
 
 /// What both shaders are given: an image, a buffer of words, and five constants.
 struct Bindings {
@@ -95,8 +99,8 @@ impl Bindings {
 }
 
 impl Samples {
-    pub fn new(gpu: &Rc<Gpu>) -> Self {
-        Self { gpu: gpu.clone() }
+    pub fn new(gpu: &Rc<Gpu>) -> Result<Self> {
+        Ok(Self { gpu: gpu.clone(), bindings: Bindings::new(gpu)?, writers: RefCell::default() })
     }
 
     fn temporary(&self, like: &Image, info: vk::ImageCreateInfo<'static>, usage: Usage) -> Result<Temporary> {
@@ -154,7 +158,7 @@ impl Samples {
 
     /// `format` is that of the aspect to read. Depth comes back as floats.
     pub fn read(&self, image: &Image, format: Format, layer: u32, sample: u32) -> Result<(Format, Vec<u8>)> {
-        let (gpu, twin, bindings) = (&self.gpu, self.twin(image, 1, Usage::SAMPLED)?, Bindings::new(&self.gpu)?);
+        let (gpu, twin, bindings) = (&self.gpu, self.twin(image, 1, Usage::SAMPLED)?, &self.bindings);
         let view = self.view(&twin.image, formats::aspects(format), 0)?;
         let (format, code): (_, &[u8]) = match format.has_depth() {
             true => (Format::plain("D32", Numeric::Float), include_bytes!("shaders/read-depth.spv")),
@@ -195,8 +199,8 @@ impl Samples {
             layers,
             if has_colour { Usage::COLOR_ATTACHMENT } else { Usage::DEPTH_STENCIL_ATTACHMENT },
         )?;
-        let (bindings, commands, pass) = (Bindings::new(gpu)?, gpu.commands()?, self.pass(&twin.image)?);
-        let (pipeline, handle) = (self.pipeline(&twin.image, *pass, *bindings.layout)?, commands.handle);
+        let (bindings, commands, writer) = (&self.bindings, gpu.commands()?, self.writer(&twin.image)?);
+        let ((pass, pipeline), handle) = ((*writer.0, *writer.1), commands.handle);
         let (vk::Extent3D { width, height, .. }, point) = (image.info.extent, vk::PipelineBindPoint::GRAPHICS);
         let (area, mut targets) = (vk::Extent2D { width, height }.into(), Vec::new());
         gpu.transition(handle, &twin.image, |_| GENERAL);
@@ -205,17 +209,17 @@ impl Samples {
             let view = self.view(&twin.image, twin.image.whole().aspect_mask, layer)?;
             let (views, clear) = ([*view], [vk::ClearValue::default()]);
             let info = vk::FramebufferCreateInfo::default()
-                .render_pass(*pass)
+                .render_pass(pass)
                 .attachments(&views)
                 .width(width)
                 .height(height)
                 .layers(1);
             let framebuffer = gpu.own(unsafe { gpu.create_framebuffer(&info, None) })?;
             let begin =
-                vk::RenderPassBeginInfo::default().render_pass(*pass).framebuffer(*framebuffer).render_area(area);
+                vk::RenderPassBeginInfo::default().render_pass(pass).framebuffer(*framebuffer).render_area(area);
             unsafe {
                 gpu.cmd_begin_render_pass(handle, &begin.clear_values(&clear), vk::SubpassContents::INLINE);
-                gpu.cmd_bind_pipeline(handle, point, *pipeline);
+                gpu.cmd_bind_pipeline(handle, point, pipeline);
                 // A shader cannot write stencil, so each bit takes a draw.
                 for bit in [0].into_iter().chain((0..8).map(|bit| 1 << bit).filter(|_| image.format.has_stencil())) {
                     bindings.push(handle, [width, height, stride, layer * image.info.samples.as_raw(), bit]);
@@ -264,6 +268,16 @@ impl Samples {
             }
         }
         Ok((words, stride))
+    }
+
+    fn writer(&self, twin: &Image) -> Result<Rc<Writer>> {
+        let (mut writers, key) = (self.writers.borrow_mut(), (twin.info.format, twin.info.samples));
+        if let Some(known) = writers.get(&key) {
+            return Ok(known.clone());
+        }
+        let pass = self.pass(twin)?;
+        let pipeline = self.pipeline(twin, *pass, *self.bindings.layout)?;
+        Ok(writers.entry(key).or_insert(Rc::new((pass, pipeline))).clone())
     }
 
     fn pass(&self, image: &Image) -> Result<Owned<vk::RenderPass>> {

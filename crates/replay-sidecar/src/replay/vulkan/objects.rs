@@ -12,6 +12,7 @@ use rdc_core::{Capture, Chunk, Finding, ResourceId, api::vulkan::*, frame::Eid};
 use rdc_protocol::NoteKind;
 
 use super::{
+    addresses::Addresses,
     buffers::{Buffer, Memory},
     device::Gpu,
     fault::{Fault, Result, invalid},
@@ -69,6 +70,12 @@ pub const READERS: &[(Layout, Reader)] = readers! {
 };
 
 impl Definitions {
+    /// The version of Vulkan that the program asked for. It is in the first chunk.
+    pub fn version(capture: &Capture) -> u32 {
+        let first = capture.chunks_where(|id| Layout::of(id) == Some(Layout::DriverInit)).next();
+        first.and_then(|chunk| chunk.read::<DriverInit>().ok()).map_or(0, |call| call.init_params.api_version)
+    }
+
     pub fn read(capture: &Capture, journal: &Journal) -> Self {
         let (mut all, readers): (_, HashMap<_, _>) = (Self::default(), READERS.iter().copied().collect());
         let end = capture.frame_chunks().start;
@@ -134,9 +141,8 @@ pub struct Objects {
     pub buffers: HashMap<ResourceId, Result<Rc<Buffer>>>,
     pub images: BTreeMap<ResourceId, Result<Rc<Image>>>,
     pub memories: BTreeMap<ResourceId, Memory>,
-    pub uncompiled: Vec<Rc<Pipeline>>,
-    /// Whether buffers have the addresses that they had in the capture.
-    pub keeps_addresses: bool,
+    pub pipelines: Vec<Rc<Pipeline>>,
+    pub addresses: Addresses,
     /// With `VK_AMD_negative_viewport_height`, a flipped viewport's `y` is still its top.
     pub flips_in_place: bool,
     /// The step that is being planned, and its event.
@@ -151,7 +157,7 @@ impl Objects {
         let flips_in_place = extensions.iter().any(|name| name == "VK_AMD_negative_viewport_height")
             && extensions.iter().all(|name| name != "VK_KHR_maintenance1")
             && defined.instance.api_version < vk::API_VERSION_1_1;
-        let (arena, buffers, images, memories, uncompiled, made) = Default::default();
+        let (arena, buffers, images, memories, pipelines, addresses, made) = Default::default();
         let mut objects = Self {
             gpu,
             capture,
@@ -161,8 +167,8 @@ impl Objects {
             buffers,
             images,
             memories,
-            uncompiled,
-            keeps_addresses: false,
+            pipelines,
+            addresses,
             flips_in_place,
             step: 0,
             eid: None,

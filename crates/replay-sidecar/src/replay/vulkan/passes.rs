@@ -22,6 +22,7 @@ pub struct Pass {
     /// The targets and the number of views of each.
     pub subpasses: Vec<(Rc<Targets>, u32)>,
     size: vk::Extent2D,
+    layers: u32,
     /// The step that ends it.
     pub end: Cell<usize>,
     /// It waits for an event.
@@ -39,11 +40,23 @@ fn lies_in(rect: vk::Rect2D, size: vk::Extent2D) -> bool {
     fits(rect.offset.x, rect.extent.width, size.width) && fits(rect.offset.y, rect.extent.height, size.height)
 }
 
+/// The attachments that are as large as the pass.
+fn drawn(views: &[Rc<View>]) -> impl Iterator<Item = &Rc<View>> {
+    views
+        .iter()
+        .filter(|view| !view.image.info.usage.contains(vk::ImageUsageFlags::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR))
+}
+
+/// Gives how many layers a pass draws to, if its attachments have them all.
+fn check_layers(views: &[Rc<View>], layers: u32, view_mask: u32) -> Result<u32> {
+    let layers = if view_mask == 0 { layers } else { view_mask.ilog2() + 1 };
+    check!(drawn(views).all(|view| view.layers >= layers), "its attachments have fewer than {layers} layers");
+    Ok(layers)
+}
+
 /// The size that all of them have.
 fn common_size(views: &[Rc<View>]) -> vk::Extent2D {
-    let is_drawn =
-        |view: &&Rc<View>| !view.image.info.usage.contains(vk::ImageUsageFlags::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR);
-    let sizes = views.iter().filter(is_drawn).map(|view| view.image.extent(view.range.base_mip_level));
+    let sizes = drawn(views).map(|view| view.image.extent(view.range.base_mip_level));
     let (width, height) =
         sizes.fold((u32::MAX, u32::MAX), |(width, height), size| (width.min(size.width), height.min(size.height)));
     vk::Extent2D { width, height }
@@ -57,14 +70,20 @@ fn subpass(colour: Vec<Option<&Rc<View>>>, depth: Option<&Rc<View>>, view_mask: 
 }
 
 impl Pass {
-    fn new(form: Form, subpasses: Vec<(Rc<Targets>, u32)>, area: vk::Rect2D, size: vk::Extent2D) -> Result<Self> {
+    fn new(
+        form: Form,
+        subpasses: Vec<(Rc<Targets>, u32)>,
+        area: vk::Rect2D,
+        size: vk::Extent2D,
+        layers: u32,
+    ) -> Result<Self> {
         check!(lies_in(area, size), "its area does not fit in its {} x {} attachments", size.width, size.height);
         let is_resumable = (subpasses.len() == 1).into();
-        Ok(Self { form, subpasses, size, end: usize::MAX.into(), waits: false.into(), is_resumable })
+        Ok(Self { form, subpasses, size, layers, end: usize::MAX.into(), waits: false.into(), is_resumable })
     }
 
-    pub fn holds(&self, rect: vk::Rect2D) -> bool {
-        lies_in(rect, self.size)
+    pub fn holds(&self, clear: &vk::ClearRect) -> bool {
+        lies_in(clear.rect, self.size) && fits(clear.base_array_layer, clear.layer_count, self.layers)
     }
 
     fn of_object(objects: &mut Objects, captured: &VkRenderPassBeginInfo) -> Result<Self> {
@@ -82,6 +101,9 @@ impl Pass {
         };
         let is_whole = views.len() == pass.attachments().len() && views.iter().zip(pass.attachments()).all(is_alike);
         check!(is_whole && lies_in(size.into(), common_size(&views)), "its framebuffer does not suit its attachments");
+
+        let view_mask = pass.subpasses().iter().fold(0, |mask, subpass| mask | subpass.view_mask);
+        let layers = check_layers(&views, framebuffer.layers, view_mask)?;
 
         let create = |objects: &mut Objects| {
             let handles: Vec<_> = views.iter().map(|view| *view.handle).collect();
@@ -110,7 +132,7 @@ impl Pass {
             subpass(colour, unsafe { own.p_depth_stencil_attachment.as_ref() }.and_then(view), own.view_mask)
         });
         let subpasses = subpasses.collect();
-        Self::new(Form::Object { pass, begin, views }, subpasses, begin.render_area, size)
+        Self::new(Form::Object { pass, begin, views }, subpasses, begin.render_area, size, layers)
     }
 
     fn dynamic(objects: &mut Objects, captured: &VkRenderingInfo) -> Result<Self> {
@@ -130,7 +152,8 @@ impl Pass {
         let (info, gpu) = (captured.lower(objects)?, &objects.gpu);
         check!(info.color_attachment_count <= gpu.limits().max_color_attachments, "it has too many attachments");
         let (begin, end) = unsafe { (gpu.function("vkCmdBeginRendering")?, gpu.function("vkCmdEndRendering")?) };
-        Self::new(Form::Dynamic { info, begin, end }, vec![only], info.render_area, common_size(&views))
+        let layers = check_layers(&views, info.layer_count, info.view_mask)?;
+        Self::new(Form::Dynamic { info, begin, end }, vec![only], info.render_area, common_size(&views), layers)
     }
 
     /// Its contents are always inline, as secondaries are recorded in place.
@@ -154,11 +177,11 @@ impl Pass {
             Form::Dynamic { info, begin, .. } => {
                 // The parts of a suspended pass become passes of their own, between which replay can stop and measure.
                 variant.resumes |= info.flags.contains(vk::RenderingFlags::RESUMING);
-                variant.is_cut |= info.flags.contains(vk::RenderingFlags::SUSPENDING);
+                variant.cut = variant.cut.or(info.flags.contains(vk::RenderingFlags::SUSPENDING).then_some(0));
                 let vary = |start, count| -> Vec<_> {
                     let one = |own: &vk::RenderingAttachmentInfo<'static>| {
                         let own = own.load_op(variant.load(own.load_op)).store_op(variant.store(own.store_op));
-                        if variant.is_cut { own.resolve_mode(vk::ResolveModeFlags::NONE) } else { own }
+                        if variant.cut.is_some() { own.resolve_mode(vk::ResolveModeFlags::NONE) } else { own }
                     };
                     unsafe { items(start, count) }.iter().map(one).collect()
                 };

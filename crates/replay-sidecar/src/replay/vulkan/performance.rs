@@ -13,7 +13,8 @@ use ash::{
 use rdc_protocol::counters::{Counter, Value, ValueType};
 
 use super::{
-    device::{Gpu, text},
+    counters::NO_RESULT,
+    device::{Gpu, Owned, text},
     fault::{Result, missing},
     plan::{Op, Plan},
     record::{Place, Probe},
@@ -29,117 +30,57 @@ const LOCK_NANOSECONDS: u64 = 5_000_000_000;
 type Listed = (vk::PerformanceCounterKHR<'static>, vk::PerformanceCounterDescriptionKHR<'static>);
 
 /// The extension's functions, for our queue family.
-pub trait Functions {
-    fn enumerate(&self) -> VkResult<Vec<Listed>>;
-    fn passes(&self, counters: &[u32]) -> u32;
-    fn lock(&self) -> VkResult<()>;
-    fn unlock(&self);
-    fn create_pool(&self, counters: &[u32], queries: u32) -> VkResult<vk::QueryPool>;
-    fn destroy_pool(&self, pool: vk::QueryPool);
-    fn reset(&self, commands: vk::CommandBuffer, pool: vk::QueryPool, queries: u32);
-    fn query(&self, commands: vk::CommandBuffer, pool: vk::QueryPool, query: u32, edge: Edge);
-    /// Waits for one query's results, each a `VkPerformanceCounterResultKHR`.
-    fn results(&self, pool: vk::QueryPool, query: u32, out: &mut [[u8; 8]]) -> VkResult<()>;
-}
-
-pub struct Driver {
+struct Driver {
     gpu: Rc<Gpu>,
     instance: performance_query::Instance,
     device: performance_query::Device,
 }
 
 impl Driver {
-    pub fn of(gpu: &Rc<Gpu>) -> Option<Self> {
-        gpu.features.has("performanceCounterQueryPools").then(|| Self {
-            instance: performance_query::Instance::new(&gpu.instance.entry, &gpu.instance),
-            device: performance_query::Device::new(&gpu.instance, gpu),
-            gpu: gpu.clone(),
-        })
-    }
-
     fn selection<'a>(&self, counters: &'a [u32]) -> vk::QueryPoolPerformanceCreateInfoKHR<'a> {
         vk::QueryPoolPerformanceCreateInfoKHR::default().queue_family_index(self.gpu.family).counter_indices(counters)
     }
-}
 
-impl Functions for Driver {
     fn enumerate(&self) -> VkResult<Vec<Listed>> {
-        let (physical, family) = (self.gpu.physical, self.gpu.family);
-        let count = unsafe {
-            self.instance.enumerate_physical_device_queue_family_performance_query_counters_len(physical, family)
-        }?;
-        let (mut counters, mut texts) = (vec![Default::default(); count], vec![Default::default(); count]);
+        let (instance, physical, family) = (&self.instance, self.gpu.physical, self.gpu.family);
         unsafe {
-            self.instance.enumerate_physical_device_queue_family_performance_query_counters(
+            let count =
+                instance.enumerate_physical_device_queue_family_performance_query_counters_len(physical, family)?;
+            let (mut counters, mut texts) = (vec![Default::default(); count], vec![Default::default(); count]);
+            instance.enumerate_physical_device_queue_family_performance_query_counters(
                 physical,
                 family,
                 &mut counters,
                 &mut texts,
-            )
-        }?;
-        Ok(counters.into_iter().zip(texts).collect())
+            )?;
+            Ok(counters.into_iter().zip(texts).collect())
+        }
     }
 
     fn passes(&self, counters: &[u32]) -> u32 {
+        let selection = self.selection(counters);
         unsafe {
-            self.instance
-                .get_physical_device_queue_family_performance_query_passes(self.gpu.physical, &self.selection(counters))
+            self.instance.get_physical_device_queue_family_performance_query_passes(self.gpu.physical, &selection)
         }
     }
+}
 
-    fn lock(&self) -> VkResult<()> {
-        unsafe {
-            self.device.acquire_profiling_lock(&vk::AcquireProfilingLockInfoKHR::default().timeout(LOCK_NANOSECONDS))
-        }
+/// The profiling lock. It must be held from before recording until the commands are gone.
+struct Lock<'a>(&'a Driver);
+
+impl<'a> Lock<'a> {
+    fn take(driver: &'a Driver) -> Result<Self> {
+        let info = vk::AcquireProfilingLockInfoKHR::default().timeout(LOCK_NANOSECONDS);
+        unsafe { driver.device.acquire_profiling_lock(&info) }.map(|()| Self(driver)).map_err(|error| {
+            let cause = vendor::permission_advice().unwrap_or("another profiler may be using them".into());
+            missing!("the hardware counters could not be reserved (VK_{error:?}): {cause}")
+        })
     }
+}
 
-    fn unlock(&self) {
-        unsafe { self.device.release_profiling_lock() };
-    }
-
-    fn create_pool(&self, counters: &[u32], queries: u32) -> VkResult<vk::QueryPool> {
-        let (mut selection, info) = (self.selection(counters), vk::QueryPoolCreateInfo::default().query_count(queries));
-        unsafe {
-            self.gpu.create_query_pool(
-                &info.query_type(vk::QueryType::PERFORMANCE_QUERY_KHR).push_next(&mut selection),
-                None,
-            )
-        }
-    }
-
-    fn destroy_pool(&self, pool: vk::QueryPool) {
-        unsafe { self.gpu.destroy_query_pool(pool, None) };
-    }
-
-    fn reset(&self, commands: vk::CommandBuffer, pool: vk::QueryPool, queries: u32) {
-        unsafe { self.gpu.cmd_reset_query_pool(commands, pool, 0, queries) };
-    }
-
-    fn query(&self, commands: vk::CommandBuffer, pool: vk::QueryPool, query: u32, edge: Edge) {
-        match edge {
-            Edge::Start => unsafe { self.gpu.cmd_begin_query(commands, pool, query, Default::default()) },
-            Edge::End => unsafe { self.gpu.cmd_end_query(commands, pool, query) },
-        }
-    }
-
-    fn results(&self, pool: vk::QueryPool, query: u32, out: &mut [[u8; 8]]) -> VkResult<()> {
-        let (get, size) = (self.gpu.fp_v1_0().get_query_pool_results, size_of_val(out));
-        let mut aligned = vec![0_u64; out.len()];
-        unsafe {
-            get(
-                self.gpu.handle(),
-                pool,
-                query,
-                1,
-                size,
-                aligned.as_mut_ptr().cast(),
-                size as u64,
-                vk::QueryResultFlags::WAIT,
-            )
-        }
-        .result()?;
-        out.iter_mut().zip(aligned).for_each(|(bytes, word)| *bytes = word.to_ne_bytes());
-        Ok(())
+impl Drop for Lock<'_> {
+    fn drop(&mut self) {
+        unsafe { self.0.device.release_profiling_lock() };
     }
 }
 
@@ -185,16 +126,18 @@ struct Offered {
     needs: Reach,
 }
 
-pub struct Hardware<F> {
-    functions: Option<F>,
+pub struct Hardware {
+    driver: Driver,
     /// Or why there are none.
     offered: std::result::Result<Vec<Offered>, String>,
 }
 
-impl<F: Functions> Hardware<F> {
-    pub fn new(functions: Option<F>) -> Self {
+impl Hardware {
+    pub fn new(gpu: &Rc<Gpu>) -> Self {
+        let instance = performance_query::Instance::new(&gpu.instance.entry, &gpu.instance);
+        let driver = Driver { instance, device: performance_query::Device::new(&gpu.instance, gpu), gpu: gpu.clone() };
         let advised = |cause: &str| vendor::permission_advice().unwrap_or(cause.into());
-        let offered = match functions.as_ref().map(F::enumerate) {
+        let offered = match gpu.features.has("performanceCounterQueryPools").then(|| driver.enumerate()) {
             None => Err(advised("the driver does not offer this extension")),
             Some(Err(error)) => Err(advised(&format!("the driver could not list its counters (VK_{error:?})"))),
             Some(Ok(listed)) if listed.is_empty() => Err(advised("the driver lists no counters")),
@@ -203,7 +146,7 @@ impl<F: Functions> Hardware<F> {
                 Ok((0..).zip(&listed).map(offer).filter(|offered| seen.insert(offered.counter.key.clone())).collect())
             }
         };
-        Self { functions, offered }
+        Self { driver, offered }
     }
 
     pub fn counters(&self) -> Vec<Counter> {
@@ -223,30 +166,28 @@ impl<F: Functions> Hardware<F> {
             let chosen: Vec<_> =
                 keys.iter().filter_map(|key| self.find(key)).filter(|offered| offered.needs == scope).collect();
             let indices: Vec<_> = chosen.iter().map(|offered| offered.index).collect();
-            let passes = self.functions.as_ref().filter(|_| !chosen.is_empty())?.passes(&indices);
+            let passes = (!chosen.is_empty()).then(|| self.driver.passes(&indices))?;
             Some(Group { keys: chosen.iter().map(|offered| offered.counter.key.clone()).collect(), passes })
         };
         [Reach::Command, Reach::RenderPass, Reach::CommandBuffer].into_iter().filter_map(group).collect()
     }
 
-    /// Takes the profiling lock, which must be held from before recording until the commands are gone.
     pub fn begin<'a>(
         &'a self,
         keys: &[String],
         reaches: &'a [Reach],
         at_edge: &'a mut dyn FnMut(usize, Edge),
-    ) -> Result<Session<'a, F>> {
+    ) -> Result<Session<'a>> {
         let chosen: Option<Vec<_>> = keys.iter().map(|key| self.find(key)).collect();
-        let (functions, chosen) =
-            self.functions.as_ref().zip(chosen).ok_or_else(|| missing!("the device has no such counters"))?;
-        functions.lock().map_err(|error| {
-            let cause = vendor::permission_advice().unwrap_or("another profiler may be using them".into());
-            missing!("the hardware counters could not be reserved (VK_{error:?}): {cause}")
-        })?;
+        let chosen = chosen.ok_or_else(|| missing!("the device has no such counters"))?;
+        let (lock, gpu) = (Lock::take(&self.driver)?, &self.driver.gpu);
         let indices: Vec<_> = chosen.iter().map(|offered| offered.index).collect();
-        let pool = functions.create_pool(&indices, reaches.len().max(1) as u32).inspect_err(|_| functions.unlock())?;
+        let mut selection = self.driver.selection(&indices);
+        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::PERFORMANCE_QUERY_KHR);
+        let info = info.query_count(reaches.len().max(1) as u32).push_next(&mut selection);
+        let pool = gpu.own(unsafe { gpu.create_query_pool(&info, None) })?;
         let needs = chosen.iter().map(|offered| offered.needs).max().unwrap_or(Reach::Command);
-        Ok(Session { passes: functions.passes(&indices), functions, chosen, needs, reaches, pool, at_edge })
+        Ok(Session { passes: self.driver.passes(&indices), chosen, needs, reaches, at_edge, pool, _lock: lock })
     }
 }
 
@@ -287,24 +228,31 @@ fn decode(storage: Storage, bytes: [u8; 8]) -> std::result::Result<Value, &'stat
 }
 
 /// One measurement, with a query for each span. Its commands are recorded once, and submitted for each pass.
-pub struct Session<'a, F: Functions> {
+pub struct Session<'a> {
     pub passes: u32,
-    functions: &'a F,
     chosen: Vec<&'a Offered>,
     needs: Reach,
     reaches: &'a [Reach],
-    pool: vk::QueryPool,
     at_edge: &'a mut dyn FnMut(usize, Edge),
+    pool: Owned<vk::QueryPool>,
+    _lock: Lock<'a>,
 }
 
-impl<F: Functions> Session<'_, F> {
+impl Session<'_> {
     /// `commands` must not be those that use the queries.
     pub fn reset(&self, commands: vk::CommandBuffer) {
-        self.functions.reset(commands, self.pool, self.reaches.len().max(1) as u32);
+        unsafe { self.pool.gpu.cmd_reset_query_pool(commands, *self.pool, 0, self.reaches.len().max(1) as u32) };
+    }
+
+    /// Waits for one query. Each of its results is a union of eight bytes.
+    fn fetch(&self, query: u32, results: &mut [u64]) -> vk::Result {
+        let (gpu, size, wait) = (&self.pool.gpu, size_of_val(results), vk::QueryResultFlags::WAIT);
+        let get = gpu.fp_v1_0().get_query_pool_results;
+        unsafe { get(gpu.handle(), *self.pool, query, 1, size, results.as_mut_ptr().cast(), size as u64, wait) }
     }
 
     pub fn readings(&self) -> Result<Vec<Reading>> {
-        let (mut readings, mut results) = (Vec::new(), vec![[0; 8]; self.chosen.len()]);
+        let (mut readings, mut results) = (Vec::new(), vec![0; self.chosen.len()]);
         for (span, &reach) in self.reaches.iter().enumerate() {
             let outcome = match self.needs {
                 _ if reach == Reach::None => {
@@ -312,38 +260,34 @@ impl<F: Functions> Session<'_, F> {
                 }
                 Reach::RenderPass if reach < self.needs => Err("the hardware counts it only round whole passes"),
                 Reach::CommandBuffer if reach < self.needs => Err("the hardware counts it only round the whole frame"),
-                _ => match self.functions.results(self.pool, span as u32, &mut results) {
-                    Err(lost @ vk::Result::ERROR_DEVICE_LOST) => return Err(lost.into()),
-                    outcome => outcome.map_err(|_| "the driver gave no result"),
+                _ => match self.fetch(span as u32, &mut results) {
+                    vk::Result::SUCCESS => Ok(()),
+                    lost @ vk::Result::ERROR_DEVICE_LOST => return Err(lost.into()),
+                    _ => Err(NO_RESULT),
                 },
             };
-            readings.extend(self.chosen.iter().zip(&results).enumerate().map(|(key, (offered, &bytes))| Reading {
-                span,
-                key,
-                value: outcome.and_then(|()| offered.reported.convert(decode(offered.storage, bytes)?)),
-            }));
+            for (key, (offered, result)) in self.chosen.iter().zip(&results).enumerate() {
+                let stored = outcome.and_then(|()| decode(offered.storage, result.to_ne_bytes()));
+                readings.push(Reading { span, key, value: stored.and_then(|stored| offered.reported.convert(stored)) });
+            }
         }
         Ok(readings)
     }
 }
 
-impl<F: Functions> Probe for Session<'_, F> {
-    fn edge(&mut self, place: Place, span: usize, edge: Edge) -> Result<()> {
+impl Probe for Session<'_> {
+    fn edge(&mut self, Place { commands, .. }: Place, span: usize, edge: Edge) -> Result<()> {
         (self.at_edge)(span, edge);
-        if self.reaches[span] >= self.needs {
-            self.functions.query(place.commands, self.pool, span as u32, edge);
+        let (gpu, pool, query) = (&self.pool.gpu, *self.pool, span as u32);
+        match edge {
+            _ if self.reaches[span] < self.needs => {}
+            Edge::Start => unsafe { gpu.cmd_begin_query(commands, pool, query, Default::default()) },
+            Edge::End => unsafe { gpu.cmd_end_query(commands, pool, query) },
         }
         Ok(())
     }
 
     fn is_exclusive(&self) -> bool {
         true
-    }
-}
-
-impl<F: Functions> Drop for Session<'_, F> {
-    fn drop(&mut self) {
-        self.functions.destroy_pool(self.pool);
-        self.functions.unlock();
     }
 }

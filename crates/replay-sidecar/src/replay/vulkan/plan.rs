@@ -3,7 +3,8 @@
 //! The list is in the order of the events: submissions follow one another on one queue, and secondaries lie in place.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::BTreeMap,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
     rc::Rc,
 };
 
@@ -18,7 +19,6 @@ use rdc_protocol::{NoteKind, Targets};
 use super::{
     barriers::Barrier,
     coverage::{self, Treatment},
-    descriptors::Sets,
     draws::MultiDraw,
     fault::{Fault, Result, check, invalid, missing},
     memory::Staging,
@@ -26,7 +26,9 @@ use super::{
     passes::Pass,
     queries::{Pool, Results},
     queues::Queues,
+    sets::Sets,
 };
+use crate::replay::Span;
 
 /// Records one call, whose arguments have been checked and converted.
 pub type Command = Box<dyn Fn(vk::CommandBuffer)>;
@@ -37,8 +39,8 @@ pub enum Op {
     Boundary,
     /// Waits for all that went before, in place of semaphores and fences.
     Wait,
-    /// It is recorded again when replay resumes.
-    State(Command),
+    /// It is recorded again when replay resumes, unless a later one has the same key.
+    State(u64, Command),
     Plain(Command),
     Work(Work, Command),
     MultiDraw(Box<MultiDraw>),
@@ -90,6 +92,13 @@ pub fn step_eids(frame: &Frame) -> Vec<Eid> {
     stepped(frame).map(|(eid, _)| eid).chain([frame.last_eid() + 1]).collect()
 }
 
+impl Op {
+    /// `what` is all that the command sets, so that it leaves nothing of an earlier one with the same.
+    pub fn state(what: impl Hash, command: Command) -> Self {
+        Self::State(BuildHasherDefault::<DefaultHasher>::default().hash_one(what), command)
+    }
+}
+
 pub type Handler = fn(&mut Planner, &Chunk) -> Result<Op>;
 pub type Handlers = &'static [(Layout, Handler)];
 
@@ -137,7 +146,8 @@ pub struct Planner<'a> {
     pub is_pass_lost: bool,
     /// The shaders for graphics and for compute.
     pub bound: [Option<Bound>; 2],
-    pub has_indices: bool,
+    /// How many the index buffer holds.
+    pub indices: Option<u64>,
     /// Some state could not be set, so no draw of this command buffer is safe.
     pub is_spoiled: bool,
 }
@@ -145,7 +155,7 @@ pub struct Planner<'a> {
 impl Plan {
     /// Also gives all that the frame needs and cannot have, each with the first event that needs it.
     pub fn new(objects: &mut Objects, frame: &Frame) -> Result<(Self, BTreeMap<String, Eid>)> {
-        let (capture, treatments) = (objects.capture.clone(), coverage::treatments().collect::<HashMap<_, _>>());
+        let (capture, treatments) = (objects.capture.clone(), coverage::treatments());
         let mut planner = Planner {
             staging: Staging::new(&objects.gpu),
             objects,
@@ -157,7 +167,7 @@ impl Plan {
             subpass: 0,
             is_pass_lost: false,
             bound: [None; 2],
-            has_indices: false,
+            indices: None,
             is_spoiled: false,
         };
         let (mut steps, mut lacking) = (Vec::new(), BTreeMap::new());
@@ -166,7 +176,7 @@ impl Plan {
             (planner.objects.step, planner.objects.eid) = (steps.len(), Some(eid));
             let id = capture.chunk_ids()[event.chunk as usize];
             let planned = match event.part {
-                Part::Call => planner.call(Layout::of(id).and_then(|layout| treatments.get(&layout)), event.chunk),
+                Part::Call => planner.call(treatments.get(&id), event.chunk),
                 Part::Batch(index) => planner.batch(&capture.chunk(event.chunk), index),
                 Part::Begin | Part::End => Ok(planner.boundary()),
                 _ => Ok(Op::None),
@@ -178,7 +188,7 @@ impl Plan {
                     Fault::Consequence => {}
                     cause => {
                         let name = capture.api().chunk_name(id);
-                        planner.objects.note(NoteKind::Suspect, format!("event {eid} ({name}) is left out: {cause}"));
+                        planner.objects.note(NoteKind::Suspect, format!("{name} is left out: {cause}"));
                     }
                 }
                 Ok(Op::None)
@@ -188,6 +198,13 @@ impl Plan {
         planner.objects.eid = None;
         let Planner { consumed_pools, staging, .. } = planner;
         Ok((Self { steps, eids: step_eids(frame), consumed_pools, _staging: staging }, lacking))
+    }
+
+    /// From the start of the first command buffer to the end of the last.
+    pub fn submitted(&self) -> Option<Span> {
+        let is_boundary = |step: &Step| matches!(step.op, Op::Boundary);
+        let (first, last) = (self.steps.iter().position(is_boundary)?, self.steps.iter().rposition(is_boundary)?);
+        Some(Span { first: self.eids[first], last: self.eids[last] })
     }
 
     /// The step that an event belongs to.
@@ -206,15 +223,12 @@ impl Planner<'_> {
             }
             Some(Treatment::Defines | Treatment::NoEffect) => Ok(Op::None),
             Some(Treatment::Unsupported(feature)) => Err(missing!("{feature}, which rdscope does not replay")),
-            None => {
-                self.is_spoiled = true;
-                Err(invalid!("rdscope does not know this call, and draws no more of its command buffer"))
-            }
+            None => Err(invalid!("rdscope does not know this call")),
         }
     }
 
     fn boundary(&mut self) -> Op {
-        (self.bound, self.has_indices, self.is_spoiled) = ([None; 2], false, false);
+        (self.bound, self.indices, self.is_spoiled) = ([None; 2], None, false);
         Op::Boundary
     }
 

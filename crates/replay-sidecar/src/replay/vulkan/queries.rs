@@ -16,7 +16,7 @@ use rdc_protocol::NoteKind;
 use super::{
     barriers,
     device::{Gpu, Owned},
-    fault::{Result, check, fits},
+    fault::{Result, check, fits, invalid},
     lower::Lower,
     memory::Location,
     objects::{Object, Objects},
@@ -180,13 +180,16 @@ impl Planner<'_> {
         Ok(Op::Results(Box::new(Results { copies, destination: buffer.at(call.dest_offset), saved, size })))
     }
 
-    /// With no extension at all, where that is possible.
+    /// Outside a pass it needs no extension.
     fn buffer_marker(&mut self, id: ResourceId, offset: u64, marker: u32) -> Result<Op> {
         let buffer = self.objects.buffer(id)?;
         buffer.write(offset, 4, self.objects.step)?;
         let stage = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
         Ok(Op::Plain(match &self.pass {
             None => command!(self, PFN_vkCmdFillBuffer(*buffer.handle, offset, 4, marker)),
+            Some(_) if !self.objects.gpu.features.has_extension("VK_AMD_buffer_marker") => {
+                return Err(invalid!("the device cannot write a marker inside a pass"));
+            }
             Some(_) => command!(self, PFN_vkCmdWriteBufferMarkerAMD(stage, *buffer.handle, offset, marker)),
         }))
     }

@@ -1,6 +1,6 @@
 //! Records a stretch of the plan into one command buffer, and closes whatever is still open where it stops.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{collections::HashMap, mem, ops::Range, rc::Rc};
 
 use ash::vk;
 use rdc_core::frame::Eid;
@@ -70,8 +70,10 @@ impl Plan {
 /// A stop from which replay can go on.
 #[derive(Clone, Default)]
 pub struct Bookmark {
-    pub steps: usize,
+    steps: usize,
     pass: Option<Rc<Pass>>,
+    /// The last step that set each piece of state in this command buffer.
+    state: HashMap<u64, usize>,
 }
 
 pub struct Recorder<'a> {
@@ -89,14 +91,15 @@ pub struct Recorder<'a> {
     subpass: usize,
     /// Each with what ends it, and whether it began inside the pass.
     open: Vec<(Scope, &'a Command, bool)>,
+    state: HashMap<u64, usize>,
     isolated: HashMap<usize, Location>,
     /// These must stay until the commands have run.
-    pub scratch: Vec<HostBuffer>,
+    scratch: Vec<HostBuffer>,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(gpu: &'a Rc<Gpu>, plan: &'a Plan, journal: &'a Journal, commands: vk::CommandBuffer) -> Self {
-        let (open, isolated, scratch) = Default::default();
+        let (open, state, isolated, scratch) = Default::default();
         Self {
             gpu,
             plan,
@@ -109,6 +112,7 @@ impl<'a> Recorder<'a> {
             pass: None,
             subpass: 0,
             open,
+            state,
             isolated,
             scratch,
         }
@@ -117,14 +121,15 @@ impl<'a> Recorder<'a> {
     /// Records the whole frame, with its passes as they were captured.
     pub fn measure(mut self, probe: &'a mut dyn Probe, spans: &'a [Span]) -> Result<Vec<HostBuffer>> {
         (self.probe, self.spans) = (Some(probe), spans);
-        self.record(&Bookmark::default(), self.plan.end())?;
+        self.record(Bookmark::default(), self.plan.end())?;
         Ok(self.scratch)
     }
 
     /// Gives a bookmark unless it had to end something that cannot be taken up again.
-    pub fn record(&mut self, from: &Bookmark, to: Stop) -> Result<Option<Bookmark>> {
+    pub fn record(&mut self, from: Bookmark, to: Stop) -> Result<Option<Bookmark>> {
+        let first = from.steps;
         self.resume(from, to)?;
-        for step in from.steps..to.steps {
+        for step in first..to.steps {
             self.journal.pulse(step as u64, to.steps as u64);
             let (eid, op) = (self.plan.eids[step], &self.plan.steps[step].op);
             match op {
@@ -141,32 +146,29 @@ impl<'a> Recorder<'a> {
         }
         let is_resumable =
             to.draws == 0 && self.open.is_empty() && self.pass.as_ref().is_none_or(|pass| pass.is_resumable.get());
-        let bookmark = Bookmark { steps: to.steps, pass: self.pass.clone() };
+        let bookmark = Bookmark { steps: to.steps, pass: self.pass.clone(), state: mem::take(&mut self.state) };
         self.end_pass();
         self.open.drain(..).rev().for_each(|(_, end, _)| end(self.commands));
         Ok(is_resumable.then_some(bookmark))
     }
 
-    fn resume(&mut self, from: &Bookmark, to: Stop) -> Result<()> {
+    fn resume(&mut self, from: Bookmark, to: Stop) -> Result<()> {
         if from.steps > 0 {
             self.gpu.barrier(self.commands, barriers::Scope::EVERYTHING);
         }
-        let before = &self.plan.steps[..from.steps];
-        for step in &before[before.iter().rposition(|step| matches!(step.op, Op::Boundary)).unwrap_or(0)..] {
-            if let Op::State(command) = &step.op {
-                command(self.commands);
-            }
-        }
-        from.pass.as_ref().map_or(Ok(()), |pass| self.begin_pass(pass, true, to))
+        // The pass comes first, since one with several views forgets the state that it begins with.
+        from.pass.map_or(Ok(()), |pass| self.begin_pass(&pass, from.steps, true, to))?;
+        let mut steps: Vec<_> = from.state.into_values().collect();
+        steps.sort_unstable();
+        steps.into_iter().try_for_each(|step| self.op(&self.plan.steps[step].op, step, to))
     }
 
-    fn begin_pass(&mut self, pass: &Rc<Pass>, resumes: bool, to: Stop) -> Result<()> {
+    fn begin_pass(&mut self, pass: &Rc<Pass>, step: usize, resumes: bool, to: Stop) -> Result<()> {
         (self.pass, self.subpass) = (Some(pass.clone()), 0);
-        pass.begin(
-            self.gpu,
-            self.commands,
-            Variant { keeps: self.probe.is_none(), resumes, is_cut: pass.end.get() >= to.steps },
-        )
+        let subpass =
+            || self.plan.steps[step..to.steps].iter().filter(|step| matches!(step.op, Op::NextSubpass)).count();
+        let cut = (pass.end.get() >= to.steps).then(subpass);
+        pass.begin(self.gpu, self.commands, Variant { keeps: self.probe.is_none(), resumes, cut })
     }
 
     fn end_pass(&mut self) {
@@ -180,14 +182,21 @@ impl<'a> Recorder<'a> {
         let (gpu, commands) = (self.gpu, self.commands);
         let has_queries = self.probe.as_ref().is_none_or(|probe| !probe.is_exclusive());
         match op {
-            Op::None | Op::Boundary | Op::MultiDraw(_) => {}
+            Op::None | Op::MultiDraw(_) => {}
+            Op::Boundary => self.state.clear(),
             Op::Wait => gpu.barrier(commands, barriers::Scope::EVERYTHING),
-            Op::State(command) | Op::Plain(command) => command(commands),
+            Op::State(key, command) => {
+                command(commands);
+                if self.probe.is_none() {
+                    self.state.insert(*key, step);
+                }
+            }
+            Op::Plain(command) => command(commands),
             Op::Work(work, command) => self.work(*work, &|| command(commands))?,
             Op::Barrier(barrier) => barrier.record(gpu, commands),
             Op::BeginPass(pass) => {
                 self.isolate(step..pass.end.get().min(to.steps))?;
-                self.begin_pass(pass, false, to)?;
+                self.begin_pass(pass, step, false, to)?;
             }
             Op::NextSubpass => {
                 self.subpass += 1;
@@ -277,7 +286,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// A draw keeps its index if as many empty draws go before it. Those lists must be made before the pass begins.
-    fn isolate(&mut self, steps: std::ops::Range<usize>) -> Result<()> {
+    fn isolate(&mut self, steps: Range<usize>) -> Result<()> {
         for step in steps.filter(|_| !self.spans.is_empty()) {
             let Op::MultiDraw(call) = &self.plan.steps[step].op else { continue };
             let Some(draws) = self.draws_apart(step).filter(|_| call.reads_draw_index) else { continue };

@@ -7,7 +7,7 @@ use rdc_core::{ResourceId, api::vulkan::*};
 
 use super::{
     device::{Gpu, Owned},
-    fault::{Result, check},
+    fault::{Result, check, missing},
     formats,
     lower::{Lower, find, items},
     objects::{Object, Objects, Resolve},
@@ -20,8 +20,8 @@ pub struct Variant {
     pub keeps: bool,
     /// It goes on from an earlier part, so it loads and does not clear.
     pub resumes: bool,
-    /// It ends early, so it stores and does not resolve.
-    pub is_cut: bool,
+    /// It ends early, in this subpass, so it stores and does not resolve.
+    pub cut: Option<usize>,
 }
 
 impl Variant {
@@ -30,7 +30,7 @@ impl Variant {
     }
 
     pub fn store(self, captured: Store) -> Store {
-        if self.is_cut || (self.keeps && captured == Store::DONT_CARE) { Store::STORE } else { captured }
+        if self.cut.is_some() || (self.keeps && captured == Store::DONT_CARE) { Store::STORE } else { captured }
     }
 }
 
@@ -54,6 +54,10 @@ impl Object for RenderPass {
         let joins = |one: &vk::SubpassDependency2| {
             has(one.src_subpass, info.subpass_count) && has(one.dst_subpass, info.subpass_count)
         };
+        let most = objects.gpu.limits().max_color_attachments;
+        if pass.subpasses().iter().any(|subpass| subpass.color_attachment_count > most) {
+            return Err(missing!("more than {most} colour attachments"));
+        }
         let is_whole = info.subpass_count > 0
             && pass.references().all(|reference| has(reference.attachment, info.attachment_count))
             && unsafe { items(info.p_dependencies, info.dependency_count) }.iter().all(joins);
@@ -107,6 +111,25 @@ fn from_first_form(
     Ok(info)
 }
 
+/// Every use that a subpass makes of an attachment.
+fn references<'a>(
+    subpass: &'a vk::SubpassDescription2<'static>,
+) -> impl Iterator<Item = &'a vk::AttachmentReference2<'static>> {
+    let lists = unsafe {
+        let resolve = find::<vk::SubpassDescriptionDepthStencilResolve>(subpass.p_next).unwrap_or_default();
+        let rate = find::<vk::FragmentShadingRateAttachmentInfoKHR>(subpass.p_next).unwrap_or_default();
+        [
+            items(subpass.p_color_attachments, subpass.color_attachment_count),
+            items(subpass.p_depth_stencil_attachment, 1),
+            items(subpass.p_resolve_attachments, subpass.color_attachment_count),
+            items(subpass.p_input_attachments, subpass.input_attachment_count),
+            items(resolve.p_depth_stencil_resolve_attachment, 1),
+            items(rate.p_fragment_shading_rate_attachment, 1),
+        ]
+    };
+    lists.into_iter().flatten()
+}
+
 impl RenderPass {
     pub fn subpasses(&self) -> &[vk::SubpassDescription2<'static>] {
         unsafe { items(self.info.p_subpasses, self.info.subpass_count) }
@@ -116,22 +139,8 @@ impl RenderPass {
         unsafe { items(self.info.p_attachments, self.info.attachment_count) }
     }
 
-    /// Every use of an attachment, in the order of the subpasses.
     fn references(&self) -> impl Iterator<Item = &vk::AttachmentReference2<'static>> {
-        self.subpasses().iter().flat_map(|subpass| unsafe {
-            let resolve = find::<vk::SubpassDescriptionDepthStencilResolve>(subpass.p_next).unwrap_or_default();
-            let rate = find::<vk::FragmentShadingRateAttachmentInfoKHR>(subpass.p_next).unwrap_or_default();
-            [
-                items(subpass.p_color_attachments, subpass.color_attachment_count),
-                items(subpass.p_depth_stencil_attachment, 1),
-                items(subpass.p_resolve_attachments, subpass.color_attachment_count),
-                items(subpass.p_input_attachments, subpass.input_attachment_count),
-                items(resolve.p_depth_stencil_resolve_attachment, 1),
-                items(rate.p_fragment_shading_rate_attachment, 1),
-            ]
-            .into_iter()
-            .flatten()
-        })
+        self.subpasses().iter().flat_map(references)
     }
 
     /// The layouts in which a variant takes an attachment, and those in which it leaves it.
@@ -145,7 +154,7 @@ impl RenderPass {
                 let stencil = unsafe { find::<vk::AttachmentReferenceStencilLayout>(reference.p_next) };
                 [reference.layout, stencil.map_or(reference.layout, |own| own.stencil_layout)]
             });
-        (if variant.keeps { used } else { first }, if variant.is_cut { used } else { last })
+        (if variant.keeps { used } else { first }, if variant.cut.is_some() { used } else { last })
     }
 
     pub fn handle(&self, variant: Variant) -> Result<vk::RenderPass> {
@@ -160,6 +169,13 @@ impl RenderPass {
             [own.final_layout, stencil.stencil_final_layout] = last;
             own.p_next =
                 if first[0] == first[1] && last[0] == last[1] { ptr::null() } else { ptr::from_mut(stencil).cast() };
+            // The subpasses after a cut still run, empty, and must not clear what only they use.
+            let reached = &subpasses[..variant.cut.map_or(subpasses.len(), |last| last + 1)];
+            let is_reached = reached.iter().flat_map(references).any(|used| used.attachment as usize == index);
+            let variant = Variant {
+                resumes: variant.resumes || (variant.keeps && variant.cut.is_some() && !is_reached),
+                ..variant
+            };
             (own.load_op, own.store_op) = (variant.load(own.load_op), variant.store(own.store_op));
             if formats::describe(own.format).is_some_and(|format| format.has_stencil()) {
                 (own.stencil_load_op, own.stencil_store_op) =
@@ -167,7 +183,7 @@ impl RenderPass {
             }
         }
         // With more subpasses than one, a pass would not be compatible without its resolves.
-        if let ([only], true) = (&mut subpasses[..], variant.is_cut) {
+        if let ([only], true) = (&mut subpasses[..], variant.cut.is_some()) {
             only.p_resolve_attachments = ptr::null();
         }
         let info = self.info.attachments(&attachments).subpasses(&subpasses);

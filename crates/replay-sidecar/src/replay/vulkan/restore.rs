@@ -178,7 +178,7 @@ impl Pristine {
                 .for_each(|handle| unsafe { gpu.cmd_reset_query_pool(commands, **handle, 0, pool.count) });
         }
         let mut transitions = Transitions::default();
-        for start in self.images.iter().filter(|start| *start.image.layouts.borrow() != start.layouts) {
+        for start in &self.images {
             transitions.add(&start.image, start.image.whole(), |slot| start.layouts[slot]);
         }
         transitions.record(gpu, commands, Scope::EVERYTHING);

@@ -6,15 +6,17 @@ use rdc_core::api::vulkan::*;
 use super::{
     fault::{check, fits, invalid},
     lower::Lower,
+    pipelines::{check_attribute, check_vertex_binding},
     plan::{Handlers, Op, command, handlers},
 };
 
-/// Calls whose arguments go to the driver one for one.
+/// Calls whose arguments go to the driver one for one. One in brackets says which state the call sets.
 macro_rules! plain {
-    ($($layout:ident => $function:ident($($field:ident),*),)*) => {
-        handlers! { plan; $(
-            $layout(call) => Op::State(command!(plan, $function($(call.$field.lower(plan.objects)?),*))),
-        )* }
+    ($($layout:ident => $function:ident($([$which:ident],)? $($field:ident),*),)*) => {
+        handlers! { plan; $($layout(call) => Op::state(
+            (Layout::$layout, $(call.$which)?),
+            command!(plan, $function($(call.$which.lower(plan.objects)?,)? $(call.$field.lower(plan.objects)?),*)),
+        ),)* }
     };
 }
 
@@ -22,9 +24,9 @@ pub const PLAIN_CALLS: Handlers = plain! {
     VkCmdSetLineWidth => PFN_vkCmdSetLineWidth(line_width),
     VkCmdSetDepthBias => PFN_vkCmdSetDepthBias(depth_bias, depth_bias_clamp, slope_scaled_depth_bias),
     VkCmdSetDepthBounds => PFN_vkCmdSetDepthBounds(min_depth_bounds, max_depth_bounds),
-    VkCmdSetStencilCompareMask => PFN_vkCmdSetStencilCompareMask(face_mask, compare_mask),
-    VkCmdSetStencilWriteMask => PFN_vkCmdSetStencilWriteMask(face_mask, write_mask),
-    VkCmdSetStencilReference => PFN_vkCmdSetStencilReference(face_mask, reference),
+    VkCmdSetStencilCompareMask => PFN_vkCmdSetStencilCompareMask([face_mask], compare_mask),
+    VkCmdSetStencilWriteMask => PFN_vkCmdSetStencilWriteMask([face_mask], write_mask),
+    VkCmdSetStencilReference => PFN_vkCmdSetStencilReference([face_mask], reference),
     VkCmdSetLineStipple => PFN_vkCmdSetLineStippleKHR(line_stipple_factor, line_stipple_pattern),
     VkCmdSetCullMode => PFN_vkCmdSetCullMode(cull_mode),
     VkCmdSetFrontFace => PFN_vkCmdSetFrontFace(front_face),
@@ -34,7 +36,7 @@ pub const PLAIN_CALLS: Handlers = plain! {
     VkCmdSetDepthCompareOp => PFN_vkCmdSetDepthCompareOp(depth_compare_op),
     VkCmdSetDepthBoundsTestEnable => PFN_vkCmdSetDepthBoundsTestEnable(depth_bounds_test_enable),
     VkCmdSetStencilTestEnable => PFN_vkCmdSetStencilTestEnable(stencil_test_enable),
-    VkCmdSetStencilOp => PFN_vkCmdSetStencilOp(face_mask, fail_op, pass_op, depth_fail_op, compare_op),
+    VkCmdSetStencilOp => PFN_vkCmdSetStencilOp([face_mask], fail_op, pass_op, depth_fail_op, compare_op),
     VkCmdSetDepthBiasEnable => PFN_vkCmdSetDepthBiasEnable(depth_bias_enable),
     VkCmdSetLogicOpEXT => PFN_vkCmdSetLogicOpEXT(logic_op),
     VkCmdSetPatchControlPointsEXT => PFN_vkCmdSetPatchControlPointsEXT(patch_control_points),
@@ -67,7 +69,8 @@ macro_rules! rows {
         handlers! { plan; $($layout(call) => {
             let (count, most) = (call.$items.len() as u32, plan.objects.gpu.limits().$limit);
             check!(fits(0_u32 $(| call.$first)?, count, most), "it sets more than the {most} that the device has");
-            Op::State(command!(plan, $function($(call.$first,)? count, plan.objects.array(&call.$items)?)))
+            let command = command!(plan, $function($(call.$first,)? count, plan.objects.array(&call.$items)?));
+            Op::state((Layout::$layout, count, $(call.$first)?), command)
         },)* }
     };
 }
@@ -91,27 +94,36 @@ pub const ROW_CALLS: Handlers = rows! {
 pub const CALLS: Handlers = handlers! { plan;
     VkCmdSetBlendConstants(call) => {
         let constants: [f32; 4] = *call.blend_const.first_chunk().ok_or_else(|| invalid!("it has too few constants"))?;
-        Op::State(command!(plan, PFN_vkCmdSetBlendConstants(plan.objects.keep(&[constants]))))
+        let command = command!(plan, PFN_vkCmdSetBlendConstants(plan.objects.keep(&[constants])));
+        Op::state(Layout::VkCmdSetBlendConstants, command)
     },
     VkCmdSetSampleLocationsEXT(call) => {
-        Op::State(command!(plan, PFN_vkCmdSetSampleLocationsEXT(plan.objects.array(&[call.p_sample_locations_info])?)))
+        let command = command!(plan, PFN_vkCmdSetSampleLocationsEXT(plan.objects.array(&[call.p_sample_locations_info])?));
+        Op::state(Layout::VkCmdSetSampleLocationsEXT, command)
     },
     VkCmdSetSampleMaskEXT(call) => {
         let mask = [0, 1].map(|word| call.p_sample_mask.get(word).copied().unwrap_or(u32::MAX));
         let (samples, mask) = (call.samples.lower(plan.objects)?, plan.objects.keep(&mask));
-        Op::State(command!(plan, PFN_vkCmdSetSampleMaskEXT(samples, mask)))
+        let command = command!(plan, PFN_vkCmdSetSampleMaskEXT(samples, mask));
+        Op::state(Layout::VkCmdSetSampleMaskEXT, command)
     },
     VkCmdSetVertexInputEXT(call) => {
         let (bindings, attributes) = (&call.p_vertex_binding_descriptions, &call.p_vertex_attribute_descriptions);
+        bindings.iter().try_for_each(|one| check_vertex_binding(&plan.objects.gpu, one.binding))?;
+        for one in attributes {
+            check_attribute(&plan.objects.gpu, one.location, one.binding, one.format)?;
+        }
         let counts = [bindings.len() as u32, attributes.len() as u32];
         let (bindings, attributes) = (plan.objects.array(bindings)?, plan.objects.array(attributes)?);
-        Op::State(command!(plan, PFN_vkCmdSetVertexInputEXT(counts[0], bindings, counts[1], attributes)))
+        let command = command!(plan, PFN_vkCmdSetVertexInputEXT(counts[0], bindings, counts[1], attributes));
+        Op::state(Layout::VkCmdSetVertexInputEXT, command)
     },
     VkCmdSetFragmentShadingRateKHR(call) => {
         let operations = plan.objects.list(&call.combiner_ops)?;
         let operations: [vk::FragmentShadingRateCombinerOpKHR; 2] = operations.first_chunk().copied().unwrap_or_default();
         let size = plan.objects.array(&[call.p_fragment_size.unwrap_or_default()])?;
-        Op::State(command!(plan, PFN_vkCmdSetFragmentShadingRateKHR(size, plan.objects.keep(&[operations]))))
+        let command = command!(plan, PFN_vkCmdSetFragmentShadingRateKHR(size, plan.objects.keep(&[operations])));
+        Op::state(Layout::VkCmdSetFragmentShadingRateKHR, command)
     },
     VkCmdSetRenderingAttachmentLocations(call) => {
         let info = plan.objects.array(&[call.p_location_info])?;

@@ -60,6 +60,7 @@ impl Image {
             self.id
         );
         check!(width > 0 && height > 0 && depth > 0, "a region is empty");
+        check!(self.captured_samples == 1, "image {} is multisampled", self.id);
         let pitch = format.row_bytes(region.buffer_row_length.max(width));
         let slices = u64::from(depth) * u64::from(region.image_subresource.layer_count);
         let rows = (slices - 1).saturating_mul(format.rows(region.buffer_image_height.max(height)).into());
@@ -80,6 +81,7 @@ fn check_copy(from: &Image, to: &Image, region: &mut vk::ImageCopy) -> Result<()
         from.id,
         to.id
     );
+    check!(from.info.samples == to.info.samples, "images {} and {} differ in samples", from.id, to.id);
     let scale = |side: u32, axis: usize| {
         side.div_ceil(source.block_size()[axis]).saturating_mul(destination.block_size()[axis])
     };
@@ -180,6 +182,8 @@ impl Planner<'_> {
         let mut regions = self.objects.list(regions)?;
         let source = self.objects.image(from.0)?;
         let destination = self.written_layers(to.0, regions.first().map(|region| region.dst_subresource))?;
+        let is_alike = source.format.block_bytes() == destination.format.block_bytes();
+        check!(is_alike && destination.captured_samples == 1, "image {} cannot be resolved to image {}", from.0, to.0);
         for region in &mut regions {
             let size = [region.extent.width, region.extent.height, region.extent.depth];
             source.check_box(&mut region.src_subresource, region.src_offset, size)?;
@@ -317,7 +321,7 @@ pub const CALLS: Handlers = handlers! { plan;
     },
     VkCmdClearAttachments(c) => {
         let (pass, rects) = (plan.in_pass()?, plan.objects.list(&c.p_rects)?);
-        check!(rects.iter().all(|clear| pass.holds(clear.rect)), "it clears outside the pass's attachments");
+        check!(rects.iter().all(|clear| pass.holds(clear)), "it clears outside the pass's attachments");
         let most = plan.objects.gpu.limits().max_color_attachments;
         check!(c.p_attachments.iter().all(|one| one.aspect_mask.0 != 1 || one.color_attachment < most), "it clears no attachment");
         let (count, attachments) = (c.p_attachments.len() as u32, plan.objects.array(&c.p_attachments)?);
