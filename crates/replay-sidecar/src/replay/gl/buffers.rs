@@ -21,12 +21,12 @@ impl Buffer {
 
     /// `bytes` fill it from the start, as far as they go.
     pub fn allocate(&mut self, gl: &Gl, size: u64, bytes: &[u8]) -> Result<()> {
-        ensure!(size <= OBJECT_BYTES, "a buffer of {size} bytes is past the limit of {OBJECT_BYTES}");
         let is_whole = size > 0 && bytes.len() as u64 >= size;
         unsafe {
             gl.bind_buffer(gl::COPY_WRITE_BUFFER, Some(self.name));
             let data = if is_whole { bytes.as_ptr().cast() } else { ptr::null() };
-            gl.ext.glBufferData(gl::COPY_WRITE_BUFFER, fit(size)?, data, self.usage)?;
+            // Drivers disagree on what an empty buffer does to a draw.
+            gl.ext.glBufferData(gl::COPY_WRITE_BUFFER, fit(if size == 0 { 4 } else { size })?, data, self.usage)?;
         }
         self.size = size;
         if is_whole || size == 0 { Ok(()) } else { self.write(gl, 0, bytes) }
@@ -152,11 +152,16 @@ impl Buffers {
 
 impl Player {
     pub fn allocate_buffer(&mut self, id: ResourceId, size: u64, data: Blob, usage: u32) -> Result<()> {
+        ensure!(size <= OBJECT_BYTES, "a buffer of {size} bytes is past the limit of {OBJECT_BYTES}");
         let bytes = if data.is_empty() { Rc::default() } else { self.bytes(data, size)? };
+        let most = self.gl.limits.buffer_bytes;
+        if size > most {
+            self.note(NoteKind::Suspect, format!("buffer {id} is cut to the {most} bytes that this driver can reach"));
+        }
         self.save_buffer(id, 0, u64::MAX)?;
         let buffer = self.buffers.objects.edit(id)?;
         buffer.usage = usage;
-        buffer.allocate(&self.gl, size, &bytes)
+        buffer.allocate(&self.gl, size.min(most), &bytes)
     }
 
     /// Checks a range that is about to be written, and saves what it holds.

@@ -131,6 +131,9 @@ impl Player {
     fn fill_region(&mut self, id: ResourceId, region: Region, asked: u32, samples: u32, blob: Blob) -> Result<()> {
         let bytes = self.bytes(blob, 0)?;
         let image = self.textures.objects.edit(id)?;
+        if image.shape.is_void {
+            return Ok(());
+        }
         image.is_filled = true;
         let (gl, texels) = (&*self.gl, image.shape.level(region.level)?.texels);
         let stored = gl_stored_as(asked).map(|(format, kind)| Pixels::new(format, kind)).transpose()?;

@@ -33,6 +33,7 @@ pub struct Limits {
     pub attributes: u32,
     pub viewports: u32,
     pub uniform_alignment: u64,
+    pub buffer_bytes: u64,
 }
 
 impl Deref for Gl {
@@ -91,6 +92,7 @@ impl Gl {
             let glow = glow::Context::from_loader_function_cstr(|name| contexts.address_of(name));
             let ext = EntryPoints::load(&|feature| has(&glow, feature), &|name| contexts.address_of(name));
             let limit = |name| glow.get_parameter_i32(name).max(1).cast_unsigned();
+            let (name, version) = (glow.get_parameter_string(gl::RENDERER), glow.version());
             let limits = Limits {
                 spare_unit: limit(gl::MAX_COMBINED_TEXTURE_IMAGE_UNITS) - 1,
                 texture_side: limit(gl::MAX_TEXTURE_SIZE),
@@ -98,8 +100,9 @@ impl Gl {
                 attributes: limit(gl::MAX_VERTEX_ATTRIBS).min(32),
                 viewports: if ext.glViewportIndexedf.is_some() { limit(gl::MAX_VIEWPORTS) } else { 1 },
                 uniform_alignment: limit(gl::UNIFORM_BUFFER_OFFSET_ALIGNMENT).into(),
+                // llvmpipe fetches vertices at signed 32-bit offsets, and crashes past them.
+                buffer_bytes: if name.contains("llvmpipe") { i32::MAX as u64 } else { OBJECT_BYTES },
             };
-            let (name, version) = (glow.get_parameter_string(gl::RENDERER), glow.version());
             let is_es = version.is_embedded;
             let about = Device {
                 backend: Backend::Gl,
@@ -134,6 +137,12 @@ impl Gl {
     pub fn check_alive(&self) -> Result<()> {
         ensure!(self.ext.take_error() != Some(gl::CONTEXT_LOST), LOST);
         Ok(())
+    }
+
+    pub fn most_samples(&self, format: u32) -> u32 {
+        let mut most = [1];
+        unsafe { self.get_internal_format_i32_slice(gl::TEXTURE_2D_MULTISAMPLE, format, gl::SAMPLES, &mut most) };
+        most[0].max(1).cast_unsigned()
     }
 
     /// Waits for it.

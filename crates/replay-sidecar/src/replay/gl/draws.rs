@@ -99,6 +99,9 @@ impl Player {
             self.element_buffer()?;
         }
         for draw in draws {
+            if let Source::Indices { kind, .. } = draw.source {
+                index_bytes(kind)?;
+            }
             let vertices = fit::<u64, _>(draw.count)? * fit::<u64, _>(draw.instances)?;
             match self.check_reach(&program, draw) {
                 _ if vertices == 0 => {}
@@ -115,7 +118,7 @@ impl Player {
 
     fn element_buffer(&self) -> Result<(ResourceId, u64)> {
         let id = self.vertex_arrays.current()?.elements;
-        Ok((id, self.buffers.objects.find(id).filter(|it| it.size > 0).context("it has no index buffer")?.size))
+        Ok((id, self.buffers.objects.find(id).context("it has no index buffer")?.size))
     }
 
     fn check_reach(&self, program: &Linked, draw: Draw) -> Result<()> {

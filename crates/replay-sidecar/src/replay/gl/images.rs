@@ -26,6 +26,8 @@ pub struct Shape {
     pub samples: u32,
     pub has_fixed_sample_locations: bool,
     pub is_immutable: bool,
+    /// The driver refuses it storage, as it refused the program.
+    pub is_void: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -77,6 +79,7 @@ impl Shape {
             samples,
             has_fixed_sample_locations: true,
             is_immutable: samples > 0,
+            is_void: false,
         }
     }
 
@@ -152,12 +155,16 @@ impl Image {
     }
 
     fn allocate(&self, gl: &Gl) -> Result<()> {
-        let Shape { target, ref levels, samples, has_fixed_sample_locations: fixed, is_immutable } = self.shape;
+        let Shape { target, ref levels, samples, has_fixed_sample_locations: fixed, is_immutable, is_void } =
+            self.shape;
         let Some(top) = levels.get(&0).filter(|_| is_immutable) else {
             return levels.iter().try_for_each(|(&index, level)| self.allocate_level(gl, index, level));
         };
         top.check(gl)?;
         self.bind_to_edit(gl);
+        if is_void {
+            return Ok(());
+        }
         let [width, height, depth] = self.shape.reorder(top.size).map(u32::cast_signed);
         let (count, format, samples) = (levels.len() as i32, top.texels.internal, fit(samples)?);
         unsafe {

@@ -14,6 +14,7 @@ mod counters;
 mod coverage;
 mod device;
 mod draws;
+mod earlier_pixels;
 mod entry_points;
 mod feedback;
 mod formats;
@@ -156,6 +157,7 @@ impl Replay for Player {
     fn run_to(&mut self, eid: Eid) -> Result<()> {
         let last = self.frame.last_eid();
         ensure!(eid <= last, "there is no event {eid}: the frame ends at {last}");
+        self.guess_earlier_pixels()?;
         if eid < self.at {
             self.rewind()?;
         }

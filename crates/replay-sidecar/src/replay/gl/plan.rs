@@ -154,8 +154,8 @@ impl Player {
     pub fn note_call(&self, kind: NoteKind, what: String) {
         let Current { chunk, eid, .. } = self.current;
         let name = self.capture.api().chunk_name(self.capture.chunk_ids()[chunk as usize]);
-        let place = eid.map_or_else(|| format!("chunk {chunk}, before the frame"), |eid| format!("event {eid}"));
-        self.note(kind, format!("{name} ({place}) {what}"));
+        let place = if eid.is_none() { format!(" (chunk {chunk}, before the frame)") } else { String::new() };
+        self.note(kind, format!("{name}{place} {what}"));
     }
 
     pub fn note(&self, kind: NoteKind, text: impl Into<String>) {

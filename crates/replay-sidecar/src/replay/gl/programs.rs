@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::{
     prelude::*,
-    shaders::{Code, c_string, joined, link},
+    shaders::{Body, Code, c_string, joined, link},
     uniforms::{self, Locations},
 };
 
@@ -161,7 +161,13 @@ impl Player {
         let id = in_use.non_null().or_else(|| pipelines.find(*pipeline)?[stage].non_null());
         let id = id.context("no program is bound")?;
         ensure!(objects.get(id)?.link.is_some(), "the capture never links program {id}");
-        Ok(self.linked(id))
+        let partners = pipelines
+            .find(*pipeline)
+            .filter(|_| in_use.is_null() && stage != COMPUTE)
+            .map_or(&[][..], |all| &all[..COMPUTE]);
+        Ok(self
+            .linked(id)
+            .filter(|_| partners.iter().all(|&partner| partner.is_null() || self.linked(partner).is_some())))
     }
 
     pub fn use_program(&mut self, id: ResourceId) {
@@ -242,7 +248,8 @@ calls! { |p, c|
     GlCreateShaderProgramv => {
         p.programs.objects.create_default(c.program);
         p.interface(c.program)?.is_separable = true;
-        p.link_later(c.program, vec![Code::glsl(c.program, c.type_.0, joined(&c.sources), Vec::new())])?;
+        let code = p.code(c.program, c.type_.0, Body::Glsl { text: joined(&c.sources), include_paths: Vec::new() });
+        p.link_later(c.program, vec![code])?;
     },
     GlProgramParameteri => if c.pname.0 == gl::PROGRAM_SEPARABLE {
         p.interface(c.program)?.is_separable = c.value != 0;

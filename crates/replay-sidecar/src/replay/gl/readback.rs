@@ -89,6 +89,11 @@ impl Player {
         ensure!(of.layer < layers, "there is no layer {}: this mip of texture {id} has {layers}", of.layer);
         let sample = of.sample.unwrap_or(0);
         ensure!(sample < samples.max(1), "there is no sample {sample}: texture {id} has {}", samples.max(1));
+        let is_bottom_up = !self.windows.is_flipped(id);
+        let texels = |format: Format, bytes| {
+            let format = format.to_vulkan().with_context(|| format!("{format} cannot be passed on"))?;
+            Ok((Texels { of, format, width, height, is_bottom_up }, bytes))
+        };
         let aspect = match of.aspect {
             Aspect::Colour if format.has_colour() => Aspect::Colour,
             Aspect::Colour | Aspect::Depth if format.has_depth() => Aspect::Depth,
@@ -96,6 +101,11 @@ impl Player {
             Aspect::Stencil => bail!("texture {id} has no stencil"),
             _ => bail!("texture {id} has no depth"),
         };
+
+        if image.shape.is_void {
+            let format = if aspect == Aspect::Depth { DEPTH_FLOATS } else { Format::RGBA8 };
+            return texels(format, vec![0; fit(image_bytes(format, [width, height, 1])?)?]);
+        }
 
         // Whatever kind of texture it is, one image of it can be copied into a flat one.
         let shape = Shape::flat(TexelFormat { swizzle: UNSWIZZLED, ..level.texels }, [width, height], samples);
@@ -105,8 +115,7 @@ impl Player {
         image.at(of.mip, [0, 0, of.layer]).copy_to(gl, flat.1.at(0, [0; 3]), [width, height, 1])?;
         gl.check().with_context(|| format!("texture {id} cannot be copied"))?;
         let (format, bytes) = gl.aside(|| read_flat(gl, &mut self.painter, &flat.1, aspect, of.sample))?;
-        let format = format.to_vulkan().with_context(|| format!("{format} cannot be passed on"))?;
-        Ok((Texels { of, format, width, height, is_bottom_up: !self.windows.is_flipped(id) }, bytes))
+        texels(format, bytes)
     }
 }
 

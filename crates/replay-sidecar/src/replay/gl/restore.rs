@@ -26,6 +26,12 @@ impl Saved {
     pub fn outputs_changed(&mut self) {
         self.covers_outputs = false;
     }
+
+    /// Makes what a flat image holds now its starting contents.
+    pub fn keep_image(&mut self, gl: &Gl, id: ResourceId) {
+        self.written_levels.remove(&(id, 0));
+        self.levels.remove(&(id, 0)).inspect(|copy| copy.delete(gl));
+    }
 }
 
 impl Player {
@@ -101,7 +107,9 @@ impl Player {
             Some(Backing::Buffer { range, .. }) => return self.save_range(range),
             _ => (id, level),
         };
-        let Some(start) = self.textures.objects.at_start(key.0) else { return Ok(()) };
+        let Some(start) = self.textures.objects.at_start(key.0).filter(|start| !start.shape.is_void) else {
+            return Ok(());
+        };
         let Some(&level) = start.shape.levels.get(&key.1) else { return Ok(()) };
         if !self.saved.levels.contains_key(&key) {
             let copy = Image::new(&self.gl, Shape { levels: [(0, level)].into(), ..start.shape.clone() })?;

@@ -4,8 +4,7 @@ use std::{cell::OnceCell, ffi::CString};
 
 use super::prelude::*;
 
-#[derive(Clone)]
-enum Body {
+pub enum Body {
     Glsl { text: String, include_paths: Vec<String> },
     SpirV { binary: Blob, entry_point: String, indices: Vec<u32>, values: Vec<u32> },
 }
@@ -19,10 +18,6 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn glsl(id: ResourceId, stage: u32, text: String, include_paths: Vec<String>) -> Rc<Self> {
-        Rc::new(Self { id, stage, body: Body::Glsl { text, include_paths }, compiled: OnceCell::new() })
-    }
-
     pub fn is_spirv(&self) -> bool {
         matches!(self.body, Body::SpirV { .. })
     }
@@ -45,11 +40,13 @@ pub struct Shader {
 
 pub struct Shaders {
     pub objects: Store<Shader>,
+    /// By the chunk that compiles it, so that later runs do not compile it again.
+    compiled_by: HashMap<u32, Rc<Code>>,
 }
 
 impl Default for Shaders {
     fn default() -> Self {
-        Self { objects: Store::new("shader") }
+        Self { objects: Store::new("shader"), compiled_by: HashMap::new() }
     }
 }
 
@@ -122,9 +119,16 @@ impl Player {
         compiled.clone().map_err(|log| anyhow!("shader {} does not compile: {log}", code.id))
     }
 
+    /// The code that the current call compiles.
+    pub fn code(&mut self, id: ResourceId, stage: u32, body: Body) -> Rc<Code> {
+        let new = || Rc::new(Code { id, stage, body, compiled: OnceCell::new() });
+        self.shaders.compiled_by.entry(self.current.chunk).or_insert_with(new).clone()
+    }
+
     fn compile_later(&mut self, id: ResourceId, include_paths: &[String]) -> Result<()> {
-        let shader = self.shaders.objects.edit(id)?;
-        shader.code = Some(Code::glsl(id, shader.stage, shader.text.clone(), include_paths.to_vec()));
+        let Shader { stage, text, .. } = self.shaders.objects.get(id)?.clone();
+        let code = self.code(id, stage, Body::Glsl { text, include_paths: include_paths.to_vec() });
+        self.shaders.objects.edit(id)?.code = Some(code);
         Ok(())
     }
 }
@@ -141,10 +145,10 @@ calls! { |p, c|
         p.shaders.objects.edit(c.shader)?.binary = c.binary;
     },
     GlSpecializeShader => {
-        let shader = p.shaders.objects.edit(c.shader)?;
+        let &Shader { stage, binary, .. } = p.shaders.objects.get(c.shader)?;
         let (entry_point, indices, values) = (c.entry_point.clone(), c.indices.clone(), c.values.clone());
-        let body = Body::SpirV { binary: shader.binary, entry_point, indices, values };
-        shader.code = Some(Rc::new(Code { id: c.shader, stage: shader.stage, body, compiled: OnceCell::new() }));
+        let code = p.code(c.shader, stage, Body::SpirV { binary, entry_point, indices, values });
+        p.shaders.objects.edit(c.shader)?.code = Some(code);
     },
     GlNamedStringARB => {
         let (name, text) = (c_string(&c.name), c_string(&c.value));

@@ -75,6 +75,24 @@ impl Player {
         Ok(())
     }
 
+    /// As [`reshape`](Self::reshape), for a shape that may have more samples than this driver gives.
+    fn reshape_sampled(&mut self, id: ResourceId, mut shape: Shape) -> Result<()> {
+        if shape.samples > 0 {
+            let (asked, most) = (shape.samples, self.gl.most_samples(shape.level(0)?.texels.internal));
+            if asked > most && self.windows.renderer == self.gl.about.name {
+                self.note(
+                    NoteKind::Pixels,
+                    format!("texture {id} has no storage: this GPU refused it {asked} samples in the capture too"),
+                );
+                shape.is_void = true;
+            } else if asked > most {
+                self.note(NoteKind::Pixels, format!("targets with {asked} samples have {most} on this device"));
+                shape.samples = most;
+            }
+        }
+        self.reshape(id, shape)
+    }
+
     fn replace_image(&mut self, id: ResourceId, fresh: Image) -> Result<()> {
         let image = self.textures.objects.edit(id)?;
         let old = std::mem::replace(image, Image { parameters: image.parameters.clone(), ..fresh });
@@ -125,7 +143,7 @@ impl Player {
     ) -> Result<()> {
         let target = if is_array { gl::TEXTURE_2D_MULTISAMPLE_ARRAY } else { gl::TEXTURE_2D_MULTISAMPLE };
         let shape = Shape::chain(target, self.texel_format(format, 0)?, fit_all(size)?, 1)?;
-        self.reshape(id, Shape { samples: fit(samples.max(1))?, has_fixed_sample_locations: fixed, ..shape })
+        self.reshape_sampled(id, Shape { samples: fit(samples.max(1))?, has_fixed_sample_locations: fixed, ..shape })
     }
 
     fn allocate_renderbuffer(
@@ -135,7 +153,7 @@ impl Player {
         format: u32,
         [width, height]: [i32; 2],
     ) -> Result<()> {
-        self.reshape(id, Shape::flat(self.texel_format(format, 0)?, [fit(width)?, fit(height)?], fit(samples)?))
+        self.reshape_sampled(id, Shape::flat(self.texel_format(format, 0)?, [fit(width)?, fit(height)?], fit(samples)?))
     }
 
     /// Gives one mip of a mutable texture its storage, unless it has just that already.
@@ -252,7 +270,7 @@ impl Player {
         let size = mip_size(target, [c.width, c.height, if target == gl::TEXTURE_3D { c.depth } else { c.layers }], 0);
         let shape = Shape::chain(target, self.texel_format(format, 0)?, size, c.mips.max(1))?;
         let samples = if super::images::is_multisampled(target) { c.samples } else { 0 };
-        self.reshape(id, Shape { samples, has_fixed_sample_locations: true, ..shape })
+        self.reshape_sampled(id, Shape { samples, has_fixed_sample_locations: true, ..shape })
     }
 }
 

@@ -16,7 +16,11 @@ const DEPTH_BIT: u64 = 1 << 63;
 pub struct Windows {
     /// Whether each one's first row is its top.
     is_flipped: HashMap<ResourceId, bool>,
-    first: ResourceId,
+    /// The one that the frame starts with.
+    pub first: ResourceId,
+    pub has_earlier_pixels: bool,
+    /// The GPU that the capture was made on, if it says.
+    pub renderer: String,
     pub current: ResourceId,
     /// In old captures, the other IDs of the one default framebuffer.
     aliases: HashMap<ResourceId, ResourceId>,
@@ -33,6 +37,10 @@ pub fn public_id(image: ResourceId) -> ResourceId {
 impl Windows {
     pub fn resolve(&self, framebuffer: ResourceId) -> ResourceId {
         framebuffer.non_null().map_or(self.current, |id| self.aliases.get(&id).copied().unwrap_or(id))
+    }
+
+    pub fn contains(&self, id: ResourceId) -> bool {
+        self.is_flipped.contains_key(&id)
     }
 
     pub fn is_flipped(&self, id: ResourceId) -> bool {
@@ -88,6 +96,7 @@ impl Player {
             self.journal.pulse(chunk.index.into(), capture.chunk_count().into());
             let (id, window) = match Call::read(&chunk) {
                 Ok(Call::DriverInit(call)) => {
+                    self.windows.renderer.clone_from(&call.init_params.renderer);
                     first_window = call.init_params;
                     continue;
                 }

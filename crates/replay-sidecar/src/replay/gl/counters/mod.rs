@@ -62,6 +62,7 @@ impl Player {
     /// Leaves replay at the start, with nothing left to decode, link or save that a measurement would count.
     fn prepare_to_measure(&mut self) -> Result<()> {
         let last = self.frame.last_eid();
+        self.guess_earlier_pixels()?;
         if self.reached < last {
             self.advance(last, if self.queries.is_any_consumed() { Pace::Careful } else { Pace::Rehearsal })?;
         }
