@@ -6,7 +6,11 @@ mod setup;
 mod shell;
 mod toolchain;
 
-use std::{env, path::PathBuf, process::ExitCode};
+use std::{
+    env,
+    path::{self, PathBuf},
+    process::ExitCode,
+};
 
 use anyhow::{Result, bail};
 
@@ -26,6 +30,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   page [--dev]         Build the page into target/page. --dev is quick to build, and slow to run
   site [FOLDER]        Copy the page for a static host, by default to target/site
   dist                 Pack a release into target/dist
+  bench PART FILES     Measure captures. PART is commands, replay, lz4, page, profiler or peer
   conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check
   wasm ARGS            Run cargo for the wasm target";
 
@@ -59,6 +64,7 @@ fn task(args: &[&str]) -> Result<()> {
         ["site"] => site(shell::target().join("site")),
         ["site", folder] => site(folder.into()),
         ["dist"] => dist::pack(&build()?),
+        ["bench", part, captures @ ..] => bench(part, captures),
         ["conformance", args @ ..] => conformance(args),
         ["wasm", args @ ..] => run(&mut toolchain::cargo_for(WASM, args)?),
         _ => bail!("{USAGE}"),
@@ -110,4 +116,15 @@ fn conformance(args: &[&str]) -> Result<()> {
     setup::install(setup::PYTHON)?;
     let (drivers, binary) = (setup::drivers()?, build()?);
     run(command(shell::root().join("../shared/conformance/check"), args).arg("--bin").arg(binary).envs(drivers))
+}
+
+fn bench(part: &str, captures: &[&str]) -> Result<()> {
+    let captures = captures.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
+    let captures: Vec<_> = captures.iter().filter_map(|capture| capture.to_str()).collect();
+    if part == "peer" {
+        setup::install(setup::RENDERDOC)?;
+        return conformance(&[&["speed"], &captures[..]].concat());
+    }
+    setup::install(setup::BROWSER)?;
+    run(cargo(&["test", "--quiet", "--bench", "bench"]).args(NATIVE).args(["--", part]).args(captures).env("RDSCOPE", build()?))
 }

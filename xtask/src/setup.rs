@@ -38,6 +38,12 @@ pub const PYTHON: &[Need] = &[
     Need(Sign::PythonModule("numpy"), ["python3-numpy", "python3-numpy", "python-numpy"]),
     Need(Sign::PythonModule("PIL"), ["python3-pil", "python3-pillow", "python-pillow"]),
 ];
+/// The reference, which only the conformance checks run.
+pub const RENDERDOC: &[Need] = &[
+    Need(Sign::PythonModule("renderdoc"), ["python3-renderdoc", "renderdoc", "renderdoc"]),
+    Need(Sign::Program(&["renderdoccmd"]), ["renderdoccmd", "renderdoc", "renderdoc"]),
+    Need(Sign::Program(&["xvfb-run"]), ["xvfb xauth libglx-mesa0", "xorg-x11-server-Xvfb", "xorg-server-xvfb"]),
+];
 const DRIVERS: &[Need] = &[
     Need(Sign::Library("libEGL.so.1"), ["libegl1", "libglvnd-egl", "libglvnd"]),
     Need(Sign::Library("libEGL_mesa.so.0"), ["libegl-mesa0 libgl1-mesa-dri", "mesa-libEGL mesa-dri-drivers", "mesa"]),

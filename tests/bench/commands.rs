@@ -1,0 +1,68 @@
+//! The time and peak memory of whole commands.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::Stdio,
+    time::Instant,
+};
+
+use anyhow::{Context, Result, ensure};
+use rdc_views::text::seconds;
+use wait4::Wait4;
+
+use crate::{median, rdscope, report};
+
+const RUNS: usize = 3;
+/// A command that takes longer is run once.
+const LONG_SECONDS: f64 = 10.0;
+
+pub struct Cost {
+    pub seconds: f64,
+    /// Of the process or its replay process, whichever is larger.
+    pub resident_bytes: u64,
+}
+
+pub fn inspecting(capture: &str) -> Result<()> {
+    let draw = last_draw(capture)?.to_string();
+    show(&["events", capture, "--json"])?;
+    show(&["state", capture, "--event", &draw, "--json"])?;
+    show(&["export", capture, "--format", "xml"])?;
+    show(&["diff", capture, capture])
+}
+
+pub fn replaying(capture: &str) -> Result<()> {
+    let out = tempfile::tempdir()?;
+    show(&["replay", capture, "--out", &out.path().to_string_lossy()])?;
+    show(&["counters", capture, "--json", "--repeats", "1"])
+}
+
+pub fn cost(args: &[&str]) -> Result<Cost> {
+    let mut runs = vec![once(args)?];
+    while runs.len() < RUNS && runs[0].seconds < LONG_SECONDS {
+        runs.push(once(args)?);
+    }
+    let resident_bytes = runs.iter().map(|run| run.resident_bytes).max().unwrap_or_default();
+    Ok(Cost { seconds: median(runs.iter().map(|run| run.seconds)), resident_bytes })
+}
+
+fn once(args: &[&str]) -> Result<Cost> {
+    let start = Instant::now();
+    let ended = rdscope(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+    ensure!(ended.status.success(), "`rdscope {}` failed: {}", args.join(" "), ended.status);
+    Ok(Cost { seconds: start.elapsed().as_secs_f64(), resident_bytes: ended.rusage.maxrss })
+}
+
+fn show(args: &[&str]) -> Result<()> {
+    let cost = cost(args)?;
+    report(args[0], format_args!("{}, {:.1} MB", seconds(cost.seconds), cost.resident_bytes as f64 / 1e6));
+    Ok(())
+}
+
+/// A child's peak memory starts from its parent's, so the list is never held whole.
+fn last_draw(capture: &str) -> Result<u64> {
+    let mut events = rdscope(&["events", capture]).stdout(Stdio::piped()).spawn()?;
+    let lines = BufReader::new(events.stdout.take().expect("it was piped")).lines().map_while(Result::ok);
+    let last = lines.filter(|line| line.split_whitespace().nth(1) == Some("draw")).last();
+    events.wait()?;
+    Ok(last.context("it has no draw")?.trim_start().split([' ', '?']).next().unwrap_or_default().parse()?)
+}

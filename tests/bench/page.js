@@ -1,0 +1,76 @@
+// Timings inside the page, in seconds. Each ends when the page's elements hold the answer.
+
+const now = () => performance.now() / 1000;
+const find = (selector) => document.querySelector(selector);
+const isIdle = () => !find("[aria-busy=true]");
+const nextFrame = () => new Promise(requestAnimationFrame);
+const dropped = () => new Promise((resolve) => addEventListener("drop", () => resolve(now()), { capture: true }));
+
+function when(holds) {
+  return new Promise((resolve) => {
+    const observer = new MutationObserver(() => holds() && (observer.disconnect(), resolve(now())));
+    observer.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
+  });
+}
+
+function type(label, text) {
+  const input = find(`[aria-label='${label}']`);
+  input.value = text;
+  input.dispatchEvent(new Event("input", { bubbles: true }));
+  return input;
+}
+
+globalThis.bench = {
+  async open() {
+    const progress = new Set();
+    const [start, header, indexed, tree] = await Promise.all([
+      dropped(),
+      when(() => find(".card, .workspace")),
+      when(() => (progress.add(find("progress")?.value), find(".workspace"))),
+      when(() => find(".navigator .rows .name")),
+    ]);
+    progress.delete(undefined);
+    return { header: header - start, indexed: indexed - start, tree: tree - start, steps: progress.size };
+  },
+
+  // Five rows a frame, with a jump to a far place each second.
+  async scroll() {
+    const [list, frames] = [find(".navigator .list"), []];
+    for (let frame = 0, before = await nextFrame(); frame < 300; frame++) {
+      if (frame % 60 === 0) list.scrollTop = (list.scrollHeight * frame) / 300;
+      else list.scrollTop += 100;
+      const after = await nextFrame();
+      frames.push((after - before) / 1000);
+      before = after;
+    }
+    return frames;
+  },
+
+  // Steps of the golden ratio reach every part of the frame, forwards and backwards.
+  async select() {
+    const [last, times] = [Number(find(".go-to").title.match(/to (\d+)/)[1]), []];
+    for (let step = 1; step <= 100; step++) {
+      const input = type("Go to event", String(1 + Math.floor(((step * 0.618034) % 1) * last)));
+      const [start, shown] = [now(), when(() => !find(".panel [aria-busy=true]"))];
+      input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+      times.push((await shown) - start);
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+    return times;
+  },
+
+  // Nothing matches, so every field of every call is read. The pause for typing is included.
+  async search() {
+    const [start, done] = [now(), when(isIdle)];
+    type("Search", `absent${start}`);
+    return (await done) - start;
+  },
+
+  async cancel() {
+    await when(() => find("progress")?.value > 0 || find(".workspace"));
+    if (find(".workspace")) return null;
+    const [start, closed] = [now(), when(isIdle)];
+    find(".welcome .actions button").click();
+    return (await closed) - start;
+  },
+};
