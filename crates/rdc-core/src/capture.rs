@@ -9,7 +9,7 @@ use crate::{
     Api, Blob, Chunk, ChunkHeader, Container, Error, Finding, Problem, Result, Source,
     container::{Section, SectionKind},
     finding::record,
-    index::{Index, Indexer},
+    index::Index,
     limits,
     reader::{Context, Reader},
     stream::Stream,
@@ -55,7 +55,7 @@ impl Capture {
         let total = section.stored.end - section.stored.start;
         let report = &mut || report(Progress { done: stream.stored_bytes_seen(), total });
         let schema = header.driver.api().schema();
-        let index = Indexer { stream: &stream, schema, context, report, reported: 0, index: Index::default() }.run()?;
+        let index = Index::build(&stream, schema, context, report)?;
         Ok(Self { container, section, context, stream, index })
     }
 
@@ -165,7 +165,7 @@ impl Capture {
             while done < chunk.header.payload.end
                 && let Some(block) = self.stream.block_at(done)
             {
-                done += block.bytes.len() as u64;
+                done = block.end();
                 if report(Progress { done, total }).is_break() {
                     return Err(Error::Cancelled);
                 }

@@ -1,14 +1,15 @@
 //! The one pass over the stream that finds every chunk, and finds its way back in after damage.
 
 use alloc::{collections::BTreeMap, vec::Vec};
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use rdc_schema::Schema;
 
 use crate::{
     ChunkHeader, Error, Finding, Problem, Result,
     chunk::ALIGNMENT,
-    fields, limits,
+    fields::{self, Field, Value, Visitor},
+    limits,
     reader::{Context, Reader},
     stream::Stream,
     system,
@@ -17,6 +18,12 @@ use crate::{
 /// How far from each end of a payload we look for a chunk that a wrong length has swallowed.
 const SWALLOW_PROBE_BYTES: u64 = 1024;
 const PROGRESS_STEP_BYTES: u64 = 4 << 20;
+/// A byte buffer of this size is left out of what the stream keeps.
+const BULK_BYTES: u64 = 1024;
+/// The strings and arrays of one chunk that are looked through for such buffers. A false count could ask for far more.
+const LOOK_BYTES: u64 = 1 << 20;
+/// Small chunks are kept in runs of this size, while their blocks are still cached.
+const RUN_BYTES: u64 = 64 << 10;
 
 #[derive(Default)]
 pub struct Index {
@@ -28,17 +35,44 @@ pub struct Index {
     pub findings: Vec<Finding>,
 }
 
-pub struct Indexer<'a> {
-    pub stream: &'a Stream,
-    pub schema: &'static Schema,
-    pub context: Context,
-    pub report: &'a mut dyn FnMut() -> ControlFlow<()>,
-    pub reported: u64,
-    pub index: Index,
+impl Index {
+    pub fn build(
+        stream: &Stream,
+        schema: &'static Schema,
+        context: Context,
+        report: &mut dyn FnMut() -> ControlFlow<()>,
+    ) -> Result<Self> {
+        let index = Self::default();
+        Indexer { stream, schema, context, report, reported: 0, is_cancelled: false, unkept: 0, index }.run()
+    }
+}
+
+struct Indexer<'a> {
+    stream: &'a Stream,
+    schema: &'static Schema,
+    context: Context,
+    report: &'a mut dyn FnMut() -> ControlFlow<()>,
+    reported: u64,
+    is_cancelled: bool,
+    /// The start of the fields that the stream has not been asked to keep yet.
+    unkept: u64,
+    index: Index,
+}
+
+impl Visitor for Indexer<'_> {
+    fn value(&mut self, _: &Field, value: Value, _: Range<u64>) {
+        if let Value::Bytes(blob) = value
+            && blob.size >= BULK_BYTES
+        {
+            self.keep_until(blob.offset);
+            self.unkept = blob.offset + blob.size;
+            _ = self.reach(self.unkept);
+        }
+    }
 }
 
 impl Indexer<'_> {
-    pub fn run(mut self) -> Result<Index> {
+    fn run(mut self) -> Result<Index> {
         let (mut offset, mut previous) = (0, None::<ChunkHeader>);
         loop {
             self.reach(offset)?;
@@ -53,6 +87,7 @@ impl Indexer<'_> {
             let next = match header {
                 Some(header) => {
                     self.add(&header);
+                    self.keep_fields(&header);
                     self.reach(header.payload.end)?;
                     let swallowed = self.swallowed(&header);
                     let header = previous.insert(header);
@@ -60,23 +95,41 @@ impl Indexer<'_> {
                 }
                 None => self.recover(offset, previous.as_ref())?,
             };
-            let Some(next) = next else { return Ok(self.index) };
+            let Some(next) = next else {
+                self.keep_until(offset);
+                return Ok(self.index);
+            };
             offset = next;
         }
     }
 
     /// Reports progress on the way to `offset`, which can be gigabytes ahead.
     fn reach(&mut self, offset: u64) -> Result<()> {
-        while offset >= self.reported + PROGRESS_STEP_BYTES {
+        while !self.is_cancelled && offset >= self.reported + PROGRESS_STEP_BYTES {
             if self.stream.block_at(self.reported + PROGRESS_STEP_BYTES).is_none() {
                 break;
             }
             self.reported += PROGRESS_STEP_BYTES;
-            if (self.report)().is_break() {
-                return Err(Error::Cancelled);
-            }
+            self.is_cancelled = (self.report)().is_break();
         }
-        Ok(())
+        if self.is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    fn keep_fields(&mut self, header: &ChunkHeader) {
+        if header.offset >= self.unkept + RUN_BYTES {
+            self.keep_until(header.offset);
+        }
+        if header.payload.end - header.payload.start >= BULK_BYTES
+            && let Some(layout) = self.schema.layout(header.id)
+        {
+            let mut reader = Reader::new(self.stream, header.payload.clone(), self.context).within(LOOK_BYTES);
+            fields::run(self.schema, layout, &mut reader, Some(self));
+        }
+    }
+
+    fn keep_until(&mut self, end: u64) {
+        self.stream.keep(self.unkept..end);
+        self.unkept = end;
     }
 
     fn limit(&self) -> Option<Problem> {
@@ -120,7 +173,7 @@ impl Indexer<'_> {
 
         // A buffer of stale memory can hold chunks too.
         let mut reader = Reader::new(self.stream, payload.start..suspect, self.context);
-        fields::pass_over(self.schema, self.schema.layout(header.id)?, &mut reader);
+        fields::run(self.schema, self.schema.layout(header.id)?, &mut reader, None);
         slots(reader.position(), suspect + 1).take_while(|_| reader.is_sound()).find(is_header)
     }
 

@@ -43,6 +43,11 @@ impl<'a> Reader<'a> {
         Self { stream, context, block, position: range.start, end: range.end, depth: 0, memory_left, fault: None }
     }
 
+    /// Lowers what its strings and arrays may take in memory.
+    pub(crate) fn within(self, memory_left: u64) -> Self {
+        Self { memory_left, ..self }
+    }
+
     pub(crate) fn position(&self) -> u64 {
         self.position
     }

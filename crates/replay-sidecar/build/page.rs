@@ -35,7 +35,7 @@ pub fn embed(out: &Path) -> Result<(), Box<dyn Error>> {
 
 /// For a build that `cargo xtask` did not start, such as `cargo install`'s.
 fn build(root: &Path, out: &Path) -> Result<PathBuf, Box<dyn Error>> {
-    for sources in ["www", "crates/web-ui", "crates/rdc-core", "crates/rdc-protocol", "crates/rdc-views"] {
+    for sources in ["www", "crates"] {
         println!("cargo::rerun-if-changed={}", root.join(sources).display());
     }
     // The outer cargo holds the lock on its own target folder.

@@ -7,14 +7,10 @@ use rdc_schema::{Expr, Number, Record, RecordKind, Schema, Step, Type};
 use super::{Field, Shape, Value, Visitor, type_name};
 use crate::{Problem, ResourceId, reader::Reader};
 
+/// Moves `reader` past the fields of `layout`, and shows them to `visitor`.
 pub fn run(schema: &'static Schema, layout: &'static Record, reader: &mut Reader, visitor: Option<&mut dyn Visitor>) {
     let mut interpreter = Interpreter { schema, reader, visitor, slots: Vec::new(), base: 0 };
     interpreter.record(layout, &[]);
-}
-
-/// Moves `reader` past the fields of `layout`.
-pub fn pass_over(schema: &'static Schema, layout: &'static Record, reader: &mut Reader) {
-    run(schema, layout, reader, None);
 }
 
 /// Pairs of a slot in a structure, and the slot of the record around it that gets its value.

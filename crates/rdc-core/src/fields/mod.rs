@@ -8,7 +8,7 @@ mod tree;
 use alloc::string::String;
 use core::ops::Range;
 
-pub(crate) use interpreter::pass_over;
+pub(crate) use interpreter::run;
 use rdc_schema::{Enum, Number, Schema, Type};
 pub use tree::{Child, Content};
 
@@ -83,7 +83,7 @@ impl Chunk<'_> {
     fn interpret(&self, visitor: Option<&mut dyn Visitor>) -> Result<(), Finding> {
         let Some(layout) = self.layout()? else { return Ok(()) };
         let mut reader = self.reader();
-        interpreter::run(self.capture.api().schema(), layout, &mut reader, visitor);
+        run(self.capture.api().schema(), layout, &mut reader, visitor);
         if !self.capture.is_repaired(self.index) {
             reader.expect_end();
         }

@@ -1,17 +1,20 @@
 //! A section's decompressed bytes, readable at any offset without holding them all.
 //!
-//! The stream is a run of equal blocks, found in order as reads first reach them. Recent blocks are cached. An LZ4 block
+//! The stream is a run of equal blocks, found in order as reads first reach them. Recent blocks are cached, and
+//! chunks' fields are [`Kept`]. An LZ4 block
 //! needs the end of the one before, so going back starts from the nearest of the [`Checkpoints`]. Reading never fails: a
 //! damaged block keeps its place, filled up with zeros, and is noted in [`Stream::findings`].
 
 mod checkpoints;
-mod lz4;
+mod kept;
 mod records;
 
 use alloc::{collections::VecDeque, rc::Rc, vec::Vec};
-use core::cell::RefCell;
+use core::{cell::RefCell, ops::Range};
 
-use self::{checkpoints::Checkpoints, records::Records};
+use rdc_lz4 as lz4;
+
+use self::{checkpoints::Checkpoints, kept::Kept, records::Records};
 use crate::{
     Finding, Problem, Source,
     container::{Codec, Section},
@@ -31,6 +34,10 @@ impl Block {
     pub fn from(&self, offset: u64) -> &[u8] {
         usize::try_from(offset.wrapping_sub(self.start)).ok().and_then(|skip| self.bytes.get(skip..)).unwrap_or(&[])
     }
+
+    pub fn end(&self) -> u64 {
+        self.start + self.bytes.len() as u64
+    }
 }
 
 pub struct Stream(RefCell<State>);
@@ -38,6 +45,7 @@ pub struct Stream(RefCell<State>);
 struct State {
     records: Records,
     checkpoints: Checkpoints,
+    kept: Kept,
     /// Block numbers and their bytes, the most recently used first.
     cache: VecDeque<(usize, Rc<Vec<u8>>)>,
 }
@@ -45,16 +53,36 @@ struct State {
 impl Stream {
     pub fn new(source: Rc<dyn Source>, section: &Section, release: Option<u32>) -> Self {
         let records = Records::new(source, section, release);
-        Self(RefCell::new(State { records, checkpoints: Checkpoints::default(), cache: VecDeque::new() }))
+        let (checkpoints, kept) = Default::default();
+        Self(RefCell::new(State { records, checkpoints, kept, cache: VecDeque::new() }))
     }
 
-    /// The block that holds `offset`, or `None` past the end.
+    /// A stretch that holds `offset`, or `None` past the end.
     pub fn block_at(&self, offset: u64) -> Option<Block> {
         let mut state = self.0.borrow_mut();
-        let size = state.records.block_size() as u64;
-        let number = usize::try_from(offset / size).ok()?;
-        let block = Block { start: number as u64 * size, bytes: state.block(number)? };
-        (!block.from(offset).is_empty()).then_some(block)
+        let shift = state.records.block_size().trailing_zeros();
+        let number = usize::try_from(offset >> shift).ok()?;
+        let bytes = match state.cache.front() {
+            Some((latest, bytes)) if *latest == number => bytes.clone(),
+            _ if let Some(run) = state.kept.at(offset) => return Some(run.clone()),
+            _ => state.block(number)?,
+        };
+        Some(Block { start: (number as u64) << shift, bytes }).filter(|block| offset < block.end())
+    }
+
+    /// Holds `range` in memory from now on, if there is room. Ranges must come in order.
+    pub fn keep(&self, range: Range<u64>) {
+        if range.is_empty() || !self.0.borrow().kept.has_room(range.start, range.end - range.start) {
+            return;
+        }
+        let mut bytes = Vec::with_capacity((range.end - range.start) as usize);
+        while let offset = range.start + bytes.len() as u64
+            && offset < range.end
+            && let Some(block) = self.block_at(offset)
+        {
+            bytes.extend_from_slice(&block.from(offset)[..(block.end().min(range.end) - offset) as usize]);
+        }
+        self.0.borrow_mut().kept.add(range.start, bytes);
     }
 
     /// Its length. The first call reads whatever no read has reached yet.

@@ -3,9 +3,9 @@
 use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec, vec::Vec};
 use core::ops::Range;
 
+use rdc_lz4 as lz4;
 use ruzstd::decoding::FrameDecoder;
 
-use super::lz4;
 use crate::{
     Finding, Problem, Source, SourceError,
     container::{Codec, Section},

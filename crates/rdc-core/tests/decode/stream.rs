@@ -48,6 +48,18 @@ fn going_back_starts_from_a_checkpoint() {
 }
 
 #[test]
+fn a_later_pass_over_every_field_reads_nothing_from_the_file() {
+    for packing in PACKINGS {
+        let (file, _, _) = large(packing, 32);
+        let capture = Capture::open(file.clone()).unwrap();
+        capture.bytes(Blob { offset: 8 * MIB as u64, size: 16 * MIB as u64 }).unwrap();
+        file.read.set(0);
+        assert_eq!(dump(&capture)[2..], dump(&open(fixture("gl-quads")))[1..]);
+        assert_eq!(file.read.get(), 0, "{packing:?}");
+    }
+}
+
+#[test]
 fn independent_blocks_are_hopped_over() {
     for packing in [Packing::Raw, Packing::Zstd] {
         let (file, _, _) = large(packing, 64);

@@ -1,5 +1,10 @@
 //! Linked LZ4 blocks, and how much of a cut or damaged one can be saved.
 
+#![cfg_attr(not(test), no_std)]
+#![forbid(unsafe_code)]
+
+mod runs;
+
 use lz4_flex::block::decompress_into_with_dict;
 
 pub const WINDOW_BYTES: usize = 64 << 10;
@@ -11,6 +16,11 @@ pub fn window(block: &[u8]) -> &[u8] {
 
 /// How many bytes of `out` were filled: `Ok` for the whole block, `Err` for the part before its damage.
 pub fn decode(input: &[u8], window: &[u8], out: &mut [u8]) -> Result<usize, usize> {
+    if input.len() < out.len() / 2
+        && let Some(length) = runs::decode(input, window, out)
+    {
+        return Ok(length);
+    }
     decompress_into_with_dict(input, out, window).map_err(|_| {
         let sound = sound_prefix(input, window.len(), out.len());
         decompress_into_with_dict(&input[..sound], out, window).unwrap_or(0)
@@ -36,6 +46,7 @@ fn sound_prefix(input: &[u8], window: usize, room: usize) -> usize {
     sound
 }
 
+#[inline(always)]
 fn length(nibble: u8, rest: &mut &[u8]) -> Option<usize> {
     let (mut length, mut goes_on) = (usize::from(nibble), nibble == 15);
     while goes_on {
