@@ -12,6 +12,11 @@
                                                        NULL, VK_OBJECT_TYPE_##TYPE, (uint64_t)(handle), name))
 #define WINDOW_FORMAT VK_FORMAT_B8G8R8A8_UNORM
 
+// A scene that defines this as true also gets multiview, conditional rendering, precise queries and BC textures.
+#ifndef EXTRAS
+#define EXTRAS false
+#endif
+
 static VkInstance instance;
 static VkPhysicalDevice gpu;
 static VkDevice device;
@@ -29,14 +34,18 @@ static void create_device(void) {
   vkGetPhysicalDeviceQueueFamilyProperties(gpu, &(uint32_t){1}, &family);
   uint32_t queues = family.queueCount > 1 ? 2 : 1;
   VkPhysicalDeviceVulkan11Features *features_1_1 =
-      INFO(PhysicalDeviceVulkan11Features, PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .shaderDrawParameters = true);
+      INFO(PhysicalDeviceVulkan11Features, PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = EXTRAS, .shaderDrawParameters = true);
+  VkPhysicalDeviceConditionalRenderingFeaturesEXT *conditions =
+      INFO(PhysicalDeviceConditionalRenderingFeaturesEXT, PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT, NULL, true);
+  if (EXTRAS) features_1_1->pNext = conditions;
   CHECK(vkCreateDevice(gpu, INFO(DeviceCreateInfo, DEVICE_CREATE_INFO,
       INFO(PhysicalDeviceVulkan12Features, PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, features_1_1,
            .drawIndirectCount = true, .timelineSemaphore = true),
       .queueCreateInfoCount = 1,
       INFO(DeviceQueueCreateInfo, DEVICE_QUEUE_CREATE_INFO, .queueCount = queues, (float[]){1, 1}),
-      .enabledExtensionCount = 1, &(const char *){"VK_KHR_swapchain"},
-      &(VkPhysicalDeviceFeatures){.multiDrawIndirect = true, .fragmentStoresAndAtomics = true}), NULL, &device));
+      .enabledExtensionCount = 1 + EXTRAS, (const char *[]){"VK_KHR_swapchain", "VK_EXT_conditional_rendering"},
+      &(VkPhysicalDeviceFeatures){.multiDrawIndirect = true, .textureCompressionBC = EXTRAS, .occlusionQueryPrecise = EXTRAS,
+                                  .fragmentStoresAndAtomics = true}), NULL, &device));
   vkGetDeviceQueue(device, 0, 0, &queue);
   vkGetDeviceQueue(device, 0, queues - 1, &second_queue);
 }

@@ -67,7 +67,13 @@ static VkPipeline compute_pipeline(const char *name, const char *source) {
   return made;
 }
 
-typedef struct { VkRenderPass pass; const char *vertex, *fragment; bool strip, additive, no_vertex_buffer; } Graphics;
+// With a `sample_mask`, it has four samples and writes those.
+typedef struct {
+  VkRenderPass pass;
+  const char *vertex, *fragment;
+  bool strip, additive, no_vertex_buffer;
+  uint32_t subpass, sample_mask;
+} Graphics;
 
 static VkPipeline graphics_pipeline(const char *name, Graphics wanted) {
   VkPipelineShaderStageCreateInfo stages[] = {shader(VK_SHADER_STAGE_VERTEX_BIT, "shader.vert", wanted.vertex),
@@ -84,13 +90,14 @@ static VkPipeline graphics_pipeline(const char *name, Graphics wanted) {
       .pViewportState = INFO(PipelineViewportStateCreateInfo, PIPELINE_VIEWPORT_STATE_CREATE_INFO,
            .viewportCount = 1, &(VkViewport){0, 0, WIDTH, HEIGHT, 0, 1}, 1, &(VkRect2D){.extent = {WIDTH, HEIGHT}}),
       INFO(PipelineRasterizationStateCreateInfo, PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1),
-      INFO(PipelineMultisampleStateCreateInfo, PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = 1),
+      INFO(PipelineMultisampleStateCreateInfo, PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+           .rasterizationSamples = wanted.sample_mask ? 4 : 1, .pSampleMask = wanted.sample_mask ? &wanted.sample_mask : NULL),
       INFO(PipelineDepthStencilStateCreateInfo, PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
            .depthTestEnable = true, .depthWriteEnable = true, VK_COMPARE_OP_LESS),
       INFO(PipelineColorBlendStateCreateInfo, PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
            &(VkPipelineColorBlendAttachmentState){wanted.additive, VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE,
                                                   .srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE, .colorWriteMask = 0xf}),
-      .layout = layout, wanted.pass), NULL, &made));
+      .layout = layout, wanted.pass, wanted.subpass), NULL, &made));
   NAME(PIPELINE, made, name);
   return made;
 }

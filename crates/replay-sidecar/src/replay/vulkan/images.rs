@@ -73,7 +73,11 @@ impl Image {
 
     /// The range with its counts spelled out, if it lies in the image.
     pub fn range(&self, range: &VkImageSubresourceRange) -> Result<vk::ImageSubresourceRange> {
-        let mut live = self.range_in(range, self.info.array_layers)?;
+        let mut live = self.range_in(range, self.info.array_layers.max(self.info.extent.depth))?;
+        if self.is_3d() {
+            // Its slices share one layout.
+            (live.base_array_layer, live.layer_count) = (0, 1);
+        }
         if self.format.has_colour() {
             live.aspect_mask = vk::ImageAspectFlags::COLOR;
         }

@@ -192,7 +192,13 @@ impl<'a> Recorder<'a> {
                 }
             }
             Op::Plain(command) => command(commands),
-            Op::Work(work, command) => self.work(*work, &|| command(commands))?,
+            Op::Work(work, command) => {
+                // A stop is a barrier. So that results do not depend on where replay stopped, so is every step.
+                if self.probe.is_none() && self.pass.is_none() {
+                    gpu.barrier(commands, barriers::Scope::EVERYTHING);
+                }
+                self.work(*work, &|| command(commands))?;
+            }
             Op::Barrier(barrier) => barrier.record(gpu, commands),
             Op::BeginPass(pass) => {
                 self.isolate(step..pass.end.get().min(to.steps))?;
