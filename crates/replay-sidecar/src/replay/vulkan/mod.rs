@@ -42,6 +42,8 @@ mod sets;
 mod shaders;
 mod spirv;
 mod state;
+#[cfg(test)]
+mod tests;
 mod transfers;
 
 use std::{ops::ControlFlow, panic, rc::Rc, thread};
