@@ -7,7 +7,8 @@ fn totals_are_given_for_the_frame_by_marker_and_by_call() {
     let page = Page::with_capture("gl-quads");
     page.show_panel("Statistics");
     page.wait_for_text(".statistics [aria-label=Markers]", "Instanced");
-    let totals: Vec<_> = page.texts(".statistics .totals dt").into_iter().zip(page.texts(".statistics .totals dd")).collect();
+    let totals: Vec<_> =
+        page.texts(".statistics .totals dt").into_iter().zip(page.texts(".statistics .totals dd")).collect();
     for (name, value) in [("Calls", "33"), ("Draws", "3"), ("Vertices", "24"), ("Primitives", "10")] {
         assert!(totals.contains(&(name.into(), value.into())), "{name}: {totals:?}");
     }

@@ -10,6 +10,7 @@ use rdc_core::{
 };
 use rdc_views::{
     mesh::{Buffers, Layout, LayoutError, Mesh, buffer_rows},
+    pipeline::Readers,
     shader::{self, Constant, Entry, Language, Library, Stage},
 };
 
@@ -148,8 +149,9 @@ fn bindings_have_the_names_that_shaders_give_them() {
     for name in ["gl-quads", "gles-quads", "vk-quads"] {
         let scene = Scene::open(name);
         let state = scene.state(scene.draw(1));
-        let readers = state.bindings.iter().flat_map(|it| scene.library.readers(&scene.capture, &state.shaders, it));
-        let mut names: Vec<_> = readers.map(|(_, resource, _)| resource.name).filter(|name| name != "Quad").collect();
+        let mut readers = Readers::new(&scene.capture, &scene.library);
+        let mut names: Vec<_> =
+            state.bindings.iter().filter_map(|it| readers.name(&state, it)).filter(|name| name != "Quad").collect();
         names.sort();
         assert_eq!(names, ["Material", "picture"]);
         assert_holds(&scene.constants(scene.draw(1)), &[("tint", "0.8, 0.8, 0.8, 1")]);

@@ -32,7 +32,8 @@ impl Report {
 
     #[track_caller]
     fn constant(&self, name: &str) -> &Value {
-        let blocks = self.0["constants"].as_array().unwrap().iter().flat_map(|stage| stage["blocks"].as_array().unwrap());
+        let blocks =
+            self.0["constants"].as_array().unwrap().iter().flat_map(|stage| stage["blocks"].as_array().unwrap());
         let mut constants = blocks.flat_map(|block| block["constants"].as_array().unwrap());
         &constants.find(|constant| constant["name"] == name).unwrap()["text"]
     }
@@ -62,10 +63,14 @@ fn a_draw_has_its_objects_under_the_shaders_names() {
 
 #[test]
 fn changes_are_marked_with_the_call_that_made_them() {
-    for (name, previous, eid, call) in [("gl-quads", 13, 21, "glUseProgram"), ("vk-quads", 18, 26, "vkCmdBindPipeline")] {
+    for (name, previous, eid, call) in [("gl-quads", 13, 21, "glUseProgram"), ("vk-quads", 18, 26, "vkCmdBindPipeline")]
+    {
         let state = Report::of(name, eid);
         let pipeline = state.rows("Shaders")[0];
-        assert_eq!([&state.0["compared_with"], &pipeline["changed"], &pipeline["was"]], [&json!(previous), &json!(true), &json!("Flat")]);
+        assert_eq!(
+            [&state.0["compared_with"], &pipeline["changed"], &pipeline["was"]],
+            [&json!(previous), &json!(true), &json!("Flat")]
+        );
         assert_eq!(state.row("Targets", "Colour 0")["changed"], false);
         let events = support::json(&["events", &fixture(name), "--all"]);
         assert_eq!(events[pipeline["set_by"]["eid"].as_u64().unwrap() as usize - 1]["name"], call);
@@ -99,7 +104,9 @@ fn a_dispatch_has_no_graphics_state() {
     for (name, eid) in [("gl-compute", 17), ("vk-compute", 23)] {
         let state = Report::of(name, eid);
         assert_eq!(state.rows("Shaders")[1]["name"], "Compute");
-        assert!(state.rows("Resources").iter().any(|row| row["class"] == "image" && row["resource"]["name"] == "Gradient"));
+        assert!(
+            state.rows("Resources").iter().any(|row| row["class"] == "image" && row["resource"]["name"] == "Gradient")
+        );
         assert!(state.rows("Targets").is_empty() && state.rows("Rasteriser").is_empty());
     }
 }
@@ -131,7 +138,9 @@ fn passes_follow_the_targets() {
 
 #[test]
 fn usage_finds_readers_and_the_previous_writer() {
-    for (name, [before, far, middle, near, behind, after]) in [("gl-steps", [11, 22, 29, 36, 43, 54]), ("vk-steps", [16, 27, 35, 43, 51, 63])] {
+    for (name, [before, far, middle, near, behind, after]) in
+        [("gl-steps", [11, 22, 29, 36, 43, 54]), ("vk-steps", [16, 27, 35, 43, 51, 63])]
+    {
         let (capture, frame) = open(name);
         let resources = Resources::scan(&capture);
         let mips = resources.iter().find(|it| resources.label(it.id) == Some("Mips")).unwrap().id;
@@ -148,9 +157,14 @@ fn usage_finds_readers_and_the_previous_writer() {
 fn statistics_add_up_by_marker() {
     for name in ["gl-quads", "vk-quads"] {
         let (capture, frame) = open(name);
-        let statistics = Statistics::of(&capture, &frame, &Contents::build(&capture, &frame), &Library::new(&capture));
+        let statistics =
+            Statistics::of(&capture, &frame, &Contents::build(&capture, &frame), &Library::new(&capture), &[]);
         let all = statistics.frame;
-        assert_eq!((all.draws, all.clears, all.vertices, all.primitives, all.changes.shaders), (3, 1, 24, 10, 3), "{name}");
+        assert_eq!(
+            (all.draws, all.clears, all.vertices, all.primitives, all.changes.shaders),
+            (3, 1, 24, 10, 3),
+            "{name}"
+        );
         let regions: Vec<_> = statistics.regions.iter().map(|it| (it.depth, it.totals.primitives)).collect();
         assert_eq!(regions, [(0, 10), (1, 10), (2, 2), (2, 2), (2, 6)], "{name}");
         // The window, `Corners`, `Indices`, `Material` and `Checker`.

@@ -12,6 +12,7 @@ import json
 import multiprocessing
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 import renderdoc as rd
@@ -98,22 +99,28 @@ def reference(path: str) -> list[Facts]:
     return facts
 
 
-def our_facts(report: dict, windows: set[int]) -> Facts:
+def our_facts(report: dict, windows: set[int], wanted: Facts) -> Facts:
     def rows(title: str) -> list[dict]:
         return next((section["rows"] for section in report["sections"] if section["title"] == title), [])
 
     def resource(row: dict) -> int | str:
         return WINDOW if row["resource"]["id"] in windows else row["resource"]["id"]
 
-    read = [row for row in rows("Resources") if row["resource"] and not row["unused"]]
+    def read(kind: str, fact: Callable[[dict], object], theirs: set) -> set:
+        # RenderDoc takes all that a SPIR-V entry point lists to be used, even if no instruction names it.
+        bound = [row for row in rows("Resources") if row["resource"] and row["class"] == kind]
+        return {fact(row) for row in bound if not row["unused"] or fact(row) in theirs}
+
     inputs = rows("Vertex input")
     slots = {row["numbers"]["slot"] for row in inputs if row["name"].startswith("Attribute") and not row["unused"]}
     viewport = next((row["value"] for row in rows("Viewports") if row["name"] == "Viewport"), "0, 0, 0, 0")
     return {
         "shaders": {row["name"]: resource(row) for row in rows("Shaders") if row["name"] in STAGES},
         "targets": {row["name"]: resource(row) for row in rows("Targets") if row["name"].startswith(("Colour", "Depth"))},
-        "textures": {resource(row) for row in read if row["class"] == "resource"},
-        "constant buffers": {(resource(row), row["numbers"]["offset"]) for row in read if row["class"] == "constants"},
+        "textures": read("resource", resource, wanted["textures"]),
+        "constant buffers": read(
+            "constants", lambda row: (resource(row), row["numbers"]["offset"]), wanted["constant buffers"]
+        ),
         "vertex buffers": {
             (row["numbers"]["slot"], resource(row), row["numbers"]["offset"], row["numbers"]["stride"])
             for row in inputs
@@ -138,7 +145,7 @@ def compare(binary: str, path: str) -> str:
     rows = (row for report in reports for section in report["sections"] for row in section["rows"])
     windows = {row["resource"]["id"] for row in rows if row["resource"] and row["resource"]["name"].startswith("Back Buffer")}
     for report, wanted in zip(reports, expected):
-        for name, got in our_facts(report, windows).items():
+        for name, got in our_facts(report, windows, wanted).items():
             if wanted[name] is not None and got != wanted[name]:
                 raise RuntimeError(f"event {report['eid']}: {name}: {got}, not {wanted[name]}")
     return f"{len(reports)} draws"

@@ -123,7 +123,9 @@ impl<'a> Reader<'a> {
         }
         while length > 0 {
             if self.block.from(self.position).is_empty() {
-                let Some(block) = self.stream.block_at(self.position) else { return self.fail(self.stream.why_it_ends()) };
+                let Some(block) = self.stream.block_at(self.position) else {
+                    return self.fail(self.stream.why_it_ends());
+                };
                 self.block = block;
             }
             let piece = self.block.from(self.position);

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use rdc_core::frame::Readbacks;
+use rdc_core::{Api, frame::Readbacks};
 use wasm_bindgen::JsValue;
 use web_sys::{File, PopStateEvent};
 
@@ -28,7 +28,7 @@ pub struct Place {
 pub struct Extent {
     pub last_eid: Eid,
     pub chunks: u32,
-    pub is_replayable: bool,
+    pub api: Api,
     pub wants_readbacks: bool,
     pub is_settled: bool,
 }

@@ -133,12 +133,10 @@ impl Page {
         self.set_value(selector, &json!(text).to_string());
     }
 
-    /// Chooses the first option of a drop-down list that holds `text`.
+    /// Chooses the shortest option of a drop-down list that holds `text`.
     pub fn choose(&self, selector: &str, text: &str) {
-        self.set_value(
-            selector,
-            &format!("[...it.options].find(option => option.text.includes({})).value", json!(text)),
-        );
+        let options = format!("[...it.options].filter(option => option.text.includes({}))", json!(text));
+        self.set_value(selector, &format!("{options}.sort((a, b) => a.text.length - b.text.length)[0].value"));
     }
 
     pub fn press(&self, key: &str) {

@@ -97,8 +97,9 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
             offset: desc.buffer.first_element,
             size: desc.buffer.num_elements,
         }),
-        // Before the frame, both of these hold a whole subresource.
-        UpdateSubresource => {
+        UpdateSubresource => if scan.in_frame {
+            scan.patch(call.p_dst_resource, call.p_src_data, |texture| region(texture, &call));
+        } else {
             let data = if call.is_update { call.p_src_data } else { call.contents };
             subresource(scan, call.p_dst_resource, call.dst_subresource, data, [None; 2]);
         },
@@ -119,6 +120,22 @@ fn create(scan: &mut Scan, texture: Texture, subresources: &[Blob]) {
     }
 }
 
+/// An update during the frame. One before it holds the whole subresource, whatever its box.
+fn region(texture: &Texture, call: &UpdateSubresource) -> Option<Patch> {
+    let (mip, layer) = (call.dst_subresource % texture.mips, call.dst_subresource / texture.mips);
+    let whole = [[0; 3], texture.size(mip)];
+    let [from, to] =
+        call.p_dst_box.as_ref().map_or(whole, |it| [[it.left, it.top, it.front], [it.right, it.bottom, it.back]]);
+    let size = [0, 1, 2].map(|axis| to[axis].saturating_sub(from[axis]));
+    let tight = texture.region(mip, [from[0], from[1], from[2].checked_add(layer)?], size, call.p_src_data)?;
+    // A single row needs no pitch.
+    Some(Patch {
+        row_pitch: tight.row_pitch.max(call.src_row_pitch.into()),
+        slice_pitch: call.src_depth_pitch.into(),
+        ..tight
+    })
+}
+
 /// A whole subresource. Rows and slices with no pitch are tight, and a second plane has the pitch of the first.
 fn subresource(
     scan: &mut Scan,
@@ -127,7 +144,12 @@ fn subresource(
     mut data: Blob,
     [row_pitch, slice_pitch]: [Option<u32>; 2],
 ) {
-    let Some(texture) = scan.at_start(id) else { return scan.upload(id, data) };
+    let Some(texture) = scan.at_start(id) else {
+        return scan.patch(id, data, |texture| {
+            let (mip, layer) = (index % texture.mips, index / texture.mips);
+            texture.region(mip, [0, 0, layer], texture.size(mip), data).filter(|patch| patch.whole() == Some(data))
+        });
+    };
     let (mip, layer) = (index % texture.mips, index / texture.mips);
     let [width, height, depth] = texture.size(mip);
     for (plane, of) in (0..).zip(texture.format.into_iter().flat_map(Format::planes)) {

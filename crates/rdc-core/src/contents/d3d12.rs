@@ -6,6 +6,7 @@ use super::{
     Texture, TextureKind,
     scan::{Scan, handlers},
     texture::Patch,
+    updates::from_offset,
 };
 use crate::{Blob, Capture, ResourceId, api::d3d12::*, format::Format};
 
@@ -53,6 +54,9 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
         InitialContents => {
             scan.at_start(call.id).and_then(|texture| fill(texture, call.resource_contents, &call.subresources_included));
         },
+        CopyTextureRegion => if scan.contents.buffer(call.src.p_resource).is_some() {
+            scan.update(call.dst.p_resource, Some(call.src.p_resource), |texture| [region(texture, &call)]);
+        },
         MapDataWrite => scan.upload(call.resource, call.mapped_data),
         WriteToSubresource => scan.upload(call.resource, call.p_src_data),
     });
@@ -72,6 +76,27 @@ fn texture(
     };
     let read_as = clear_value.and_then(|clear| Format::from_dxgi(clear.format.0)).map(|format| format.numeric);
     Texture { depth, layers, read_as, ..Texture::new(id, kind, Format::from_dxgi(format.0), format) }
+}
+
+/// A copy from a footprint in a buffer.
+fn region(texture: &Texture, call: &CopyTextureRegion) -> Option<Patch> {
+    let (placed, index) = (&call.src.placed_footprint, call.dst.subresource_index);
+    let (footprint, row_pitch) = (&placed.footprint, u64::from(placed.footprint.row_pitch));
+    let format = Format::from_dxgi(footprint.format.0)
+        .filter(|given| texture.format.is_some_and(|own| own.layout == given.layout))?;
+    let whole = [[0; 3], [footprint.width, footprint.height, footprint.depth]];
+    let [from, to] =
+        call.p_src_box.as_ref().map_or(whole, |it| [[it.left, it.top, it.front], [it.right, it.bottom, it.back]]);
+    let slice_pitch = row_pitch * u64::from(format.rows(footprint.height));
+    let skipped = [
+        format.row_bytes(from[0]),
+        row_pitch * u64::from(format.rows(from[1])),
+        slice_pitch.checked_mul(from[2].into())?,
+    ];
+    let data = from_offset(skipped.into_iter().try_fold(placed.offset, u64::checked_add)?);
+    let origin = [call.dst_x, call.dst_y, call.dst_z.checked_add(index / texture.mips)?];
+    let size = [0, 1, 2].map(|axis| to[axis].saturating_sub(from[axis]));
+    Some(Patch { row_pitch, slice_pitch, ..texture.region(index % texture.mips, origin, size, data)? })
 }
 
 /// Initial contents are laid out as `GetCopyableFootprints` does it: by plane, then layer, then mip. Of a reserved

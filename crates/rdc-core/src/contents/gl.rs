@@ -44,7 +44,11 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
             let storage = storage!($call: $($size),*);
             let (target, size) = (if storage.target == Gl::GL_NONE { $call.target } else { storage.target }, storage.size);
             Storage { target, ..storage }.specify($scan, $call.level);
-            upload($scan, $call.texture, $call.target, $call.level, [[0; 3], size], $format, $call.pixels);
+            // A texture keeps its first shape, so an image of another size is not followed.
+            let mip = $call.level.cast_unsigned();
+            let fits = |it: &Texture| !$scan.in_frame || it.size(mip)[..2] == [size[0], size[1].max(1)];
+            let format = $format.filter(|_| $scan.contents.texture($call.texture).is_some_and(fits));
+            upload($scan, $call.texture, $call.target, $call.level, [[0; 3], size], format, $call.pixels);
         }};
     }
     macro_rules! part {

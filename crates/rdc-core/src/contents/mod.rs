@@ -9,6 +9,7 @@ mod d3d12;
 mod gl;
 mod scan;
 mod texture;
+mod updates;
 mod vulkan;
 
 use alloc::{collections::BTreeMap, vec::Vec};
@@ -17,11 +18,11 @@ pub use buffer::{Buffer, BufferBytes, Unreadable, Upload};
 use serde::{Deserialize, Serialize};
 pub use texture::{Image, ImageIndex, Texture, TextureKind};
 
-use self::scan::Scan;
+use self::{scan::Scan, updates::Update};
 use crate::{
     Api, Blob, Capture, Finding, ResourceId,
     format::Format,
-    frame::{Frame, Writes},
+    frame::{Eid, Frame, Writes},
 };
 
 /// A part of a texture or buffer.
@@ -48,8 +49,14 @@ pub struct Contents {
     views: BTreeMap<ResourceId, View>,
     /// The sizes of memory objects and heaps.
     memories: BTreeMap<ResourceId, u64>,
+    /// The memory object or heap of each texture and buffer that lies in one.
+    homes: BTreeMap<ResourceId, ResourceId>,
     writes: Writes,
     texture_uploads: BTreeMap<ResourceId, Vec<Upload>>,
+    /// The uploads to textures that can be followed, by chunk.
+    updates: BTreeMap<u32, Update>,
+    /// Their chunks, by texture and event.
+    update_events: BTreeMap<(ResourceId, Eid), u32>,
     findings: Vec<Finding>,
 }
 
@@ -91,6 +98,16 @@ impl Contents {
     /// The texture or buffer behind a view. Any other ID is given back.
     pub fn resolve(&self, id: ResourceId) -> ResourceId {
         self.view(id).map_or(id, |view| view.resource)
+    }
+
+    /// The memory object or heap that a texture or buffer lies in.
+    pub fn memory_of(&self, id: ResourceId) -> Option<ResourceId> {
+        self.homes.get(&id).copied()
+    }
+
+    /// The textures and buffers that lie in a memory object or heap.
+    pub fn residents(&self, memory: ResourceId) -> impl Iterator<Item = ResourceId> {
+        self.homes.iter().filter(move |&(_, &home)| home == memory).map(|(&id, _)| id)
     }
 
     /// The bytes of a texture with tight rows, of a buffer, or of a memory object or heap.

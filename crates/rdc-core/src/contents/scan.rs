@@ -1,9 +1,14 @@
 //! Gathers what each API's chunks create and fill.
 
-use alloc::collections::BTreeMap;
+use alloc::{collections::BTreeMap, vec::Vec};
 
-use super::{Buffer, Contents, Texture, Upload, View, texture::Patch};
-use crate::{Blob, Capture, Chunk, Finding, ResourceId, finding::record, format::Numeric, frame::Frame};
+use super::{Buffer, Contents, Texture, Upload, View, texture::Patch, updates::Update};
+use crate::{
+    Blob, Capture, Chunk, Finding, ResourceId,
+    finding::record,
+    format::{Format, Numeric},
+    frame::Frame,
+};
 
 #[derive(Default)]
 pub(super) struct Scan {
@@ -66,10 +71,27 @@ impl Scan {
     pub fn patch(&mut self, id: ResourceId, data: Blob, patch: impl FnOnce(&Texture) -> Option<Patch>) {
         if self.in_frame {
             self.upload(id, data);
+            self.update(id, None, |texture| [patch(texture)]);
         } else if let Some(texture) = self.at_start(id)
             && let Some(patch) = patch(texture)
         {
             texture.add(patch);
+        }
+    }
+
+    /// Follows a command that uploads to a texture, if all its patches can be made. They lie in `buffer`, or in the stream.
+    pub fn update<P: IntoIterator<Item = Option<Patch>>>(
+        &mut self,
+        id: ResourceId,
+        buffer: Option<ResourceId>,
+        patches: impl FnOnce(&Texture) -> P,
+    ) {
+        let Some(texture) = self.contents.texture(id) else { return };
+        let is_compressed = texture.stored_format().map(Format::is_compressed);
+        let fits = |patch: &Patch| patch.whole().is_some() && Some(patch.format.is_compressed()) == is_compressed;
+        if let Some(patches) = patches(texture).into_iter().map(|patch| patch.filter(fits)).collect::<Option<Vec<_>>>()
+        {
+            self.contents.updates.insert(self.chunk, Update { texture: id, buffer, patches });
         }
     }
 
@@ -83,6 +105,7 @@ impl Scan {
     }
 
     pub fn bind(&mut self, id: ResourceId, memory: ResourceId, offset: u64) {
+        self.contents.homes.extend(memory.non_null().map(|memory| (id, memory)));
         if let Some(buffer) = self.contents.buffers.get_mut(&id) {
             buffer.memory = Some((memory, offset));
         }
@@ -117,6 +140,9 @@ impl Scan {
 
     pub fn finish(mut self, frame: &Frame) -> Contents {
         for (eid, event) in (1..).zip(frame.events()) {
+            if let Some(update) = self.contents.updates.get(&event.chunk) {
+                self.contents.update_events.insert((update.texture, eid), event.chunk);
+            }
             if let Some(&(id, data)) = self.uploads.get(&event.chunk) {
                 self.contents.texture_uploads.entry(id).or_default().push(Upload { eid, offset: 0, data });
             }

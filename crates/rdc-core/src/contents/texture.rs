@@ -95,7 +95,7 @@ impl Patch {
     }
 
     /// The bytes of one slice, from its first texel to its last.
-    fn slice(&self, z: u32) -> Option<Blob> {
+    pub fn slice(&self, z: u32) -> Option<Blob> {
         let z = z.checked_sub(self.origin[2]).filter(|&z| z < self.size[2])?;
         let row_bytes =
             Some(self.format.row_bytes(self.size[0])).filter(|bytes| (1..=self.row_pitch).contains(bytes))?;
@@ -104,23 +104,39 @@ impl Patch {
         self.data.slice(self.slice_pitch.checked_mul(z.into())?, size)
     }
 
-    /// Draws one slice on a plane of `width` texels.
-    fn draw(&self, capture: &Capture, slice: Blob, format: Format, width: u32, plane: &mut [u8]) -> Result<()> {
-        let (pitch, block_bytes) = (format.row_bytes(width), format.block_bytes() as usize);
+    /// The bytes from its first texel to its last.
+    pub fn whole(&self) -> Option<Blob> {
+        let last = self.slice(self.origin[2].checked_add(self.size[2].checked_sub(1)?)?)?;
+        self.data.slice(0, last.offset - self.data.offset + last.size)
+    }
+
+    fn is_stored_as(&self, format: Format) -> bool {
         let is_untyped = self.format.numeric == Numeric::Typeless || format.is_srgb();
-        let is_same = self.format.layout == format.layout && (self.format.numeric == format.numeric || is_untyped);
-        if is_same && self.origin[..2] == [0, 0] && (self.row_pitch, slice.size) == (pitch, plane.len() as u64) {
-            let mut rest = plane;
+        self.format.layout == format.layout && (self.format.numeric == format.numeric || is_untyped)
+    }
+
+    /// Draws one slice on a plane of `width` texels.
+    fn draw(&self, capture: &Capture, slice: Blob, format: Format, width: u32, mut plane: &mut [u8]) -> Result<()> {
+        let is_whole =
+            self.origin[..2] == [0, 0] && (self.row_pitch, slice.size) == (format.row_bytes(width), plane.len() as u64);
+        if is_whole && self.is_stored_as(format) {
             return capture.pieces(slice, &mut |piece| {
-                if let Some(part) = rest.split_off_mut(..piece.len()) {
+                if let Some(part) = plane.split_off_mut(..piece.len()) {
                     part.copy_from_slice(piece);
                 }
             });
         }
+        self.draw_rows(&capture.bytes(slice)?, format, width, plane);
+        Ok(())
+    }
+
+    /// `source` is the bytes of a [`slice`](Self::slice).
+    pub fn draw_rows(&self, source: &[u8], format: Format, width: u32, plane: &mut [u8]) {
+        let (pitch, block_bytes, is_same) =
+            (format.row_bytes(width), format.block_bytes() as usize, self.is_stored_as(format));
         let left = format.row_bytes(self.origin[0]).min(pitch) as usize;
         let rows = plane.chunks_mut(pitch as usize).skip(format.rows(self.origin[1]) as usize);
-        let source = capture.bytes(slice)?;
-        for (row, source) in rows.zip(source.chunks(self.row_pitch.min(slice.size) as usize)) {
+        for (row, source) in rows.zip(source.chunks(self.row_pitch.min(source.len() as u64) as usize)) {
             let source = &source[..self.format.row_bytes(self.size[0]) as usize];
             if is_same {
                 let length = source.len().min(row.len() - left);
@@ -133,7 +149,6 @@ impl Patch {
                 }
             }
         }
-        Ok(())
     }
 }
 
@@ -214,13 +229,8 @@ impl Texture {
         let z = index.layer.saturating_mul(self.samples).saturating_add(index.sample);
         let patches = self.patches.iter().filter(|patch| is_inside && patch.mip == index.mip);
         let patches: Vec<_> = patches.filter_map(|patch| Some((patch, patch.slice(z)?))).collect();
-        let Some(format) = self.stored_format().filter(|_| !patches.is_empty()) else { return Ok(None) };
-        let [width, height, _] = self.size(index.mip);
-        let size = format.image_bytes(width, height, 1).unwrap_or(u64::MAX);
-        if size > IMAGE_BYTES {
-            return Err(Error::TooLarge { what: "the image", size, limit: IMAGE_BYTES });
-        }
-        let mut bytes = vec![0; size as usize];
+        let blank = if patches.is_empty() { None } else { self.blank(index.mip)? };
+        let Some(Image { format, width, height, mut bytes }) = blank else { return Ok(None) };
         let mut rest = &mut bytes[..];
         for (number, plane) in (0..).zip(format.planes()) {
             let [width, height] = plane.size(width, height);
@@ -231,6 +241,15 @@ impl Texture {
             }
         }
         Ok(Some(Image { format, width, height, bytes }))
+    }
+
+    /// An image of zeros, or `None` if its format is not known.
+    pub(super) fn blank(&self, mip: u32) -> Result<Option<Image>> {
+        let (Some(format), [width, height, _]) = (self.stored_format(), self.size(mip)) else { return Ok(None) };
+        match format.image_bytes(width, height, 1).unwrap_or(u64::MAX) {
+            size @ ..=IMAGE_BYTES => Ok(Some(Image { format, width, height, bytes: vec![0; size as usize] })),
+            size => Err(Error::TooLarge { what: "the image", size, limit: IMAGE_BYTES }),
+        }
     }
 
     /// What Vulkan and D3D12 copy out one at a time: each plane, or depth and then stencil. The patches have a mip's

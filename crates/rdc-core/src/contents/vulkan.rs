@@ -6,8 +6,21 @@ use super::{
     Texture, TextureKind, View,
     scan::{Scan, handlers},
     texture::Patch,
+    updates::from_offset,
 };
 use crate::{Blob, Capture, ResourceId, api::vulkan::*, format::Format};
+
+/// From either version of a region.
+macro_rules! copy {
+    ($scan:ident, $buffer:expr, $image:expr, $regions:expr) => {{
+        let patch = |texture: &Texture, at: usize| {
+            let it = &$regions[at];
+            let pitches = [it.buffer_row_length, it.buffer_image_height];
+            region(texture, it.buffer_offset, pitches, &it.image_subresource, &it.image_offset, &it.image_extent)
+        };
+        $scan.update($image, Some($buffer), |texture| Vec::from_iter((0..$regions.len()).map(|at| patch(texture, at))));
+    }};
+}
 
 pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
     let mut swapchains = BTreeMap::new();
@@ -24,6 +37,14 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
         VkBindBufferMemory => scan.bind(call.buffer, call.memory, call.memory_offset),
         VkBindBufferMemory2 => for bind in &call.p_bind_infos {
             scan.bind(bind.buffer, bind.memory, bind.memory_offset);
+        },
+        VkBindImageMemory => scan.bind(call.image, call.memory, call.memory_offset),
+        VkBindImageMemory2 => for bind in &call.p_bind_infos {
+            scan.bind(bind.image, bind.memory, bind.memory_offset);
+        },
+        VkCmdCopyBufferToImage => copy!(scan, call.src_buffer, call.dest_image, call.p_regions),
+        VkCmdCopyBufferToImage2 => {
+            copy!(scan, call.copy_info.src_buffer, call.copy_info.dst_image, call.copy_info.p_regions);
         },
         InitialContents => scan.at_start(call.id).map(|texture| fill(texture, call.contents)),
     });
@@ -75,6 +96,23 @@ fn image_view(info: &VkImageViewCreateInfo) -> View {
 fn buffer_view(info: &VkBufferViewCreateInfo) -> View {
     let format = Format::from_vulkan(info.format.0);
     View { resource: info.buffer, format, offset: info.offset, size: info.range, ..View::default() }
+}
+
+/// A region of a copy from a buffer. A row length or image height of 0 is the extent's own.
+fn region(
+    texture: &Texture,
+    offset: u64,
+    [row_length, image_height]: [u32; 2],
+    part: &VkImageSubresourceLayers,
+    at: &VkOffset3D,
+    extent: &VkExtent3D,
+) -> Option<Patch> {
+    let [x, y, z] = [at.x, at.y, at.z].map(i32::cast_unsigned);
+    let layers = part.layer_count.min(texture.layers.checked_sub(part.base_array_layer)?);
+    let (origin, slices) = ([x, y, z.checked_add(part.base_array_layer)?], extent.depth.checked_mul(layers)?);
+    let padded = [row_length.max(extent.width), image_height.max(extent.height), slices];
+    let patch = texture.region(part.mip_level, origin, padded, from_offset(offset))?;
+    Some(Patch { size: [extent.width, extent.height, slices], ..patch })
 }
 
 /// Initial contents run by layer, then mip, then aspect. A multisampled image's run by layer, then sample, with depth

@@ -5,7 +5,7 @@ use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
-use crate::{ResourceId, api::gl::GLenum, contents::Contents, format::Format, frame::Eid};
+use crate::{Api, ResourceId, api::gl::GLenum, contents::Contents, format::Format, frame::Eid};
 
 /// The call that set a value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,6 +57,17 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// In an API's own terms.
+    pub fn name_in(self, api: Api) -> &'static str {
+        match (api, self) {
+            (Api::D3d11 | Api::D3d12, Self::TessControl) => "Hull",
+            (Api::D3d11 | Api::D3d12, Self::TessEvaluation) => "Domain",
+            (Api::D3d11 | Api::D3d12, Self::Task) => "Amplification",
+            (Api::D3d11 | Api::D3d12, Self::Fragment) => "Pixel",
+            _ => self.name(),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Vertex => "Vertex",

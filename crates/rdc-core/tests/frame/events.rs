@@ -27,7 +27,8 @@ fn readbacks_settle_what_a_shader_wrote() {
         let wanted = Frame::build(&capture).wanted().to_vec();
         assert_eq!(wanted.iter().map(|it| it.eid).collect::<Vec<_>>(), [arguments - 1, counted - 1, counted - 1]);
 
-        let answer = |offset: u64, size: u64| written.iter().copied().skip(offset as usize).take(size as usize).collect();
+        let answer =
+            |offset: u64, size: u64| written.iter().copied().skip(offset as usize).take(size as usize).collect();
         let readbacks: Readbacks = wanted.iter().map(|it| (it.key, answer(it.offset, it.size))).collect();
         let frame = Frame::settle(&capture, &readbacks);
         let sizes = [(6, 1), (12, 2), (6, 1), (12, 2), (18, 1)].map(Some);

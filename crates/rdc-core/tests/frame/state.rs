@@ -13,7 +13,8 @@ fn the_state_does_not_depend_on_what_was_asked_before() {
     for name in ["gl-steps", "vk-secondaries"] {
         let mut parts = Parts::of(name);
         let chunks = parts.original.frame_chunks();
-        let [start, end] = [chunks.start, chunks.end - 1].map(|chunk| parts.original.chunk(chunk).header.offset as usize);
+        let [start, end] =
+            [chunks.start, chunks.end - 1].map(|chunk| parts.original.chunk(chunk).header.offset as usize);
         let repeated = parts.stream[start..end].repeat(60);
         parts.stream.splice(start..end, repeated);
         let capture = open(parts.file(Packing::Raw));
@@ -24,7 +25,11 @@ fn the_state_does_not_depend_on_what_was_asked_before() {
         let mut states = States::new(&capture);
         for &eid in eids.iter().rev() {
             let afresh = States::new(&capture).at(&capture, &frame, eid).unwrap();
-            assert_eq!(format!("{:?}", states.at(&capture, &frame, eid).unwrap()), format!("{afresh:?}"), "{name} {eid}");
+            assert_eq!(
+                format!("{:?}", states.at(&capture, &frame, eid).unwrap()),
+                format!("{afresh:?}"),
+                "{name} {eid}"
+            );
         }
     }
 }

@@ -13,7 +13,7 @@ use rdc_core::{
 use serde::{Deserialize, Serialize};
 
 pub use self::changes::Changes;
-use crate::{pipeline::Readers, shader::Library};
+use crate::{outline::Pass, pipeline::Readers, shader::Library};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -69,7 +69,7 @@ impl Totals {
     }
 }
 
-/// A marker region, with all that is inside it.
+/// A marker region or a pass, with all that is inside it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Region {
@@ -90,17 +90,21 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    pub fn of(capture: &Capture, frame: &Frame, contents: &Contents, library: &Library) -> Self {
+    /// `passes` stand in for regions in a frame that has none.
+    pub fn of(capture: &Capture, frame: &Frame, contents: &Contents, library: &Library, passes: &[Pass]) -> Self {
         let (mut states, mut readers) = (States::new(capture), Readers::new(capture, library));
         let mut tally =
             Tally { regions: vec![Region::default()], open: vec![(0, Eid::MAX)], last_use: BTreeMap::new() };
         // The last draw's, and the last dispatch's.
         let mut previous = [State::default(), State::default()];
         let mut calls = BTreeMap::<u16, u64>::new();
+        let mut passes = passes.iter().peekable();
         for (eid, event) in (1..).zip(frame.events()) {
             let action = frame.action(eid);
             if let Some(region) = action.filter(|action| action.kind == Kind::Region) {
-                tally.begin(region);
+                tally.begin(eid, region.last);
+            } else if let Some(pass) = passes.next_if(|pass| *pass.events.start() <= eid) {
+                tally.begin(eid, *pass.events.end());
             }
             let totals = tally.innermost();
             if matches!(event.part, Part::Call | Part::Batch(0)) {
@@ -142,9 +146,9 @@ struct Tally {
 }
 
 impl Tally {
-    fn begin(&mut self, region: &Action) {
-        self.regions.push(Region { eid: region.eid, depth: self.open.len() as u32 - 1, totals: Totals::default() });
-        self.open.push((self.regions.len() - 1, region.last));
+    fn begin(&mut self, eid: Eid, last: Eid) {
+        self.regions.push(Region { eid, depth: self.open.len() as u32 - 1, totals: Totals::default() });
+        self.open.push((self.regions.len() - 1, last));
     }
 
     fn innermost(&mut self) -> &mut Totals {

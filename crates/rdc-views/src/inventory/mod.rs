@@ -28,7 +28,7 @@ pub struct Row {
     pub format: Option<String>,
     /// A texture's size and parts, or what a view shows of its resource.
     pub shape: Option<String>,
-    /// A view's resource, or a buffer's memory.
+    /// A view's resource, or the memory that a buffer or texture lies in.
     pub parent: Option<ResourceId>,
 }
 
@@ -58,7 +58,7 @@ impl Row {
             bytes: contents.size(id),
             format: texture.map(format_name).or_else(|| Some(view?.format?.to_string())),
             shape: texture.map(shape).or(viewed),
-            parent: view.map(|view| view.resource).or_else(|| Some(contents.buffer(id)?.memory?.0)),
+            parent: view.map(|view| view.resource).or(contents.memory_of(id)),
         }
     }
 
@@ -90,15 +90,16 @@ pub fn totals(rows: &[Row]) -> Vec<Total> {
     totals
 }
 
-/// The events that use a resource, in order. A view stands for its resource, and a buffer is written when its memory is.
+/// The events that use a resource, in order. A view stands for its resource, and a memory object for all that lies in
+/// it. A buffer is written when its memory is.
 pub fn uses(id: ResourceId, usage: &Usage, contents: &Contents) -> Vec<Use> {
     let id = contents.resolve(id);
-    let mut uses = usage.uses(id).to_vec();
+    let mut uses: Vec<_> = contents.residents(id).chain([id]).flat_map(|id| usage.uses(id)).copied().collect();
     if contents.buffer(id).is_some_and(|buffer| buffer.memory.is_some()) {
         uses.extend(contents.uploads(id).map(|upload| Use { eid: upload.eid, role: Role::Upload }));
-        uses.sort_by_key(|it| (it.eid, it.role));
-        uses.dedup();
     }
+    uses.sort_by_key(|it| (it.eid, it.role));
+    uses.dedup();
     uses
 }
 

@@ -52,7 +52,8 @@ impl<'a> Readers<'a> {
             || self.declarations(binding).any(|(resource, _)| resource.is_used)
     }
 
-    fn name(&mut self, state: &State, binding: &Binding) -> Option<String> {
+    /// What the shaders call a binding.
+    pub fn name(&mut self, state: &State, binding: &Binding) -> Option<String> {
         self.follow(state);
         let declared = || {
             let (resource, element) = self.declarations(binding).min_by_key(|(resource, _)| !resource.is_used)?;
@@ -125,7 +126,7 @@ fn slot(api: Api, state: &State, binding: &Binding) -> String {
         Api::Vulkan => format!("Set {space}, binding {slot}[{element}]"),
         _ => {
             let only = state.shaders.iter().find(|shader| binding.stages == [shader.stage].into_iter().collect());
-            let stage = only.map(|shader| format!("{} ", shader.stage.name())).unwrap_or_default();
+            let stage = only.map(|shader| format!("{} ", shader.stage.name_in(api))).unwrap_or_default();
             if space == 0 {
                 format!("{stage}{register}{slot}")
             } else {
@@ -145,10 +146,13 @@ fn words(bytes: &[u8]) -> String {
 /// Leaves out what has no effect.
 fn sampling(sampler: &Sampler) -> String {
     let compares = sampler.settings.is_on(Setting::Compare, 0);
+    let wraps = [Setting::WrapU, Setting::WrapV, Setting::WrapW].map(|axis| sampler.settings.get(axis, 0));
+    let wraps_alike = wraps.iter().all(|wrap| *wrap == wraps[0]);
     let parts = sampler.settings.entries().iter().filter_map(|entry| {
         let number = if let state::Value::Numbers([number, ..], _) = entry.value { number } else { 0.0 };
         let is_shown = match entry.setting {
             Setting::Compare => false,
+            Setting::WrapV | Setting::WrapW => !wraps_alike,
             Setting::CompareFunction => compares,
             Setting::Anisotropy => number > 1.0,
             Setting::MinLod => number > 0.0,
@@ -156,7 +160,8 @@ fn sampling(sampler: &Sampler) -> String {
             Setting::LodBias => number != 0.0,
             _ => true,
         };
-        is_shown.then(|| format!("{} {}", entry.setting.name(), short(&entry.value.to_string())))
+        let name = if wraps_alike && entry.setting == Setting::WrapU { "UVW" } else { entry.setting.name() };
+        is_shown.then(|| format!("{name} {}", short(&entry.value.to_string())))
     });
     parts.collect::<Vec<_>>().join(", ")
 }

@@ -15,7 +15,7 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::bindings::Readers;
+pub use self::{bindings::Readers, rows::topology_name};
 use crate::{events, shader::Library};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

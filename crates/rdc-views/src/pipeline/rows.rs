@@ -7,6 +7,7 @@ use rdc_core::{
 };
 
 use super::{Named, Readers, Row, Section, Sources, settings};
+use crate::inventory::format_name;
 
 impl Sources<'_> {
     pub(super) fn sections(self, state: &State) -> Vec<Section> {
@@ -40,7 +41,8 @@ impl Sources<'_> {
             } else {
                 format!("{width} × {height}")
             });
-            parts.extend(view.format.or(texture.format).map(|format| format.to_string()));
+            let reinterpreted = view.format.filter(|&format| Some(format) != texture.format);
+            parts.push(reinterpreted.map_or_else(|| format_name(texture), |format| format.to_string()));
             parts.extend((texture.samples > 1).then(|| format!("{} samples", texture.samples)));
             parts.extend((view.mip > 0).then(|| format!("mip {}", view.mip)));
             parts.extend((view.layer > 0).then(|| format!("layer {}", view.layer)));
@@ -62,7 +64,11 @@ impl Sources<'_> {
             state.pipeline.map(|(id, origin)| Row { resource: self.named(id), ..Row::new(name, "", origin) });
         let shaders = state.shaders.iter().map(|shader| Row {
             resource: self.named(shader.resource),
-            ..Row::new(shader.stage.name(), shader.entry_point.as_deref().unwrap_or_default(), shader.origin)
+            ..Row::new(
+                shader.stage.name_in(self.capture.api()),
+                shader.entry_point.as_deref().unwrap_or_default(),
+                shader.origin,
+            )
         });
         pipeline.into_iter().chain(shaders).collect()
     }
@@ -82,7 +88,8 @@ impl Sources<'_> {
     }
 
     fn vertex_input(self, state: &State, readers: &mut Readers) -> Vec<Row> {
-        let mut rows = Vec::from_iter(state.topology.map(|(it, origin)| Row::new("Topology", topology(it), origin)));
+        let mut rows =
+            Vec::from_iter(state.topology.map(|(it, origin)| Row::new("Topology", topology_name(it), origin)));
         if let Some(it) = state.index_buffer {
             let mut parts = Vec::from_iter((it.width > 0).then(|| format!("{}-bit", 8 * it.width)));
             parts.push(format!("offset {}", it.offset));
@@ -123,7 +130,7 @@ impl Sources<'_> {
     }
 }
 
-fn topology(topology: Topology) -> String {
+pub fn topology_name(topology: Topology) -> String {
     let name = match topology {
         Topology::Points => "points",
         Topology::Lines => "lines",

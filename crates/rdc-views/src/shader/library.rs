@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 use rdc_core::{Capture, ResourceId, state};
 
-use super::{Entry, Reflection, Resource, Shaders, reflect};
+use super::{Entry, Reflection, Shaders, reflect};
 
 pub struct Library {
     pub shaders: Shaders,
@@ -34,22 +34,5 @@ impl Library {
             })
         });
         Some(reflection.clone())
-    }
-
-    /// Each stage that declares `binding`, with its declaration and the element of it that the binding is.
-    pub fn readers(
-        &self,
-        capture: &Capture,
-        shaders: &[state::Shader],
-        binding: &state::Binding,
-    ) -> Vec<(state::Stage, Resource, u32)> {
-        let reader = |shader: &state::Shader| {
-            let reflection = self.reflection(capture, shader)?;
-            let element = |resource: &Resource| resource.element(capture.api(), shader.stage, binding);
-            let declared = reflection.resources.iter().filter_map(|resource| Some((resource, element(resource)?)));
-            let (resource, element) = declared.min_by_key(|(resource, _)| !resource.is_used)?;
-            Some((shader.stage, resource.clone(), element))
-        };
-        shaders.iter().filter_map(reader).collect()
     }
 }

@@ -17,7 +17,7 @@ pub use container::{Container, TextureFile};
 pub use picture::{Display, Picture};
 use rdc_core::{
     Capture,
-    contents::{ImageIndex, Texture},
+    contents::{Image, ImageIndex, Texture},
     format::Format,
 };
 use serde::{Deserialize, Serialize};
@@ -56,13 +56,11 @@ pub struct Surface<'a> {
 impl Surface<'_> {
     /// An image at the frame's start, or `None` if the capture holds none of it.
     pub fn at_start(capture: &Capture, texture: &Texture, index: ImageIndex) -> rdc_core::Result<Option<Self>> {
-        Ok(texture.image(capture, index)?.map(|image| Self {
-            format: image.format,
-            width: image.width,
-            height: image.height,
-            bytes: image.bytes.into(),
-            is_bottom_up: texture.is_bottom_up,
-        }))
+        Ok(texture.image(capture, index)?.map(|image| Self::of(texture, image)))
+    }
+
+    pub fn of(texture: &Texture, Image { format, width, height, bytes, .. }: Image) -> Self {
+        Self { format, width, height, bytes: bytes.into(), is_bottom_up: texture.is_bottom_up }
     }
 
     /// Upright RGBA with the stored values: 8-bit ones unchanged, no sRGB conversion, floats clamped, depth in grey.

@@ -48,6 +48,16 @@ impl Picture {
 }
 
 impl Display {
+    /// What to show at first. Alpha is seldom coverage and often 0, and a lone channel reads best in grey.
+    pub fn first_channels(format: Format) -> [bool; 4] {
+        let has_more = format.has(Channel::Green) || format.has(Channel::Blue);
+        match [Channel::Red, Channel::Depth, Channel::Alpha].map(|channel| format.has(channel)) {
+            [true, ..] | [_, true, _] if !has_more => [true, false, false, false],
+            [.., true] if !has_more && !format.has(Channel::Luminance) => [false, false, false, true],
+            _ => [true, true, true, false],
+        }
+    }
+
     /// What red, green, blue and alpha show.
     fn sources<'a>(&self, samplers: &'a [Sampler<'a>]) -> [Option<&'a Sampler<'a>>; 4] {
         use Channel::*;

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
 use rdc_core::{
+    Api,
     contents::Contents,
     frame::{Eid, Frame, Kind},
     state::{Stage, States},
@@ -81,7 +82,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         output::json(&answer)?;
     } else {
         print(&answer.report, args.unused)?;
-        answer.constants.iter().try_for_each(print_constants)?;
+        answer.constants.iter().try_for_each(|constants| print_constants(capture.api(), constants))?;
     }
     if let Some(first) = frame.provisional_after().filter(|&first| eid > first) {
         output::tell(format_args!(
@@ -116,10 +117,10 @@ fn cells(row: &Row) -> Vec<String> {
     vec![format!("{} {name}", if row.changed { '*' } else { ' ' }), value, set_by]
 }
 
-fn print_constants(Constants { stage, blocks }: &Constants) -> Result<()> {
+fn print_constants(api: Api, Constants { stage, blocks }: &Constants) -> Result<()> {
     for block in blocks {
         let slot = if block.slot.is_empty() { String::new() } else { format!(" ({})", block.slot) };
-        heading(format_args!("{} constants: {}{slot}", stage.name(), block.name))?;
+        heading(format_args!("{} constants: {}{slot}", stage.name_in(api), block.name))?;
         let mut rows = Vec::new();
         flatten(&block.constants, 1, &mut rows);
         output::table(&[], rows)?;

@@ -13,7 +13,7 @@ const KEYS: &[(&str, &str)] = &[
     ("j k", "Next and previous draw, dispatch, clear or copy"),
     ("1–9", "Show a panel"),
     ("m", "Measure"),
-    ("w", "Go to the previous writer of a texture"),
+    ("w", "Go to the previous writer of a texture or buffer"),
     ("↑ ↓ PgUp PgDn Home End", "Move in a list"),
     ("← →", "Close and open a row, or move a pane's bar"),
     ("Enter", "Follow the link in a row"),

@@ -7,7 +7,7 @@ pub fn view(session: Session, name: String, api: String) -> View {
     document().set_title(&format!("{name} – rdscope"));
     session.app.session.set(Some(session));
     share::opened(session);
-    let panes = split("main", Axis::Row, 0.36, navigator::view(session), panels(session));
+    let panes = split("main", Axis::Row, 0.3, navigator::view(session), panels(session));
     (top_bar::view(session, name, api), tags::main().class("workspace").children(panes)).into()
 }
 

@@ -24,8 +24,7 @@ impl Job for Develop {
         let Texels { format, width, height, is_bottom_up, .. } = self.texels;
         let format = Format::from_vulkan(format).ok_or_else(|| format!("there is no decoder for format {format}"))?;
         let surface = Surface { format, width, height, bytes: self.bytes.into_vec().into(), is_bottom_up };
-        // A target's alpha is seldom coverage, and is often 0.
-        let channels = if format.has_depth() { [true, false, false, false] } else { [true, true, true, false] };
+        let channels = Display::first_channels(format);
         let picture = surface.decompressed()?.picture(&Display { channels, ..Display::default() })?;
         Ok((Picture { width, height, rgba: picture.rgba.into() }, format.to_string()))
     }

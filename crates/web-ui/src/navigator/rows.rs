@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rdc_core::frame::{Action, Part, Work};
-use rdc_views::{call, events};
+use rdc_views::call;
 
 use super::listing::{Fold, Folds, Listed, Listing, Show, fold, neighbour};
 use crate::prelude::*;
@@ -74,7 +74,7 @@ pub fn plain_row(open: &Open, eid: Eid) -> Row {
         depth: 0,
         fold: None,
         kind: action.map_or("call", |action| action.kind.name()).into(),
-        name: text::printable(&events::name(open.capture, frame, eid).unwrap_or_default()).to_string(),
+        name: open.short_name(eid),
         arguments: arguments(open, eid, action),
         bookmark: open.bookmark(eid),
     }

@@ -1,7 +1,7 @@
 //! The open capture's replay in the sidecar: brought up by itself, and again after a lost connection.
 
 use futures_channel::oneshot;
-use rdc_core::Progress;
+use rdc_core::{Api, Progress};
 use rdc_protocol::{CaptureKey, Command, Device, Note, Reply, Subresource, Targets, Texels};
 
 use super::{Connection, Link, Replies, unexpected, upload::upload};
@@ -45,7 +45,7 @@ impl Replay {
     }
 
     pub(crate) fn attach(self, session: Session) {
-        if !session.extent.get_untracked().is_replayable {
+        if !matches!(session.extent.get_untracked().api, Api::Vulkan | Api::Gl) {
             return self.set(Status::Unsupported);
         }
         let key = create_signal(None);

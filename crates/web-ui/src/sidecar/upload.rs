@@ -9,7 +9,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::File;
 
 use super::{Connection, Replies, unexpected};
-use crate::prelude::*;
+use crate::{prelude::*, worker::CHANGED};
 
 const PIECES_IN_FLIGHT: usize = 8;
 
@@ -29,7 +29,7 @@ pub async fn upload(
         while offset < total && in_flight.len() < PIECES_IN_FLIGHT {
             let end = total.min(offset + MAX_PIECE_BYTES as u64);
             let piece = file.slice_with_f64_and_f64(offset as f64, end as f64).map_err(Failure::thrown)?;
-            let bytes = Uint8Array::new(&JsFuture::from(piece.array_buffer()).await.map_err(Failure::thrown)?);
+            let bytes = Uint8Array::new(&JsFuture::from(piece.array_buffer()).await.map_err(|_| format!("the file cannot be read: {CHANGED}"))?);
             in_flight.push_back(connection.send(Command::Piece { capture: capture.clone(), offset }, &bytes.to_vec()));
             offset = end;
         }

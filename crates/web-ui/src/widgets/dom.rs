@@ -43,6 +43,12 @@ pub fn listen<E: JsCast>(target: &EventTarget, name: &'static str, handler: impl
 /// The inner width and height of an element, in CSS pixels. Both are 0 until it is on the page.
 pub fn watch_size(node: NodeRef) -> ReadSignal<(f64, f64)> {
     let size = create_signal((0.0, 0.0));
+    report_size(node, size);
+    *size
+}
+
+/// Keeps `size` at that of an element, for as long as the current scope lives.
+pub fn report_size(node: NodeRef, size: Signal<(f64, f64)>) {
     on_mount(move || {
         let Some(element) = node.try_get().map(JsCast::unchecked_into::<Element>) else { return };
         let measured = element.clone();
@@ -56,7 +62,6 @@ pub fn watch_size(node: NodeRef) -> ReadSignal<(f64, f64)> {
             drop(listener);
         });
     });
-    *size
 }
 
 /// A setting that the browser keeps between visits, where it allows that.

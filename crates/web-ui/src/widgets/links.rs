@@ -1,5 +1,6 @@
 //! Links to events, chunks and resources. Back and Forward work on them.
 
+use rdc_core::state::Use;
 use sycamore::web::tags::HtmlA;
 use web_sys::MouseEvent;
 
@@ -29,4 +30,10 @@ pub fn chunk_link(session: Session, chunk: u32, label: impl Into<View>) -> View 
 pub fn resource_link(session: Session, resource: ResourceId, name: impl Into<View>) -> View {
     let link = link(name, move || session.select_resource(resource, Panel::Resources));
     link.class("resource-link").title(format!("Resource {resource}")).into()
+}
+
+/// Steps to the last event that wrote a resource.
+pub fn previous_write(session: Session, Use { eid, role }: Use) -> View {
+    let step = button(format!("Previous write: {eid}"), move || session.select_event(eid)).attr("data-key", "w");
+    step.title(format!("The last event before this one that writes it: {} (w)", role.name())).into()
 }

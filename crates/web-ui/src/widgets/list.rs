@@ -8,6 +8,7 @@ use std::{
 use sycamore::web::tags::HtmlDiv;
 use web_sys::{Element, KeyboardEvent, WheelEvent};
 
+use super::dom::report_size;
 use crate::prelude::*;
 
 /// `--row` in the style sheet.
@@ -31,6 +32,7 @@ pub struct List {
     bar: Signal<f64>,
     /// Of the area that shows rows.
     height: ReadSignal<f64>,
+    size: Signal<(f64, f64)>,
     has_header: Signal<bool>,
     on_pick: Signal<Option<Rc<dyn Fn(u32, bool)>>>,
     scroller: NodeRef,
@@ -64,7 +66,7 @@ impl List {
     pub fn new(count: impl Fn() -> u32 + 'static) -> Self {
         static LISTS: AtomicU32 = AtomicU32::new(0);
         let (count, scroller, top) = (create_selector(count), create_node_ref(), create_signal(0.0));
-        let (size, has_header) = (watch_size(scroller), create_signal(false));
+        let (size, has_header) = (create_signal((0.0, 0.0)), create_signal(false));
         let height = create_selector(move || (size.get().1 - if has_header.get() { ROW } else { 0.0 }).max(0.0));
         let visible = create_selector(move || {
             let top = f64::min(top.get(), (f64::from(count.get()) * ROW - height.get()).max(0.0));
@@ -73,7 +75,7 @@ impl List {
         });
         let (cursor, bar, on_pick) = (create_signal(None), create_signal(0.0), create_signal(None));
         let id = LISTS.fetch_add(1, Ordering::Relaxed);
-        Self { count, cursor, visible, top, bar, height, has_header, on_pick, scroller, id }
+        Self { count, cursor, visible, top, bar, height, size, has_header, on_pick, scroller, id }
     }
 
     /// `picked` is told each row that the user moves to, and whether that was by a click.
@@ -137,6 +139,9 @@ impl List {
         fill: impl Fn(u32, HtmlDiv) -> HtmlDiv + 'static,
     ) -> HtmlDiv {
         self.has_header.set(header.is_some());
+        // A list can be given one element after another, as when its columns change.
+        report_size(self.scroller, self.size);
+        on_mount(move || self.follow_bar());
         let row_id = move |index| format!("row-{}-{index}", self.id);
         let row = move |index: u32| -> View {
             let element = el("row").id(row_id(index)).on(on::click, move |_| self.pick(index, true));

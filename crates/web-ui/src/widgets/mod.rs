@@ -17,7 +17,7 @@ pub use dialog::dialog;
 pub use dom::{Styled, el, listen, remembered, sleep, txt, watch_size};
 pub use download::{copy_text, download, download_blob};
 pub use image::{Picture, image_view, paint};
-pub use links::{chunk_link, event_link, link, resource_link};
+pub use links::{chunk_link, event_link, link, previous_write, resource_link};
 pub use list::{List, Window};
 pub use loaded::{Loaded, load};
 pub use split::{Axis, split};

@@ -11,7 +11,7 @@ pub use open::{Index, Open, Peek, Peeked, Settle};
 use rdc_core::Progress;
 pub use remote::Remote;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-pub use source::FileHandle;
+pub use source::{CHANGED, FileHandle};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::DedicatedWorkerGlobalScope;
 

@@ -3,14 +3,15 @@
 use std::{any::Any, cell::RefCell, rc::Rc};
 
 use rdc_core::{
-    Api, Capture, Container,
+    Capture, Container,
     frame::{Eid, Frame, Readbacks},
     resources::Resources,
 };
 use rdc_views::{
     archive::{self, Member},
-    extras,
+    events, extras,
     outline::{self, Pass},
+    text,
 };
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +58,23 @@ impl Open {
         self.cached(|| outline::passes(self.capture, self.frame, &self.resources()))
     }
 
+    /// The one of [`passes`](Self::passes) that holds an event.
+    pub fn pass_at(&self, eid: Eid) -> Option<Pass> {
+        let passes = self.passes();
+        passes
+            .get(passes.partition_point(|pass| *pass.events.end() < eid))
+            .filter(|pass| pass.events.contains(&eid))
+            .cloned()
+    }
+
+    /// What a list calls an event: a D3D call goes without its interface, which would fill the column.
+    pub fn short_name(&self, eid: Eid) -> String {
+        let name = events::name(self.capture, self.frame, eid).unwrap_or_default();
+        let is_call = self.frame.action(eid).is_none_or(|action| action.label.is_none());
+        let method = name.split_once("::").filter(|(interface, _)| is_call && interface.starts_with("ID"));
+        text::printable(method.map_or(&name, |(_, method)| method)).to_string()
+    }
+
     /// The text of an event's bookmark, if it has one.
     pub fn bookmark(&self, eid: Eid) -> Option<String> {
         let bookmarks = self.cached(|| extras::bookmarks(self.capture.container()).unwrap_or_default());
@@ -69,7 +87,7 @@ impl Open {
         Extent {
             last_eid: frame.last_eid(),
             chunks: capture.chunk_count(),
-            is_replayable: matches!(capture.api(), Api::Vulkan | Api::Gl),
+            api: capture.api(),
             wants_readbacks: !frame.wanted().is_empty(),
             is_settled: false,
         }

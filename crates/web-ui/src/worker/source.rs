@@ -7,7 +7,7 @@ use rdc_core::{Source, SourceError};
 use serde::{Deserialize, Serialize};
 use web_sys::{File, FileReaderSync};
 
-use super::Failure;
+pub const CHANGED: &str = "it was changed, moved or deleted while it was open. Open it again";
 
 /// Each read is a round trip to the browser's own process, so a short one fetches more: the first of these after a
 /// jump, and twice as much each time that reading goes straight on, up to the second.
@@ -34,10 +34,9 @@ impl FileHandle {
     fn fetch(&self, start: u64, end: u64) -> Result<Fetched, SourceError> {
         let slice = self.0.slice_with_f64_and_f64(start as f64, end as f64);
         let bytes = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
-        let bytes = Uint8Array::new(&bytes.map_err(|error| SourceError(Failure::thrown(error).0))?.into());
-        if u64::from(bytes.length()) != end - start {
-            return Err(SourceError("it changed while it was open".into()));
-        }
+        // A browser refuses to read a file whose size or time is no longer what it was when it was given.
+let bytes = bytes.map(|bytes| Uint8Array::new(&bytes)).ok().filter(|bytes| u64::from(bytes.length()) == end - start);
+let bytes = bytes.ok_or_else(|| SourceError(CHANGED.into()))?;
         Ok(Fetched { file: self.0.clone(), start, end, bytes })
     }
 }

@@ -47,7 +47,7 @@ impl Tracker for Gl {
         settings::apply(&mut self.settings.by(origin), &call);
         if let Some(state) = snapshot(capture, origin.chunk) {
             self.programs.restore(&state, origin);
-            self.vertices.restore(&state);
+            self.vertices.restore(&state, origin);
             self.bindings.restore(&state, origin);
             self.framebuffers.restore(&state, origin);
             settings::restore(&mut self.settings.by(origin), &state);

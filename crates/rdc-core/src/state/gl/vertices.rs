@@ -71,6 +71,7 @@ pub struct Vertices {
     /// Old captures have an ID for the default array.
     default: ResourceId,
     bound: ResourceId,
+    bound_by: Origin,
     last_draw: Option<(GLdrawmode, GLenum, Origin)>,
     restarts: bool,
     restarts_at_greatest: bool,
@@ -107,7 +108,7 @@ impl Vertices {
             Call::InitialContents(c) if c.kind == GLNamespace::VertexArray && c.vertex_array.valid => {
                 self.edit(c.id).restore(&c.vertex_array, origin);
             }
-            Call::GlBindVertexArray(c) => self.bound = c.array,
+            Call::GlBindVertexArray(c) => (self.bound, self.bound_by) = (c.array, origin),
             Call::GlEnableVertexArrayAttribEXT(c) => self.edit(c.array).attribute(c.index, origin).1 = true,
             Call::GlDisableVertexArrayAttribEXT(c) => self.edit(c.array).attribute(c.index, origin).1 = false,
             Call::GlVertexArrayElementBuffer(c) => self.edit(c.array).indices = (c.buffer, origin),
@@ -153,8 +154,8 @@ impl Vertices {
         }
     }
 
-    pub fn restore(&mut self, state: &GLRenderState) {
-        self.bound = state.vertex_array;
+    pub fn restore(&mut self, state: &GLRenderState, origin: Origin) {
+        (self.bound, self.bound_by) = (state.vertex_array, origin);
         self.restarts = state.primitive_restart;
         self.restarts_at_greatest = state.primitive_restart_fixed_index;
         self.restart_index = state.primitive_restart_index;
@@ -173,16 +174,22 @@ impl Vertices {
         state.restart_index = greatest.or(self.restarts.then_some(self.restart_index));
 
         let Some(array) = self.arrays.get(self.bound.non_null().unwrap_or(self.default)) else { return };
-        let (buffer, origin) = array.indices;
+        let later = |set: Origin| if set.eid < self.bound_by.eid { self.bound_by } else { set };
+        let (buffer, origin) = (array.indices.0, later(array.indices.1));
         state.index_buffer = buffer.non_null().map(|buffer| IndexBuffer { buffer, offset: 0, width, origin });
         for (attribute, _) in array.attributes.values().filter(|(_, is_enabled)| *is_enabled) {
             let divisor =
                 array.buffers.get(&attribute.slot).map(|(_, divisor)| *divisor).filter(|&divisor| divisor > 0);
             let name = state.programs.first().and_then(|program| program.inputs.get(&attribute.location)).cloned();
-            state.attributes.push(Attribute { name, divisor, ..attribute.clone() });
+            state.attributes.push(Attribute { name, divisor, origin: later(attribute.origin), ..attribute.clone() });
         }
         let is_read = |it: &VertexBuffer| !it.buffer.is_null() && state.attributes.iter().any(|by| by.slot == it.slot);
-        state.vertex_buffers = array.buffers.values().map(|(buffer, _)| *buffer).filter(is_read).collect();
+        state.vertex_buffers = array
+            .buffers
+            .values()
+            .map(|(it, _)| VertexBuffer { origin: later(it.origin), ..*it })
+            .filter(is_read)
+            .collect();
     }
 
     pub fn weight(&self) -> usize {

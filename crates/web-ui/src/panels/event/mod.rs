@@ -58,9 +58,8 @@ impl Query for Describe {
         let eid = if self.chunk.is_some() { first_event() } else { Some(self.eid) };
         let name = |eid| text::printable(&events::name(capture, frame, eid).unwrap_or_default()).to_string();
         let mut path: Vec<_> = frame.ancestors(eid.unwrap_or(0)).map(|around| (around.eid, name(around.eid))).collect();
-        let passes = open.passes();
-        let pass = eid.and_then(|eid| passes.iter().find(|pass| pass.events.contains(&eid)));
-        path.extend(pass.map(|pass| (*pass.events.start(), pass.name.clone())));
+        let pass = eid.and_then(|eid| open.pass_at(eid));
+        path.extend(pass.map(|pass| (*pass.events.start(), pass.name)));
         path.sort_by_key(|(eid, _)| *eid);
         let (clock, header) = (container.header.time_base, &chunk.header);
         let modules = || open.cached(|| Modules::read(container).unwrap_or_default());

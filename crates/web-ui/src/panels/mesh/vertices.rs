@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use rdc_core::{frame::Work, state::Stage};
-use rdc_views::mesh::{Mesh, Provenance, Table};
+use rdc_views::{
+    mesh::{Mesh, Provenance, Table},
+    pipeline::topology_name,
+};
 
 use super::{
     Chosen,
@@ -50,7 +53,7 @@ impl Query for Describe {
     fn answer(self, open: &Open) -> Result<Self::Answer> {
         Ok(mesh(open, self.0).map_err(String::from).map(|mesh| {
             let (draw, count) = (mesh.draw, text::count(mesh.draw.vertices.into()));
-            let topology = mesh.topology.map(|topology| format!(", {topology:?}")).unwrap_or_default();
+            let topology = mesh.topology.map(|topology| format!(", {}", topology_name(topology))).unwrap_or_default();
             let mut buffers: Vec<_> = mesh.attributes.iter().filter_map(|it| it.buffer.non_null()).collect();
             buffers.extend(mesh.index_buffer().and_then(|indices| indices.buffer.non_null()));
             buffers.sort();
@@ -121,7 +124,7 @@ pub fn view(session: Session, modes: View) -> View {
                 View::from(tags::label().children(("Instance", instances.bind(bind::valueAsNumber, instance), of)))
             }),
             (!names.is_empty())
-                .then(|| View::from(tags::label().children(("Draw", choice("Position", names, position))))),
+                .then(|| View::from(tags::label().children(("Position", choice("Position", names, position))))),
             el("buffers").children(summary.buffers.into_iter().map(buffer).collect::<Vec<View>>()),
         )))
     };

@@ -44,6 +44,8 @@ struct Shape {
     indices: Vec<u64>,
     /// The least and the greatest of each coordinate.
     bounds: [(f64, f64); 3],
+    /// Of the sphere round the middle of the bounds that holds every point.
+    diameter: f64,
 }
 
 impl Shape {
@@ -54,12 +56,18 @@ impl Shape {
             let values = points.iter().map(|point: &[f64; 3]| point[axis]).filter(|value| value.is_finite());
             values.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
         });
+        let from_middle = |point: &[f64; 3]| {
+            (0..3).map(|axis| (point[axis] - bounds[axis].0.midpoint(bounds[axis].1)).powi(2)).sum::<f64>()
+        };
+        let diameter =
+            2.0 * points.iter().map(from_middle).filter(|square| square.is_finite()).fold(0.0, f64::max).sqrt();
         let edges = model.edges.as_chunks().0.as_chunks().0.iter();
         Self {
             points,
             edges: edges.map(|edge| edge.map(|end| u32::from_le_bytes(end) as usize)).collect(),
             indices: model.indices.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect(),
             bounds,
+            diameter,
         }
     }
 
@@ -77,8 +85,7 @@ impl Shape {
         let pen: CanvasRenderingContext2d = pen.unchecked_into();
         _ = pen.scale(density, density);
 
-        let diameter = self.bounds.iter().map(|(least, most)| (most - least).powi(2)).sum::<f64>().sqrt();
-        let scale = 0.92 * camera.zoom * size.0.min(size.1) / if diameter > 0.0 { diameter } else { 1.0 };
+        let scale = 0.92 * camera.zoom * size.0.min(size.1) / if self.diameter > 0.0 { self.diameter } else { 1.0 };
         let turn = camera.turn();
         let place = |at: usize| {
             let (x, y) =

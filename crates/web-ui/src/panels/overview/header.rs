@@ -25,7 +25,7 @@ impl Header {
 
     /// All of it, for the time in which the frame is read.
     pub fn card(&self) -> View {
-        el("card").children((self.image(), facts(self.facts()), self.sections())).into()
+        el("header-card").children((self.image(), facts(self.facts()), self.sections())).into()
     }
 
     pub(super) fn facts(&self) -> [(&'static str, View); 4] {

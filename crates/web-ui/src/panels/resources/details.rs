@@ -11,7 +11,8 @@ pub fn view(session: Session, id: ResourceId) -> View {
 }
 
 fn about(session: Session, description: &Description) -> View {
-    let Description { row, creation: (call, arguments), parent, children, more_children, viewer } = description;
+    let Description { row, creation: (call, arguments), parent, children, more_children, is_memory, viewer } =
+        description;
     let linked = |(id, name): &(ResourceId, String)| resource_link(session, *id, name.clone());
     let size = |bytes| format!("{} ({} bytes)", text::bytes(bytes), text::count(bytes)).into();
     let creation = (chunk_link(session, row.chunk, call.clone()), txt("muted", format!(" {arguments}")));
@@ -28,7 +29,7 @@ fn about(session: Session, description: &Description) -> View {
         ("Shape", row.shape.clone().map(View::from)),
         ("Size", row.bytes.map(size)),
         ("Part of", parent.as_ref().map(linked)),
-        ("Parts", children.map(View::from)),
+        (if *is_memory { "Holds" } else { "Views" }, children.map(View::from)),
         ("Created by", Some(creation.into())),
         ("Contents", open),
     ];
@@ -60,13 +61,7 @@ fn uses(session: Session, id: ResourceId) -> View {
     });
 
     let previous = move || match place().previous_write {
-        Some(Use { eid, role }) => {
-            let step = button(format!("Previous write: {eid}"), move || session.select_event(eid));
-            View::from(
-                step.title(format!("The last event before this one that writes it: {} (W)", role.name()))
-                    .attr("data-key", "w"),
-            )
-        }
+        Some(write) => previous_write(session, write),
         None => txt("muted", format!("No write before event {}", session.eid.get())).into(),
     };
     let count =
@@ -85,12 +80,18 @@ fn uses(session: Session, id: ResourceId) -> View {
         Column::text("Access", "56px"),
         Column::text("As", "minmax(80px, 2fr)"),
         Column::text("Call", "minmax(80px, 3fr)"),
-        Column::text("Markers", "minmax(60px, 3fr)"),
+        Column::text("Under", "minmax(60px, 3fr)"),
     ];
     let cells = move |(it, call, markers): (Use, String, String)| {
         let access = if it.role.is_write() { txt("warn", "write") } else { txt("", "read") };
         vec![it.eid.to_string().into(), access.into(), it.role.name().into(), call.into(), txt("muted", markers).into()]
     };
     let table = table(list, "Uses", columns, None, move |index| rows.get(index).map(cells).unwrap_or_default());
-    el("stack uses").children((toolbar, cut, rows.0.marking(table))).into()
+    let is_unused = create_selector(move || located.get().is_some_and(|place| place.count == 0));
+    let none = move || {
+        let verb = if writes_only.get() { "writes" } else { "reads or writes" };
+        is_unused.get().then(|| empty(format!("No event of this frame {verb} it.")))
+    };
+    let table = table.bool_attr("hidden", move || is_unused.get());
+    el("stack uses").children((toolbar, cut, none, rows.0.marking(table))).into()
 }

@@ -4,13 +4,13 @@ use std::{cell::RefCell, ops::Range};
 
 use rdc_core::state::Use;
 use rdc_views::{
-    call, events,
+    call,
     inventory::{self, Row, Total},
 };
 
 use crate::prelude::*;
 
-/// Of a resource's views, or the buffers in a memory object, so many are linked.
+/// Of a resource's views, or of what lies in a memory object, so many are linked.
 const CHILDREN: usize = 50;
 
 pub fn register(registry: &mut Registry) {
@@ -129,6 +129,7 @@ pub struct Description {
     pub parent: Option<(ResourceId, String)>,
     pub children: Vec<(ResourceId, String)>,
     pub more_children: usize,
+    pub is_memory: bool,
     /// The panel that shows what is in it.
     pub viewer: Option<(Panel, ResourceId)>,
 }
@@ -155,6 +156,7 @@ impl Query for Describe {
             parent: row.parent.map(named),
             children: children.by_ref().take(CHILDREN).map(|child| named(child.id)).collect(),
             more_children: children.count(),
+            is_memory: contents.residents(id).next().is_some(),
             viewer,
         })
     }
@@ -213,8 +215,8 @@ impl Query for Uses {
 
     fn answer(self, open: &Open) -> Result<Self::Answer> {
         let row = |it: &Use| {
-            let name = events::name(open.capture, open.frame, it.eid).unwrap_or_default();
-            (*it, name.into(), open.frame.markers(it.eid).join(" › "))
+            let markers = open.pass_at(it.eid).map_or_else(|| open.frame.markers(it.eid).join(" › "), |pass| pass.name);
+            (*it, open.short_name(it.eid), text::printable(&markers).to_string())
         };
         Ok(self.0.uses(open).iter().skip(self.1.start as usize).take(self.1.len()).map(row).collect())
     }

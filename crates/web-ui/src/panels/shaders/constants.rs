@@ -22,7 +22,7 @@ pub fn view(session: Session, stage: Stage, filter: Signal<String>) -> View {
     let blocks = load(move || ask_current(session, session.eid.get(), move |at| GetConstants(stage, at), wanted));
     blocks.view(move |blocks| {
         if blocks.is_empty() {
-            return empty("This shader has no constants.");
+            return empty("This shader reads no constants.");
         }
         let caveats = blocks.iter().flat_map(|(block, _)| {
             block.caveats.iter().map(|caveat| notice((tags::b().children(format!("{}: ", block.name)), caveat.clone())))

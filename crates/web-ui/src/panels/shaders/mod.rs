@@ -66,9 +66,11 @@ fn browser(session: Session, all: Rc<Vec<(Key, String)>>) -> View {
     let running = create_selector(move || shown.get().filter(|key| bound.with(|bound| bound.contains(key)))?.stage);
 
     let stages = move || {
+        let (api, running) = (session.extent.get_untracked().api, running.get());
         let tab = |stage: Stage| -> View {
-            let tab = button(stage.name(), move || batch(|| (chosen.stage.set(stage), chosen.pinned.set(None)).0));
-            tab.attr("role", "tab").flag("aria-selected", move || running.get() == Some(stage)).into()
+            let tab =
+                button(stage.name_in(api), move || batch(|| (chosen.stage.set(stage), chosen.pinned.set(None)).0));
+            tab.attr("role", "tab").flag("aria-selected", move || running == Some(stage)).into()
         };
         bound.get_clone().iter().filter_map(|key| key.stage).map(tab).collect::<Vec<_>>()
     };

@@ -44,7 +44,7 @@ impl Query for ListShaders {
 
     fn answer(self, open: &Open) -> Result<Self::Answer> {
         let item = |&shader::Shader { resource, stage, language, .. }: &shader::Shader| {
-            let kind = stage.map_or(language.name(), Stage::name);
+            let kind = stage.map_or(language.name(), |stage| stage.name_in(open.capture.api()));
             (Key { resource, stage }, format!("{} ({kind})", open.resources().name(resource)))
         };
         Ok(open.library().shaders.all().iter().map(item).collect())

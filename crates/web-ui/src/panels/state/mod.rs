@@ -62,6 +62,7 @@ pub fn view(session: Session) -> View {
         checkbox("Show unused", filter.with_unused),
         el("grow"),
         tags::span().class("compared").children(compared),
+        txt("muted set-by-title", "Set by"),
     ));
     let body = report.view(move |report| {
         View::from_dynamic(move || match &*report {
@@ -108,13 +109,18 @@ fn row(session: Session, row: &Row, panel: Panel) -> View {
         .was
         .as_deref()
         .map_or_else(View::new, |was| (" ", txt("muted was", format!("was {}", printable(was)))).into());
-    let set_by = match row.set_by.eid {
+    let set_by: View = match row.set_by.eid {
         Some(eid) => {
             link(eid.to_string(), move || session.go(|at| (at.eid, at.chunk, at.panel) = (eid, None, Panel::Event)))
                 .title(format!("Set by event {eid}"))
                 .into()
         }
-        None => chunk_link(session, row.set_by.chunk, "start"),
+        None => link("start", {
+            let chunk = row.set_by.chunk;
+            move || session.select_chunk(chunk)
+        })
+        .title("Set before the frame")
+        .into(),
     };
     let class = match (row.changed, row.unused) {
         (true, false) => "changed",

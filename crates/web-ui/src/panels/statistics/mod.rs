@@ -1,9 +1,6 @@
 //! The statistics panel: the frame's totals, and the same by marker and by call.
 
-use rdc_views::{
-    analysis::{Region, Statistics, Totals},
-    events,
-};
+use rdc_views::analysis::{Region, Statistics, Totals};
 
 use crate::prelude::*;
 
@@ -25,9 +22,7 @@ pub fn register(registry: &mut Registry) {
 }
 
 fn statistics(open: &Open) -> Rc<Statistics> {
-    open.cached(|| {
-        Statistics::of(open.capture, open.frame, &open.contents(), &open.library())
-    })
+    open.cached(|| Statistics::of(open.capture, open.frame, &open.contents(), &open.library(), &open.passes()))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +32,7 @@ struct GetTotals;
 struct Summary {
     totals: Totals,
     regions: u32,
+    are_passes: bool,
     calls: Vec<(String, u64)>,
     /// How many the capture holds, and their bytes.
     textures: (u64, u64),
@@ -52,6 +48,7 @@ impl Query for GetTotals {
         Ok(Summary {
             totals: statistics.frame,
             regions: statistics.regions.len() as u32,
+            are_passes: !open.passes().is_empty(),
             calls: statistics.calls.clone(),
             textures: contents.textures().map(|it| it.bytes().unwrap_or(0)).fold((0, 0), add),
             buffers: contents.buffers().map(|it| it.size).fold((0, 0), add),
@@ -77,7 +74,10 @@ impl Query for GetRegions {
         if self.sort.is_descending {
             regions.reverse();
         }
-        let name = |region: &Region| events::name(open.capture, open.frame, region.eid).unwrap_or_default();
+        let name = |region: &Region| {
+            open.pass_at(region.eid)
+                .map_or_else(|| open.short_name(region.eid), |pass| format!("{}   {}", pass.name, pass.targets))
+        };
         let shown = regions.into_iter().skip(self.rows.start as usize).take(self.rows.len());
         Ok(shown.map(|region| (*region, text::printable(&name(region)).to_string())).collect())
     }
@@ -86,10 +86,11 @@ impl Query for GetRegions {
 pub fn view(session: Session) -> View {
     session.query(|| GetTotals).view(move |summary| {
         let by_marker = session.shared(|| ByMarker(create_signal(summary.regions > 0))).0;
-        let choices = tabs(vec![(true, "By marker".into()), (false, "By call".into())], by_marker);
+        let by = if summary.are_passes { "By pass" } else { "By marker" };
+        let choices = tabs(vec![(true, by.into()), (false, "By call".into())], by_marker);
         let totals = totals(&summary);
         let table = View::from_dynamic(move || match by_marker.get() {
-            true => untrack(|| regions(session, summary.regions)),
+            true => untrack(|| regions(session, &summary)),
             false => untrack(|| calls(summary.clone())),
         });
         View::from((totals, el("toolbar").children(choices), table))
@@ -103,7 +104,7 @@ fn totals(summary: &Summary) -> View {
     let it = &summary.totals;
     let counts =
         |all: &[(&'static str, u64)]| facts(all.iter().map(|&(name, count)| (name, text::count(count).into())));
-    let sized = |(count, bytes)| View::from(format!("{} in {}", text::bytes(bytes), text::count(count)));
+    let sized = |name, (count, bytes)| (format!("{name} ({})", text::count(count)), View::from(text::bytes(bytes)));
     let work = [
         ("Calls", it.calls),
         ("Draws", it.draws),
@@ -114,10 +115,10 @@ fn totals(summary: &Summary) -> View {
     let geometry =
         [("Vertices", it.vertices), ("Primitives", it.primitives), ("Draws of unknown size", it.unsized_draws)];
     let memory = facts([
-        ("Textures", sized(summary.textures)),
-        ("Buffers", sized(summary.buffers)),
-        ("Used by the frame", text::bytes(it.memory_bytes).into()),
-        ("Uploads", sized((it.uploads, it.upload_bytes))),
+        sized("Textures", summary.textures),
+        sized("Buffers", summary.buffers),
+        ("Used by the frame".into(), text::bytes(it.memory_bytes).into()),
+        sized("Uploads", (it.uploads, it.upload_bytes)),
     ]);
     let sections = (
         section("Work", counts(&work)),
@@ -128,7 +129,8 @@ fn totals(summary: &Summary) -> View {
     el("totals").children(sections).into()
 }
 
-fn regions(session: Session, count: u32) -> View {
+fn regions(session: Session, summary: &Summary) -> View {
+    let (count, title) = (summary.regions, if summary.are_passes { "Pass" } else { "Marker" });
     if count == 0 {
         return empty("This frame has no marker regions.");
     }
@@ -141,7 +143,7 @@ fn regions(session: Session, count: u32) -> View {
         }
     });
     let figures = FIGURES.iter().map(|(title, ..)| Column::number(*title, "88px"));
-    let columns = [Column::text("Marker", "minmax(160px, 1fr)")].into_iter().chain(figures).collect();
+    let columns = [Column::text(title, "minmax(160px, 1fr)")].into_iter().chain(figures).collect();
     let cells = move |index| {
         let Some((region, name)) = window.get(index) else { return Vec::new() };
         let depth = if sort.get().column == 0 { region.depth } else { 0 };

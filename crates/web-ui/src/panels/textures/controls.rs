@@ -36,7 +36,7 @@ impl Controls {
             layer: create_signal(part.layer),
             sample: create_signal(None),
             aspect: create_signal(if aspects.contains(&part.aspect) { part.aspect } else { aspects[0] }),
-            channels: create_signal([true, true, true, false]),
+            channels: create_signal(texture.format.map_or([true; 4], Display::first_channels)),
             range: [(); 2].map(|()| create_signal(String::new())),
             gamma: create_signal(false),
         }

@@ -112,17 +112,21 @@ fn identity((index, card): &(usize, Card)) -> (usize, ResourceId, [u32; 2], Opti
 /// Replay draws only those of the event: all the textures would keep it from the viewer.
 fn thumbnail(panel: Textures, card: &Card) -> View {
     let (session, mut of, is_used) = (panel.session, card.part, card.slot.is_some());
-    let when = create_selector(move || if is_used { panel.when() } else { When::Start });
+    let followed = is_used.then(|| panel.follow(of.resource));
+    let when = move || followed.map_or(Some(When::START), |(_, when)| when.get());
     if !is_used {
         let is_enough = |&mip: &u32| card.texture.size(mip)[..2].iter().any(|&side| side >= 2 * THUMBNAIL);
         of.mip = (0..card.texture.mips).rfind(is_enough).unwrap_or(0);
     }
-    let channels = if of.aspect == Aspect::Stencil { [false, true, false, false] } else { [true, true, true, false] };
     let picture = load(move || {
-        let (when, worker) = (when.get(), session.worker());
-        let pixels = pixels::fetch(session, Wanted { when, of });
+        let (worker, fetching) =
+            (session.worker(), when().map(|when| (when, pixels::fetch(session, Wanted { when, of }))));
         async move {
+            let Some((when, pixels)) = fetching else { return std::future::pending().await };
             let Some(pixels) = pixels.await? else { return Ok(None) };
+            let is_stencil = of.aspect == Aspect::Stencil;
+            let channels =
+                if is_stencil { [false, true, false, false] } else { Display::first_channels(pixels.format) };
             let display = Display { channels, fit: Some(THUMBNAIL), ..Display::default() };
             Ok(Some((when, worker.ask(Draw(pixels, display)).await?)))
         }
@@ -136,8 +140,18 @@ fn thumbnail(panel: Textures, card: &Card) -> View {
                 let node = create_node_ref();
                 let canvas = tags::canvas().r#ref(node);
                 paint(node.get().unchecked_ref(), picture);
-                let label = if let When::After(eid) = when { format!("after {eid}") } else { "start".into() };
-                (canvas, txt("badge", label)).into()
+                let when = *when;
+                let badge = move || match when {
+                    _ if followed
+                        .and_then(|(history, _)| history.get())
+                        .is_some_and(|history| history.outdates(when)) =>
+                    {
+                        txt("badge warn", "out of date")
+                    }
+                    When::START => txt("badge", "start"),
+                    When::Stored(eid) | When::After(eid) => txt("badge", format!("after {eid}")),
+                };
+                (canvas, badge).into()
             }
         },
     };

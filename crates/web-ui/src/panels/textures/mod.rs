@@ -11,7 +11,7 @@ use rdc_protocol::Subresource;
 
 use self::{
     pixels::When,
-    worker::{Card, Describe, UsedTextures},
+    worker::{Card, Describe, GetHistory, History, UsedTextures},
 };
 use crate::prelude::*;
 
@@ -26,7 +26,7 @@ struct Textures {
     session: Session,
     shows_all: Signal<bool>,
     filter: Signal<String>,
-    /// Pictures are from the frame's start, even where there is replay.
+    /// Pictures are from the frame's start, whatever has written them since.
     prefers_start: Signal<bool>,
     /// The image whose card was clicked.
     clicked: Signal<Option<Subresource>>,
@@ -34,9 +34,19 @@ struct Textures {
 
 impl Textures {
     /// It is tracked.
-    fn when(self) -> When {
-        let is_replayed = self.session.replay.absence().is_none() && !self.prefers_start.get();
-        if is_replayed { When::After(self.session.eid.get()) } else { When::Start }
+    fn is_replayed(self) -> bool {
+        self.session.replay.absence().is_none() && !self.prefers_start.get()
+    }
+
+    /// What has written a texture, and when its picture is to be from, once that is known.
+    fn follow(self, id: ResourceId) -> (Loaded<History>, ReadSignal<Option<When>>) {
+        let history = self.session.query(move || GetHistory(id, self.session.eid.get()));
+        let when = create_selector(move || match self.is_replayed() {
+            true => Some(When::After(self.session.eid.get())),
+            false if self.prefers_start.get() => Some(When::START),
+            false => Some(When::Stored(history.get()?.uploaded)),
+        });
+        (history, when)
     }
 }
 
@@ -51,18 +61,18 @@ pub fn view(session: Session) -> View {
     });
     let used = session.query(move || UsedTextures(session.eid.get()));
     let all = session.query(|| worker::AllTextures);
-    let asked = session.query(move || Describe(session.resource.get().unwrap_or_default(), session.eid.get()));
+    let asked = session.query(move || Describe(session.resource.get().unwrap_or_default()));
 
     // With no texture chosen, the viewer follows the event: its first target, or else the first that can be shown.
     let chosen = create_selector(move || {
         let (used, asked) = (used.get()?, asked.get()?);
-        if let Some((card, _)) = &*asked {
+        if let Some(card) = &*asked {
             let parts = panel.clicked.get().into_iter().chain(used.iter().map(|card| card.part));
             let mut parts = parts.filter(|part| Some(part.resource) == session.resource.get());
             let part = parts.next().filter(|part| part.resource == card.texture.id).unwrap_or(card.part);
             return Some(Card { part, ..card.clone() });
         }
-        let (all, is_replayed) = (all.get()?, panel.when() != When::Start);
+        let (all, is_replayed) = (all.get()?, panel.is_replayed());
         let listed = if panel.shows_all.get() { &all[..] } else { &[] };
         let mut cards = used.iter().chain(listed);
         let first = cards.clone().find(|card| is_replayed || card.has_contents).or(cards.next());

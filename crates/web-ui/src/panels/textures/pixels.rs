@@ -39,8 +39,14 @@ impl Pixels {
 /// When a picture is from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum When {
-    Start,
+    /// As the capture holds it at the frame's start, with the uploads up to an event.
+    Stored(Eid),
+    /// From replay.
     After(Eid),
+}
+
+impl When {
+    pub const START: Self = Self::Stored(0);
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +58,8 @@ pub struct Wanted {
 /// Decompressed. `None` if the capture does not hold it.
 pub fn fetch(session: Session, Wanted { when, of }: Wanted) -> impl Future<Output = Result<Option<Pixels>>> + 'static {
     let index = ImageIndex { mip: of.mip, layer: of.layer, sample: of.sample.unwrap_or(0) };
-    let stored = session.ask(Stored(of.resource, index));
+    let (When::Stored(eid) | When::After(eid)) = when;
+    let stored = session.ask(Stored(of.resource, index, eid));
     let replayed = if let When::After(eid) = when { Some(session.replay.texture(eid, Some(of))) } else { None };
     async move {
         let pixels = match replayed {
@@ -73,7 +80,7 @@ pub fn fetch(session: Session, Wanted { when, of }: Wanted) -> impl Future<Outpu
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored(ResourceId, ImageIndex);
+struct Stored(ResourceId, ImageIndex, Eid);
 
 impl Query for Stored {
     type Answer = Option<Pixels>;
@@ -81,7 +88,7 @@ impl Query for Stored {
     fn answer(self, open: &Open) -> Result<Option<Pixels>> {
         let contents = open.contents();
         let texture = contents.texture(self.0).ok_or("there is no such texture")?;
-        Ok(Surface::at_start(open.capture, texture, self.1)?.map(Pixels::from))
+        Ok(contents.image(open.capture, texture, self.1, self.2)?.map(|image| Surface::of(texture, image).into()))
     }
 }
 

@@ -1,13 +1,16 @@
 //! One image of a texture: when it is from, its picture, and the texel under the pointer.
 
-use rdc_core::format::{Channel, Value};
+use rdc_core::{
+    format::{Channel, Value},
+    state::Use,
+};
 use rdc_views::inventory;
 
 use super::{
     Pixels, Textures,
     controls::{Controls, number_box},
     pixels::{self, Draw, Extremes, Wanted, When},
-    worker::{Card, Describe},
+    worker::{Card, History},
 };
 use crate::{
     jobs::{self, textures::EncodePng},
@@ -21,12 +24,16 @@ pub fn view(panel: Textures, card: Card) -> View {
     let (session, texture) = (panel.session, Rc::new(card.texture));
     let (id, controls) = (texture.id, Controls::new(&texture, card.part));
     let own = texture.clone();
-    let wanted = create_selector(move || Wanted { when: panel.when(), of: controls.part(&own) });
+    let (history, when) = panel.follow(id);
+    let wanted = create_selector(move || Some(Wanted { of: controls.part(&own), when: when.get()? }));
     let own = texture.clone();
     let display = create_selector(move || controls.display(&own));
     let fetched: Fetched = load(move || {
-        let (when, pixels) = (wanted.get().when, pixels::fetch(session, wanted.get()));
-        async move { Ok((when, pixels.await?)) }
+        let fetching = wanted.get().map(|wanted| (wanted.when, pixels::fetch(session, wanted)));
+        async move {
+            let Some((when, pixels)) = fetching else { return std::future::pending().await };
+            Ok((when, pixels.await?))
+        }
     });
     let pixels = move || fetched.get().and_then(|fetched| fetched.1.clone());
     let picture = load(move || {
@@ -66,7 +73,7 @@ pub fn view(panel: Textures, card: Card) -> View {
         follow,
         button("Save PNG", save).disabled(move || picture_now().is_none()),
     ));
-    let is_replayed = create_selector(move || wanted.get().when != When::Start);
+    let is_replayed = create_selector(move || panel.is_replayed());
     let toolbar =
         el("toolbar").children((controls.part_view(&texture, is_replayed), controls.display_view(&texture, fit_range)));
 
@@ -74,6 +81,7 @@ pub fn view(panel: Textures, card: Card) -> View {
     let problem = create_selector(move || {
         let failed = |outcome: Option<Result<()>>| outcome.and_then(Result::err);
         let fetching = failed(fetched.outcome.get_clone().map(|outcome| outcome.map(drop)));
+        let fetching = fetching.or(failed(history.outcome.get_clone().map(|outcome| outcome.map(drop))));
         fetching.or(failed(picture.outcome.get_clone().map(|outcome| outcome.map(drop)))).or(trouble.get_clone())
     });
     let is_absent = create_selector(move || fetched.get().is_some_and(|fetched| fetched.1.is_none()));
@@ -89,35 +97,45 @@ pub fn view(panel: Textures, card: Card) -> View {
     let stage = el("loaded").flag("aria-busy", move || fetched.is_busy.get() || picture.is_busy.get()).children(stage);
     let problem = move || problem.with(|problem| problem.as_ref().map(failure));
     el("stack viewer")
-        .children((heading, toolbar, origin(panel, id, fetched), problem, stage, texel(fetched, pointed)))
+        .children((heading, toolbar, origin(panel, history, fetched), problem, stage, texel(fetched, pointed)))
         .into()
 }
 
 /// Says when the picture is from, and whether that is how the selected event leaves it.
-fn origin(panel: Textures, id: ResourceId, fetched: Fetched) -> View {
+fn origin(panel: Textures, history: Loaded<History>, fetched: Fetched) -> View {
     let session = panel.session;
-    let described = session.query(move || Describe(id, session.eid.get()));
-    let when = move || fetched.get().map_or_else(|| panel.when(), |fetched| fetched.0);
-    let last_write = move || described.get().and_then(|described| Some((*described).as_ref()?.1));
-    let is_stale = move || when() == When::Start && last_write().flatten().is_some();
+    let known = move || Some((fetched.get()?.0, *history.get()?));
+    let is_stale = move || known().is_some_and(|(when, history)| history.outdates(when));
     let words = move || {
-        let (from, eid) = (if let When::After(eid) = when() { Some(eid) } else { None }, session.eid.get());
-        let lead = from.map_or("From the frame's start.".into(), |eid| format!("After event {eid}, from replay."));
-        let history = last_write().map(|write| match write {
-            None => View::from(format!(" No call writes it up to event {eid}.")),
-            Some(write) => {
-                let link = event_link(session, write.eid, format!("event {}", write.eid));
-                let verb = if from.is_some() { " Last written by " } else { " Out of date: written by " };
-                (verb, link, format!(" ({}).", write.role.name())).into()
-            }
-        });
-        let advice = session.replay.absence().filter(|_| is_stale()).map(|advice| txt("muted", format!(" {advice}")));
-        View::from((tags::strong().children(lead), history, advice.map(View::from)))
+        let ((when, history), eid) = (known()?, session.eid.get());
+        let lead = match when {
+            When::START => "From the frame's start.".into(),
+            When::Stored(upload) => format!("After the upload at event {upload}, from the capture."),
+            When::After(eid) => format!("After event {eid}, from replay."),
+        };
+        let writer = |verb, write: Use| {
+            let link = event_link(session, write.eid, format!("event {}", write.eid));
+            View::from((verb, link, format!(" ({}).", write.role.name())))
+        };
+        let since = match (when, history.last_write) {
+            (_, Some(write)) if history.outdates(when) => writer(" Out of date: written by ", write),
+            (When::After(_), Some(write)) => writer(" Last written by ", write),
+            (When::Stored(_), Some(_)) => format!(" No other call writes it up to event {eid}.").into(),
+            (_, None) => format!(" No call writes it up to event {eid}.").into(),
+        };
+        let advice = session.replay.absence().filter(|_| history.outdates(when));
+        let advice = advice.map(|advice| View::from(txt("muted", format!(" {advice}"))));
+        Some(View::from((tags::strong().children(lead), since, advice)))
     };
+    let previous = move || Some(previous_write(session, history.get()?.previous_write?));
+    let has_choice = move || session.replay.absence().is_none() || history.get().is_some_and(|it| it.uploaded > 0);
     let choices = vec![(false, "At the event".into()), (true, "Frame start".into())];
-    let switch = move || session.replay.absence().is_none().then(|| tabs(choices.clone(), panel.prefers_start));
-    let line = tags::p().class("grow").children(described.marking(words));
-    el("toolbar origin").flag("data-stale", is_stale).children((line, switch)).into()
+    let switch = tags::div().bool_attr("hidden", move || !has_choice() && !panel.prefers_start.get());
+    let line = tags::p().class("grow").children(history.marking(words));
+    el("toolbar origin")
+        .flag("data-stale", is_stale)
+        .children((line, previous, switch.children(tabs(choices, panel.prefers_start))))
+        .into()
 }
 
 /// The exact values of the texel that was last pointed at, or whose place was typed.

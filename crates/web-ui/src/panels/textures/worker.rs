@@ -1,16 +1,20 @@
 //! Which textures there are, and which of them an event uses.
 
+use std::{cell::RefCell, collections::BTreeMap};
+
 use rdc_core::{
     contents::Texture,
     frame::Kind,
     state::{Attachment, Role, Usage, Use},
 };
 use rdc_protocol::{Aspect, Subresource};
+use rdc_views::pipeline::Readers;
 
+use super::pixels::When;
 use crate::prelude::*;
 
 pub fn register(registry: &mut Registry) {
-    registry.query::<AllTextures>().query::<UsedTextures>().query::<Describe>();
+    registry.query::<AllTextures>().query::<UsedTextures>().query::<Describe>().query::<GetHistory>();
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -78,8 +82,10 @@ impl Query for UsedTextures {
             .bindings
             .iter()
             .filter(|binding| !runs_shaders || role_at(&usage, binding.view.resource, eid).is_some());
+        let library = open.library();
+        let mut readers = Readers::new(open.capture, &library);
         let read = read.map(|binding| {
-            let slot = binding.name.as_deref().map_or_else(|| format!("binding {}", binding.slot), String::from);
+            let slot = readers.name(&state, binding).unwrap_or_else(|| format!("binding {}", binding.slot));
             (&binding.view, slot, Aspect::Colour)
         });
         for (view, slot, aspect) in targets.chain(read) {
@@ -97,15 +103,57 @@ fn role_at(usage: &Usage, id: ResourceId, eid: Eid) -> Option<Role> {
     uses[..uses.partition_point(|it| it.eid <= eid)].last().filter(|it| it.eid == eid).map(|it| it.role)
 }
 
-/// The texture that an ID stands for, with the last write to it up to an event.
+/// The texture that an ID stands for.
 #[derive(Serialize, Deserialize)]
-pub struct Describe(pub ResourceId, pub Eid);
+pub struct Describe(pub ResourceId);
 
 impl Query for Describe {
-    type Answer = Option<(Card, Option<Use>)>;
+    type Answer = Option<Card>;
 
-    fn answer(self, open: &Open) -> Result<Self::Answer> {
-        let last_write = |card: &Card| open.usage().previous_write(card.texture.id, self.1.saturating_add(1));
-        Ok(Card::of(open, self.0).map(|card| (card.clone(), last_write(&card))))
+    fn answer(self, open: &Open) -> Result<Option<Card>> {
+        Ok(Card::of(open, self.0))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct GetHistory(pub ResourceId, pub Eid);
+
+/// What has written a texture, up to and with an event.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct History {
+    pub last_write: Option<Use>,
+    /// The last write before the event itself.
+    pub previous_write: Option<Use>,
+    /// The last event up to which every write is an upload that the capture holds, or 0.
+    pub uploaded: Eid,
+}
+
+/// For each texture, its first writes, as far as they are uploads that the capture holds.
+#[derive(Default)]
+struct KnownUploads(RefCell<BTreeMap<ResourceId, Vec<Eid>>>);
+
+impl Query for GetHistory {
+    type Answer = History;
+
+    fn answer(self, open: &Open) -> Result<History> {
+        let (Self(id, eid), usage, contents, known) =
+            (self, open.usage(), open.contents(), open.cached(KnownUploads::default));
+        let mut known = known.0.borrow_mut();
+        let uploads = known.entry(id).or_insert_with(|| {
+            let writes = usage.uses(id).iter().filter(|it| it.role.is_write()).map(|it| it.eid);
+            writes.take_while(|&eid| contents.is_known_upload(open.capture, id, eid)).collect()
+        });
+        Ok(History {
+            last_write: usage.previous_write(id, eid.saturating_add(1)),
+            previous_write: usage.previous_write(id, eid),
+            uploaded: uploads.iter().copied().rfind(|&upload| upload <= eid).unwrap_or(0),
+        })
+    }
+}
+
+impl History {
+    /// Whether the event leaves the texture other than a picture from `when` shows it.
+    pub fn outdates(self, when: When) -> bool {
+        matches!(when, When::Stored(eid) if self.last_write.is_some_and(|write| write.eid > eid))
     }
 }
