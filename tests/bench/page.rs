@@ -25,7 +25,10 @@ pub fn run(capture: &str) -> Result<()> {
         page.show_panel(panel);
         let times = numbers(&page.eval("bench.select()"));
         let [usual, slow, worst] = [0.5, 0.95, 1.0].map(|share| seconds(quantile(times.iter().copied(), share)));
-        report(&format!("selection, {panel} panel"), format_args!("median {usual}; 95% within {slow}; at most {worst}"));
+        report(
+            &format!("selection, {panel} panel"),
+            format_args!("median {usual}; 95% within {slow}; at most {worst}"),
+        );
     }
     report("search", seconds(median((0..3).map(|_| number(&page.eval("bench.search()"))))));
 

@@ -24,9 +24,11 @@ fn listed(name: &str, kind: &str) -> Vec<String> {
 
 #[test]
 fn actions_have_renderdocs_ids_and_markers() {
-    for (name, [clear, plain, textured, instanced, done, present]) in
-        [("gl-quads", [5, 13, 21, 28, 31, 33]), ("gles-quads", [5, 13, 21, 28, 31, 33]), ("vk-quads", [9, 18, 26, 33, 38, 41])]
-    {
+    for (name, [clear, plain, textured, instanced, done, present]) in [
+        ("gl-quads", [5, 13, 21, 28, 31, 33]),
+        ("gles-quads", [5, 13, 21, 28, 31, 33]),
+        ("vk-quads", [9, 18, 26, 33, 38, 41]),
+    ] {
         let draws = [(plain, "Plain 6x1"), (textured, "Textured 6x1"), (instanced, "Instanced 4x3")];
         assert_eq!(listed(name, "draw"), draws.map(|(eid, rest)| format!("{eid} Frame/Quads/{rest}")));
         assert_eq!(listed(name, "clear"), [format!("{clear} Frame")]);

@@ -18,8 +18,18 @@ const CYAN: [u8; 3] = [0, 255, 255];
 const WHITE: [u8; 3] = [255; 3];
 
 const SCENES: [&str; 12] = [
-    "vk-blocks", "vk-changes", "vk-compute", "vk-heavy", "vk-indirect", "vk-passes", "vk-quads", "vk-queries", "vk-queues",
-    "vk-secondaries", "vk-shapes", "vk-steps",
+    "vk-blocks",
+    "vk-changes",
+    "vk-compute",
+    "vk-heavy",
+    "vk-indirect",
+    "vk-passes",
+    "vk-quads",
+    "vk-queries",
+    "vk-queues",
+    "vk-secondaries",
+    "vk-shapes",
+    "vk-steps",
 ];
 
 fn replay(path: &str, events: &[u32], args: &[&str], out: &TempDir) -> Command {
@@ -51,7 +61,13 @@ fn words<const N: usize>(scene: &str, events: [u32; N], name: &str, args: &[&str
 }
 
 /// Texels on the diagonal of a named RGBA8 image that is 64 wide.
-fn diagonal<const N: usize, const M: usize>(scene: &str, events: [u32; N], name: &str, args: &[&str], at: [usize; M]) -> [[[u8; 3]; M]; N] {
+fn diagonal<const N: usize, const M: usize>(
+    scene: &str,
+    events: [u32; N],
+    name: &str,
+    args: &[&str],
+    at: [usize; M],
+) -> [[[u8; 3]; M]; N] {
     words(scene, events, name, args).map(|texels| at.map(|at| *texels[65 * at].to_le_bytes().first_chunk().unwrap()))
 }
 
@@ -77,8 +93,14 @@ fn events(scene: &str) -> Vec<u32> {
 #[test]
 fn each_draw_adds_its_own_pixels() {
     let [cleared, plain, textured, presented] = pictures("vk-quads", [9, 18, 26, 41], &[]);
-    assert_eq!([&cleared, &plain, &textured, &presented].map(|picture| 4096 - area(picture, BACKGROUND)), [0, 256, 640, 832]);
-    assert_eq!([plain.rgb(8, 8), textured.rgb(32, 8), textured.rgb(55, 23), presented.rgb(40, 47)], [RED, [0, 204, 0], [204; 3], CYAN]);
+    assert_eq!(
+        [&cleared, &plain, &textured, &presented].map(|picture| 4096 - area(picture, BACKGROUND)),
+        [0, 256, 640, 832]
+    );
+    assert_eq!(
+        [plain.rgb(8, 8), textured.rgb(32, 8), textured.rgb(55, 23), presented.rgb(40, 47)],
+        [RED, [0, 204, 0], [204; 3], CYAN]
+    );
 }
 
 #[test]
@@ -93,7 +115,8 @@ fn a_depth_target_a_mip_and_a_buffer_are_right_in_the_middle_of_a_pass_from_eith
     for order in [[0, 1, 2, 3], [3, 2, 1, 0], [1, 3, 0, 2]] {
         let expected = order.map(|at| expected[at]);
         let events = expected.map(|step| step.0);
-        let depths = words("vk-steps", events, "Depth", &[]).map(|depths| places.map(|at| f32::from_bits(depths[65 * at])));
+        let depths =
+            words("vk-steps", events, "Depth", &[]).map(|depths| places.map(|at| f32::from_bits(depths[65 * at])));
         assert_eq!(depths, expected.map(|step| step.1));
         assert_eq!(diagonal("vk-steps", events, "Mips", &["--mip", "1"], places), expected.map(|step| step.2));
         assert_eq!(words("vk-steps", events, "Counter", &[]), expected.map(|step| [step.3, 100]));
@@ -115,7 +138,8 @@ fn every_event_has_the_same_picture_forwards_and_backwards() {
         events.reverse();
         let backwards = save(scene, &events, &["--raw"]);
         for eid in events {
-            let [forwards, backwards] = [&forwards, &backwards].map(|out| fs::read(out.path().join(format!("{eid}.bin"))).unwrap());
+            let [forwards, backwards] =
+                [&forwards, &backwards].map(|out| fs::read(out.path().join(format!("{eid}.bin"))).unwrap());
             assert!(forwards == backwards, "{scene}, event {eid}");
         }
     }
@@ -124,9 +148,15 @@ fn every_event_has_the_same_picture_forwards_and_backwards() {
 #[test]
 fn replay_stops_inside_secondaries_and_measures_each_submission() {
     let [second, first, twice, once] = pictures("vk-secondaries", [23, 18, 57, 44], &[]);
-    assert_eq!([&first, &second].map(|picture| [RED, GREEN, BLUE].map(|colour| area(picture, colour))), [[256, 0, 0], [256, 128, 0]]);
+    assert_eq!(
+        [&first, &second].map(|picture| [RED, GREEN, BLUE].map(|colour| area(picture, colour))),
+        [[256, 0, 0], [256, 128, 0]]
+    );
     assert_eq!([once.rgb(0, 32), twice.rgb(0, 32)], [[96, 32, 64], [160, 32, 64]]);
-    assert_eq!(counts("vk-secondaries", "samples_passed"), [(18, 256), (23, 128), (31, 64), (44, 512), (57, 512), (69, 32)]);
+    assert_eq!(
+        counts("vk-secondaries", "samples_passed"),
+        [(18, 256), (23, 128), (31, 64), (44, 512), (57, 512), (69, 32)]
+    );
 }
 
 #[test]
@@ -164,10 +194,16 @@ fn a_stop_runs_no_later_clear_or_resolve() {
 
 #[test]
 fn each_sample_and_each_view_can_be_read() {
-    assert_eq!(diagonal("vk-passes", [30, 6], "Samples", &["--sample", "1"], [0, 40]), [[RED, YELLOW], [YELLOW, YELLOW]]);
+    assert_eq!(
+        diagonal("vk-passes", [30, 6], "Samples", &["--sample", "1"], [0, 40]),
+        [[RED, YELLOW], [YELLOW, YELLOW]]
+    );
     assert_eq!(diagonal("vk-passes", [30, 6], "Samples", &["--sample", "2"], [0, 40]), [[RED, GREEN], [GREEN, GREEN]]);
     assert_eq!(diagonal("vk-passes", [35, 45], "Views", &["--layer", "1"], [0]), [[GREEN], [RED]]);
-    assert_eq!(counts("vk-passes", "samples_passed"), [(14, 256), (20, 64), (30, 1024), (40, 512), (45, 128), (55, 256)]);
+    assert_eq!(
+        counts("vk-passes", "samples_passed"),
+        [(14, 256), (20, 64), (30, 1024), (40, 512), (45, 128), (55, 256)]
+    );
 }
 
 #[test]
@@ -200,6 +236,12 @@ fn the_validation_layer_finds_nothing() {
 
 #[test]
 fn the_validation_layer_finds_a_race_in_the_capture() {
-    let racy = lies::Edited::new("vk-shapes").set("vkCmdPipelineBarrier", 2, "srcStageMask", 1).set("vkCmdPipelineBarrier", 2, "srcAccessMask", 0).save();
-    assert!(validate(rdscope(&["counters", racy.to_str().unwrap(), "--repeats", "1"])).contains("SYNC-HAZARD-WRITE-AFTER-WRITE"));
+    let racy = lies::Edited::new("vk-shapes")
+        .set("vkCmdPipelineBarrier", 2, "srcStageMask", 1)
+        .set("vkCmdPipelineBarrier", 2, "srcAccessMask", 0)
+        .save();
+    assert!(
+        validate(rdscope(&["counters", racy.to_str().unwrap(), "--repeats", "1"]))
+            .contains("SYNC-HAZARD-WRITE-AFTER-WRITE")
+    );
 }

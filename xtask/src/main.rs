@@ -126,5 +126,9 @@ fn bench(part: &str, captures: &[&str]) -> Result<()> {
         return conformance(&[&["speed"], &captures[..]].concat());
     }
     setup::install(setup::BROWSER)?;
-    run(cargo(&["test", "--quiet", "--bench", "bench"]).args(NATIVE).args(["--", part]).args(captures).env("RDSCOPE", build()?))
+    run(cargo(&["test", "--quiet", "--bench", "bench"])
+        .args(NATIVE)
+        .args(["--", part])
+        .args(captures)
+        .env("RDSCOPE", build()?))
 }

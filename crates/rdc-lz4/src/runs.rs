@@ -92,9 +92,8 @@ mod tests {
     use proptest::{collection::vec as several, prelude::*, sample::Index, test_runner::RngSeed};
 
     fn runs() -> impl Strategy<Value = Vec<u8>> {
-        let run = (several(any::<u8>(), 1..40), 0..120_usize).prop_map(|(seed, length)| {
-            seed.iter().copied().cycle().take(length).collect::<Vec<_>>()
-        });
+        let run = (several(any::<u8>(), 1..40), 0..120_usize)
+            .prop_map(|(seed, length)| seed.iter().copied().cycle().take(length).collect::<Vec<_>>());
         several(run, 1..12).prop_map(|runs| runs.concat().repeat(2))
     }
 

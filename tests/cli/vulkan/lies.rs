@@ -132,6 +132,8 @@ fn a_call_that_is_not_known_is_named() {
 fn a_frame_that_binds_sparse_memory_is_refused_and_still_opens() {
     let path = Edited::new("vk-queues").renumber("vkWaitSemaphores", 1044).save();
     let path = path.to_str().unwrap();
-    assert!(run(&["counters", path]).expect(2).stderr.contains("It needs: sparse resources, which rdscope does not replay"));
+    assert!(
+        run(&["counters", path]).expect(2).stderr.contains("It needs: sparse resources, which rdscope does not replay")
+    );
     assert!(run(&["events", path]).expect(0).stdout.contains("vkCmdDraw"));
 }

@@ -1,25 +1,29 @@
 //! The command line. Each subcommand is one file, with its own `Args` and `run`.
 
 mod counters;
+mod devices;
 mod diff;
 mod events;
 mod export;
 mod extract;
-mod input;
-mod output;
-mod resources;
-pub mod share;
-mod state;
-mod devices;
 mod info;
+mod input;
 mod layouts;
+mod output;
 mod replay;
 mod replayer;
+mod resources;
 mod serve;
+pub mod share;
+mod state;
 mod verify;
 
 use crate::worker;
-use std::{io::{self, Write}, path::PathBuf, process::ExitCode};
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};

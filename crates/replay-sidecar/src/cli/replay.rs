@@ -149,7 +149,8 @@ impl Args {
 
 fn png(texels: Texels, bytes: &[u8]) -> Result<Vec<u8>> {
     let Texels { format, width, height, is_bottom_up, .. } = texels;
-    let format = Format::from_vulkan(format).with_context(|| format!("format {format} is unknown; --raw saves its bytes"))?;
+    let format =
+        Format::from_vulkan(format).with_context(|| format!("format {format} is unknown; --raw saves its bytes"))?;
     Ok(texture::Surface { format, width, height, bytes: bytes.into(), is_bottom_up }.to_png()?)
 }
 

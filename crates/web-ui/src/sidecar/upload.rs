@@ -29,7 +29,11 @@ pub async fn upload(
         while offset < total && in_flight.len() < PIECES_IN_FLIGHT {
             let end = total.min(offset + MAX_PIECE_BYTES as u64);
             let piece = file.slice_with_f64_and_f64(offset as f64, end as f64).map_err(Failure::thrown)?;
-            let bytes = Uint8Array::new(&JsFuture::from(piece.array_buffer()).await.map_err(|_| format!("the file cannot be read: {CHANGED}"))?);
+            let bytes = Uint8Array::new(
+                &JsFuture::from(piece.array_buffer())
+                    .await
+                    .map_err(|_| format!("the file cannot be read: {CHANGED}"))?,
+            );
             in_flight.push_back(connection.send(Command::Piece { capture: capture.clone(), offset }, &bytes.to_vec()));
             offset = end;
         }

@@ -35,8 +35,9 @@ impl FileHandle {
         let slice = self.0.slice_with_f64_and_f64(start as f64, end as f64);
         let bytes = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
         // A browser refuses to read a file whose size or time is no longer what it was when it was given.
-let bytes = bytes.map(|bytes| Uint8Array::new(&bytes)).ok().filter(|bytes| u64::from(bytes.length()) == end - start);
-let bytes = bytes.ok_or_else(|| SourceError(CHANGED.into()))?;
+        let bytes =
+            bytes.map(|bytes| Uint8Array::new(&bytes)).ok().filter(|bytes| u64::from(bytes.length()) == end - start);
+        let bytes = bytes.ok_or_else(|| SourceError(CHANGED.into()))?;
         Ok(Fetched { file: self.0.clone(), start, end, bytes })
     }
 }

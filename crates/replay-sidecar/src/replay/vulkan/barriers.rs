@@ -57,7 +57,8 @@ impl Scope {
         for side in 0..2 {
             self.stages[side] |= Stage::from_raw(fold(stages[side], &stage_table));
             // What the host wrote arrives by copies, and it reads nothing.
-            self.access[side] |= Access::from_raw(fold(access[side], &access_table)) & !(Access::HOST_READ | Access::HOST_WRITE);
+            self.access[side] |=
+                Access::from_raw(fold(access[side], &access_table)) & !(Access::HOST_READ | Access::HOST_WRITE);
         }
     }
 }
@@ -121,7 +122,7 @@ impl Transitions {
         let barrier = vk::ImageMemoryBarrier::default().src_queue_family_index(ignored).dst_queue_family_index(ignored);
         self.0.extend(changes.into_iter().map(|(range, [old, new])| {
             let range = if image.is_3d() { range.layer_count(vk::REMAINING_ARRAY_LAYERS) } else { range };
- barrier.image(*image.handle).subresource_range(range).old_layout(old).new_layout(new)
+            barrier.image(*image.handle).subresource_range(range).old_layout(old).new_layout(new)
         }));
     }
 

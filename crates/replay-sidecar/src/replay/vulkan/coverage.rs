@@ -8,7 +8,9 @@ use rdc_core::{
 };
 
 use super::{
-    barriers, bindings, draws, fault::invalid, objects, passes,
+    barriers, bindings, draws,
+    fault::invalid,
+    objects, passes,
     plan::{Handler, Handlers},
     queries, queues, sets, state, transfers,
 };

@@ -122,7 +122,8 @@ fn rows_of(session: Session, profiler: Profiler, per: Per, listed: Vec<(usize, C
     });
     let selected = create_selector(move || profiler.read(|profile| profile.around(per, session.eid.get())));
     create_effect(move || {
-        let selected = selected.get(); list.cursor.set(order.with(|order| Some(order.iter().position(|&row| Some(row) == selected)? as u32)));
+        let selected = selected.get();
+        list.cursor.set(order.with(|order| Some(order.iter().position(|&row| Some(row) == selected)? as u32)));
     });
     create_effect(move || {
         session.eid.track();

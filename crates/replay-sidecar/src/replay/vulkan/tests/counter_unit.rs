@@ -79,7 +79,9 @@ impl CounterUnit {
         self.broken_rules
     }
 
-    pub fn list(&self) -> (Vec<vk::PerformanceCounterKHR<'static>>, Vec<vk::PerformanceCounterDescriptionKHR<'static>>) {
+    pub fn list(
+        &self,
+    ) -> (Vec<vk::PerformanceCounterKHR<'static>>, Vec<vk::PerformanceCounterDescriptionKHR<'static>>) {
         let describe = |one: &Counter| {
             let counter = vk::PerformanceCounterKHR::default().unit(one.unit).scope(one.scope).storage(one.storage);
             (counter, vk::PerformanceCounterDescriptionKHR::default().name(one.name).unwrap())
@@ -137,27 +139,47 @@ impl CounterUnit {
     pub fn submit(&mut self, commands: vk::CommandBuffer, pass: u32) {
         let recording = &self.recordings[&commands];
         let (all, has_queries) = (recording.commands.clone(), recording.has_queries());
-        self.require(!has_queries || (recording.began_locked && self.is_locked), "03223: the profiling lock is not held");
+        self.require(
+            !has_queries || (recording.began_locked && self.is_locked),
+            "03223: the profiling lock is not held",
+        );
         // The subpass that is open, as the command that began it, and the same for the active query.
         let (mut subpass, mut active, mut draws) = (None, None, 0);
         for (at, &command) in all.iter().enumerate() {
             match command {
                 Command::Reset(first, count) => {
                     self.require(!has_queries, "02863: a command buffer both resets and begins queries");
-                    self.queries[first as usize..][..count as usize].iter_mut().for_each(|passes| passes.fill(Query::Reset));
+                    self.queries[first as usize..][..count as usize]
+                        .iter_mut()
+                        .for_each(|passes| passes.fill(Query::Reset));
                 }
                 Command::Begin(query) => {
                     self.require(active.replace((query, subpass)).is_none(), "01922: two queries are active");
-                    self.require(at == 0 || !self.has_scope(Scope::COMMAND_BUFFER), "03224: the query does not come first");
-                    self.require(subpass.is_none() || !self.has_scope(Scope::RENDER_PASS), "03225: the query is inside a pass");
+                    self.require(
+                        at == 0 || !self.has_scope(Scope::COMMAND_BUFFER),
+                        "03224: the query does not come first",
+                    );
+                    self.require(
+                        subpass.is_none() || !self.has_scope(Scope::RENDER_PASS),
+                        "03225: the query is inside a pass",
+                    );
                     draws = 0;
                 }
                 Command::End(query) => {
-                    self.require(active.take() == Some((query, subpass)), "07007: the query did not begin in this subpass");
-                    self.require(at + 1 == all.len() || !self.has_scope(Scope::COMMAND_BUFFER), "03227: the query does not end last");
+                    self.require(
+                        active.take() == Some((query, subpass)),
+                        "07007: the query did not begin in this subpass",
+                    );
+                    self.require(
+                        at + 1 == all.len() || !self.has_scope(Scope::COMMAND_BUFFER),
+                        "03227: the query does not end last",
+                    );
                     let state = self.queries[query as usize].get_mut(pass as usize);
                     let was = state.map(|state| std::mem::replace(state, Query::Draws(draws)));
-                    self.require(was == Some(Query::Reset), "00807, 03221: the query is not reset, or has no such pass");
+                    self.require(
+                        was == Some(Query::Reset),
+                        "00807, 03221: the query is not reset, or has no such pass",
+                    );
                 }
                 Command::BeginPass | Command::NextSubpass => subpass = Some(at),
                 Command::EndPass => subpass = None,

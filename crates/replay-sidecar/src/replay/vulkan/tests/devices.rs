@@ -5,7 +5,10 @@ use std::ops::ControlFlow;
 use ash::vk::{self, Format, SampleCountFlags as Samples};
 use rdc_protocol::{Aspect, Subresource, counters::Value};
 
-use super::{Scene, driver::{self, Fake}};
+use super::{
+    Scene,
+    driver::{self, Fake},
+};
 
 const QUADS: [(u32, u32); 3] = [(18, 18), (26, 26), (33, 33)];
 
@@ -25,15 +28,18 @@ fn memory_and_queues_are_chosen_by_what_they_can_do() {
 fn times_survive_a_clock_that_wraps() {
     let mut scene = Scene::open("vk-quads", Fake { timestamp_bits: Some(32), ..Fake::default() }).unwrap();
     let values = scene.measure(&["gpu_start", "gpu_duration"], &QUADS).unwrap();
-    let [starts, durations] = [0, 1].map(|key| values[key].iter().map(|value| value.unwrap().as_f64()).collect::<Vec<_>>());
+    let [starts, durations] =
+        [0, 1].map(|key| values[key].iter().map(|value| value.unwrap().as_f64()).collect::<Vec<_>>());
     assert_eq!(durations, [1e-6; 3]);
     assert!(starts.windows(2).all(|pair| (pair[1] - pair[0] - 2e-6).abs() < 1e-9), "{starts:?}");
 }
 
 #[test]
 fn a_counter_that_the_device_lacks_has_a_reason() {
-    let edit_features = Some((|features| features.pipeline_statistics_query = 0) as fn(&mut vk::PhysicalDeviceFeatures));
-    let mut scene = Scene::open("vk-quads", Fake { timestamp_bits: Some(0), edit_features, ..Fake::default() }).unwrap();
+    let edit_features =
+        Some((|features| features.pipeline_statistics_query = 0) as fn(&mut vk::PhysicalDeviceFeatures));
+    let mut scene =
+        Scene::open("vk-quads", Fake { timestamp_bits: Some(0), edit_features, ..Fake::default() }).unwrap();
     let counters = scene.replay.counters();
     let reason = |key| counters.iter().find(|counter| counter.key == key).unwrap().unavailable.as_deref();
     assert_eq!(reason("gpu_duration"), Some("the device's queue has no timestamps"));
@@ -60,15 +66,20 @@ fn live_replay_keeps_frames_in_flight() {
 
 #[test]
 fn a_missing_depth_format_has_a_stand_in() {
-    let mut scene = Scene::open("vk-shapes", Fake { lacking_formats: vec![Format::D32_SFLOAT_S8_UINT], ..Fake::default() }).unwrap();
-    let [depth, stencil] = [Aspect::Depth, Aspect::Stencil].map(|aspect| scene.texel(0, "../Depth", Subresource { aspect, ..Default::default() }, [4, 2]));
+    let mut scene =
+        Scene::open("vk-shapes", Fake { lacking_formats: vec![Format::D32_SFLOAT_S8_UINT], ..Fake::default() })
+            .unwrap();
+    let [depth, stencil] = [Aspect::Depth, Aspect::Stencil]
+        .map(|aspect| scene.texel(0, "../Depth", Subresource { aspect, ..Default::default() }, [4, 2]));
     assert_eq!((&depth[..3], &stencil[..]), (&[0, 0, 0x40][..], &[7][..]));
     assert!(scene.has_note("D24_UNORM_S8_UINT stands in"));
 }
 
 #[test]
 fn a_missing_compressed_format_is_decoded() {
-    let mut scene = Scene::open("vk-passes", Fake { lacking_formats: vec![Format::BC1_RGBA_UNORM_BLOCK], ..Fake::default() }).unwrap();
+    let mut scene =
+        Scene::open("vk-passes", Fake { lacking_formats: vec![Format::BC1_RGBA_UNORM_BLOCK], ..Fake::default() })
+            .unwrap();
     scene.replay.run_to(55).unwrap();
     let window = scene.replay.targets().unwrap().colour[0];
     let bgra = scene.replay.read_texture(window).unwrap().1;
@@ -78,8 +89,11 @@ fn a_missing_compressed_format_is_decoded() {
 
 #[test]
 fn a_missing_sample_count_becomes_the_nearest() {
-    let mut scene = Scene::open("vk-passes", Fake { sample_counts: Some(Samples::TYPE_1 | Samples::TYPE_8), ..Fake::default() }).unwrap();
-    let red = |sample| scene.texel(0, "Samples", Subresource { sample: Some(sample), ..Default::default() }, [40, 40])[0];
+    let mut scene =
+        Scene::open("vk-passes", Fake { sample_counts: Some(Samples::TYPE_1 | Samples::TYPE_8), ..Fake::default() })
+            .unwrap();
+    let red =
+        |sample| scene.texel(0, "Samples", Subresource { sample: Some(sample), ..Default::default() }, [40, 40])[0];
     assert_eq!([0, 1, 2, 3, 4].map(red), [0, 0, 255, 255, 0]);
     assert_eq!(scene.texel(31, "Resolved", Subresource::default(), [0, 0]), [255, 0, 0, 255]);
     assert!(scene.has_note("images of 4 samples have 8"));
@@ -90,7 +104,9 @@ fn what_the_program_asked_for_counts_only_if_the_frame_uses_it() {
     let lacking = || Fake { lacking_extensions: vec![vk::EXT_CONDITIONAL_RENDERING_NAME], ..Fake::default() };
     assert!(Scene::open("vk-passes", lacking()).is_ok());
     let message = refusal("vk-queries", Fake { lacking_formats: vec![Format::R32G32_SFLOAT], ..lacking() });
-    for need in ["vkCmdBeginConditionalRenderingEXT (event 34)", "vertex attributes of VK_FORMAT_R32G32_SFLOAT (event 13)"] {
+    for need in
+        ["vkCmdBeginConditionalRenderingEXT (event 34)", "vertex attributes of VK_FORMAT_R32G32_SFLOAT (event 13)"]
+    {
         assert!(message.contains(need), "{message}");
     }
 }
@@ -106,7 +122,10 @@ fn a_refusal_comes_before_any_work() {
 #[test]
 fn a_lost_device_and_a_full_one_end_in_a_message() {
     let full = Some(("vkAllocateMemory", vk::Result::ERROR_OUT_OF_DEVICE_MEMORY));
-    assert_eq!(refusal("vk-quads", Fake { failure: full, ..Fake::default() }), "the device has too little memory for this capture");
+    assert_eq!(
+        refusal("vk-quads", Fake { failure: full, ..Fake::default() }),
+        "the device has too little memory for this capture"
+    );
     let mut scene = Scene::open("vk-quads", Fake::default()).unwrap();
     driver::with(|fake| fake.failure = Some(("vkQueueSubmit", vk::Result::ERROR_DEVICE_LOST)));
     assert!(scene.measure(&["gpu_duration"], &QUADS).unwrap_err().to_string().contains("the GPU stopped"));

@@ -84,7 +84,8 @@ impl Fake {
 
 /// The loader's core functions serve every instance and device.
 static REAL: LazyLock<(ash::Entry, ash::Instance)> = LazyLock::new(|| unsafe {
-    let (entry, program) = (ash::Entry::load().unwrap(), vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3));
+    let (entry, program) =
+        (ash::Entry::load().unwrap(), vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3));
     let instance = entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&program), None).unwrap();
     (entry, instance)
 });
@@ -151,7 +152,9 @@ unsafe fn list<T: Copy>(items: &[T], count: *mut u32, out: *mut T) -> vk::Result
 /// The link of a chain that has this type, or null, and the pointer that leads to it.
 unsafe fn link_to<T: vk::TaggedStructure>(mut place: *mut *mut c_void) -> (*mut T, *mut *mut c_void) {
     unsafe {
-        while let Some(link) = (*place).cast::<vk::BaseOutStructure>().as_mut().filter(|link| link.s_type != T::STRUCTURE_TYPE) {
+        while let Some(link) =
+            (*place).cast::<vk::BaseOutStructure>().as_mut().filter(|link| link.s_type != T::STRUCTURE_TYPE)
+        {
             place = (&raw mut link.p_next).cast();
         }
         ((*place).cast(), place)

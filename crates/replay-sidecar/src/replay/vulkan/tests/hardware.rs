@@ -1,9 +1,16 @@
 //! `VK_KHR_performance_query`, on `vk-steps`.
 
 use ash::vk::{
-    self, PerformanceCounterScopeKHR as Scope, PerformanceCounterStorageKHR as Storage, PerformanceCounterUnitKHR as Unit,
+    self, PerformanceCounterScopeKHR as Scope, PerformanceCounterStorageKHR as Storage,
+    PerformanceCounterUnitKHR as Unit,
 };
-use rdc_protocol::{Subresource, counters::{self, Value::{Float, Integer}}};
+use rdc_protocol::{
+    Subresource,
+    counters::{
+        self,
+        Value::{Float, Integer},
+    },
+};
 
 use super::{
     Scene,
@@ -46,7 +53,10 @@ fn counters_are_listed_once_and_grouped_by_scope() {
     let keys: Vec<_> = listed.iter().map(|counter| counter.key.clone()).collect();
     assert_eq!(keys.join(" ").replace("khr.", ""), "signed long bytes_read gpu_time busy clocks tiles flushes");
     let units: Vec<_> = listed[2..6].iter().map(|counter| counter.unit).collect();
-    assert_eq!(units, [counters::Unit::Bytes, counters::Unit::Seconds, counters::Unit::Percent, counters::Unit::Cycles]);
+    assert_eq!(
+        units,
+        [counters::Unit::Bytes, counters::Unit::Seconds, counters::Unit::Percent, counters::Unit::Cycles]
+    );
     let groups = scene.replay.group(&[&keys[..], &["gpu_duration".into()]].concat()).unwrap();
     let sizes: Vec<_> = groups.iter().map(|group| (group.keys.len(), group.passes)).collect();
     assert_eq!(sizes, [(1, 1), (6, 3), (1, 1), (1, 1)]);
@@ -74,7 +84,8 @@ fn every_pass_runs_and_every_type_is_decoded() {
 #[test]
 fn a_counter_is_absent_where_its_scope_forbids_it() {
     let mut scene = open("vk-steps");
-    let [passes, frames] = ["the hardware counts it only round whole passes", "the hardware counts it only round the whole frame"];
+    let [passes, frames] =
+        ["the hardware counts it only round whole passes", "the hardware counts it only round the whole frame"];
     assert_eq!(scene.measure(&["khr.tiles"], &[DRAW, PASS]).unwrap(), [[Err(passes), Ok(Integer(40))]]);
     assert_eq!(scene.measure(&["khr.flushes"], &[DRAW, PASS]).unwrap(), [[Err(frames), Err(frames)]]);
     assert_eq!(scene.measure(&["khr.flushes"], &[FRAME]).unwrap(), [[Ok(Integer(600))]]);
@@ -90,7 +101,10 @@ fn a_query_neither_leaves_its_subpass_nor_runs_in_several_views() {
 fn a_lost_result_costs_only_its_own_span() {
     let mut scene = open("vk-steps");
     driver::with(|fake| fake.counters.lost_query = Some(0));
-    assert_eq!(scene.measure(&["khr.signed"], &[DRAW, PASS]).unwrap(), [[Err("the driver gave no result"), Ok(Integer(-8))]]);
+    assert_eq!(
+        scene.measure(&["khr.signed"], &[DRAW, PASS]).unwrap(),
+        [[Err("the driver gave no result"), Ok(Integer(-8))]]
+    );
 }
 
 #[test]
@@ -111,7 +125,10 @@ fn a_failure_is_explained_and_gives_the_lock_back() {
 
 #[test]
 fn a_device_with_no_counters_says_why() {
-    let refused = Some(("vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR", vk::Result::ERROR_INITIALIZATION_FAILED));
+    let refused = Some((
+        "vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR",
+        vk::Result::ERROR_INITIALIZATION_FAILED,
+    ));
     for (counters, failure, cause) in [
         (CounterUnit::default(), None, "does not offer"),
         (CounterUnit::new(Vec::new()), None, "lists no counters"),
@@ -129,7 +146,9 @@ fn the_fake_notices_broken_rules() {
     unit.is_enabled = true;
     unit.create_pool(&[0, 2], 1);
     unit.begin(commands);
-    [Command::Reset(0, 1), Command::Begin(0), Command::End(0)].into_iter().for_each(|command| unit.record(commands, command));
+    [Command::Reset(0, 1), Command::Begin(0), Command::End(0)]
+        .into_iter()
+        .for_each(|command| unit.record(commands, command));
     unit.submit(commands, 0);
     assert_eq!(unit.results(0, Default::default(), &mut [0; 2]), vk::Result::NOT_READY);
     unit.destroy_pool();

@@ -9,7 +9,11 @@ mod pointers;
 use std::{cell::RefCell, fs, rc::Rc, time::Instant};
 
 use anyhow::Result;
-use rdc_core::{Capture, frame::{Eid, Frame}, resources::Resources};
+use rdc_core::{
+    Capture,
+    frame::{Eid, Frame},
+    resources::Resources,
+};
 use rdc_protocol::{Reply, Subresource, counters::Value};
 
 use self::driver::Fake;

@@ -38,7 +38,8 @@ fn a_list_is_followed_through_the_table() -> anyhow::Result<()> {
         let layout = gpu.own(gpu.create_pipeline_layout(&layout, None))?;
         let stage = vk::PipelineShaderStageCreateInfo::default().stage(Stages::COMPUTE).module(*module).name(c"main");
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(*layout);
-        let pipeline = gpu.own(Ok(gpu.create_compute_pipelines(vk::PipelineCache::null(), &[info], None).unwrap()[0]))?;
+        let pipeline =
+            gpu.own(Ok(gpu.create_compute_pipelines(vk::PipelineCache::null(), &[info], None).unwrap()[0]))?;
         gpu.fetch(64, |commands, host| {
             gpu.cmd_update_buffer(commands, *buffer, 0, nodes.map(u64::to_le_bytes).as_flattened());
             gpu.barrier(commands, Scope::EVERYTHING);
