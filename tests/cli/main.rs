@@ -2,9 +2,11 @@
 
 mod counters;
 mod diff;
+mod edited;
 mod events;
 mod files;
 mod gl;
+mod replaying;
 mod resources;
 mod server;
 mod shaders;

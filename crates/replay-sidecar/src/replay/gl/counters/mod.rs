@@ -2,6 +2,8 @@
 
 mod amd;
 mod builtin;
+#[cfg(test)]
+mod fake;
 mod intel;
 mod meter;
 
