@@ -12,7 +12,7 @@ const loading = load();
 
 onmessage = async (/** @type {MessageEvent<[string, unknown]>} */ { data: [name, input] }) => {
   try {
-    (await loading).answer(name, input);
+    await (await loading).answer(name, input);
   } catch (error) {
     postMessage({ Crashed: error instanceof Error ? error.message : String(error) });
   }

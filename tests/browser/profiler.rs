@@ -90,5 +90,5 @@ fn live_draws_frames_until_it_is_switched_off() {
 fn with_no_sidecar_measure_says_how_to_start_one() {
     let page = Page::with_capture("gl-quads");
     page.click_text(".measure button", "Measure");
-    page.wait_for_text(".profiler .empty", "run `rdscope`");
+    page.wait_for_text(".profiler .empty", "start rdscope on this machine");
 }

@@ -66,10 +66,10 @@ fn a_shader_can_be_read_where_it_is_not_bound() {
 
 #[test]
 fn constants_that_the_gpu_may_have_written_come_from_replay() {
-    let page = at(Page::with_capture("vk-queues"), 22);
-    page.wait_for_text(".caveats", "the GPU may have written the buffer at event 6");
-    let page = at(Page::with_replay("vk-queues"), 22);
+    let page = at(Page::with_capture("gl-trials"), 227);
+    page.wait_for_text(".caveats", "the GPU may have written the buffer at event 222");
+    let page = at(Page::with_replay("gl-trials"), 227);
     page.wait_for_text(".constants .badge", "from replay");
-    page.wait_for_text(".constants .value", "0, 1, 0, 1");
+    page.wait_for_text(".constants .value", "64, 9");
     assert_eq!(page.count(".caveats .notice"), 0);
 }

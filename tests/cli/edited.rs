@@ -9,7 +9,10 @@ use rdc_core::{
 };
 use tempfile::{NamedTempFile, TempDir, TempPath};
 
-use crate::{replaying::replay, support::{Picture, Ran, fixture}};
+use crate::{
+    replaying::replay,
+    support::{Picture, Ran, fixture},
+};
 
 pub struct Edited {
     file: Vec<u8>,
@@ -80,4 +83,3 @@ impl Edited {
         (report["notes"].to_string(), Picture::read(&out.path().join(format!("{eid}.png"))))
     }
 }
-

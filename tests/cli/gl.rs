@@ -1,6 +1,10 @@
 //! OpenGL and OpenGL ES replay. The events and values are those of `tests/scenes/README.md`.
 
-use crate::{edited::Edited, replaying::*, support::{fixture, run}};
+use crate::{
+    edited::Edited,
+    replaying::*,
+    support::{fixture, run},
+};
 
 const SCENES: [&str; 14] = [
     "gl-blocks",

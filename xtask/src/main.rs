@@ -31,7 +31,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   site [FOLDER]        Copy the page for a static host, by default to target/site
   dist                 Pack a release into target/dist
   bench PART FILES     Measure captures. PART is commands, replay, lz4, page, profiler or peer
-  conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check
+  conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state FILES`
   wasm ARGS            Run cargo for the wasm target";
 
 /// The page builds for wasm only, and these tasks have no tests.
@@ -113,9 +113,17 @@ fn cross() -> Result<()> {
 }
 
 fn conformance(args: &[&str]) -> Result<()> {
-    setup::install(setup::PYTHON)?;
-    let (drivers, binary) = (setup::drivers()?, build()?);
-    run(command(shell::root().join("../shared/conformance/check"), args).arg("--bin").arg(binary).envs(drivers))
+    let mut check = match args {
+        ["state", captures @ ..] => {
+            setup::install(setup::RENDERDOC)?;
+            command("xvfb-run", &[&["-a", "tests/conformance/state.py"], captures].concat())
+        }
+        _ => {
+            setup::install(setup::PYTHON)?;
+            command(shell::root().join("../shared/conformance/check"), args)
+        }
+    };
+    run(check.envs(setup::drivers()?).arg("--bin").arg(build()?))
 }
 
 fn bench(part: &str, captures: &[&str]) -> Result<()> {

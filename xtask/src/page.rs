@@ -5,8 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use wasm_bindgen_cli_support::Bindgen;
+use wasm_split_cli_support::Options;
 
 use crate::{shell, toolchain};
 
@@ -59,9 +60,21 @@ fn bind(wasm: &Path, profile: Profile, site: &Path) -> Result<()> {
     }
     let is_small = profile == Profile::Small;
     let mut bindgen = Bindgen::new();
-    bindgen.input_path(wasm).web(true)?.typescript(false).omit_default_module_path(false).demangle(false);
+    bindgen.input_bytes(&name, if name == "page" { split(wasm, site)? } else { fs::read(wasm)? });
+    bindgen.web(true)?.typescript(false).omit_default_module_path(false).demangle(false);
+    bindgen.keep_lld_exports(name == "page");
     bindgen.remove_name_section(is_small).remove_producers_section(is_small).generate(site)?;
     Ok(fs::File::options().write(true).open(bound)?.set_modified(built_at)?)
+}
+
+/// Writes the part of the page's module that is fetched later, and gives the rest.
+fn split(wasm: &Path, site: &Path) -> Result<Vec<u8>> {
+    let (whole, rest) = (fs::read(wasm)?, wasm.with_extension("first.wasm"));
+    let mut options = Options::new(&whole);
+    (options.output_dir, options.main_out_path) = (site, &rest);
+    (options.main_module, options.link_name) = ("./page.js", "./split.js");
+    wasm_split_cli_support::transform(options).map_err(|error| anyhow!("{error:#}"))?;
+    Ok(fs::read(rest)?)
 }
 
 /// The shared sheets first, so that a panel's own rules win.

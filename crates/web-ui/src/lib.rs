@@ -8,10 +8,11 @@
 //! ```
 //!
 //! The page and the capture's worker run `bin/page.rs`; the jobs' worker runs `bin/decoders.rs`. The linker keeps in
-//! each only what it reaches.
+//! each only what it reaches, and most panels are split off to come [`later`].
 
 pub mod app;
 pub mod jobs;
+pub mod later;
 pub mod navigator;
 pub mod panels;
 pub mod prelude;

@@ -24,7 +24,7 @@ use tempfile::TempDir;
 use crate::support::fixture;
 
 /// Only a test that is going to fail waits this long.
-const PATIENCE: Duration = Duration::from_secs(90);
+const PATIENCE: Duration = Duration::from_secs(60);
 const FLAGS: &[&str] = &["--disable-quic", "--disable-component-update", "--disable-background-networking"];
 
 pub struct Page {

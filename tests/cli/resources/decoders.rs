@@ -70,10 +70,11 @@ fn pictures_equal_those_that_replay_draws() {
             let ours = Picture::read(&extracted.files[name]);
             let (left, top) = (32 * (place % 8), window.height - 16 * (place / 8) - ours.height);
             let channels = if format.has_depth() { 1 } else { 3 };
+            let levels = (255.0 * tolerance(format)) as u8 + 1;
             for (x, y) in (0..ours.height).flat_map(|y| (0..ours.width).map(move |x| (x, y))) {
                 let (ours, theirs) = (ours.rgb(x, y), window.rgb(left + x, top + y));
                 assert!(
-                    (0..channels).all(|at| ours[at].abs_diff(theirs[at]) <= 2),
+                    (0..channels).all(|at| ours[at].abs_diff(theirs[at]) <= levels),
                     "{name} at {x}, {y}: {ours:?}, {theirs:?}"
                 );
             }

@@ -47,6 +47,8 @@ fn a_capture_is_uploaded_in_pieces_and_replayed() {
     for (name, eid) in [("gl-quads", 13), ("vk-quads", 18)] {
         let mut client = sidecar.connect();
         client.open(name);
+        // Listing the devices opens each, and must leave the replay's own in place.
+        assert!(matches!(client.ask(Command::Devices), Reply::Devices { .. }));
         assert_eq!(client.pixel(eid, 10, 10), [255, 0, 0]);
     }
 }

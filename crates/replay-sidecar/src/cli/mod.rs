@@ -80,7 +80,7 @@ enum Job {
 
 /// How a job that could be done turned out.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+pub enum Outcome {
     Clean,
     /// Damage, or a difference.
     Finding,

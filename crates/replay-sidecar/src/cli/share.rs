@@ -109,7 +109,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     let (link, held) = summary.link(&base, form);
     let mut out = output::stdout();
     if args.json {
-        output::json(&serde_json::json!({"link": link, "summary": held}))?;
+        #[derive(serde::Serialize)]
+        struct Shared<'a> {
+            link: &'a str,
+            summary: &'a Summary,
+        }
+        output::json(&Shared { link: &link, summary: &held })?;
     } else if args.markdown {
         write!(out, "{}", held.markdown(Some(&summary.link(&base, Form::Short).0)))?;
     } else {

@@ -11,8 +11,6 @@ pub enum Reported {
     Bytes,
     Cycles,
     Percent,
-    /// From 0 to 1.
-    Fraction,
     Nanoseconds,
     Microseconds,
 }
@@ -24,7 +22,7 @@ impl Reported {
             Self::Count => (Unit::Count, stored),
             Self::Bytes => (Unit::Bytes, stored),
             Self::Cycles => (Unit::Cycles, stored),
-            Self::Percent | Self::Fraction => (Unit::Percent, ValueType::Float),
+            Self::Percent => (Unit::Percent, ValueType::Float),
             Self::Nanoseconds | Self::Microseconds => (Unit::Seconds, ValueType::Float),
         };
         let (key, name, description, category) = (key(source, name), name.into(), description.into(), source.into());
@@ -38,7 +36,6 @@ impl Reported {
             _ if !number.is_finite() => return Err("the driver's result is not a number"),
             Self::Count | Self::Bytes | Self::Cycles => stored,
             Self::Percent => Value::Float(number.clamp(0.0, 100.0)),
-            Self::Fraction => Value::Float((number * 100.0).clamp(0.0, 100.0)),
             Self::Nanoseconds => Value::Float(number / 1e9),
             Self::Microseconds => Value::Float(number / 1e6),
         })
@@ -104,7 +101,6 @@ mod tests {
     fn values_arrive_in_our_units() {
         assert_eq!(Reported::Nanoseconds.convert(Value::Integer(1500)), Ok(Value::Float(1.5e-6)));
         assert_eq!(Reported::Percent.convert(Value::Float(100.4)), Ok(Value::Float(100.0)));
-        assert_eq!(Reported::Fraction.convert(Value::Float(0.25)), Ok(Value::Float(25.0)));
         assert!(Reported::Count.convert(Value::Float(f64::NAN)).is_err());
     }
 

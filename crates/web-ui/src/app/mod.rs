@@ -80,7 +80,7 @@ impl App {
         self.show(move || welcome::view(self, None));
     }
 
-    fn fail(self, cause: Failure) {
+    pub fn fail(self, cause: Failure) {
         self.show(move || welcome::view(self, Some(cause.clone())));
     }
 

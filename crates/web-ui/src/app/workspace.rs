@@ -1,12 +1,12 @@
 //! The screen of an open capture: the top bar, the frame's list and the panels.
 
 use super::top_bar;
-use crate::{navigator, panels::share, prelude::*};
+use crate::{later::Later, navigator, prelude::*};
 
 pub fn view(session: Session, name: String, api: String) -> View {
     document().set_title(&format!("{name} – rdscope"));
     session.app.session.set(Some(session));
-    share::opened(session);
+    Later::fetched().map_or_else(Later::prefetch, |later| (later.opened)(session));
     let panes = split("main", Axis::Row, 0.3, navigator::view(session), panels(session));
     (top_bar::view(session, name, api), tags::main().class("workspace").children(panes)).into()
 }

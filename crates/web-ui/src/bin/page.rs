@@ -1,13 +1,23 @@
 //! The module that the page and the capture's worker both run.
 
 use wasm_bindgen::prelude::*;
+use wasm_split_helpers::wasm_split;
 use web_ui::{
-    app, navigator, panels,
-    worker::{self, Registry},
+    app,
+    later::Later,
+    navigator, panels,
+    worker::{self, Registry, Result},
 };
 
 fn main() {
     worker::throw_panics();
+    Later::comes_from(|| Box::pin(later()));
+}
+
+/// It stands here because, from the library, the decoders' module would export it too.
+#[wasm_split(panels, fallible)]
+fn later() -> Result<Later> {
+    Ok(Later::linked())
 }
 
 #[wasm_bindgen]
@@ -16,11 +26,11 @@ pub fn start() {
 }
 
 #[wasm_bindgen]
-pub fn answer(name: &str, input: JsValue) {
-    let mut registry = Registry::new(name, input);
+pub async fn answer(name: String, input: JsValue) {
+    let mut registry = Registry::new(&name, input);
     worker::register(&mut registry);
-    app::register(&mut registry);
     navigator::register(&mut registry);
     panels::register(&mut registry);
+    Later::register(&mut registry).await;
     registry.reply();
 }

@@ -14,47 +14,68 @@ pub mod state;
 pub mod statistics;
 pub mod textures;
 
-use crate::prelude::*;
+use crate::{later::Later, prelude::*};
 
 macro_rules! panels {
-    ($($panel:ident: $module:ident,)*) => {
+    (first { $($first:ident: $first_module:ident,)* } later { $($later:ident: $module:ident,)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Panel {
-            $($panel,)*
+            $($first,)*
+            $($later,)*
         }
 
         impl Panel {
-            pub const ALL: &[Self] = &[$(Self::$panel,)*];
+            pub const ALL: &[Self] = &[$(Self::$first,)* $(Self::$later,)*];
 
             pub fn title(self) -> &'static str {
                 match self {
-                    $(Self::$panel => stringify!($panel),)*
+                    $(Self::$first => stringify!($first),)*
+                    $(Self::$later => stringify!($later),)*
                 }
             }
 
             pub fn view(self, session: Session) -> View {
                 match self {
-                    $(Self::$panel => $module::view(session),)*
+                    $(Self::$first => $first_module::view(session),)*
+                    _ => match Later::fetched() {
+                        Some(later) => (later.view)(self, session),
+                        None => load(Later::fetch).view(move |later| (later.view)(self, session)),
+                    },
                 }
             }
         }
 
         pub fn register(registry: &mut Registry) {
+            $($first_module::register(registry);)*
+        }
+
+        pub fn register_later(registry: &mut Registry) {
             $($module::register(registry);)*
+        }
+
+        pub fn view_later(panel: Panel, session: Session) -> View {
+            match panel {
+                $(Panel::$later => $module::view(session),)*
+                _ => View::new(),
+            }
         }
     };
 }
 
 panels! {
-    Overview: overview,
-    Event: event,
-    State: state,
-    Shaders: shaders,
-    Textures: textures,
-    Mesh: mesh,
-    Resources: resources,
-    Statistics: statistics,
-    Profiler: profiler,
-    Diff: diff,
-    Share: share,
+    first {
+        Overview: overview,
+        Event: event,
+    }
+    later {
+        State: state,
+        Shaders: shaders,
+        Textures: textures,
+        Mesh: mesh,
+        Resources: resources,
+        Statistics: statistics,
+        Profiler: profiler,
+        Diff: diff,
+        Share: share,
+    }
 }

@@ -85,6 +85,14 @@ impl<'a> Registry<'a> {
         self
     }
 
+    pub fn has_answered(&self) -> bool {
+        self.outcome.is_some()
+    }
+
+    pub fn fail(&mut self, cause: Failure) {
+        self.outcome = Some(Err(cause));
+    }
+
     pub fn reply(self) {
         let outcome = self.outcome.unwrap_or_else(|| Err(format!("{} is not registered", self.name).into()));
         post(&outcome.map_or_else(Message::Failed, Message::Answer));

@@ -16,7 +16,7 @@ use rdc_views::{
 use serde::{Deserialize, Serialize};
 
 use super::{FileHandle, Job, Registry, Result, report};
-use crate::{panels::overview::Header, session::Extent};
+use crate::{later::Later, panels::overview::Header, session::Extent};
 
 /// A worker opens one capture and ends with it, so what is cached may borrow from the capture and the frame.
 pub struct Open {
@@ -139,6 +139,7 @@ impl Job for Index {
     fn run(self) -> Result<Extent> {
         let container = PEEKED.take().map_or_else(|| archive::open(self.file, self.member, &mut report), Ok)?;
         let capture = Capture::index(container, &mut report)?;
+        Later::prefetch();
         Ok(Open::install(Box::leak(Box::new(capture)), Readbacks::new()))
     }
 }

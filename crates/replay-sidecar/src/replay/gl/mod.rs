@@ -56,7 +56,7 @@ mod prelude {
     pub(super) use super::{Player, checks::*, device::Gl, plan::calls, store::Store};
 }
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, panic, thread};
 
 use rdc_core::{
     Capture,
@@ -69,7 +69,8 @@ use self::{plan::Pace, platform::Flavour, prelude::*};
 use super::{Edge, Group, Journal, Reading, Replay, Run, Setup};
 
 pub fn devices() -> Result<Vec<Device>> {
-    Gl::devices()
+    // Listing opens contexts, and on this thread they would take the place of a replay's.
+    thread::spawn(Gl::devices).join().unwrap_or_else(|panic| panic::resume_unwind(panic))
 }
 
 pub fn open(Setup { capture, frame, device, journal }: Setup) -> Result<Box<dyn Replay>> {

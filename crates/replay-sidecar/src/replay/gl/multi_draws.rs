@@ -60,6 +60,21 @@ impl Indirect {
         Ok(())
     }
 
+    /// Issues `run` after as many empty draws. `fill` puts its arguments at an offset of a buffer.
+    ///
+    /// # Safety
+    /// An indexed call has an index buffer.
+    unsafe fn issue_late(self, gl: &Gl, run: &Range<u32>, fill: impl FnOnce(&Buffer, u64) -> Result<()>) -> Result<()> {
+        let (skipped, size) = Self { offset: 0, ..self }.bytes_of(run);
+        let mut padded = Buffer { usage: gl::STREAM_COPY, ..Buffer::new(gl)? };
+        let outcome = padded.allocate(gl, skipped + size, &vec![0; fit(skipped)?]).and_then(|()| {
+            fill(&padded, skipped)?;
+            unsafe { self.issue(gl, &padded, 0, run.end as usize) }
+        });
+        unsafe { gl.delete_buffer(padded.name) };
+        outcome
+    }
+
     /// # Safety
     /// As for [`issue`](Self::issue), and `counts` holds a count at `at`.
     unsafe fn issue_counted(self, gl: &Gl, arguments: &Buffer, counts: &Buffer, at: isize) -> Result<()> {
@@ -78,6 +93,18 @@ impl Indirect {
     }
 }
 
+impl Draw {
+    /// Of one instance, as an indirect call takes them.
+    fn arguments(self) -> Result<Vec<i32>> {
+        Ok(match self.source {
+            Source::Vertices { first } => vec![self.count, 1, first, 0],
+            Source::Indices { kind, offset, base_vertex } => {
+                vec![self.count, 1, fit(offset / index_bytes(kind)?)?, base_vertex, 0]
+            }
+        })
+    }
+}
+
 impl Player {
     /// Of a call's `count` draws, those to run now.
     fn draws_to_run(&self, count: i32) -> Result<Range<u32>> {
@@ -89,9 +116,15 @@ impl Player {
         let run = self.draws_to_run(count)?;
         let draws = |range: Range<u32>| range.map(|index| draw(index as usize));
         let Some(program) = self.prepare_draw(kind.is_some(), draws(run.clone()))? else { return Ok(()) };
-        let skipped = draws(if program.may_read_draw_id { 0..run.start } else { 0..0 });
+        if run.start > 0 && program.may_read_draw_id {
+            // Not as a direct call, which llvmpipe 22.3 drops whole if its first draw is empty.
+            let call = Indirect { mode, index_type: kind, offset: 0, draws: count, stride: 0, count_offset: None };
+            let words = draws(run.clone()).map(Draw::arguments).collect::<Result<Vec<_>>>()?.concat();
+            let bytes: Vec<_> = words.into_iter().flat_map(i32::to_ne_bytes).collect();
+            return unsafe { call.issue_late(&self.gl, &run, |padded, at| padded.write(&self.gl, at, &bytes)) };
+        }
         let (mut counts, mut firsts, mut offsets) = (Vec::new(), Vec::new(), Vec::new());
-        for Draw { source, count, .. } in skipped.map(|draw| Draw { count: 0, ..draw }).chain(draws(run)) {
+        for Draw { source, count, .. } in draws(run) {
             counts.push(count);
             match source {
                 Source::Vertices { first } => firsts.push(first),
@@ -149,14 +182,7 @@ impl Player {
         if run.start == 0 || !program.may_read_draw_id {
             return unsafe { call.issue(gl, &arguments, offset, run.len()) };
         }
-        let skipped = offset - call.offset;
-        let mut padded = Buffer { usage: gl::STREAM_COPY, ..Buffer::new(gl)? };
-        let outcome = padded.allocate(gl, skipped + size, &vec![0; fit(skipped)?]).and_then(|()| {
-            arguments.copy_to(gl, offset, &padded, skipped, size)?;
-            unsafe { call.issue(gl, &padded, 0, run.end as usize) }
-        });
-        unsafe { gl.delete_buffer(padded.name) };
-        outcome
+        unsafe { call.issue_late(gl, &run, |padded, at| arguments.copy_to(gl, offset, padded, at, size)) }
     }
 }
 

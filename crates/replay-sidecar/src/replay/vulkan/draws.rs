@@ -9,15 +9,18 @@ use super::{
     buffers::Buffer,
     fault::{Fault, Result, check, fits, invalid},
     lower::check_optional,
+    memory::Location,
     plan::{Bound, Command, Handlers, Op, Planner, Scope, Work, command, handlers},
 };
+
+/// Records a number of draws, with a stride, whose arguments begin at a location.
+type DrawSome = Rc<dyn Fn(vk::CommandBuffer, Location, u32, u32)>;
 
 /// A call with several draws, which replay can stop among or measure one by one.
 pub struct MultiDraw {
     pub whole: Command,
     pub work: Work,
-    /// The plain, indexed and mesh forms have one signature.
-    pub draw: vk::PFN_vkCmdDrawIndirect,
+    pub draw: DrawSome,
     pub arguments: Rc<Buffer>,
     pub offset: u64,
     pub stride: u32,
@@ -87,11 +90,23 @@ impl Planner<'_> {
         if count > 1 {
             gpu.features.need("multiDrawIndirect")?;
         }
-        let draw: vk::PFN_vkCmdDrawIndirect = unsafe { gpu.function(name) }?;
+        // The plain, indexed and mesh forms have one signature.
+        let plain: vk::PFN_vkCmdDrawIndirect = unsafe { gpu.function(name) }?;
+        let counted = unsafe { gpu.function::<vk::PFN_vkCmdDrawIndirectCount>(counted_name) };
+        // lavapipe 26.2 takes the count of every indirect draw from the last count buffer that it was given.
+        if counter.is_some() && gpu.description.is_software && self.endless_count.is_none() {
+            self.endless_count = Some(self.staging.add(&i32::MAX.to_ne_bytes())?);
+        }
+        let draw: DrawSome = match (self.endless_count, counted.clone()) {
+            (Some((endless, at)), Ok(counted)) => Rc::new(move |commands, (buffer, offset), count, stride| unsafe {
+                counted(commands, buffer, offset, endless, at, count, stride.max(size));
+            }),
+            _ => Rc::new(move |commands, (buffer, offset), count, stride| unsafe {
+                plain(commands, buffer, offset, count, stride);
+            }),
+        };
         let whole: Command = if let Some((counter, at)) = counter {
-            let (counter, counted) = (self.objects.buffer(counter)?, unsafe {
-                gpu.function::<vk::PFN_vkCmdDrawIndirectCount>(counted_name)
-            }?);
+            let (counter, counted) = (self.objects.buffer(counter)?, counted?);
             counter.check(at, 4)?;
             Box::new(move |commands| unsafe { counted(commands, buffer, offset, *counter.handle, at, most, stride) })
         } else {
@@ -100,7 +115,8 @@ impl Planner<'_> {
                 "the arguments of {count} draws do not fit in the {} bytes of buffer {id}",
                 arguments.size
             );
-            Box::new(move |commands| unsafe { draw(commands, buffer, offset, count, stride) })
+            let draw = draw.clone();
+            Box::new(move |commands| draw(commands, (buffer, offset), count, stride))
         };
         let reads_draw_index = self.shaders(false)?.reads_draw_index;
         Ok(Op::MultiDraw(Box::new(MultiDraw {

@@ -70,6 +70,12 @@ impl Gpu {
             (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw(),
         )
     }
+
+    /// A mask of `count` samples, for the count that stands in. Each sample follows the one whose contents it has.
+    pub fn sample_mask(&self, count: u32, mask: u32) -> u32 {
+        let (then, now) = (count.min(32), self.sample_count(count).min(32));
+        (0..now).map(|sample| (mask >> (sample * then / now) & 1) << sample).sum()
+    }
 }
 
 /// The highest count up to `wanted`. It never falls to 1, which could not be resolved, and rises instead.

@@ -90,7 +90,14 @@ impl Pipeline {
             {
                 libraries.push(objects.pipeline(library)?);
             }
-            Recipe::Graphics(captured.lower(objects)?)
+            let info = captured.lower(objects)?;
+            if let Some(state) = &captured.p_multisample_state
+                && let Some(mask) = state.p_sample_mask
+                && let Some(live) = unsafe { info.p_multisample_state.cast_mut().as_mut() }
+            {
+                live.p_sample_mask = objects.keep(&[objects.gpu.sample_mask(state.rasterization_samples.0, mask), !0]);
+            }
+            Recipe::Graphics(info)
         };
         reads_draw_index |= libraries.iter().any(|library| library.reads_draw_index);
         let depth = libraries.iter().map(|library| library.depth + 1).max().unwrap_or(0);

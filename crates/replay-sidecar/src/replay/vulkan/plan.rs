@@ -21,7 +21,7 @@ use super::{
     coverage::{self, Treatment},
     draws::MultiDraw,
     fault::{Fault, Result, check, invalid, missing},
-    memory::Staging,
+    memory::{Location, Staging},
     objects::Objects,
     passes::Pass,
     queries::{Pool, Results},
@@ -150,6 +150,8 @@ pub struct Planner<'a> {
     pub indices: Option<u64>,
     /// Some state could not be set, so no draw of this command buffer is safe.
     pub is_spoiled: bool,
+    /// A draw count that limits nothing, where the driver needs one.
+    pub endless_count: Option<Location>,
 }
 
 impl Plan {
@@ -169,6 +171,7 @@ impl Plan {
             bound: [None; 2],
             indices: None,
             is_spoiled: false,
+            endless_count: None,
         };
         let (mut steps, mut lacking) = (Vec::new(), BTreeMap::new());
         for (eid, event) in stepped(frame) {

@@ -140,9 +140,7 @@ impl<'a> Recorder<'a> {
         if to.draws > 0
             && let Op::MultiDraw(call) = &self.plan.steps[to.steps].op
         {
-            unsafe {
-                (call.draw)(self.commands, *call.arguments.handle, call.offset, to.draws.min(call.most), call.stride)
-            };
+            (call.draw)(self.commands, (*call.arguments.handle, call.offset), to.draws.min(call.most), call.stride);
         }
         let is_resumable =
             to.draws == 0 && self.open.is_empty() && self.pass.as_ref().is_none_or(|pass| pass.is_resumable.get());
@@ -285,7 +283,7 @@ impl<'a> Recorder<'a> {
                 }
             };
             let count = if index < call.most { count } else { 0 };
-            let draw = || unsafe { (call.draw)(commands, buffer, offset, count, stride) };
+            let draw = || (call.draw)(commands, (buffer, offset), count, stride);
             self.events(eid + 1 + index, eid + 1 + index, |own| own.work(call.work, &draw))?;
         }
         Ok(())

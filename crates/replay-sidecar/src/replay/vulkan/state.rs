@@ -102,7 +102,8 @@ pub const CALLS: Handlers = handlers! { plan;
         Op::state(Layout::VkCmdSetSampleLocationsEXT, command)
     },
     VkCmdSetSampleMaskEXT(call) => {
-        let mask = [0, 1].map(|word| call.p_sample_mask.get(word).copied().unwrap_or(u32::MAX));
+        let [low, high] = [0, 1].map(|word| call.p_sample_mask.get(word).copied().unwrap_or(u32::MAX));
+        let mask = [plan.objects.gpu.sample_mask(call.samples.0, low), high];
         let (samples, mask) = (call.samples.lower(plan.objects)?, plan.objects.keep(&mask));
         let command = command!(plan, PFN_vkCmdSetSampleMaskEXT(samples, mask));
         Op::state(Layout::VkCmdSetSampleMaskEXT, command)

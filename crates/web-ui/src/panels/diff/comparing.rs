@@ -72,7 +72,7 @@ impl Query for ReadbacksSoFar {
 impl Against {
     pub fn of(session: Session) -> Self {
         session.shared(|| {
-            let (file, progress) = (create_signal(None::<File>), create_signal(None));
+            let (file, progress) = (super::second_file(session), create_signal(None));
             let replay = step(move || {
                 let is_ready = session.replay.status.with(|status| matches!(status, Status::Ready(_)));
                 file.get_clone().filter(|_| is_ready).map(|file| start_replay(session, file))

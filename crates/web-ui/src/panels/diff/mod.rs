@@ -16,7 +16,12 @@ pub fn register(registry: &mut Registry) {
 
 /// A file was dropped to be compared with the open capture. The page then shows this panel.
 pub fn compare_with(session: Session, file: File) {
-    Against::of(session).file.set(Some(file));
+    second_file(session).set(Some(file));
+}
+
+/// Apart from [`Against`], whose code comes later.
+fn second_file(session: Session) -> Signal<Option<File>> {
+    session.shared(|| create_signal(None))
 }
 
 pub fn view(session: Session) -> View {

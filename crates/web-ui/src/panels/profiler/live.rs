@@ -34,7 +34,7 @@ pub fn view(session: Session) -> View {
     let y = move |seconds: f64| percentiles.get().map_or(100.0, |all| 100.0 - 90.0 * seconds / all.max.max(1e-12));
     let curve = move || {
         let point = |(index, seconds)| format!("{},{:.1} ", WINDOW - index, y(seconds));
-        times.with(|times| times.iter().copied().rev().enumerate().map(point).collect::<String>())
+        times.get_clone().into_iter().rev().enumerate().map(point).collect::<String>()
     };
     let level = move |class: &'static str, pick: fn(FrameTimes) -> f64| {
         let points =

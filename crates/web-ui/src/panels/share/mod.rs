@@ -1,10 +1,12 @@
 //! Sharing: the panel that makes a link, and the screen that shows one.
 
 mod making;
+mod offers;
 mod received;
 mod summary;
 
-pub use received::{open_link, open_report, opened};
+pub use offers::{Offer, open_link, open_report};
+pub use received::{opened, receive};
 
 use self::making::{Choices, MakeLink, MakeReport};
 use crate::prelude::*;

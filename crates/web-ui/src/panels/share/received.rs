@@ -2,12 +2,9 @@
 
 use std::cell::RefCell;
 
-use js_sys::Uint8Array;
 use rdc_views::share::{self, Selection, Summary};
-use wasm_bindgen_futures::JsFuture;
-use web_sys::File;
 
-use super::summary;
+use super::{Offer, summary};
 use crate::{
     app::{App, file_button},
     prelude::*,
@@ -18,9 +15,9 @@ thread_local! {
     static AWAITED: RefCell<Option<Rc<Summary>>> = const { RefCell::new(None) };
 }
 
-/// The open capture is not the one that was shared.
+/// The warning that the open capture is not the one that was shared. As a function, its code can come later.
 #[derive(Clone, Copy)]
-struct Mismatch(Signal<Option<Rc<Summary>>>);
+struct Mismatch(Signal<Option<Rc<dyn Fn() -> View>>>);
 
 #[derive(Serialize, Deserialize)]
 pub struct Fingerprint;
@@ -33,45 +30,27 @@ impl Query for Fingerprint {
     }
 }
 
-/// Is offered the address bar's fragment (with its `#`), and any pasted text. Returns whether it was a link.
-pub fn open_link(app: App, text: &str) -> bool {
-    share::fragment_of(text).inspect(|fragment| receive(app, share::open(fragment).map_err(Failure::from))).is_some()
-}
-
-/// Is offered every dropped or chosen file, before it is taken for a capture. Returns whether it was a report.
-pub async fn open_report(app: App, file: &File) -> bool {
-    let is_report = start_of(file, share::TELLTALE_BYTES).await.is_ok_and(|start| share::is_report(&start));
-    if is_report {
-        let summary =
-            start_of(file, share::MOST_REPORT_BYTES + 1).await.and_then(|bytes| Ok(Summary::from_report(&bytes)?));
-        receive(app, summary.map_err(|Failure(cause)| format!("{}: {cause}", file.name()).into()));
-    }
-    is_report
-}
-
 /// Called once for each capture, when it has opened.
 pub fn opened(session: Session) {
     let Some(summary) = AWAITED.with_borrow(Clone::clone) else { return };
     session.spawn(async move {
         if !enter(session, &summary).await {
-            Mismatch::of(session).0.set(Some(summary));
+            Mismatch::of(session).0.set(Some(Rc::new(move || warning(session, summary.clone()))));
         }
     });
 }
 
 /// Says so, while the open capture is not the one that was shared.
 pub fn mismatch(session: Session) -> View {
-    let Mismatch(shared) = Mismatch::of(session);
-    let warning = move |summary: Rc<Summary>| {
-        let back = link("Back to the link", move || show(session.app, Ok(summary.clone())));
-        let dismiss = link("Dismiss", move || shared.set(AWAITED.take().and(None)));
-        View::from(el("notice mismatch").attr("role", "alert").children((
-            "This is a different capture from the one that was shared.",
-            back,
-            dismiss,
-        )))
-    };
-    View::from_dynamic(move || shared.get_clone().map(warning))
+    let Mismatch(warning) = Mismatch::of(session);
+    View::from_dynamic(move || warning.get_clone().map(|warning| warning()))
+}
+
+fn warning(session: Session, summary: Rc<Summary>) -> View {
+    let back = link("Back to the link", move || show(session.app, Ok(summary.clone())));
+    let dismiss = link("Dismiss", move || Mismatch::of(session).0.set(AWAITED.take().and(None)));
+    let text = "This is a different capture from the one that was shared.";
+    el("notice mismatch").attr("role", "alert").children((text, back, dismiss)).into()
 }
 
 impl Mismatch {
@@ -80,13 +59,14 @@ impl Mismatch {
     }
 }
 
-async fn start_of(file: &File, bytes: u64) -> Result<Vec<u8>> {
-    let start = file.slice_with_f64_and_f64(0.0, bytes as f64).map_err(Failure::thrown)?;
-    Ok(Uint8Array::new(&JsFuture::from(start.array_buffer()).await.map_err(Failure::thrown)?).to_vec())
-}
-
 /// If its capture is open already, that stays.
-fn receive(app: App, summary: Result<Summary>) {
+pub fn receive(app: App, offer: Offer) {
+    let summary = match offer {
+        Offer::Link(fragment) => share::open(&fragment).map_err(Failure::from),
+        Offer::Report(file, bytes) => bytes
+            .and_then(|bytes| Ok(Summary::from_report(&bytes)?))
+            .map_err(|Failure(cause)| format!("{}: {cause}", file.name()).into()),
+    };
     match (summary.map(Rc::new), app.session.get_untracked()) {
         (Ok(summary), Some(session)) => session.spawn(async move {
             if !enter(session, &summary).await {

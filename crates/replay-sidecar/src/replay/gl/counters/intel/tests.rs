@@ -129,8 +129,10 @@ extern "system" fn begin(handle: u32) {
 }
 
 extern "system" fn end(handle: u32) {
-    DRIVER.with_borrow_mut(|driver| match driver.queries.get_mut(&handle) {
-        Some((_, phase @ &mut Phase::Active { since })) => *phase = Phase::Ended { work: WORK.get() - since },
+    DRIVER.with_borrow_mut(|driver| match driver.queries[&handle] {
+        (set, Phase::Active { since }) => {
+            driver.queries.insert(handle, (set, Phase::Ended { work: WORK.get() - since }));
+        }
         _ => _ = require(false, "only an active query can end"),
     });
 }
@@ -138,8 +140,11 @@ extern "system" fn end(handle: u32) {
 /// Results are always late, so only a call that waits gets one.
 unsafe extern "system" fn data(handle: u32, flags: u32, room: i32, to: *mut u8, written: Out) {
     let (query, size) = DRIVER.with_borrow(|driver| (driver.queries.get(&handle).copied(), driver.report_bytes));
-    let Some((id, Phase::Ended { work })) = query else { return _ = require(false, "only an ended query has data") };
-    if require(room >= REPORT_BYTES as i32, "the whole report must fit") && flags == WAIT {
+    require(matches!(query, Some((_, Phase::Ended { .. }))), "only an ended query has data");
+    if let Some((id, Phase::Ended { work })) = query
+        && require(room >= REPORT_BYTES as i32, "the whole report must fit")
+        && flags == WAIT
+    {
         let mut report = [[0xEE; 8]; 8];
         for (bytes, &(.., data_type, rate)) in report.iter_mut().zip(set(id).2) {
             let value = rate * f64::from(work);
@@ -197,14 +202,8 @@ fn a_counter_that_several_sets_hold_adds_no_pass() {
 fn every_type_is_decoded_for_more_spans_than_there_can_be_queries() {
     let (intel, driver) = open(|_| ());
     let all: Vec<_> = intel.counters().into_iter().map(|counter| counter.key).collect();
-    let expected = [
-        [5e-7, 0.0, 2e-6],
-        [30.0, 0.0, 100.0],
-        [3.0, 0.0, 12.0],
-        [1.0, 0.0, 1.0],
-        [5e9, 0.0, 2e10],
-        [0.25, 0.0, 1.0],
-    ];
+    let expected =
+        [[5e-7, 0.0, 2e-6], [30.0, 0.0, 100.0], [3.0, 0.0, 12.0], [1.0, 0.0, 1.0], [5e9, 0.0, 2e10], [0.25, 0.0, 1.0]];
     assert_eq!(measure(&intel, &driver, &all, &[1, 0, 4]), expected.map(|values| values.map(Ok)));
     assert_eq!(leaked(), 0);
 }

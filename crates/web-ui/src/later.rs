@@ -1,0 +1,65 @@
+//! The part of the page that opening a capture does not wait for. Its code is a file of its own, `split_panels.wasm`.
+//!
+//! Code is in that file if nothing reaches it but [`Later::linked`].
+
+use std::{cell::Cell, pin::Pin};
+
+use crate::{
+    app::{self, App},
+    panels::{self, share},
+    prelude::*,
+};
+
+#[derive(Clone, Copy)]
+pub struct Later {
+    pub view: fn(Panel, Session) -> View,
+    register: fn(&mut Registry),
+    pub receive: fn(App, share::Offer),
+    pub opened: fn(Session),
+}
+
+type Fetch = fn() -> Pin<Box<dyn Future<Output = Result<Later>>>>;
+
+thread_local! {
+    static FETCH: Cell<Option<Fetch>> = const { Cell::new(None) };
+    static FETCHED: Cell<Option<Later>> = const { Cell::new(None) };
+}
+
+impl Later {
+    pub fn linked() -> Self {
+        let register = |registry: &mut Registry| {
+            app::register(registry);
+            panels::register_later(registry);
+        };
+        Self { view: panels::view_later, register, receive: share::receive, opened: share::opened }
+    }
+
+    pub fn comes_from(fetch: Fetch) {
+        FETCH.set(Some(fetch));
+    }
+
+    pub fn fetched() -> Option<Self> {
+        FETCHED.get()
+    }
+
+    pub async fn fetch() -> Result<Self> {
+        let fetched = FETCH.get().expect("main says where it comes from")().await;
+        FETCHED.set(fetched.as_ref().ok().copied());
+        fetched.map_err(|_| "this part of the page could not be loaded. Check that its host still answers".into())
+    }
+
+    /// Fetches it ahead of need, while the page's host still answers.
+    pub fn prefetch() {
+        wasm_bindgen_futures::spawn_local(async { _ = Self::fetch().await });
+    }
+
+    /// Takes a request that the first part could not answer.
+    pub async fn register(registry: &mut Registry<'_>) {
+        if !registry.has_answered() {
+            match Self::fetch().await {
+                Ok(later) => (later.register)(registry),
+                Err(cause) => registry.fail(cause),
+            }
+        }
+    }
+}
