@@ -90,7 +90,9 @@ fn a_saved_report_opens_with_what_was_measured() {
     page.click(".share-button");
     page.wait_for(".passes tr");
     page.click_text("button", "Save report");
-    page.drop_file(page.downloaded(".rdscope.json").to_str().unwrap(), ".app");
+    let report = page.downloaded(".rdscope.json");
+    page.click(".top .home");
+    page.drop_file(report.to_str().unwrap(), ".app");
     page.wait_for(".received .passes tr");
     page.wait_for_text(".received [aria-label='Marker tree'] .row", "384");
 }

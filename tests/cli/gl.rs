@@ -3,7 +3,7 @@
 use crate::{
     edited::Edited,
     replaying::*,
-    support::{fixture, run},
+    support::{Picture, fixture, run},
 };
 
 const SCENES: [&str; 14] = [
@@ -54,6 +54,13 @@ fn a_depth_target_a_mip_and_a_buffer_are_right_in_mid_frame_from_either_side() {
         assert_eq!(mips.map(|mip| places.map(|at| mip.rgb(at as u32, at as u32))), expected.map(|step| step.2));
         assert_eq!(words("gl-steps", events, "Counter", &[]), expected.map(|step| [step.3, 100]));
     }
+}
+
+#[test]
+fn a_draw_into_a_mip_gives_that_mip_beside_the_top_one() {
+    let out = save("gl-steps", &[22], &[]);
+    let [top, drawn] = ["22.png", "22-mip1.png"].map(|name| Picture::read(&out.path().join(name)));
+    assert_eq!([(top.width, top.rgb(0, 0)), (drawn.width, drawn.rgb(0, 0))], [(128, [255, 0, 255]), (64, RED)]);
 }
 
 #[test]

@@ -82,9 +82,10 @@ pub fn assert_same_forwards_and_backwards(scene: &str) {
     let forwards = save(scene, &events, &["--raw"]);
     events.reverse();
     let backwards = save(scene, &events, &["--raw"]);
-    for eid in events {
-        let [forwards, backwards] =
-            [&forwards, &backwards].map(|out| fs::read(out.path().join(format!("{eid}.bin"))).unwrap());
-        assert!(forwards == backwards, "{scene}, event {eid}");
+    let names: Vec<_> = fs::read_dir(&forwards).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    assert!(names.len() >= events.len());
+    for name in names {
+        let [forwards, backwards] = [&forwards, &backwards].map(|out| fs::read(out.path().join(&name)).unwrap());
+        assert!(forwards == backwards, "{scene}, {}", name.display());
     }
 }

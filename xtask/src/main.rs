@@ -113,15 +113,13 @@ fn cross() -> Result<()> {
 }
 
 fn conformance(args: &[&str]) -> Result<()> {
+    setup::install(setup::PYTHON)?;
     let mut check = match args {
         ["state", captures @ ..] => {
             setup::install(setup::RENDERDOC)?;
             command("xvfb-run", &[&["-a", "tests/conformance/state.py"], captures].concat())
         }
-        _ => {
-            setup::install(setup::PYTHON)?;
-            command(shell::root().join("../shared/conformance/check"), args)
-        }
+        _ => command(shell::root().join("../shared/conformance/check"), args),
     };
     run(check.envs(setup::drivers()?).arg("--bin").arg(build()?))
 }

@@ -11,6 +11,7 @@ use crate::{
     typed::Read,
 };
 
+/// What a capture says of the program and the machine that made it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct About {
@@ -31,6 +32,7 @@ macro_rules! all {
 }
 
 impl About {
+    /// Whatever is absent or unreadable stays empty.
     pub fn of(capture: &Capture) -> Self {
         let mut about = match capture.api() {
             Api::Vulkan => Self::vulkan(capture),

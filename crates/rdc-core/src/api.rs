@@ -23,8 +23,10 @@ pub enum Api {
 }
 
 impl Api {
+    /// Those whose chunks have layouts.
     pub const DECODED: [Self; 4] = [Self::Vulkan, Self::Gl, Self::D3d11, Self::D3d12];
 
+    /// As people write it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Vulkan => "Vulkan",
@@ -36,10 +38,12 @@ impl Api {
         }
     }
 
+    /// Whether it is one of [`DECODED`](Self::DECODED).
     pub fn is_decoded(self) -> bool {
         Self::DECODED.contains(&self)
     }
 
+    /// Its chunks' names and layouts. The table is unpacked on first use.
     pub fn schema(self) -> &'static Schema {
         match self {
             Self::Vulkan => vulkan::schema(),
@@ -51,6 +55,7 @@ impl Api {
         }
     }
 
+    /// RenderDoc's name for a chunk ID, or `Chunk 1234` for one that is not known.
     pub fn chunk_name(self, id: u16) -> Cow<'static, str> {
         self.schema().chunk(id).map_or_else(|| format!("Chunk {id}").into(), |known| known.name.as_str().into())
     }

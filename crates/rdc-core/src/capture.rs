@@ -23,6 +23,7 @@ pub struct Progress {
     pub total: u64,
 }
 
+/// A file whose chunks have been found. Their fields are read on demand.
 pub struct Capture {
     container: Container,
     section: Section,
@@ -32,6 +33,7 @@ pub struct Capture {
 }
 
 impl Capture {
+    /// Reads the header and makes one pass over the frame. For progress and cancelling, use [`index`](Self::index).
     pub fn open(source: impl Source + 'static) -> Result<Self> {
         Self::index(Container::read(source)?, &mut |_| ControlFlow::Continue(()))
     }
@@ -59,10 +61,12 @@ impl Capture {
         Ok(Self { container, section, context, stream, index })
     }
 
+    /// The header and the sections.
     pub fn container(&self) -> &Container {
         &self.container
     }
 
+    /// GL and GLES are one.
     pub fn api(&self) -> Api {
         self.container.header.driver.api()
     }
@@ -82,6 +86,7 @@ impl Capture {
         &self.index.ids
     }
 
+    /// Those before the frame included.
     pub fn chunk_count(&self) -> u32 {
         self.index.ids.len() as u32
     }
@@ -105,6 +110,7 @@ impl Capture {
         Chunk { capture: self, index, id, header }
     }
 
+    /// In the order of the stream.
     pub fn chunks(&self) -> impl Iterator<Item = Chunk<'_>> {
         self.chunks_where(|_| true)
     }
@@ -116,6 +122,7 @@ impl Capture {
             .map(|index| self.chunk(index))
     }
 
+    /// The contents of a byte buffer, in one piece.
     pub fn bytes(&self, blob: Blob) -> Result<Vec<u8>> {
         let too_large = Error::TooLarge { what: "the buffer", size: blob.size, limit: limits::BLOB_BYTES };
         let size = usize::try_from(blob.size).ok().filter(|_| blob.size <= limits::BLOB_BYTES);

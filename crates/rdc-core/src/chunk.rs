@@ -23,14 +23,21 @@ const HAS_LONG_LENGTH: u32 = 0x10_0000;
 
 /// The IDs of the chunks that every API has.
 pub mod system {
+    /// How the program set the API up.
     pub const DRIVER_INIT: u16 = 1;
+    /// Which resources have initial contents.
     pub const INITIAL_CONTENTS_LIST: u16 = 2;
+    /// What one resource held when the frame began.
     pub const INITIAL_CONTENTS: u16 = 3;
+    /// The last chunk before the frame.
     pub const CAPTURE_BEGIN: u16 = 4;
+    /// Holds the frame's number.
     pub const CAPTURE_SCOPE: u16 = 5;
+    /// Ends the frame.
     pub const CAPTURE_END: u16 = 6;
 }
 
+/// What precedes a chunk's fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ChunkHeader {
@@ -91,6 +98,7 @@ pub struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
+    /// See [`Api::chunk_name`](crate::Api::chunk_name).
     pub fn name(&self) -> Cow<'static, str> {
         self.capture.api().chunk_name(self.id)
     }

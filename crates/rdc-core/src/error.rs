@@ -2,8 +2,10 @@
 
 use crate::{Finding, SourceError, container::Foreign};
 
+/// With this crate's [`Error`].
 pub type Result<T> = core::result::Result<T, Error>;
 
+/// Why nothing could be read. What costs only one item is a [`Finding`](crate::Finding).
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{SourceError, limits};
 
+/// Something in a file that is damaged or not understood.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub struct Finding {
     pub place: Place,
     pub problem: Problem,
 }
 
+/// Where a [`Finding`] lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     /// An offset in the file.
@@ -21,6 +23,7 @@ pub enum Place {
     Stream { offset: u64, chunk: Option<u32> },
 }
 
+/// What a [`Finding`] costs, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
@@ -32,6 +35,7 @@ pub enum Severity {
 }
 
 impl Severity {
+    /// In lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::Note => "note",
@@ -41,6 +45,7 @@ impl Severity {
     }
 }
 
+/// What is wrong. It displays as a phrase for users.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
@@ -97,6 +102,7 @@ pub enum Problem {
 }
 
 impl Problem {
+    /// What it costs.
     pub fn severity(&self) -> Severity {
         match self {
             Self::NewerVersion { .. } | Self::UnknownSection(_) | Self::UndecodedApi | Self::More(_) => Severity::Note,

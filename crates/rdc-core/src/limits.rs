@@ -6,18 +6,23 @@ const GIB: u64 = 1 << 30;
 
 /// RenderDoc refuses a larger one too.
 pub const THUMBNAIL_BYTES: u64 = 10 * MIB;
+/// In one file.
 pub const SECTIONS: usize = 4096;
+/// Of one section's name.
 pub const SECTION_NAME_BYTES: u64 = 2 * KIB;
 /// For a section other than the frame, which is read whole.
 pub const SECTION_BYTES: u64 = 256 * MIB;
 
 /// LZ4 cannot expand further than this. zstd can, so a stream gets [`STREAM_ALLOWANCE_BYTES`] on top.
 pub const EXPANSION: u64 = 256;
+/// What any frame may decompress to, whatever its stored size.
 pub const STREAM_ALLOWANCE_BYTES: u64 = 4 * GIB;
 /// After this many compressed blocks that do not decode, the stream is given up.
 pub const DAMAGED_BLOCKS: usize = 64;
 
+/// In one capture.
 pub const CHUNKS: usize = 16_000_000;
+/// Addresses in one call's stack.
 pub const CALLSTACK_DEPTH: u32 = 4096;
 /// After this many searches for the next chunk, the stream is given up.
 pub const REPAIRS: usize = 1000;
@@ -31,6 +36,7 @@ pub const CHUNK_MEMORY_BYTES: u64 = 512 * MIB;
 /// A byte buffer that is read in one piece.
 pub const BLOB_BYTES: u64 = 4 * GIB;
 
+/// In one frame.
 pub const EVENTS: usize = 16_000_000;
 /// Beyond one for each chunk. Counts in a tiny file could otherwise make events that take gigabytes.
 pub const EXTRA_EVENTS: usize = 4_000_000;
@@ -41,4 +47,5 @@ pub const MARKER_DEPTH: usize = 256;
 pub const ARCHIVE_ENTRIES: usize = 65_536;
 /// A capture is compressed already, so an archive shrinks it far less than this.
 pub const ARCHIVE_EXPANSION: u64 = 64;
+/// What any archive may unpack to, whatever its size.
 pub const ARCHIVE_ALLOWANCE_BYTES: u64 = 256 * MIB;

@@ -9,6 +9,7 @@ use crate::{
     fields::{Field, Value, Visitor},
 };
 
+/// An object that the capture creates, of any type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Resource {
@@ -19,6 +20,7 @@ pub struct Resource {
     pub chunk: u32,
 }
 
+/// Every object's type and name.
 #[derive(Clone, Debug, Default)]
 pub struct Resources {
     /// Sorted by ID.
@@ -51,6 +53,7 @@ impl Resources {
         self.all.iter()
     }
 
+    /// `None` for an object that the capture never creates.
     pub fn get(&self, id: ResourceId) -> Option<&Resource> {
         self.all.binary_search_by_key(&id, |resource| resource.id).ok().map(|at| &self.all[at])
     }

@@ -6,6 +6,7 @@ use core::fmt;
 use super::{Cursor, Foreign};
 use crate::{Api, Error, Finding, Problem, Result, Source, limits};
 
+/// The first bytes of every capture.
 pub const MAGIC: &[u8; 8] = b"RDOC\0\0\0\0";
 const FIRST_VERSION: u32 = 0x100;
 const VERSION_WITH_TIME_BASE: u32 = 0x102;
@@ -14,6 +15,7 @@ const THUMBNAIL_OFFSET: u64 = 40;
 /// Machine, driver, the longest name and the time base.
 const LONGEST_METADATA: usize = 8 + 4 + 1 + 255 + 16;
 
+/// What precedes the sections.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Header {
@@ -30,6 +32,7 @@ pub struct Header {
     pub time_base: TimeBase,
 }
 
+/// A picture of the finished frame, saved at capture time.
 #[derive(Clone, Copy, Debug)]
 pub struct Thumbnail {
     pub width: u16,
@@ -121,12 +124,14 @@ impl Driver {
     pub const OPENGL_ES: Self = Self(9);
     pub const METAL: Self = Self(11);
 
+    /// `None` for an ID that is not known.
     pub fn name(self) -> Option<&'static str> {
         const NAMES: [&str; 11] =
             ["D3D11", "OpenGL", "Mantle", "D3D12", "D3D10", "D3D9", "Image", "Vulkan", "OpenGL ES", "D3D8", "Metal"];
         NAMES.get((self.0 as usize).checked_sub(1)?).copied()
     }
 
+    /// The API whose layouts its chunks have.
     pub fn api(self) -> Api {
         match self {
             Self::VULKAN => Api::Vulkan,
@@ -146,6 +151,7 @@ pub struct Machine(pub u64);
 impl Machine {
     const IS_32_BIT: u64 = 0x1000;
 
+    /// Of the captured program, in bytes.
     pub fn pointer_size(self) -> u8 {
         if self.0 & Self::IS_32_BIT == 0 { 8 } else { 4 }
     }

@@ -12,6 +12,7 @@ pub use section::{Codec, Section, SectionKind};
 
 use crate::{Error, Finding, Result, Source, limits, stream::Stream};
 
+/// A file's header and its list of sections.
 #[derive(Clone)]
 pub struct Container {
     source: Rc<dyn Source>,
@@ -21,6 +22,7 @@ pub struct Container {
 }
 
 impl Container {
+    /// Decompresses nothing, so it is quick at any size.
     pub fn read(source: impl Source + 'static) -> Result<Self> {
         let mut findings = Vec::new();
         let header = Header::read(&source, &mut findings)?;
@@ -28,10 +30,12 @@ impl Container {
         Ok(Self { source: Rc::new(source), header, sections, findings })
     }
 
+    /// In bytes.
     pub fn file_size(&self) -> u64 {
         self.source.size()
     }
 
+    /// The first of that kind.
     pub fn section(&self, kind: SectionKind) -> Option<&Section> {
         self.sections.iter().find(|section| section.kind == kind)
     }

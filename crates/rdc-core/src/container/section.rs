@@ -8,6 +8,7 @@ use crate::{Finding, Problem, Result, Source, limits};
 
 const LONGEST_HEADER: usize = 64 + limits::SECTION_NAME_BYTES as usize;
 
+/// A part of the file, such as the frame or the bookmarks.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Section {
@@ -24,6 +25,7 @@ pub struct Section {
     pub is_cut: bool,
 }
 
+/// RenderDoc's number for what a section holds. Unknown ones are kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SectionKind(pub u32);
 
@@ -43,6 +45,7 @@ impl SectionKind {
     pub const EMBEDDED_FILES: Self = Self(12);
 }
 
+/// How a section is compressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
     Raw,
@@ -51,6 +54,7 @@ pub enum Codec {
 }
 
 impl Codec {
+    /// As people write it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Raw => "none",

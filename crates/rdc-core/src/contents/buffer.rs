@@ -10,6 +10,7 @@ use crate::{
     frame::{Certainty, Eid},
 };
 
+/// A buffer that the capture creates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Buffer {
@@ -22,6 +23,7 @@ pub struct Buffer {
     pub memory: Option<(ResourceId, u64)>,
 }
 
+/// Part of a buffer at an event, and how far the capture alone can vouch for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BufferBytes {

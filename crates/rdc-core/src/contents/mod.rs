@@ -42,6 +42,7 @@ pub struct View {
     pub size: u64,
 }
 
+/// The textures and buffers, and where the capture holds their bytes.
 #[derive(Default)]
 pub struct Contents {
     textures: BTreeMap<ResourceId, Texture>,
@@ -61,6 +62,7 @@ pub struct Contents {
 }
 
 impl Contents {
+    /// Reads the calls that create and fill them, and none of their bytes.
     pub fn build(capture: &Capture, frame: &Frame) -> Self {
         let mut scan = Scan::default();
         match capture.api() {
@@ -78,14 +80,17 @@ impl Contents {
         self.textures.values()
     }
 
+    /// `None` if the ID is not a texture's.
     pub fn texture(&self, id: ResourceId) -> Option<&Texture> {
         self.textures.get(&id)
     }
 
+    /// In the order of their IDs.
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         self.buffers.values()
     }
 
+    /// `None` if the ID is not a buffer's.
     pub fn buffer(&self, id: ResourceId) -> Option<&Buffer> {
         self.buffers.get(&id)
     }

@@ -12,6 +12,7 @@ use crate::{
 
 const IMAGE_BYTES: u64 = 1 << 30;
 
+/// How a texture's texels are addressed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TextureKind {

@@ -31,6 +31,7 @@ pub struct Field {
     pub creates: Option<&'static str>,
 }
 
+/// What a field with no children holds.
 #[derive(Clone, Debug)]
 pub enum Value {
     Null,
@@ -50,6 +51,7 @@ pub enum Value {
     Bytes(Blob),
 }
 
+/// What kind of field has children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Struct,

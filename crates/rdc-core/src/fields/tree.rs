@@ -6,6 +6,7 @@ use core::ops::Range;
 use super::{Field, Shape, Value, Visitor};
 use crate::{Chunk, Finding};
 
+/// One row of a chunk's tree of fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Child {
@@ -16,6 +17,7 @@ pub struct Child {
     pub bytes: Range<u64>,
 }
 
+/// A value, or the promise of more rows.
 #[derive(Clone, Debug)]
 pub enum Content {
     Value(Value),

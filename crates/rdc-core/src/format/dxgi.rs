@@ -70,6 +70,7 @@ const FAMILIES: &[Family] = &[
 ];
 
 impl Format {
+    /// From a `DXGI_FORMAT`.
     pub fn from_dxgi(format: u32) -> Option<Self> {
         by_number(FAMILIES, format)
     }

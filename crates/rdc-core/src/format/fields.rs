@@ -31,6 +31,7 @@ impl Channel {
     pub(super) const SHOWN: [Self; 8] =
         [Self::Red, Self::Green, Self::Blue, Self::Luminance, Self::Intensity, Self::Alpha, Self::Depth, Self::Stencil];
 
+    /// As in `R8G8B8A8`.
     pub const fn letter(self) -> char {
         self as u8 as char
     }
@@ -48,6 +49,7 @@ impl Channel {
     }
 }
 
+/// One channel's bits in a texel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Field {
     pub channel: Channel,
@@ -89,6 +91,7 @@ pub enum Value {
 }
 
 impl Value {
+    /// Integers past 2⁵³ are rounded.
     pub fn as_f64(self) -> f64 {
         match self {
             Self::Unsigned(value) => value as f64,
@@ -142,14 +145,17 @@ impl Fields {
         }
     }
 
+    /// Of one texel.
     pub fn bytes(&self) -> u32 {
         self.bytes.max(1).into()
     }
 
+    /// In the order in which the format names them.
     pub fn iter(&self) -> impl Iterator<Item = Field> + use<> {
         self.fields.into_iter().flatten()
     }
 
+    /// `None` if the channel is not stored.
     pub fn find(&self, channel: Channel) -> Option<Field> {
         self.iter().find(|field| field.channel == channel)
     }

@@ -18,6 +18,7 @@ pub use fields::{Channel, Field, Fields, Value};
 pub use gl::gl_stored_as;
 use serde::{Deserialize, Serialize};
 
+/// A format of texels or vertices, in terms that all the APIs share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Format {
     pub layout: Layout,
@@ -40,6 +41,7 @@ pub enum Layout {
     Compressed(Codec),
 }
 
+/// A kind of block compression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Codec {
@@ -117,6 +119,7 @@ const fn planar(bits: u8, planes: u8, subsampling: [u8; 2]) -> Layout {
 }
 
 impl Format {
+    /// Four normalised bytes.
     pub const RGBA8: Self = Self::plain("R8G8B8A8", Numeric::Unorm);
 
     /// From fields such as `"B5G6R5"` or `"D24X8"`, lowest bit first.
@@ -127,14 +130,17 @@ impl Format {
         Self { layout: plain(fields), numeric }
     }
 
+    /// `None` unless it is compressed.
     pub fn codec(self) -> Option<Codec> {
         if let Layout::Compressed(codec) = self.layout { Some(codec) } else { None }
     }
 
+    /// Whether it has a [`Codec`].
     pub fn is_compressed(self) -> bool {
         self.codec().is_some()
     }
 
+    /// Whether its colours are sRGB-encoded.
     pub fn is_srgb(self) -> bool {
         self.numeric == Numeric::Srgb
     }
@@ -144,6 +150,7 @@ impl Format {
         matches!(self.numeric, Numeric::Uint | Numeric::Sint)
     }
 
+    /// Whether it stores a channel.
     pub fn has(self, channel: Channel) -> bool {
         match self.layout {
             Layout::Plain(fields) | Layout::Pairs(fields) => fields.find(channel).is_some(),
@@ -152,14 +159,17 @@ impl Format {
         }
     }
 
+    /// With or without stencil.
     pub fn has_depth(self) -> bool {
         self.has(Channel::Depth)
     }
 
+    /// With or without depth.
     pub fn has_stencil(self) -> bool {
         self.has(Channel::Stencil)
     }
 
+    /// Whether it has neither depth nor stencil.
     pub fn has_colour(self) -> bool {
         !self.has_depth() && !self.has_stencil()
     }
@@ -175,6 +185,7 @@ impl Format {
         Some(Self::plain(alone, self.numeric))
     }
 
+    /// The format of its stencil alone, if it has any.
     pub fn stencil_aspect(self) -> Option<Self> {
         self.has_stencil().then_some(const { Self::plain("S8", Numeric::Uint) })
     }

@@ -147,6 +147,7 @@ const ASTC: [Family; 28] = {
 };
 
 impl Format {
+    /// From a `VkFormat`.
     pub fn from_vulkan(format: u32) -> Option<Self> {
         by_number(FAMILIES, format).or_else(|| by_number(&ASTC, format))
     }

@@ -23,6 +23,7 @@ use crate::{Api, Capture, Finding, ResourceId};
 /// An event's ID, from 1. These equal RenderDoc v1.45's.
 pub type Eid = u32;
 
+/// What one event ID stands for. A chunk can be several events, or none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Event {
@@ -65,6 +66,7 @@ pub struct Action {
     pub work: Work,
 }
 
+/// What an [`Action`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -132,6 +134,7 @@ pub enum Work {
     Unknown,
 }
 
+/// The arguments of one draw.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Draw {
     pub is_indexed: bool,
@@ -171,6 +174,7 @@ pub struct Wanted {
 /// What replay found for each [`Wanted`].
 pub type Readbacks = BTreeMap<u32, Vec<u8>>;
 
+/// The events in the order in which they ran, with RenderDoc's IDs, and the actions among them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
     events: Vec<Event>,
@@ -204,10 +208,12 @@ impl Frame {
         &self.events
     }
 
+    /// IDs count from 1, so this is also the number of events.
     pub fn last_eid(&self) -> Eid {
         self.events.len() as Eid
     }
 
+    /// `None` for 0, and past the end.
     pub fn event(&self, eid: Eid) -> Option<&Event> {
         self.events.get((eid as usize).checked_sub(1)?)
     }
@@ -217,6 +223,7 @@ impl Frame {
         &self.actions
     }
 
+    /// `None` for an event that only sets state.
     pub fn action(&self, eid: Eid) -> Option<&Action> {
         self.actions.binary_search_by_key(&eid, |action| action.eid).ok().map(|at| &self.actions[at])
     }
@@ -235,6 +242,7 @@ impl Frame {
         names
     }
 
+    /// The bytes that replay must read before every ID is certain. Give them to [`settle`](Self::settle).
     pub fn wanted(&self) -> &[Wanted] {
         &self.wanted
     }

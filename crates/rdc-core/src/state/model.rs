@@ -42,6 +42,7 @@ pub struct State {
     pub stream_outputs: Vec<(View, Origin)>,
 }
 
+/// A programmable stage of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -68,6 +69,7 @@ impl Stage {
         }
     }
 
+    /// As people write it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Vertex => "Vertex",
@@ -87,8 +89,10 @@ impl Stage {
 pub struct Stages(u8);
 
 impl Stages {
+    /// Every stage.
     pub const ALL: Self = Self(u8::MAX);
 
+    /// Whether a stage is among them.
     pub fn contains(self, stage: Stage) -> bool {
         self.0 & 1 << stage as u8 != 0
     }
@@ -100,6 +104,7 @@ impl FromIterator<Stage> for Stages {
     }
 }
 
+/// The code that a stage runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Shader {
@@ -120,6 +125,7 @@ impl Shader {
     }
 }
 
+/// How vertices make primitives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Topology {
@@ -161,6 +167,7 @@ impl Topology {
     }
 }
 
+/// Where an indexed draw finds its indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct IndexBuffer {
@@ -178,6 +185,7 @@ impl IndexBuffer {
     }
 }
 
+/// A buffer that is bound to a slot of the vertex input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VertexBuffer {
@@ -189,6 +197,7 @@ pub struct VertexBuffer {
     pub origin: Origin,
 }
 
+/// An input of the vertex shader, and where it comes from.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Attribute {
@@ -261,6 +270,7 @@ pub enum Class {
     Sampler,
 }
 
+/// A resource or sampler that shaders can reach.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Binding {
@@ -289,6 +299,7 @@ impl Binding {
     }
 }
 
+/// How a texture is filtered and addressed.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Sampler {
@@ -297,6 +308,7 @@ pub struct Sampler {
     pub settings: Rc<Settings>,
 }
 
+/// The part that a [`Target`] plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Attachment {
@@ -310,6 +322,7 @@ pub enum Attachment {
     DepthResolve,
 }
 
+/// An image that draws write to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Target {
@@ -334,6 +347,7 @@ pub struct Program {
     pub is_described: bool,
 }
 
+/// The value of a GL uniform outside any block.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Uniform {

@@ -8,6 +8,7 @@ use crate::{
     frame::{Eid, Frame, Kind},
 };
 
+/// A render pass, or where the API has none, a run of actions with the same targets.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pass {

@@ -8,6 +8,7 @@ use crate::typed::{Computed, Operand};
 
 macro_rules! settings {
     ($($group:ident { $($setting:ident $name:literal,)* })*) => {
+        /// A piece of fixed-function state, under one name for all the APIs.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         #[non_exhaustive]
         pub enum Setting {
@@ -15,12 +16,14 @@ macro_rules! settings {
         }
 
         impl Setting {
+            /// As people write it.
             pub fn name(self) -> &'static str {
                 match self {
                     $($(Self::$setting => $name,)*)*
                 }
             }
 
+            /// The part of the pipeline that it belongs to.
             pub fn group(self) -> Group {
                 match self {
                     $($(Self::$setting => Group::$group,)*)*
@@ -140,6 +143,7 @@ settings! {
     }
 }
 
+/// What a [`Setting`] is set to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
@@ -218,6 +222,7 @@ impl fmt::Display for Value {
     }
 }
 
+/// A setting, its value, and the call that set it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Entry {
@@ -241,10 +246,12 @@ impl Settings {
         &self.0
     }
 
+    /// `index` numbers the viewport or target, and is 0 for a setting that has only one value.
     pub fn get(&self, setting: Setting, index: u8) -> Option<Value> {
         self.find(setting, index).ok().map(|at| self.0[at].value)
     }
 
+    /// False for a flag that was never set, too.
     pub fn is_on(&self, setting: Setting, index: u8) -> bool {
         self.get(setting, index) == Some(Value::Flag(true))
     }

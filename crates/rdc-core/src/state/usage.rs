@@ -17,6 +17,7 @@ use crate::{
 /// The uses that one frame's list may hold.
 const USES: usize = 16_000_000;
 
+/// How an event uses a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -46,10 +47,12 @@ pub enum Role {
 }
 
 impl Role {
+    /// Whether it may change the contents.
     pub fn is_write(self) -> bool {
         self >= Self::ShaderWrite
     }
 
+    /// As people write it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Runs => "runs",
@@ -73,6 +76,7 @@ impl Role {
     }
 }
 
+/// One event's use of a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Use {
     pub eid: Eid,
@@ -90,6 +94,7 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// Takes a pass over the whole frame.
     pub fn of(capture: &Capture, frame: &Frame, is_used: IsUsed) -> Self {
         let (mut usage, mut states, mut total) = (Self::default(), States::new(capture), 0);
         for eid in 1..=frame.last_eid() {

@@ -22,6 +22,7 @@ pub fn link<T: Members>(reader: &mut Reader) -> Rc<dyn Any> {
 pub struct Chain(Vec<(u32, Rc<dyn Any>)>);
 
 impl Chain {
+    /// The first structure of that type.
     pub fn find<T: Any>(&self) -> Option<&T> {
         self.0.iter().find_map(|(_, link)| link.downcast_ref())
     }

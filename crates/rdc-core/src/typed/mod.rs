@@ -29,12 +29,15 @@ pub(crate) mod prelude {
 pub struct ResourceId(pub u64);
 
 impl ResourceId {
+    /// No object.
     pub const NULL: Self = Self(0);
 
+    /// Whether it names no object.
     pub fn is_null(self) -> bool {
         self == Self::NULL
     }
 
+    /// `None` in place of [`NULL`](Self::NULL).
     pub fn non_null(self) -> Option<Self> {
         (!self.is_null()).then_some(self)
     }
@@ -54,6 +57,7 @@ pub struct Blob {
 }
 
 impl Blob {
+    /// Whether it has no bytes.
     pub fn is_empty(self) -> bool {
         self.size == 0
     }

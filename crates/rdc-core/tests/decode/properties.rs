@@ -88,8 +88,7 @@ fn every_fixture_decodes_whole() {
 
 #[test]
 fn what_the_fuzzers_found_stays_fixed() {
-    let targets: [(&str, fn(&[u8]) -> bool); 3] =
-        [("file", exercise::file), ("stream", exercise::stream), ("chunk", exercise::chunk)];
+    let targets = [("file", exercise::file as fn(&[u8]) -> bool), ("stream", exercise::stream), ("chunk", exercise::chunk)];
     for (target, run) in targets {
         for entry in fs::read_dir(format!("{FIXTURES}/../../fuzz/found/{target}")).into_iter().flatten() {
             run(&fs::read(entry.unwrap().path()).unwrap());

@@ -54,7 +54,7 @@ fn stored(ty: &Type) -> Type {
 
 fn fields(steps: &[Step], repeated: bool) -> Vec<(&Field, bool)> {
     let of_step = |step| match step {
-        &Step::Field(ref field) => vec![(field, repeated)],
+        Step::Field(field) => vec![(field, repeated)],
         Step::If { then, otherwise, .. } => [fields(then, repeated), fields(otherwise, repeated)].concat(),
         Step::Repeat { body, .. } => fields(body, true),
         Step::Group { body, .. } => fields(body, repeated),

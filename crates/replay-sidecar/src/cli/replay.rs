@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use rdc_core::{
     ResourceId,
     api::vulkan::VkFormat,
-    format::Format,
+    format::{Format, Numeric},
     frame::{Eid, Frame},
 };
 use rdc_protocol::{Command, Reply, Subresource, Texels};
@@ -95,11 +95,20 @@ pub fn run(args: Args) -> Result<Outcome> {
             Ok(())
         };
         for &eid in &events {
-            let (texture, bytes) =
-                args.read(&mut replayer, eid, is_buffer).with_context(|| format!("at event {eid}"))?;
-            finish(writing.take())?;
-            let args = &args;
-            writing = Some(scope.spawn(move || args.save(eid, texture, &bytes)));
+            let mut results = vec![(eid.to_string(), args.read(&mut replayer, eid, is_buffer)?)];
+            // EID.png has the texture's own size, whichever of its mips the event draws into.
+            if let Some(Texels { of: drawn @ Subresource { mip: 1.., .. }, .. }) = results[0].1.0
+                && args.resource.is_none()
+                && let Ok(top) = fetch(&mut replayer, Command::Texture { eid, of: Some(Subresource { mip: 0, ..drawn }) })
+            {
+                results[0].0 = format!("{eid}-mip{}", drawn.mip);
+                results.push((eid.to_string(), top));
+            }
+            for (name, (texture, bytes)) in results {
+                finish(writing.take())?;
+                let args = &args;
+                writing = Some(scope.spawn(move || args.save(eid, &name, texture, &bytes)));
+            }
         }
         finish(writing)?;
         Ok(saved)
@@ -127,30 +136,38 @@ impl Args {
             None if self.aspect == Aspect::Colour => Command::Texture { eid, of: None },
             None => {
                 let (Reply::Targets(targets), _) = replayer.get(Command::Targets { eid })? else {
-                    bail!("it has no targets")
+                    bail!("event {eid} has no targets")
                 };
                 Command::Texture {
                     eid,
-                    of: Some(Subresource { aspect, ..targets.depth.context("it has no depth target")? }),
+                    of: Some(Subresource { aspect, ..targets.depth.with_context(|| format!("event {eid} has no depth target"))? }),
                 }
             }
         };
-        let (reply, bytes) = replayer.get(command)?;
-        Ok((if let Reply::Texels(texels) = reply { Some(texels) } else { None }, bytes))
+        fetch(replayer, command).with_context(|| format!("at event {eid}"))
     }
 
-    fn save(&self, eid: Eid, texture: Option<Texels>, bytes: &[u8]) -> Result<Saved> {
+    fn save(&self, eid: Eid, name: &str, texture: Option<Texels>, bytes: &[u8]) -> Result<Saved> {
         let png = texture.filter(|_| !self.raw).map(|texels| png(texels, bytes)).transpose()?;
-        let file = self.out.join(format!("{eid}.{}", if png.is_some() { "png" } else { "bin" }));
+        let file = self.out.join(format!("{name}.{}", if png.is_some() { "png" } else { "bin" }));
         self.input.create(&file)?.write_all(png.as_deref().unwrap_or(bytes))?;
         Ok(Saved { eid, file, size: bytes.len(), texture })
     }
 }
 
+fn fetch(replayer: &mut Replayer, command: Command) -> Result<(Option<Texels>, Vec<u8>)> {
+    let (reply, bytes) = replayer.get(command)?;
+    Ok((if let Reply::Texels(texels) = reply { Some(texels) } else { None }, bytes))
+}
+
 fn png(texels: Texels, bytes: &[u8]) -> Result<Vec<u8>> {
     let Texels { format, width, height, is_bottom_up, .. } = texels;
-    let format =
+    let mut format =
         Format::from_vulkan(format).with_context(|| format!("format {format} is unknown; --raw saves its bytes"))?;
+    // A window shows the stored bytes, even of a signed format.
+    if format.numeric == Numeric::Snorm && !format.is_compressed() {
+        format.numeric = Numeric::Unorm;
+    }
     Ok(texture::Surface { format, width, height, bytes: bytes.into(), is_bottom_up }.to_png()?)
 }
 

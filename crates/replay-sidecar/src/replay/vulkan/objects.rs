@@ -40,7 +40,7 @@ type Reader = fn(&mut Definitions, &Chunk) -> std::result::Result<(), Finding>;
 macro_rules! readers {
     (defines { $($layout:ident.$id:ident)* } $($other:ident($call:ident) => |$all:ident| $body:expr,)*) => {&[
         $((Layout::$layout, |all, chunk| chunk.read().map(|call: $layout| all.define(call.$id, call))),)*
-        $((Layout::$other, |$all, chunk| chunk.read().map(|$call: $other| _ = $body)),)*
+        $((Layout::$other, |$all, chunk| chunk.read().map(|$call: $other| { let _ = $body; })),)*
     ]};
 }
 
