@@ -58,6 +58,10 @@ fn meaning(capture: &Capture) {
 
 /// The interpreter and the typed readers come from one schema, so a chunk is readable by both or by neither.
 fn both_readers_agree(chunk: &Chunk) {
+    // A chunk that is known only by name has bytes to show, and no type.
+    if chunk.capture.api().schema().layout(chunk.id).is_none() {
+        return;
+    }
     let typed = match chunk.capture.api() {
         Api::Vulkan => vulkan::Call::read(chunk).err(),
         Api::Gl => gl::Call::read(chunk).err(),

@@ -9,7 +9,7 @@ use crate::{
     Api, Blob, Chunk, ChunkHeader, Container, Error, Finding, Problem, Result, Source,
     container::{Section, SectionKind},
     finding::record,
-    index::Index,
+    index::{Cursor, Index},
     limits,
     reader::{Context, Reader},
     stream::Stream,
@@ -32,14 +32,15 @@ pub struct Capture {
     index: Index,
 }
 
-impl Capture {
-    /// Reads the header and makes one pass over the frame. For progress and cancelling, use [`index`](Self::index).
-    pub fn open(source: impl Source + 'static) -> Result<Self> {
-        Self::index(Container::read(source)?, &mut |_| ControlFlow::Continue(()))
-    }
+/// [`Capture::index`] in steps, for a caller that has to fetch the file's bytes in between.
+pub struct Opening {
+    capture: Capture,
+    cursor: Cursor,
+}
 
-    /// Finds the chunks, in one pass over the frame. `report` can cancel it.
-    pub fn index(container: Container, report: &mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<Self> {
+impl Opening {
+    /// Fails if the file has no frame.
+    pub fn new(container: Container) -> Result<Self> {
         let Some(section) = container.section(SectionKind::FRAME).cloned() else {
             let problem = if container.sections.is_empty() { Problem::CutBeforeFrame } else { Problem::NoFrameSection };
             return Err(Error::NoFrame(
@@ -54,11 +55,40 @@ impl Capture {
             in_frame: false,
         };
         let stream = container.stream(&section);
+        let capture = Capture { container, section, context, stream, index: Index::default() };
+        Ok(Self { capture, cursor: Cursor::default() })
+    }
+
+    /// Finds chunks until `pauses` holds, which is asked after each. Gives whether all have been found.
+    pub fn advance(
+        &mut self,
+        report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+        pauses: &dyn Fn() -> bool,
+    ) -> Result<bool> {
+        let schema = self.capture.api().schema();
+        let Capture { section, context, stream, index, .. } = &mut self.capture;
         let total = section.stored.end - section.stored.start;
         let report = &mut || report(Progress { done: stream.stored_bytes_seen(), total });
-        let schema = header.driver.api().schema();
-        let index = Index::build(&stream, schema, context, report)?;
-        Ok(Self { container, section, context, stream, index })
+        index.extend(&mut self.cursor, (stream, schema, *context), report, pauses)
+    }
+
+    /// With the chunks found so far.
+    pub fn finish(self) -> Capture {
+        self.capture
+    }
+}
+
+impl Capture {
+    /// Reads the header and makes one pass over the frame. For progress and cancelling, use [`index`](Self::index).
+    pub fn open(source: impl Source + 'static) -> Result<Self> {
+        Self::index(Container::read(source)?, &mut |_| ControlFlow::Continue(()))
+    }
+
+    /// Finds the chunks, in one pass over the frame. `report` can cancel it.
+    pub fn index(container: Container, report: &mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<Self> {
+        let mut opening = Opening::new(container)?;
+        opening.advance(report, &|| false)?;
+        Ok(opening.capture)
     }
 
     /// The header and the sections.

@@ -35,15 +35,27 @@ pub struct Index {
     pub findings: Vec<Finding>,
 }
 
+/// How far the pass has come.
+#[derive(Default)]
+pub struct Cursor {
+    /// Of the next chunk.
+    offset: u64,
+    previous: Option<ChunkHeader>,
+    reported: u64,
+    /// The start of the fields that the stream has not been asked to keep yet.
+    unkept: u64,
+}
+
 impl Index {
-    pub fn build(
-        stream: &Stream,
-        schema: &'static Schema,
-        context: Context,
+    /// Goes on with the pass, until `pauses` says so between two chunks. Gives whether it has finished.
+    pub fn extend(
+        &mut self,
+        cursor: &mut Cursor,
+        (stream, schema, context): (&Stream, &'static Schema, Context),
         report: &mut dyn FnMut() -> ControlFlow<()>,
-    ) -> Result<Self> {
-        let index = Self::default();
-        Indexer { stream, schema, context, report, reported: 0, is_cancelled: false, unkept: 0, index }.run()
+        pauses: &dyn Fn() -> bool,
+    ) -> Result<bool> {
+        Indexer { stream, schema, context, report, is_cancelled: false, cursor, index: self }.run(pauses)
     }
 }
 
@@ -52,11 +64,9 @@ struct Indexer<'a> {
     schema: &'static Schema,
     context: Context,
     report: &'a mut dyn FnMut() -> ControlFlow<()>,
-    reported: u64,
     is_cancelled: bool,
-    /// The start of the fields that the stream has not been asked to keep yet.
-    unkept: u64,
-    index: Index,
+    cursor: &'a mut Cursor,
+    index: &'a mut Index,
 }
 
 impl Visitor for Indexer<'_> {
@@ -65,20 +75,20 @@ impl Visitor for Indexer<'_> {
             && blob.size >= BULK_BYTES
         {
             self.keep_until(blob.offset);
-            self.unkept = blob.offset + blob.size;
-            _ = self.reach(self.unkept);
+            self.cursor.unkept = blob.offset + blob.size;
+            _ = self.reach(self.cursor.unkept);
         }
     }
 }
 
 impl Indexer<'_> {
-    fn run(mut self) -> Result<Index> {
-        let (mut offset, mut previous) = (0, None::<ChunkHeader>);
+    fn run(mut self, pauses: &dyn Fn() -> bool) -> Result<bool> {
         loop {
+            let (offset, mut previous) = (self.cursor.offset, self.cursor.previous.take());
             self.reach(offset)?;
             if let Some(limit) = self.limit() {
                 self.index.findings.push(limit.in_stream(offset, None));
-                return Ok(self.index);
+                return Ok(true);
             }
             let header = ChunkHeader::read(self.stream, offset).filter(|header| {
                 previous.as_ref().is_none_or(|previous| header.shape() == previous.shape())
@@ -97,26 +107,29 @@ impl Indexer<'_> {
             };
             let Some(next) = next else {
                 self.keep_until(offset);
-                return Ok(self.index);
+                return Ok(true);
             };
-            offset = next;
+            (self.cursor.offset, self.cursor.previous) = (next, previous);
+            if pauses() {
+                return Ok(false);
+            }
         }
     }
 
     /// Reports progress on the way to `offset`, which can be gigabytes ahead.
     fn reach(&mut self, offset: u64) -> Result<()> {
-        while !self.is_cancelled && offset >= self.reported + PROGRESS_STEP_BYTES {
-            if self.stream.block_at(self.reported + PROGRESS_STEP_BYTES).is_none() {
+        while !self.is_cancelled && offset >= self.cursor.reported + PROGRESS_STEP_BYTES {
+            if self.stream.block_at(self.cursor.reported + PROGRESS_STEP_BYTES).is_none() {
                 break;
             }
-            self.reported += PROGRESS_STEP_BYTES;
+            self.cursor.reported += PROGRESS_STEP_BYTES;
             self.is_cancelled = (self.report)().is_break();
         }
         if self.is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     fn keep_fields(&mut self, header: &ChunkHeader) {
-        if header.offset >= self.unkept + RUN_BYTES {
+        if header.offset >= self.cursor.unkept + RUN_BYTES {
             self.keep_until(header.offset);
         }
         if header.payload.end - header.payload.start >= BULK_BYTES
@@ -128,8 +141,8 @@ impl Indexer<'_> {
     }
 
     fn keep_until(&mut self, end: u64) {
-        self.stream.keep(self.unkept..end);
-        self.unkept = end;
+        self.stream.keep(self.cursor.unkept..end);
+        self.cursor.unkept = end;
     }
 
     fn limit(&self) -> Option<Problem> {

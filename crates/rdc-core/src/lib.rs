@@ -45,7 +45,7 @@ mod stream;
 pub mod typed;
 
 pub use api::Api;
-pub use capture::{Capture, Progress};
+pub use capture::{Capture, Opening, Progress};
 pub use chunk::{Chunk, ChunkHeader, system};
 pub use container::Container;
 pub use error::{Error, Result};

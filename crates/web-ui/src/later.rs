@@ -6,7 +6,7 @@ use std::{cell::Cell, pin::Pin};
 
 use crate::{
     app::{self, App},
-    panels::{self, share},
+    panels::{self, share, state},
     prelude::*,
 };
 
@@ -31,7 +31,11 @@ impl Later {
             app::register(registry);
             panels::register_later(registry);
         };
-        Self { view: panels::view_later, register, receive: share::receive, opened: share::opened }
+        let opened = |session| {
+            share::opened(session);
+            state::prepare(session);
+        };
+        Self { view: panels::view_later, register, receive: share::receive, opened }
     }
 
     pub fn comes_from(fetch: Fetch) {
@@ -58,7 +62,7 @@ impl Later {
         if !registry.has_answered() {
             match Self::fetch().await {
                 Ok(later) => (later.register)(registry),
-                Err(cause) => registry.fail(cause),
+                Err(cause) => registry.answer(Err(cause)),
             }
         }
     }

@@ -1,4 +1,4 @@
-use std::{fs, sync::LazyLock};
+use std::{fs, ops::ControlFlow, sync::LazyLock};
 
 use proptest::{
     collection::vec,
@@ -6,7 +6,7 @@ use proptest::{
     sample::{Index, select},
     test_runner::RngSeed,
 };
-use rdc_core::Blob;
+use rdc_core::{Blob, Capture, Container, Opening};
 
 use crate::support::*;
 
@@ -55,6 +55,17 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
+    fn opening_chunk_by_chunk_equals_opening_at_once(name in select(&NAMES[..]), place: Index, byte: u8) {
+        let mut file = fixture(&name);
+        *place.get_mut(&mut file) = byte;
+        let Ok(whole) = Capture::open(file.clone()) else { return Ok(()) };
+        let mut opening = Opening::new(Container::read(file).unwrap()).unwrap();
+        while !opening.advance(&mut |_| ControlFlow::Continue(()), &|| true).unwrap() {}
+        let stepwise = opening.finish();
+        prop_assert_eq!((stepwise.chunk_ids(), problems(&stepwise)), (whole.chunk_ids(), problems(&whole)));
+    }
+
+    #[test]
     fn any_cut_ends_without_a_panic_and_is_noticed(name in select(&NAMES[..]), length in any::<Index>()) {
         let mut file = fixture(&name);
         file.truncate(length.index(open(fixture(&name)).container().sections[0].stored.end as usize));
@@ -88,10 +99,10 @@ fn every_fixture_decodes_whole() {
 
 #[test]
 fn what_the_fuzzers_found_stays_fixed() {
-    let targets = [("file", exercise::file as fn(&[u8]) -> bool), ("stream", exercise::stream), ("chunk", exercise::chunk)];
-    for (target, run) in targets {
-        for entry in fs::read_dir(format!("{FIXTURES}/../../fuzz/found/{target}")).into_iter().flatten() {
-            run(&fs::read(entry.unwrap().path()).unwrap());
-        }
+    let targets =
+        [("file", exercise::file as fn(&[u8]) -> bool), ("stream", exercise::stream), ("chunk", exercise::chunk)];
+    for entry in fs::read_dir(format!("{FIXTURES}/../../fuzz/found")).unwrap().map(Result::unwrap) {
+        let (_, run) = targets.iter().find(|target| entry.file_name().to_str().unwrap().starts_with(target.0)).unwrap();
+        run(&fs::read(entry.path()).unwrap());
     }
 }

@@ -52,8 +52,8 @@ fn stored(ty: &Type) -> Type {
     }
 }
 
-fn fields(steps: &[Step], repeated: bool) -> Vec<(&Field, bool)> {
-    let of_step = |step| match step {
+fn fields<'a>(steps: &'a [Step], repeated: bool) -> Vec<(&'a Field, bool)> {
+    let of_step = |step: &'a Step| match step {
         Step::Field(field) => vec![(field, repeated)],
         Step::If { then, otherwise, .. } => [fields(then, repeated), fields(otherwise, repeated)].concat(),
         Step::Repeat { body, .. } => fields(body, true),

@@ -99,7 +99,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             // EID.png has the texture's own size, whichever of its mips the event draws into.
             if let Some(Texels { of: drawn @ Subresource { mip: 1.., .. }, .. }) = results[0].1.0
                 && args.resource.is_none()
-                && let Ok(top) = fetch(&mut replayer, Command::Texture { eid, of: Some(Subresource { mip: 0, ..drawn }) })
+                && let Ok(top) =
+                    fetch(&mut replayer, Command::Texture { eid, of: Some(Subresource { mip: 0, ..drawn }) })
             {
                 results[0].0 = format!("{eid}-mip{}", drawn.mip);
                 results.push((eid.to_string(), top));
@@ -140,7 +141,10 @@ impl Args {
                 };
                 Command::Texture {
                     eid,
-                    of: Some(Subresource { aspect, ..targets.depth.with_context(|| format!("event {eid} has no depth target"))? }),
+                    of: Some(Subresource {
+                        aspect,
+                        ..targets.depth.with_context(|| format!("event {eid} has no depth target"))?
+                    }),
                 }
             }
         };

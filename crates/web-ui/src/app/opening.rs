@@ -19,7 +19,10 @@ pub fn view(app: App, file: File, member: Option<(u32, String)>) -> View {
     let (worker, report, culprit) = (app.take_worker(), move |at| progress.set(Some(at)), name.clone());
     let open = async move {
         let api = match worker.establish(Peek { file: FileHandle(file.clone()), member }, report).await? {
-            Peeked::Several(members) => return Ok(app.show(move || chooser(app, &file, &members))),
+            Peeked::Several(members) => {
+                app.show(move || chooser(app, &file, &members));
+                return Ok(());
+            }
             Peeked::Capture(found) => {
                 header.set(Some(found.clone()));
                 found.outside.api

@@ -6,7 +6,7 @@ use crate::{later::Later, navigator, prelude::*};
 pub fn view(session: Session, name: String, api: String) -> View {
     document().set_title(&format!("{name} – rdscope"));
     session.app.session.set(Some(session));
-    Later::fetched().map_or_else(Later::prefetch, |later| (later.opened)(session));
+    session.spawn(async move { Later::fetch().await.into_iter().for_each(|later| (later.opened)(session)) });
     let panes = split("main", Axis::Row, 0.3, navigator::view(session), panels(session));
     (top_bar::view(session, name, api), tags::main().class("workspace").children(panes)).into()
 }

@@ -11,8 +11,8 @@ fn main() {
 }
 
 #[wasm_bindgen]
-pub fn answer(name: &str, input: JsValue) {
-    let mut registry = Registry::new(name, input);
+pub async fn answer(name: String, input: JsValue) {
+    let mut registry = Registry::new(&name, input);
     jobs::register(&mut registry);
-    registry.reply();
+    registry.reply().await;
 }

@@ -32,5 +32,5 @@ pub async fn answer(name: String, input: JsValue) {
     navigator::register(&mut registry);
     panels::register(&mut registry);
     Later::register(&mut registry).await;
-    registry.reply();
+    registry.reply().await;
 }

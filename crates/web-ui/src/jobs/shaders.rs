@@ -15,7 +15,7 @@ pub struct Disassemble {
 impl Job for Disassemble {
     type Answer = String;
 
-    fn run(self) -> Result<String> {
+    async fn run(self) -> Result<String> {
         let decode = if self.as_pseudocode { rdc_disassembly::decompile } else { rdc_disassembly::disassemble };
         Ok(decode(&self.code)?)
     }

@@ -20,7 +20,7 @@ impl Job for Develop {
     /// With its format's name.
     type Answer = (Picture, String);
 
-    fn run(self) -> Result<Self::Answer> {
+    async fn run(self) -> Result<Self::Answer> {
         let Texels { format, width, height, is_bottom_up, .. } = self.texels;
         let format = Format::from_vulkan(format).ok_or_else(|| format!("there is no decoder for format {format}"))?;
         let surface = Surface { format, width, height, bytes: self.bytes.into_vec().into(), is_bottom_up };

@@ -14,7 +14,7 @@ pub struct Decompress(pub Pixels);
 impl Job for Decompress {
     type Answer = Pixels;
 
-    fn run(self) -> Result<Pixels> {
+    async fn run(self) -> Result<Pixels> {
         Ok(self.0.surface().decompressed()?.into())
     }
 }
@@ -25,7 +25,7 @@ pub struct EncodePng(pub Picture);
 impl Job for EncodePng {
     type Answer = ByteBuf;
 
-    fn run(self) -> Result<ByteBuf> {
+    async fn run(self) -> Result<ByteBuf> {
         let Picture { width, height, rgba } = self.0;
         Ok(texture::Picture { width, height, rgba: rgba.into_vec() }.to_png()?.into())
     }

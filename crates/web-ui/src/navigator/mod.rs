@@ -192,10 +192,14 @@ impl Navigator {
             let located = session.ask(Locate { listing, subject });
             async move {
                 if is_chosen {
-                    return Ok(revealed.set((subject, filter)));
+                    revealed.set((subject, filter));
+                    return Ok(());
                 }
                 let (cursor, gap) = match located.await? {
-                    Located::Under(_, fold) if revealed.with(|was| was.0 != subject) => return Ok(self.toggle(fold)),
+                    Located::Under(_, fold) if revealed.with(|was| was.0 != subject) => {
+                        self.toggle(fold);
+                        return Ok(());
+                    }
                     Located::At(row) | Located::Under(row, _) => (Some(row), None),
                     Located::Before(row) => (None, Some(row)),
                     Located::Nowhere => (None, None),

@@ -23,7 +23,8 @@ pub fn view(session: Session, listing: Signal<Listing>) -> View {
         typed.track();
         async move {
             sleep(TYPING_PAUSE_MS).await;
-            Ok(filter())
+            filter();
+            Ok(())
         }
     });
     let shows = [

@@ -16,13 +16,15 @@ use crate::prelude::*;
 
 const LOST: &str = "the sidecar does not answer. If it has stopped, start it again and open the address that it prints";
 
+type ReplySender = mpsc::UnboundedSender<(Reply, Vec<u8>)>;
+
 #[derive(Clone)]
 pub struct Connection(Rc<Socket>);
 
 struct Socket {
     socket: WebSocket,
     last_id: Cell<u32>,
-    requests: RefCell<BTreeMap<u32, mpsc::UnboundedSender<(Reply, Vec<u8>)>>>,
+    requests: RefCell<BTreeMap<u32, ReplySender>>,
     /// Dropped when the socket opens or closes.
     watchers: RefCell<Vec<oneshot::Sender<()>>>,
     listener: Closure<dyn Fn(Event)>,

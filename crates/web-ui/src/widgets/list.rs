@@ -19,6 +19,8 @@ const SPARE_ROWS: u32 = 8;
 /// Rows are fetched in multiples of this, so that most scrolling asks for nothing.
 const PAGE: u32 = 128;
 
+type Picked = Rc<dyn Fn(u32, bool)>;
+
 #[derive(Clone, Copy)]
 pub struct List {
     pub count: ReadSignal<u32>,
@@ -34,7 +36,7 @@ pub struct List {
     height: ReadSignal<f64>,
     size: Signal<(f64, f64)>,
     has_header: Signal<bool>,
-    on_pick: Signal<Option<Rc<dyn Fn(u32, bool)>>>,
+    on_pick: Signal<Option<Picked>>,
     scroller: NodeRef,
     id: u32,
 }

@@ -1,11 +1,12 @@
 //! Work that is done off the page's thread, asked for and answered with plain types.
 
+mod ahead;
 mod indexes;
 mod open;
 mod remote;
 mod source;
 
-use std::{any::type_name, fmt::Display, ops::ControlFlow};
+use std::{any::type_name, fmt::Display, future::ready, ops::ControlFlow, pin::Pin};
 
 pub use open::{Index, Open, Peek, Peeked, Settle};
 use rdc_core::Progress;
@@ -46,7 +47,7 @@ pub trait Query: Serialize + DeserializeOwned + 'static {
 pub trait Job: Serialize + DeserializeOwned + 'static {
     type Answer: Serialize + DeserializeOwned + 'static;
 
-    fn run(self) -> Result<Self::Answer>;
+    fn run(self) -> impl Future<Output = Result<Self::Answer>>;
 }
 
 /// What a worker posts. `www/worker.js` posts `Crashed`.
@@ -62,7 +63,7 @@ enum Message {
 pub struct Registry<'a> {
     name: &'a str,
     input: JsValue,
-    outcome: Option<Result<JsValue>>,
+    outcome: Option<Pin<Box<dyn Future<Output = Result<JsValue>>>>>,
 }
 
 impl<'a> Registry<'a> {
@@ -71,30 +72,36 @@ impl<'a> Registry<'a> {
     }
 
     pub fn query<Q: Query>(&mut self) -> &mut Self {
-        self.offer(|query: Q| query.answer(&*Open::current()?))
+        if let Some(query) = self.request::<Q>() {
+            self.answer(query.and_then(|query| to_js(&query.answer(&*Open::current()?)?)));
+        }
+        self
     }
 
     pub fn job<J: Job>(&mut self) -> &mut Self {
-        self.offer(J::run)
-    }
-
-    fn offer<I: DeserializeOwned, O: Serialize>(&mut self, run: fn(I) -> Result<O>) -> &mut Self {
-        if self.name == type_name::<I>() {
-            self.outcome = Some(from_js(self.input.clone()).and_then(run).and_then(|answer| to_js(&answer)));
+        if let Some(job) = self.request::<J>() {
+            self.outcome = Some(Box::pin(async { to_js(&job?.run().await?) }));
         }
         self
+    }
+
+    fn request<T: DeserializeOwned>(&self) -> Option<Result<T>> {
+        (self.name == type_name::<T>()).then(|| from_js(self.input.clone()))
     }
 
     pub fn has_answered(&self) -> bool {
         self.outcome.is_some()
     }
 
-    pub fn fail(&mut self, cause: Failure) {
-        self.outcome = Some(Err(cause));
+    pub fn answer(&mut self, outcome: Result<JsValue>) {
+        self.outcome = Some(Box::pin(ready(outcome)));
     }
 
-    pub fn reply(self) {
-        let outcome = self.outcome.unwrap_or_else(|| Err(format!("{} is not registered", self.name).into()));
+    pub async fn reply(self) {
+        let outcome = match self.outcome {
+            Some(outcome) => outcome.await,
+            None => Err(format!("{} is not registered", self.name).into()),
+        };
         post(&outcome.map_or_else(Message::Failed, Message::Answer));
     }
 }

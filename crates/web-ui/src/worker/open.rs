@@ -15,7 +15,7 @@ use rdc_views::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{FileHandle, Job, Registry, Result, report};
+use super::{FileHandle, Job, Registry, Result, ahead, report};
 use crate::{later::Later, panels::overview::Header, session::Extent};
 
 /// A worker opens one capture and ends with it, so what is cached may borrow from the capture and the frame.
@@ -115,7 +115,7 @@ pub enum Peeked {
 impl Job for Peek {
     type Answer = Peeked;
 
-    fn run(self) -> Result<Peeked> {
+    async fn run(self) -> Result<Peeked> {
         let container = match archive::open(self.file, self.member, &mut report) {
             Err(archive::Error::Several(members)) => return Ok(Peeked::Several(members)),
             other => other?,
@@ -136,9 +136,9 @@ pub struct Index {
 impl Job for Index {
     type Answer = Extent;
 
-    fn run(self) -> Result<Extent> {
-        let container = PEEKED.take().map_or_else(|| archive::open(self.file, self.member, &mut report), Ok)?;
-        let capture = Capture::index(container, &mut report)?;
+    async fn run(self) -> Result<Extent> {
+        let container = PEEKED.take().map_or_else(|| archive::open(self.file.clone(), self.member, &mut report), Ok)?;
+        let capture = ahead::index(container, self.file).await?;
         Later::prefetch();
         Ok(Open::install(Box::leak(Box::new(capture)), Readbacks::new()))
     }
@@ -151,7 +151,7 @@ pub struct Settle(pub Readbacks);
 impl Job for Settle {
     type Answer = Extent;
 
-    fn run(self) -> Result<Extent> {
+    async fn run(self) -> Result<Extent> {
         Ok(Open::install(Open::current()?.capture, self.0))
     }
 }

@@ -1,6 +1,9 @@
 //! A file that the user gave to the page, read in place.
 
-use std::cell::RefCell;
+use std::{
+    cell::{Cell, RefCell},
+    collections::VecDeque,
+};
 
 use js_sys::Uint8Array;
 use rdc_core::{Source, SourceError};
@@ -11,34 +14,67 @@ pub const CHANGED: &str = "it was changed, moved or deleted while it was open. O
 
 /// Each read is a round trip to the browser's own process, so a short one fetches more: the first of these after a
 /// jump, and twice as much each time that reading goes straight on, up to the second.
-const LEAST_READ: u64 = 128 << 10;
+const LEAST_READ: u64 = 256 << 10;
 const MOST_READ: u64 = 8 << 20;
+/// So much of what was fetched is kept, outside the module's memory.
+const KEPT_BYTES: u64 = 256 << 20;
 
 /// It can be a field of a query or job. It is a [`Source`] in a worker only.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FileHandle(#[serde(with = "serde_wasm_bindgen::preserve")] pub File);
 
 /// Bytes of a file that the browser has handed over.
-struct Fetched {
-    file: File,
-    start: u64,
-    end: u64,
-    bytes: Uint8Array,
+pub(super) struct Fetched {
+    pub file: File,
+    pub start: u64,
+    pub end: u64,
+    pub bytes: Uint8Array,
 }
 
 thread_local! {
-    static LATEST: RefCell<Option<Fetched>> = const { RefCell::new(None) };
+    /// The one that was last used comes first.
+    static KEPT: RefCell<VecDeque<Fetched>> = const { RefCell::new(VecDeque::new()) };
+    /// Where the last read ended.
+    pub(super) static POSITION: Cell<u64> = const { Cell::new(0) };
+}
+
+impl Fetched {
+    pub fn keep(self) {
+        KEPT.with_borrow_mut(|kept| {
+            kept.push_front(self);
+            let mut total = 0;
+            kept.retain(|fetched| {
+                total += fetched.end - fetched.start;
+                total <= KEPT_BYTES
+            });
+        });
+    }
 }
 
 impl FileHandle {
-    fn fetch(&self, start: u64, end: u64) -> Result<Fetched, SourceError> {
+    fn fetch(&self, start: u64) -> Result<Fetched, SourceError> {
+        let is_before = |fetched: &&Fetched| fetched.end == start && fetched.file == self.0;
+        let before = KEPT.with_borrow(|kept| kept.front().filter(is_before).map_or(0, |it| it.end - it.start));
+        let end = self.size().min(start + (2 * before).clamp(LEAST_READ, MOST_READ));
         let slice = self.0.slice_with_f64_and_f64(start as f64, end as f64);
         let bytes = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
         // A browser refuses to read a file whose size or time is no longer what it was when it was given.
-        let bytes =
-            bytes.map(|bytes| Uint8Array::new(&bytes)).ok().filter(|bytes| u64::from(bytes.length()) == end - start);
-        let bytes = bytes.ok_or_else(|| SourceError(CHANGED.into()))?;
-        Ok(Fetched { file: self.0.clone(), start, end, bytes })
+        let is_whole = |bytes: &Uint8Array| start < end && u64::from(bytes.length()) == end - start;
+        let bytes = bytes.map(|bytes| Uint8Array::new(&bytes)).ok().filter(is_whole);
+        Ok(Fetched { file: self.0.clone(), start, end, bytes: bytes.ok_or_else(|| SourceError(CHANGED.into()))? })
+    }
+
+    /// Copies as much as is kept in one piece from `offset` on, and gives how much that was.
+    fn copy_kept(&self, offset: u64, buffer: &mut [u8]) -> Option<usize> {
+        KEPT.with_borrow_mut(|kept| {
+            let at = kept.iter().position(|it| (it.start..it.end).contains(&offset) && it.file == self.0)?;
+            let fetched = kept.remove(at)?;
+            let (skipped, length) =
+                ((offset - fetched.start) as u32, buffer.len().min((fetched.end - offset) as usize));
+            fetched.bytes.subarray(skipped, skipped + length as u32).copy_to(&mut buffer[..length]);
+            kept.push_front(fetched);
+            Some(length)
+        })
     }
 }
 
@@ -47,19 +83,14 @@ impl Source for FileHandle {
         self.0.size() as u64
     }
 
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), SourceError> {
-        let end = offset + buffer.len() as u64;
-        let latest =
-            LATEST.take().filter(|latest| latest.file == self.0 && (latest.start..=latest.end).contains(&offset));
-        let fetched = match latest {
-            Some(latest) if end <= latest.end => latest,
-            _ => {
-                let length = latest.map_or(0, |latest| 2 * (latest.end - latest.start)).clamp(LEAST_READ, MOST_READ);
-                self.fetch(offset, (offset + length).min(self.size()).max(end))?
+    fn read_at(&self, mut offset: u64, mut buffer: &mut [u8]) -> Result<(), SourceError> {
+        while !buffer.is_empty() {
+            match self.copy_kept(offset, buffer) {
+                Some(length) => (offset, buffer) = (offset + length as u64, &mut buffer[length..]),
+                None => self.fetch(offset)?.keep(),
             }
-        };
-        fetched.bytes.subarray((offset - fetched.start) as u32, (end - fetched.start) as u32).copy_to(buffer);
-        LATEST.set(Some(fetched));
+        }
+        POSITION.set(offset);
         Ok(())
     }
 }

@@ -51,9 +51,14 @@ mod contexts {
 
         /// Leaves the main context current.
         pub fn open(&self, flavour: Flavour) -> Result<Contexts> {
-            let (api, wanted, needs) = match flavour {
-                Flavour::Desktop => (Api::OPENGL, ContextApi::OpenGl(Some(Version::new(4, 3))), "OpenGL 4.3"),
-                Flavour::Embedded => (Api::GLES3, ContextApi::Gles(Some(Version::new(3, 1))), "OpenGL ES 3.1"),
+            // Mesa gives the newest version that it has, but NVIDIA only the one that is asked for.
+            let (api, versions, needs) = match flavour {
+                Flavour::Desktop => {
+                    (Api::OPENGL, [6, 3].map(|minor| ContextApi::OpenGl(Some(Version::new(4, minor)))), "OpenGL 4.3")
+                }
+                Flavour::Embedded => {
+                    (Api::GLES3, [2, 1].map(|minor| ContextApi::Gles(Some(Version::new(3, minor)))), "OpenGL ES 3.1")
+                }
             };
             let lacks = || format!("the driver does not offer {needs}");
             let template = ConfigTemplateBuilder::new().with_api(api).with_surface_type(ConfigSurfaceTypes::empty());
@@ -62,8 +67,8 @@ mod contexts {
             let config = unsafe { display.find_configs(template.build()) }.ok().and_then(|mut found| found.next());
             let config = config.with_context(lacks)?;
             // The indices inside a buffer cannot be checked cheaply. A robust context keeps them in bounds.
-            let created =
-                [Robustness::RobustLoseContextOnReset, Robustness::NotRobust].into_iter().find_map(|robust| {
+            let choices = [Robustness::RobustLoseContextOnReset, Robustness::NotRobust].map(|it| versions.map(|api| (api, it)));
+            let created = choices.into_iter().flatten().find_map(|(wanted, robust)| {
                     let attributes = ContextAttributesBuilder::new().with_context_api(wanted).with_robustness(robust);
                     let attributes = attributes.with_profile(GlProfile::Core);
                     Some((

@@ -46,7 +46,7 @@ pub struct Compare([(FileHandle, Option<u32>, Readbacks); 2]);
 impl Job for Compare {
     type Answer = Comparison;
 
-    fn run(self) -> Result<Comparison> {
+    async fn run(self) -> Result<Comparison> {
         let [a, b] = self.0.map(|(file, member, readbacks)| {
             let name = file.0.name();
             let open = || -> Result<_> { Ok(Capture::index(archive::open(file, member, &mut report)?, &mut report)?) };

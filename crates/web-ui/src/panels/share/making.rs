@@ -165,7 +165,7 @@ fn base_bar(session: Session, base: Signal<String>, status: Signal<Result<&'stat
         let base = Some(base.get_clone()).filter(|base| !base.trim().is_empty());
         let stored = connection.send(Command::SetShareBase { base: base.clone() }, &[]).last();
         spawn_local_scoped(async move {
-            _ = stored.await.map_or_else(|cause| status.set(Err(cause)), |_| sidecar.share_base.set(base))
+            stored.await.map_or_else(|cause| status.set(Err(cause)), |_| sidecar.share_base.set(base));
         });
     };
     let is_stored = move || sidecar.share_base.with(|stored| base.with(|base| stored.as_ref() == Some(base)));

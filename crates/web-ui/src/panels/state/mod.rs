@@ -8,7 +8,30 @@ use crate::prelude::*;
 const WIDE: [&str; 6] = ["Shaders", "Targets", "Vertex input", "Resources", "Samplers", "Stream output"];
 
 pub fn register(registry: &mut Registry) {
-    registry.query::<GetState>();
+    registry.query::<GetState>().query::<Prepare>();
+}
+
+/// Walks the frame while the user looks at other things, so that no selection has to. Each step is short, and other
+/// questions go between them.
+pub fn prepare(session: Session) {
+    const STEP_EVENTS: usize = 8192;
+    session.spawn(async move {
+        for eid in (1..session.extent.get_untracked().last_eid).step_by(STEP_EVENTS) {
+            _ = session.worker().ask(Prepare(eid)).await;
+        }
+    });
+}
+
+#[derive(Serialize, Deserialize)]
+struct Prepare(Eid);
+
+impl Query for Prepare {
+    type Answer = ();
+
+    fn answer(self, open: &Open) -> Result<()> {
+        _ = (open.contents(), open.library(), open.state(self.0));
+        Ok(())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
