@@ -25,7 +25,7 @@ globalThis.bench = {
     const progress = new Set();
     const [start, header, indexed, tree] = await Promise.all([
       dropped(),
-      when(() => find(".card, .workspace")),
+      when(() => find(".header-card, .workspace")),
       when(() => (progress.add(find("progress")?.value), find(".workspace"))),
       when(() => find(".navigator .rows .name")),
     ]);

@@ -82,10 +82,22 @@ fn a_cut_file_or_archive_gives_what_it_has_and_fails_verify() {
 
 #[test]
 fn a_wrong_checksum_is_damage() {
-    let mut archive = gzipped(&bytes("gl-quads"));
-    let checksum = archive.len() - 8;
-    archive[checksum] ^= 1;
-    assert!(run(&["verify", &saved("a.gz", &archive).1]).expect(1).stdout.contains("checksum"));
+    let capture = bytes("gl-quads");
+    let (mut gzip, mut zip) = (gzipped(&capture), zipped(CompressionMethod::Stored, &[("a.rdc", &capture)]));
+    let checksum = gzip.len() - 8;
+    gzip[checksum] ^= 1;
+    // In the thumbnail, where nothing else would notice.
+    zip[300] ^= 1;
+    for archive in [gzip, zip] {
+        assert!(run(&["verify", &saved("a", &archive).1]).expect(1).stdout.contains("checksum"));
+    }
+}
+
+#[test]
+fn damage_fails_verify_even_if_nobody_reads_the_findings() {
+    let (_folder, path) = saved("cut", &bytes("vk-quads")[..5000]);
+    let (_, closed) = std::io::pipe().unwrap();
+    assert_eq!(rdscope(&["verify", &path]).stdout(closed).status().unwrap().code(), Some(1));
 }
 
 #[test]

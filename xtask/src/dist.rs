@@ -1,4 +1,4 @@
-//! Packs a release: the binary, the static site, shell completions and licences.
+//! Packs a release: the binary, the static site, the manual, shell completions and licences.
 
 use std::{
     collections::BTreeSet,
@@ -26,10 +26,13 @@ pub fn pack(binary: &Path) -> Result<()> {
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
     }
-    page::copy_to(&folder.join("site"))?;
+    shell::copy_files(&page::folder(), &folder.join("site"))?;
     for file in [binary, &shell::root().join("LICENSE"), &shell::root().join("README.md")] {
         fs::copy(file, folder.join(file.file_name().unwrap_or_default()))
             .with_context(|| file.display().to_string())?;
+    }
+    for part in ["docs", "docs/images"] {
+        shell::copy_files(&shell::root().join(part), &folder.join(part))?;
     }
     fs::create_dir(folder.join("completions"))?;
     for (shell, file) in COMPLETIONS {
@@ -58,7 +61,7 @@ fn licences() -> Result<String> {
             continue;
         }
         writeln!(text, "==== {title} ({}) {}\n", field("license"), field("repository"))?;
-        for file in page::entries(&Path::new(field("manifest_path")).with_file_name(""))? {
+        for file in shell::entries(&Path::new(field("manifest_path")).with_file_name(""))? {
             let name = file.file_name().unwrap_or_default().to_string_lossy().to_uppercase();
             if file.is_file() && ["LICEN", "COPYING", "NOTICE"].iter().any(|start| name.starts_with(start)) {
                 writeln!(text, "{}", String::from_utf8_lossy(&fs::read(file)?))?;

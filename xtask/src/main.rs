@@ -80,7 +80,7 @@ fn build() -> Result<PathBuf> {
 
 fn site(folder: PathBuf) -> Result<()> {
     page::build(Profile::Small)?;
-    page::copy_to(&folder)?;
+    shell::copy_files(&page::folder(), &folder)?;
     println!("{}", folder.display());
     Ok(())
 }

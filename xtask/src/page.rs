@@ -9,7 +9,10 @@ use anyhow::{Result, anyhow};
 use wasm_bindgen_cli_support::Bindgen;
 use wasm_split_cli_support::Options;
 
-use crate::{shell, toolchain};
+use crate::{
+    shell::{self, entries},
+    toolchain,
+};
 
 const MODULES: [&str; 2] = ["page", "decoders"];
 
@@ -43,14 +46,6 @@ pub fn build(profile: Profile) -> Result<()> {
     write_if_changed(&site.join("style.css"), style_sheet(&www.join("css"))?.as_bytes())
 }
 
-pub fn copy_to(destination: &Path) -> Result<()> {
-    fs::create_dir_all(destination)?;
-    for file in entries(&folder())? {
-        fs::copy(&file, destination.join(file.strip_prefix(folder())?))?;
-    }
-    Ok(())
-}
-
 /// Writes a module's JavaScript and its final wasm, unless they are those of this very build.
 fn bind(wasm: &Path, profile: Profile, site: &Path) -> Result<()> {
     let name = wasm.file_stem().unwrap_or_default().to_string_lossy();
@@ -82,12 +77,6 @@ fn style_sheet(css: &Path) -> Result<String> {
     let shared = ["base.css", "widgets.css", "app.css"].map(|name| css.join(name));
     let sheets = shared.into_iter().chain(entries(&css.join("panels"))?).map(fs::read_to_string);
     Ok(sheets.collect::<Result<Vec<_>, _>>()?.join("\n"))
-}
-
-pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
 }
 
 /// An unchanged file keeps its time, so the binary that embeds it is not built again.

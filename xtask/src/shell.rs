@@ -1,7 +1,7 @@
 //! Places, and running programs.
 
 use std::{
-    env,
+    env, fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
     thread,
@@ -65,4 +65,19 @@ pub fn succeeds_within(limit: Duration, command: &mut Command) -> bool {
 pub fn is_on_path(program: &str) -> bool {
     let name = format!("{program}{}", env::consts::EXE_SUFFIX);
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&name).is_file())
+}
+
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// Those that lie in `folder` itself.
+pub fn copy_files(folder: &Path, destination: &Path) -> Result<()> {
+    fs::create_dir_all(destination)?;
+    for file in entries(folder)?.iter().filter(|path| path.is_file()) {
+        fs::copy(file, destination.join(file.strip_prefix(folder)?))?;
+    }
+    Ok(())
 }

@@ -40,6 +40,8 @@ pub const BLOB_BYTES: u64 = 4 * GIB;
 pub const EVENTS: usize = 16_000_000;
 /// Beyond one for each chunk. Counts in a tiny file could otherwise make events that take gigabytes.
 pub const EXTRA_EVENTS: usize = 4_000_000;
+/// A longer marker is cut, because listings repeat it for every event under it. Its call has the whole text.
+pub const LABEL_BYTES: usize = 4096;
 /// Regions nested deeper are kept, as children of the deepest.
 pub const MARKER_DEPTH: usize = 256;
 
@@ -49,3 +51,8 @@ pub const ARCHIVE_ENTRIES: usize = 65_536;
 pub const ARCHIVE_EXPANSION: u64 = 64;
 /// What any archive may unpack to, whatever its size.
 pub const ARCHIVE_ALLOWANCE_BYTES: u64 = 256 * MIB;
+
+/// Resources can share bytes or lack them, so their files can outgrow the decompressed frame. This is how far.
+pub const EXTRACT_EXPANSION: u64 = 16;
+/// What any capture's resources may take as files.
+pub const EXTRACT_ALLOWANCE_BYTES: u64 = 4 * GIB;

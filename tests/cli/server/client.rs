@@ -6,6 +6,7 @@ use std::{
     net::TcpStream,
     path::PathBuf,
     process::{self, Child, Stdio},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -22,7 +23,7 @@ pub struct Sidecar {
     pub child: Child,
     pub port: u16,
     pub token: String,
-    temporary: TempDir,
+    temporary: Arc<TempDir>,
 }
 
 impl Sidecar {
@@ -30,8 +31,16 @@ impl Sidecar {
         Self::of(rdscope(args))
     }
 
-    pub fn of(mut command: process::Command) -> Self {
-        let temporary = TempDir::new().unwrap();
+    pub fn of(command: process::Command) -> Self {
+        Self::within(command, Arc::new(TempDir::new().unwrap()))
+    }
+
+    /// Another, with the same temporary folder.
+    pub fn neighbour(&self) -> Self {
+        Self::within(rdscope(&[]), self.temporary.clone())
+    }
+
+    fn within(mut command: process::Command, temporary: Arc<TempDir>) -> Self {
         command.args(["--port", "0", "--no-open"]).env("TMPDIR", temporary.path());
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
@@ -63,13 +72,11 @@ impl Sidecar {
 
     /// The IDs of its replay processes.
     pub fn workers(&self) -> Vec<u32> {
-        let parent = format!("PPid:\t{}\n", self.child.id());
-        let ids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-        ids.filter(|&id| status(id).contains(&parent)).collect()
+        children(self.child.id())
     }
 
     pub fn temporary_files(&self) -> Vec<PathBuf> {
-        fs::read_dir(&self.temporary).unwrap().map(|entry| entry.unwrap().path()).collect()
+        fs::read_dir(self.temporary.path()).unwrap().map(|entry| entry.unwrap().path()).collect()
     }
 
     #[track_caller]
@@ -176,4 +183,9 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
         assert!(start.elapsed() < PATIENCE, "it never came to hold");
         std::thread::sleep(Duration::from_millis(20));
     }
+}
+
+pub fn children(parent: u32) -> Vec<u32> {
+    let ids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    ids.filter(|&id| status(id).contains(&format!("PPid:\t{parent}\n"))).collect()
 }

@@ -1,13 +1,18 @@
 //! When things go wrong, each ends in a clear message, and leaves no process or temporary file behind.
 
-use std::{fs, io::Write, os::unix::fs::PermissionsExt, process};
+use std::{
+    fs,
+    io::{Read, Write},
+    os::unix::fs::PermissionsExt,
+    process::{self, Stdio},
+};
 
 use rdc_protocol::{Command, Failure, MAX_REQUEST_BYTES, Reply, VERSION};
 use serde_json::json;
 use tungstenite::{Message, protocol::frame::coding::CloseCode};
 
-use super::client::{Client, Sidecar, eventually, failure, pixel, signal, status};
-use crate::support::{fixture, run};
+use super::client::{Client, Sidecar, children, eventually, failure, pixel, signal, status};
+use crate::support::{fixture, rdscope, run};
 
 /// Starts a measurement that has no end of its own, and waits for its first results.
 fn measure_for_ever(client: &mut Client) -> u32 {
@@ -34,6 +39,20 @@ fn a_replay_that_is_killed_or_hangs_is_a_message_and_the_next_request_works() {
         client.close();
         sidecar.leaves_nothing_behind();
     }
+}
+
+#[test]
+fn the_command_line_keeps_what_was_measured_before_its_replay_was_killed() {
+    let mut command = rdscope(&["counters", &fixture("vk-quads"), "--loop", "--json"]);
+    let mut running = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut printed = vec![0];
+    running.stdout.as_mut().unwrap().read_exact(&mut printed).unwrap();
+    signal(children(running.id())[0], "KILL");
+    let ended = running.wait_with_output().unwrap();
+    printed.extend(ended.stdout);
+    assert!(String::from_utf8(printed).unwrap().contains("gpu_duration"));
+    assert!(String::from_utf8(ended.stderr).unwrap().contains("crashed (signal: 9"));
+    assert_eq!(ended.status.code(), Some(2));
 }
 
 #[test]
@@ -66,10 +85,12 @@ fn a_sidecar_that_is_stopped_or_killed_takes_its_replay_process_along() {
         client.open("gl-quads");
         measure_for_ever(&mut client);
         let worker = sidecar.workers()[0];
+        assert_eq!(sidecar.neighbour().temporary_files().len(), 1);
         signal(sidecar.child.id(), name);
         assert_eq!(sidecar.child.wait().unwrap().success(), name == "TERM");
         eventually(|| !is_running(worker));
-        assert!(name == "KILL" || sidecar.temporary_files().is_empty());
+        assert_eq!(sidecar.temporary_files().is_empty(), name == "TERM");
+        assert!(sidecar.neighbour().temporary_files().is_empty());
     }
 }
 

@@ -120,7 +120,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn labelled(&mut self, chunk: u32, part: Part, kind: Kind, label: &str) {
-        self.add(chunk, part, kind, Some(label.into()), Work::None);
+        self.add(chunk, part, kind, Some(label), Work::None);
     }
 
     /// Opens a region of the program's if there is a `label`, otherwise a group.
@@ -128,16 +128,10 @@ impl<'a> Builder<'a> {
         if self.is_full() || self.open.len() == limits::MARKER_DEPTH {
             self.too_deep += 1;
         } else {
-            self.add(
-                chunk,
-                Part::Call,
-                if label.is_some() { Kind::Region } else { Kind::Group },
-                label.map(Box::from),
-                Work::None,
-            );
+            self.add(chunk, Part::Call, if label.is_some() { Kind::Region } else { Kind::Group }, label, Work::None);
             return self.open.push(self.frame.actions.len() - 1);
         }
-        self.add(chunk, Part::Call, Kind::Marker, label.map(Box::from), Work::None);
+        self.add(chunk, Part::Call, Kind::Marker, label, Work::None);
     }
 
     /// Adds the last event of the innermost region or group, and closes that.
@@ -216,8 +210,10 @@ impl<'a> Builder<'a> {
         self.frame.last_eid() + 1
     }
 
-    fn add(&mut self, chunk: u32, part: Part, kind: Kind, label: Option<Box<str>>, work: Work) {
+    fn add(&mut self, chunk: u32, part: Part, kind: Kind, label: Option<&str>, work: Work) {
         if !self.is_full() {
+            let label: Option<Box<str>> =
+                label.map(|text| text[..text.floor_char_boundary(limits::LABEL_BYTES)].into());
             let eid = self.next_eid();
             self.event(chunk, part);
             self.room = self.room.saturating_sub(label.as_ref().map_or(0, |text| text.len() / LABEL_BYTES_PER_EVENT));

@@ -107,7 +107,7 @@ impl Records {
             self.advance()?;
         }
         let start = self.starts[number];
-        out.resize(self.block_size, 0);
+        set_length(out, self.block_size);
         let unpacked = self.unpack(start, window, out)?;
         let (Ok(length) | Err(length)) = unpacked;
         let next = self.next_after(start)?;
@@ -214,16 +214,27 @@ impl Records {
         if end <= start + 4 {
             return Ok(Err(0));
         }
-        self.input.resize((end - start - 4) as usize, 0);
-        self.source.read_at(start + 4, &mut self.input)?;
+        let length = (end - start - 4) as usize;
+        if self.input.len() < length {
+            set_length(&mut self.input, length.next_power_of_two());
+        }
+        let input = &mut self.input[..length];
+        self.source.read_at(start + 4, input)?;
         Ok(match self.codec {
-            Codec::Lz4 => lz4::decode(&self.input, window, out),
-            _ => self.zstd.get_or_insert_with(zstd_decoder).decode_all(&self.input, out).map_err(|_| 0),
+            Codec::Lz4 => lz4::decode(input, window, out),
+            _ => self.zstd.get_or_insert_with(zstd_decoder).decode_all(input, out).map_err(|_| 0),
         })
     }
 
     fn read(&self, start: u64, length: usize) -> Result<Vec<u8>, SourceError> {
         self.source.read_up_to(start, self.stored.end.saturating_sub(start).min(length as u64) as usize)
+    }
+}
+
+/// Keeps nothing. Built for size, as the page is, `resize` would write a byte at a time.
+fn set_length(bytes: &mut Vec<u8>, length: usize) {
+    if bytes.len() != length {
+        *bytes = vec![0; length];
     }
 }
 

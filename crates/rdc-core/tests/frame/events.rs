@@ -2,7 +2,7 @@
 
 use rdc_core::{
     Problem, ResourceId,
-    api::vulkan::VkCmdCopyBuffer,
+    api::{gl::GlPushDebugGroup, vulkan::VkCmdCopyBuffer},
     frame::{Certainty, Frame, Kind, Readbacks, Work, Writes},
     limits,
 };
@@ -86,4 +86,21 @@ fn a_frame_with_no_present_ends_in_one() {
     let frame = Frame::build(&open(parts.file(Packing::Raw)));
     let last = frame.actions().last().unwrap();
     assert_eq!((last.eid, last.kind, last.label.as_deref()), (33, Kind::Present, Some("End of Capture")));
+}
+
+#[test]
+fn a_very_long_marker_is_cut() {
+    let mut parts = Parts::of("gl-quads");
+    let push = parts.find("glPushDebugGroup");
+    let (header, index) = (push.header, push.index);
+    let name = push.read::<GlPushDebugGroup>().unwrap().message;
+    let at = field(&parts, "glPushDebugGroup", 0);
+    let at = at + parts.stream[at..].windows(name.len()).position(|bytes| bytes == name.as_bytes()).unwrap();
+    let more = "大".repeat(6400);
+    parts.put(at - 4, (name.len() + more.len()) as u32);
+    parts.put(parts.length_of(index), (header.payload.end - header.payload.start) as u32 + more.len() as u32);
+    parts.stream.splice(at..at, more.bytes());
+    let frame = Frame::build(&open(parts.file(Packing::Raw)));
+    let region = frame.actions().iter().find(|action| action.kind == Kind::Region).unwrap();
+    assert_eq!(region.label.as_deref(), Some(&more[..limits::LABEL_BYTES / 3 * 3]));
 }

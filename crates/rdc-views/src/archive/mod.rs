@@ -55,7 +55,7 @@ pub struct Member {
 }
 
 /// The capture that `file` is or holds. `member` is needed only after [`Error::Several`]. `report` follows the one pass
-/// over a compressed member, and can cancel it.
+/// over a member, and can cancel it.
 pub fn open(
     file: impl Source + 'static,
     member: Option<u32>,
@@ -72,20 +72,20 @@ pub fn open(
 
     let Entry { method, stored, crc, .. } = entry;
     let part = Part { file, start: stored.start, size: stored.end - stored.start };
-    let inflated = match method {
-        Method::Stored => return Ok(Container::read(part)?),
-        Method::Deflated => Inflated::new(part, report)?,
+    let (checksum, unpacked): (_, Rc<dyn Source>) = match method {
+        Method::Stored => (Some(part.checksum(report)?), Rc::new(part)),
+        Method::Deflated => Inflated::new(part, report).map(|it| (it.checksum(), Rc::new(it) as _))?,
         Method::Encrypted => return Err(Error::Encrypted),
         Method::Other(name) => return Err(Error::Method(name)),
     };
-    let problem = match inflated.checksum() {
-        None if inflated.size() == 0 => return Err(Error::Damaged("nothing in it can be unpacked".into())),
+    let problem = match checksum {
+        None if unpacked.size() == 0 => return Err(Error::Damaged("nothing in it can be unpacked".into())),
         None => Some("the archive around the capture is cut short or damaged, so the capture ends here"),
         Some(found) if crc.is_some_and(|crc| crc != found) => Some("the capture does not match its archive's checksum"),
         Some(_) => None,
     };
-    let place = Place::File(inflated.size());
-    let mut container = Container::read(inflated)?;
+    let place = Place::File(unpacked.size());
+    let mut container = Container::read(unpacked)?;
     container.findings.extend(problem.map(|problem| Finding { place, problem: Problem::Invalid(problem) }));
     Ok(container)
 }
@@ -95,6 +95,20 @@ struct Part {
     file: Rc<dyn Source>,
     start: u64,
     size: u64,
+}
+
+impl Part {
+    fn checksum(&self, report: &mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<u32, Error> {
+        const PIECE_BYTES: usize = 1 << 20;
+        let mut crc = crc32fast::Hasher::new();
+        for done in (0..self.size).step_by(PIECE_BYTES) {
+            crc.update(&self.read_up_to(done, PIECE_BYTES)?);
+            if report(Progress { done, total: self.size }).is_break() {
+                return Err(rdc_core::Error::Cancelled.into());
+            }
+        }
+        Ok(crc.finalize())
+    }
 }
 
 impl Source for Part {

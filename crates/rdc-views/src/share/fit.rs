@@ -77,7 +77,7 @@ impl Summary {
         let ranks = self.ranks();
         let keeping = |count: usize| {
             let (mut kept, passes) = (self.clone(), count.min(self.passes.len()));
-            kept.left_out.passes += kept.passes.drain(passes..).len() as u32;
+            kept.left_out.passes = kept.left_out.passes.saturating_add(kept.passes.drain(passes..).len() as u32);
             kept.drop_rows(|at, _| ranks[at] >= count - passes);
             kept
         };

@@ -17,6 +17,7 @@ pub use fit::{Form, SHORT_LINK};
 pub use link::{fragment_of, open};
 pub use report::{MOST_REPORT_BYTES, TELLTALE_BYTES, is_report};
 pub use summary::{Column, Counts, LeftOut, Memory, Pass, Row, Selection, Summary};
+pub use thumbnail::is_thumbnail;
 pub(crate) use words::counted;
 
 /// Of links and report files alike.

@@ -8,6 +8,14 @@ const QUALITY: u8 = 70;
 /// RenderDoc's own are at most 2,048 wide.
 const LONGEST_SIDE_READ: u16 = 8192;
 
+/// Whether bytes from a link are such as [`shrink`] gives. Others could make a browser decode a huge picture.
+pub fn is_thumbnail(jpeg: &[u8]) -> bool {
+    let mut decoder = Decoder::new(jpeg);
+    jpeg.starts_with(&[0xff, 0xd8])
+        && decoder.read_info().is_ok()
+        && decoder.info().is_some_and(|it| usize::from(it.width.max(it.height)) <= LONGEST_SIDE)
+}
+
 /// `None` if `jpeg` cannot be read. It is always encoded anew, so that nothing but pixels is passed on.
 pub fn shrink(jpeg: &[u8]) -> Option<Vec<u8>> {
     let mut decoder = Decoder::new(jpeg);
@@ -32,4 +40,17 @@ pub fn shrink(jpeg: &[u8]) -> Option<Vec<u8>> {
     let mut file = Vec::new();
     Encoder::new(&mut file, QUALITY).encode(&small, columns as u16, rows as u16, ColorType::Rgb).ok()?;
     Some(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_small_jpeg_is_a_thumbnail() {
+        let mut wide = Vec::new();
+        Encoder::new(&mut wide, QUALITY).encode(&[0; 3 * 1000], 1000, 1, ColorType::Rgb).unwrap();
+        assert!(is_thumbnail(&shrink(&wide).unwrap()));
+        assert!(!is_thumbnail(&wide) && !is_thumbnail(b"\x89PNG") && !is_thumbnail(&[]));
+    }
 }

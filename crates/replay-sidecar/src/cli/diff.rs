@@ -113,8 +113,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 
     let findings = Findings { diff, replay, exceeded };
     let printed = if args.json { output::json(&findings) } else { print::findings(&findings, args.all) };
-    // The verdict stands even if the reader has had enough.
-    printed.or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+    output::even_if_unread(printed)?;
     Ok(if has_failed { Outcome::Finding } else { Outcome::Clean })
 }
 

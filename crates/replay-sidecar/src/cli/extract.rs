@@ -1,6 +1,7 @@
 //! `rdscope extract`
 
 use std::{
+    cell::Cell,
     fs,
     io::{self, BufWriter, Write},
     path::PathBuf,
@@ -11,6 +12,7 @@ use rdc_core::{
     Capture, Progress, ResourceId,
     contents::{Contents, ImageIndex, Texture},
     frame::Frame,
+    limits,
     resources::Resources,
 };
 use rdc_views::{
@@ -87,6 +89,7 @@ struct Extraction<'a> {
     capture: &'a Capture,
     resources: Resources,
     items: Vec<Item>,
+    written: Cell<u64>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
@@ -98,8 +101,13 @@ pub fn run(args: Args) -> Result<Outcome> {
     let buffers: Vec<_> = contents.buffers().filter(|_| args.buffers).collect();
     fs::create_dir_all(&args.out).with_context(|| format!("cannot make the folder {}", args.out.display()))?;
 
-    let mut job =
-        Extraction { args: &args, capture: &capture, resources: named_resources(&capture), items: Vec::new() };
+    let mut job = Extraction {
+        args: &args,
+        capture: &capture,
+        resources: named_resources(&capture),
+        items: Vec::new(),
+        written: Cell::new(0),
+    };
     let (bar, total) = (Bar::new("Extracting"), (textures.len() + shaders.all().len() + buffers.len()) as u64);
     let note = |job: &mut Extraction, id, kind, fate| {
         job.items.push(Item { id, kind, name: job.resources.name(id).into(), fate });
@@ -162,10 +170,16 @@ impl Extraction<'_> {
         extension: &str,
         write: impl FnOnce(&mut BufWriter<fs::File>) -> io::Result<()>,
     ) -> Result<Fate> {
+        let most = limits::EXTRACT_ALLOWANCE_BYTES + limits::EXTRACT_EXPANSION * self.capture.stream_size();
+        if self.written.get() > most {
+            return Ok(Fate::Failed(format!("over {most} bytes were written, the limit for a capture of this size")));
+        }
         let name = file_name(id, &self.resources.name(id), extension);
         let path = self.args.out.join(&name);
         let mut out = BufWriter::new(self.args.input.create(&path)?);
-        let Err(error) = write(&mut out).and_then(|()| out.flush()) else { return Ok(Fate::File(name)) };
+        let outcome = write(&mut out).and_then(|()| out.flush());
+        self.written.update(|bytes| bytes + out.get_ref().metadata().map_or(0, |file| file.len()));
+        let Err(error) = outcome else { return Ok(Fate::File(name)) };
         drop(out);
         _ = fs::remove_file(&path);
         match error.raw_os_error() {
@@ -176,8 +190,8 @@ impl Extraction<'_> {
 }
 
 fn report(items: &[Item], as_json: bool) -> Result<Outcome> {
-    if as_json {
-        output::json_rows(items)?;
+    let printed = if as_json {
+        output::json_rows(items)
     } else {
         let cells = |item: &Item| {
             let fate = match &item.fate {
@@ -187,7 +201,8 @@ fn report(items: &[Item], as_json: bool) -> Result<Outcome> {
             };
             vec![item.id.to_string(), item.kind.into(), item.name.clone(), fate]
         };
-        output::table(&[">ID", "Kind", "Name", "File"], items.iter().map(cells))?;
-    }
+        output::table(&[">ID", "Kind", "Name", "File"], items.iter().map(cells))
+    };
+    output::even_if_unread(printed)?;
     Ok(if items.iter().any(|item| matches!(item.fate, Fate::Failed(_))) { Outcome::Finding } else { Outcome::Clean })
 }

@@ -40,6 +40,11 @@ pub fn json_rows(rows: impl IntoIterator<Item = impl Serialize>) -> io::Result<(
     out.flush()
 }
 
+/// For a command whose exit status is a verdict, which stands even if the reader has had enough.
+pub fn even_if_unread(printed: io::Result<()>) -> io::Result<()> {
+    printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
 /// Prints aligned columns. A heading that begins with `>` sets its column to the right; with no headings there is no
 /// heading row. Cells can hold text from a capture.
 pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {

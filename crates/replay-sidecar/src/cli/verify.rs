@@ -26,8 +26,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let rows: Vec<_> = found.iter().map(|finding| findings::row(&capture, finding)).collect();
     let faults: Vec<_> = rows.iter().filter(|row| row.severity > Severity::Note).collect();
 
-    if args.json {
-        output::json(&json!({"ok": faults.is_empty(), "chunks": capture.chunk_count(), "findings": rows}))?;
+    let printed = if args.json {
+        output::json(&json!({"ok": faults.is_empty(), "chunks": capture.chunk_count(), "findings": rows}))
     } else {
         let verdict = match faults.len() {
             0 if capture.api().is_decoded() => "every field decoded".into(),
@@ -36,7 +36,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             faults => format!("{} faults", count(faults as u64)),
         };
         let lines = rows.iter().map(|row| vec![format!("{}: {}", row.severity.name(), row.message)]);
-        output::table(&[], lines.chain([vec![format!("{} chunks, {verdict}", count(capture.chunk_count().into()))]]))?;
-    }
+        output::table(&[], lines.chain([vec![format!("{} chunks, {verdict}", count(capture.chunk_count().into()))]]))
+    };
+    output::even_if_unread(printed)?;
     Ok(if faults.is_empty() { Outcome::Clean } else { Outcome::Finding })
 }

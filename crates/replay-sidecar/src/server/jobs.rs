@@ -81,6 +81,10 @@ fn work(jobs: mpsc::Receiver<(Arc<Ticket>, Job)>, outbox: &Sender<Vec<u8>>, dead
     let mut supervisor = Supervisor::new(None, deadline);
     for (ticket, job) in jobs {
         let mut client = Client { ticket: &ticket, outbox };
+        // Even if it is cancelled: later requests must not be answered from the capture before.
+        if let Job::Open(..) = job {
+            supervisor = Supervisor::new(None, deadline);
+        }
         let (reply, data) = match job {
             _ if client.wish() != Wish::GoOn => {
                 (Reply::Failed { cause: Failure::Cancelled, message: "cancelled".into() }, Vec::new())

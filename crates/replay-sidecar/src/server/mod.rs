@@ -2,6 +2,7 @@
 
 mod access;
 mod connection;
+mod folder;
 mod http;
 mod jobs;
 mod page;

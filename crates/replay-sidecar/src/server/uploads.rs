@@ -10,9 +10,9 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use rdc_protocol::CaptureKey;
 use rdc_views::text::bytes;
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 
-use super::access;
+use super::{access, folder::Folder};
 
 pub struct Uploads {
     limit: u64,
@@ -24,11 +24,12 @@ pub struct Upload {
     pub size: u64,
     stored: Mutex<u64>,
     file: NamedTempFile,
-    _folder: Arc<TempDir>,
+    _folder: Arc<Folder>,
 }
 
 impl Uploads {
     pub fn new(limit: u64) -> Self {
+        Folder::remove_abandoned();
         Self { limit, live: Mutex::default() }
     }
 
@@ -51,7 +52,7 @@ impl Uploads {
         let cannot_store = || format!("the sidecar cannot store the capture in {}", std::env::temp_dir().display());
         let folder = match others.first() {
             Some(other) => other._folder.clone(),
-            None => Arc::new(private_folder().with_context(cannot_store)?),
+            None => Arc::new(Folder::new().with_context(cannot_store)?),
         };
         let file = NamedTempFile::new_in(folder.path()).with_context(cannot_store)?;
         let upload =
@@ -86,13 +87,6 @@ impl Upload {
         *stored += piece.len() as u64;
         Ok(())
     }
-}
-
-fn private_folder() -> std::io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("rdscope-").tempdir()
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -80,7 +80,7 @@ impl Supervisor {
             }
         }
         let answer = self.exchange(command, listener);
-        self.is_settled |= matches!(answer.0, Reply::Settled(_));
+        self.is_settled |= matches!(answer.0, Reply::Settled(_) | Reply::Counters(_));
         answer
     }
 

@@ -2,7 +2,7 @@
 
 use futures_channel::oneshot;
 use rdc_core::{Api, Progress};
-use rdc_protocol::{CaptureKey, Command, Device, Note, Reply, Subresource, Targets, Texels};
+use rdc_protocol::{Backend, CaptureKey, Command, Device, Note, Reply, Subresource, Targets, Texels};
 
 use super::{Connection, Link, Replies, unexpected, upload::upload};
 use crate::prelude::*;
@@ -99,6 +99,16 @@ impl Replay {
     pub fn ask(self, command: Command) -> impl Future<Output = Result<(Reply, Vec<u8>)>> + 'static {
         let replies = self.request(command);
         async move { replies.await?.last().await }
+    }
+
+    /// Those for captures of `api`. It needs a connection, but no replay.
+    pub async fn devices(self, api: Api) -> Result<Vec<Device>> {
+        let connection = self.connection.get_clone_untracked().ok_or("there is no sidecar")?;
+        let backend = if api == Api::Vulkan { Backend::Vulkan } else { Backend::Gl };
+        match connection.send(Command::Devices, &[]).last().await? {
+            (Reply::Devices { devices, .. }, _) => Ok(devices.into_iter().filter(|it| it.backend == backend).collect()),
+            (other, _) => Err(unexpected(&other)),
+        }
     }
 
     pub fn targets(self, eid: Eid) -> impl Future<Output = Result<Targets>> + 'static {

@@ -6,7 +6,7 @@ mod open;
 mod remote;
 mod source;
 
-use std::{any::type_name, fmt::Display, future::ready, ops::ControlFlow, pin::Pin};
+use std::{any::type_name, cell::Cell, fmt::Display, future::ready, ops::ControlFlow, pin::Pin};
 
 pub use open::{Index, Open, Peek, Peeked, Settle};
 use rdc_core::Progress;
@@ -112,7 +112,13 @@ pub fn register(registry: &mut Registry) {
 
 /// Tells the page how far the running query or job has come. The page cancels by ending the worker.
 pub fn report(progress: Progress) -> ControlFlow<()> {
-    post(&Message::Progress(progress));
+    const PAUSE_MS: f64 = 50.0;
+    thread_local!(static LAST: Cell<f64> = const { Cell::new(0.0) });
+    let now = js_sys::Date::now();
+    if (now - LAST.get()).abs() >= PAUSE_MS {
+        LAST.set(now);
+        post(&Message::Progress(progress));
+    }
     ControlFlow::Continue(())
 }
 

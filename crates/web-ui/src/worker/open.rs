@@ -29,8 +29,9 @@ pub struct Open {
 
 thread_local! {
     static CURRENT: RefCell<Option<Rc<Open>>> = const { RefCell::new(None) };
-    /// Kept from `Peek` for `Index`, because unpacking an archive takes a pass over it.
-    static PEEKED: RefCell<Option<Container>> = const { RefCell::new(None) };
+    /// Kept from `Peek` for `Index`, because unpacking an archive takes a pass over it. Each message makes a new `File`,
+    /// and what is read ahead must be of the one that the container reads.
+    static PEEKED: RefCell<Option<(Container, FileHandle)>> = const { RefCell::new(None) };
 }
 
 impl Open {
@@ -116,12 +117,12 @@ impl Job for Peek {
     type Answer = Peeked;
 
     async fn run(self) -> Result<Peeked> {
-        let container = match archive::open(self.file, self.member, &mut report) {
+        let container = match archive::open(self.file.clone(), self.member, &mut report) {
             Err(archive::Error::Several(members)) => return Ok(Peeked::Several(members)),
             other => other?,
         };
         let header = Header::of(&container);
-        PEEKED.set(Some(container));
+        PEEKED.set(Some((container, self.file)));
         Ok(Peeked::Capture(header))
     }
 }
@@ -137,8 +138,11 @@ impl Job for Index {
     type Answer = Extent;
 
     async fn run(self) -> Result<Extent> {
-        let container = PEEKED.take().map_or_else(|| archive::open(self.file.clone(), self.member, &mut report), Ok)?;
-        let capture = ahead::index(container, self.file).await?;
+        let (container, file) = match PEEKED.take() {
+            Some(peeked) => peeked,
+            None => (archive::open(self.file.clone(), self.member, &mut report)?, self.file),
+        };
+        let capture = ahead::index(container, file).await?;
         Later::prefetch();
         Ok(Open::install(Box::leak(Box::new(capture)), Readbacks::new()))
     }

@@ -67,16 +67,17 @@ mod contexts {
             let config = unsafe { display.find_configs(template.build()) }.ok().and_then(|mut found| found.next());
             let config = config.with_context(lacks)?;
             // The indices inside a buffer cannot be checked cheaply. A robust context keeps them in bounds.
-            let choices = [Robustness::RobustLoseContextOnReset, Robustness::NotRobust].map(|it| versions.map(|api| (api, it)));
+            let choices =
+                [Robustness::RobustLoseContextOnReset, Robustness::NotRobust].map(|it| versions.map(|api| (api, it)));
             let created = choices.into_iter().flatten().find_map(|(wanted, robust)| {
-                    let attributes = ContextAttributesBuilder::new().with_context_api(wanted).with_robustness(robust);
-                    let attributes = attributes.with_profile(GlProfile::Core);
-                    Some((
-                        unsafe { display.create_context(&config, &attributes.clone().build(None)) }.ok()?,
-                        attributes,
-                        robust,
-                    ))
-                });
+                let attributes = ContextAttributesBuilder::new().with_context_api(wanted).with_robustness(robust);
+                let attributes = attributes.with_profile(GlProfile::Core);
+                Some((
+                    unsafe { display.create_context(&config, &attributes.clone().build(None)) }.ok()?,
+                    attributes,
+                    robust,
+                ))
+            });
             let (main, attributes, robust) = created.with_context(lacks)?;
             let (main, is_robust) = (main.make_current_surfaceless()?, robust != Robustness::NotRobust);
             Ok(Contexts { main, spare: OnceCell::new(), attributes, is_robust, config, display })

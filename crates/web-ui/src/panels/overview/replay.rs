@@ -1,6 +1,6 @@
 //! How replay stands: its device, and each way in which it differs from the captured frame.
 
-use rdc_protocol::{Command, Device, Note, NoteKind, Reply};
+use rdc_protocol::{Device, Note, NoteKind};
 
 use super::rows;
 use crate::{prelude::*, sidecar::Status};
@@ -12,7 +12,7 @@ pub fn view(session: Session) -> View {
         Status::Preparing(step) => el("inline").children((progress_bar(*replay.progress), step)).into(),
         Status::Failed(cause) => {
             let retry = button("Try again", move || replay.device.set(None));
-            (failure(&cause), el("inline").children(retry)).into()
+            (failure(&cause), el("inline").children((retry, untrack(|| other_devices(session))))).into()
         }
         _ => tags::p().class("muted").children(replay.absence().unwrap_or_default()).into(),
     };
@@ -28,17 +28,26 @@ pub fn view(session: Session) -> View {
     section("Replay", (status, move || rows(&[], replay.notes.get_clone().iter().map(note))))
 }
 
+/// The devices that could replay the capture. It is empty until they are known, and if there is no choice.
+fn alternatives(session: Session) -> impl Fn() -> Vec<Device> {
+    let devices = load(move || session.replay.devices(session.extent.get_untracked().api));
+    move || devices.get().as_deref().filter(|devices| devices.len() > 1).cloned().unwrap_or_default()
+}
+
+fn other_devices(session: Session) -> View {
+    let devices = alternatives(session);
+    let offer = move |Device { name, index, .. }| {
+        View::from(button(format!("Try on {name}"), move || session.replay.device.set(Some(index.to_string()))))
+    };
+    View::from_dynamic(move || devices().into_iter().map(offer).collect::<Vec<_>>())
+}
+
 fn device_facts(session: Session, device: Device) -> View {
-    let devices = load(move || session.replay.ask(Command::Devices));
-    let Device { backend, index, name, driver, api_version, is_software, .. } = device;
+    let devices = alternatives(session);
+    let Device { index, name, driver, api_version, is_software, .. } = device;
     let chooser = move || {
-        let others: Vec<_> = match devices.get().as_deref() {
-            Some((Reply::Devices { devices, .. }, _)) => {
-                devices.iter().filter(|other| other.backend == backend).cloned().collect()
-            }
-            _ => Vec::new(),
-        };
-        if others.len() < 2 {
+        let others = devices();
+        if others.is_empty() {
             return name.clone().into();
         }
         let chosen = create_signal(index);

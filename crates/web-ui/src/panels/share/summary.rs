@@ -33,7 +33,7 @@ fn thumbnail(jpeg: &[u8]) -> Option<View> {
     // The type is ours, so that bytes from a link can be nothing but a picture.
     let kind = BlobPropertyBag::new();
     kind.set_type("image/jpeg");
-    let bytes = Uint8Array::from(Some(jpeg).filter(|jpeg| !jpeg.is_empty())?);
+    let bytes = Uint8Array::from(Some(jpeg).filter(|jpeg| rdc_views::share::is_thumbnail(jpeg))?);
     let url = Url::create_object_url_with_blob(
         &Blob::new_with_u8_array_sequence_and_options(&Array::of1(&bytes), &kind).ok()?,
     )
