@@ -92,13 +92,13 @@ fn a_frame_with_no_present_ends_in_one() {
 fn a_very_long_marker_is_cut() {
     let mut parts = Parts::of("gl-quads");
     let push = parts.find("glPushDebugGroup");
-    let (header, index) = (push.header, push.index);
+    let (payload, index) = (push.header.payload.clone(), push.index);
     let name = push.read::<GlPushDebugGroup>().unwrap().message;
     let at = field(&parts, "glPushDebugGroup", 0);
     let at = at + parts.stream[at..].windows(name.len()).position(|bytes| bytes == name.as_bytes()).unwrap();
     let more = "大".repeat(6400);
     parts.put(at - 4, (name.len() + more.len()) as u32);
-    parts.put(parts.length_of(index), (header.payload.end - header.payload.start) as u32 + more.len() as u32);
+    parts.put(parts.length_of(index), (payload.end - payload.start) as u32 + more.len() as u32);
     parts.stream.splice(at..at, more.bytes());
     let frame = Frame::build(&open(parts.file(Packing::Raw)));
     let region = frame.actions().iter().find(|action| action.kind == Kind::Region).unwrap();
