@@ -1,17 +1,22 @@
 //! A capture on disk, opened for reading only, and watched for changes.
 
 use std::{
+    cell::{Cell, RefCell},
     fs::{File, Metadata},
-    io::{self, Read, Seek, SeekFrom},
+    io::{self, BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
 use rdc_core::{Source, SourceError};
 
+/// A block of a flat image is a few hundred bytes, and its size is read first.
+const BUFFER_BYTES: usize = 32 << 10;
+
 pub struct DiskFile {
-    file: File,
-    stamp: Stamp,
+    reader: RefCell<BufReader<Watched>>,
+    /// Where the last read ended, unless it failed. Asking the reader would be a system call.
+    position: Cell<Option<u64>>,
 }
 
 impl DiskFile {
@@ -21,23 +26,48 @@ impl DiskFile {
             return Err(io::Error::other(if kind.is_dir() { "it is a folder" } else { "it is not a plain file" }));
         }
         let file = File::open(path)?;
-        Ok(Self { stamp: Stamp::of(&file.metadata()?), file })
+        let watched = Watched { stamp: Stamp::of(&file.metadata()?), file };
+        Ok(Self { reader: BufReader::with_capacity(BUFFER_BYTES, watched).into(), position: Cell::new(None) })
     }
 
     fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let mut file = &self.file;
-        let outcome = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(buffer));
-        self.stamp.check(&file.metadata()?).and(outcome)
+        let mut reader = self.reader.borrow_mut();
+        match self.position.take() {
+            Some(position) => reader.seek_relative(offset.wrapping_sub(position).cast_signed())?,
+            None => _ = reader.seek(SeekFrom::Start(offset))?,
+        }
+        reader.read_exact(buffer)?;
+        self.position.set(Some(offset + buffer.len() as u64));
+        Ok(())
     }
 }
 
 impl Source for DiskFile {
     fn size(&self) -> u64 {
-        self.stamp.size
+        self.reader.borrow().get_ref().stamp.size
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), SourceError> {
         self.read(offset, buffer).map_err(|error| SourceError(error.to_string()))
+    }
+}
+
+/// A file whose reads fail once it has changed.
+struct Watched {
+    file: File,
+    stamp: Stamp,
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let outcome = self.file.read(buffer);
+        self.stamp.check(&self.file.metadata()?).and(outcome)
+    }
+}
+
+impl Seek for Watched {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
     }
 }
 
