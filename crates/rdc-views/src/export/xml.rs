@@ -10,6 +10,16 @@ use rdc_core::{
 
 use super::{Output, Syntax};
 
+/// The first bytes of the characters that cannot stand in XML as they are. Every name is looked through, so it is a table.
+static IS_SPECIAL: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = matches!(byte as u8, b'&' | b'<' | b'>' | b'"' | 0..=8 | 11 | 12 | 14..=31 | 0xef);
+        byte += 1;
+    }
+    table
+};
+
 #[derive(Default)]
 pub struct Xml {
     /// RenderDoc numbers byte buffers, and leaves their contents out.
@@ -180,8 +190,7 @@ impl Output<'_> {
 
     /// XML 1.0 has no way to write most control characters, so they become `?`.
     fn text(&mut self, mut text: &str) -> &mut Self {
-        let is_special = |byte| matches!(byte, b'&' | b'<' | b'>' | b'"' | 0..=8 | 11 | 12 | 14..=31 | 0xef);
-        while let Some(at) = text.bytes().position(is_special) {
+        while let Some(at) = text.bytes().position(|byte| IS_SPECIAL[usize::from(byte)]) {
             let (plain, rest) = text.split_at(at);
             let (special, rest) = rest.split_at(rest.ceil_char_boundary(1));
             self.put(plain).put(match special {
