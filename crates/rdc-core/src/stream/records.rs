@@ -1,10 +1,10 @@
 //! The stored side of a stream: a run of records, each a `u32` size and one compressed block.
 
-use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec, vec::Vec};
+use alloc::{collections::BTreeMap, rc::Rc, vec, vec::Vec};
 use core::ops::Range;
 
 use rdc_lz4 as lz4;
-use ruzstd::decoding::FrameDecoder;
+use zrip::DecompressContext;
 
 use crate::{
     Finding, Problem, Source, SourceError,
@@ -17,8 +17,6 @@ const LARGE_LZ4_BLOCK: usize = 1 << 20;
 const FIRST_RELEASE_WITH_LARGE_BLOCKS: u32 = 27;
 const ZSTD_BLOCK: usize = 128 << 10;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
-/// RenderDoc's frames declare 2 MiB.
-const LARGEST_ZSTD_WINDOW: u64 = 8 << 20;
 /// What a block that does not compress can grow to.
 const LONGEST_RECORD: usize = LARGE_LZ4_BLOCK + LARGE_LZ4_BLOCK / 128;
 /// How many places that look like a record are tried in full, when the next one has to be searched for.
@@ -37,7 +35,7 @@ pub struct Records {
     /// By offset in the file, so that a block that is decoded twice is reported once.
     damage: BTreeMap<u64, Problem>,
     input: Vec<u8>,
-    zstd: Option<Box<FrameDecoder>>,
+    zstd: Option<DecompressContext>,
 }
 
 impl Records {
@@ -108,9 +106,9 @@ impl Records {
         }
         let start = self.starts[number];
         set_length(out, self.block_size);
+        let next = self.next_after(start)?;
         let unpacked = self.unpack(start, window, out)?;
         let (Ok(length) | Err(length)) = unpacked;
-        let next = self.next_after(start)?;
         let is_last = next.is_none_or(|next| next >= self.stored.end);
         if unpacked.is_ok() && next.is_some() && (length == self.block_size || is_last) {
             out.truncate(length);
@@ -222,7 +220,7 @@ impl Records {
         self.source.read_at(start + 4, input)?;
         Ok(match self.codec {
             Codec::Lz4 => lz4::decode(input, window, out),
-            _ => self.zstd.get_or_insert_with(zstd_decoder).decode_all(input, out).map_err(|_| 0),
+            _ => self.zstd.get_or_insert_default().decompress_to_slice(input, out).map_err(|_| 0),
         })
     }
 
@@ -240,10 +238,4 @@ fn set_length(bytes: &mut Vec<u8>, length: usize) {
 
 fn record_size(bytes: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.first_chunk()?) as usize).filter(|size| (1..=LONGEST_RECORD).contains(size))
-}
-
-fn zstd_decoder() -> Box<FrameDecoder> {
-    let mut decoder = FrameDecoder::new();
-    decoder.set_max_window_size(LARGEST_ZSTD_WINDOW);
-    Box::new(decoder)
 }

@@ -113,14 +113,7 @@ impl Parts {
                 (2, self.stream.chunks(size).enumerate().flat_map(block).collect())
             }
             Packing::Zstd => {
-                let level = ruzstd::encoding::CompressionLevel::Uncompressed;
-                (
-                    4,
-                    self.stream
-                        .chunks(128 * KIB)
-                        .flat_map(|it| record(ruzstd::encoding::compress_to_vec(it, level)))
-                        .collect(),
-                )
+                (4, self.stream.chunks(128 * KIB).flat_map(|it| record(zrip::compress(it, 1).unwrap())).collect())
             }
         };
         let name = b"renderdoc/internal/framecapture\0";
