@@ -15,10 +15,15 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct About {
+    /// The name that the program gave to the API.
     pub program: Option<String>,
+    /// The same, for its engine.
     pub engine: Option<String>,
+    /// The device's name.
     pub gpu: Option<String>,
+    /// Its name and version.
     pub driver: Option<String>,
+    /// The count of presents, unless the program chose the frame itself.
     pub frame_number: Option<u32>,
     /// Width and height.
     pub back_buffer: Option<[u32; 2]>,

@@ -11,10 +11,13 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Api {
+    /// Every version of it.
     Vulkan,
     /// OpenGL and OpenGL ES.
     Gl,
+    /// Direct3D 11.
     D3d11,
+    /// Direct3D 12.
     D3d12,
     /// Its chunks are known by name only.
     Metal,

@@ -19,7 +19,9 @@ use crate::{
 /// How far a long job has come, in units of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
+    /// Out of `total`.
     pub done: u64,
+    /// What `done` is when the job ends.
     pub total: u64,
 }
 

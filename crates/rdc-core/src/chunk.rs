@@ -41,15 +41,19 @@ pub mod system {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ChunkHeader {
+    /// Which call it is. [`Api::chunk_name`](crate::Api::chunk_name) names it.
     pub id: u16,
     /// Where the header begins in the stream.
     pub offset: u64,
     /// The return addresses, as `u64`s. See [`Chunk::callstack`].
     pub callstack: Option<Blob>,
+    /// The one that made the call.
     pub thread: Option<u64>,
     /// In ticks of the file's [`TimeBase`](crate::container::TimeBase).
     pub duration: Option<i64>,
+    /// When the call began, in the same ticks.
     pub timestamp: Option<u64>,
+    /// Where its fields are in the stream.
     pub payload: Range<u64>,
 }
 
@@ -90,10 +94,13 @@ impl ChunkHeader {
 /// [`children`](Self::children), or into one of the types of [`api`](crate::api) with [`read`](Self::read).
 #[derive(Clone)]
 pub struct Chunk<'a> {
+    /// The one that it is part of.
     pub capture: &'a Capture,
     /// Its place in the stream, from 0.
     pub index: u32,
+    /// Which call it is.
     pub id: u16,
+    /// Its place, thread and times.
     pub header: ChunkHeader,
 }
 

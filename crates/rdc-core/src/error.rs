@@ -8,6 +8,7 @@ pub type Result<T> = core::result::Result<T, Error>;
 /// Why nothing could be read. What costs only one item is a [`Finding`](crate::Finding).
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant is")]
 pub enum Error {
     #[error(transparent)]
     Source(#[from] SourceError),

@@ -10,7 +10,9 @@ use crate::{SourceError, limits};
 /// Something in a file that is damaged or not understood.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub struct Finding {
+    /// Where.
     pub place: Place,
+    /// What.
     pub problem: Problem,
 }
 
@@ -19,8 +21,13 @@ pub struct Finding {
 pub enum Place {
     /// An offset in the file.
     File(u64),
-    /// An offset in the decompressed frame, inside the chunk of that index if there is one.
-    Stream { offset: u64, chunk: Option<u32> },
+    /// A place in the decompressed frame.
+    Stream {
+        /// In bytes.
+        offset: u64,
+        /// The index of the chunk around it, if there is one.
+        chunk: Option<u32>,
+    },
 }
 
 /// What a [`Finding`] costs, from least to most.
@@ -31,6 +38,7 @@ pub enum Severity {
     Note,
     /// The bytes may well be sound, but we cannot say what they mean.
     Unknown,
+    /// Something that was written has been lost.
     Damage,
 }
 
@@ -48,6 +56,7 @@ impl Severity {
 /// What is wrong. It displays as a phrase for users.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant is")]
 pub enum Problem {
     #[error("the {what} has version {version:#x}, which is newer than {known:#x}; it is read as {known:#x}")]
     NewerVersion { what: &'static str, version: u64, known: u64 },

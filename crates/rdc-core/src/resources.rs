@@ -13,6 +13,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Resource {
+    /// As the calls name it.
     pub id: ResourceId,
     /// In the API's own terms: `Buffer`, `Image View`, `Pixel Shader`.
     pub kind: &'static str,

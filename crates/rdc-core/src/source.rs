@@ -4,6 +4,7 @@ use alloc::{rc::Rc, string::String, vec, vec::Vec};
 
 /// Bytes that can be read at any offset: a file, a browser's `File`, a member of an archive.
 pub trait Source {
+    /// In bytes. It must not change.
     fn size(&self) -> u64;
 
     /// Fills all of `buffer`. Callers stay within [`size`](Self::size).

@@ -3,6 +3,7 @@
 /// What a file turned out to be, and what its owner can do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant is")]
 pub enum Foreign {
     #[error("the file is empty. Its download or copy may have failed: get it again")]
     Empty,
@@ -29,6 +30,7 @@ impl Foreign {
     /// How many bytes [`identify`](Self::identify) can use.
     pub const TELLTALE_BYTES: usize = 512;
 
+    /// Tells by a file's first bytes.
     pub fn identify(start: &[u8]) -> Self {
         let holds = |text: &[u8]| start.windows(text.len()).any(|window| window.eq_ignore_ascii_case(text));
         match start {

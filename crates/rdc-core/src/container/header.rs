@@ -25,19 +25,28 @@ pub struct Header {
     pub length: u64,
     /// RenderDoc's release and commit, such as `1.41 c9e72e`.
     pub writer: String,
+    /// `None` if the capture was saved without one.
     pub thumbnail: Option<Thumbnail>,
+    /// The system that made the capture.
     pub machine: Machine,
+    /// The API.
     pub driver: Driver,
+    /// The API, as the writer called it.
     pub driver_name: String,
+    /// The clock of the chunks' times.
     pub time_base: TimeBase,
 }
 
 /// A picture of the finished frame, saved at capture time.
 #[derive(Clone, Copy, Debug)]
 pub struct Thumbnail {
+    /// In pixels.
     pub width: u16,
+    /// In pixels.
     pub height: u16,
+    /// Where its image file begins in the capture.
     pub offset: u64,
+    /// In bytes.
     pub length: u32,
 }
 
@@ -117,11 +126,17 @@ impl Header {
 pub struct Driver(pub u32);
 
 impl Driver {
+    /// Direct3D 11.
     pub const D3D11: Self = Self(1);
+    /// Desktop GL.
     pub const OPENGL: Self = Self(2);
+    /// Direct3D 12.
     pub const D3D12: Self = Self(4);
+    /// Vulkan.
     pub const VULKAN: Self = Self(8);
+    /// OpenGL ES, whose chunks are GL's.
     pub const OPENGL_ES: Self = Self(9);
+    /// Metal.
     pub const METAL: Self = Self(11);
 
     /// `None` for an ID that is not known.
@@ -178,7 +193,9 @@ impl fmt::Display for Machine {
 /// The clock of the times in chunk headers.
 #[derive(Clone, Copy, Debug)]
 pub struct TimeBase {
+    /// The tick from which timestamps count.
     pub origin: u64,
+    /// Its rate.
     pub ticks_per_microsecond: f64,
 }
 

@@ -16,8 +16,11 @@ use crate::{Error, Finding, Result, Source, limits, stream::Stream};
 #[derive(Clone)]
 pub struct Container {
     source: Rc<dyn Source>,
+    /// The writer, the API and the thumbnail.
     pub header: Header,
+    /// In the file's order.
     pub sections: Vec<Section>,
+    /// What is wrong with the header or the list. Those of the frame are the [`Capture`](crate::Capture)'s.
     pub findings: Vec<Finding>,
 }
 

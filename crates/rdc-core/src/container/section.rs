@@ -12,10 +12,15 @@ const LONGEST_HEADER: usize = 64 + limits::SECTION_NAME_BYTES as usize;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Section {
+    /// What it holds.
     pub kind: SectionKind,
+    /// Such as `renderdoc/internal/framecapture`.
     pub name: String,
+    /// Of its contents. The frame's decides which layouts apply.
     pub version: u64,
+    /// How its bytes are stored.
     pub codec: Codec,
+    /// Its header is lines of text, as for a section that was added by hand.
     pub is_ascii: bool,
     /// Where its bytes are in the file. It ends early if the file does.
     pub stored: Range<u64>,
@@ -30,26 +35,42 @@ pub struct Section {
 pub struct SectionKind(pub u32);
 
 impl SectionKind {
+    /// Another tool's, known by its name alone.
     pub const THIRD_PARTY: Self = Self(0);
+    /// The chunks.
     pub const FRAME: Self = Self(1);
+    /// The program's modules, for its callstacks.
     pub const MODULES: Self = Self(2);
+    /// JSON: events that a user marked.
     pub const BOOKMARKS: Self = Self(3);
+    /// JSON: a user's comments.
     pub const NOTES: Self = Self(4);
+    /// JSON: a user's names for resources.
     pub const RENAMES: Self = Self(5);
+    /// A profile of AMD's Radeon GPU Profiler.
     pub const RGP_PROFILE: Self = Self(6);
+    /// A thumbnail in a format other than the header's JPEG.
     pub const EXTENDED_THUMBNAIL: Self = Self(7);
+    /// RenderDoc's own log.
     pub const LOG: Self = Self(8);
+    /// Shaders that a user edited.
     pub const SHADER_EDITS: Self = Self(9);
+    /// The Agility SDK's `D3D12Core.dll`.
     pub const D3D12_CORE: Self = Self(10);
+    /// The Agility SDK's debug layer.
     pub const D3D12_SDK_LAYERS: Self = Self(11);
+    /// Files that the capture refers to, such as shaders' debug information.
     pub const EMBEDDED_FILES: Self = Self(12);
 }
 
 /// How a section is compressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
+    /// Not compressed.
     Raw,
+    /// Blocks that each need the one before.
     Lz4,
+    /// Independent blocks.
     Zstd,
 }
 

@@ -14,6 +14,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Buffer {
+    /// As the calls name it.
     pub id: ResourceId,
     /// The largest, if the frame resizes it.
     pub size: u64,
@@ -39,9 +40,11 @@ pub struct BufferBytes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Upload {
+    /// The event that writes them.
     pub eid: Eid,
     /// In a buffer. For a texture it is 0.
     pub offset: u64,
+    /// The bytes, as the capture stores them.
     pub data: Blob,
 }
 

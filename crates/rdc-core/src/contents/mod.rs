@@ -29,16 +29,21 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct View {
+    /// The texture or buffer.
     pub resource: ResourceId,
     /// `None` where it is the resource's own.
     pub format: Option<Format>,
+    /// 0 is the largest.
     pub first_mip: u32,
+    /// How many, from the first.
     pub mips: u32,
     /// Cube faces and the slices of a 3D target count as layers.
     pub first_layer: u32,
+    /// How many, from the first.
     pub layers: u32,
     /// In a buffer, in bytes.
     pub offset: u64,
+    /// In a buffer, in bytes.
     pub size: u64,
 }
 

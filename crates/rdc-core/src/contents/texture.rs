@@ -16,11 +16,14 @@ const IMAGE_BYTES: u64 = 1 << 30;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TextureKind {
+    /// By one coordinate.
     #[serde(rename = "1d")]
     D1,
+    /// By two.
     #[default]
     #[serde(rename = "2d")]
     D2,
+    /// By three.
     #[serde(rename = "3d")]
     D3,
     /// Six layers to a cube: +X, -X, +Y, -Y, +Z, -Z.
@@ -32,7 +35,9 @@ pub enum TextureKind {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Texture {
+    /// As the calls name it.
     pub id: ResourceId,
+    /// An array has its elements' kind.
     pub kind: TextureKind,
     /// `None` for one that is not known.
     pub format: Option<Format>,
@@ -40,11 +45,17 @@ pub struct Texture {
     pub format_name: String,
     /// What its views make of a typeless format.
     pub read_as: Option<Numeric>,
+    /// Of the largest mip, in texels.
     pub width: u32,
+    /// Of the largest mip, in texels.
     pub height: u32,
+    /// The slices of a 3D texture's largest mip.
     pub depth: u32,
+    /// The largest included.
     pub mips: u32,
+    /// Each face of a cube is one.
     pub layers: u32,
+    /// In each texel.
     pub samples: u32,
     /// It is a swapchain's image, or a window's back buffer.
     pub is_back_buffer: bool,
@@ -59,9 +70,11 @@ pub struct Texture {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ImageIndex {
+    /// 0 is the largest.
     pub mip: u32,
     /// An array layer, a cube face or a slice of a 3D texture.
     pub layer: u32,
+    /// 0 unless the texture is multisampled.
     pub sample: u32,
 }
 
@@ -69,9 +82,13 @@ pub struct ImageIndex {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Image {
+    /// That of `bytes`.
     pub format: Format,
+    /// In texels.
     pub width: u32,
+    /// In texels.
     pub height: u32,
+    /// Still compressed, if the format is.
     pub bytes: Vec<u8>,
 }
 

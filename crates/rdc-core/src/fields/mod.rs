@@ -26,6 +26,7 @@ pub struct Field {
     pub hidden: bool,
     /// Part of the call's one-line summary.
     pub key: bool,
+    /// It is a pointer, so its value can be [`Value::Null`].
     pub nullable: bool,
     /// The kind of resource that this handle brings into being.
     pub creates: Option<&'static str>,
@@ -34,33 +35,51 @@ pub struct Field {
 /// What a field with no children holds.
 #[derive(Clone, Debug)]
 pub enum Value {
+    /// A null pointer.
     Null,
+    /// Of any width.
     Bool(bool),
+    /// A C `char`.
     Char(u8),
     /// With its width in bytes.
     Unsigned(u64, u8),
+    /// With its width in bytes.
     Signed(i64, u8),
+    /// 32 bits.
     Float(f32),
+    /// 64 bits.
     Double(f64),
+    /// A pointer or GPU address, which means nothing outside the captured process.
     Address(u64),
+    /// A handle.
     Resource(ResourceId),
     /// A signed enum's value has its sign extended.
     Enum(u64, &'static Enum),
     /// `None` is a null C string.
     String(Option<String>),
+    /// A byte buffer. It is not read.
     Bytes(Blob),
 }
 
 /// What kind of field has children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
+    /// Named members.
     Struct,
+    /// Named members that share their bytes.
     Union,
-    Array { length: u64, is_fixed: bool },
+    /// Elements of one type.
+    Array {
+        /// In elements.
+        length: u64,
+        /// The layout gives the length, and not the capture.
+        is_fixed: bool,
+    },
 }
 
 /// Receives fields in wire order. Ranges are in the stream, and are empty for a field that is worked out from others.
 pub trait Visitor {
+    /// A field with no children.
     fn value(&mut self, field: &Field, value: Value, bytes: Range<u64>);
 
     /// Returns whether to be shown what is inside. [`leave`](Self::leave) follows either way.
@@ -68,6 +87,7 @@ pub trait Visitor {
         true
     }
 
+    /// The end of a field with children.
     fn leave(&mut self, _field: &Field, _shape: Shape, _bytes: Range<u64>) {}
 }
 

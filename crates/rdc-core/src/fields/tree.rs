@@ -10,17 +10,22 @@ use crate::{Chunk, Finding};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Child {
+    /// Its name and type.
     pub field: Field,
     /// Its place among its siblings, hidden ones included: the next step of a path.
     pub position: u64,
+    /// Its value or shape.
     pub content: Content,
+    /// Where it is in the stream.
     pub bytes: Range<u64>,
 }
 
 /// A value, or the promise of more rows.
 #[derive(Clone, Debug)]
 pub enum Content {
+    /// It has no children.
     Value(Value),
+    /// Its children are read by a longer path.
     Compound(Shape),
 }
 

@@ -12,6 +12,7 @@ use super::Numeric;
 #[serde(rename_all = "snake_case")]
 #[repr(u8)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "the names are the APIs' own")]
 pub enum Channel {
     Red = b'R',
     Green = b'G',
@@ -52,9 +53,11 @@ impl Channel {
 /// One channel's bits in a texel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Field {
+    /// Which one.
     pub channel: Channel,
     /// In bits, from the lowest.
     pub offset: u8,
+    /// How many.
     pub bits: u8,
 }
 
@@ -79,13 +82,19 @@ pub struct Fields {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Value {
+    /// An unsigned integer.
     Unsigned(u64),
+    /// A signed integer.
     Signed(i64),
+    /// A float of up to 32 bits.
     Float(f32),
+    /// A float of 64 bits.
     Double(f64),
     /// What a shader reads, before any sRGB decoding, and the integer that stands for it.
     Normalised {
+        /// From 0 to 1, or from -1 to 1.
         value: f64,
+        /// The bits, with their sign extended.
         stored: i64,
     },
 }

@@ -21,7 +21,9 @@ use serde::{Deserialize, Serialize};
 /// A format of texels or vertices, in terms that all the APIs share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Format {
+    /// Where the bits are.
     pub layout: Layout,
+    /// What they mean.
     pub numeric: Numeric,
 }
 
@@ -29,21 +31,27 @@ pub struct Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Layout {
+    /// Each texel on its own.
     Plain(Fields),
     /// Two neighbours, each with a green (luma) of its own, that share red and blue (chroma).
     Pairs(Fields),
     /// A plane of green, then blue and red in one plane or in two. Past 8 bits, a value is the top of a 16-bit word.
     Planar {
+        /// In each value.
         bits: u8,
+        /// Two or three.
         planes: u8,
+        /// How many texels across and down share a blue and a red.
         subsampling: [u8; 2],
     },
+    /// Blocks of texels.
     Compressed(Codec),
 }
 
 /// A kind of block compression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "the names are the APIs' own")]
 pub enum Codec {
     Bc1Rgb,
     Bc1,
@@ -68,6 +76,7 @@ pub enum Codec {
 /// What a channel's bits mean. Stencil is always an unsigned integer, and alpha is never sRGB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "the names are the APIs' own")]
 pub enum Numeric {
     Unorm,
     Snorm,
@@ -87,7 +96,9 @@ pub enum Numeric {
 /// One plane of an image, and how many texels across and down share each of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Plane {
+    /// That of the plane's own texels.
     pub format: Format,
+    /// Across, then down.
     pub subsampling: [u32; 2],
 }
 

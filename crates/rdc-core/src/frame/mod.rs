@@ -31,6 +31,7 @@ pub struct Event {
     pub chunk: u32,
     /// The [`Kind::Region`] or [`Kind::Group`] around it, or 0.
     pub parent: Eid,
+    /// Which of the chunk's events it is.
     pub part: Part,
 }
 
@@ -57,12 +58,15 @@ pub enum Part {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Action {
+    /// Its event.
     pub eid: Eid,
+    /// What it does.
     pub kind: Kind,
     /// The last event inside a region or group. For other kinds, `eid`.
     pub last: Eid,
     /// A marker's text, or a name for an event that its chunk's name would not explain.
     pub label: Option<Box<str>>,
+    /// How much it draws or dispatches.
     pub work: Work,
 }
 
@@ -71,11 +75,15 @@ pub struct Action {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
+    /// One draw, also of a multi-draw.
     Draw,
+    /// Compute work.
     Dispatch,
+    /// Of a target, a texture or a buffer.
     Clear,
     /// Blits and resolves too.
     Copy,
+    /// The end of the frame.
     Present,
     /// A marker of the program's that holds other events.
     Region,
@@ -85,8 +93,11 @@ pub enum Kind {
     Group,
     /// The last event of a region or group.
     Pop,
+    /// The start of a render pass.
     BeginPass,
+    /// The step to a render pass's next subpass.
     NextSubpass,
+    /// The end of a render pass.
     EndPass,
     /// The start or end of a command buffer or command list, or a flush.
     Boundary,
@@ -125,8 +136,10 @@ impl Kind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Work {
+    /// It is neither.
     #[default]
     None,
+    /// Vertices or indices.
     Draw(Draw),
     /// Compute, mesh or ray groups.
     Groups([u32; 3]),
@@ -137,13 +150,17 @@ pub enum Work {
 /// The arguments of one draw.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Draw {
+    /// It reads an index buffer.
     pub is_indexed: bool,
     /// Or indices.
     pub vertices: u32,
+    /// 1 for a draw that is not instanced.
     pub instances: u32,
     /// The first vertex, or the first index.
     pub first: u32,
+    /// What is added to each index.
     pub base_vertex: i32,
+    /// The number of the first instance.
     pub first_instance: u32,
 }
 
@@ -165,7 +182,9 @@ pub struct Wanted {
     pub key: u32,
     /// The bytes are wanted as they are just before this event.
     pub eid: Eid,
+    /// The one that holds them.
     pub buffer: ResourceId,
+    /// In the buffer, in bytes.
     pub offset: u64,
     /// At most this many: the buffer may end sooner.
     pub size: u64,

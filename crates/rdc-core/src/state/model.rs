@@ -12,6 +12,7 @@ use crate::{Api, ResourceId, api::gl::GLenum, contents::Contents, format::Format
 pub struct Origin {
     /// 0 for a call before the frame.
     pub eid: Eid,
+    /// The index of its chunk.
     pub chunk: u32,
 }
 
@@ -25,18 +26,25 @@ pub struct State {
     pub pipeline: Option<(ResourceId, Origin)>,
     /// In the order of their stages.
     pub shaders: Vec<Shader>,
+    /// `None` until a call sets one.
     pub topology: Option<(Topology, Origin)>,
     /// The index that starts a new strip.
     pub restart_index: Option<u32>,
+    /// `None` if none is bound.
     pub index_buffer: Option<IndexBuffer>,
+    /// Those that an attribute reads.
     pub vertex_buffers: Vec<VertexBuffer>,
+    /// The vertex shader's inputs.
     pub attributes: Vec<Attribute>,
+    /// What the shaders can reach.
     pub bindings: Vec<Binding>,
     /// An array of descriptors was too long to list whole, or they are where only the GPU can find them.
     pub has_unlisted_bindings: bool,
     /// GL's programs in use, with their uniforms.
     pub programs: Vec<Rc<Program>>,
+    /// The fixed-function state.
     pub settings: Settings,
+    /// The images that a draw writes.
     pub targets: Vec<Target>,
     /// Transform feedback, or stream output.
     pub stream_outputs: Vec<(View, Origin)>,
@@ -46,6 +54,7 @@ pub struct State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "the names are the APIs' own")]
 pub enum Stage {
     Vertex,
     TessControl,
@@ -108,14 +117,17 @@ impl FromIterator<Stage> for Stages {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Shader {
+    /// The one that runs it.
     pub stage: Stage,
     /// The shader or module. For code that is part of a pipeline or of a separable program, that object.
     pub resource: ResourceId,
     /// On GL, the program that it is linked into.
     pub program: ResourceId,
+    /// Where the API names one.
     pub entry_point: Option<Rc<str>>,
     /// The bits of each specialisation constant that is set, by ID.
     pub specialisation: Rc<BTreeMap<u32, u64>>,
+    /// The call that bound it.
     pub origin: Origin,
 }
 
@@ -128,6 +140,7 @@ impl Shader {
 /// How vertices make primitives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "the names are the APIs' own")]
 pub enum Topology {
     Points,
     Lines,
@@ -171,11 +184,13 @@ impl Topology {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct IndexBuffer {
+    /// The one that holds them.
     pub buffer: ResourceId,
     /// A draw's first index counts from here.
     pub offset: u64,
     /// Bytes in an index. On GL that is the last draw's, or 0.
     pub width: u8,
+    /// The call that bound it.
     pub origin: Origin,
 }
 
@@ -189,11 +204,15 @@ impl IndexBuffer {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VertexBuffer {
+    /// What an [`Attribute`] calls it.
     pub slot: u32,
+    /// The one that is bound.
     pub buffer: ResourceId,
+    /// Of the first vertex, in bytes.
     pub offset: u64,
     /// 0 means that every vertex reads the same bytes.
     pub stride: u32,
+    /// The call that bound it.
     pub origin: Origin,
 }
 
@@ -207,10 +226,13 @@ pub struct Attribute {
     pub name: Option<Rc<str>>,
     /// That of its [`VertexBuffer`].
     pub slot: u32,
+    /// In bytes, from the start of a vertex.
     pub offset: u32,
+    /// `None` for one that is not known.
     pub format: Option<Format>,
     /// How many instances share an element. `None` if each vertex has its own.
     pub divisor: Option<u32>,
+    /// The call that described it.
     pub origin: Origin,
 }
 
@@ -224,10 +246,13 @@ pub struct View {
     pub resource: ResourceId,
     /// `None` for the resource's own.
     pub format: Option<Format>,
+    /// In a buffer, in bytes.
     pub offset: u64,
     /// `None` for the rest of a buffer, and for a texture.
     pub size: Option<u64>,
+    /// The first, of a texture.
     pub mip: u32,
+    /// The first, of a texture.
     pub layer: u32,
 }
 
@@ -255,6 +280,7 @@ impl View {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Class {
+    /// Vulkan's push constants.
     PushConstants,
     /// A uniform or constant buffer, or root constants: D3D's `b`.
     Constants,
@@ -274,6 +300,7 @@ pub enum Class {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Binding {
+    /// What the slot is for.
     pub class: Class,
     /// The stages that can see it.
     pub stages: Stages,
@@ -287,9 +314,11 @@ pub struct Binding {
     pub name: Option<Rc<str>>,
     /// A dynamic offset is included.
     pub view: View,
+    /// Alone, or combined with the view.
     pub sampler: Option<Sampler>,
     /// Push constants from offset 0, root constants, or an inline uniform block.
     pub bytes: Option<Rc<[u8]>>,
+    /// The call that bound it.
     pub origin: Origin,
 }
 
@@ -305,6 +334,7 @@ impl Binding {
 pub struct Sampler {
     /// Null for a GL texture's own parameters, and on D3D12.
     pub id: ResourceId,
+    /// Those of [`Group::Sampler`](super::Group::Sampler).
     pub settings: Rc<Settings>,
 }
 
@@ -316,9 +346,11 @@ pub enum Attachment {
     Colour(u32),
     /// With its stencil, if that is the same image.
     Depth,
+    /// A stencil image that is not the depth's.
     Stencil,
     /// Where a colour target is resolved to.
     Resolve(u32),
+    /// Where the depth target is resolved to.
     DepthResolve,
 }
 
@@ -326,8 +358,11 @@ pub enum Attachment {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Target {
+    /// The part that it plays.
     pub attachment: Attachment,
+    /// The image, with its mip and layer.
     pub view: View,
+    /// The call that bound it.
     pub origin: Origin,
 }
 
@@ -335,11 +370,13 @@ pub struct Target {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Program {
+    /// As the calls name it.
     pub id: ResourceId,
     /// By location. Each element of an array has its own.
     pub uniforms: BTreeMap<i32, Uniform>,
     /// The binding of each block, by name.
     pub uniform_blocks: BTreeMap<Rc<str>, u32>,
+    /// The same, for storage blocks.
     pub storage_blocks: BTreeMap<Rc<str>, u32>,
     /// The name of each vertex input, by location.
     pub inputs: BTreeMap<u32, Rc<str>>,
@@ -357,5 +394,6 @@ pub struct Uniform {
     pub kind: GLenum,
     /// Every component. Matrices are by column.
     pub values: Rc<[f64]>,
+    /// The call that set it.
     pub origin: Origin,
 }

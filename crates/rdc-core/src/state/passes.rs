@@ -14,10 +14,13 @@ use crate::{
 pub struct Pass {
     /// The event that begins a render pass, or a run's first action.
     pub first: Eid,
+    /// The event that ends it, or a run's last action.
     pub last: Eid,
     /// Of a render pass, those of its first subpass. None for a run of dispatches.
     pub targets: Vec<Target>,
+    /// How many it holds.
     pub draws: u32,
+    /// How many it holds.
     pub dispatches: u32,
 }
 

@@ -12,7 +12,7 @@ macro_rules! settings {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         #[non_exhaustive]
         pub enum Setting {
-            $($($setting,)*)*
+            $($(#[doc = $name] $setting,)*)*
         }
 
         impl Setting {
@@ -39,16 +39,21 @@ macro_rules! settings {
 pub enum Group {
     /// By viewport.
     Viewport,
+    /// Culling, filling and depth bias.
     Rasteriser,
+    /// Sample counts, masks and coverage.
     Multisampling,
+    /// The depth test, its bounds, and whether stencil is tested.
     Depth,
     /// The front face is 0, and the back 1.
     StencilFace,
+    /// What all colour targets share.
     Blending,
     /// By colour target.
     TargetBlending,
     /// What `glClear` writes.
     Clearing,
+    /// Those of a [`Sampler`](super::Sampler).
     Sampler,
 }
 
@@ -147,19 +152,24 @@ settings! {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
+    /// On or off.
     Flag(bool),
+    /// A count or a reference value.
     Integer(i64),
+    /// Bits, such as a stencil mask.
     Mask(u32),
     /// Red is bit 0, and alpha bit 3.
     Channels(u8),
     /// The first so many count. A viewport or scissor is x, y, width and height, as the API has them.
     Numbers([f32; 4], u8),
+    /// A value of an enum.
     Symbol(Symbol),
 }
 
 /// A value of one of the API's enums. It prints as the API spells it.
 #[derive(Clone, Copy, Debug)]
 pub struct Symbol {
+    /// As the API numbers it.
     pub number: u32,
     spell: fn(u32, &mut fmt::Formatter) -> fmt::Result,
 }
@@ -226,10 +236,13 @@ impl fmt::Display for Value {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Entry {
+    /// Which one.
     pub setting: Setting,
     /// See [`Group`].
     pub index: u8,
+    /// What it is set to.
     pub value: Value,
+    /// The call that set it.
     pub origin: Origin,
 }
 

@@ -24,21 +24,33 @@ const USES: usize = 16_000_000;
 pub enum Role {
     /// A pipeline, program or shader that the event runs.
     Runs,
+    /// An index buffer.
     Indices,
+    /// A vertex buffer.
     Vertices,
+    /// The arguments or count of an indirect call.
     Arguments,
+    /// A uniform or constant buffer.
     Constants,
+    /// Bound so that a shader can only read it.
     ShaderRead,
+    /// A sampler object.
     Sampler,
     /// A depth or stencil target that is tested and not written.
     DepthTest,
+    /// Of blits and resolves too.
     CopySource,
+    /// The image that is shown.
     Present,
     /// Bound so that a shader can write it. Only the GPU knows whether one did.
     ShaderWrite,
+    /// Transform feedback, or stream output.
     StreamOutput,
+    /// Drawn to.
     ColourTarget,
+    /// A depth or stencil target that is written.
     DepthTarget,
+    /// Filled with one value.
     Clear,
     /// Blits, resolves and the making of mips too.
     CopyDestination,
@@ -79,7 +91,9 @@ impl Role {
 /// One event's use of a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Use {
+    /// The event.
     pub eid: Eid,
+    /// What it does with the resource.
     pub role: Role,
 }
 

@@ -52,7 +52,9 @@ impl fmt::Display for ResourceId {
 /// A range of the stream. [`Capture::bytes`](crate::Capture::bytes) reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Blob {
+    /// In the decompressed frame.
     pub offset: u64,
+    /// In bytes.
     pub size: u64,
 }
 

@@ -24,6 +24,7 @@ const ENTRIES: usize = 4_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Certainty {
+    /// They are what the GPU had.
     Exact,
     /// The capture has no value for some of them. Those read as zero.
     Undefined,
@@ -39,6 +40,7 @@ pub enum Certainty {
 pub struct Held {
     /// Fewer than were asked for, if the buffer ends sooner.
     pub bytes: Vec<u8>,
+    /// That of the least certain byte.
     pub certainty: Certainty,
 }
 
@@ -73,6 +75,7 @@ struct Store {
     exposed: BTreeMap<(u64, u64), Eid>,
 }
 
+/// What each buffer holds at each event, as far as the capture can tell.
 #[derive(Default)]
 pub struct Writes {
     places: BTreeMap<ResourceId, Place>,
@@ -87,6 +90,7 @@ pub struct Writes {
 }
 
 impl Writes {
+    /// Follows the calls before the frame, and then every event.
     pub fn of(capture: &Capture, frame: &Frame) -> Self {
         let mut writes = Self::before_frame(capture);
         writes.follow(capture, frame);
