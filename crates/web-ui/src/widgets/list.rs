@@ -17,7 +17,7 @@ const ROW: f64 = 20.0;
 const TALLEST: f64 = 8e6;
 const SPARE_ROWS: u32 = 8;
 /// Rows are fetched in multiples of this, so that most scrolling asks for nothing.
-const PAGE: u32 = 128;
+const PAGE: u32 = 64;
 
 type Picked = Rc<dyn Fn(u32, bool)>;
 
@@ -86,16 +86,22 @@ impl List {
         self
     }
 
-    /// The rows around those in sight, from `fetch`, which follows signals as under [`load`].
+    /// The rows in sight and some around them. It can run past the end, so rows can be asked for before they are counted.
+    pub fn wanted(self) -> ReadSignal<Range<u32>> {
+        create_selector(move || {
+            let Range { start, end } = self.visible.get_clone();
+            (start.saturating_sub(PAGE / 2) / PAGE * PAGE)
+                ..(end.max(PAGE / 2).saturating_add(PAGE * 3 / 2) / PAGE * PAGE)
+        })
+    }
+
+    /// The [`wanted`](Self::wanted) rows that exist, from `fetch`, which follows signals as under [`load`].
     pub fn window<T: 'static, F: Future<Output = Result<Vec<T>>> + 'static>(
         self,
         mut fetch: impl FnMut(Range<u32>) -> F + 'static,
     ) -> Window<T> {
-        let wanted = create_selector(move || {
-            let Range { start, end } = self.visible.get_clone();
-            (start.saturating_sub(PAGE / 2) / PAGE * PAGE)
-                ..(end.saturating_add(PAGE * 3 / 2) / PAGE * PAGE).min(self.count.get())
-        });
+        let wanted = self.wanted();
+        let wanted = create_selector(move || wanted.with(|wanted| wanted.start..wanted.end.min(self.count.get())));
         Window(load(move || {
             let range = wanted.get_clone();
             let (start, rows) = (range.start, fetch(range));

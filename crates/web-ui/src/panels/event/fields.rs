@@ -9,7 +9,7 @@ use rdc_core::{
 use rdc_views::call;
 use web_sys::KeyboardEvent;
 
-use super::Call;
+use super::{Call, Selection};
 use crate::prelude::*;
 
 /// Longer arrays, and deeper fields, begin closed.
@@ -22,7 +22,7 @@ type Path = Vec<u64>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Fields {
-    chunk: Option<u32>,
+    selection: Selection,
     /// The fields that the user has opened or closed.
     toggled: BTreeSet<Path>,
     wanted: Range<u32>,
@@ -31,6 +31,8 @@ pub struct Fields {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Flattened {
     count: u32,
+    /// The index of the first of `rows`.
+    first: u32,
     rows: Vec<Row>,
     fault: Option<String>,
 }
@@ -52,11 +54,11 @@ impl Query for Fields {
     type Answer = Flattened;
 
     fn answer(self, open: &Open) -> Result<Flattened> {
-        let Some(chunk) = self.chunk else { return Ok(Flattened::default()) };
+        let Some(chunk) = self.selection.find(open) else { return Ok(Flattened::default()) };
         let resources = &open.resources();
         let mut walk = Walk { query: &self, resources, path: vec![0], around: Vec::new(), out: Flattened::default() };
-        let fault = open.capture.chunk(chunk).walk(&mut walk).err();
-        Ok(Flattened { fault: fault.map(|fault| fault.to_string()), ..walk.out })
+        let fault = chunk.walk(&mut walk).err();
+        Ok(Flattened { first: self.wanted.start, fault: fault.map(|fault| fault.to_string()), ..walk.out })
     }
 }
 
@@ -162,30 +164,37 @@ impl Visitor for Walk<'_> {
 }
 
 /// Sets `marked` to the bytes of the field that the user picks.
-pub(super) fn view(session: Session, call: Loaded<Call>, marked: Signal<Range<u64>>) -> View {
-    let chunk = create_selector(move || call.get().map(|call| call.chunk));
+pub(super) fn view(
+    session: Session,
+    selection: ReadSignal<Selection>,
+    call: Loaded<Call>,
+    marked: Signal<Range<u64>>,
+) -> View {
     // What is open stays open from one call to the next of its kind.
     let layout = create_selector(move || call.get().map(|call| call.chunk_id));
-    let toggled = create_signal(BTreeSet::<Path>::new());
-    let query = move |wanted| Fields { chunk: chunk.get(), toggled: toggled.get_clone(), wanted };
-    let whole = session.query(move || query(0..0));
-    let list = List::new(move || whole.get().map_or(0, |whole| whole.count));
-    let rows = list.window(move |wanted| {
-        let answer = session.ask(query(wanted));
-        async move { Ok(answer.await?.rows) }
+    let (toggled, count) = (create_signal(BTreeSet::<Path>::new()), create_signal(0));
+    let list = List::new(move || count.get());
+    let wanted = list.wanted();
+    let fields = session.query(move || Fields {
+        selection: selection.get(),
+        toggled: toggled.get_clone(),
+        wanted: wanted.get_clone(),
     });
+    create_effect(move || count.set(fields.get().map_or(0, |fields| fields.count)));
+    let row = move |index: u32| fields.get().and_then(|it| it.rows.get(index.checked_sub(it.first)? as usize).cloned());
     create_effect(on(layout, move || {
-        toggled.take();
+        if !toggled.with(BTreeSet::is_empty) {
+            toggled.take();
+        }
         list.cursor.set(None);
         list.reveal(0);
     }));
-    let picked =
-        create_selector(move || list.cursor.get().and_then(|index| rows.get(index)).map_or(0..0, |row| row.bytes));
+    let picked = create_selector(move || list.cursor.get().and_then(row).map_or(0..0, |row| row.bytes));
     create_effect(move || marked.set(picked.get_clone()));
 
     let toggle = move |path: &Path| toggled.update(|toggled| _ = toggled.remove(path) || toggled.insert(path.clone()));
     let key = move |event: KeyboardEvent| {
-        let Some(row) = list.cursor.get().and_then(|index| rows.get(index)) else { return };
+        let Some(row) = list.cursor.get().and_then(row) else { return };
         if let ("ArrowRight", Some(false)) | ("ArrowLeft", Some(true)) = (event.key().as_str(), row.is_open) {
             event.prevent_default();
             toggle(&row.path);
@@ -203,7 +212,7 @@ pub(super) fn view(session: Session, call: Loaded<Call>, marked: Signal<Range<u6
     };
     let columns = [("Field", "minmax(130px, 4fr)"), ("Value", "minmax(130px, 5fr)"), ("Type", "minmax(0, 2fr)")];
     let columns = columns.map(|(title, width)| Column::text(title, width)).into();
-    let tree = table(list, "Fields", columns, None, move |index| rows.get(index).map(cells).unwrap_or_default());
-    let fault = move || whole.get()?.fault.clone().map(|fault| failure(&Failure(fault)));
-    whole.marking((rows.0.marking(tree.on(on::keydown, key)), fault))
+    let tree = table(list, "Fields", columns, None, move |index| row(index).map(cells).unwrap_or_default());
+    let fault = move || fields.get()?.fault.clone().map(|fault| failure(&Failure(fault)));
+    fields.marking((tree.on(on::keydown, key), fault))
 }

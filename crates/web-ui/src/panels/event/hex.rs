@@ -4,40 +4,50 @@ use std::ops::Range;
 
 use rdc_core::Blob;
 
-use super::Call;
+use super::{Call, Selection, extent};
 use crate::prelude::*;
 
 /// What a row takes beside its bytes, and for each byte, in pixels.
 const MARGIN_WIDTH: f64 = 100.0;
 const BYTE_WIDTH: f64 = 28.0;
 
-/// A range of the decompressed frame.
+/// A range from the start of a chunk, as far as that goes.
 #[derive(Serialize, Deserialize)]
-pub struct Bytes(Range<u64>);
+pub struct Bytes(Selection, Range<u64>);
 
 impl Query for Bytes {
-    type Answer = ByteBuf;
+    /// With their offset in the decompressed frame.
+    type Answer = (u64, ByteBuf);
 
-    fn answer(self, open: &Open) -> Result<ByteBuf> {
-        Ok(open.capture.bytes(Blob { offset: self.0.start, size: self.0.end.saturating_sub(self.0.start) })?.into())
+    fn answer(self, open: &Open) -> Result<Self::Answer> {
+        let chunk = self.0.find(open).map_or(0..0, |chunk| extent(&chunk));
+        let [offset, end] = [self.1.start, self.1.end].map(|edge| chunk.end.min(chunk.start + edge));
+        Ok((offset, open.capture.bytes(Blob { offset, size: end - offset })?.into()))
     }
 }
 
-pub(super) fn view(session: Session, call: Loaded<Call>, marked: ReadSignal<Range<u64>>) -> View {
+pub(super) fn view(
+    session: Session,
+    selection: ReadSignal<Selection>,
+    call: Loaded<Call>,
+    marked: ReadSignal<Range<u64>>,
+) -> View {
     let pane = create_node_ref();
     let size = watch_size(pane);
     let width = create_selector(move || if size.get().0 < MARGIN_WIDTH + 16.0 * BYTE_WIDTH { 8 } else { 16_u64 });
     let chunk = create_selector(move || call.get().map_or(0..0, |call| call.bytes.clone()));
     let list =
         List::new(move || chunk.with(|chunk| chunk.end.saturating_sub(chunk.start)).div_ceil(width.get()) as u32);
-    let rows = list.window(move |rows| {
-        let (chunk, width) = (chunk.get_clone(), width.get());
-        let [start, end] = [rows.start, rows.end].map(|row| chunk.end.min(chunk.start + u64::from(row) * width));
-        let bytes = session.ask(Bytes(start..end));
+    let wanted = list.wanted();
+    let rows = Window(load(move || {
+        let (rows, width) = (wanted.get_clone(), width.get());
+        let answer = session.ask(Bytes(selection.get(), u64::from(rows.start) * width..u64::from(rows.end) * width));
         async move {
-            Ok((start..).step_by(width as usize).zip(bytes.await?.chunks(width as usize).map(Vec::from)).collect())
+            let (offset, bytes) = answer.await?;
+            let lines = (offset..).step_by(width as usize).zip(bytes.chunks(width as usize).map(Vec::from));
+            Ok((rows.start, lines.collect()))
         }
-    });
+    }));
     create_effect(move || {
         let row = marked.with(|marked| marked.start).saturating_sub(chunk.with(|chunk| chunk.start)) / width.get();
         list.reveal(row as u32);

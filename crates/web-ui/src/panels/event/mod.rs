@@ -6,6 +6,7 @@ pub mod target;
 
 use std::ops::Range;
 
+use rdc_core::Chunk;
 use rdc_views::{
     events,
     extras::{self, DebugMessage, Modules},
@@ -14,13 +15,26 @@ use rdc_views::{
 use crate::{panels::profiler, prelude::*};
 
 pub fn register(registry: &mut Registry) {
-    registry.query::<Describe>().query::<fields::Fields>().query::<hex::Bytes>().query::<target::Names>();
+    registry.query::<Selection>().query::<fields::Fields>().query::<hex::Bytes>().query::<target::Names>();
 }
 
-#[derive(Serialize, Deserialize)]
-struct Describe {
+/// Each part of the panel asks by this, so that none waits for another's answer.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+struct Selection {
     eid: Eid,
     chunk: Option<u32>,
+}
+
+impl Selection {
+    fn find(self, open: &Open) -> Option<Chunk<'static>> {
+        let index = self.chunk.or_else(|| Some(open.frame.event(self.eid)?.chunk))?;
+        (index < open.capture.chunk_count()).then(|| open.capture.chunk(index))
+    }
+}
+
+/// Where it lies in the decompressed frame, header and all.
+fn extent(chunk: &Chunk) -> Range<u64> {
+    chunk.header.offset..chunk.header.payload.end.min(chunk.capture.stream_size())
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,14 +59,12 @@ struct Call {
     bookmark: Option<String>,
 }
 
-impl Query for Describe {
+impl Query for Selection {
     type Answer = Call;
 
     fn answer(self, open: &Open) -> Result<Call> {
         let (capture, frame, container) = (open.capture, open.frame, open.capture.container());
-        let index =
-            self.chunk.or_else(|| Some(frame.event(self.eid)?.chunk)).filter(|&index| index < capture.chunk_count());
-        let chunk = capture.chunk(index.ok_or("this frame has no events. Choose a chunk")?);
+        let chunk = self.find(open).ok_or("this frame has no events. Choose a chunk")?;
         let first_event =
             || (1..).zip(frame.events()).find(|(_, event)| event.chunk == chunk.index).map(|(eid, _)| eid);
         let eid = if self.chunk.is_some() { first_event() } else { Some(self.eid) };
@@ -71,7 +83,7 @@ impl Query for Describe {
             is_provisional: frame.provisional_after().zip(eid).is_some_and(|(first, eid)| eid > first),
             chunk: chunk.index,
             chunk_id: chunk.id,
-            bytes: header.offset..header.payload.end.min(capture.stream_size()),
+            bytes: extent(&chunk),
             thread: header.thread,
             began: header.timestamp.filter(|&ticks| ticks > 0).map(|ticks| clock.time(ticks)),
             cpu_time: header.duration.filter(|&ticks| ticks >= 0).map(|ticks| clock.duration(ticks)),
@@ -83,15 +95,17 @@ impl Query for Describe {
 }
 
 pub fn view(session: Session) -> View {
-    let chunk = create_selector(move || session.place.get().chunk);
-    let call = session.query(move || Describe { eid: session.eid.get(), chunk: chunk.get() });
+    let selection =
+        create_selector(move || session.place.with(|place| Selection { eid: place.eid, chunk: place.chunk }));
+    let call = session.query(move || selection.get());
     let has_replay = create_selector(move || session.replay.absence().is_none());
     let body = move || {
         let has_replay = has_replay.get();
         untrack(|| {
             let marked = create_signal(0..0);
-            let side = (el("counters").children(profiler::details(session)), hex::view(session, call, *marked));
-            let data = split("call", Axis::Row, 0.64, fields::view(session, call, marked), side);
+            let side =
+                (el("counters").children(profiler::details(session)), hex::view(session, selection, call, *marked));
+            let data = split("call", Axis::Row, 0.64, fields::view(session, selection, call, marked), side);
             if has_replay {
                 let after =
                     create_selector(move || call.get().map(|call| call.last.unwrap_or(session.eid.get_untracked())));
