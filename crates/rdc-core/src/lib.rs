@@ -11,7 +11,8 @@
 //! ```
 //! use rdc_core::{Capture, frame::{Frame, Kind}};
 //!
-//! let capture = Capture::open(std::fs::read("../../tests/fixtures/gl-quads.rdc")?)?;
+//! # let path = "../../tests/fixtures/gl-quads.rdc";
+//! let capture = Capture::open(std::fs::read(path)?)?;
 //! let frame = Frame::build(&capture);
 //! for draw in frame.actions().iter().filter(|action| action.kind == Kind::Draw) {
 //!     println!("event {} under {:?}: {:?}", draw.eid, frame.markers(draw.eid), draw.work);
