@@ -64,7 +64,7 @@ pub fn results(profile: &Profile, is_brief: bool) -> io::Result<()> {
     explain_gaps(profile);
     let (device, driver) = (printable(&plan.device.name), printable(&plan.device.driver));
     let (passes, repeats) = (plan.passes, plan.settings.repeats);
-    title(&format!("Device: {device} ({driver}). Passes: {passes}. Samples of each value: {repeats}."))
+    title(&format!("Device: {device} ({driver}). Counter passes: {passes}. Samples of each value: {repeats}."))
 }
 
 fn title(text: &str) -> io::Result<()> {
