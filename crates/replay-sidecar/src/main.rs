@@ -1,10 +1,9 @@
 //! `rdscope`: the command line, the server behind the page, and the replay process that both of them use.
 
 mod cli;
-mod counters;
 mod file;
-mod replay;
 mod server;
+mod settings;
 mod worker;
 
 fn main() -> std::process::ExitCode {

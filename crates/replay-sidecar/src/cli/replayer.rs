@@ -5,13 +5,14 @@ use std::{ops::ControlFlow, time::Duration};
 use anyhow::{Context, Result, bail};
 use rdc_core::frame::Readbacks;
 use rdc_protocol::{Command, Device, Note, NoteKind, Reply, counters};
+use rdc_replay::Answer;
 use rdc_views::text::printable;
 
 use super::{input::Input, output::Bar};
 use crate::{
     file::Pinned,
     tell,
-    worker::{Answer, Listener, Supervisor, Target, Wish},
+    worker::{Interest, Listener, Supervisor, Target},
 };
 
 #[derive(Clone, clap::Args)]
@@ -64,12 +65,16 @@ impl Replayer {
         Ok(readbacks)
     }
 
-    pub fn get(&mut self, command: Command) -> Result<Answer> {
+    pub fn get(&mut self, command: Command) -> Result<(Reply, Vec<u8>)> {
         self.ask(command, &mut |_| ControlFlow::Continue(()))
     }
 
     /// `on_reply` takes the results that come before the last, and can cancel.
-    pub fn ask(&mut self, command: Command, on_reply: &mut dyn FnMut(Reply) -> ControlFlow<()>) -> Result<Answer> {
+    pub fn ask(
+        &mut self,
+        command: Command,
+        on_reply: &mut dyn FnMut(Reply) -> ControlFlow<()>,
+    ) -> Result<(Reply, Vec<u8>)> {
         succeeded(self.supervisor.ask(command, &mut Terminal::new("Replaying", &mut self.notes, on_reply)))
     }
 }
@@ -85,10 +90,10 @@ pub fn devices(deadline: Deadline) -> Result<(Vec<Device>, Vec<String>)> {
     Ok((devices, problems))
 }
 
-fn succeeded(answer: Answer) -> Result<Answer> {
+fn succeeded(answer: Answer) -> Result<(Reply, Vec<u8>)> {
     match answer {
-        (Reply::Failed { message, .. }, _) => bail!(message),
-        answer => Ok(answer),
+        Answer { reply: Reply::Failed { message, .. }, .. } => bail!(message),
+        Answer { reply, data } => Ok((reply, data)),
     }
 }
 
@@ -96,7 +101,7 @@ struct Terminal<'a> {
     bar: Bar,
     notes: &'a mut Vec<Note>,
     on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>,
-    wish: Wish,
+    interest: Interest,
     is_measuring: bool,
 }
 
@@ -106,7 +111,7 @@ impl<'a> Terminal<'a> {
         notes: &'a mut Vec<Note>,
         on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>,
     ) -> Self {
-        Self { bar: Bar::new(doing), notes, on_reply, wish: Wish::GoOn, is_measuring: false }
+        Self { bar: Bar::new(doing), notes, on_reply, interest: Interest::Waiting, is_measuring: false }
     }
 
     fn show(&mut self, note: Note) {
@@ -127,13 +132,13 @@ impl Listener for Terminal<'_> {
             Reply::Notes(notes) => notes.into_iter().for_each(|note| self.show(note)),
             reply => {
                 if self.bar.above(|| (self.on_reply)(reply)).is_break() {
-                    self.wish = Wish::Cancel;
+                    self.interest = Interest::Cancelled;
                 }
             }
         }
     }
 
-    fn wish(&self) -> Wish {
-        self.wish
+    fn interest(&self) -> Interest {
+        self.interest
     }
 }

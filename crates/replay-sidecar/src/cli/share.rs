@@ -1,7 +1,5 @@
 //! `rdscope share`
 
-pub mod settings;
-
 use std::{
     fs::{self, File},
     io::{Read, Write},
@@ -27,6 +25,7 @@ use super::{
     replayer::{Options, Replayer},
 };
 use crate::server::DEFAULT_PORT;
+use crate::settings;
 
 #[derive(clap::Args)]
 pub struct Args {

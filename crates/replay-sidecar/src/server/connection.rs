@@ -22,7 +22,7 @@ use super::{
     jobs::{Job, Jobs},
     uploads::Upload,
 };
-use crate::{cli::share::settings, file::Pinned, worker::Target};
+use crate::{file::Pinned, settings, worker::Target};
 
 /// A connection that breaks leaves its uploads for this long, so that the page can resume.
 const RESUME_WINDOW: Duration = Duration::from_secs(30);

@@ -12,10 +12,11 @@ use std::{
 
 use rdc_core::frame::Eid;
 use rdc_protocol::{Command, Failure, Reply, Response};
+use rdc_replay::Answer;
 use tokio::sync::mpsc::Sender;
 
 use super::uploads::Upload;
-use crate::worker::{Listener, Supervisor, Target, Wish};
+use crate::worker::{Interest, Listener, Supervisor, Target};
 
 const MOST_WAITING: usize = 4096;
 
@@ -85,9 +86,9 @@ fn work(jobs: mpsc::Receiver<(Arc<Ticket>, Job)>, outbox: &Sender<Vec<u8>>, dead
         if let Job::Open(..) = job {
             supervisor = Supervisor::new(None, deadline);
         }
-        let (reply, data) = match job {
-            _ if client.wish() != Wish::GoOn => {
-                (Reply::Failed { cause: Failure::Cancelled, message: "cancelled".into() }, Vec::new())
+        let Answer { reply, data } = match job {
+            _ if client.interest() != Interest::Waiting => {
+                Reply::Failed { cause: Failure::Cancelled, message: "cancelled".into() }.into()
             }
             Job::Open(target, upload) => {
                 supervisor = Supervisor::new(Some(target), deadline);
@@ -107,7 +108,7 @@ struct Client<'a> {
 
 impl Client<'_> {
     fn send(&self, reply: Reply, data: &[u8]) {
-        // It fails only when the connection has gone, which `wish` then tells.
+        // It fails only when the connection has gone, which `interest` then tells.
         _ = self.outbox.blocking_send(rdc_protocol::encode(&Response { id: self.ticket.id, reply }, data));
     }
 }
@@ -117,13 +118,13 @@ impl Listener for Client<'_> {
         self.send(reply, &[]);
     }
 
-    fn wish(&self) -> Wish {
+    fn interest(&self) -> Interest {
         if self.outbox.is_closed() {
-            Wish::Abandon
+            Interest::Gone
         } else if self.ticket.is_cancelled.load(Ordering::Relaxed) {
-            Wish::Cancel
+            Interest::Cancelled
         } else {
-            Wish::GoOn
+            Interest::Waiting
         }
     }
 }

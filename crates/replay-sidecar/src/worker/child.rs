@@ -13,47 +13,73 @@ use std::{
     thread,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rdc_protocol::{Command, Failure, Reply, Request, Response};
+use rdc_replay::{Answer, Fault, FaultKind, Journal, Service, fault};
 
-use super::{Answer, pipe, session::Session};
-use crate::replay::{self, Cancelled, Journal};
+use super::{devices, pipe};
 
 pub fn serve(capture: Option<&Path>) -> Result<()> {
-    let out = RefCell::new(take_stdout()?);
-    let (current, cancelled) = (Rc::new(Cell::new(0)), Arc::new(AtomicU32::new(0)));
+    let parent = Rc::new(Parent { pipe: RefCell::new(Box::new(take_stdout()?)), request: Cell::new(0) });
+    let cancelled = Arc::new(AtomicU32::new(0));
     let requests = listen(cancelled.clone());
-
-    // With the parent gone a write fails, and `listen` ends the process.
-    let id = current.clone();
-    let send = Rc::new(move |reply, data: &[u8]| {
-        _ = pipe::send(&mut *out.borrow_mut(), &Response { id: id.get(), reply }, data)
-    });
-    let (id, notes) = (current.clone(), send.clone());
-    let journal = Journal::new(move |reply| notes(reply, &[]), move || cancelled.load(Ordering::Relaxed) == id.get());
-    let (journal, mut session) = (Rc::new(journal), None);
+    let journal = Rc::new(journal(parent.clone(), cancelled));
+    let mut worker = Worker { capture, journal, service: None };
 
     for Request { id, command } in requests {
-        current.set(id);
-        let answer = || -> Result<Answer> {
-            match command {
-                Command::Devices => Ok((devices(), Vec::new())),
-                Command::Open { member, device, .. } => {
-                    let opened =
-                        Session::open(capture.context("there is no capture")?, member, device, journal.clone())?;
-                    Ok((Reply::Opened(session.insert(opened).device()), Vec::new()))
-                }
-                _ => session.as_mut().context("no capture is open")?.answer(command, &mut |reply| send(reply, &[])),
-            }
-        };
-        let (reply, data) = answer().unwrap_or_else(|error| {
-            let is_cancelled = error.is::<Cancelled>() || journal.go_on().is_err();
-            let cause = if is_cancelled { Failure::Cancelled } else { Failure::Refused };
-            (Reply::Failed { cause, message: format!("{error:#}") }, Vec::new())
-        });
-        send(reply, &data);
+        parent.request.set(id);
+        let answer = worker.answer(command, &mut |reply| parent.send(reply.into()));
+        parent.send(answer.unwrap_or_else(|fault| worker.failure(&fault).into()));
     }
     Ok(())
+}
+
+struct Parent {
+    pipe: RefCell<Box<dyn Write>>,
+    /// The ID of the request that is being answered.
+    request: Cell<u32>,
+}
+
+impl Parent {
+    fn send(&self, Answer { reply, data }: Answer) {
+        // With the parent gone a write fails, and `listen` ends the process.
+        _ = pipe::send(&mut *self.pipe.borrow_mut(), &Response { id: self.request.get(), reply }, &data);
+    }
+}
+
+/// `cancelled` holds the ID of the request that was cancelled last.
+fn journal(parent: Rc<Parent>, cancelled: Arc<AtomicU32>) -> Journal {
+    let listener = parent.clone();
+    Journal::new(
+        move |reply| listener.send(reply.into()),
+        move || cancelled.load(Ordering::Relaxed) == parent.request.get(),
+    )
+}
+
+struct Worker<'a> {
+    capture: Option<&'a Path>,
+    journal: Rc<Journal>,
+    service: Option<Service>,
+}
+
+impl Worker<'_> {
+    fn answer(&mut self, command: Command, stream: &mut dyn FnMut(Reply)) -> Result<Answer, Fault> {
+        match command {
+            Command::Devices => Ok(devices::list().into()),
+            Command::Open { member, device, .. } => {
+                let path = self.capture.ok_or_else(|| fault!(BadRequest, "there is no capture"))?;
+                let service = self.service.insert(devices::open(path, member, device, self.journal.clone())?);
+                Ok(Reply::Opened(service.device()).into())
+            }
+            _ => self.service.as_mut().ok_or_else(|| fault!(BadRequest, "no capture is open"))?.answer(command, stream),
+        }
+    }
+
+    fn failure(&self, fault: &Fault) -> Reply {
+        let is_cancelled = fault.kind() == FaultKind::Cancelled || self.journal.is_cancelled();
+        let cause = if is_cancelled { Failure::Cancelled } else { Failure::Refused };
+        Reply::Failed { cause, message: fault.to_string() }
+    }
 }
 
 /// Reads on a thread of its own, which a hung driver cannot block.
@@ -69,17 +95,6 @@ fn listen(cancelled: Arc<AtomicU32>) -> mpsc::Receiver<Request> {
         exit_at_once();
     });
     requests
-}
-
-fn devices() -> Reply {
-    let (mut devices, mut problems) = (Vec::new(), Vec::new());
-    for found in replay::devices() {
-        match found {
-            Ok(found) => devices.extend(found),
-            Err(error) => problems.push(format!("{error:#}")),
-        }
-    }
-    Reply::Devices { devices, problems }
 }
 
 /// The pipe to the parent. From here on, what drivers print goes to standard error and cannot garble a message.

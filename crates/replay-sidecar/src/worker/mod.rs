@@ -4,12 +4,12 @@
 //! standard input and output, and holds it to a deadline. The command line and the server both replay through one.
 
 mod child;
+mod devices;
 mod pipe;
 mod process;
-mod session;
 mod supervisor;
 
 pub use child::serve;
-pub use supervisor::{Answer, Listener, Supervisor, Target, Wish};
+pub use supervisor::{Interest, Listener, Supervisor, Target};
 
 pub const SUBCOMMAND: &str = "replay-worker";

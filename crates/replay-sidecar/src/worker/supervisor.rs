@@ -6,6 +6,7 @@ use std::{
 };
 
 use rdc_protocol::{CaptureKey, Command, Failure, Reply, Request, Response};
+use rdc_replay::Answer;
 
 use super::process::Process;
 use crate::file::Pinned;
@@ -19,26 +20,24 @@ pub struct Target {
     pub device: Option<String>,
 }
 
-/// A final reply, and its data.
-pub type Answer = (Reply, Vec<u8>);
-
 pub trait Listener {
     /// Takes each reply but the last.
     fn hear(&mut self, reply: Reply);
-    fn wish(&self) -> Wish;
+    fn interest(&self) -> Interest;
 }
 
+/// Whether the client still wants the answer to its request.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wish {
-    GoOn,
-    /// Stop this request, and keep the process.
-    Cancel,
-    /// Nobody is waiting any more.
-    Abandon,
+pub enum Interest {
+    Waiting,
+    /// The client has cancelled this request. The process is kept for its next one.
+    Cancelled,
+    /// The client has gone, so the process can end.
+    Gone,
 }
 
 pub struct Supervisor {
-    /// Listing devices needs none.
+    /// The capture to replay. Listing devices needs none.
     target: Option<Target>,
     /// How long the process may stay silent.
     deadline: Duration,
@@ -61,10 +60,10 @@ impl Supervisor {
         };
         let open = Command::Open { capture: CaptureKey(String::new()), member: *member, device: device.clone() };
         let opened = self.exchange(open, listener);
-        self.is_open = matches!(opened.0, Reply::Opened(_));
+        self.is_open = matches!(opened.reply, Reply::Opened(_));
         if self.is_open && self.is_settled {
             let settled = self.exchange(Command::Settle, listener);
-            if !matches!(settled.0, Reply::Settled(_)) {
+            if !matches!(settled.reply, Reply::Settled(_)) {
                 self.stop();
                 return settled;
             }
@@ -80,7 +79,7 @@ impl Supervisor {
             }
         }
         let answer = self.exchange(command, listener);
-        self.is_settled |= matches!(answer.0, Reply::Settled(_) | Reply::Counters(_));
+        self.is_settled |= matches!(answer.reply, Reply::Settled(_) | Reply::Counters(_));
         answer
     }
 
@@ -98,14 +97,16 @@ impl Supervisor {
         self.last_id = self.last_id % u32::MAX + 1;
         process.send(&Request { id: self.last_id, command });
 
-        let (mut heard, mut is_cancelled) = (Instant::now(), false);
+        let mut heard = Instant::now();
+        let mut has_sent_cancel = false;
         loop {
-            match listener.wish() {
-                Wish::Abandon => return failed(Failure::Cancelled, "cancelled".into()),
-                Wish::Cancel if !std::mem::replace(&mut is_cancelled, true) => {
+            match listener.interest() {
+                Interest::Gone => return failed(Failure::Cancelled, "cancelled".into()),
+                Interest::Cancelled if !has_sent_cancel => {
+                    has_sent_cancel = true;
                     process.send(&Request { id: 0, command: Command::Cancel { request: self.last_id } });
                 }
-                Wish::Cancel | Wish::GoOn => {}
+                Interest::Cancelled | Interest::Waiting => {}
             }
             let bytes = match process.receive(TICK) {
                 Ok(bytes) => bytes,
@@ -115,8 +116,9 @@ impl Supervisor {
             };
             match rdc_protocol::decode(&bytes) {
                 Ok((Response { reply, .. }, data)) if reply.is_final() => {
-                    (self.process, self.is_open) = (Some(process), was_open);
-                    return (reply, data.to_vec());
+                    self.process = Some(process);
+                    self.is_open = was_open;
+                    return Answer { reply, data: data.to_vec() };
                 }
                 Ok((Response { reply, .. }, _)) => listener.hear(reply),
                 Err(error) => return crashed(&error.to_string()),
@@ -126,12 +128,13 @@ impl Supervisor {
     }
 
     fn stop(&mut self) {
-        (self.process, self.is_open) = (None, false);
+        self.process = None;
+        self.is_open = false;
     }
 }
 
 fn failed(cause: Failure, message: String) -> Answer {
-    (Reply::Failed { cause, message }, Vec::new())
+    Reply::Failed { cause, message }.into()
 }
 
 fn crashed(how: &str) -> Answer {

@@ -1,0 +1,51 @@
+//! A device that replays a frame, and what it is opened with.
+
+use std::rc::Rc;
+
+use rdc_core::{
+    Capture, ResourceId,
+    frame::{Eid, Frame},
+};
+use rdc_protocol::{Device, Subresource, Targets, Texels};
+
+use crate::{Journal, Measure, Result};
+
+pub trait Replay {
+    fn device(&self) -> Device;
+
+    /// Takes the same frame with its events numbered again, once their counts are settled.
+    fn renumber(&mut self, frame: Rc<Frame>) -> Result<()>;
+
+    /// Makes `eid` the current event: what is read next is what resources hold just after it. 0 is the start of the
+    /// frame. A call whose draws are not listed yet runs whole at its own event.
+    fn run_to(&mut self, eid: Eid) -> Result<()>;
+
+    /// The render targets of the current event.
+    fn targets(&mut self) -> Result<Targets>;
+
+    fn read_texture(&mut self, of: Subresource) -> Result<Image>;
+
+    /// Gives fewer than `size` bytes where the buffer ends sooner.
+    fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>>;
+
+    /// The device's counters, if it has any.
+    fn as_measure(&mut self) -> Option<&mut dyn Measure> {
+        None
+    }
+}
+
+/// One image of a texture, as it was read back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    pub texels: Texels,
+    pub bytes: Vec<u8>,
+}
+
+/// What a device is opened with.
+pub struct Setup {
+    pub capture: Rc<Capture>,
+    pub frame: Rc<Frame>,
+    /// The user's choice of device: an index, or part of a name.
+    pub device: Option<String>,
+    pub journal: Rc<Journal>,
+}

@@ -1,0 +1,129 @@
+//! Answers the protocol's requests about one capture, with any replay device.
+
+use std::rc::Rc;
+
+use rdc_core::{
+    Capture, Severity,
+    frame::{Eid, Frame, Readbacks},
+};
+use rdc_protocol::{Command, Device, NoteKind, Reply, Subresource};
+
+use crate::{FaultKind, Image, Journal, Replay, Result, Setup, counters, fault, require};
+
+/// The last reply to a request, and the bulk data that goes with it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    pub reply: Reply,
+    pub data: Vec<u8>,
+}
+
+impl From<Reply> for Answer {
+    fn from(reply: Reply) -> Self {
+        Self { reply, data: Vec::new() }
+    }
+}
+
+pub struct Service {
+    capture: Rc<Capture>,
+    frame: Rc<Frame>,
+    readbacks: Readbacks,
+    replay: Box<dyn Replay>,
+    journal: Rc<Journal>,
+}
+
+impl Service {
+    /// `device` is the user's choice, which `open_device` finds in its [`Setup`].
+    pub fn open(
+        capture: Rc<Capture>,
+        device: Option<String>,
+        journal: Rc<Journal>,
+        open_device: impl FnOnce(Setup) -> Result<Box<dyn Replay>>,
+    ) -> Result<Self> {
+        if let Some(damage) = capture.findings().iter().find(|finding| finding.problem.severity() == Severity::Damage) {
+            journal.note(NoteKind::Suspect, None, format!("the capture is damaged: {damage}"));
+        }
+        let frame = Rc::new(Frame::build(&capture));
+        let setup = Setup { capture: capture.clone(), frame: frame.clone(), device, journal: journal.clone() };
+        let replay = open_device(setup)?;
+        Ok(Self { capture, frame, readbacks: Readbacks::new(), replay, journal })
+    }
+
+    pub fn device(&self) -> Device {
+        self.replay.device()
+    }
+
+    /// Replies before the last go to `stream`.
+    pub fn answer(&mut self, command: Command, stream: &mut dyn FnMut(Reply)) -> Result<Answer> {
+        match command {
+            Command::Settle => {
+                self.settle()?;
+                Ok(Reply::Settled(self.readbacks.clone()).into())
+            }
+            Command::Targets { eid } => Ok(Reply::Targets(self.at(eid)?.targets()?).into()),
+            Command::Texture { eid, of } => {
+                let Image { texels, bytes } = self.read_texture(eid, of)?;
+                Ok(Answer { reply: Reply::Texels(texels), data: bytes })
+            }
+            Command::Buffer { eid, resource, offset, size } => {
+                let data = self.at(eid)?.read_buffer(resource, offset, size)?;
+                Ok(Answer { reply: Reply::Bytes, data })
+            }
+            Command::Counters(command) => {
+                self.settle()?;
+                let subject = self.counter_subject()?;
+                let reply = counters::answer(command, subject, &mut |reply| stream(Reply::Counters(reply)))?;
+                Ok(Reply::Counters(reply).into())
+            }
+            _ => Err(fault!(BadRequest, "that request is not for a replay device")),
+        }
+    }
+
+    /// The device, with `eid` as its current event.
+    fn at(&mut self, eid: Eid) -> Result<&mut dyn Replay> {
+        let last = self.frame.last_eid();
+        require!(eid <= last, BadRequest, "there is no event {eid}: the frame's last is {last}");
+        self.replay.run_to(eid)?;
+        Ok(&mut *self.replay)
+    }
+
+    /// Reads `of`, or by default the event's first target.
+    fn read_texture(&mut self, eid: Eid, of: Option<Subresource>) -> Result<Image> {
+        let replay = self.at(eid)?;
+        if let Some(of) = of {
+            return replay.read_texture(of);
+        }
+        let targets = replay.targets()?;
+        let first = targets.colour.first().copied().or(targets.depth);
+        replay.read_texture(first.ok_or_else(|| fault!(BadRequest, "event {eid} has no target"))?)
+    }
+
+    fn counter_subject(&mut self) -> Result<counters::Subject<'_>> {
+        let device = self.replay.device();
+        let meter = self.replay.as_measure().ok_or_else(|| fault!(Unsupported, "{} has no counters", device.name))?;
+        Ok(counters::Subject { capture: &self.capture, frame: &self.frame, device, meter, journal: &self.journal })
+    }
+
+    /// One run reads all that is wanted, because a call whose draws are not listed yet still runs whole.
+    fn settle(&mut self) -> Result<()> {
+        let frame = self.frame.clone();
+        if frame.wanted().is_empty() {
+            return Ok(());
+        }
+        for wanted in frame.wanted() {
+            self.journal.check_cancelled()?;
+            let bytes = match self.at(wanted.eid - 1)?.read_buffer(wanted.buffer, wanted.offset, wanted.size) {
+                Err(fault) if fault.kind() != FaultKind::Cancelled => {
+                    let text = format!("indirect arguments cannot be read: {fault}");
+                    self.journal.note(NoteKind::Suspect, Some(wanted.eid), text);
+                    Vec::new()
+                }
+                read => read?,
+            };
+            self.readbacks.insert(wanted.key, bytes);
+        }
+        let settled = Rc::new(Frame::settle(&self.capture, &self.readbacks));
+        self.replay.renumber(settled.clone())?;
+        self.frame = settled;
+        Ok(())
+    }
+}
