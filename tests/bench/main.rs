@@ -10,9 +10,11 @@ mod profiler;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::{env, path::Path, process::Command};
+use std::{env, path::Path};
 
 use anyhow::{Context, Result};
+
+use crate::support::rdscope;
 
 type Part = fn(&str) -> Result<()>;
 
@@ -34,13 +36,6 @@ fn main() -> Result<()> {
         part(capture).with_context(|| capture.clone())?;
     }
     Ok(())
-}
-
-/// The release binary. This program only watches it, and needs no optimising itself.
-fn rdscope(args: &[&str]) -> Command {
-    let mut command = Command::new(env::var_os("RDSCOPE").expect("`cargo xtask bench` names the binary"));
-    command.args(args);
-    command
 }
 
 fn report(what: &str, figures: impl std::fmt::Display) {

@@ -4,9 +4,10 @@
 #![allow(dead_code)]
 
 use std::{
+    env,
     fs::File,
     io::BufReader,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Output},
 };
 
@@ -15,8 +16,14 @@ pub fn fixture(name: &str) -> String {
     format!("{}/../../tests/fixtures/{name}.rdc", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// The binary that `RDSCOPE` names, or else the one that cargo built beside this test's `deps` folder.
+fn binary() -> PathBuf {
+    let beside = || env::current_exe().unwrap().with_file_name(format!("../rdscope{}", env::consts::EXE_SUFFIX));
+    env::var_os("RDSCOPE").map_or_else(beside, PathBuf::from)
+}
+
 pub fn rdscope(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rdscope"));
+    let mut command = Command::new(binary());
     command.args(args);
     command
 }

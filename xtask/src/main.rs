@@ -1,7 +1,10 @@
 //! The project's tasks: `cargo xtask TASK`.
 
+mod binary;
 mod dist;
+mod layers;
 mod page;
+mod semver;
 mod setup;
 mod shell;
 mod toolchain;
@@ -26,6 +29,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   test [--dev] [ARGS]  Run every test. ARGS go to `cargo test`
   lint                 rustfmt, clippy, rdc-core without std, and tsc
   cross                Type-check the sidecar for Windows and macOS
+  semver               Hold the libraries to the interfaces of each release
   build                Build target/release/rdscope, with the page in it
   page [--dev]         Build the page into target/page. --dev is quick to build, and slow to run
   site [FOLDER]        Copy the page for a static host, by default to target/site
@@ -35,7 +39,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   wasm ARGS            Run cargo for the wasm target";
 
 /// The page builds for wasm only, and these tasks have no tests.
-const NATIVE: [&str; 5] = ["--workspace", "--exclude", "web-ui", "--exclude", "xtask"];
+const NATIVE: [&str; 7] = ["--workspace", "--exclude", "web-ui", "--exclude", "xtask", "--exclude", "bind-page"];
 
 fn main() -> ExitCode {
     let args: Vec<_> = env::args().skip(1).collect();
@@ -51,19 +55,20 @@ fn main() -> ExitCode {
 fn task(args: &[&str]) -> Result<()> {
     match args {
         // Paths among the arguments start from where the user is.
-        ["run", args @ ..] => run(command(build()?, args).current_dir(env::current_dir()?)),
+        ["run", args @ ..] => run(command(binary::release()?, args).current_dir(env::current_dir()?)),
         ["test", "--dev", args @ ..] => test(Profile::Dev, args),
-        ["test", args @ ..] => test(Profile::Small, args),
+        ["test", args @ ..] => test(Profile::Local, args),
         ["lint"] => lint(),
         ["cross"] => cross(),
-        ["build"] => build().map(drop),
-        ["page"] => page::build(Profile::Small),
+        ["semver"] => semver::check(),
+        ["build"] => binary::release().map(drop),
+        ["page"] => page::build(Profile::Local),
         ["page", "--dev"] => page::build(Profile::Dev),
         // For the sidecar's build script, which must leave the machine as it is.
-        ["page", "--no-install"] => toolchain::require(WASM).and_then(|()| page::build(Profile::Small)),
+        ["page", "--no-install"] => toolchain::require(WASM).and_then(|()| page::build(Profile::Local)),
         ["site"] => site(shell::target().join("site")),
         ["site", folder] => site(folder.into()),
-        ["dist"] => dist::pack(&build()?),
+        ["dist"] => dist::pack(&binary::dist()?),
         ["bench", part, captures @ ..] => bench(part, captures),
         ["conformance", args @ ..] => conformance(args),
         ["wasm", args @ ..] => run(&mut toolchain::cargo_for(WASM, args)?),
@@ -71,15 +76,8 @@ fn task(args: &[&str]) -> Result<()> {
     }
 }
 
-/// Gives the binary's path.
-fn build() -> Result<PathBuf> {
-    page::build(Profile::Small)?;
-    run(cargo(&["build", "--release", "--package", "replay-sidecar"]).env("RDSCOPE_PAGE", page::folder()))?;
-    Ok(shell::target().join(format!("release/rdscope{}", env::consts::EXE_SUFFIX)))
-}
-
 fn site(folder: PathBuf) -> Result<()> {
-    page::build(Profile::Small)?;
+    page::build(Profile::Dist)?;
     shell::copy_files(&page::folder(), &folder)?;
     println!("{}", folder.display());
     Ok(())
@@ -88,7 +86,13 @@ fn site(folder: PathBuf) -> Result<()> {
 fn test(profile: Profile, args: &[&str]) -> Result<()> {
     setup::install(setup::BROWSER)?;
     let drivers = setup::drivers()?;
-    page::build(profile)?;
+    let mut compile = cargo(&["test", "--no-run"]);
+    compile.args(NATIVE).args(args.iter().take_while(|arg| **arg != "--"));
+    if args.contains(&"--test") {
+        // Cargo builds the binary, which the browser's tests run too, only for a test of the sidecar's own.
+        compile.args(["--test", "cli"]);
+    }
+    page::build_beside(profile, vec![compile])?;
     run(cargo(&["test", "--no-fail-fast"]).args(NATIVE).args(args).envs(drivers))
 }
 
@@ -121,7 +125,7 @@ fn conformance(args: &[&str]) -> Result<()> {
         }
         _ => command(shell::root().join("../shared/conformance/check"), args),
     };
-    run(check.envs(setup::drivers()?).arg("--bin").arg(build()?))
+    run(check.envs(setup::drivers()?).arg("--bin").arg(binary::release()?))
 }
 
 fn bench(part: &str, captures: &[&str]) -> Result<()> {
@@ -136,5 +140,5 @@ fn bench(part: &str, captures: &[&str]) -> Result<()> {
         .args(NATIVE)
         .args(["--", part])
         .args(captures)
-        .env("RDSCOPE", build()?))
+        .env("RDSCOPE", binary::release()?))
 }

@@ -3,25 +3,43 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    process::Command,
 };
 
-use anyhow::{Result, anyhow};
-use wasm_bindgen_cli_support::Bindgen;
-use wasm_split_cli_support::Options;
+use anyhow::Result;
 
 use crate::{
     shell::{self, entries},
-    toolchain,
+    toolchain::{self, WASM},
 };
 
 const MODULES: [&str; 2] = ["page", "decoders"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Profile {
-    /// Quick to build.
+    /// Unoptimised, with its functions' names.
     Dev,
-    /// What users get.
-    Small,
+    /// Quick to run and to build, for a page that comes from the user's own machine.
+    Local,
+    /// Small, for a page that crosses a network.
+    Dist,
+}
+
+impl Profile {
+    /// Its name in the workspace's manifest.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Dev => "dev",
+            Self::Local => "page",
+            Self::Dist => "page-dist",
+        }
+    }
+
+    /// Where cargo leaves its modules.
+    fn output(self) -> PathBuf {
+        let folder = if self == Self::Dev { "debug" } else { self.name() };
+        toolchain::target_folder().join(WASM).join(folder)
+    }
 }
 
 pub fn folder() -> PathBuf {
@@ -29,15 +47,25 @@ pub fn folder() -> PathBuf {
 }
 
 pub fn build(profile: Profile) -> Result<()> {
-    let (name, output) = if profile == Profile::Dev { ("dev", "debug") } else { ("wasm", "wasm") };
-    shell::run(&mut toolchain::cargo_for(
-        toolchain::WASM,
-        &["build", "--package", "web-ui", "--bins", "--profile", name],
-    )?)?;
-    let (site, built) = (folder(), shell::target().join("wasm").join(toolchain::WASM).join(output));
+    build_beside(profile, Vec::new())
+}
+
+/// Runs `others` meanwhile, since each build has long stretches that use one core.
+pub fn build_beside(profile: Profile, others: Vec<Command>) -> Result<()> {
+    let modules = toolchain::cargo_for(WASM, &["build", "--package", "web-ui", "--bins", "--profile", profile.name()])?;
+    let binder = shell::cargo(&["build", "--package", "bind-page"]);
+    let page = Box::new(move || {
+        shell::run_together(vec![modules, binder])?;
+        assemble(profile)
+    });
+    shell::together(vec![page, Box::new(|| shell::run_together(others))])
+}
+
+fn assemble(profile: Profile) -> Result<()> {
+    let site = folder();
     fs::create_dir_all(&site)?;
     for module in MODULES {
-        bind(&built.join(format!("{module}.wasm")), profile, &site)?;
+        bind(module, profile, &site)?;
     }
     let www = shell::root().join("www");
     for file in entries(&www)?.iter().filter(|path| path.is_file()) {
@@ -47,29 +75,24 @@ pub fn build(profile: Profile) -> Result<()> {
 }
 
 /// Writes a module's JavaScript and its final wasm, unless they are those of this very build.
-fn bind(wasm: &Path, profile: Profile, site: &Path) -> Result<()> {
-    let name = wasm.file_stem().unwrap_or_default().to_string_lossy();
-    let (bound, built_at) = (site.join(format!("{name}_bg.wasm")), wasm.metadata()?.modified()?);
+fn bind(module: &str, profile: Profile, site: &Path) -> Result<()> {
+    let built = profile.output().join(format!("{module}.wasm"));
+    let built_at = built.metadata()?.modified()?;
+    let bound = site.join(format!("{module}_bg.wasm"));
     if bound.metadata().and_then(|bound| bound.modified()).is_ok_and(|bound_at| bound_at == built_at) {
         return Ok(());
     }
-    let is_small = profile == Profile::Small;
-    let mut bindgen = Bindgen::new();
-    bindgen.input_bytes(&name, if name == "page" { split(wasm, site)? } else { fs::read(wasm)? });
-    bindgen.web(true)?.typescript(false).omit_default_module_path(false).demangle(false);
-    bindgen.keep_lld_exports(name == "page");
-    bindgen.remove_name_section(is_small).remove_producers_section(is_small).generate(site)?;
+    shell::announce("Binding", &format!("{module}.wasm"));
+    let mut binder = shell::command(shell::binary("debug", "bind-page"), &[]);
+    binder.arg(&built).arg(site);
+    if module == "page" {
+        binder.arg("--split");
+    }
+    if profile != Profile::Dev {
+        binder.arg("--strip");
+    }
+    shell::run(&mut binder)?;
     Ok(fs::File::options().write(true).open(bound)?.set_modified(built_at)?)
-}
-
-/// Writes the part of the page's module that is fetched later, and gives the rest.
-fn split(wasm: &Path, site: &Path) -> Result<Vec<u8>> {
-    let (whole, rest) = (fs::read(wasm)?, wasm.with_extension("first.wasm"));
-    let mut options = Options::new(&whole);
-    (options.output_dir, options.main_out_path) = (site, &rest);
-    (options.main_module, options.link_name) = ("./page.js", "./split.js");
-    wasm_split_cli_support::transform(options).map_err(|error| anyhow!("{error:#}"))?;
-    Ok(fs::read(rest)?)
 }
 
 /// The shared sheets first, so that a panel's own rules win.

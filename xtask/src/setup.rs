@@ -19,6 +19,8 @@ const MANAGERS: [&[&str]; 3] = [
 /// The driver that the expected Vulkan results come from.
 const LAVAPIPE: &str = "mesa-lavapipe=26.2.3";
 
+const SEMVER_CHECKS: &str = "cargo-semver-checks@0.51.0";
+
 pub struct Need(Sign, [&'static str; 3]);
 
 /// What shows that a need is met.
@@ -88,6 +90,19 @@ pub fn drivers() -> Result<Option<(&'static str, PathBuf)>> {
     eprintln!("Using this system's lavapipe. For the one that the tests were written against, run:\n");
     eprintln!("    micromamba create -y -p {} -c conda-forge {LAVAPIPE}\n", folder.display());
     install(SYSTEM_LAVAPIPE).map(|()| None)
+}
+
+/// Builds `cargo semver-checks`, and gives its path.
+pub fn semver_checks() -> Result<PathBuf> {
+    let folder = shell::cache().join(SEMVER_CHECKS);
+    let program = folder.join(format!("bin/cargo-semver-checks{}", std::env::consts::EXE_SUFFIX));
+    if !program.exists() {
+        eprintln!("Installing {SEMVER_CHECKS} into {}", folder.display());
+        // Optimising it takes far longer than running it unoptimised.
+        let mut install = shell::cargo(&["install", "--locked", "--debug", SEMVER_CHECKS, "--root"]);
+        run(install.arg(&folder).env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0"))?;
+    }
+    Ok(program)
 }
 
 pub fn install(needs: &[Need]) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::{
     env, fs,
+    panic::resume_unwind,
     path::{Path, PathBuf},
     process::{Command, Stdio},
     thread,
@@ -16,6 +17,11 @@ pub fn root() -> &'static Path {
 
 pub fn target() -> PathBuf {
     env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), |folder| root().join(folder))
+}
+
+/// A program that cargo built into one of the target folder's profiles.
+pub fn binary(profile: &str, name: &str) -> PathBuf {
+    target().join(profile).join(format!("{name}{}", env::consts::EXE_SUFFIX))
 }
 
 /// Where what is installed for this project alone is kept.
@@ -40,6 +46,30 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("{name} could not be started"))?;
     ensure!(status.success(), "{name} failed ({status})");
     Ok(())
+}
+
+pub type Job<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
+
+/// Runs every job to its end, all at once, and gives the first one's error.
+pub fn together(jobs: Vec<Job>) -> Result<()> {
+    thread::scope(|scope| {
+        let threads: Vec<_> = jobs.into_iter().map(|job| scope.spawn(job)).collect();
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    })
+}
+
+pub fn run_together(commands: Vec<Command>) -> Result<()> {
+    let job = |mut command: Command| -> Job {
+        // Several cargos' progress bars would overwrite each other. Their lines do not.
+        command.env("CARGO_TERM_PROGRESS_WHEN", "never");
+        Box::new(move || run(&mut command))
+    };
+    together(commands.into_iter().map(job).collect())
+}
+
+/// A line of progress, set like cargo's own.
+pub fn announce(verb: &str, subject: &str) {
+    eprintln!("{verb:>12} {subject}");
 }
 
 pub fn cargo(args: &[&str]) -> Command {

@@ -35,9 +35,13 @@ pub fn cargo_for(target: &str, args: &[&str]) -> Result<Command> {
         cargo.env("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&path)))?);
         cargo.env_remove("CARGO").env_remove("RUSTC");
     }
-    // Two toolchains in one target folder would rebuild each other's build scripts.
-    cargo.env("CARGO_BUILD_TARGET", target).env("CARGO_TARGET_DIR", shell::target().join("wasm"));
+    cargo.env("CARGO_BUILD_TARGET", target).env("CARGO_TARGET_DIR", target_folder());
     Ok(cargo)
+}
+
+/// A folder apart, so that these builds run beside native ones, and two toolchains do not rebuild each other's work.
+pub fn target_folder() -> PathBuf {
+    shell::target().join("wasm")
 }
 
 pub fn require(target: &str) -> Result<()> {

@@ -1,17 +1,12 @@
-//! `rdscope`: the command line, the server behind the page, and the replay process that both of them use.
+//! `rdscope`: the sidecar, joined to the page that `build.rs` chose.
 
-mod cli;
-mod file;
-mod server;
-mod settings;
-mod worker;
+use replay_sidecar::Page;
+
+#[cfg(embeds_page)]
+const PAGE: Page = Page::Embedded(&include_dir::include_dir!("$RDSCOPE_PAGE_FOLDER"));
+#[cfg(not(embeds_page))]
+const PAGE: Page = Page::Folder(env!("RDSCOPE_PAGE_FOLDER"));
 
 fn main() -> std::process::ExitCode {
-    cli::run()
-}
-
-/// A line for the user on standard error, if anyone is there to read it.
-fn tell(line: impl std::fmt::Display) {
-    use std::io::Write;
-    _ = writeln!(std::io::stderr(), "{line}");
+    replay_sidecar::run(PAGE)
 }

@@ -18,7 +18,6 @@ pub mod share;
 mod state;
 mod verify;
 
-use crate::worker;
 use std::{
     io::{self, Write},
     path::PathBuf,
@@ -28,6 +27,8 @@ use std::{
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use rdc_views::text::printable;
+
+use crate::{server::Page, worker};
 
 /// Inspect, replay and profile RenderDoc captures.
 ///
@@ -112,9 +113,10 @@ impl Job {
     }
 }
 
-pub fn run() -> ExitCode {
+/// Does what the process's arguments ask.
+pub fn run(page: Page) -> ExitCode {
     let cli = Cli::parse();
-    match cli.job.map_or_else(|| serve::run(cli.serve), Job::run) {
+    match cli.job.map_or_else(|| serve::run(cli.serve, page), Job::run) {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
         Ok(Outcome::Finding) => ExitCode::from(1),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,

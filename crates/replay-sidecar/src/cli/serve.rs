@@ -26,7 +26,7 @@ pub struct Args {
     deadline: Deadline,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args, page: server::Page) -> Result<Outcome> {
     let link = args.subject.as_ref().filter(|subject| !subject.exists()).and_then(|subject| subject.to_str());
     // Mail programs wrap long links.
     let fragment =
@@ -37,7 +37,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
 
     let upload_limit = u64::from(args.upload_limit) << 20;
-    let settings = server::Settings { port: args.port, capture, deadline: args.deadline.duration(), upload_limit };
+    let settings =
+        server::Settings { page, port: args.port, capture, deadline: args.deadline.duration(), upload_limit };
     server::run(settings, |address| {
         let address = format!("{address}{fragment}");
         writeln!(std::io::stdout(), "{address}")?;

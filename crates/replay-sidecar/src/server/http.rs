@@ -20,7 +20,7 @@ use tokio_tungstenite::{
     },
 };
 
-use super::{Shared, access, connection, page};
+use super::{Page, Shared, access, connection, page};
 use crate::file::Pinned;
 
 type Body = UnsyncBoxBody<Bytes, io::Error>;
@@ -45,13 +45,13 @@ pub async fn respond(request: Request<Incoming>, shared: Arc<Shared>) -> Outcome
     match (path, &shared.served) {
         ("/ws", _) => upgrade(request, shared.clone()),
         ("/capture", Some((_, file))) => capture(file).await,
-        ("/", _) => file("index.html", host.as_str()),
-        _ => file(path.trim_start_matches('/'), host.as_str()),
+        ("/", _) => file(shared.page, "index.html", host.as_str()),
+        _ => file(shared.page, path.trim_start_matches('/'), host.as_str()),
     }
 }
 
-fn file(name: &str, host: &str) -> Outcome {
-    let Some(bytes) = page::file(name) else { return refuse(StatusCode::NOT_FOUND, "There is no such file.") };
+fn file(files: Page, name: &str, host: &str) -> Outcome {
+    let Some(bytes) = files.file(name) else { return refuse(StatusCode::NOT_FOUND, "There is no such file.") };
     begin(page::media_type(name))
         .header(header::CONTENT_SECURITY_POLICY, page::security_policy(host))
         .body(whole(Bytes::from_owner(bytes)))

@@ -22,6 +22,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use rdc_protocol::{CaptureKey, Served};
 use tokio::sync::Semaphore;
 
+pub use self::page::Page;
 use self::uploads::Uploads;
 use crate::file::Pinned;
 
@@ -31,6 +32,7 @@ pub const DEFAULT_PORT: u16 = 7467;
 const MOST_SOCKETS: usize = 32;
 
 pub struct Settings {
+    pub page: Page,
     pub port: Option<u16>,
     pub capture: Option<PathBuf>,
     /// How long a replay process may stay silent, or a client leave a message unread.
@@ -40,6 +42,7 @@ pub struct Settings {
 }
 
 struct Shared {
+    page: Page,
     token: String,
     deadline: Duration,
     served: Option<(Served, Pinned)>,
@@ -56,6 +59,7 @@ pub fn run(settings: Settings, announce: impl FnOnce(&str) -> Result<()>) -> Res
         Ok((Served { capture: CaptureKey(access::secret()?), name, size: file.size() }, file))
     });
     let shared = Arc::new(Shared {
+        page: settings.page,
         token: access::secret()?,
         deadline: settings.deadline,
         served: served.transpose()?,

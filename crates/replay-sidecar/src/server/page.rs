@@ -2,17 +2,24 @@
 
 use std::{borrow::Cow, fs, path::Path};
 
-const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/page.rs"));
-/// A debug build embeds nothing and reads this folder, so that rebuilding the page does not relink the binary.
-const FOLDER: Option<&str> = option_env!("RDSCOPE_PAGE_FOLDER");
+/// Where the page's files come from.
+#[derive(Clone, Copy)]
+pub enum Page {
+    Embedded(&'static include_dir::Dir<'static>),
+    /// A folder that is read at each request, so that a rebuilt page needs only a reload.
+    Folder(&'static str),
+}
 
-pub fn file(name: &str) -> Option<Cow<'static, [u8]>> {
-    match FOLDER {
-        Some(folder) => {
-            let entry = fs::read_dir(folder).ok()?.flatten().find(|entry| entry.file_name() == name)?;
-            fs::read(entry.path()).ok().map(Cow::Owned)
+impl Page {
+    pub(super) fn file(self, name: &str) -> Option<Cow<'static, [u8]>> {
+        match self {
+            Self::Embedded(folder) => folder.get_file(name).map(|file| Cow::Borrowed(file.contents())),
+            Self::Folder(folder) => {
+                // The name is matched against the listing, so that it cannot lead out of the folder.
+                let entry = fs::read_dir(folder).ok()?.flatten().find(|entry| entry.file_name() == name)?;
+                fs::read(entry.path()).ok().map(Cow::Owned)
+            }
         }
-        None => EMBEDDED.iter().find(|file| file.0 == name).map(|file| Cow::Borrowed(file.1)),
     }
 }
 
