@@ -1,6 +1,6 @@
 //! The server and its socket, against a sidecar that each test starts.
 
-mod client;
+pub mod client;
 mod stress;
 
 use std::fs;
