@@ -36,6 +36,17 @@ pub fn replaying(capture: &str) -> Result<()> {
     show(&["counters", capture, "--json", "--repeats", "1"])
 }
 
+/// With one sample on a software driver, times and counts share a pass. Everywhere else they do not.
+pub fn counter_passes(capture: &str) -> Result<()> {
+    let time = |flags: &[&str]| cost(&[&["counters", capture, "--json"], flags].concat()).map(|cost| cost.seconds);
+    report("one sample, one pass", seconds(time(&["--repeats", "1"])?));
+    let times = time(&["--repeats", "1", "--select", "time,cpu"])?;
+    let counts = time(&["--repeats", "1", "--select", "pipeline"])?;
+    report("one sample, separate passes", seconds(times + counts));
+    report("the default", seconds(time(&[])?));
+    Ok(())
+}
+
 pub fn cost(args: &[&str]) -> Result<Cost> {
     let mut runs = vec![once(args)?];
     while runs.len() < RUNS && runs[0].seconds < LONG_SECONDS {

@@ -18,9 +18,10 @@ use crate::support::rdscope;
 
 type Part = fn(&str) -> Result<()>;
 
-const PARTS: [(&str, Part); 5] = [
+const PARTS: [(&str, Part); 6] = [
     ("commands", commands::inspecting),
     ("replay", commands::replaying),
+    ("passes", commands::counter_passes),
     ("lz4", lz4::run),
     ("page", page::run),
     ("profiler", profiler::run),
