@@ -11,7 +11,7 @@ use crate::{
 
 /// The binary for this machine's own use. Gives its path.
 pub fn release() -> Result<PathBuf> {
-    build("release", Profile::Local)
+    build("release", Profile::optimised())
 }
 
 /// The binary to hand to others, which is smaller and takes much longer to build. Gives its path.
@@ -19,7 +19,7 @@ pub fn dist() -> Result<PathBuf> {
     build("dist", Profile::Dist)
 }
 
-pub fn build(profile: &str, page: Profile) -> Result<PathBuf> {
+fn build(profile: &str, page: Profile) -> Result<PathBuf> {
     let cargo = |target: &str| {
         let mut cargo = shell::cargo(&["build", "--package", "replay-sidecar", "--profile", profile, target]);
         cargo.env("RDSCOPE_PAGE", page::folder());

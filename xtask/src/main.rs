@@ -27,19 +27,19 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   run [ARGS]           Build rdscope, start it and open the page
   test [--dev] [ARGS]  Run every test. ARGS go to `cargo test`
-  lint                 rustfmt, clippy, rdc-core without std, and tsc
+  lint                 rustfmt, the order of imports, clippy, rdc-core without std, and tsc
   cross                Type-check the sidecar for Windows and macOS
   semver               Hold the libraries to the interfaces of each release
   build                Build target/release/rdscope, with the page in it
   page [--dev]         Build the page into target/page. --dev is quick to build, and slow to run
   site [FOLDER]        Copy the page for a static host, by default to target/site
   dist                 Pack a release into target/dist
-  bench PART FILES     Measure captures. PART is commands, replay, lz4, page, profiler or peer
+  bench PART FILES     Measure captures. PART is commands, replay, passes, lz4, page, profiler or peer
   conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state FILES`
   wasm ARGS            Run cargo for the wasm target";
 
-/// The page builds for wasm only, and these tasks have no tests.
-const NATIVE: [&str; 7] = ["--workspace", "--exclude", "web-ui", "--exclude", "xtask", "--exclude", "bind-page"];
+/// The page builds for wasm only, and its binder has no tests.
+const NATIVE: [&str; 5] = ["--workspace", "--exclude", "web-ui", "--exclude", "bind-page"];
 
 fn main() -> ExitCode {
     let args: Vec<_> = env::args().skip(1).collect();
@@ -57,12 +57,12 @@ fn task(args: &[&str]) -> Result<()> {
         // Paths among the arguments start from where the user is.
         ["run", args @ ..] => run(command(binary::release()?, args).current_dir(env::current_dir()?)),
         ["test", "--dev", args @ ..] => test(Profile::Dev, args),
-        ["test", args @ ..] => test(Profile::Local, args),
+        ["test", args @ ..] => test(Profile::optimised(), args),
         ["lint"] => lint(),
         ["cross"] => cross(),
         ["semver"] => semver::check(),
         ["build"] => binary::release().map(drop),
-        ["page"] => page::build(Profile::Local),
+        ["page"] => page::build(Profile::optimised()),
         ["page", "--dev"] => page::build(Profile::Dev),
         // For the sidecar's build script, which must leave the machine as it is.
         ["page", "--no-install"] => toolchain::require(WASM).and_then(|()| page::build(Profile::Local)),
@@ -99,8 +99,9 @@ fn test(profile: Profile, args: &[&str]) -> Result<()> {
 fn lint() -> Result<()> {
     const DENY: [&str; 3] = ["--", "-D", "warnings"];
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
+    layers::check()?;
     run(cargo(&["clippy", "--all-targets", "--workspace", "--exclude", "web-ui"]).args(DENY))?;
-    run(toolchain::cargo_for(WASM, &["clippy", "--package", "web-ui"])?.args(DENY))?;
+    run(toolchain::cargo_for(WASM, &["clippy", "--package", "web-ui", "--package", "rdc-replay"])?.args(DENY))?;
     // On its own, so that no other crate turns on a dependency's `std`.
     run(&mut toolchain::cargo_for(WASM, &["check", "--package", "rdc-core"])?)?;
     setup::install(setup::NODE)?;

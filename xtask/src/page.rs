@@ -1,7 +1,7 @@
 //! Builds the site, into `target/page`.
 
 use std::{
-    fs,
+    env, fs,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -26,6 +26,11 @@ pub enum Profile {
 }
 
 impl Profile {
+    /// `Local`, unless the environment asks for the page that is shipped, as CI's does.
+    pub fn optimised() -> Self {
+        if env::var_os("RDSCOPE_DIST_PAGE").is_some() { Self::Dist } else { Self::Local }
+    }
+
     /// Its name in the workspace's manifest.
     fn name(self) -> &'static str {
         match self {
