@@ -1,0 +1,3 @@
+//! Shader code, apart from the capture that holds it.
+
+pub mod spirv;
