@@ -67,6 +67,16 @@ fn dxbc_is_disassembled_and_dxil_is_refused_with_advice() {
 }
 
 #[test]
+fn code_that_is_cut_short_is_refused_with_the_cause() {
+    let dxbc = container(b"SHEX", &[0x1_0050, 3, 0x0100_003e]);
+    let spirv = fragment_shader();
+    let unreadable = |cause: &str| Err(Error::Unreadable(cause.into()));
+    assert_eq!(disassemble(&dxbc[..dxbc.len() - 4]), unreadable("its program is cut short"));
+    assert_eq!(disassemble(&spirv[..12]), unreadable("its header is cut short"));
+    assert_eq!(decompile(&spirv[..24]), unreadable("the instruction at byte 20 has a wrong length"));
+}
+
+#[test]
 fn a_decoder_that_panics_gives_an_error() {
     // rspirv unwraps the type of a constant, and this one's is not declared.
     let words = [0x0723_0203_u32, 0x1_0000, 0, 9, 0, 0x4_002b, 1, 2, 3];

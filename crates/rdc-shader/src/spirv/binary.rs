@@ -25,6 +25,17 @@ pub enum Error {
     TooManyIds { bound: u32 },
 }
 
+pub fn has_magic(code: &[u8]) -> bool {
+    code.starts_with(&MAGIC_NUMBER.to_le_bytes())
+}
+
+/// The version, such as `1.5`. It is read without the rest of the header, which may be damaged.
+pub fn version(code: &[u8]) -> Option<String> {
+    let (words, _) = code.as_chunks();
+    let &[_, minor, major, _] = words.get(1)?;
+    Some(format!("{major}.{minor}"))
+}
+
 /// The words before the first instruction.
 #[derive(Clone, Copy)]
 pub struct Header {
@@ -77,6 +88,11 @@ impl<'a> Instruction<'a> {
         self.operands_from(index).next().unwrap_or(0)
     }
 
+    /// The first `N` operands, each as [`Self::operand`] reads it.
+    pub fn operands<const N: usize>(self) -> [u32; N] {
+        std::array::from_fn(|index| self.operand(index))
+    }
+
     pub fn operands_from(self, index: usize) -> impl Iterator<Item = u32> + 'a {
         self.raw_operands_from(index).iter().copied().map(u32::from_le_bytes)
     }
@@ -85,6 +101,12 @@ impl<'a> Instruction<'a> {
     pub fn string(self, index: usize) -> &'a [u8] {
         let bytes = self.raw_operands_from(index).as_flattened();
         bytes.split(|&byte| byte == 0).next().unwrap_or_default()
+    }
+
+    /// The operands after the literal string that begins at `index`.
+    pub fn operands_after_string(self, index: usize) -> impl Iterator<Item = u32> + 'a {
+        let length_with_nul = self.string(index).len() + 1;
+        self.operands_from(index + length_with_nul.div_ceil(size_of::<RawWord>()))
     }
 
     /// The whole instruction, as it is encoded.

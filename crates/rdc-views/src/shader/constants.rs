@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use rdc_core::{
-    ResourceId,
+    Api, ResourceId,
     state::{self, Binding, Program, State},
+};
+use rdc_shader::{
+    Kind, Numeric, Packing, Resource, Scalar, Shape, Specialisation, Type, limits,
+    values::{self, Constant, Number, Variable},
 };
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Constant, Kind, Library, Number, Numeric, Packing, Resource, Scalar, Shape, Specialisation, Type, limits,
-    values::decode,
-};
+use super::Library;
 use crate::mesh::{Buffers, Provenance};
 
 /// A uniform buffer, or another group of constants.
@@ -19,9 +20,9 @@ use crate::mesh::{Buffers, Provenance};
 #[non_exhaustive]
 pub struct Block {
     pub name: String,
-    /// Such as `set 0, binding 1`, `b2` or `push constants`.
+    /// Where the block is bound, such as `set 0, binding 1`, `b2` or `push constants`.
     pub slot: String,
-    /// The buffer that holds it, and where.
+    /// The buffer that holds the block, and the block's offset in it.
     pub buffer: Option<(ResourceId, u64)>,
     pub constants: Vec<Constant>,
     /// What has to be said beside the values: that they may be out of date, or that their offsets are assumed.
@@ -33,103 +34,135 @@ impl Library {
     /// The constants of one of the shaders of `state`. [`Buffers::for_event`] gives the buffers that go with it.
     pub fn constants(&self, buffers: Buffers, state: &State, shader: &state::Shader) -> Vec<Block> {
         let Some(reflection) = self.reflection(buffers.capture, shader) else { return Vec::new() };
-        let (api, mut blocks) = (buffers.capture.api(), Vec::new());
-        let has_constants = |it: &&Resource| matches!(it.kind, Kind::Constants | Kind::PushConstants | Kind::Uniforms);
-        for resource in reflection.resources.iter().filter(has_constants).take(limits::BLOCKS) {
+        let api = buffers.capture.api();
+        let mut blocks = Vec::new();
+        for resource in reflection.resources.iter().filter(|resource| has_constants(resource)).take(limits::BLOCKS) {
             let Some(contents) = &resource.contents else { continue };
-            let block = Block { name: resource.name.clone(), slot: resource.slot(api), ..Block::default() };
+            let empty = Block { name: resource.name.clone(), slot: resource.slot(api), ..Block::default() };
             if resource.kind == Kind::Uniforms {
                 let program = state.programs.iter().find(|program| program.id == shader.program);
-                blocks.extend(program.map(|program| uniforms(block, contents, program)));
+                blocks.extend(program.map(|program| empty.with_uniforms(contents, program)));
                 continue;
             }
-            let element = |binding| Some((resource.element(api, shader.stage, binding)?, binding));
-            let bound: BTreeMap<_, _> = state.bindings.iter().filter_map(element).collect();
-            if bound.is_empty() && resource.is_used {
-                let caveat = match state.has_unlisted_bindings {
-                    true => "Nothing is bound here, or it is among the descriptors that are not listed.",
-                    false => "Nothing is bound here.",
-                };
-                blocks.push(Block { caveats: vec![caveat.into()], ..block.clone() });
+            let element_of = |binding| Some((resource.element(api, shader.stage, binding)?, binding));
+            let bindings: BTreeMap<_, _> = state.bindings.iter().filter_map(element_of).collect();
+            if bindings.is_empty() && resource.is_used {
+                blocks.push(empty.unbound(state));
+                continue;
             }
-            for (element, binding) in bound.into_iter().take(limits::BLOCKS.saturating_sub(blocks.len())) {
-                let mut block = block.clone();
+            let room = limits::BLOCKS.saturating_sub(blocks.len());
+            for (element, binding) in bindings.into_iter().take(room) {
+                let mut block = empty.clone();
                 if resource.count != Some(1) {
                     block.name += &format!("[{element}]");
                 }
                 if resource.kind == Kind::PushConstants {
                     block.slot = "push constants".into();
-                } else if api == rdc_core::Api::Gl {
+                } else if api == Api::Gl {
+                    // A GL program can move a block from the binding that its source states.
                     block.slot = format!("binding {}", binding.slot);
                 }
-                blocks.push(in_memory(block, resource.packing, contents, binding, buffers));
+                blocks.push(block.with_memory(resource.packing, contents, binding, buffers));
             }
         }
-        blocks.extend(specialisation(&reflection.specialisation));
+        blocks.extend(Block::of_specialisation(&reflection.specialisation));
         blocks
     }
 }
 
-fn in_memory(mut block: Block, packing: Packing, contents: &Type, binding: &Binding, buffers: Buffers) -> Block {
-    let view = binding.view;
-    let is_open = |of: &Type| matches!(of.shape, Shape::Array { length: None, .. });
-    let size = if contents.members().last().is_some_and(|last| is_open(&last.of)) { u64::MAX } else { contents.size };
-    let size = size.min(view.size.unwrap_or(u64::MAX)).min(limits::BLOCK_BYTES);
-    let bytes = match &binding.bytes {
-        Some(bytes) => bytes.to_vec(),
-        None => buffers.read(view.resource, view.offset, size, &mut block.provenance),
-    };
-    block.buffer = view.resource.non_null().map(|buffer| (buffer, view.offset));
-    block.constants = decode(contents, Some(bytes.len() as u64), &|_, offset, numeric| {
-        Number::read(numeric, &bytes, offset).ok_or("past the end of the bound range")
-    });
-    block.caveats.extend(block.provenance.caveat());
-    block.caveats.extend(match packing {
-        Packing::Assumed => Some("The driver chooses this block's offsets. They are assumed to be std140's.".into()),
-        Packing::Unknown => Some("The shader does not name this block's members, so it is shown as floats.".into()),
-        _ => None,
-    });
-    block
+fn has_constants(resource: &Resource) -> bool {
+    matches!(resource.kind, Kind::Constants | Kind::PushConstants | Kind::Uniforms)
 }
 
-/// GL gives each uniform's value under its whole name, such as `lights[2].colour`.
-fn uniforms(block: Block, contents: &Type, program: &Program) -> Block {
-    let unnamed = program.uniforms.iter().filter(|(_, uniform)| uniform.name.is_empty());
-    let by_location = unnamed.take(limits::CONSTANTS).map(|(location, uniform)| {
-        let numbers: Vec<_> = uniform.values.iter().map(|&value| number(Scalar::Float(8), value)).collect();
-        Constant::new(&format!("location {location}"), "", u8::MAX, &numbers)
-    });
-    if !program.is_described {
-        let caveat = "The capture does not name this program's uniforms, and holds only those that the frame sets.";
-        return Block { constants: by_location.collect(), caveats: vec![caveat.into()], ..block };
+impl Block {
+    fn unbound(mut self, state: &State) -> Self {
+        self.caveats.push(if state.has_unlisted_bindings {
+            "Nothing is bound here, or it is among the descriptors that are not listed.".into()
+        } else {
+            "Nothing is bound here.".into()
+        });
+        self
     }
+
+    /// Reads the values from the memory that `binding` gives.
+    fn with_memory(mut self, packing: Packing, contents: &Type, binding: &Binding, buffers: Buffers) -> Self {
+        let view = binding.view;
+        let size = bytes_needed(contents).min(view.size.unwrap_or(u64::MAX)).min(limits::BLOCK_BYTES);
+        let bytes = match &binding.bytes {
+            Some(inline) => inline.to_vec(),
+            None => buffers.read(view.resource, view.offset, size, &mut self.provenance),
+        };
+        self.buffer = view.resource.non_null().map(|buffer| (buffer, view.offset));
+        self.constants = values::decode_bytes(contents, &bytes);
+        self.caveats.extend(self.provenance.caveat());
+        self.caveats.extend(packing_caveat(packing).map(String::from));
+        self
+    }
+
+    /// Takes the values from a GL program. Those that the capture does not name are listed last, by location.
+    fn with_uniforms(mut self, contents: &Type, program: &Program) -> Self {
+        if program.is_described {
+            self.constants = named_uniforms(contents, program);
+        } else {
+            let caveat = "The capture does not name this program's uniforms, and holds only those that the frame sets.";
+            self.caveats.push(caveat.into());
+        }
+        let unnamed = program.uniforms.iter().filter(|(_, uniform)| uniform.name.is_empty());
+        for (location, uniform) in unnamed.take(limits::CONSTANTS) {
+            let numbers: Vec<_> =
+                uniform.values.iter().map(|&value| Number::from_value(Scalar::Float(8), value)).collect();
+            self.constants.push(Constant::new(&format!("location {location}"), "", u8::MAX, &numbers));
+        }
+        self
+    }
+
+    /// `None` if there are no constants.
+    fn of_specialisation(constants: &[Specialisation]) -> Option<Self> {
+        let constants: Vec<_> = constants.iter().take(limits::CONSTANTS).map(specialisation_constant).collect();
+        (!constants.is_empty()).then(|| Self { name: "Specialisation".into(), constants, ..Self::default() })
+    }
+}
+
+/// A block that ends in an array with no length takes all that is bound.
+fn bytes_needed(block: &Type) -> u64 {
+    match block.members().last() {
+        Some(last) if matches!(last.of.shape, Shape::Array { length: None, .. }) => u64::MAX,
+        _ => block.size,
+    }
+}
+
+fn packing_caveat(packing: Packing) -> Option<&'static str> {
+    match packing {
+        Packing::Assumed => Some("The driver chooses this block's offsets. They are assumed to be std140's."),
+        Packing::Unknown => Some("The shader does not name this block's members, so it is shown as floats."),
+        _ => None,
+    }
+}
+
+/// GL gives each uniform's value under its whole name, such as `lights[2].colour`, and column by column.
+fn named_uniforms(contents: &Type, program: &Program) -> Vec<Constant> {
     let by_name: BTreeMap<_, _> = program.uniforms.values().map(|uniform| (&*uniform.name, &uniform.values)).collect();
-    let lookup = |name: &str, _, of: Numeric| {
-        let values = by_name.get(name).or_else(|| by_name.get(name.strip_suffix("[0]")?)).ok_or("not active")?;
-        let (rows, columns) = (usize::from(of.rows), usize::from(of.columns));
-        let by_row = (0..rows * columns).map(|at| values.get(at % columns * rows + at / columns));
-        by_row.map(|value| value.map(|&value| number(of.scalar, value)).ok_or("not in the capture")).collect()
-    };
-    Block { constants: decode(contents, None, &lookup).into_iter().chain(by_location).collect(), ..block }
+    values::decode(contents, &|Variable { path, numeric, .. }| {
+        // The first element of an array can go by the array's name.
+        let found = by_name.get(path).or_else(|| by_name.get(path.strip_suffix("[0]")?));
+        let by_column = found.ok_or("not active")?;
+        let mut numbers = Vec::new();
+        for row in 0..usize::from(numeric.rows) {
+            for column in 0..usize::from(numeric.columns) {
+                let value = by_column.get(column * usize::from(numeric.rows) + row).ok_or("not in the capture")?;
+                numbers.push(Number::from_value(numeric.scalar, *value));
+            }
+        }
+        Ok(numbers)
+    })
 }
 
-fn number(scalar: Scalar, value: f64) -> Number {
-    let bits = match scalar {
-        Scalar::Float(8) => value.to_bits(),
-        Scalar::Float(_) => return Number::from_bits(Scalar::Float(4), (value as f32).to_bits().into()),
-        Scalar::Bool => (value != 0.0).into(),
-        _ => (value as i64).cast_unsigned(),
-    };
-    Number::from_bits(scalar, bits)
-}
-
-fn specialisation(constants: &[Specialisation]) -> Option<Block> {
-    let constant = |it: &Specialisation| {
-        let type_name = Numeric::vector(it.scalar, 1).glsl_name();
-        let mut constant = Constant::new(&it.name, &type_name, 1, &[Number::from_bits(it.scalar, it.bits)]);
-        constant.text += if it.is_default { " (default)" } else { "" };
-        constant
-    };
-    let constants: Vec<_> = constants.iter().take(limits::CONSTANTS).map(constant).collect();
-    (!constants.is_empty()).then(|| Block { name: "Specialisation".into(), constants, ..Block::default() })
+fn specialisation_constant(declared: &Specialisation) -> Constant {
+    let type_name = Numeric::vector(declared.scalar, 1).glsl_name();
+    let number = Number::from_bits(declared.scalar, declared.bits);
+    let mut constant = Constant::new(&declared.name, &type_name, 1, &[number]);
+    if declared.is_default {
+        constant.text += " (default)";
+    }
+    constant
 }

@@ -28,9 +28,7 @@ impl Library {
         let reflection = reflections.entry((bound.resource, entry)).or_insert_with_key(|(_, entry)| {
             Rc::new(match shader.code(capture) {
                 Ok(code) => reflect(shader.language, &code, entry),
-                Err(error) => {
-                    Reflection { notes: vec![format!("The code cannot be read: {error}.")], ..Reflection::default() }
-                }
+                Err(error) => Reflection::unreadable(&format!("The code cannot be read: {error}.")),
             })
         });
         Some(reflection.clone())

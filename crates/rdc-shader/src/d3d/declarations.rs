@@ -1,0 +1,110 @@
+//! The declarations in a DXBC program, which give the registers of a shader that was stripped of its names.
+
+use super::{
+    bytes::Bytes,
+    container::Profile,
+    registers::{Registers, ResourceType},
+};
+use crate::{Reflection, limits};
+
+/// Values of `D3D10_SB_OPCODE_TYPE`.
+mod opcode {
+    pub const CUSTOM_DATA: u32 = 53;
+    pub const DCL_RESOURCE: u32 = 88;
+    pub const DCL_CONSTANT_BUFFER: u32 = 89;
+    pub const DCL_SAMPLER: u32 = 90;
+    pub const DCL_THREAD_GROUP: u32 = 155;
+    pub const DCL_UAV_TYPED: u32 = 156;
+    pub const DCL_UAV_RAW: u32 = 157;
+    pub const DCL_UAV_STRUCTURED: u32 = 158;
+    pub const DCL_RESOURCE_RAW: u32 = 161;
+    pub const DCL_RESOURCE_STRUCTURED: u32 = 162;
+}
+
+/// A program begins with its version and its length.
+const HEADER_WORDS: u32 = 2;
+
+pub fn read(program: Bytes, reflection: &mut Reflection) {
+    let has_spaces = Profile::of(program).has_register_spaces();
+    let mut rest = program.skip_words(HEADER_WORDS);
+    while reflection.resources.len() + reflection.facts.len() < limits::DECLARATIONS {
+        let instruction = Instruction { tokens: rest };
+        if instruction.length() == 0 {
+            return;
+        }
+        rest = rest.skip_words(instruction.length());
+        if instruction.opcode() == opcode::DCL_THREAD_GROUP {
+            reflection.add_group_size(instruction.tokens.skip_words(1).words());
+        } else if let Some(resource_type) = instruction.resource_type() {
+            let registers = instruction.registers(has_spaces);
+            reflection.resources.push(resource_type.unnamed(registers, instruction.rows(has_spaces)));
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Instruction<'a> {
+    /// The program, from the instruction's opcode token on.
+    tokens: Bytes<'a>,
+}
+
+impl Instruction<'_> {
+    fn opcode(self) -> u32 {
+        self.tokens.word(0) & 0x7ff
+    }
+
+    /// The length in words.
+    fn length(self) -> u32 {
+        let [opcode_token, data_length] = self.tokens.words();
+        if self.opcode() == opcode::CUSTOM_DATA { data_length } else { opcode_token >> 24 & 0x7f }
+    }
+
+    /// `None` unless the instruction declares a resource.
+    fn resource_type(self) -> Option<ResourceType> {
+        let dimension = self.tokens.word(0) >> 11 & 0x1f;
+        Some(match self.opcode() {
+            opcode::DCL_CONSTANT_BUFFER => ResourceType::CONSTANT_BUFFER,
+            opcode::DCL_SAMPLER => ResourceType::SAMPLER,
+            opcode::DCL_RESOURCE => texture(dimension),
+            opcode::DCL_RESOURCE_RAW => ResourceType::RAW_BUFFER,
+            opcode::DCL_RESOURCE_STRUCTURED => ResourceType::STRUCTURED_BUFFER,
+            opcode::DCL_UAV_TYPED => texture(dimension).uav(),
+            opcode::DCL_UAV_RAW => ResourceType::RAW_BUFFER.uav(),
+            opcode::DCL_UAV_STRUCTURED => ResourceType::STRUCTURED_BUFFER.uav(),
+            _ => return None,
+        })
+    }
+
+    fn registers(self, has_spaces: bool) -> Registers {
+        if has_spaces {
+            let [_opcode, _operand, _range_id, first, last] = self.tokens.words();
+            Registers { space: self.tokens.word(self.length() - 1), first, last }
+        } else {
+            let [_opcode, _operand, register] = self.tokens.words();
+            Registers { space: 0, first: register, last: register }
+        }
+    }
+
+    /// The size of a constant buffer, which follows its registers. `None` if the shader leaves it open.
+    fn rows(self, has_spaces: bool) -> Option<u32> {
+        let rows = self.tokens.word(if has_spaces { 5 } else { 3 });
+        (rows > 0).then_some(rows)
+    }
+}
+
+/// The type of a `D3D10_SB_RESOURCE_DIMENSION`.
+fn texture(dimension: u32) -> ResourceType {
+    ResourceType::texture(match dimension {
+        1 => "Buffer",
+        2 => "Texture1D",
+        3 => "Texture2D",
+        4 => "Texture2DMS",
+        5 => "Texture3D",
+        6 => "TextureCube",
+        7 => "Texture1DArray",
+        8 => "Texture2DArray",
+        9 => "Texture2DMSArray",
+        10 => "TextureCubeArray",
+        _ => "Texture",
+    })
+}

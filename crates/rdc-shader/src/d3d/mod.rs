@@ -1,0 +1,72 @@
+//! DXBC and DXIL: reflection and embedded source, from the parts of the container that holds either.
+
+mod bytes;
+pub mod container;
+mod declarations;
+mod definitions;
+mod pdb;
+mod registers;
+mod signature;
+#[cfg(test)]
+mod tests;
+mod validation;
+
+use self::container::Container;
+use crate::{Language, Reflection, SourceFile, Stage};
+
+pub fn language(code: &[u8]) -> Language {
+    match Container::new(code) {
+        None => Language::Unknown,
+        Some(container) if container.bitcode().is_some() => Language::Dxil,
+        Some(_) => Language::Dxbc,
+    }
+}
+
+pub fn stage(code: &[u8]) -> Option<Stage> {
+    Container::new(code)?.profile()?.stage()
+}
+
+pub fn sources(code: &[u8]) -> Vec<SourceFile> {
+    let database = Container::new(code).and_then(|container| container.part(b"SPDB"));
+    database.and_then(pdb::sources).unwrap_or_default()
+}
+
+pub fn reflect(code: &[u8]) -> Reflection {
+    let container = Container::new(code).unwrap_or_default();
+    let mut reflection = Reflection::default();
+    describe_container(container, &mut reflection);
+    reflection.inputs = signature::inputs(container);
+    reflection.outputs = signature::outputs(container);
+
+    if let Some(program) = container.tokens() {
+        declarations::read(program, &mut reflection);
+        if let Some(statistics) = container.part(b"STAT") {
+            let [instructions, temporaries] = statistics.words();
+            reflection.add_fact("Size", format!("{instructions} instructions, {temporaries} temporary registers"));
+        }
+    } else if let Some(part) = container.part(b"PSV0") {
+        validation::read(part, stage(code), &mut reflection);
+    }
+
+    if let Some(part) = container.part(b"RDEF") {
+        definitions::read(part, &mut reflection);
+    } else if container.bitcode().is_some() {
+        reflection.note("DXIL's names and types are in its bitcode, which is not read.");
+    } else {
+        reflection.note("The shader was stripped of its names and types.");
+    }
+    reflection
+}
+
+fn describe_container(container: Container, reflection: &mut Reflection) {
+    match container.profile() {
+        Some(profile) => reflection.add_fact("Profile", profile.name()),
+        None => reflection.note("The container holds no program."),
+    }
+    let parts = container.parts().map(|part| format!("{} ({} B)", part.name.escape_ascii(), part.data.len()));
+    reflection.add_fact("Parts", parts.collect::<Vec<_>>().join(", "));
+    if let Some(debug_name) = container.part(b"ILDN") {
+        // The name follows 16 bits of flags and 16 of length.
+        reflection.add_fact("Debug file", debug_name.name_at(4));
+    }
+}

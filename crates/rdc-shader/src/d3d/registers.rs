@@ -1,0 +1,80 @@
+//! HLSL's kinds of resource, and the registers that they are bound to. Three parts number them, each in its own way.
+
+use crate::{Kind, Member, Numeric, Packing, Resource, Scalar, Type};
+
+/// A constant buffer is made of rows of four 32-bit numbers.
+pub const ROW_BYTES: u32 = 16;
+const MAX_ROWS: u32 = 4096;
+
+/// A resource's type in HLSL.
+#[derive(Clone, Copy)]
+pub struct ResourceType {
+    pub kind: Kind,
+    /// The name, without the `RW` of a UAV.
+    name: &'static str,
+    is_uav: bool,
+}
+
+impl ResourceType {
+    pub const CONSTANT_BUFFER: Self = Self::new(Kind::Constants, "cbuffer");
+    pub const TEXTURE_BUFFER: Self = Self::new(Kind::Buffer, "tbuffer");
+    pub const RAW_BUFFER: Self = Self::new(Kind::Buffer, "ByteAddressBuffer");
+    pub const STRUCTURED_BUFFER: Self = Self::new(Kind::Buffer, "StructuredBuffer");
+    pub const SAMPLER: Self = Self::new(Kind::Sampler, "SamplerState");
+    pub const ACCELERATION_STRUCTURE: Self = Self::new(Kind::AccelerationStructure, "RaytracingAccelerationStructure");
+
+    const fn new(kind: Kind, name: &'static str) -> Self {
+        Self { kind, name, is_uav: false }
+    }
+
+    /// A texture or a typed buffer, such as `Texture2D`.
+    pub fn texture(name: &'static str) -> Self {
+        Self::new(Kind::Texture, name)
+    }
+
+    pub fn uav(self) -> Self {
+        Self { is_uav: true, ..self }
+    }
+
+    pub fn named(self, name: String) -> Resource {
+        let prefix = if self.is_uav { "RW" } else { "" };
+        Resource { is_storage: self.is_uav, ..Resource::new(name, self.kind, &format!("{prefix}{}", self.name)) }
+    }
+
+    /// A resource of a shader that names nothing, under the name of its first register. `rows` is the size of a
+    /// constant buffer, if the shader states it.
+    pub fn unnamed(self, registers: Registers, rows: Option<u32>) -> Resource {
+        let mut resource = self.named(String::new());
+        resource.name = format!("{}{}", resource.register_class(), registers.first);
+        resource.set = registers.space;
+        resource.binding = Some(registers.first);
+        resource.count = registers.count();
+        if self.kind == Kind::Constants {
+            resource.contents = Some(rows_of_floats(&resource.name, rows));
+            resource.packing = Packing::Unknown;
+        }
+        resource
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Registers {
+    pub space: u32,
+    pub first: u32,
+    /// `u32::MAX` for an array with no bound.
+    pub last: u32,
+}
+
+impl Registers {
+    fn count(self) -> Option<u32> {
+        let end = self.last.checked_add(1)?;
+        Some(end.saturating_sub(self.first))
+    }
+}
+
+fn rows_of_floats(name: &str, rows: Option<u32>) -> Type {
+    let row = Type::numeric("float4", Numeric::vector(Scalar::Float(4), 4));
+    let length = rows.map(|rows| rows.min(MAX_ROWS));
+    let array = Type::array(row, length, ROW_BYTES.into());
+    Type::structure("", vec![Member { name: name.into(), offset: 0, of: array }])
+}

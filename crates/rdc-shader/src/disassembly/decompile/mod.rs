@@ -1,0 +1,36 @@
+//! SPIR-V as pseudocode.
+//!
+//! `globals` writes the declarations. In each function, `fold` turns a block's instructions into expressions and
+//! statements, and `flow` nests the blocks. An instruction with no form of its own is shown as a call under its SPIR-V
+//! name, so every valid module has a view.
+
+mod expression;
+mod flow;
+mod fold;
+mod globals;
+mod index;
+mod operands;
+mod statement;
+mod types;
+
+use rspirv::dr::Module;
+
+use self::statement::Statement;
+use super::Error;
+
+/// Longer text gets a name, which keeps lines readable and the output linear in the size of the module.
+const LONGEST_INLINE: usize = 96;
+
+pub fn module(module: &Module) -> Result<String, Error> {
+    let mut statements = Vec::new();
+    let globals = globals::Globals::declare(module, &mut statements);
+    for function in &module.functions {
+        statements.push(Statement::Line(String::new()));
+        statements.push(flow::function(&globals, function)?);
+    }
+    Ok(statement::print(&statements))
+}
+
+fn comma_separated(items: impl Iterator<Item = String>) -> String {
+    items.collect::<Vec<_>>().join(", ")
+}

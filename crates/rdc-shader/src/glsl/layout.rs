@@ -1,0 +1,142 @@
+//! Where std140 and std430 put the members of a block.
+
+use super::scope::{Base, Field, Length, Struct};
+use crate::{
+    Matrix, Member, Numeric, Type,
+    limits::{self, Budget},
+};
+
+const VEC4_BYTES: u64 = 16;
+
+#[derive(Clone, Copy, Default)]
+pub struct Rules {
+    /// Whether the rules are std430's, and not std140's.
+    pub is_std430: bool,
+    pub is_row_major: bool,
+    /// The least alignment of a block's own members.
+    pub align: Option<u32>,
+}
+
+impl Rules {
+    /// The alignment of an array or structure, from that of its contents. std140 rounds it up to a vec4.
+    fn aggregate_alignment(self, alignment: u64) -> u64 {
+        if self.is_std430 { alignment } else { alignment.max(VEC4_BYTES) }
+    }
+}
+
+/// A type that has been laid out.
+struct Placed {
+    of: Type,
+    alignment: u64,
+    /// The size with its padding. `None` if the type is opaque, or holds an array whose length is not known.
+    size: Option<u64>,
+}
+
+pub struct Layouts {
+    /// The fields and dimensions that may still be laid out. A structure is laid out again for each use.
+    pub budget: Budget,
+}
+
+impl Layouts {
+    pub fn new() -> Self {
+        Self { budget: Budget::new(limits::DECLARATIONS) }
+    }
+
+    /// A field can cost more than is left, so a budget that has refused one need not be down to zero.
+    pub fn is_over_limit(&self) -> bool {
+        self.budget.left() <= limits::DEPTH
+    }
+
+    /// The type of a variable outside any block, whose offsets mean nothing.
+    pub fn variable(&mut self, field: &Field) -> Type {
+        self.field(field, Rules::default()).of
+    }
+
+    pub fn block(&mut self, block: &Struct, rules: Rules) -> Type {
+        self.structure(block, rules).of
+    }
+
+    fn field(&mut self, field: &Field, outer: Rules) -> Placed {
+        let is_row_major = field.is_row_major.unwrap_or(outer.is_row_major);
+        let rules = Rules { is_row_major, align: None, ..outer };
+        let mut placed = match &field.base {
+            Base::Numeric(numeric) if numeric.matrix.is_some() => place_matrix(*numeric, rules),
+            Base::Numeric(numeric) => place_vector(*numeric),
+            Base::Struct(structure) => self.structure(structure, rules),
+            Base::Opaque(name) => Placed { of: Type::opaque(name), alignment: 1, size: None },
+        };
+        for &length in field.lengths.iter().rev() {
+            placed = place_array(placed, length, rules);
+        }
+        placed
+    }
+
+    fn structure(&mut self, structure: &Struct, rules: Rules) -> Placed {
+        let mut members = Vec::new();
+        let mut alignment = rules.aggregate_alignment(1);
+        // After a member of unknown size, no offset is known until a qualifier states one.
+        let mut end = Some(0);
+        for field in &structure.fields {
+            if !self.budget.try_spend(1 + field.lengths.len()) {
+                break;
+            }
+            let placed = self.field(field, rules);
+            let stated_alignment = field.align.or(rules.align).unwrap_or(1);
+            let start = field.offset.map(u64::from).or(end);
+            let offset = start.map(|start| align_up(start, placed.alignment.max(stated_alignment.into())));
+            // Samplers take no room. They are allowed only outside blocks.
+            if !matches!(field.base, Base::Opaque(_)) {
+                end = offset.zip(placed.size).map(|(offset, size)| offset.saturating_add(size));
+            }
+            alignment = alignment.max(placed.alignment);
+            let name = field.name.clone();
+            members.push(match offset {
+                Some(offset) => Member { name, offset, of: placed.of },
+                None => Member { name, offset: 0, of: Type::opaque(&placed.of.name) },
+            });
+        }
+        let size = end.map(|end| align_up(end, alignment));
+        Placed { of: Type::structure(&structure.name, members), alignment, size }
+    }
+}
+
+fn place_array(element: Placed, length: Length, rules: Rules) -> Placed {
+    let alignment = rules.aggregate_alignment(element.alignment);
+    let stride = element.size.map(|size| align_up(size, alignment));
+    match length {
+        Length::Fixed(length) => Placed {
+            of: Type::array(element.of, Some(length), stride.unwrap_or(0)),
+            alignment,
+            size: stride.map(|stride| stride.saturating_mul(length.into())),
+        },
+        Length::Open => Placed { of: Type::array(element.of, None, stride.unwrap_or(0)), alignment, size: None },
+        Length::Unknown => Placed { of: Type::array_of_unknown_length(&element.of), alignment, size: None },
+    }
+}
+
+fn place_vector(vector: Numeric) -> Placed {
+    let of = Type::numeric(&vector.glsl_name(), vector);
+    Placed { alignment: vector_alignment(vector, vector.columns), size: Some(of.size), of }
+}
+
+/// A matrix is laid out as an array of its columns, or of its rows.
+fn place_matrix(mut matrix: Numeric, rules: Rules) -> Placed {
+    let vectors = if rules.is_row_major { matrix.rows } else { matrix.columns };
+    let components = if rules.is_row_major { matrix.columns } else { matrix.rows };
+    let stride = rules.aggregate_alignment(vector_alignment(matrix, components));
+    matrix.matrix = Some(Matrix { stride: stride as u32, is_row_major: rules.is_row_major });
+    Placed {
+        of: Type::numeric(&matrix.glsl_name(), matrix),
+        alignment: stride,
+        size: Some(stride * u64::from(vectors)),
+    }
+}
+
+/// A vector of three components is aligned as one of four.
+fn vector_alignment(numeric: Numeric, components: u8) -> u64 {
+    u64::from(numeric.scalar.size()) * u64::from(components.next_power_of_two())
+}
+
+fn align_up(offset: u64, alignment: u64) -> u64 {
+    offset.checked_next_multiple_of(alignment).unwrap_or(u64::MAX)
+}

@@ -1,0 +1,216 @@
+//! Reflection from GLSL source.
+//!
+//! ```text
+//! source -> lexer -> preprocessor, macros -> statements -> qualifiers, scope -> layout -> Reflection
+//! ```
+//!
+//! Only the global declarations are parsed. Of a function, only the names that it uses are read.
+
+mod cursor;
+mod expression;
+mod layout;
+mod lexer;
+mod macros;
+mod preprocessor;
+mod qualifiers;
+mod scope;
+mod statements;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::{
+    cursor::Cursor,
+    layout::{Layouts, Rules},
+    qualifiers::{BlockLayout, Qualifiers, Storage},
+    scope::{Base, Field, Length, Scope, Struct},
+    statements::Statements,
+};
+use crate::{Kind, Member, Packing, Parameter, Reflection, Resource, Shape, Stage, Type, limits};
+
+pub fn reflect(source: &str, stage: Option<Stage>) -> Reflection {
+    let source = lexer::join_continued_lines(source);
+    let mut reflection = Reflection::default();
+    let tokens = preprocessor::run(&source, &mut reflection);
+    let Statements { declarations, used_names } = Statements::split(&tokens);
+    let mut reflector = Reflector {
+        reflection,
+        stage,
+        used_names,
+        scope: Scope::default(),
+        layouts: Layouts::new(),
+        default_layouts: BTreeMap::new(),
+        default_block: Vec::new(),
+    };
+    for declaration in declarations.into_iter().take(limits::DECLARATIONS) {
+        reflector.declaration(&mut Cursor::new(declaration));
+    }
+    reflector.finish()
+}
+
+struct Reflector<'t> {
+    reflection: Reflection,
+    stage: Option<Stage>,
+    /// The names that `main` can reach.
+    used_names: BTreeSet<&'t str>,
+    scope: Scope,
+    layouts: Layouts,
+    /// What statements such as `layout(std140) uniform;` have set for the blocks after them.
+    default_layouts: BTreeMap<Storage, BlockLayout>,
+    /// The uniforms outside any block.
+    default_block: Vec<Member>,
+}
+
+impl Reflector<'_> {
+    fn finish(mut self) -> Reflection {
+        if self.layouts.is_over_limit() || self.scope.is_over_limit() {
+            self.reflection.note(limits::TOO_MANY_DECLARATIONS);
+        }
+        if let Some(block) = Resource::default_block(self.default_block) {
+            self.reflection.resources.insert(0, block);
+        }
+        self.reflection
+    }
+
+    fn declaration(&mut self, cursor: &mut Cursor) {
+        let mut qualifiers = self.scope.qualifiers(cursor);
+        if let Some(&default) = self.default_layouts.get(&qualifiers.storage) {
+            qualifiers.layout = qualifiers.layout.or(default);
+        }
+        if cursor.is_empty() {
+            self.set_defaults(&qualifiers);
+        } else if cursor.peek_second() == "{" && cursor.peek() != "struct" {
+            self.block(cursor, &qualifiers);
+        } else {
+            for field in self.scope.variables(cursor, &qualifiers, 0) {
+                match qualifiers.storage {
+                    Storage::Uniform => self.uniform(&field, qualifiers.binding),
+                    storage => self.parameter(&field, storage, qualifiers.location),
+                }
+            }
+        }
+    }
+
+    /// Reads a statement that has only qualifiers.
+    fn set_defaults(&mut self, qualifiers: &Qualifiers) {
+        self.default_layouts.insert(qualifiers.storage, qualifiers.layout);
+        if qualifiers.local_size.iter().any(Option::is_some) {
+            self.reflection.add_group_size(qualifiers.local_size.map(|length| length.unwrap_or(1)));
+        }
+    }
+
+    /// Adds a variable to the inputs or the outputs, if its storage makes it one.
+    fn parameter(&mut self, field: &Field, storage: Storage, location: Option<u32>) {
+        let parameters = match storage {
+            Storage::Out => &mut self.reflection.outputs,
+            Storage::Varying if self.stage == Some(Stage::Vertex) => &mut self.reflection.outputs,
+            Storage::In | Storage::Attribute | Storage::Varying => &mut self.reflection.inputs,
+            _ => return,
+        };
+        parameters.push(Parameter {
+            name: field.name.clone(),
+            type_name: self.layouts.variable(field).name.to_string(),
+            location,
+            is_built_in: field.is_built_in(),
+        });
+    }
+
+    /// Adds a uniform that is outside any block.
+    fn uniform(&mut self, field: &Field, binding: Option<u32>) {
+        let of = self.layouts.variable(field);
+        let is_used = self.used_names.contains(&*field.name);
+        self.opaque_uniforms(&field.name, &of, binding, is_used);
+        if !matches!(field.base, Base::Opaque(_)) {
+            self.default_block.push(Member { name: field.name.clone(), offset: 0, of });
+        }
+    }
+
+    /// Adds the samplers, images and atomic counters in a uniform, under the names that GL gives them.
+    fn opaque_uniforms(&mut self, name: &str, of: &Type, binding: Option<u32>, is_used: bool) {
+        if name.len() > limits::NAME_BYTES || !self.layouts.budget.try_spend(1) {
+            return;
+        }
+        let element = of.innermost();
+        if !element.is_opaque() {
+            let index = if matches!(of.shape, Shape::Array { .. }) { "[0]" } else { "" };
+            for member in element.members() {
+                self.opaque_uniforms(&format!("{name}{index}.{}", member.name), &member.of, None, is_used);
+            }
+        } else if let Some(resource) = opaque_resource(name, &element.name) {
+            self.reflection.resources.push(Resource { binding, count: of.element_count(), is_used, ..resource });
+        }
+    }
+
+    fn block(&mut self, cursor: &mut Cursor, qualifiers: &Qualifiers) {
+        let name = cursor.take();
+        let body = self.scope.structure(name, cursor, 0);
+        let instance_name = (!cursor.is_empty()).then(|| cursor.take());
+        let block = Block { body, instance_name, lengths: self.scope.lengths(cursor) };
+        match qualifiers.storage {
+            Storage::Uniform => self.buffer_block(&block, Kind::Constants, qualifiers),
+            Storage::Buffer => self.buffer_block(&block, Kind::Buffer, qualifiers),
+            storage => self.parameter_block(block, storage),
+        }
+    }
+
+    /// GL puts the block's name, not its instance's, before each member of an input or output block.
+    fn parameter_block(&mut self, block: Block, storage: Storage) {
+        for mut field in block.body.fields {
+            if block.instance_name.is_some() && !field.is_built_in() {
+                field.name = format!("{}.{}", block.body.name, field.name);
+            }
+            self.parameter(&field, storage, None);
+        }
+    }
+
+    fn buffer_block(&mut self, block: &Block, kind: Kind, qualifiers: &Qualifiers) {
+        let packing = qualifiers.layout.packing.unwrap_or(Packing::Assumed);
+        let rules = Rules {
+            is_std430: packing == Packing::Std430,
+            is_row_major: qualifiers.layout.is_row_major.unwrap_or(false),
+            align: qualifiers.align,
+        };
+        let is_used = match block.instance_name {
+            Some(instance_name) => self.used_names.contains(instance_name),
+            None => block.body.fields.iter().any(|field| self.used_names.contains(&*field.name)),
+        };
+        self.reflection.resources.push(Resource {
+            binding: qualifiers.binding,
+            count: block.count(),
+            is_storage: kind == Kind::Buffer,
+            is_used,
+            contents: Some(self.layouts.block(&block.body, rules)),
+            packing,
+            ..Resource::new(block.body.name.clone(), kind, &block.body.name)
+        });
+    }
+}
+
+/// An interface block, such as `uniform Lights { ... } lights[2];`.
+struct Block<'t> {
+    body: Struct,
+    instance_name: Option<&'t str>,
+    lengths: Vec<Length>,
+}
+
+impl Block<'_> {
+    /// The number of instances, if every length is known.
+    fn count(&self) -> Option<u32> {
+        self.lengths.iter().try_fold(1_u32, |count, length| match length {
+            Length::Fixed(length) => count.checked_mul(*length),
+            Length::Open | Length::Unknown => None,
+        })
+    }
+}
+
+/// The resource that a uniform is, by the keyword of its type. `None` for a keyword that we do not know.
+fn opaque_resource(name: &str, keyword: &str) -> Option<Resource> {
+    let is_image = keyword.contains("image");
+    let kind = match keyword {
+        "atomic_uint" => Kind::AtomicCounter,
+        _ if is_image || keyword.contains("sampler") => Kind::Texture,
+        _ => return None,
+    };
+    Some(Resource { is_storage: is_image, ..Resource::new(name.into(), kind, keyword) })
+}

@@ -1,0 +1,179 @@
+//! GLSL's directives: which lines are compiled, and under which macros.
+
+use std::ops::Range;
+
+use super::{
+    expression::evaluate,
+    lexer::{Lexer, Token},
+    macros::Macros,
+};
+use crate::{Reflection, limits, names};
+
+/// The tokens that a compiler would parse. The version, the skipped lines and any notes go into `reflection`.
+pub fn run<'a>(source: &'a str, reflection: &mut Reflection) -> Vec<Token<'a>> {
+    let mut preprocessor = Preprocessor::new(reflection);
+    let mut lexer = Lexer::new(source);
+    while !lexer.is_finished() && !preprocessor.macros.budget.is_spent() {
+        let first_line = lexer.line_number();
+        let tokens = lexer.next_line(&mut preprocessor.macros.budget);
+        let was_live = preprocessor.is_live();
+        preprocessor.line(&tokens);
+        // The directives at either end of a skipped branch are not themselves skipped.
+        if !was_live && !preprocessor.is_live() {
+            preprocessor.mark_skipped(first_line..lexer.line_number());
+        }
+    }
+    preprocessor.finish()
+}
+
+/// The state of an `#if` that is open.
+#[derive(Clone, Copy, PartialEq)]
+enum Branch {
+    /// The current branch is compiled.
+    Taken,
+    /// No branch has been taken yet.
+    Waiting,
+    /// An earlier branch was taken, or the whole `#if` is inside a skipped one.
+    Passed,
+}
+
+struct Preprocessor<'r, 'a> {
+    macros: Macros<'a>,
+    branches: Vec<Branch>,
+    has_version: bool,
+    /// The tokens since the macros last changed. They are expanded together, as a macro's arguments can span lines.
+    pending: Vec<Token<'a>>,
+    output: Vec<Token<'a>>,
+    reflection: &'r mut Reflection,
+}
+
+impl<'r, 'a> Preprocessor<'r, 'a> {
+    fn new(reflection: &'r mut Reflection) -> Self {
+        let mut macros = Macros::new();
+        macros.predefine("__VERSION__", "110".into());
+        macros.predefine("GL_FRAGMENT_PRECISION_HIGH", "1".into());
+        Self { macros, branches: Vec::new(), has_version: false, pending: Vec::new(), output: Vec::new(), reflection }
+    }
+
+    fn finish(mut self) -> Vec<Token<'a>> {
+        self.expand_pending();
+        if self.macros.budget.is_spent() {
+            self.reflection.note(limits::TOO_MANY_TOKENS);
+        }
+        self.output
+    }
+
+    fn is_live(&self) -> bool {
+        self.branches.last().is_none_or(|&branch| branch == Branch::Taken)
+    }
+
+    fn mark_skipped(&mut self, lines: Range<u32>) {
+        match self.reflection.skipped_lines.last_mut() {
+            Some(last) if last.end == lines.start => last.end = lines.end,
+            _ => self.reflection.skipped_lines.push(lines),
+        }
+    }
+
+    fn expand_pending(&mut self) {
+        self.macros.expand(&self.pending, &mut self.output);
+        self.pending.clear();
+    }
+
+    fn line(&mut self, tokens: &[Token<'a>]) {
+        match tokens {
+            [hash, directive, arguments @ ..] if hash == "#" => self.directive(directive, arguments),
+            [hash] if hash == "#" => {}
+            _ if self.is_live() => self.pending.extend_from_slice(tokens),
+            _ => {}
+        }
+    }
+
+    fn directive(&mut self, directive: &str, arguments: &[Token<'a>]) {
+        match (directive, arguments) {
+            ("if" | "ifdef" | "ifndef", _) => self.begin_branch(self.is_live(), directive, arguments),
+            ("elif" | "else", _) => {
+                if let Some(previous) = self.branches.pop() {
+                    self.begin_branch(previous == Branch::Waiting, directive, arguments);
+                }
+            }
+            ("endif", _) => {
+                self.branches.pop();
+            }
+            _ if !self.is_live() => {}
+            ("define", [name, definition @ ..]) => {
+                self.expand_pending();
+                self.macros.define(name.clone(), definition);
+            }
+            ("undef", [name, ..]) => {
+                self.expand_pending();
+                self.macros.undefine(name);
+            }
+            ("version", [number, profile @ ..]) if !self.has_version => {
+                let is_es = number == "100" || profile == ["es"];
+                self.has_version = true;
+                self.macros.predefine("__VERSION__", number.clone());
+                self.macros.predefine(if is_es { "GL_ES" } else { "GL_core_profile" }, "1".into());
+                let version = format!("GLSL {}", arguments.join(" "));
+                self.reflection.add_fact("Version", names::truncated(&version).into());
+            }
+            ("include", _) => self.reflection.note("What the source includes was not read."),
+            _ => {}
+        }
+    }
+
+    fn begin_branch(&mut self, can_be_taken: bool, directive: &str, arguments: &[Token<'a>]) {
+        if !can_be_taken {
+            self.branches.push(Branch::Passed);
+            return;
+        }
+        let is_taken = match (directive, arguments) {
+            ("else", _) => true,
+            ("ifdef", [name, ..]) => self.is_defined(name),
+            ("ifndef", [name, ..]) => !self.is_defined(name),
+            _ => self.holds(arguments),
+        };
+        self.branches.push(if is_taken { Branch::Taken } else { Branch::Waiting });
+    }
+
+    /// The driver defines a macro for each of its extensions, and the capture does not list them, so those are guessed.
+    fn is_defined(&mut self, name: &str) -> bool {
+        if self.macros.contains(name) {
+            return true;
+        }
+        let Some((vendor, _)) = name.strip_prefix("GL_").and_then(|name| name.split_once('_')) else { return false };
+        if vendor.chars().all(|letter| letter.is_ascii_uppercase()) {
+            let note = "The source tests for extensions. Those of Khronos are taken to be there, and no others.";
+            self.reflection.note(note);
+        }
+        let api_vendor = if self.macros.contains("GL_ES") { "OES" } else { "ARB" };
+        ["KHR", "EXT", api_vendor].contains(&vendor)
+    }
+
+    /// Evaluates the condition of an `#if`, in which a name that is no macro counts as 0.
+    fn holds(&mut self, condition: &[Token<'a>]) -> bool {
+        let resolved = self.resolve_defined(condition);
+        let mut expanded = Vec::new();
+        self.macros.expand(&resolved, &mut expanded);
+        evaluate(&expanded, &|_| Some(0)).is_some_and(|value| value != 0)
+    }
+
+    /// Puts 1 or 0 in place of each `defined NAME`, and of each bare name of an extension.
+    fn resolve_defined(&mut self, mut rest: &[Token<'a>]) -> Vec<Token<'a>> {
+        let mut resolved = Vec::new();
+        loop {
+            let (name, after) = match rest {
+                [defined, open, name, _close, after @ ..] if defined == "defined" && open == "(" => (name, after),
+                [defined, name, after @ ..] if defined == "defined" => (name, after),
+                [name, after @ ..] if name.starts_with("GL_") && !self.macros.contains(name) => (name, after),
+                [other, after @ ..] => {
+                    resolved.push(other.clone());
+                    rest = after;
+                    continue;
+                }
+                [] => return resolved,
+            };
+            resolved.push(if self.is_defined(name) { "1" } else { "0" }.into());
+            rest = after;
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Every limit on what a shader may ask of us. `docs/shaders.md` lists them for users.
+
+/// The size of a shader that is read.
+pub const CODE_BYTES: u64 = 64 << 20;
+/// The size of a shader that is disassembled or decompiled.
+pub const DISASSEMBLY_BYTES: usize = 16 << 20;
+/// The length of a name. Longer names are cut.
+pub const NAME_BYTES: usize = 256;
+/// The nesting of types, of macros and of brackets.
+pub const DEPTH: usize = 64;
+/// The nesting of a decompiled function's blocks.
+pub const CONTROL_FLOW_DEPTH: usize = 128;
+/// The members, resources and parameters that are read from one shader.
+pub const DECLARATIONS: usize = 100_000;
+/// The GLSL tokens that are read, or that macros give.
+pub const TOKENS: usize = 4_000_000;
+/// The dimensions of one GLSL array.
+pub const DIMENSIONS: usize = 8;
+/// The parts that are read from a DXBC container.
+pub const PARTS: u32 = 64;
+
+/// The elements that are listed of one array.
+pub const ELEMENTS: u64 = 1024;
+/// The values that are listed of one block.
+pub const CONSTANTS: usize = 32_768;
+/// The bytes that are read for one block.
+pub const BLOCK_BYTES: u64 = 1 << 20;
+/// The blocks that are listed for one stage.
+pub const BLOCKS: usize = 64;
+
+pub(crate) const TOO_MANY_DECLARATIONS: &str =
+    "The shader has more than 100,000 declarations, and the rest were left out.";
+pub(crate) const TOO_MANY_TOKENS: &str =
+    "The source has more than 4,000,000 tokens with its macros, and the rest was not read.";
+
+/// An allowance of work. A small shader can describe a huge type, so its size alone bounds nothing.
+pub(crate) struct Budget {
+    left: usize,
+}
+
+impl Budget {
+    pub fn new(allowance: usize) -> Self {
+        Self { left: allowance }
+    }
+
+    pub fn left(&self) -> usize {
+        self.left
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.left == 0
+    }
+
+    /// Takes `cost` if that much is left, and says whether it did.
+    pub fn try_spend(&mut self, cost: usize) -> bool {
+        let is_affordable = cost <= self.left;
+        if is_affordable {
+            self.left -= cost;
+        }
+        is_affordable
+    }
+
+    /// Takes `cost`, or all that is left.
+    pub fn spend(&mut self, cost: usize) {
+        self.left = self.left.saturating_sub(cost);
+    }
+}

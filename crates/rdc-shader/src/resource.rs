@@ -1,0 +1,113 @@
+//! The blocks, buffers, textures and samplers that a shader declares.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Member, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// A uniform or constant buffer.
+    Constants,
+    PushConstants,
+    /// GL's uniforms outside any block.
+    Uniforms,
+    /// A storage, structured or raw buffer.
+    Buffer,
+    /// A texture, with or without its sampler; a texel buffer; or a storage image.
+    Texture,
+    Sampler,
+    AccelerationStructure,
+    AtomicCounter,
+}
+
+/// Where the offsets of a block come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Packing {
+    /// The binary states the offsets.
+    Explicit,
+    Std140,
+    Std430,
+    /// GLSL's `shared` or `packed`, which the driver lays out as it likes. The offsets are worked out as for std140.
+    Assumed,
+    /// The binary names no members, so the block is shown as rows of four numbers.
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Resource {
+    pub name: String,
+    pub kind: Kind,
+    /// Such as `sampler2D`, `RWTexture2D`, or the name of a block's type.
+    pub type_name: String,
+    /// The descriptor set or register space.
+    pub set: u32,
+    /// The binding or register. On GL it is only the default, which the program can change.
+    pub binding: Option<u32>,
+    /// The number of array elements. `None` for an array with no bound.
+    pub count: Option<u32>,
+    /// Whether it is bound as a storage buffer or image, or as a UAV.
+    pub is_storage: bool,
+    /// Whether code that the entry point can reach names it.
+    pub is_used: bool,
+    /// The layout of a block or buffer.
+    pub contents: Option<Type>,
+    pub packing: Packing,
+}
+
+impl Resource {
+    pub(crate) fn new(name: String, kind: Kind, type_name: &str) -> Self {
+        Self {
+            name,
+            kind,
+            type_name: type_name.into(),
+            set: 0,
+            binding: None,
+            count: Some(1),
+            is_storage: false,
+            is_used: true,
+            contents: None,
+            packing: Packing::Explicit,
+        }
+    }
+
+    /// GL's default uniform block, if it has any members. They have no offsets.
+    pub(crate) fn default_block(members: Vec<Member>) -> Option<Self> {
+        if members.is_empty() {
+            return None;
+        }
+        let contents = Some(Type::structure("", members));
+        Some(Self { contents, ..Self::new("Uniforms".into(), Kind::Uniforms, "") })
+    }
+
+    /// The resource's type, or for a block, what kind of block it is.
+    pub fn description(&self) -> String {
+        let packing = match self.packing {
+            Packing::Std140 => ", std140",
+            Packing::Std430 => ", std430",
+            Packing::Assumed => ", std140 assumed",
+            Packing::Explicit | Packing::Unknown => "",
+        };
+        match self.kind {
+            Kind::Constants => format!("constant buffer{packing}"),
+            Kind::PushConstants => "push constants".into(),
+            Kind::Uniforms => "default block".into(),
+            Kind::Buffer if self.is_storage => format!("storage buffer{packing}"),
+            _ => self.type_name.clone(),
+        }
+    }
+
+    /// The letter of the resource's D3D register.
+    pub(crate) fn register_class(&self) -> char {
+        match self.kind {
+            Kind::Constants => 'b',
+            Kind::Sampler => 's',
+            _ if self.is_storage => 'u',
+            _ => 't',
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The inputs, outputs and resources of a module's entry point.
+
+mod declarations;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use std::collections::BTreeSet;
+
+use ::spirv::{BuiltIn, Decoration, Op, StorageClass};
+
+use self::{
+    declarations::{Declarations, Target},
+    types::{Resolver, is_storage_image},
+};
+use super::{
+    binary::{self, Id},
+    entry_points::EntryPoint,
+};
+use crate::{Entry, Kind, Member, Parameter, Reflection, Resource, Type, limits, names};
+
+pub fn reflect(code: &[u8], entry: &Entry) -> Reflection {
+    let declarations = Declarations::read(code, entry);
+    let mut resolver = Resolver::new(&declarations);
+    let mut reflection = Reflection { specialisation: declarations.specialisation.clone(), ..Reflection::default() };
+    if let Some(version) = binary::version(code) {
+        reflection.add_fact("Version", format!("SPIR-V {version}"));
+    }
+    match declarations.entry_points.iter().find(|entry_point| entry_point.matches(entry)) {
+        Some(&entry_point) => describe(&declarations, &mut resolver, entry_point, &mut reflection),
+        None => reflection.note("The module has no such entry point."),
+    }
+    if declarations.is_damaged {
+        reflection.note("The module is damaged, and was read only up to the damage.");
+    }
+    if resolver.is_over_limit() {
+        reflection.note(limits::TOO_MANY_DECLARATIONS);
+    }
+    reflection
+}
+
+/// A global variable, with the type that it points to.
+struct Global {
+    id: Id,
+    /// `None` for a class that is newer than the `spirv` crate.
+    storage_class: Option<StorageClass>,
+    type_id: Id,
+    resolved: Type,
+}
+
+fn describe(
+    declarations: &Declarations,
+    resolver: &mut Resolver,
+    entry_point: EntryPoint,
+    reflection: &mut Reflection,
+) {
+    reflection.add_fact("Entry point", names::from_bytes(entry_point.name()));
+    if let Some(size) = declarations.group_size(entry_point.function()) {
+        reflection.add_group_size(size);
+    }
+
+    let interface: BTreeSet<_> = entry_point.interface().collect();
+    let reached = declarations.reached_from(entry_point.function());
+    let mut default_block = Vec::new();
+    for variable in &declarations.variables {
+        let Some(pointer_type) = declarations.type_declaration(variable.pointer_type) else { continue };
+        let [_result, _storage_class, pointee] = pointer_type.operands();
+        let global = Global {
+            id: variable.id,
+            storage_class: StorageClass::from_u32(variable.storage_class),
+            type_id: pointee,
+            resolved: resolver.resolve(pointee),
+        };
+        match global.storage_class {
+            Some(StorageClass::Input) if interface.contains(&global.id) => {
+                add_parameters(declarations, &global, &mut reflection.inputs);
+            }
+            Some(StorageClass::Output) if interface.contains(&global.id) => {
+                add_parameters(declarations, &global, &mut reflection.outputs);
+            }
+            // GL allows values outside any block.
+            Some(StorageClass::UniformConstant) if !global.resolved.is_opaque() => {
+                let name = declarations.name_or_number(Target::whole(global.id));
+                default_block.push(Member { name, offset: 0, of: global.resolved });
+            }
+            _ => reflection.resources.extend(resource(declarations, &global, reached.contains(&global.id))),
+        }
+    }
+
+    for parameters in [&mut reflection.inputs, &mut reflection.outputs] {
+        parameters.sort_by_key(|parameter| (parameter.is_built_in, parameter.location));
+    }
+    reflection.resources.sort_by_key(|resource| (resource.set, resource.binding));
+    reflection.resources.extend(Resource::default_block(default_block));
+}
+
+/// A block of built-ins gives a parameter for each member. Any other variable gives one.
+fn add_parameters(declarations: &Declarations, global: &Global, parameters: &mut Vec<Parameter>) {
+    let parameter = |target: Target, of: &Type| {
+        let built_in = declarations.decoration(target, Decoration::BuiltIn);
+        let name = declarations.name(target).or_else(|| built_in.map(built_in_name));
+        Parameter {
+            name: name.unwrap_or_else(|| format!("_{}", global.id)),
+            type_name: of.name.to_string(),
+            location: declarations.decoration(target, Decoration::Location),
+            is_built_in: built_in.is_some(),
+        }
+    };
+    let block = declarations.innermost(global.type_id).map_or(0, |declaration| declaration.operand(0));
+    if !declarations.has_decoration(Target::member(block, 0), Decoration::BuiltIn) {
+        parameters.push(parameter(Target::whole(global.id), &global.resolved));
+        return;
+    }
+    let room = limits::DECLARATIONS.saturating_sub(parameters.len());
+    for (index, member) in (0..).zip(global.resolved.innermost().members()).take(room) {
+        parameters.push(parameter(Target::member(block, index), &member.of));
+    }
+}
+
+/// GLSL's name for a built-in, for a module that was stripped of its names.
+fn built_in_name(number: u32) -> String {
+    let name = match BuiltIn::from_u32(number) {
+        Some(BuiltIn::Position) => "gl_Position",
+        Some(BuiltIn::PointSize) => "gl_PointSize",
+        Some(BuiltIn::ClipDistance) => "gl_ClipDistance",
+        Some(BuiltIn::CullDistance) => "gl_CullDistance",
+        Some(BuiltIn::PrimitiveId) => "gl_PrimitiveID",
+        Some(BuiltIn::Layer) => "gl_Layer",
+        Some(BuiltIn::ViewportIndex) => "gl_ViewportIndex",
+        Some(BuiltIn::FragCoord) => "gl_FragCoord",
+        Some(BuiltIn::PointCoord) => "gl_PointCoord",
+        Some(BuiltIn::FrontFacing) => "gl_FrontFacing",
+        Some(BuiltIn::FragDepth) => "gl_FragDepth",
+        Some(BuiltIn::WorkgroupId) => "gl_WorkGroupID",
+        Some(BuiltIn::LocalInvocationId) => "gl_LocalInvocationID",
+        Some(BuiltIn::GlobalInvocationId) => "gl_GlobalInvocationID",
+        Some(BuiltIn::VertexIndex) => "gl_VertexIndex",
+        Some(BuiltIn::InstanceIndex) => "gl_InstanceIndex",
+        _ => return format!("built-in {number}"),
+    };
+    name.into()
+}
+
+/// `None` unless the variable is in a storage class that the application binds.
+fn resource(declarations: &Declarations, global: &Global, is_used: bool) -> Option<Resource> {
+    let declaration = declarations.innermost(global.type_id)?;
+    let variable = Target::whole(global.id);
+    let block = Target::whole(declaration.operand(0));
+    let kind = match global.storage_class? {
+        // Before SPIR-V 1.3, storage buffers are in the uniform class.
+        StorageClass::Uniform if declarations.has_decoration(block, Decoration::BufferBlock) => Kind::Buffer,
+        StorageClass::Uniform => Kind::Constants,
+        StorageClass::StorageBuffer => Kind::Buffer,
+        StorageClass::PushConstant => Kind::PushConstants,
+        StorageClass::UniformConstant => match declaration.op() {
+            Some(Op::TypeSampler) => Kind::Sampler,
+            Some(Op::TypeAccelerationStructureKHR) => Kind::AccelerationStructure,
+            _ => Kind::Texture,
+        },
+        _ => return None,
+    };
+    // A block with no instance name goes by the name of its type.
+    let name = declarations.name(variable).or_else(|| declarations.name(block));
+    let name = name.unwrap_or_else(|| declarations.name_or_number(variable));
+    let element = global.resolved.innermost();
+    Some(Resource {
+        set: declarations.decoration(variable, Decoration::DescriptorSet).unwrap_or(0),
+        binding: declarations.decoration(variable, Decoration::Binding),
+        count: global.resolved.element_count(),
+        is_storage: kind == Kind::Buffer || is_storage_image(declaration),
+        is_used,
+        contents: (!element.is_opaque()).then(|| element.clone()),
+        ..Resource::new(name, kind, &element.name)
+    })
+}

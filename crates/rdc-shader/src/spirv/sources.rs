@@ -1,0 +1,83 @@
+//! The source that a compiler embedded in a module, by `OpSource` or by the debug instruction sets.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ::spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op};
+
+use super::binary::{Id, Instruction, Instructions};
+use crate::{SourceFile, limits, names};
+
+pub fn sources(code: &[u8]) -> Vec<SourceFile> {
+    let mut collector = Collector::default();
+    for instruction in Instructions::of(code) {
+        collector.read(instruction);
+    }
+    let files = collector.files.into_iter().take(limits::DECLARATIONS);
+    files.map(|file| SourceFile::new(file.name, &file.text)).collect()
+}
+
+/// A file's text stays as bytes until it is whole, as its pieces can split a character.
+struct File {
+    name: String,
+    text: Vec<u8>,
+}
+
+#[derive(Default)]
+struct Collector<'a> {
+    strings: BTreeMap<Id, &'a [u8]>,
+    /// The imports of `NonSemantic.Shader.DebugInfo.100` and `OpenCL.DebugInfo.100`, which number `DebugSource` alike.
+    debug_sets: BTreeSet<Id>,
+    files: Vec<File>,
+}
+
+impl<'a> Collector<'a> {
+    fn read(&mut self, instruction: Instruction<'a>) {
+        match instruction.op() {
+            Some(Op::String) => {
+                self.strings.insert(instruction.operand(0), instruction.string(1));
+            }
+            Some(Op::ExtInstImport) if names::from_bytes(instruction.string(1)).contains("DebugInfo.100") => {
+                self.debug_sets.insert(instruction.operand(0));
+            }
+            Some(Op::Source) => {
+                let [_language, _version, file_name] = instruction.operands();
+                self.begin_file(file_name, instruction.string(3));
+            }
+            Some(Op::SourceContinued) => self.continue_file(instruction.string(0)),
+            Some(Op::ExtInst) => self.read_extended(instruction),
+            _ => {}
+        }
+    }
+
+    fn read_extended(&mut self, instruction: Instruction) {
+        let [_result_type, _result, set, number, first, second] = instruction.operands();
+        if !self.debug_sets.contains(&set) {
+            return;
+        }
+        if number == DebugOp::DebugSource as u32 {
+            let text = self.take_string(second);
+            self.begin_file(first, text);
+        } else if number == DebugOp::DebugSourceContinued as u32 {
+            let text = self.take_string(first);
+            self.continue_file(text);
+        }
+    }
+
+    /// A string serves as text only once, so that a module cannot repeat it without end.
+    fn take_string(&mut self, id: Id) -> &'a [u8] {
+        self.strings.remove(&id).unwrap_or_default()
+    }
+
+    fn begin_file(&mut self, name: Id, text: &[u8]) {
+        if !text.is_empty() {
+            let name = self.strings.get(&name).copied().unwrap_or_default();
+            self.files.push(File { name: names::from_bytes(name), text: text.to_vec() });
+        }
+    }
+
+    fn continue_file(&mut self, text: &[u8]) {
+        if let Some(file) = self.files.last_mut() {
+            file.text.extend_from_slice(text);
+        }
+    }
+}

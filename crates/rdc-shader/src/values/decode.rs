@@ -1,0 +1,136 @@
+//! Walks a block's type, and gives each variable in it a value.
+
+use super::{Constant, Number, join_path};
+use crate::{
+    Numeric, Shape, Type,
+    limits::{self, Budget},
+};
+
+const PAST_THE_END: &str = "past the end of the bound range";
+
+/// A scalar, vector or matrix in a block.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Variable<'a> {
+    /// The whole name, such as `lights[2].colour`.
+    pub path: &'a str,
+    pub offset: u64,
+    pub numeric: Numeric,
+}
+
+/// Gives a variable's numbers, row by row, or the reason that it has none.
+pub type Lookup<'a> = dyn Fn(Variable) -> Result<Vec<Number>, &'static str> + 'a;
+
+/// The members of a block that lies in `bytes`.
+pub fn decode_bytes(block: &Type, bytes: &[u8]) -> Vec<Constant> {
+    let lookup = |variable: Variable| Number::read(variable.numeric, bytes, variable.offset).ok_or(PAST_THE_END);
+    Decoder::new(Some(bytes.len() as u64), &lookup).children(block, "", 0)
+}
+
+/// The members of a block that is not in memory, such as GL's default block.
+pub fn decode(block: &Type, lookup: &Lookup) -> Vec<Constant> {
+    Decoder::new(None, lookup).children(block, "", 0)
+}
+
+struct Decoder<'a> {
+    /// The size of the block's memory, if it has any.
+    size: Option<u64>,
+    lookup: &'a Lookup<'a>,
+    budget: Budget,
+}
+
+impl<'a> Decoder<'a> {
+    fn new(size: Option<u64>, lookup: &'a Lookup<'a>) -> Self {
+        Self { size, lookup, budget: Budget::new(limits::CONSTANTS) }
+    }
+
+    /// The elements of an array, or the members of a structure.
+    fn children(&mut self, parent: &Type, path: &str, offset: u64) -> Vec<Constant> {
+        match &parent.shape {
+            Shape::Array { element, length, stride } => self.elements(element, *length, *stride, path, offset),
+            _ => self.members(parent, path, offset),
+        }
+    }
+
+    fn members(&mut self, structure: &Type, path: &str, start: u64) -> Vec<Constant> {
+        let mut constants = Vec::new();
+        for member in structure.members() {
+            if !self.budget.try_spend(1) {
+                let left_out = structure.members().len() - constants.len();
+                constants.push(ellipsis(&member.name, left_out as u64, "not listed"));
+                break;
+            }
+            constants.push(self.constant(&member.name, &member.of, path, start.saturating_add(member.offset)));
+        }
+        constants
+    }
+
+    fn elements(&mut self, element: &Type, length: Option<u32>, stride: u64, path: &str, start: u64) -> Vec<Constant> {
+        let bytes_left = self.size.unwrap_or(0).saturating_sub(start);
+        let length = length.map_or(bytes_left.div_ceil(stride.max(1)), u64::from);
+        let mut constants = Vec::new();
+        for index in 0..length {
+            let name = format!("[{index}]");
+            let offset = start.saturating_add(stride.saturating_mul(index));
+            if self.size.is_some_and(|size| offset >= size) {
+                constants.push(ellipsis(&name, length - index, PAST_THE_END));
+                break;
+            }
+            if index >= limits::ELEMENTS || !self.budget.try_spend(1) {
+                constants.push(ellipsis(&name, length - index, "not listed"));
+                break;
+            }
+            constants.push(self.constant(&name, element, path, offset));
+        }
+        constants
+    }
+
+    fn constant(&mut self, name: &str, of: &Type, parent_path: &str, offset: u64) -> Constant {
+        let path = join_path(parent_path, name);
+        let bare = Constant::new(name, &of.name, 0, &[]);
+        let constant = match of.shape {
+            Shape::Opaque => return bare,
+            Shape::Numeric(numeric) => match (self.lookup)(Variable { path: &path, offset, numeric }) {
+                Ok(numbers) => Constant::new(name, &of.name, numeric.columns, &numbers),
+                Err(reason) => Constant { text: reason.into(), ..bare },
+            },
+            Shape::Array { .. } | Shape::Struct(_) => Constant { members: self.children(of, &path, offset), ..bare },
+        };
+        Constant { offset: self.size.is_some().then_some(offset), ..constant }
+    }
+}
+
+/// The row that stands for `count` members or elements that are left out, under the name of the first.
+fn ellipsis(name: &str, count: u64, reason: &str) -> Constant {
+    Constant { name: name.into(), text: format!("{count} more, {reason}"), ..Constant::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Member, Scalar};
+
+    /// Each leaf of a block that holds one array of `scalar`, as `name = text`.
+    fn leaves(scalar: Scalar, length: Option<u32>, bytes: &[u8]) -> Vec<String> {
+        let element = Type::numeric("scalar", Numeric::vector(scalar, 1));
+        let array = Type::array(element, length, scalar.size().into());
+        let block = Type::structure("Block", vec![Member { name: "a".into(), offset: 0, of: array }]);
+        let constants = decode_bytes(&block, bytes);
+        Constant::leaves(&constants).iter().map(|(name, constant)| format!("{name} = {}", constant.text)).collect()
+    }
+
+    #[test]
+    fn an_array_stops_at_the_end_of_its_bytes() {
+        let halves = leaves(Scalar::Float(2), Some(5), &[0, 0x3e, 0]);
+        assert_eq!(
+            halves,
+            ["a[0] = 1.5".into(), format!("a[1] = {PAST_THE_END}"), format!("a[2] = 3 more, {PAST_THE_END}")]
+        );
+        assert_eq!(leaves(Scalar::Int(1), None, &[0xff, 2]), ["a[0] = -1", "a[1] = 2"]);
+    }
+
+    #[test]
+    fn a_long_array_says_how_much_is_left_out() {
+        assert_eq!(leaves(Scalar::Uint(1), None, &[0; 1030]).last().unwrap(), "a[1024] = 6 more, not listed");
+    }
+}

@@ -1,0 +1,63 @@
+//! The values of a shader's variables: bits as numbers, and a block of them as a tree under the shader's names.
+
+mod decode;
+mod number;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    decode::{Lookup, Variable, decode, decode_bytes},
+    number::{Number, float, little_endian, spell},
+};
+
+/// A value, or a structure or array of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Constant {
+    /// A member's name, or an element's index, such as `[2]`.
+    pub name: String,
+    pub type_name: String,
+    /// The offset in the block, if the block is in memory.
+    pub offset: Option<u64>,
+    /// The exact value, with `; ` between the rows of a matrix, or else the reason that `values` is empty.
+    pub text: String,
+    /// The numbers, row by row.
+    pub values: Vec<f64>,
+    pub members: Vec<Constant>,
+}
+
+impl Constant {
+    /// A scalar, vector or matrix, whose `numbers` are in rows of `columns`.
+    pub fn new(name: &str, type_name: &str, columns: u8, numbers: &[Number]) -> Self {
+        Self {
+            name: name.into(),
+            type_name: type_name.into(),
+            text: spell(numbers, columns),
+            values: numbers.iter().map(|number| number.value).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Each value in `constants` that has no members, under its whole name, such as `lights[2].colour`.
+    pub fn leaves(constants: &[Self]) -> Vec<(String, &Self)> {
+        let mut leaves = Vec::new();
+        gather_leaves("", constants, &mut leaves);
+        leaves
+    }
+}
+
+fn gather_leaves<'a>(parent: &str, constants: &'a [Constant], leaves: &mut Vec<(String, &'a Constant)>) {
+    for constant in constants {
+        let path = join_path(parent, &constant.name);
+        if constant.members.is_empty() {
+            leaves.push((path, constant));
+        } else {
+            gather_leaves(&path, &constant.members, leaves);
+        }
+    }
+}
+
+fn join_path(parent: &str, name: &str) -> String {
+    let separator = if parent.is_empty() || name.starts_with('[') { "" } else { "." };
+    [parent, separator, name].concat()
+}
