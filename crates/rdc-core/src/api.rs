@@ -1,8 +1,8 @@
 //! The graphics APIs, each with its schema and a typed reader for every layout. `docs/schema.md` says how those are named.
 
-use alloc::{borrow::Cow, boxed::Box, format};
+use alloc::{borrow::Cow, format};
 
-use once_cell::race::OnceBox;
+use rdc_calls::tables;
 use rdc_schema::Schema;
 use serde::{Deserialize, Serialize};
 
@@ -49,12 +49,12 @@ impl Api {
     /// Its chunks' names and layouts. The table is unpacked on first use.
     pub fn schema(self) -> &'static Schema {
         match self {
-            Self::Vulkan => vulkan::schema(),
-            Self::Gl => gl::schema(),
-            Self::D3d11 => d3d11::schema(),
-            Self::D3d12 => d3d12::schema(),
-            Self::Metal => metal::schema(),
-            Self::Other => common::schema(),
+            Self::Vulkan => tables::vulkan(),
+            Self::Gl => tables::gl(),
+            Self::D3d11 => tables::d3d11(),
+            Self::D3d12 => tables::d3d12(),
+            Self::Metal => tables::metal(),
+            Self::Other => tables::common(),
         }
     }
 
@@ -74,52 +74,70 @@ impl Api {
     }
 }
 
-macro_rules! generated {
-    ($(#[$doc:meta])* $name:ident $(uses $shared:ident)?) => {
-        $(#[$doc])*
-        // The names are the API's own, and the code is the same for every layout.
-        #[allow(clippy::all, missing_docs, non_camel_case_types, non_upper_case_globals, unused)]
-        pub mod $name {
-            $(pub use super::$shared::*;)?
-            use super::{Box, OnceBox, Schema};
-            use crate::typed::prelude::*;
+/// Declares an API's `Call`, given its layouts. It is declared here, and not beside them, because it reads a [`Chunk`].
+///
+/// [`Chunk`]: crate::Chunk
+macro_rules! call {
+    () => {};
+    ($($layout:ident),+) => {
+        /// A chunk's payload, whichever layout it has.
+        #[non_exhaustive]
+        pub enum Call {
+            $($layout(alloc::boxed::Box<$layout>),)+
+        }
 
-            pub(super) fn schema() -> &'static Schema {
-                static SCHEMA: OnceBox<Schema> = OnceBox::new();
-                let compiled = include_bytes!(concat!(env!("OUT_DIR"), "/", stringify!($name), ".schema"));
-                SCHEMA.get_or_init(|| Box::new(postcard::from_bytes(compiled).expect("the build script wrote it")))
+        impl Call {
+            /// Fails if the chunk has no layout, or does not decode.
+            pub fn read(chunk: &crate::Chunk) -> Result<Self, crate::Finding> {
+                let mut reader = chunk.reader();
+                let call = match Layout::of(chunk.id) {
+                    $(Some(Layout::$layout) => Self::$layout(rdc_calls::ReadBoxed::read_boxed(&mut reader)),)+
+                    _ => return Err(chunk.unknown()),
+                };
+                chunk.outcome(reader)?;
+                Ok(call)
             }
-
-            include!(concat!(env!("OUT_DIR"), "/", stringify!($name), ".rs"));
         }
     };
 }
 
-generated!(
+macro_rules! api {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[allow(clippy::all, missing_docs, non_camel_case_types, reason = "the names are the API's own")]
+        pub mod $name {
+            pub use rdc_calls::api::$name::*;
+
+            rdc_calls::with_layouts!($name, call);
+        }
+    };
+}
+
+api!(
     /// What all APIs share.
     common
 );
-generated!(
+api!(
     /// What D3D11 and D3D12 share.
-    dxgi uses common
+    dxgi
 );
-generated!(
+api!(
     /// Vulkan.
-    vulkan uses common
+    vulkan
 );
-generated!(
+api!(
     /// OpenGL and OpenGL ES.
-    gl uses common
+    gl
 );
-generated!(
+api!(
     /// Direct3D 11.
-    d3d11 uses dxgi
+    d3d11
 );
-generated!(
+api!(
     /// Direct3D 12.
-    d3d12 uses dxgi
+    d3d12
 );
-generated!(
+api!(
     /// Metal, which has chunk names and no layouts.
-    metal uses common
+    metal
 );

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
+use rdc_calls::{Blocks, Context, Reader};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -11,7 +12,6 @@ use crate::{
     finding::record,
     index::{Cursor, Index},
     limits,
-    reader::{Context, Reader},
     stream::Stream,
     system,
 };
@@ -30,7 +30,7 @@ pub struct Capture {
     container: Container,
     section: Section,
     context: Context,
-    stream: Stream,
+    pub(crate) stream: Stream,
     index: Index,
 }
 
@@ -166,9 +166,9 @@ impl Capture {
 
     /// Hands over the bytes of `blob` in order, with no copy and at any size.
     pub fn pieces(&self, blob: Blob, take: &mut dyn FnMut(&[u8])) -> Result<()> {
-        let mut reader = Reader::new(&self.stream, blob.offset..blob.offset.saturating_add(blob.size), self.context);
+        let mut reader = self.stream.reader(blob.offset..blob.offset.saturating_add(blob.size), self.context);
         reader.pieces(blob.size, take);
-        reader.into_fault().map_or(Ok(()), |(offset, problem)| Err(problem.in_stream(offset, None).into()))
+        Ok(self.stream.outcome(&reader, None)?)
     }
 
     /// What opening found. Faults inside chunks take [`verify`](Self::verify).
@@ -218,6 +218,6 @@ impl Capture {
     }
 
     pub(crate) fn payload_reader(&self, chunk: u32, payload: Range<u64>) -> Reader<'_> {
-        Reader::new(&self.stream, payload, Context { in_frame: chunk >= self.frame_chunks().start, ..self.context })
+        self.stream.reader(payload, Context { in_frame: chunk >= self.frame_chunks().start, ..self.context })
     }
 }

@@ -3,17 +3,10 @@
 use alloc::{borrow::Cow, vec::Vec};
 use core::ops::Range;
 
+use rdc_calls::{ALIGNMENT, Context, Reader};
 use rdc_schema::{Payload, Record};
 
-use crate::{
-    Blob, Capture, Finding, Problem, limits,
-    reader::{Context, Reader},
-    stream::Stream,
-    typed::Read,
-};
-
-/// Chunks and byte buffers begin at multiples of this in the stream.
-pub const ALIGNMENT: u64 = 64;
+use crate::{Blob, Capture, Finding, Problem, limits, stream::Stream, typed::Read};
 
 const HAS_CALLSTACK: u32 = 0x1_0000;
 const HAS_THREAD: u32 = 0x2_0000;
@@ -60,7 +53,7 @@ pub struct ChunkHeader {
 impl ChunkHeader {
     /// `None` if the bytes at `offset` cannot be a header.
     pub(crate) fn read(stream: &Stream, offset: u64) -> Option<Self> {
-        let mut reader = Reader::new(stream, offset..u64::MAX, Context::default());
+        let mut reader = stream.reader(offset..u64::MAX, Context::default());
         let word = reader.u32();
         if word as u16 == 0 || word >= HAS_LONG_LENGTH << 1 {
             return None;
@@ -143,6 +136,6 @@ impl<'a> Chunk<'a> {
     }
 
     pub(crate) fn outcome(&self, reader: Reader) -> Result<(), Finding> {
-        reader.into_fault().map_or(Ok(()), |(offset, problem)| Err(problem.in_stream(offset, Some(self.index))))
+        self.capture.stream.outcome(&reader, Some(self.index))
     }
 }

@@ -3,14 +3,13 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::ops::{ControlFlow, Range};
 
+use rdc_calls::{ALIGNMENT, Blocks, Context};
 use rdc_schema::Schema;
 
 use crate::{
     ChunkHeader, Error, Finding, Problem, Result,
-    chunk::ALIGNMENT,
     fields::{self, Field, Value, Visitor},
     limits,
-    reader::{Context, Reader},
     stream::Stream,
     system,
 };
@@ -135,7 +134,7 @@ impl Indexer<'_> {
         if header.payload.end - header.payload.start >= BULK_BYTES
             && let Some(layout) = self.schema.layout(header.id)
         {
-            let mut reader = Reader::new(self.stream, header.payload.clone(), self.context).within(LOOK_BYTES);
+            let mut reader = self.stream.reader_within(header.payload.clone(), self.context, LOOK_BYTES);
             fields::run(self.schema, layout, &mut reader, Some(self));
         }
     }
@@ -185,7 +184,7 @@ impl Indexer<'_> {
         let suspect = slots(payload.start, head_end).chain(tail).find(is_header)?;
 
         // A buffer of stale memory can hold chunks too.
-        let mut reader = Reader::new(self.stream, payload.start..suspect, self.context);
+        let mut reader = self.stream.reader(payload.start..suspect, self.context);
         fields::run(self.schema, self.schema.layout(header.id)?, &mut reader, None);
         slots(reader.position(), suspect + 1).take_while(|_| reader.is_sound()).find(is_header)
     }

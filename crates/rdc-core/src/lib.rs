@@ -39,7 +39,6 @@ pub mod format;
 pub mod frame;
 mod index;
 pub mod limits;
-mod reader;
 pub mod resources;
 mod source;
 pub mod state;

@@ -8,6 +8,7 @@ use alloc::{rc::Rc, vec::Vec};
 
 pub use foreign::Foreign;
 pub use header::{Driver, Header, MAGIC, Machine, Thumbnail, TimeBase};
+use rdc_calls::Blocks;
 pub use section::{Codec, Section, SectionKind};
 
 use crate::{Error, Finding, Result, Source, limits, stream::Stream};

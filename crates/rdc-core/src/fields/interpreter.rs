@@ -2,10 +2,11 @@
 
 use alloc::vec::Vec;
 
+use rdc_calls::{Cause, Reader};
 use rdc_schema::{Expr, Number, Record, RecordKind, Schema, Step, Type};
 
 use super::{Field, Shape, Value, Visitor, type_name};
-use crate::{Problem, ResourceId, reader::Reader};
+use crate::ResourceId;
 
 /// Moves `reader` past the fields of `layout`, and shows them to `visitor`.
 pub fn run(schema: &'static Schema, layout: &'static Record, reader: &mut Reader, visitor: Option<&mut dyn Visitor>) {
@@ -50,7 +51,7 @@ impl Interpreter<'_, '_, '_> {
         let mut next = Field { name: "pNext", type_name: "void *", nullable: true, ..Field::default() };
         if self.reader.flag() {
             let s_type = self.scalar(&Field { name: "pNextType", type_name, hidden: true, ..next }, &ty) as u32;
-            let Some(link) = self.schema.chained(s_type) else { return self.reader.fail(Problem::UnknownLink(s_type)) };
+            let Some(link) = self.schema.chained(s_type) else { return self.reader.fail(Cause::UnknownLink(s_type)) };
             next.type_name = &link.name;
             if self.reader.flag() {
                 return self.compound(&next, Shape::Struct, start, |this| this.record(link, &[]));

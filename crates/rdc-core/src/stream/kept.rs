@@ -5,7 +5,7 @@
 
 use alloc::{rc::Rc, vec::Vec};
 
-use super::Block;
+use rdc_calls::Block;
 
 /// What is kept may take this much, and then one byte for each [`STREAM_BYTES_PER_BYTE`] that the stream has reached.
 const ALLOWANCE_BYTES: u64 = 6 << 20;

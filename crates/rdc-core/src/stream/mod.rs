@@ -12,33 +12,17 @@ mod records;
 use alloc::{collections::VecDeque, rc::Rc, vec::Vec};
 use core::{cell::RefCell, ops::Range};
 
+use rdc_calls::{Block, Blocks, Cause, Context, Limits, Reader};
 use rdc_lz4 as lz4;
 
 use self::{checkpoints::Checkpoints, kept::Kept, records::Records};
 use crate::{
     Finding, Problem, Source,
     container::{Codec, Section},
+    limits,
 };
 
 const CACHE_BYTES: usize = 8 << 20;
-
-#[derive(Clone, Default)]
-pub struct Block {
-    pub start: u64,
-    pub bytes: Rc<Vec<u8>>,
-}
-
-impl Block {
-    /// Its bytes from `offset` in the stream on. Empty if that is not in this block.
-    #[inline]
-    pub fn from(&self, offset: u64) -> &[u8] {
-        usize::try_from(offset.wrapping_sub(self.start)).ok().and_then(|skip| self.bytes.get(skip..)).unwrap_or(&[])
-    }
-
-    pub fn end(&self) -> u64 {
-        self.start + self.bytes.len() as u64
-    }
-}
 
 pub struct Stream(RefCell<State>);
 
@@ -57,17 +41,31 @@ impl Stream {
         Self(RefCell::new(State { records, checkpoints, kept, cache: VecDeque::new() }))
     }
 
-    /// A stretch that holds `offset`, or `None` past the end.
-    pub fn block_at(&self, offset: u64) -> Option<Block> {
-        let mut state = self.0.borrow_mut();
-        let shift = state.records.block_size().trailing_zeros();
-        let number = usize::try_from(offset >> shift).ok()?;
-        let bytes = match state.cache.front() {
-            Some((latest, bytes)) if *latest == number => bytes.clone(),
-            _ if let Some(run) = state.kept.at(offset) => return Some(run.clone()),
-            _ => state.block(number)?,
+    /// A reader of `range`, within the limits of one chunk.
+    pub fn reader(&self, range: Range<u64>, context: Context) -> Reader<'_> {
+        self.reader_within(range, context, limits::CHUNK_MEMORY_BYTES)
+    }
+
+    /// A reader whose strings and arrays may take `memory_bytes`.
+    pub fn reader_within(&self, range: Range<u64>, context: Context, memory_bytes: u64) -> Reader<'_> {
+        Reader::new(self, range, context, Limits { depth: limits::FIELD_DEPTH, memory_bytes })
+    }
+
+    /// Fails with the fault of `reader`, which has read a part of `chunk` or of no chunk.
+    pub fn outcome(&self, reader: &Reader, chunk: Option<u32>) -> Result<(), Finding> {
+        let Some(fault) = reader.fault() else { return Ok(()) };
+        let problem = match fault.cause {
+            Cause::EndOfStream => self.why_it_ends(),
+            Cause::PastEnd => Problem::PastChunkEnd,
+            Cause::TrailingBytes(count) => Problem::TrailingBytes(count),
+            Cause::UnknownLink(s_type) => Problem::UnknownLink(s_type),
+            Cause::UnknownVariant(what) => Problem::UnknownVariant(what),
+            Cause::TooDeep => Problem::Limit { what: "levels of nested fields", limit: limits::FIELD_DEPTH as u64 },
+            Cause::TooLarge => {
+                Problem::Limit { what: "bytes of fields in one chunk", limit: limits::CHUNK_MEMORY_BYTES }
+            }
         };
-        Some(Block { start: (number as u64) << shift, bytes }).filter(|block| offset < block.end())
+        Err(problem.in_stream(fault.offset, chunk))
     }
 
     /// Holds `range` in memory from now on, if there is room. Ranges must come in order.
@@ -100,7 +98,7 @@ impl Stream {
     }
 
     /// What to tell of a read that found no block.
-    pub fn why_it_ends(&self) -> Problem {
+    fn why_it_ends(&self) -> Problem {
         let mut problems = self.findings().into_iter().map(|finding| finding.problem);
         problems.find(|problem| matches!(problem, Problem::Source(_))).unwrap_or(Problem::CutChunk)
     }
@@ -108,6 +106,20 @@ impl Stream {
     /// The damage met so far.
     pub fn findings(&self) -> Vec<Finding> {
         self.0.borrow().records.findings()
+    }
+}
+
+impl Blocks for Stream {
+    fn block_at(&self, offset: u64) -> Option<Block> {
+        let mut state = self.0.borrow_mut();
+        let shift = state.records.block_size().trailing_zeros();
+        let number = usize::try_from(offset >> shift).ok()?;
+        let bytes = match state.cache.front() {
+            Some((latest, bytes)) if *latest == number => bytes.clone(),
+            _ if let Some(run) = state.kept.at(offset) => return Some(run.clone()),
+            _ => state.block(number)?,
+        };
+        Some(Block { start: (number as u64) << shift, bytes }).filter(|block| offset < block.end())
     }
 }
 

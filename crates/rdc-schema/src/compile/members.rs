@@ -1,5 +1,7 @@
 //! A record as a Rust struct: its members, and what things are called there.
 
+use std::{collections::HashSet, sync::LazyLock};
+
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use crate::{Field, Record, Step, Type};
@@ -77,7 +79,8 @@ pub fn constant_ident(name: &str) -> String {
 }
 
 fn legal(ident: String) -> String {
-    if KEYWORDS.split_whitespace().any(|keyword| keyword == ident) {
+    static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().collect());
+    if RESERVED.contains(ident.as_str()) {
         ident + "_"
     } else if ident.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
         ident

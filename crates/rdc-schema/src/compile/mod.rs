@@ -13,7 +13,7 @@ mod tokens;
 use std::{fmt, fs, path::Path, rc::Rc};
 
 pub use members::{Member, constant_ident, members, type_ident};
-pub use rust::typed_readers;
+pub use rust::{layout_types, typed_readers};
 
 use crate::Schema;
 

@@ -1,6 +1,6 @@
-//! Writes a schema's typed readers. The text is included in `rdc_core::api`, and leans on `rdc_core::typed`.
+//! Writes a schema's typed readers. The text is included in `rdc_calls::api`, whose prelude it leans on.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::members::{Member, constant_ident, member_ident, members, type_ident};
 use crate::{Enum, Expr, Number, Payload, Record, RecordKind, Schema, Step, Type};
@@ -21,7 +21,7 @@ pub fn typed_readers(schema: &Schema, shared: &Schema) -> String {
             out += &Struct { schema, record, members: members(record) }.source();
         }
     }
-    out + &chain(schema) + &calls(schema)
+    out + &chain(schema) + &layouts(schema)
 }
 
 fn number(number: Number) -> String {
@@ -59,16 +59,27 @@ fn chain(schema: &Schema) -> String {
     out + "        _ => return None,\n    })\n}\n"
 }
 
-fn calls(schema: &Schema) -> String {
-    let mut arms = String::new();
-    for (index, record) in schema.records.iter().enumerate() {
-        let users = schema.chunks.iter().filter(|chunk| chunk.payload == Payload::Layout(index));
-        let ids: Vec<_> = users.map(|chunk| chunk.id.to_string()).collect();
-        if !ids.is_empty() {
-            arms += &format!("    {} = {},\n", type_ident(&record.ident), ids.join(" | "));
+/// The Rust types of the layouts that the chunks of `schema` have, in the order of its `Layout` enum.
+pub fn layout_types(schema: &Schema) -> Vec<String> {
+    chunk_ids_by_layout(schema).into_keys().map(|record| type_ident(&schema.records[record].ident)).collect()
+}
+
+fn chunk_ids_by_layout(schema: &Schema) -> BTreeMap<usize, Vec<String>> {
+    let mut ids: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for chunk in &schema.chunks {
+        if let Payload::Layout(record) = chunk.payload {
+            ids.entry(record).or_default().push(chunk.id.to_string());
         }
     }
-    if arms.is_empty() { arms } else { format!("calls! {{\n{arms}}}\n") }
+    ids
+}
+
+fn layouts(schema: &Schema) -> String {
+    let mut arms = String::new();
+    for (record, ids) in chunk_ids_by_layout(schema) {
+        arms += &format!("    {} = {},\n", type_ident(&schema.records[record].ident), ids.join(" | "));
+    }
+    if arms.is_empty() { arms } else { format!("layouts! {{\n{arms}}}\n") }
 }
 
 struct Struct<'a> {
@@ -90,17 +101,43 @@ impl Struct<'_> {
             let ty = if member.repeated { format!("Vec<{ty}>") } else { ty };
             out += &format!("    pub {}: {ty},\n", member.ident);
         }
-        let body = format!("let mut v = Self::default();\n{}v", self.steps(&self.record.body));
-        out + "}\n"
-            + &if chained {
-                format!(
-                    "impl Members for {ident} {{ fn members(r: &mut Reader) -> Self {{\n{body}\n}} }}\n\
-                     impl Read for {ident} {{ fn read(r: &mut Reader) -> Self {{\n\
-                     let next = Chain::read(r, link_reader); let mut v = Self::members(r); v.next = next; v\n}} }}\n"
-                )
-            } else {
-                format!("impl Read for {ident} {{ fn read(r: &mut Reader) -> Self {{\n{body}\n}} }}\n")
-            }
+        out += "}\n";
+
+        if self.record.kind == RecordKind::Layout {
+            out += &format!(
+                "impl ReadBoxed for {ident} {{ fn read_boxed(r: &mut Reader) -> Box<Self> {{ Box::new(Read::read(r)) }} }}\n"
+            );
+        }
+        let body = self.reader_body();
+        if !chained {
+            return out + &format!("impl Read for {ident} {{ fn read(r: &mut Reader) -> Self {{\n{body}\n}} }}\n");
+        }
+        // Most chained structures are only ever links. `#[inline]` leaves their `read` uncompiled until it is used.
+        out + &format!(
+            "impl Members for {ident} {{ fn members(r: &mut Reader) -> Self {{\n{body}\n}} }}\n\
+             impl Read for {ident} {{ #[inline] fn read(r: &mut Reader) -> Self {{\n\
+             Self {{ next: Chain::read(r, link_reader), ..Self::members(r) }}\n}} }}\n"
+        )
+    }
+
+    /// A plain run of fields becomes a struct literal, which needs no defaults and so is far less code.
+    fn reader_body(&self) -> String {
+        let steps = &self.record.body;
+        let is_plain = |step: &Step| match step {
+            Step::Field(field) => !matches!(field.ty, Type::Raw(_) | Type::Computed(..)),
+            _ => false,
+        };
+        if !steps.iter().all(is_plain) || steps.len() != self.members.len() {
+            return format!("let mut v = Self::default();\n{}v", self.steps(steps));
+        }
+        let mut literal = String::from("Self {\n");
+        if self.record.kind == RecordKind::Chained {
+            literal += "next: Chain::default(),\n";
+        }
+        for member in &self.members {
+            literal += &format!("{}: Read::read(r),\n", member.ident);
+        }
+        literal + "}"
     }
 
     fn ty(&self, ty: &Type) -> String {

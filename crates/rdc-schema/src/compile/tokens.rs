@@ -52,7 +52,9 @@ fn next(text: &str) -> Option<(Token, &str)> {
         let (inside, after) = quoted.split_once('"')?;
         return Some((Token::Quoted(inside.into()), after));
     }
-    if let Some(symbol) = SYMBOLS.into_iter().find(|symbol| text.starts_with(symbol)) {
+    if text.starts_with(|c: char| c.is_ascii_punctuation())
+        && let Some(symbol) = SYMBOLS.into_iter().find(|symbol| text.starts_with(symbol))
+    {
         return Some((Token::Symbol(symbol), &text[symbol.len()..]));
     }
     let (word, after) =

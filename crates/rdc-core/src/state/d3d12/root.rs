@@ -96,18 +96,16 @@ fn parameter(bytes: &[u8], version: u32, kind: u32, at: u32) -> Option<Parameter
 
 fn static_sampler(field: impl Fn(u32) -> Option<u32>, origin: Origin) -> Option<Binding> {
     let float = |index| field(index).map(f32::from_bits);
-    let description = D3D12_SAMPLER_DESC2 {
-        filter: D3D12_FILTER(field(0)?),
-        address_u: D3D12_TEXTURE_ADDRESS_MODE(field(1)?),
-        address_v: D3D12_TEXTURE_ADDRESS_MODE(field(2)?),
-        address_w: D3D12_TEXTURE_ADDRESS_MODE(field(3)?),
-        mip_lod_bias: float(4)?,
-        max_anisotropy: field(5)?,
-        comparison_func: D3D12_COMPARISON_FUNC(field(6)?),
-        min_lod: float(8)?,
-        max_lod: float(9)?,
-        ..Default::default()
-    };
+    let mut description = D3D12_SAMPLER_DESC2::default();
+    description.filter = D3D12_FILTER(field(0)?);
+    description.address_u = D3D12_TEXTURE_ADDRESS_MODE(field(1)?);
+    description.address_v = D3D12_TEXTURE_ADDRESS_MODE(field(2)?);
+    description.address_w = D3D12_TEXTURE_ADDRESS_MODE(field(3)?);
+    description.mip_lod_bias = float(4)?;
+    description.max_anisotropy = field(5)?;
+    description.comparison_func = D3D12_COMPARISON_FUNC(field(6)?);
+    description.min_lod = float(8)?;
+    description.max_lod = float(9)?;
     let sampler = Some(Sampler { settings: Rc::new(sampler(&description, origin)), ..Sampler::default() });
     let binding = Binding::new(Class::Sampler, visibility(field(12)?), field(10)?, View::default(), origin);
     Some(Binding { space: field(11)?, sampler, ..binding })

@@ -1,4 +1,8 @@
-//! The shapes of generated enums, flags and calls.
+//! The shapes of generated enums, flags and layouts.
+
+use core::fmt;
+
+use rdc_schema::Schema;
 
 /// A newtype that keeps values with no name. It prints as the schema spells it.
 macro_rules! open_enum {
@@ -37,7 +41,7 @@ macro_rules! open_enum {
         impl core::fmt::Display for $name {
             #[inline]
             fn fmt(&self, out: &mut core::fmt::Formatter) -> core::fmt::Result {
-                core::fmt::Display::fmt(&schema().enums[$index].spell(self.0 as u64), out)
+                spell(schema, $index, self.0 as u64, out)
             }
         }
     };
@@ -70,7 +74,7 @@ macro_rules! flag_set {
     };
 }
 
-macro_rules! calls {
+macro_rules! layouts {
     ($($layout:ident = $($id:literal)|+,)*) => {
         /// The layout of a chunk. Several chunk IDs can share one.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -89,25 +93,12 @@ macro_rules! calls {
                 }
             }
         }
-
-        /// A chunk's payload, whichever layout it has.
-        #[non_exhaustive]
-        pub enum Call {
-            $($layout(Box<$layout>),)*
-        }
-
-        impl Call {
-            pub fn read(chunk: &Chunk) -> Result<Self, Finding> {
-                let read: fn(&mut Reader) -> Self = match Layout::of(chunk.id) {
-                    $(Some(Layout::$layout) => |reader| Self::$layout(Box::new(Read::read(reader))),)*
-                    None => return Err(chunk.unknown()),
-                };
-                let mut reader = chunk.reader();
-                let call = read(&mut reader);
-                chunk.outcome(reader).map(|()| call)
-            }
-        }
     };
 }
 
-pub(crate) use {calls, flag_set, open_enum};
+/// Writes `value` by its name in the enum at `index` of a table.
+pub(crate) fn spell(table: fn() -> &'static Schema, index: usize, value: u64, out: &mut fmt::Formatter) -> fmt::Result {
+    fmt::Display::fmt(&table().enums[index].spell(value), out)
+}
+
+pub(crate) use {flag_set, layouts, open_enum};

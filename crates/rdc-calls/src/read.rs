@@ -1,94 +1,40 @@
-//! What the generated readers in [`api`](crate::api) are made of.
+//! How each type of field is read, and how the schema's expressions see it.
+//!
+//! Thousands of generated fields call the readers here, which are kept out of line so that each field costs one call
+//! to compile.
 
-mod chain;
-mod macros;
+use alloc::{boxed::Box, string::String, vec::Vec};
 
-use alloc::{string::String, vec::Vec};
-use core::fmt;
+use crate::{Blob, Reader, ResourceId};
 
-pub use chain::Chain;
-use serde::{Deserialize, Serialize};
-
-use crate::reader::Reader;
-
-pub(crate) mod prelude {
-    pub(crate) use alloc::{string::String, vec::Vec};
-
-    pub(crate) use rdc_schema::{Operator, Variable};
-
-    pub(crate) use super::{
-        Blob, Chain, Computed, Operand, Read, ResourceId,
-        chain::{LinkReader, Members, link},
-        macros::{calls, flag_set, open_enum},
-    };
-    pub(crate) use crate::{Chunk, Finding, reader::Reader};
-}
-
-/// RenderDoc's name for an API object. It can name one that the file never creates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ResourceId(pub u64);
-
-impl ResourceId {
-    /// No object.
-    pub const NULL: Self = Self(0);
-
-    /// Whether it names no object.
-    pub fn is_null(self) -> bool {
-        self == Self::NULL
-    }
-
-    /// `None` in place of [`NULL`](Self::NULL).
-    pub fn non_null(self) -> Option<Self> {
-        (!self.is_null()).then_some(self)
-    }
-}
-
-impl fmt::Display for ResourceId {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(out)
-    }
-}
-
-/// A range of the stream. [`Capture::bytes`](crate::Capture::bytes) reads it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Blob {
-    /// In the decompressed frame.
-    pub offset: u64,
-    /// In bytes.
-    pub size: u64,
-}
-
-impl Blob {
-    /// Whether it has no bytes.
-    pub fn is_empty(self) -> bool {
-        self.size == 0
-    }
-
-    /// `None` unless all `size` bytes at `offset` are inside it.
-    pub fn slice(self, offset: u64, size: u64) -> Option<Self> {
-        (offset.checked_add(size)? <= self.size).then(|| Self { offset: self.offset + offset, size })
-    }
-}
-
-/// A type that [`Chunk::read`](crate::Chunk::read) can give.
+/// A type that `Chunk::read` can give.
 pub trait Read: Default {
     #[doc(hidden)]
     fn read(reader: &mut Reader) -> Self;
 }
 
+/// A layout, as an API's `Call` holds it. No implementation is generic, so all are compiled with this crate.
+pub trait ReadBoxed {
+    /// Reads a whole payload.
+    fn read_boxed(reader: &mut Reader) -> Box<Self>;
+}
+
 /// A value as the schema's expressions see it.
-pub(crate) trait Operand {
+pub trait Operand {
+    /// A number's value, or the length of anything else.
     fn operand(&self) -> i64;
 }
 
 /// A value that an expression gives.
-pub(crate) trait Computed {
+pub trait Computed {
+    /// `value`, cut to this type.
     fn computed(value: i64) -> Self;
 }
 
 macro_rules! numbers {
     ($($number:ty),*) => {$(
         impl Read for $number {
+            #[inline(never)]
             fn read(reader: &mut Reader) -> Self {
                 Self::from_le_bytes(reader.bytes())
             }
@@ -111,6 +57,7 @@ macro_rules! numbers {
 numbers!(u8, u16, u32, u64, i8, i16, i32, i64, f32, f64);
 
 impl Read for bool {
+    #[inline(never)]
     fn read(reader: &mut Reader) -> Self {
         reader.flag()
     }
@@ -129,6 +76,7 @@ impl Computed for bool {
 }
 
 impl Read for ResourceId {
+    #[inline(never)]
     fn read(reader: &mut Reader) -> Self {
         Self(reader.u64())
     }
@@ -147,6 +95,7 @@ impl Computed for ResourceId {
 }
 
 impl Read for String {
+    #[inline(never)]
     fn read(reader: &mut Reader) -> Self {
         reader.string().unwrap_or_default()
     }
@@ -159,6 +108,7 @@ impl Operand for String {
 }
 
 impl Read for Blob {
+    #[inline(never)]
     fn read(reader: &mut Reader) -> Self {
         reader.blob()
     }
@@ -172,11 +122,12 @@ impl Operand for Blob {
 
 impl<T: Read> Read for Option<T> {
     fn read(reader: &mut Reader) -> Self {
-        reader.flag().then(|| T::read(reader))
+        if reader.flag() { Some(T::read(reader)) } else { None }
     }
 }
 
 impl<T: Read> Read for Vec<T> {
+    #[inline(never)]
     fn read(reader: &mut Reader) -> Self {
         let mut items = Self::new();
         reader.elements(size_of::<T>(), &mut |reader| items.push(T::read(reader)));
@@ -195,26 +146,11 @@ impl<T: Read, const N: usize> Read for [T; N]
 where
     Self: Default,
 {
+    #[inline(never)]
     fn read(reader: &mut Reader) -> Self {
         let mut items = Self::default();
         let mut slots = items.iter_mut();
         reader.elements(size_of::<T>(), &mut |reader| *slots.next().unwrap_or(&mut T::default()) = T::read(reader));
         items
-    }
-}
-
-impl Reader<'_> {
-    /// Not generic, because hundreds of element types share it.
-    fn elements(&mut self, size_in_memory: usize, read: &mut dyn FnMut(&mut Self)) {
-        let count = self.count();
-        if self.spend(count.saturating_mul(size_in_memory as u64)) && self.descend() {
-            for _ in 0..count {
-                read(self);
-                if !self.is_sound() {
-                    break;
-                }
-            }
-            self.ascend();
-        }
     }
 }

@@ -1,35 +1,45 @@
 //! Vulkan's pNext chains.
 
-use alloc::{rc::Rc, vec::Vec};
+use alloc::{boxed::Box, rc::Rc, vec::Vec};
 use core::any::Any;
 
-use crate::{Problem, reader::Reader};
+use crate::{Cause, Reader};
 
 /// A chained structure's own members: what follows its `sType` and its chain.
-pub trait Members: Any {
+pub(crate) trait Members: Any {
     fn members(reader: &mut Reader) -> Self;
 }
 
-pub type LinkReader = fn(&mut Reader) -> Rc<dyn Any>;
+pub(crate) type LinkReader = fn(&mut Reader) -> Box<dyn Any>;
 
-pub fn link<T: Members>(reader: &mut Reader) -> Rc<dyn Any> {
+pub(crate) fn link<T: Members>(reader: &mut Reader) -> Box<dyn Any> {
     reader.spend(size_of::<T>() as u64);
-    Rc::new(T::members(reader))
+    Box::new(T::members(reader))
 }
 
 /// All the structures behind one, in order. Their own `next` is empty.
+// Hundreds of structures hold a chain. As one shared pointer, it takes little code to clone or drop.
 #[derive(Clone, Default)]
-pub struct Chain(Vec<(u32, Rc<dyn Any>)>);
+pub struct Chain(Option<Rc<[Link]>>);
+
+struct Link {
+    s_type: u32,
+    structure: Box<dyn Any>,
+}
 
 impl Chain {
     /// The first structure of that type.
     pub fn find<T: Any>(&self) -> Option<&T> {
-        self.0.iter().find_map(|(_, link)| link.downcast_ref())
+        self.links().iter().find_map(|link| link.structure.downcast_ref())
     }
 
     /// Each structure with its `sType`.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &dyn Any)> {
-        self.0.iter().map(|(s_type, link)| (*s_type, &**link))
+        self.links().iter().map(|link| (link.s_type, &*link.structure))
+    }
+
+    fn links(&self) -> &[Link] {
+        self.0.as_deref().unwrap_or_default()
     }
 
     /// On the wire, every type comes first, and then the members, from the last link back.
@@ -39,7 +49,7 @@ impl Chain {
             let _own_type = reader.u32();
             let Some(s_type) = reader.flag().then(|| reader.u32()) else { break };
             let Some(read) = link_reader(s_type) else {
-                reader.fail(Problem::UnknownLink(s_type));
+                reader.fail(Cause::UnknownLink(s_type));
                 break;
             };
             if !reader.flag() || !reader.descend() {
@@ -47,12 +57,16 @@ impl Chain {
             }
             pending.push((s_type, read));
         }
+        if pending.is_empty() {
+            return Self(None);
+        }
+
         let mut links = Vec::with_capacity(pending.len());
         for (s_type, read) in pending.into_iter().rev() {
-            links.push((s_type, read(reader)));
+            links.push(Link { s_type, structure: read(reader) });
             reader.ascend();
         }
         links.reverse();
-        Self(links)
+        Self(Some(links.into()))
     }
 }
