@@ -2,7 +2,7 @@
 //! the typed readers in [`api`]. Both read through a [`Reader`].
 //!
 //! Use it through `rdc-core`, which opens captures and re-exports the types. It is a crate of its own so that the
-//! generated code is compiled only when the schema changes, and with less optimisation than the code around it.
+//! generated code is compiled only when the schema changes, and can have build settings of its own.
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -64,7 +64,7 @@ pub enum Cause {
 }
 
 /// After its first fault a reader returns zeros, so a layout is read straight through and checked once.
-// The small methods are `#[inline]` for the interpreter, whose crate is optimised further than this one.
+// The small methods are `#[inline]` for the interpreter, which is in another crate.
 pub struct Reader<'a> {
     stream: &'a dyn Blocks,
     context: Context,

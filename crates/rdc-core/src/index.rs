@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::ops::{ControlFlow, Range};
 
-use rdc_calls::{ALIGNMENT, Blocks, Context};
+use rdc_calls::{ALIGNMENT, Block, Blocks, Context};
 use rdc_schema::Schema;
 
 use crate::{
@@ -118,7 +118,7 @@ impl Indexer<'_> {
     /// Reports progress on the way to `offset`, which can be gigabytes ahead.
     fn reach(&mut self, offset: u64) -> Result<()> {
         while !self.is_cancelled && offset >= self.cursor.reported + PROGRESS_STEP_BYTES {
-            if self.stream.block_at(self.cursor.reported + PROGRESS_STEP_BYTES).is_none() {
+            if !self.stream.reaches(self.cursor.reported + PROGRESS_STEP_BYTES) {
                 break;
             }
             self.cursor.reported += PROGRESS_STEP_BYTES;
@@ -178,10 +178,15 @@ impl Indexer<'_> {
         };
         let head_end = payload.start + SWALLOW_PROBE_BYTES;
         let tail = slots(payload.end.saturating_sub(SWALLOW_PROBE_BYTES).max(head_end), payload.end);
-        let has_thread =
-            |slot| self.stream.block_at(slot).is_some_and(|block| block.from(slot + 4).starts_with(&thread));
-        let is_header = |&slot: &u64| (header.callstack.is_some() || has_thread(slot)) && self.convincing_at(slot);
-        let suspect = slots(payload.start, head_end).chain(tail).find(is_header)?;
+        let mut block = Block::default();
+        let mut has_thread = |slot| {
+            if block.from(slot).is_empty() {
+                block = self.stream.block_at(slot).unwrap_or_default();
+            }
+            block.from(slot + 4).starts_with(&thread)
+        };
+        let mut is_header = |&slot: &u64| (header.callstack.is_some() || has_thread(slot)) && self.convincing_at(slot);
+        let suspect = slots(payload.start, head_end).chain(tail).find(&mut is_header)?;
 
         // A buffer of stale memory can hold chunks too.
         let mut reader = self.stream.reader(payload.start..suspect, self.context);

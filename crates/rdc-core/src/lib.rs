@@ -8,6 +8,8 @@
 //! The file stays where it is: everything is read on demand through a [`Source`]. Only a file that is no capture at all
 //! is an [`Error`]. Damage, and whatever a newer RenderDoc added, cost only the item they touch and become [`Finding`]s.
 //!
+//! The `threads` feature, which needs `std`, decodes zstd captures on every core while they are read in order.
+//!
 //! ```
 //! use rdc_core::{Capture, frame::{Frame, Kind}};
 //!
@@ -25,6 +27,8 @@
 #![warn(missing_docs)]
 
 extern crate alloc;
+#[cfg(feature = "threads")]
+extern crate std;
 
 pub mod about;
 pub mod api;

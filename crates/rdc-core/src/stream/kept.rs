@@ -32,6 +32,8 @@ impl Kept {
     }
 
     pub fn at(&self, offset: u64) -> Option<&Block> {
-        self.runs.get(self.runs.partition_point(|run| run.end() <= offset)).filter(|run| run.start <= offset)
+        // The search is by `start`, because `end` follows a pointer.
+        let begun = self.runs.partition_point(|run| run.start <= offset);
+        self.runs[..begun].last().filter(|run| offset < run.end())
     }
 }

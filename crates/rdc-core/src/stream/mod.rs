@@ -1,13 +1,19 @@
 //! A section's decompressed bytes, readable at any offset without holding them all.
 //!
-//! The stream is a run of equal blocks, found in order as reads first reach them. Recent blocks are cached, and
-//! chunks' fields are [`Kept`]. An LZ4 block
-//! needs the end of the one before, so going back starts from the nearest of the [`Checkpoints`]. Reading never fails: a
-//! damaged block keeps its place, filled up with zeros, and is noted in [`Stream::findings`].
+//! The stream is a run of equal blocks, found in order as reads first reach them. Recent blocks are cached, and chunks'
+//! fields are [`Kept`]. An LZ4 block needs the end of the one before, so going back starts from the nearest of the
+//! [`Checkpoints`]. zstd blocks are independent, so only those that are read are decoded, and `read_ahead` spreads a
+//! run of them over the cores.
+//!
+//! Reading never fails: a damaged block keeps its place, filled up with zeros, and is noted in [`Stream::findings`].
 
 mod checkpoints;
+mod decoder;
 mod kept;
+#[cfg(feature = "threads")]
+mod read_ahead;
 mod records;
+mod zstd;
 
 use alloc::{collections::VecDeque, rc::Rc, vec::Vec};
 use core::{cell::RefCell, ops::Range};
@@ -37,8 +43,9 @@ struct State {
 impl Stream {
     pub fn new(source: Rc<dyn Source>, section: &Section, release: Option<u32>) -> Self {
         let records = Records::new(source, section, release);
-        let (checkpoints, kept) = Default::default();
-        Self(RefCell::new(State { records, checkpoints, kept, cache: VecDeque::new() }))
+        let state =
+            State { records, checkpoints: Checkpoints::default(), kept: Kept::default(), cache: VecDeque::new() };
+        Self(RefCell::new(state))
     }
 
     /// A reader of `range`, within the limits of one chunk.
@@ -66,6 +73,16 @@ impl Stream {
             }
         };
         Err(problem.in_stream(fault.offset, chunk))
+    }
+
+    /// Whether it has a byte at `offset`. Of independent blocks, only the last has to be decoded to tell.
+    pub fn reaches(&self, offset: u64) -> bool {
+        let is_before_last = {
+            let records = &mut self.0.borrow_mut().records;
+            let next = usize::try_from(offset / records.block_size() as u64 + 1);
+            records.codec() != Codec::Lz4 && next.is_ok_and(|next| records.has(next))
+        };
+        is_before_last || self.block_at(offset).is_some()
     }
 
     /// Holds `range` in memory from now on, if there is room. Ranges must come in order.

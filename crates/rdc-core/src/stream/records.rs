@@ -4,8 +4,10 @@ use alloc::{collections::BTreeMap, rc::Rc, vec, vec::Vec};
 use core::ops::Range;
 
 use rdc_lz4 as lz4;
-use zrip::DecompressContext;
 
+#[cfg(feature = "threads")]
+use super::read_ahead::{ReadAhead, Stored};
+use super::{decoder::Decoder, zstd};
 use crate::{
     Finding, Problem, Source, SourceError,
     container::{Codec, Section},
@@ -15,8 +17,6 @@ use crate::{
 const SMALL_LZ4_BLOCK: usize = 64 << 10;
 const LARGE_LZ4_BLOCK: usize = 1 << 20;
 const FIRST_RELEASE_WITH_LARGE_BLOCKS: u32 = 27;
-const ZSTD_BLOCK: usize = 128 << 10;
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// What a block that does not compress can grow to.
 const LONGEST_RECORD: usize = LARGE_LZ4_BLOCK + LARGE_LZ4_BLOCK / 128;
 /// How many places that look like a record are tried in full, when the next one has to be searched for.
@@ -35,7 +35,9 @@ pub struct Records {
     /// By offset in the file, so that a block that is decoded twice is reported once.
     damage: BTreeMap<u64, Problem>,
     input: Vec<u8>,
-    zstd: Option<DecompressContext>,
+    decoder: Decoder,
+    #[cfg(feature = "threads")]
+    read_ahead: ReadAhead,
 }
 
 impl Records {
@@ -45,12 +47,14 @@ impl Records {
             codec: section.codec,
             stored: section.stored.clone(),
             is_cut: section.is_cut,
-            block_size: if section.codec == Codec::Zstd { ZSTD_BLOCK } else { LARGE_LZ4_BLOCK },
+            block_size: if section.codec == Codec::Zstd { zstd::BLOCK_BYTES } else { LARGE_LZ4_BLOCK },
             starts: Vec::new(),
             frontier: section.stored.start,
             damage: BTreeMap::new(),
             input: Vec::new(),
-            zstd: None,
+            decoder: Decoder::new(section.codec),
+            #[cfg(feature = "threads")]
+            read_ahead: ReadAhead::new(),
         };
         // No field gives the size of LZ4 blocks. The first one shows it, unless it is damaged.
         if section.codec == Codec::Lz4 {
@@ -88,26 +92,50 @@ impl Records {
         self.damage.iter().map(|(offset, problem)| problem.clone().in_file(*offset)).collect()
     }
 
+    /// Whether there is a block `number`. Only for independent blocks, which are found without being decoded.
+    pub fn has(&mut self, number: usize) -> bool {
+        self.find(number).unwrap_or_else(|error| {
+            self.give_up(number, error);
+            false
+        })
+    }
+
     /// Fills `out` with block `number`, which follows `window`. LZ4 blocks must first be asked for in order.
     pub fn decode(&mut self, number: usize, window: &[u8], out: &mut Vec<u8>) -> Option<()> {
         self.try_decode(number, window, out).unwrap_or_else(|error| {
-            self.damage.insert(self.starts.get(number).copied().unwrap_or(self.frontier), error.into());
-            self.frontier = self.stored.end;
+            self.give_up(number, error);
             None
         })
     }
 
-    fn try_decode(&mut self, number: usize, window: &[u8], out: &mut Vec<u8>) -> Result<Option<()>, SourceError> {
+    /// Ends the stream, because the file failed on the way to block `number`.
+    fn give_up(&mut self, number: usize, error: SourceError) {
+        self.damage.insert(self.starts.get(number).copied().unwrap_or(self.frontier), error.into());
+        self.frontier = self.stored.end;
+    }
+
+    fn find(&mut self, number: usize) -> Result<bool, SourceError> {
         while number >= self.starts.len() {
             if self.is_past_end(number) {
-                return Ok(None);
+                return Ok(false);
             }
             self.advance()?;
         }
+        Ok(true)
+    }
+
+    fn try_decode(&mut self, number: usize, window: &[u8], out: &mut Vec<u8>) -> Result<Option<()>, SourceError> {
+        if !self.find(number)? {
+            return Ok(None);
+        }
         let start = self.starts[number];
-        set_length(out, self.block_size);
         let next = self.next_after(start)?;
-        let unpacked = self.unpack(start, window, out)?;
+        let unpacked = if next.is_some_and(|next| self.take_decoded(start..next, out)) {
+            Ok(out.len())
+        } else {
+            set_length(out, self.block_size);
+            self.unpack(start, window, out)?
+        };
         let (Ok(length) | Err(length)) = unpacked;
         let is_last = next.is_none_or(|next| next >= self.stored.end);
         if unpacked.is_ok() && next.is_some() && (length == self.block_size || is_last) {
@@ -171,8 +199,8 @@ impl Records {
     /// A record is decoded for this only if no other seems to follow it.
     fn is_zstd_size_right(&mut self, start: u64, next: u64) -> Result<bool, SourceError> {
         Ok(next == self.stored.end
-            || self.read(next + 4, 4)? == ZSTD_MAGIC
-            || self.unpack(start, &[], &mut vec![0; ZSTD_BLOCK])?.is_ok())
+            || self.read(next + 4, 4)? == zstd::MAGIC
+            || self.unpack(start, &[], &mut vec![0; zstd::BLOCK_BYTES])?.is_ok())
     }
 
     /// The first record after the damaged one at `start`, or the end of the section.
@@ -183,7 +211,7 @@ impl Records {
         let looks_like_record = |&at: &usize| {
             let next = nearby.get(at..).and_then(record_size).map(|size| at + 4 + size);
             match self.codec {
-                Codec::Zstd => next.is_some() && nearby[at + 4..].starts_with(&ZSTD_MAGIC),
+                Codec::Zstd => next.is_some() && nearby[at + 4..].starts_with(&zstd::MAGIC),
                 _ => next.is_some_and(|next| is_end(next) || nearby.get(next..).and_then(record_size).is_some()),
             }
         };
@@ -218,10 +246,25 @@ impl Records {
         }
         let input = &mut self.input[..length];
         self.source.read_at(start + 4, input)?;
-        Ok(match self.codec {
-            Codec::Lz4 => lz4::decode(input, window, out),
-            _ => self.zstd.get_or_insert_default().decompress_to_slice(input, out).map_err(|_| 0),
-        })
+        let window = if self.codec == Codec::Lz4 { window } else { &[] };
+        Ok(self.decoder.decode(input, window, out))
+    }
+
+    /// Puts the block of `record` in `out` and gives true, if another thread has decoded it.
+    #[cfg(feature = "threads")]
+    fn take_decoded(&mut self, record: Range<u64>, out: &mut Vec<u8>) -> bool {
+        // A failed read is reported if the reader comes to that record.
+        let read = |start: u64| {
+            let size = record_size(&self.source.read_up_to(start, 4).ok()?)?;
+            let end = Some(start + 4 + size as u64).filter(|&end| end <= self.stored.end)?;
+            Some(Stored { input: self.source.read_up_to(start + 4, size).ok()?, end })
+        };
+        self.codec == Codec::Zstd && self.read_ahead.take(record, out, &read)
+    }
+
+    #[cfg(not(feature = "threads"))]
+    fn take_decoded(&mut self, _: Range<u64>, _: &mut Vec<u8>) -> bool {
+        false
     }
 
     fn read(&self, start: u64, length: usize) -> Result<Vec<u8>, SourceError> {

@@ -1,6 +1,6 @@
 use std::{cell::Cell, ops::ControlFlow, rc::Rc};
 
-use rdc_core::{Blob, Capture, Container, Error, Source, SourceError};
+use rdc_core::{Blob, Capture, Container, Error, Problem, Source, SourceError};
 
 use crate::support::*;
 
@@ -65,6 +65,47 @@ fn independent_blocks_are_hopped_over() {
         let (file, _, _) = large(packing, 64);
         assert_eq!(Capture::open(file.clone()).unwrap().chunk_count(), open(fixture("gl-quads")).chunk_count() + 1);
         assert!(file.read.get() < file.file.len() / 3, "{packing:?} read {} bytes", file.read.get());
+    }
+}
+
+/// Reading forwards decodes ahead on other threads, and reading backwards never does.
+#[test]
+fn zstd_gives_the_same_bytes_and_findings_in_either_direction() {
+    const BLOCK: usize = 128 * KIB;
+    let mut parts = Parts::of("gl-quads");
+    parts.add_buffer(&echoing_bytes(6 * MIB));
+    let mut file = parts.file(Packing::Zstd);
+    let records = records(&file);
+    // One block cannot be decoded, and another is sound zstd of the wrong length.
+    file[records[20].start + 10..][..40].fill(0xff);
+    let room = records[30].len() - 13;
+    let raw_block = [&[0, 0x58], &(room << 3 | 1).to_le_bytes()[..3], &parts.stream[30 * BLOCK..][..room]].concat();
+    file[records[30].start + 8..records[30].end].copy_from_slice(&raw_block);
+    let mut expected = parts.stream.clone();
+    expected[20 * BLOCK..21 * BLOCK].fill(0);
+    expected[30 * BLOCK + room..31 * BLOCK].fill(0);
+
+    let forwards: Vec<_> = expected.chunks(BLOCK).enumerate().collect();
+    for order in [forwards.clone(), forwards.into_iter().rev().collect()] {
+        let capture = open(file.clone());
+        assert_eq!(capture.findings(), [], "opening decodes neither");
+        for (number, block) in order {
+            let blob = Blob { offset: (number * BLOCK) as u64, size: block.len() as u64 };
+            assert!(capture.bytes(blob).unwrap() == block, "block {number}");
+        }
+        let problems: Vec<_> = capture.findings().into_iter().map(|finding| finding.problem).collect();
+        assert_eq!(problems, [20 * BLOCK, 30 * BLOCK + room].map(|offset| Problem::BadBlock(offset as u64)));
+    }
+}
+
+#[test]
+fn runs_of_flat_blocks_keep_their_own_bytes() {
+    let mut parts = Parts::of("gl-quads");
+    let contents = [[1, 2, 3, 4], [5, 6, 7, 8], [1, 2, 3, 4]].map(|texel| texel.repeat(MIB)).concat();
+    let offset = parts.add_buffer(&contents);
+    for packing in PACKINGS {
+        let capture = open(parts.file(packing));
+        assert!(capture.bytes(Blob { offset, size: contents.len() as u64 }).unwrap() == contents, "{packing:?}");
     }
 }
 

@@ -3,9 +3,10 @@
 use std::ops::{ControlFlow, Range};
 
 use rdc_core::{
-    Blob, Capture, Problem,
+    Blob, Capture, Container, Problem,
     fields::{Field, Value, Visitor},
 };
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures");
 pub const KIB: usize = 1 << 10;
@@ -113,7 +114,8 @@ impl Parts {
                 (2, self.stream.chunks(size).enumerate().flat_map(block).collect())
             }
             Packing::Zstd => {
-                (4, self.stream.chunks(128 * KIB).flat_map(|it| record(zrip::compress(it, 1).unwrap())).collect())
+                let block = |block: &[u8]| record(compress_to_vec(block, CompressionLevel::Fastest));
+                (4, self.stream.chunks(128 * KIB).flat_map(block).collect())
             }
         };
         let name = b"renderdoc/internal/framecapture\0";
@@ -125,6 +127,19 @@ impl Parts {
         file.extend(stored);
         file
     }
+}
+
+/// Where each record of the frame is in a compressed file, its size included.
+pub fn records(file: &[u8]) -> Vec<Range<usize>> {
+    let stored = Container::read(file.to_vec()).unwrap().sections[0].stored.clone();
+    let mut records = Vec::new();
+    let mut start = stored.start as usize;
+    while start < stored.end as usize {
+        let end = start + 4 + u32::from_le_bytes(*file[start..].first_chunk().unwrap()) as usize;
+        records.push(start..end);
+        start = end;
+    }
+    records
 }
 
 /// Bytes that never repeat as a whole, yet match what came some 40 KiB before: so each LZ4 block needs the last.
