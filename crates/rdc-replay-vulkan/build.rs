@@ -13,7 +13,7 @@ use rdc_schema::{
     compile::{Member, compile_folders, members},
 };
 
-const SCHEMA: &str = "../rdc-core/schema";
+const SCHEMA: &str = "../rdc-calls/schema";
 
 /// The structures that replay converts, with all that they hold. So do the arguments of every `vkCmdSet…` call.
 const ROOTS: &str = "BufferCopy BufferCopy2 BufferImageCopy BufferImageCopy2 ClearAttachment ClearRect \

@@ -20,12 +20,7 @@ pub fn dist() -> Result<PathBuf> {
 }
 
 fn build(profile: &str, page: Profile) -> Result<PathBuf> {
-    let cargo = |target: &str| {
-        let mut cargo = shell::cargo(&["build", "--package", "replay-sidecar", "--profile", profile, target]);
-        cargo.env("RDSCOPE_PAGE", page::folder());
-        cargo
-    };
-    page::build_beside(page, vec![cargo("--lib")])?;
-    shell::run(&mut cargo("--bins"))?;
+    page::build_beside(page, vec![page::native_build(&["--profile", profile, "--lib"])])?;
+    shell::run(&mut page::native_build(&["--profile", profile, "--bin", "rdscope"]))?;
     Ok(shell::binary(profile, "rdscope"))
 }

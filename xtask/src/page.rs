@@ -58,12 +58,19 @@ pub fn build(profile: Profile) -> Result<()> {
 /// Runs `others` meanwhile, since each build has long stretches that use one core.
 pub fn build_beside(profile: Profile, others: Vec<Command>) -> Result<()> {
     let modules = toolchain::cargo_for(WASM, &["build", "--package", "web-ui", "--bins", "--profile", profile.name()])?;
-    let binder = shell::cargo(&["build", "--package", "bind-page"]);
+    let binder = native_build(&["--release", "--bin", "bind-page"]);
     let page = Box::new(move || {
         shell::run_together(vec![modules, binder])?;
         assemble(profile)
     });
     shell::together(vec![page, Box::new(|| shell::run_together(others))])
+}
+
+/// `cargo build` for the binder or the sidecar. Naming both gives their common dependencies one set of features.
+pub fn native_build(args: &[&str]) -> Command {
+    let mut cargo = shell::cargo(&["build", "--package", "bind-page", "--package", "replay-sidecar"]);
+    cargo.args(args).env("RDSCOPE_PAGE", folder());
+    cargo
 }
 
 fn assemble(profile: Profile) -> Result<()> {
@@ -88,7 +95,7 @@ fn bind(module: &str, profile: Profile, site: &Path) -> Result<()> {
         return Ok(());
     }
     shell::announce("Binding", &format!("{module}.wasm"));
-    let mut binder = shell::command(shell::binary("debug", "bind-page"), &[]);
+    let mut binder = shell::command(shell::binary("release", "bind-page"), &[]);
     binder.arg(&built).arg(site);
     if module == "page" {
         binder.arg("--split");

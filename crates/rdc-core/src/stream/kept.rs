@@ -5,7 +5,7 @@
 
 use alloc::{rc::Rc, vec::Vec};
 
-use super::Block;
+use rdc_calls::Block;
 
 /// What is kept may take this much, and then one byte for each [`STREAM_BYTES_PER_BYTE`] that the stream has reached.
 const ALLOWANCE_BYTES: u64 = 6 << 20;
@@ -32,6 +32,8 @@ impl Kept {
     }
 
     pub fn at(&self, offset: u64) -> Option<&Block> {
-        self.runs.get(self.runs.partition_point(|run| run.end() <= offset)).filter(|run| run.start <= offset)
+        // The search is by `start`, because `end` follows a pointer.
+        let begun = self.runs.partition_point(|run| run.start <= offset);
+        self.runs[..begun].last().filter(|run| offset < run.end())
     }
 }
