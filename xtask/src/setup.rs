@@ -99,8 +99,9 @@ pub fn semver_checks() -> Result<PathBuf> {
     if !program.exists() {
         eprintln!("Installing {SEMVER_CHECKS} into {}", folder.display());
         // Optimising it takes far longer than running it unoptimised.
+        let settings = ["profile.dev.package.'*'.opt-level=0", "profile.dev.debug=false", "build.incremental=false"];
         let mut install = shell::cargo(&["install", "--locked", "--debug", SEMVER_CHECKS, "--root"]);
-        run(install.arg(&folder).env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0"))?;
+        run(install.arg(&folder).args(settings.map(|setting| format!("--config={setting}"))))?;
     }
     Ok(program)
 }
