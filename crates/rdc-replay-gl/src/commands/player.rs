@@ -1,0 +1,218 @@
+//! Moves replay from one event to another.
+//!
+//! # Safety
+//!
+//! The only driver calls here are a barrier and a wait.
+
+use std::rc::Rc;
+
+use glow::{self as gl, HasContext};
+use rdc_core::{
+    ResourceId,
+    api::gl::GLRenderState,
+    frame::{Eid, Frame},
+};
+use rdc_protocol::{NoteKind, Subresource, Targets};
+use rdc_replay::{FaultKind, Image, Result, require};
+
+use super::{
+    calls,
+    state::{RunMode, State},
+    work,
+};
+use crate::{
+    contents::{self, initial, snapshot},
+    objects::{Env, Objects},
+    plan::{self, Operation, Plan, Step, Target},
+};
+
+/// Progress is reported, and cancelling is looked for, once in this many events.
+const EVENTS_PER_POLL: Eid = 16;
+
+pub struct Player {
+    state: State,
+    plan: Plan,
+    /// The state of the context as the frame begins.
+    start: GLRenderState,
+    /// The last event that has run.
+    current: Eid,
+    /// The furthest that any run has come.
+    furthest: Eid,
+    /// The driver has been asked for its errors after each event up to this one.
+    checked: Eid,
+    has_earlier_pixels: bool,
+}
+
+impl Player {
+    /// Runs the chunks before the frame, and leaves replay at its start.
+    pub fn new(env: Env) -> Result<Self> {
+        let capture = env.capture.clone();
+        let objects = Objects::new(&env)?;
+        let mut state = State::new(env, objects);
+        let frame_start = capture.frame_chunks().start;
+        for chunk in 0..frame_start {
+            state.env.journal.progress(chunk.into(), frame_start.into());
+            state.env.journal.check_cancelled()?;
+            state.env.chunk = chunk;
+            perform(&mut state, &Operation::decode(&capture, chunk), &Step::default(), true);
+        }
+        initial::clear_unfilled_textures(&state.env.gl, &state.objects.textures);
+
+        let mut player = Self {
+            state,
+            start: plan::start_state(&capture)?,
+            plan: Plan::new(capture),
+            current: 0,
+            furthest: 0,
+            checked: 0,
+            has_earlier_pixels: false,
+        };
+        player.rewind()?;
+        Ok(player)
+    }
+
+    pub fn env(&self) -> &Env {
+        &self.state.env
+    }
+
+    pub fn last_eid(&self) -> Eid {
+        self.state.env.frame.last_eid()
+    }
+
+    pub fn renumber(&mut self, frame: Rc<Frame>) -> Result<()> {
+        self.state.env.frame = frame;
+        self.furthest = 0;
+        self.rewind()
+    }
+
+    pub fn run_to(&mut self, eid: Eid) -> Result<()> {
+        let last = self.last_eid();
+        require!(eid <= last, BadRequest, "there is no event {eid}: the frame ends at {last}");
+        self.guess_earlier_pixels()?;
+        if eid < self.current {
+            self.rewind()?;
+        }
+        self.advance(eid, RunMode::Checked)
+    }
+
+    /// Goes back to the start of the frame.
+    pub fn rewind(&mut self) -> Result<()> {
+        let State { env, objects, saved, .. } = &mut self.state;
+        env.chunk = 0;
+        env.eid = Some(0);
+        env.gl.check_alive()?;
+        unsafe { env.gl.memory_barrier(gl::ALL_BARRIER_BITS) };
+        objects.roll_back(&env.gl)?;
+        saved.restore(&env.gl, objects)?;
+        snapshot::apply(env, objects, &self.start);
+        self.current = 0;
+        Ok(())
+    }
+
+    /// Runs the events after the current one, up to and including `to`.
+    pub fn advance(&mut self, to: Eid, mode: RunMode) -> Result<()> {
+        let frame = self.state.env.frame.clone();
+        self.state.mode = mode;
+        while self.current < to
+            && let Some(event) = frame.event(self.current + 1)
+        {
+            if self.current.is_multiple_of(EVENTS_PER_POLL) {
+                self.poll(to)?;
+            }
+            self.current += 1;
+            self.state.env.chunk = event.chunk;
+            self.state.env.eid = Some(self.current);
+            let Some(step) = Step::starting_at(&frame, self.current, to) else { continue };
+            self.current = step.last;
+
+            let asks_for_errors = mode != RunMode::Measured && self.current > self.checked;
+            perform(&mut self.state, self.plan.operation(event.chunk), &step, asks_for_errors);
+            if mode == RunMode::Checked {
+                self.checked = self.checked.max(self.current);
+            }
+        }
+        self.furthest = self.furthest.max(self.current);
+        Ok(())
+    }
+
+    fn poll(&self, to: Eid) -> Result<()> {
+        let journal = &self.state.env.journal;
+        journal.progress(self.current.into(), to.into());
+        if self.state.mode == RunMode::Measured { Ok(()) } else { journal.check_cancelled() }
+    }
+
+    /// Leaves replay idle at the start, with nothing left to decode, link or save that a measurement would count.
+    pub fn warm_up(&mut self) -> Result<()> {
+        self.guess_earlier_pixels()?;
+        let last = self.last_eid();
+        if self.furthest < last {
+            // A query's result takes a run that draws.
+            let mode = if self.state.objects.queries.is_any_consumed() { RunMode::Checked } else { RunMode::WarmUp };
+            self.advance(last, mode)?;
+        }
+        self.rewind()?;
+        unsafe { self.state.env.gl.finish() };
+        Ok(())
+    }
+
+    /// Where the frame draws over the last one, the best guess at that frame is this one. It runs once, and every run
+    /// starts from the windows that it leaves.
+    fn guess_earlier_pixels(&mut self) -> Result<()> {
+        if self.has_earlier_pixels {
+            return Ok(());
+        }
+        let frame = &self.state.env.frame;
+        let windows = &self.state.objects.framebuffers.windows;
+        let piecemeal =
+            plan::windows_drawn_piecemeal(&mut self.plan, frame, &self.start, windows.first(), |id| windows.find(id));
+        if !piecemeal.is_empty() {
+            self.advance(self.last_eid(), RunMode::Checked)?;
+            for window in piecemeal {
+                self.state.saved.keep_window(&self.state.env.gl, window);
+            }
+            let text = "the frame draws over the last one, which the capture lacks, so it stands in for that too";
+            self.state.env.note(NoteKind::Pixels, text);
+            self.rewind()?;
+        }
+        self.has_earlier_pixels = true;
+        Ok(())
+    }
+
+    /// The render targets of the current event.
+    pub fn targets(&mut self) -> Targets {
+        let target = match self.state.env.frame.event(self.current) {
+            Some(event) => Target::of(&mut self.plan, event.chunk),
+            None => Target::BoundFramebuffer,
+        };
+        contents::list_targets(&self.state.objects, target)
+    }
+
+    pub fn read_texture(&mut self, of: Subresource) -> Result<Image> {
+        let State { env, objects, blitter, .. } = &mut self.state;
+        contents::read_texture(&env.gl, objects, blitter, of)
+    }
+
+    pub fn read_buffer(&self, id: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>> {
+        contents::read_buffer(&self.state.env.gl, &self.state.objects, id, offset, size)
+    }
+}
+
+/// An operation that cannot run costs only itself.
+fn perform(state: &mut State, operation: &Operation, step: &Step, asks_for_errors: bool) {
+    let outcome = match operation {
+        Operation::Draw(draw) => work::draw(state, draw, step),
+        Operation::Dispatch(dispatch) => work::dispatch(state, *dispatch),
+        Operation::Call { layout, call } => calls::replay(state, *layout, call),
+        Operation::NoEffect => return,
+        Operation::LeftOut(fault) => Err(fault.clone()),
+    };
+    match outcome {
+        Ok(()) => {}
+        // RenderDoc drops the objects that the frame does not use, but not always the earlier calls that name them.
+        Err(fault) if fault.kind() == FaultKind::Absent && !state.env.is_in_frame() => {}
+        Err(fault) => state.env.note_call(NoteKind::Suspect, format_args!("is left out: {fault}")),
+    }
+    if asks_for_errors && let Err(fault) = state.env.gl.check() {
+        state.env.note_call(NoteKind::Pixels, format_args!("failed, as it may have when it was captured: {fault}"));
+    }
+}

@@ -1,0 +1,102 @@
+//! The back end as [`rdc_replay`] sees it.
+
+use std::{ops::ControlFlow, rc::Rc};
+
+use rdc_core::{
+    ResourceId,
+    container::Driver,
+    frame::{Eid, Frame},
+};
+use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter};
+use rdc_replay::{CounterGroup, Edge, Image, Measure, Reading, Replay, Result, Run, Setup, require};
+
+use crate::{
+    commands::Player,
+    driver::{self, Flavour, Gl},
+    measure::{self, Counters},
+    objects::Env,
+};
+
+pub struct GlReplay {
+    gl: Rc<Gl>,
+    player: Player,
+    counters: Counters,
+}
+
+impl GlReplay {
+    pub fn open(Setup { capture, frame, device, journal }: Setup) -> Result<Self> {
+        let is_es_capture = capture.container().header.driver == Driver::OPENGL_ES;
+        let flavour = if is_es_capture { Flavour::Embedded } else { Flavour::Desktop };
+        let gl = Rc::new(driver::open_device(device.as_deref(), flavour)?);
+        if gl.is_es != is_es_capture {
+            let Device { name, api_version: api, .. } = &gl.device;
+            require!(
+                is_es_capture,
+                Unsupported,
+                "{name} offers only {api}, and a desktop OpenGL capture needs OpenGL 4.3"
+            );
+            journal.note(NoteKind::Pixels, None, format!("{name} lacks OpenGL ES 3.1, so {api} stands in for it"));
+        }
+        let env = Env { gl: gl.clone(), capture, frame, journal, is_es_capture, chunk: 0, eid: None };
+        Ok(Self { gl, player: Player::new(env)?, counters: Counters::default() })
+    }
+
+    /// The player, with its context current: another replay on this thread may have taken its place.
+    fn player(&mut self) -> Result<&mut Player> {
+        self.gl.make_current()?;
+        Ok(&mut self.player)
+    }
+}
+
+impl Replay for GlReplay {
+    fn device(&self) -> Device {
+        self.gl.device.clone()
+    }
+
+    fn renumber(&mut self, frame: Rc<Frame>) -> Result<()> {
+        self.player()?.renumber(frame)
+    }
+
+    fn run_to(&mut self, eid: Eid) -> Result<()> {
+        self.player()?.run_to(eid)
+    }
+
+    fn targets(&mut self) -> Result<Targets> {
+        Ok(self.player()?.targets())
+    }
+
+    fn read_texture(&mut self, of: Subresource) -> Result<Image> {
+        self.player()?.read_texture(of)
+    }
+
+    fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>> {
+        self.player()?.read_buffer(buffer, offset, size)
+    }
+
+    fn as_measure(&mut self) -> Option<&mut dyn Measure> {
+        Some(self)
+    }
+}
+
+impl Measure for GlReplay {
+    fn counters(&mut self) -> Vec<Counter> {
+        match self.gl.make_current() {
+            Ok(()) => self.counters.list(&self.gl),
+            Err(fault) => measure::all_unavailable(&fault),
+        }
+    }
+
+    fn group(&mut self, keys: &[String]) -> Result<Vec<CounterGroup>> {
+        self.gl.make_current()?;
+        Ok(self.counters.group(&self.gl, keys))
+    }
+
+    fn measure(&mut self, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
+        self.gl.make_current()?;
+        measure::spans(&mut self.player, &self.counters, run, at_edge)
+    }
+
+    fn run_live(&mut self, each_frame: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
+        measure::frames(self.player()?, each_frame)
+    }
+}
