@@ -100,3 +100,41 @@ impl Measure for GlReplay {
         measure::frames(self.player()?, each_frame)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, path::Path};
+
+    use rdc_core::Capture;
+    use rdc_replay::Journal;
+
+    use super::*;
+
+    fn open(fixture: &str) -> GlReplay {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(fixture);
+        let capture = Rc::new(Capture::open(fs::read(path).unwrap()).unwrap());
+        let frame = Rc::new(Frame::build(&capture));
+        let journal = Rc::new(Journal::new(|_| (), || false));
+        GlReplay::open(Setup { capture, frame, device: None, journal }).unwrap()
+    }
+
+    /// Runs the frame from its start.
+    fn last_picture(replay: &mut GlReplay) -> Image {
+        replay.run_to(0).unwrap();
+        replay.run_to(replay.player.last_eid()).unwrap();
+        let target = replay.targets().unwrap().colour[0];
+        replay.read_texture(target).unwrap()
+    }
+
+    #[test]
+    fn two_replays_on_one_thread_keep_to_their_own_contexts() {
+        let mut desktop = open("gl-shapes.rdc");
+        let desktop_picture = last_picture(&mut desktop);
+        let mut embedded = open("gles-quads.rdc");
+        let embedded_picture = last_picture(&mut embedded);
+
+        assert!(desktop_picture != embedded_picture);
+        assert!(last_picture(&mut desktop) == desktop_picture);
+        assert!(last_picture(&mut embedded) == embedded_picture);
+    }
+}

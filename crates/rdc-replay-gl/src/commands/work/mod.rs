@@ -1,7 +1,7 @@
 //! Issues the plan's draws and dispatches. No other code gives the driver any of the frame's.
 //!
-//! To start in the middle of a multi-draw, a call skips its earlier draws. If a shader could tell from `gl_DrawID`, they
-//! stay in the call, with no vertices.
+//! To start in the middle of a multi-draw, a call skips its earlier draws. If a shader could tell from `gl_DrawID`,
+//! they stay in the call, with no vertices.
 //!
 //! # Safety
 //!

@@ -1,4 +1,4 @@
-//! Against a fake driver that holds us to the extension's rules.
+//! Against a fake driver that holds us to the extension's rules. `fake` says what makes its functions sound.
 
 use std::{cell::RefCell, collections::HashMap};
 
