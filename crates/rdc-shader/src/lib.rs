@@ -15,7 +15,7 @@ mod binding;
 mod d3d;
 #[cfg(feature = "disassembly")]
 pub mod disassembly;
-mod glsl;
+pub mod glsl;
 mod highlight;
 mod language;
 pub mod limits;

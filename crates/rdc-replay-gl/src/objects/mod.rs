@@ -8,7 +8,6 @@ pub mod buffers;
 mod env;
 pub mod feedback;
 pub mod framebuffers;
-mod glsl;
 pub mod parameters;
 pub mod programs;
 pub mod queries;

@@ -9,8 +9,9 @@ use std::{cell::OnceCell, collections::HashMap, ptr, rc::Rc};
 use glow::{self as gl, HasContext};
 use rdc_core::{Blob, ResourceId, api::gl::GLenum};
 use rdc_replay::{Result, fault, require};
+use rdc_shader::glsl;
 
-use super::{Env, glsl, store::Store};
+use super::{Env, store::Store};
 use crate::driver::{
     Gl,
     checks::{c_string, fit},

@@ -1,4 +1,4 @@
-//! Reflection from GLSL source.
+//! GLSL source: its reflection, and the little that replay reads and changes in it.
 //!
 //! ```text
 //! source -> lexer -> preprocessor, macros -> statements -> qualifiers, scope -> layout -> Reflection
@@ -17,9 +17,11 @@ mod scope;
 mod statements;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use self::text::{join_sources, may_read_draw_id, without_external_samplers};
 use self::{
     cursor::Cursor,
     layout::{Layouts, Rules},
@@ -29,7 +31,7 @@ use self::{
 };
 use crate::{Kind, Member, Packing, Parameter, Reflection, Resource, Shape, Stage, Type, limits};
 
-pub fn reflect(source: &str, stage: Option<Stage>) -> Reflection {
+pub(crate) fn reflect(source: &str, stage: Option<Stage>) -> Reflection {
     let source = lexer::join_continued_lines(source);
     let mut reflection = Reflection::default();
     let tokens = preprocessor::run(&source, &mut reflection);

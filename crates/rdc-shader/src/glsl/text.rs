@@ -1,4 +1,4 @@
-//! GLSL as text.
+//! What replay reads and changes in a shader's text, without parsing it.
 
 use std::borrow::Cow;
 
