@@ -75,6 +75,12 @@ pub enum Command {
         size: u64,
     },
     Counters(counters::Command),
+
+    /// Chooses whether this connection's later requests cancel the unfinished ones that they supersede: a look at one
+    /// event supersedes those at another, and `Open` supersedes all. At first they do. Gives `Done`.
+    SetSuperseding {
+        enabled: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -145,7 +151,7 @@ pub struct Served {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Failure {
-    /// By `Cancel`, or by a newer request that made this one pointless.
+    /// By `Cancel`, or by a newer request that superseded this one.
     Cancelled,
     /// The request was malformed, or came out of turn.
     BadRequest,

@@ -2,6 +2,7 @@
 
 pub mod client;
 mod stress;
+mod superseding;
 
 use std::fs;
 

@@ -15,7 +15,7 @@ use super::client::{Client, Sidecar, children, eventually, failure, pixel, signa
 use crate::support::{fixture, rdscope, run};
 
 /// Starts a measurement that has no end of its own, and waits for its first results.
-fn measure_for_ever(client: &mut Client) -> u32 {
+pub(super) fn measure_for_ever(client: &mut Client) -> u32 {
     let id = client.send(serde_json::from_value(json!({"counters": {"live": {}}})).unwrap(), &[]);
     while !matches!(client.receive().0.reply, Reply::Counters(_)) {}
     id

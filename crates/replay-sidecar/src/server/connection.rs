@@ -114,6 +114,10 @@ impl Connection {
                 self.jobs.cancel(request);
                 return Ok(Some(Reply::Done));
             }
+            Command::SetSuperseding { enabled } => {
+                self.jobs.is_superseding = enabled;
+                return Ok(Some(Reply::Done));
+            }
             Command::SetShareBase { base } => {
                 settings::store_base(base.as_deref()).map_err(refused)?;
                 return Ok(Some(Reply::Done));

@@ -1,4 +1,4 @@
-//! One connection's work for its replay process: done in order on a thread of its own, and dropped when it is stale.
+//! One connection's work for its replay process: done in order on a thread of its own, unless it is cancelled.
 
 use std::{
     collections::VecDeque,
@@ -26,9 +26,29 @@ pub enum Job {
     Ask(Command),
 }
 
+impl Job {
+    /// The event that the job looks at.
+    fn eid(&self) -> Option<Eid> {
+        match *self {
+            Self::Ask(Command::Targets { eid } | Command::Texture { eid, .. } | Command::Buffer { eid, .. }) => {
+                Some(eid)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whoever looks at another event, or opens another capture, usually no longer cares about the last.
+    fn supersedes(&self, older: &Ticket) -> bool {
+        match self {
+            Self::Open(..) => true,
+            Self::Ask(_) => self.eid().zip(older.eid).is_some_and(|(new, old)| new != old),
+        }
+    }
+}
+
 struct Ticket {
     id: u32,
-    /// The event that it looks at.
+    /// The event that its job looks at.
     eid: Option<Eid>,
     is_cancelled: AtomicBool,
 }
@@ -37,6 +57,8 @@ pub struct Jobs {
     queue: mpsc::SyncSender<(Arc<Ticket>, Job)>,
     /// Of unfinished jobs, oldest first.
     tickets: VecDeque<Arc<Ticket>>,
+    /// The client's choice: whether a new job cancels those that it supersedes.
+    pub is_superseding: bool,
 }
 
 impl Jobs {
@@ -44,22 +66,15 @@ impl Jobs {
     pub fn start(outbox: Sender<Vec<u8>>, deadline: Duration) -> Self {
         let (queue, jobs) = mpsc::sync_channel(MOST_WAITING);
         tokio::task::spawn_blocking(move || work(jobs, &outbox, deadline));
-        Self { queue, tickets: VecDeque::new() }
+        Self { queue, tickets: VecDeque::new(), is_superseding: true }
     }
 
     /// False if too many are waiting.
     pub fn add(&mut self, id: u32, job: Job) -> bool {
-        let eid = match job {
-            Job::Ask(Command::Targets { eid } | Command::Texture { eid, .. } | Command::Buffer { eid, .. }) => {
-                Some(eid)
-            }
-            _ => None,
-        };
-        // Whoever looks at another event, or another capture, no longer cares about the last.
-        let is_open = matches!(job, Job::Open(..));
-        self.cancel_where(|older| is_open || eid.zip(older.eid).is_some_and(|(new, old)| new != old));
+        let is_superseding = self.is_superseding;
+        self.cancel_where(|older| is_superseding && job.supersedes(older));
 
-        let ticket = Arc::new(Ticket { id, eid, is_cancelled: AtomicBool::new(false) });
+        let ticket = Arc::new(Ticket { id, eid: job.eid(), is_cancelled: AtomicBool::new(false) });
         self.tickets.push_back(ticket.clone());
         self.queue.try_send((ticket, job)).is_ok()
     }
@@ -68,6 +83,7 @@ impl Jobs {
         self.cancel_where(|ticket| ticket.id == id);
     }
 
+    /// It also forgets the tickets of finished jobs, which nothing else holds.
     fn cancel_where(&mut self, is_stale: impl Fn(&Ticket) -> bool) {
         self.tickets.retain(|ticket| {
             let is_stale = is_stale(ticket);
