@@ -1,5 +1,4 @@
-//! What people look at in a capture, or take away from it. The page and the command line both call these functions, so
-//! their answers cannot differ.
+//! What people look at in a capture, or take away from it. `rdc-session` answers its queries with these functions.
 
 pub mod analysis;
 pub mod archive;

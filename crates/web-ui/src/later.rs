@@ -6,7 +6,7 @@ use std::{cell::Cell, pin::Pin};
 
 use crate::{
     app::{self, App},
-    panels::{self, share, state},
+    panels::{self, diff, share, state},
     prelude::*,
 };
 
@@ -28,8 +28,8 @@ thread_local! {
 impl Later {
     pub fn linked() -> Self {
         let register = |registry: &mut Registry| {
-            app::register(registry);
-            panels::register_later(registry);
+            rdc_session::queries::register_detailed(registry);
+            registry.job::<app::ExportFile>().job::<diff::Compare>();
         };
         let opened = |session| {
             share::opened(session);

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! app -> session -> panels, made of widgets
-//!           |-> worker   a Query, answered where the capture is open
+//!           |-> worker   a Query, answered by the rdc_session::Session that holds the capture
 //!           |-> jobs     a Job, run in a second module that is loaded on demand and may crash alone
 //!           \-> sidecar  replay, over a WebSocket
 //! ```

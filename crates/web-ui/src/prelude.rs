@@ -3,6 +3,7 @@
 pub use std::rc::Rc;
 
 pub use rdc_core::{ResourceId, frame::Eid};
+pub use rdc_session::Query;
 pub use rdc_views::text;
 pub use serde::{Deserialize, Serialize};
 pub use serde_bytes::ByteBuf;
@@ -17,5 +18,5 @@ pub use crate::{
     panels::Panel,
     session::{Place, Session},
     widgets::*,
-    worker::{Failure, Job, Open, Query, Registry, Result},
+    worker::{Failure, Job, Registry, Result},
 };

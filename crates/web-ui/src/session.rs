@@ -2,14 +2,15 @@
 
 use std::any::Any;
 
-use rdc_core::{Api, frame::Readbacks};
+use rdc_core::frame::Readbacks;
+use rdc_session::{Extent, Fetch, ReadsBuffers, queries::events::Subject};
 use wasm_bindgen::JsValue;
 use web_sys::{File, PopStateEvent};
 
 use crate::{
     app::App,
     prelude::*,
-    sidecar::Replay,
+    sidecar::{Replay, Status},
     worker::{Remote, Settle, from_js, to_js},
 };
 
@@ -22,15 +23,6 @@ pub struct Place {
     /// A chunk that was chosen by itself, and not through an event.
     pub chunk: Option<u32>,
     pub resource: Option<ResourceId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Extent {
-    pub last_eid: Eid,
-    pub chunks: u32,
-    pub api: Api,
-    pub wants_readbacks: bool,
-    pub is_settled: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +90,31 @@ impl Session {
         async move { worker.ask(query).await }
     }
 
-    /// The answer to a query that follows the signals which `make` reads.
+    /// Asks the worker, and asks again with replay's bytes if the answer wants any. If replay fails, the answer stands,
+    /// and says itself that it may be out of date.
+    pub fn ask_current<Q: ReadsBuffers>(self, query: Q) -> impl Future<Output = Result<Q::Answer>> + 'static {
+        let can_replay = self.replay.status.with(|status| matches!(status, Status::Ready(_)));
+        let mut fetch = Fetch::new(query);
+        let first = self.ask(fetch.query());
+        async move {
+            let mut answer = first.await?;
+            loop {
+                let wanted = fetch.wanted(&answer);
+                if wanted.is_empty() || !can_replay {
+                    return Ok(answer);
+                }
+                for span in wanted {
+                    let reply = untrack(|| self.replay.ask(rdc_session::read_command(span)));
+                    let Ok((_, bytes)) = reply.await else { return Ok(answer) };
+                    fetch.supply(span, bytes);
+                }
+                answer = self.worker().ask(fetch.query()).await?;
+            }
+        }
+    }
+
+    /// The answer to a query that follows the signals which `make` reads. Each new query cancels the one before; to have
+    /// every one answered, await [`ask`](Self::ask).
     pub fn query<Q: Query>(self, mut make: impl FnMut() -> Q + 'static) -> Loaded<Q::Answer> {
         load(move || self.ask(make()))
     }
@@ -144,7 +160,7 @@ impl Session {
         let before = self.extent.get_untracked();
         let extent = self.worker().establish(Settle(readbacks), |_| ()).await?;
         batch(|| {
-            self.extent.set(Extent { is_settled: true, ..extent });
+            self.extent.set(extent);
             self.step(|place| place.eid = if place.eid == before.last_eid { extent.last_eid } else { place.eid });
         });
         Ok(())
@@ -171,6 +187,10 @@ impl Session {
 }
 
 impl Place {
+    pub fn subject(self) -> Subject {
+        self.chunk.map_or(Subject::Event(self.eid), Subject::Chunk)
+    }
+
     /// The overview says nothing of an event, so it gives way.
     pub fn select(&mut self, eid: Eid) {
         (self.eid, self.chunk) = (eid, None);

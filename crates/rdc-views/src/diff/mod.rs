@@ -35,7 +35,7 @@ pub use self::{
     report::{Change, ChangeKind, Detail, Diff, Line, Place, Total},
 };
 use self::{groups::Groups, outline::Outliner};
-use crate::{extras::named_resources, shader::Library};
+use crate::{extras::named_resources, pipeline::Sources, shader::Library};
 
 /// Progress is told once in so many actions.
 const PROGRESS_STEP: u64 = 256;
@@ -72,9 +72,24 @@ pub fn compare(
 ) -> Result<Comparison, Error> {
     let known = frames
         .map(|(capture, frame)| (Contents::build(capture, frame), named_resources(capture), Library::new(capture)));
-    let sides = [0, 1].map(|side| {
+    let sources = [0, 1].map(|side| {
         let ((capture, frame), (contents, resources, library)) = (frames[side], &known[side]);
-        Side { capture, frame, contents, resources, library }
+        Sources { capture, frame, contents, resources, library }
+    });
+    compare_sources(sources, report)
+}
+
+/// As [`compare`], for a caller that has the indexes of both captures.
+pub fn compare_sources(
+    sources: [Sources; 2],
+    report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Comparison, Error> {
+    let sides = sources.map(|Sources { capture, frame, contents, resources, library }| Side {
+        capture,
+        frame,
+        contents,
+        resources,
+        library,
     });
 
     let (mut outliners, mut items) = (sides.map(Outliner::new), [Vec::new(), Vec::new()]);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rdc_core::{
     Capture, Chunk,
     fields::{Field, Shape, Value, Visitor},
+    frame::Eid,
 };
 use serde::Serialize;
 use serde_json::json;
@@ -17,7 +18,7 @@ pub struct Json {
 }
 
 impl Syntax for Json {
-    fn begin(&mut self, capture: &Capture, out: &mut Output) {
+    fn begin(&mut self, capture: &Capture, provisional_after: Option<Eid>, out: &mut Output) {
         let (container, header) = (capture.container(), &capture.container().header);
         let sections = container.sections.iter().map(|section| {
             json!({"name": section.name, "type": section.kind.0, "version": section.version, "length": section.decoded_size})
@@ -31,6 +32,9 @@ impl Syntax for Json {
                 "time_base": {"base": header.time_base.origin, "frequency": header.time_base.ticks_per_microsecond},
             }),
         );
+        if let Some(eid) = provisional_after {
+            out.member("provisional", true).member("provisional_after", eid);
+        }
         out.put(",\"chunks\":[");
     }
 

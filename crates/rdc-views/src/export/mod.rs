@@ -41,41 +41,91 @@ pub fn write(
     out: &mut dyn Write,
     report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
 ) -> io::Result<u32> {
-    let mut wanted = vec![filter.events.is_none(); capture.chunk_count() as usize];
-    if let Some(range) = &filter.events {
-        let frame = Frame::settle(capture, readbacks);
-        let events = (1..).zip(frame.events()).filter(|(eid, _)| range.contains(eid));
-        events.for_each(|(_, event)| wanted[event.chunk as usize] = true);
-    }
-    let names: Vec<_> = filter.names.iter().map(|name| name.to_lowercase()).collect();
-    let is_named = |id| {
-        names.is_empty() || names.iter().any(|part| capture.api().chunk_name(id).to_lowercase().contains(part.as_str()))
+    let chunks = match &filter.events {
+        Some(events) => Chunks::of_events(capture, &Frame::settle(capture, readbacks), events),
+        None => Chunks::all(capture),
     };
+    chunks.named(&filter.names).write(format, out, report)
+}
 
-    let mut out = Output { out, buffer: Vec::new(), error: None };
-    let mut syntax: Box<dyn Syntax> = match format {
-        Format::Xml => Box::new(xml::Xml::default()),
-        Format::Json => Box::new(json::Json::default()),
-    };
-    let mut faults = 0;
-    syntax.begin(capture, &mut out);
-    for (index, &id) in (0..).zip(capture.chunk_ids()) {
-        if wanted[index as usize] && is_named(id) {
-            faults += u32::from(!syntax.chunk(&capture.chunk(index), &mut out));
-        }
-        out.error.take().map_or(Ok(()), Err)?;
-        if index % 1024 == 0 && report(Progress { done: index.into(), total: capture.chunk_count().into() }).is_break()
-        {
-            return Err(io::Error::other(rdc_core::Error::Cancelled));
-        }
+/// The chunks that an export holds.
+pub struct Chunks<'a> {
+    capture: &'a Capture,
+    /// By the chunk's index.
+    is_chosen: Vec<bool>,
+    provisional_after: Option<Eid>,
+}
+
+impl<'a> Chunks<'a> {
+    pub fn all(capture: &'a Capture) -> Self {
+        Self { capture, is_chosen: vec![true; capture.chunk_count() as usize], provisional_after: None }
     }
-    syntax.end(&mut out);
-    out.drain();
-    out.error.map_or(Ok(faults), Err)
+
+    /// The chunks behind some events of `frame`, which must be the capture's.
+    pub fn of_events(capture: &'a Capture, frame: &Frame, events: &RangeInclusive<Eid>) -> Self {
+        let mut is_chosen = vec![false; capture.chunk_count() as usize];
+        for (eid, event) in (1..).zip(frame.events()) {
+            if events.contains(&eid) {
+                is_chosen[event.chunk as usize] = true;
+            }
+        }
+        let provisional_after = frame.provisional_after().filter(|call| events.end() > call);
+        Self { capture, is_chosen, provisional_after }
+    }
+
+    /// Keeps the chunks whose name holds one of `parts`, in any case. With no parts, it keeps all.
+    pub fn named(mut self, parts: &[String]) -> Self {
+        if parts.is_empty() {
+            return self;
+        }
+        let parts: Vec<_> = parts.iter().map(|part| part.to_lowercase()).collect();
+        for (is_chosen, &id) in self.is_chosen.iter_mut().zip(self.capture.chunk_ids()) {
+            if *is_chosen {
+                let name = self.capture.api().chunk_name(id).to_lowercase();
+                *is_chosen = parts.iter().any(|part| name.contains(part.as_str()));
+            }
+        }
+        self
+    }
+
+    /// If the chunks were chosen by provisional IDs, the last event whose ID is certain.
+    pub fn provisional_after(&self) -> Option<Eid> {
+        self.provisional_after
+    }
+
+    /// Writes the export, and says how many of its chunks did not decode whole. Those carry their fault.
+    pub fn write(
+        &self,
+        format: Format,
+        out: &mut dyn Write,
+        report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> io::Result<u32> {
+        const PROGRESS_STEP: u32 = 1024;
+        let mut out = Output { out, buffer: Vec::new(), error: None };
+        let mut syntax: Box<dyn Syntax> = match format {
+            Format::Xml => Box::new(xml::Xml::default()),
+            Format::Json => Box::new(json::Json::default()),
+        };
+        let total = self.capture.chunk_count().into();
+        let mut faults = 0;
+        syntax.begin(self.capture, self.provisional_after, &mut out);
+        for (index, &is_chosen) in (0..).zip(&self.is_chosen) {
+            if is_chosen {
+                faults += u32::from(!syntax.chunk(&self.capture.chunk(index), &mut out));
+            }
+            out.error.take().map_or(Ok(()), Err)?;
+            if index % PROGRESS_STEP == 0 && report(Progress { done: index.into(), total }).is_break() {
+                return Err(io::Error::other(rdc_core::Error::Cancelled));
+            }
+        }
+        syntax.end(&mut out);
+        out.drain();
+        out.error.map_or(Ok(faults), Err)
+    }
 }
 
 trait Syntax {
-    fn begin(&mut self, capture: &Capture, out: &mut Output);
+    fn begin(&mut self, capture: &Capture, provisional_after: Option<Eid>, out: &mut Output);
     /// Returns whether the chunk decoded whole.
     fn chunk(&mut self, chunk: &Chunk, out: &mut Output) -> bool;
     fn end(&mut self, out: &mut Output);

@@ -6,6 +6,7 @@ use rdc_core::{
     Capture, Chunk,
     container::SectionKind,
     fields::{Field, Shape, Value, Visitor},
+    frame::Eid,
 };
 
 use super::{Output, Syntax};
@@ -27,7 +28,7 @@ pub struct Xml {
 }
 
 impl Syntax for Xml {
-    fn begin(&mut self, capture: &Capture, out: &mut Output) {
+    fn begin(&mut self, capture: &Capture, provisional_after: Option<Eid>, out: &mut Output) {
         let (container, header) = (capture.container(), &capture.container().header);
         out.put("<?xml version=\"1.0\"?>").line(0).put("<rdc>").line(1).put("<header>");
         out.line(2).put("<driver").number("id", header.driver.0).put(">").text(&header.driver_name).put("</driver>");
@@ -44,6 +45,9 @@ impl Syntax for Xml {
             out.line(2).put("<name>").text(&section.name).put("</name>");
             out.line(2).put("<version>").integer(section.version).put("</version>");
             out.line(2).put("<type>").integer(section.kind.0).put("</type>").line(1).put("</section>");
+        }
+        if let Some(eid) = provisional_after {
+            out.line(1).put("<!-- Chosen by event IDs that are provisional after ").integer(eid).put(" -->");
         }
         out.line(1).put("<chunks").number("version", capture.version()).put(">");
     }

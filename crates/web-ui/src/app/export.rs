@@ -3,33 +3,34 @@
 use std::io::{self, Write};
 
 use js_sys::{Array, Uint8Array};
-use rdc_views::export::{self, Filter, Format};
+use rdc_session::queries::export::{Caveats, Export};
+use rdc_views::export::{Filter, Format};
 use web_sys::{Blob, File};
 
 use crate::{
     prelude::*,
-    worker::{FileHandle, report},
+    worker::{FileHandle, with_session},
 };
 
-pub fn register(registry: &mut Registry) {
-    registry.query::<Export>();
-}
-
+/// Writes an export into a file of the browser's, because it can be too large for the module's memory.
 #[derive(Serialize, Deserialize)]
-struct Export {
-    format: Format,
-    filter: Filter,
+pub struct ExportFile(Export);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Written {
+    file: FileHandle,
+    caveats: Caveats,
 }
 
-impl Query for Export {
-    /// With the number of chunks that did not decode whole.
-    type Answer = (FileHandle, u32);
+impl Job for ExportFile {
+    const NAME: &str = "export_file";
+    type Answer = Written;
 
-    fn answer(self, open: &Open) -> Result<Self::Answer> {
+    async fn run(self) -> Result<Written> {
         let mut out = io::BufWriter::with_capacity(8 << 20, Blobs(Array::new()));
-        let faults = export::write(open.capture, &open.readbacks, self.format, &self.filter, &mut out, &mut report)?;
+        let caveats = with_session(|session| Ok(self.0.write(session, &mut out)?))?;
         let file = File::new_with_blob_sequence(&out.into_inner()?.0, "export").map_err(Failure::thrown)?;
-        Ok((FileHandle(file), faults))
+        Ok(Written { file: FileHandle(file), caveats })
     }
 }
 
@@ -64,11 +65,11 @@ fn form(session: Session) -> View {
     let export = move || async move {
         let (format, filter) = (format.get(), filter(&first.get_clone(), &last.get_clone(), &names.get_clone())?);
         let report = move |at| progress.set(Some(at));
-        let (FileHandle(file), faults) = session.worker().ask_with_progress(Export { format, filter }, report).await?;
+        let written = session.worker().run_with_progress(ExportFile(Export { format, filter }), report).await?;
         let name = session.file.with(File::name);
         let extension = if format == Format::Xml { "xml" } else { "json" };
-        download_blob(&format!("{}.{extension}", name.strip_suffix(".rdc").unwrap_or(&name)), &file);
-        Ok((file.size() as u64, faults))
+        download_blob(&format!("{}.{extension}", name.strip_suffix(".rdc").unwrap_or(&name)), &written.file.0);
+        Ok(written)
     };
     let start = move || {
         is_running.set(true);
@@ -80,10 +81,7 @@ fn form(session: Session) -> View {
     let status = move || match (is_running.get(), outcome.get_clone()) {
         (true, _) => progress_bar(*progress),
         (_, Some(Err(cause))) => failure(&cause),
-        (_, Some(Ok((size, 0)))) => txt("muted", format!("Wrote {}", text::bytes(size))).into(),
-        (_, Some(Ok((_, faults)))) => {
-            notice(format!("Chunks that did not decode whole, and carry their fault: {faults}"))
-        }
+        (_, Some(Ok(written))) => verdict(&written),
         (_, None) => View::new(),
     };
     let formats = vec![(Format::Xml, "XML, as RenderDoc's".into()), (Format::Json, "JSON".into())];
@@ -94,6 +92,16 @@ fn form(session: Session) -> View {
     ]);
     let go = button("Download", start).class("primary").disabled(move || is_running.get());
     (fields, tags::footer().children((el("grow").children(status), go))).into()
+}
+
+fn verdict(Written { file, caveats }: &Written) -> View {
+    if caveats.faulty_chunks > 0 {
+        notice(format!("Chunks that did not decode whole, and carry their fault: {}", caveats.faulty_chunks))
+    } else if let Some(eid) = caveats.provisional_after {
+        notice(format!("IDs after event {eid} are provisional, so with replay this range may hold other calls."))
+    } else {
+        txt("muted", format!("Wrote {}", text::bytes(file.0.size() as u64))).into()
+    }
 }
 
 fn filter(first: &str, last: &str, names: &str) -> Result<Filter> {

@@ -10,7 +10,7 @@ mod workspace;
 
 use web_sys::File;
 
-pub use self::intake::file_button;
+pub use self::{export::ExportFile, intake::file_button};
 use crate::{panels::share, prelude::*, sidecar::Sidecar, worker::Remote};
 
 #[derive(Clone, Copy)]
@@ -48,10 +48,6 @@ pub fn start() {
         };
         (el("app").children(screen), overlays).into()
     });
-}
-
-pub fn register(registry: &mut Registry) {
-    export::register(registry);
 }
 
 impl App {

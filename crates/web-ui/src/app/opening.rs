@@ -1,12 +1,13 @@
 //! From a file to an open capture.
 
 use rdc_core::Progress;
+use rdc_session::queries::overview::Header;
 use rdc_views::archive::Member;
 use web_sys::File;
 
 use super::{App, workspace};
 use crate::{
-    panels::overview::Header,
+    panels::overview::header_card,
     prelude::*,
     worker::{FileHandle, Index, Peek, Peeked},
 };
@@ -15,7 +16,7 @@ use crate::{
 pub fn view(app: App, file: File, member: Option<(u32, String)>) -> View {
     let (progress, header) = (create_signal(None), create_signal(None::<Header>));
     let (member, name) = member.map_or((None, file.name()), |(number, name)| (Some(number), name));
-    let screen = waiting(app, name.clone(), *progress, (move || header.get_clone().as_ref().map(Header::card)).into());
+    let screen = waiting(app, name.clone(), *progress, (move || header.get_clone().as_ref().map(header_card)).into());
     let (worker, report, culprit) = (app.take_worker(), move |at| progress.set(Some(at)), name.clone());
     let open = async move {
         let api = match worker.establish(Peek { file: FileHandle(file.clone()), member }, report).await? {

@@ -5,7 +5,6 @@ use wasm_split_helpers::wasm_split;
 use web_ui::{
     app,
     later::Later,
-    navigator, panels,
     worker::{self, Registry, Result},
 };
 
@@ -29,8 +28,6 @@ pub fn start() {
 pub async fn answer(name: String, input: JsValue) {
     let mut registry = Registry::new(&name, input);
     worker::register(&mut registry);
-    navigator::register(&mut registry);
-    panels::register(&mut registry);
     Later::register(&mut registry).await;
     registry.reply().await;
 }

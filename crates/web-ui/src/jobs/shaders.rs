@@ -13,6 +13,7 @@ pub struct Disassemble {
 }
 
 impl Job for Disassemble {
+    const NAME: &str = "disassemble";
     type Answer = String;
 
     async fn run(self) -> Result<String> {

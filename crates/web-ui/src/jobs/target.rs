@@ -17,6 +17,7 @@ pub struct Develop {
 }
 
 impl Job for Develop {
+    const NAME: &str = "develop";
     /// With its format's name.
     type Answer = (Picture, String);
 

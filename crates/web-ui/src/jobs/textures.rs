@@ -1,8 +1,9 @@
 //! Jobs that decode and encode textures.
 
+use rdc_session::queries::textures::Pixels;
 use rdc_views::texture;
 
-use crate::{panels::textures::Pixels, prelude::*};
+use crate::prelude::*;
 
 pub fn register(registry: &mut Registry) {
     registry.job::<Decompress>().job::<EncodePng>();
@@ -12,6 +13,7 @@ pub fn register(registry: &mut Registry) {
 pub struct Decompress(pub Pixels);
 
 impl Job for Decompress {
+    const NAME: &str = "decompress";
     type Answer = Pixels;
 
     async fn run(self) -> Result<Pixels> {
@@ -23,6 +25,7 @@ impl Job for Decompress {
 pub struct EncodePng(pub Picture);
 
 impl Job for EncodePng {
+    const NAME: &str = "encode_png";
     type Answer = ByteBuf;
 
     async fn run(self) -> Result<ByteBuf> {

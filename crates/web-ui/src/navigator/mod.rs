@@ -1,17 +1,14 @@
 //! The pane that lists the frame: its events as a tree, or the file's chunks.
 
 mod calls;
-mod listing;
-mod rows;
 mod toolbar;
 
+use std::ops::Range;
+
+use rdc_session::queries::events::{Branch, Count, Fold, Listing, Locate, Located, Parent, Row, Rows, Show, Subject};
 use sycamore::web::tags::HtmlDiv;
 use web_sys::KeyboardEvent;
 
-use self::{
-    listing::{Count, Fold, Folds, Listing, Locate, Located, Neighbour, Parent, Show},
-    rows::{Row, Rows, Subject},
-};
 use crate::{panels::profiler, prelude::*};
 
 /// A column of the event tree that shows a measurement.
@@ -41,11 +38,6 @@ struct Navigator {
     chosen: Signal<Option<Subject>>,
 }
 
-pub fn register(registry: &mut Registry) {
-    registry.query::<Count>().query::<Rows>().query::<Locate>().query::<Parent>().query::<Neighbour>();
-    registry.query::<calls::Run>().query::<calls::Calls>();
-}
-
 pub fn view(session: Session) -> View {
     let number_width = move || {
         let extent = session.extent.get();
@@ -65,17 +57,23 @@ fn select(session: Session, subject: Subject, is_click: bool) {
     if is_click { session.go(change) } else { session.step(change) }
 }
 
+/// A provisional ID is the least that the event's ID can be.
+fn number(row: &Row) -> String {
+    let sign = if row.is_provisional { "≥" } else { "" };
+    row.number.map(|number| format!("{sign}{number}")).unwrap_or_default()
+}
+
 fn frame(session: Session) -> View {
-    let listing = create_signal(Listing { show: Show::Actions, search: String::new(), folds: Folds::default() });
+    let listing = create_signal(Listing::default());
     let progress = create_signal(None);
     let count = load(move || {
         session.extent.track();
         progress.set(None);
-        let (worker, query) = (session.worker(), Count(listing.get_clone()));
+        let (worker, query) = (session.worker(), Count { listing: listing.get_clone() });
         async move { worker.ask_with_progress(query, move |at| progress.set(Some(at))).await }
     });
     let list = List::new(move || count.get().map_or(0, |count| *count));
-    let rows = list.window(move |range| session.ask(Rows(listing.get_clone(), range)));
+    let rows = list.window(move |rows| session.ask(Rows { listing: listing.get_clone(), rows }));
     let navigator = Navigator { session, listing, list, rows, gap: create_signal(None), chosen: create_signal(None) };
     list.on_pick(move |row, is_click| navigator.choose(row, is_click));
     navigator.follow_selection();
@@ -113,16 +111,16 @@ impl Navigator {
                 .attr("role", "row")
                 .attr("data-kind", attribute(|row| Some(row.kind.clone())))
                 .attr("aria-level", attribute(|row| Some((row.depth + 1).to_string())))
-                .attr("aria-expanded", attribute(|row| Some(row.fold?.1.to_string())))
+                .attr("aria-expanded", attribute(|row| Some(row.branch?.is_open.to_string())))
                 .bool_attr("data-gap", move || self.gap.get() == Some(index))
                 .on(on::dblclick, move |_| {
-                    row.with(|row| row.as_ref()?.fold).into_iter().for_each(|(fold, _)| self.toggle(fold))
+                    row.with(|row| row.as_ref()?.branch).into_iter().for_each(|branch| self.toggle(branch.fold))
                 })
                 .children((
                     move || row.get_clone().map(|row| self.cells(row)),
                     move || {
-                        let events = row.with(|row| row.as_ref()?.events);
-                        columns.get_clone().iter().map(|column| counter_cell(column, events)).collect::<Vec<_>>()
+                        let events = row.with(|row| row.as_ref().map_or(0..0, |row| row.events.clone()));
+                        columns.get_clone().iter().map(|column| counter_cell(column, &events)).collect::<Vec<_>>()
                     },
                 ))
         };
@@ -131,11 +129,12 @@ impl Navigator {
     }
 
     fn cells(self, row: Row) -> View {
-        let Row { number, depth, fold, name, arguments, bookmark, .. } = row;
-        let toggle = move || fold.into_iter().for_each(|(fold, _)| self.toggle(fold));
+        let number = number(&row);
+        let Row { depth, branch, name, arguments, bookmark, .. } = row;
+        let toggle = move || branch.into_iter().for_each(|branch| self.toggle(branch.fold));
         let bookmark = bookmark.map(|note| View::from(txt("bookmark", "★").title(format!("Bookmark {note}"))));
         let cell = el("cell").attr("role", "gridcell").title(format!("{name} {arguments}")).children((
-            twisty(depth, fold.map(|(_, is_open)| is_open), toggle),
+            twisty(depth, branch.map(|branch| branch.is_open), toggle),
             txt("name", name),
             bookmark,
             txt("arguments", arguments),
@@ -149,11 +148,13 @@ impl Navigator {
 
     fn key(self, event: &KeyboardEvent) {
         let Some(cursor) = self.list.cursor.get() else { return };
-        match (event.key().as_str(), self.rows.get(cursor).and_then(|row| row.fold)) {
-            ("ArrowRight", Some((fold, false))) | ("ArrowLeft", Some((fold, true))) => self.toggle(fold),
+        match (event.key().as_str(), self.rows.get(cursor).and_then(|row| row.branch)) {
+            ("ArrowRight", Some(Branch { fold, is_open: false }))
+            | ("ArrowLeft", Some(Branch { fold, is_open: true })) => self.toggle(fold),
             ("ArrowRight", Some(_)) => self.list.pick(cursor + 1, false),
             ("ArrowLeft", _) => self.session.spawn(async move {
-                if let Ok(Some(parent)) = self.session.ask(Parent(self.listing.get_clone(), cursor)).await {
+                let parent = Parent { listing: self.listing.get_clone(), row: cursor };
+                if let Ok(Some(parent)) = self.session.ask(parent).await {
                     self.list.pick(parent, false);
                 }
             }),
@@ -171,7 +172,8 @@ impl Navigator {
         match self.rows.get(index) {
             Some(row) => take(row.subject),
             None => self.session.spawn(async move {
-                let rows = self.session.ask(Rows(self.listing.get_clone(), index..index + 1)).await.unwrap_or_default();
+                let query = Rows { listing: self.listing.get_clone(), rows: index..index + 1 };
+                let rows = self.session.ask(query).await.unwrap_or_default();
                 rows.first().filter(|_| self.list.cursor.get() == Some(index)).inspect(|row| take(row.subject));
             }),
         }
@@ -180,9 +182,7 @@ impl Navigator {
     /// Keeps the cursor on the selection, when either that or the rows change.
     fn follow_selection(self) {
         let session = self.session;
-        let subject = create_selector(move || {
-            session.place.with(|place| place.chunk.map_or(Subject::Event(place.eid), Subject::Chunk))
-        });
+        let subject = create_selector(move || session.place.get().subject());
         let filter = create_selector(move || self.listing.with(|listing| (listing.show, listing.search.clone())));
         // The list opens at its top, although the frame's end is selected.
         let revealed = create_signal((subject.get_untracked(), filter.get_clone_untracked()));
@@ -196,11 +196,11 @@ impl Navigator {
                     return Ok(());
                 }
                 let (cursor, gap) = match located.await? {
-                    Located::Under(_, fold) if revealed.with(|was| was.0 != subject) => {
+                    Located::Under { fold, .. } if revealed.with(|was| was.0 != subject) => {
                         self.toggle(fold);
                         return Ok(());
                     }
-                    Located::At(row) | Located::Under(row, _) => (Some(row), None),
+                    Located::At(row) | Located::Under { row, .. } => (Some(row), None),
                     Located::Before(row) => (None, Some(row)),
                     Located::Nowhere => (None, None),
                 };
@@ -218,9 +218,10 @@ impl Navigator {
     }
 }
 
-fn counter_cell(column: &CounterColumn, events: Option<(Eid, Eid)>) -> View {
+fn counter_cell(column: &CounterColumn, events: &Range<Eid>) -> View {
     let cell = el("cell number counter").attr("role", "gridcell");
-    match events.and_then(|(first, last)| (column.cell)(first, last)) {
+    let total = if events.is_empty() { None } else { (column.cell)(events.start, events.end - 1) };
+    match total {
         Some(CounterCell { text, share }) => {
             cell.css(move || format!("--bar: {}%", share * 100.0)).children(text).into()
         }

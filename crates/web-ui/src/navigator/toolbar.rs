@@ -1,9 +1,9 @@
 //! Search, filters, and ways to jump.
 
 use rdc_core::frame::Kind;
+use rdc_session::queries::events::{Folds, Listing, Neighbour, Show};
 use web_sys::KeyboardEvent;
 
-use super::listing::{Folds, Listing, Neighbour, Show};
 use crate::prelude::*;
 
 const TYPING_PAUSE_MS: i32 = 150;

@@ -1,4 +1,4 @@
-//! The tabs beside the event tree. Each is a module with a `view`, and a `register` for its queries.
+//! The tabs beside the event tree. Each is a module with a `view`.
 //!
 //! Only the panel in front exists. What should outlive it goes in [`Session::shared`].
 
@@ -43,14 +43,6 @@ macro_rules! panels {
                     },
                 }
             }
-        }
-
-        pub fn register(registry: &mut Registry) {
-            $($first_module::register(registry);)*
-        }
-
-        pub fn register_later(registry: &mut Registry) {
-            $($module::register(registry);)*
         }
 
         pub fn view_later(panel: Panel, session: Session) -> View {

@@ -115,6 +115,8 @@ impl Sidecar {
         let connection = Connection::open(&format!("{}/ws?token={token}", origin.replacen("http", "ws", 1))).await?;
         match connection.send(Command::Hello { version: rdc_protocol::VERSION }, &[]).last().await?.0 {
             Reply::Welcome { served, share_base, .. } => {
+                // Panels look at different events at once. Each cancels its own requests, by dropping their `Replies`.
+                connection.send(Command::SetSuperseding { enabled: false }, &[]).last().await?;
                 if self.share_base.with_untracked(|known| *known != share_base) {
                     self.share_base.set(share_base);
                 }

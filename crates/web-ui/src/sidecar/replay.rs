@@ -45,7 +45,7 @@ impl Replay {
     }
 
     pub(crate) fn attach(self, session: Session) {
-        if !matches!(session.extent.get_untracked().api, Api::Vulkan | Api::Gl) {
+        if !session.extent.get_untracked().can_replay() {
             return self.set(Status::Unsupported);
         }
         let key = create_signal(None);

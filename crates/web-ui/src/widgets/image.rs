@@ -1,5 +1,6 @@
 //! A picture that can be zoomed and dragged.
 
+pub use rdc_session::queries::textures::Picture;
 use wasm_bindgen::Clamped;
 use web_sys::{
     CanvasRenderingContext2d, Element, HtmlCanvasElement, ImageData, KeyboardEvent, MouseEvent, PointerEvent,
@@ -7,14 +8,6 @@ use web_sys::{
 };
 
 use crate::prelude::*;
-
-/// Eight bits a channel, top row first.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Picture {
-    pub width: u32,
-    pub height: u32,
-    pub rgba: ByteBuf,
-}
 
 /// Gives a canvas the picture's size and pixels.
 pub fn paint(canvas: &HtmlCanvasElement, picture: &Picture) {

@@ -1,15 +1,15 @@
 //! Work that is done off the page's thread, asked for and answered with plain types.
 
 mod ahead;
-mod indexes;
 mod open;
 mod remote;
 mod source;
 
-use std::{any::type_name, cell::Cell, fmt::Display, future::ready, ops::ControlFlow, pin::Pin};
+use std::{cell::Cell, fmt::Display, future::ready, ops::ControlFlow, pin::Pin};
 
-pub use open::{Index, Open, Peek, Peeked, Settle};
+pub use open::{Index, Peek, Peeked, Settle, with_session};
 use rdc_core::Progress;
+use rdc_session::Query;
 pub use remote::Remote;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use source::{CHANGED, FileHandle};
@@ -36,15 +36,11 @@ impl Failure {
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
-/// A question about the open capture. Bulk data should be a `ByteBuf`, which travels in one piece.
-pub trait Query: Serialize + DeserializeOwned + 'static {
-    type Answer: Serialize + DeserializeOwned + 'static;
-
-    fn answer(self, open: &Open) -> Result<Self::Answer>;
-}
-
-/// Work that needs nothing but its own fields.
+/// Work that is the page's own, unlike a [`Query`]: it opens a file, makes a download or runs a heavy decoder.
 pub trait Job: Serialize + DeserializeOwned + 'static {
+    /// Unlike a query's name, it has no dot.
+    const NAME: &str;
+
     type Answer: Serialize + DeserializeOwned + 'static;
 
     fn run(self) -> impl Future<Output = Result<Self::Answer>>;
@@ -71,22 +67,15 @@ impl<'a> Registry<'a> {
         Self { name, input, outcome: None }
     }
 
-    pub fn query<Q: Query>(&mut self) -> &mut Self {
-        if let Some(query) = self.request::<Q>() {
-            self.answer(query.and_then(|query| to_js(&query.answer(&*Open::current()?)?)));
-        }
-        self
-    }
-
     pub fn job<J: Job>(&mut self) -> &mut Self {
-        if let Some(job) = self.request::<J>() {
+        if let Some(job) = self.request::<J>(J::NAME) {
             self.outcome = Some(Box::pin(async { to_js(&job?.run().await?) }));
         }
         self
     }
 
-    fn request<T: DeserializeOwned>(&self) -> Option<Result<T>> {
-        (self.name == type_name::<T>()).then(|| from_js(self.input.clone()))
+    fn request<T: DeserializeOwned>(&self, name: &str) -> Option<Result<T>> {
+        (self.name == name).then(|| from_js(self.input.clone()))
     }
 
     pub fn has_answered(&self) -> bool {
@@ -106,8 +95,18 @@ impl<'a> Registry<'a> {
     }
 }
 
+impl rdc_session::Registry for Registry<'_> {
+    fn add<Q: Query>(&mut self) {
+        if let Some(query) = self.request::<Q>(Q::NAME) {
+            self.answer(with_session(|session| to_js(&session.ask(query?)?)));
+        }
+    }
+}
+
+/// What the capture's worker answers without the [later](crate::later) part of the page.
 pub fn register(registry: &mut Registry) {
     open::register(registry);
+    rdc_session::queries::register_basic(registry);
 }
 
 /// Tells the page how far the running query or job has come. The page cancels by ending the worker.

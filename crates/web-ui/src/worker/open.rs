@@ -1,98 +1,27 @@
-//! The capture that a worker holds.
+//! The session that a worker holds, and the jobs that open and settle it.
 
-use std::{any::Any, cell::RefCell, rc::Rc};
+use std::cell::RefCell;
 
-use rdc_core::{
-    Capture, Container,
-    frame::{Eid, Frame, Readbacks},
-    resources::Resources,
-};
-use rdc_views::{
-    archive::{self, Member},
-    events, extras,
-    outline::{self, Pass},
-    text,
-};
+use rdc_core::{Container, frame::Readbacks};
+use rdc_session::{Extent, Session, queries::overview::Header};
+use rdc_views::archive::{self, Member};
 use serde::{Deserialize, Serialize};
 
 use super::{FileHandle, Job, Registry, Result, ahead, report};
-use crate::{later::Later, panels::overview::Header, session::Extent};
+use crate::later::Later;
 
-/// A worker opens one capture and ends with it, so what is cached may borrow from the capture and the frame.
-pub struct Open {
-    pub capture: &'static Capture,
-    pub frame: &'static Frame,
-    /// What replay found to settle `frame`.
-    pub readbacks: Readbacks,
-    cache: RefCell<Vec<Rc<dyn Any>>>,
-}
+const NOT_OPEN: &str = "no capture is open";
 
 thread_local! {
-    static CURRENT: RefCell<Option<Rc<Open>>> = const { RefCell::new(None) };
+    /// A worker opens one capture, and ends with it.
+    static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
     /// Kept from `Peek` for `Index`, because unpacking an archive takes a pass over it. Each message makes a new `File`,
     /// and what is read ahead must be of the one that the container reads.
     static PEEKED: RefCell<Option<(Container, FileHandle)>> = const { RefCell::new(None) };
 }
 
-impl Open {
-    pub(super) fn current() -> Result<Rc<Self>> {
-        Ok(CURRENT.with_borrow(Clone::clone).ok_or("no capture is open")?)
-    }
-
-    /// The one value of type `T`, made when it is first wanted, and again after the frame has been settled.
-    pub fn cached<T: 'static>(&self, make: impl FnOnce() -> T) -> Rc<T> {
-        let found = self.cache.borrow().iter().find_map(|value| value.clone().downcast().ok());
-        found.unwrap_or_else(|| {
-            let value = Rc::new(make());
-            self.cache.borrow_mut().push(value.clone());
-            value
-        })
-    }
-
-    /// Every resource, under the name that the page shows for it.
-    pub fn resources(&self) -> Rc<Resources> {
-        self.cached(|| extras::named_resources(self.capture))
-    }
-
-    /// Those that stand in for markers in a frame that has none.
-    pub fn passes(&self) -> Rc<Vec<Pass>> {
-        self.cached(|| outline::passes(self.capture, self.frame, &self.resources()))
-    }
-
-    /// The one of [`passes`](Self::passes) that holds an event.
-    pub fn pass_at(&self, eid: Eid) -> Option<Pass> {
-        let passes = self.passes();
-        passes
-            .get(passes.partition_point(|pass| *pass.events.end() < eid))
-            .filter(|pass| pass.events.contains(&eid))
-            .cloned()
-    }
-
-    /// What a list calls an event: a D3D call goes without its interface, which would fill the column.
-    pub fn short_name(&self, eid: Eid) -> String {
-        let name = events::name(self.capture, self.frame, eid).unwrap_or_default();
-        let is_call = self.frame.action(eid).is_none_or(|action| action.label.is_none());
-        let method = name.split_once("::").filter(|(interface, _)| is_call && interface.starts_with("ID"));
-        text::printable(method.map_or(&name, |(_, method)| method)).to_string()
-    }
-
-    /// The text of an event's bookmark, if it has one.
-    pub fn bookmark(&self, eid: Eid) -> Option<String> {
-        let bookmarks = self.cached(|| extras::bookmarks(self.capture.container()).unwrap_or_default());
-        bookmarks.iter().find(|mark| mark.eid == eid).map(|mark| mark.text.clone())
-    }
-
-    fn install(capture: &'static Capture, readbacks: Readbacks) -> Extent {
-        let frame = Box::leak(Box::new(Frame::settle(capture, &readbacks)));
-        CURRENT.set(Some(Rc::new(Self { capture, frame, readbacks, cache: RefCell::default() })));
-        Extent {
-            last_eid: frame.last_eid(),
-            chunks: capture.chunk_count(),
-            api: capture.api(),
-            wants_readbacks: !frame.wanted().is_empty(),
-            is_settled: false,
-        }
-    }
+pub fn with_session<T>(read: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
+    SESSION.with_borrow(|session| read(session.as_ref().ok_or(NOT_OPEN)?))
 }
 
 pub(super) fn register(registry: &mut Registry) {
@@ -114,6 +43,7 @@ pub enum Peeked {
 }
 
 impl Job for Peek {
+    const NAME: &str = "peek";
     type Answer = Peeked;
 
     async fn run(self) -> Result<Peeked> {
@@ -135,6 +65,7 @@ pub struct Index {
 }
 
 impl Job for Index {
+    const NAME: &str = "index";
     type Answer = Extent;
 
     async fn run(self) -> Result<Extent> {
@@ -142,9 +73,12 @@ impl Job for Index {
             Some(peeked) => peeked,
             None => (archive::open(self.file.clone(), self.member, &mut report)?, self.file),
         };
-        let capture = ahead::index(container, file).await?;
+        let mut session = Session::new(ahead::index(container, file).await?);
+        session.on_progress(report);
         Later::prefetch();
-        Ok(Open::install(Box::leak(Box::new(capture)), Readbacks::new()))
+        let extent = session.extent();
+        SESSION.set(Some(session));
+        Ok(extent)
     }
 }
 
@@ -153,9 +87,14 @@ impl Job for Index {
 pub struct Settle(pub Readbacks);
 
 impl Job for Settle {
+    const NAME: &str = "settle";
     type Answer = Extent;
 
     async fn run(self) -> Result<Extent> {
-        Ok(Open::install(Open::current()?.capture, self.0))
+        SESSION.with_borrow_mut(|session| {
+            let session = session.as_mut().ok_or(NOT_OPEN)?;
+            session.settle(self.0);
+            Ok(session.extent())
+        })
     }
 }

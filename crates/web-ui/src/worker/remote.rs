@@ -1,8 +1,9 @@
-//! The page's end of a worker. Requests wait here and go one at a time, so that one which nobody wants any more is
-//! never sent.
+//! The page's end of a worker. Requests wait here and go one at a time.
+//!
+//! No request cancels another. A caller withdraws its own by dropping the future, as [`load`](crate::widgets::load)
+//! does when it asks anew, and a withdrawn request that is still waiting is never sent.
 
 use std::{
-    any::type_name,
     cell::RefCell,
     collections::VecDeque,
     rc::{Rc, Weak},
@@ -11,11 +12,12 @@ use std::{
 use futures_channel::oneshot;
 use js_sys::Array;
 use rdc_core::Progress;
+use rdc_session::Query;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker, WorkerOptions, WorkerType};
 
-use super::{Failure, Job, Message, Query, Result, from_js, to_js};
+use super::{Failure, Job, Message, Result, from_js, to_js};
 
 #[derive(Clone)]
 pub struct Remote(Rc<RefCell<State>>);
@@ -59,7 +61,7 @@ impl Remote {
     }
 
     pub async fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {
-        from_js(self.send(message(&query)?, None).await?)
+        from_js(self.send(message(Q::NAME, &query)?, None).await?)
     }
 
     /// `progress` is called for as long as the answer is awaited.
@@ -68,16 +70,20 @@ impl Remote {
         query: Q,
         progress: impl Fn(Progress) + 'static,
     ) -> Result<Q::Answer> {
-        from_js(self.send(message(&query)?, Some(Rc::new(progress))).await?)
+        from_js(self.send(message(Q::NAME, &query)?, Some(Rc::new(progress))).await?)
     }
 
     pub async fn run<J: Job>(&self, job: J) -> Result<J::Answer> {
-        from_js(self.send(message(&job)?, None).await?)
+        from_js(self.send(message(J::NAME, &job)?, None).await?)
+    }
+
+    pub async fn run_with_progress<J: Job>(&self, job: J, progress: impl Fn(Progress) + 'static) -> Result<J::Answer> {
+        from_js(self.send(message(J::NAME, &job)?, Some(Rc::new(progress))).await?)
     }
 
     /// Runs a job that changes the worker's state, and runs it again in any worker that replaces this one.
     pub async fn establish<J: Job>(&self, job: J, progress: impl Fn(Progress) + 'static) -> Result<J::Answer> {
-        let message = message(&job)?;
+        let message = message(J::NAME, &job)?;
         let answer = self.send(message.clone(), Some(Rc::new(progress))).await?;
         self.0.borrow_mut().history.push(message);
         from_js(answer)
@@ -163,8 +169,8 @@ impl Request {
     }
 }
 
-fn message<T: Serialize>(input: &T) -> Result<JsValue> {
-    Ok(Array::of2(&type_name::<T>().into(), &to_js(input)?).into())
+fn message(name: &str, input: &impl Serialize) -> Result<JsValue> {
+    Ok(Array::of2(&name.into(), &to_js(input)?).into())
 }
 
 fn spawn(module: &str, state: Weak<RefCell<State>>) -> std::result::Result<Running, JsValue> {

@@ -1,16 +1,14 @@
 //! The second capture and all that is found from it, which outlive the panel. Each step starts when the last has ended.
 
-use rdc_core::{
-    Capture, Progress,
-    frame::{Frame, Readbacks},
-};
+use rdc_core::{Capture, Progress, frame::Readbacks};
 use rdc_protocol::{
     Command, Reply,
     counters::{self, DEFAULT_REPEATS},
 };
+use rdc_session::queries::events;
 use rdc_views::{
     archive,
-    diff::{self, Comparison, CounterChange, Pictures, Steps},
+    diff::{Comparison, CounterChange, Pictures, Steps},
     profile::Profile,
 };
 use web_sys::File;
@@ -41,31 +39,38 @@ pub struct SecondReplay {
 
 /// Runs in a worker of its own, so that the open capture stays responsive and a comparison can be abandoned.
 #[derive(Serialize, Deserialize)]
-pub struct Compare([(FileHandle, Option<u32>, Readbacks); 2]);
-
-impl Job for Compare {
-    type Answer = Comparison;
-
-    async fn run(self) -> Result<Comparison> {
-        let [a, b] = self.0.map(|(file, member, readbacks)| {
-            let name = file.0.name();
-            let open = || -> Result<_> { Ok(Capture::index(archive::open(file, member, &mut report)?, &mut report)?) };
-            let capture = open().map_err(|Failure(cause)| format!("{name}: {cause}"))?;
-            Result::Ok((Frame::settle(&capture, &readbacks), capture))
-        });
-        let sides = [a?, b?];
-        Ok(diff::compare(sides.each_ref().map(|(frame, capture)| (capture, frame)), &mut report)?)
-    }
+pub struct Compare {
+    a: Side,
+    b: Side,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct ReadbacksSoFar;
+struct Side {
+    file: FileHandle,
+    member: Option<u32>,
+    readbacks: Readbacks,
+}
 
-impl Query for ReadbacksSoFar {
-    type Answer = Readbacks;
+impl Side {
+    fn open(self) -> Result<rdc_session::Session> {
+        let name = self.file.0.name();
+        let index = || -> Result<_> {
+            let container = archive::open(self.file, self.member, &mut report)?;
+            Ok(Capture::index(container, &mut report)?)
+        };
+        let capture = index().map_err(|Failure(cause)| format!("{name}: {cause}"))?;
+        let mut session = rdc_session::Session::new(capture);
+        session.settle(self.readbacks);
+        Ok(session)
+    }
+}
 
-    fn answer(self, open: &Open) -> Result<Readbacks> {
-        Ok(open.readbacks.clone())
+impl Job for Compare {
+    const NAME: &str = "compare";
+    type Answer = Comparison;
+
+    async fn run(self) -> Result<Comparison> {
+        Ok(self.a.open()?.compare(&self.b.open()?, &mut report)?)
     }
 }
 
@@ -118,11 +123,14 @@ async fn compare(
     readbacks: Readbacks,
     progress: Signal<Option<Progress>>,
 ) -> Result<Comparison> {
-    let first =
-        (FileHandle(session.file.get_clone_untracked()), session.member, session.worker().ask(ReadbacksSoFar).await?);
-    let job = Compare([first, (FileHandle(file), None, readbacks)]);
+    let a = Side {
+        file: FileHandle(session.file.get_clone_untracked()),
+        member: session.member,
+        readbacks: session.worker().ask(events::Readbacks).await?,
+    };
+    let job = Compare { a, b: Side { file: FileHandle(file), member: None, readbacks } };
     progress.set(None);
-    let mut comparison = Remote::start("page").establish(job, move |at| progress.set(Some(at))).await?;
+    let mut comparison = Remote::start("page").run_with_progress(job, move |at| progress.set(Some(at))).await?;
     for binaries in std::mem::take(&mut comparison.binaries) {
         let [a, b] = binaries.code.map(|code| jobs::run(Disassemble { code: code.into(), as_pseudocode: false }));
         if let (Ok(a), Ok(b)) = (a.await, b.await) {

@@ -7,12 +7,9 @@ mod replayed;
 use rdc_views::diff::{Diff, Place as Pair};
 use web_sys::File;
 
-use self::comparing::{Against, Compare, ReadbacksSoFar};
+use self::comparing::Against;
+pub use self::comparing::Compare;
 use crate::{app::file_button, prelude::*};
-
-pub fn register(registry: &mut Registry) {
-    registry.job::<Compare>().query::<ReadbacksSoFar>();
-}
 
 /// A file was dropped to be compared with the open capture. The page then shows this panel.
 pub fn compare_with(session: Session, file: File) {

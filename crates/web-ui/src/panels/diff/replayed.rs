@@ -45,7 +45,7 @@ fn pictures(session: Session, found: &Pictures) -> View {
 
 fn figure((title, picture): (&'static str, &texture::Picture)) -> View {
     let (canvas, whole) = (create_node_ref(), picture.clone());
-    let picture = Picture { width: picture.width, height: picture.height, rgba: picture.rgba.clone().into() };
+    let picture = Picture::from(picture.clone());
     on_mount(move || _ = canvas.try_get().map(|canvas| paint(canvas.unchecked_ref(), &picture)));
     let save =
         link("Save", move || _ = whole.to_png().map(|png| download(&format!("{}.png", title.to_lowercase()), &png)));

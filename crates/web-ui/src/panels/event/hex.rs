@@ -2,33 +2,20 @@
 
 use std::ops::Range;
 
-use rdc_core::Blob;
+use rdc_session::queries::{
+    call::{Bytes, Call, Excerpt},
+    events::Subject,
+};
 
-use super::{Call, Selection, extent};
 use crate::prelude::*;
 
 /// What a row takes beside its bytes, and for each byte, in pixels.
 const MARGIN_WIDTH: f64 = 100.0;
 const BYTE_WIDTH: f64 = 28.0;
 
-/// A range from the start of a chunk, as far as that goes.
-#[derive(Serialize, Deserialize)]
-pub struct Bytes(Selection, Range<u64>);
-
-impl Query for Bytes {
-    /// With their offset in the decompressed frame.
-    type Answer = (u64, ByteBuf);
-
-    fn answer(self, open: &Open) -> Result<Self::Answer> {
-        let chunk = self.0.find(open).map_or(0..0, |chunk| extent(&chunk));
-        let [offset, end] = [self.1.start, self.1.end].map(|edge| chunk.end.min(chunk.start + edge));
-        Ok((offset, open.capture.bytes(Blob { offset, size: end - offset })?.into()))
-    }
-}
-
 pub(super) fn view(
     session: Session,
-    selection: ReadSignal<Selection>,
+    subject: ReadSignal<Subject>,
     call: Loaded<Call>,
     marked: ReadSignal<Range<u64>>,
 ) -> View {
@@ -41,9 +28,10 @@ pub(super) fn view(
     let wanted = list.wanted();
     let rows = Window(load(move || {
         let (rows, width) = (wanted.get_clone(), width.get());
-        let answer = session.ask(Bytes(selection.get(), u64::from(rows.start) * width..u64::from(rows.end) * width));
+        let range = u64::from(rows.start) * width..u64::from(rows.end) * width;
+        let answer = session.ask(Bytes { subject: subject.get(), range });
         async move {
-            let (offset, bytes) = answer.await?;
+            let Excerpt { offset, bytes } = answer.await?;
             let lines = (offset..).step_by(width as usize).zip(bytes.chunks(width as usize).map(Vec::from));
             Ok((rows.start, lines.collect()))
         }

@@ -1,23 +1,12 @@
 //! What an event draws into, as replay leaves it.
 
 use rdc_protocol::{NoteKind, Subresource};
+use rdc_session::queries::resources::Names;
 
 use crate::{
     jobs::{self, target::Develop},
     prelude::*,
 };
-
-#[derive(Serialize, Deserialize)]
-pub struct Names(Vec<ResourceId>);
-
-impl Query for Names {
-    type Answer = Vec<String>;
-
-    fn answer(self, open: &Open) -> Result<Vec<String>> {
-        let resources = open.resources();
-        Ok(self.0.into_iter().map(|id| text::printable(&resources.name(id)).to_string()).collect())
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Slot {
@@ -78,7 +67,7 @@ async fn fetch(session: Session, eid: Eid, wanted: Slot) -> Result<Option<Shown>
     let Some(&(slot, of)) = all.iter().find(|(slot, _)| *slot == wanted).or(all.first()) else { return Ok(None) };
     let (texels, bytes) = session.replay.texture(eid, Some(of)).await?;
     let (picture, format) = jobs::run(Develop { texels, bytes: bytes.into() }).await?;
-    let name = session.ask(Names(vec![of.resource])).await?.concat();
+    let name = session.ask(Names { ids: vec![of.resource] }).await?.concat();
     let slots = all.into_iter().map(|(slot, _)| slot).collect();
     Ok(Some(Shown { eid, slots, slot, of, name, format, picture: Rc::new(picture) }))
 }

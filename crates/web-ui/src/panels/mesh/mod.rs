@@ -1,17 +1,14 @@
 //! The selected draw's vertices, or any buffer.
 
-pub mod buffers;
+mod provenance;
 mod records;
 mod rows;
 mod vertices;
 mod wireframe;
 
-use crate::prelude::*;
+use rdc_session::queries::mesh::Buffers;
 
-pub fn register(registry: &mut Registry) {
-    records::register(registry);
-    vertices::register(registry);
-}
+use crate::prelude::*;
 
 /// What the panel shows, which outlives it.
 #[derive(Clone, Copy)]
@@ -56,16 +53,16 @@ impl Chosen {
 
 pub fn view(session: Session) -> View {
     let chosen = Chosen::of(session);
-    session.query(|| records::ListBuffers).view(move |buffers| {
+    session.query(|| Buffers).view(move |buffers| {
         let known = buffers.clone();
         create_effect(on(session.resource, move || {
             let new = session.resource.get().filter(|&id| Some(id) != chosen.followed.get());
-            new.filter(|id| known.iter().any(|(buffer, _)| buffer == id)).inspect(|&id| chosen.set(id, "", 0));
+            new.filter(|id| known.iter().any(|buffer| buffer.id == *id)).inspect(|&id| chosen.set(id, "", 0));
         }));
         let is_buffer = create_selector(move || chosen.is_buffer.get());
         let modes = move || tabs(vec![(false, "Vertices".into()), (true, "Buffer".into())], chosen.is_buffer);
         View::from_dynamic(move || match is_buffer.get() {
-            true => untrack(|| records::view(session, modes(), buffers.to_vec())),
+            true => untrack(|| records::view(session, modes(), &buffers)),
             false => untrack(|| vertices::view(session, modes())),
         })
     })

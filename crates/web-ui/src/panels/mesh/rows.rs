@@ -2,25 +2,25 @@
 
 use std::ops::Range;
 
+use rdc_session::ReadsBuffers;
 use rdc_views::mesh::{Provenance, Table};
 
-use super::buffers::{At, ask_current, provenance_notice};
+use super::provenance::provenance_notice;
 use crate::prelude::*;
 
 /// `query` follows signals. `picked` is set to the cells of the row at the cursor.
-pub fn view<Q: Query<Answer = Table>, F: Fn(At, Range<u64>) -> Q + 'static>(
+pub fn view<Q: ReadsBuffers<Answer = Table>>(
     session: Session,
     label: &'static str,
-    query: impl Fn() -> F + 'static,
+    query: impl Fn(Range<u64>) -> Q + 'static,
     picked: Signal<Option<Vec<String>>>,
 ) -> View {
     let (length, columns) = (create_signal(0), create_signal(Vec::new()));
     let (list, provenance) = (List::new(move || length.get()), create_signal(Provenance::default()));
     let window = list.window(move |rows| {
         // The first answer tells how many rows there are.
-        let (query, rows) = (query(), u64::from(rows.start)..u64::from(rows.end.max(rows.start.saturating_add(1))));
-        let wanted = |table: &Table| table.provenance.wanted.clone();
-        let table = ask_current(session, session.eid.get(), move |at| query(at, rows.clone()), wanted);
+        let end = rows.end.max(rows.start.saturating_add(1));
+        let table = session.ask_current(query(rows.start.into()..end.into()));
         async move {
             let table = table.await?;
             batch(|| {

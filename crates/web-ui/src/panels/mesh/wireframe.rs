@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use rdc_views::mesh::Wireframe;
+use rdc_session::queries::mesh::Model;
 use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement, KeyboardEvent, PointerEvent, WheelEvent};
 
 use crate::prelude::*;
@@ -17,26 +17,6 @@ const EDGES_AT_REST: usize = 400_000;
 const REST_MILLISECONDS: i32 = 150;
 /// The time to stroke a path grows faster than its length.
 const EDGES_IN_A_PATH: usize = 256;
-
-/// A [`Wireframe`] as bytes, which leave the worker in one piece.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Model {
-    points: ByteBuf,
-    edges: ByteBuf,
-    indices: ByteBuf,
-    is_cut: bool,
-}
-
-impl Model {
-    pub fn new(of: &Wireframe) -> Self {
-        Self {
-            points: Vec::from_iter(of.points.as_flattened().iter().flat_map(|value| value.to_le_bytes())).into(),
-            edges: Vec::from_iter(of.edges.as_flattened().iter().flat_map(|end| end.to_le_bytes())).into(),
-            indices: Vec::from_iter(of.indices.iter().flat_map(|index| index.to_le_bytes())).into(),
-            is_cut: of.is_cut,
-        }
-    }
-}
 
 struct Shape {
     points: Vec<[f64; 3]>,

@@ -2,45 +2,11 @@
 //! chunk, which a large capture gets only on request.
 
 use rdc_core::{Progress, Severity};
-use rdc_views::{
-    extras::{self, DebugMessage},
-    findings,
-};
+use rdc_session::queries::overview::{Check, Checked, EventMessage};
+use rdc_views::findings;
 
 use super::rows;
-use crate::{prelude::*, worker::report};
-
-/// A capture within both is checked as it opens.
-const SMALL_CHUNKS: u32 = 100_000;
-const SMALL_BYTES: u64 = 128 << 20;
-
-#[derive(Serialize, Deserialize)]
-pub struct Check {
-    is_demanded: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Checked {
-    is_complete: bool,
-    findings: Vec<findings::Row>,
-    messages: Vec<(Eid, DebugMessage)>,
-}
-
-impl Query for Check {
-    type Answer = Checked;
-
-    fn answer(self, open: &Open) -> Result<Checked> {
-        let capture = open.capture;
-        let is_complete =
-            self.is_demanded || capture.chunk_count() <= SMALL_CHUNKS && capture.stream_size() <= SMALL_BYTES;
-        let (findings, messages) = match is_complete {
-            true => (capture.verify(&mut report)?, extras::frame_messages(capture, open.frame).collect()),
-            false => ([&capture.findings(), open.frame.findings()].concat(), Vec::new()),
-        };
-        let findings = findings.iter().map(|finding| findings::row(capture, finding)).collect();
-        Ok(Checked { is_complete, findings, messages })
-    }
-}
+use crate::prelude::*;
 
 #[derive(Clone, Copy)]
 pub struct Checks {
@@ -86,7 +52,7 @@ impl Checks {
                 (true, false) => View::new(),
                 (false, _) => self.offer(session),
             };
-            let message = |(eid, it): &(Eid, DebugMessage)| {
+            let message = |EventMessage { eid, message: it }: &EventMessage| {
                 vec![event_link(session, *eid, eid.to_string()), it.severity.clone().into(), it.text.clone().into()]
             };
             let messages = (!checked.messages.is_empty()).then(|| {

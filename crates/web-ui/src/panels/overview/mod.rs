@@ -5,67 +5,54 @@ mod extras;
 mod header;
 mod replay;
 
-use rdc_views::overview::{Counts, Inside};
+use rdc_session::queries::overview::{Describe, Overview};
+use rdc_views::overview::Counts;
 
-pub use self::{checks::Checks, header::Header};
+pub use self::{checks::Checks, header::card as header_card};
 use crate::{panels::event::target, prelude::*, sidecar::Status};
 
 /// Of one table. The command line lists them all.
 const MOST_ROWS: usize = 500;
 
-pub fn register(registry: &mut Registry) {
-    registry.query::<Describe>().query::<checks::Check>().query::<extras::Read>();
-}
-
-#[derive(Serialize, Deserialize)]
-struct Describe;
-
-impl Query for Describe {
-    type Answer = (Header, Inside);
-
-    fn answer(self, open: &Open) -> Result<Self::Answer> {
-        let inside = open.cached(|| Inside::of(open.capture, open.frame, &open.resources()));
-        Ok((Header::of(open.capture.container()), Inside::clone(&inside)))
-    }
-}
-
 pub fn view(session: Session) -> View {
     let described = session.query(|| Describe);
     let sections = (
-        described.view(|found| (tiles(found.1.counts), section("Capture", origin(&found.0, &found.1)))),
+        described.view(|found| (tiles(&found), section("Capture", origin(&found)))),
         replay::view(session),
         Checks::of(session).view(session),
         extras::view(session),
-        move || described.get().map(|found| section("Sections", found.0.sections())),
+        move || described.get().map(|found| section("Sections", header::sections(&found.header))),
     );
     let is_replayed = create_selector(move || session.replay.status.with(|status| matches!(status, Status::Ready(_))));
     let picture = move || match is_replayed.get() {
         true => untrack(|| target::view(session, create_selector(move || Some(session.eid.get())))),
-        false => described.view(|found| found.0.thumbnail()),
+        false => described.view(|found| header::thumbnail(&found.header)),
     };
     split("overview", Axis::Row, 0.52, el("scroll").children(sections), picture)
 }
 
-fn tiles(counts: Counts) -> View {
-    let Counts { events, draws, dispatches, clears, copies, regions, resources, chunks, .. } = counts;
-    let tile = |(name, count): (&'static str, u32)| -> View {
-        let figure = tags::strong().children(text::count(count.into()));
+fn tiles(overview: &Overview) -> View {
+    let Counts { events, draws, dispatches, clears, copies, regions, resources, chunks, .. } = overview.inside.counts;
+    let tile = |name: &'static str, sign: &str, count: u32| -> View {
+        let figure = tags::strong().children(format!("{sign}{}", text::count(count.into())));
         el(if count == 0 { "tile muted" } else { "tile" }).children((figure, txt("muted", name))).into()
     };
-    let tiles = [
-        ("Events", events),
-        ("Draws", draws),
-        ("Dispatches", dispatches),
-        ("Clears", clears),
-        ("Copies", copies),
-        ("Regions", regions),
-        ("Resources", resources),
-        ("Chunks", chunks),
+    let at_least = if overview.provisional_after.is_some() { "≥" } else { "" };
+    let tiles = vec![
+        tile("Events", at_least, events),
+        tile("Draws", at_least, draws),
+        tile("Dispatches", "", dispatches),
+        tile("Clears", "", clears),
+        tile("Copies", "", copies),
+        tile("Regions", "", regions),
+        tile("Resources", "", resources),
+        tile("Chunks", "", chunks),
     ];
-    el("tiles").children(Vec::from(tiles.map(tile))).into()
+    el("tiles").children(tiles).into()
 }
 
-fn origin(header: &Header, Inside { about, .. }: &Inside) -> View {
+fn origin(overview: &Overview) -> View {
+    let about = &overview.inside.about;
     let rows = [
         ("Program", about.program.clone()),
         ("Engine", about.engine.clone()),
@@ -75,7 +62,7 @@ fn origin(header: &Header, Inside { about, .. }: &Inside) -> View {
         ("Back buffer", about.back_buffer.map(|[width, height]| format!("{width} × {height}"))),
     ];
     let known = rows.into_iter().filter_map(|(name, value)| Some((name, text::printable(&value?).to_string().into())));
-    facts(header.facts().into_iter().chain(known))
+    facts(header::origin(&overview.header).into_iter().chain(known))
 }
 
 /// A plain table, for a few rows.

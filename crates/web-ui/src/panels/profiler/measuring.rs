@@ -39,9 +39,10 @@ impl Profiler {
                 focus: create_signal(GPU_DURATION.into()),
                 is_stale: create_signal(false),
             };
-            // Another device has other counters.
+            // Another device has other counters, and must not wait for a measurement on the last one.
             create_effect(move || {
                 session.replay.device.track();
+                profiler.is_measuring.set(false);
                 profiler.select.set([Settings::default().select, vec!["recorded".into()]].concat());
             });
             create_effect(move || {

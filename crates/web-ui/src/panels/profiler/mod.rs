@@ -18,8 +18,6 @@ use crate::prelude::*;
 /// How many passes and actions the summary lists.
 const TOP: usize = 5;
 
-pub fn register(_registry: &mut Registry) {}
-
 /// What has been measured so far.
 pub fn results(session: Session) -> ReadSignal<Option<Rc<Profile>>> {
     *Profiler::of(session).profile

@@ -1,26 +1,32 @@
 //! One resource: what it is, what made it, and the events that use it.
 
-use rdc_core::state::Use;
+use rdc_session::queries::{
+    Named,
+    resources::{Describe, Description, Held, LocateUse, UseListing, UseRow, Uses},
+};
 
-use super::worker::{Describe, Description, LocateUse, UseListing, Uses};
 use crate::prelude::*;
 
 pub fn view(session: Session, id: ResourceId) -> View {
-    let about = session.query(move || Describe(id)).view(move |description| about(session, &description));
+    let about = session.query(move || Describe { id }).view(move |description| about(session, &description));
     split("resource", Axis::Row, 0.42, el("scroll resource").children(about), uses(session, id))
 }
 
 fn about(session: Session, description: &Description) -> View {
-    let Description { row, creation: (call, arguments), parent, children, more_children, is_memory, viewer } =
+    let Description { row, created_by, creation_arguments, parent, children, more_children, is_memory, holds, .. } =
         description;
-    let linked = |(id, name): &(ResourceId, String)| resource_link(session, *id, name.clone());
+    let linked = |Named { id, name }: &Named| resource_link(session, *id, name.clone());
     let size = |bytes| format!("{} ({} bytes)", text::bytes(bytes), text::count(bytes)).into();
-    let creation = (chunk_link(session, row.chunk, call.clone()), txt("muted", format!(" {arguments}")));
+    let creation = (chunk_link(session, row.chunk, created_by.clone()), txt("muted", format!(" {creation_arguments}")));
     let more = (*more_children > 0).then(|| View::from(txt("muted", format!("and {more_children} more"))));
     let children = (!children.is_empty())
         .then(|| el("children").children((children.iter().map(linked).collect::<Vec<_>>(), more)));
-    let open = viewer.map(|(panel, id)| {
-        let label = if panel == Panel::Mesh { "Show its bytes".into() } else { format!("Show in {}", panel.title()) };
+    let open = holds.map(|held| {
+        let (label, panel, id) = match held {
+            Held::Texture(id) => ("Show in Textures", Panel::Textures, id),
+            Held::Buffer(id) => ("Show its bytes", Panel::Mesh, id),
+            Held::Shader(id) => ("Show in Shaders", Panel::Shaders, id),
+        };
         link(label, move || session.select_resource(id, panel)).class("open").into()
     });
     let known: [(_, Option<View>); 8] = [
@@ -39,21 +45,21 @@ fn about(session: Session, description: &Description) -> View {
 fn uses(session: Session, id: ResourceId) -> View {
     let writes_only = create_signal(false);
     let listing = move || UseListing { id, writes_only: writes_only.get() };
-    let located = session.query(move || LocateUse(listing(), session.eid.get()));
+    let located = session.query(move || LocateUse { listing: listing(), eid: session.eid.get() });
     let place = move || located.get().map(|place| *place).unwrap_or_default();
     let list = List::new(move || place().count);
-    let rows = list.window(move |range| session.ask(Uses(listing(), range)));
+    let rows = list.window(move |rows| session.ask(Uses { listing: listing(), rows }));
     let list = list.on_pick(move |index, is_click| {
-        let asked = session.ask(Uses(listing(), index..index + 1));
+        let asked = session.ask(Uses { listing: listing(), rows: index..index + 1 });
         session.spawn(async move {
-            let Some(eid) = asked.await.ok().and_then(|rows| Some(rows.first()?.0.eid)) else { return };
+            let Some(eid) = asked.await.ok().and_then(|rows| Some(rows.first()?.eid)) else { return };
             if is_click { session.select_event(eid) } else { session.step(|place| place.select(eid)) }
         });
     });
     create_effect(move || {
         let row = place().row;
         // An event can have several rows, and the cursor must be able to pass them.
-        let is_there = |cursor| untrack(|| rows.get(cursor).is_some_and(|it| it.0.eid == session.eid.get()));
+        let is_there = |cursor| untrack(|| rows.get(cursor).is_some_and(|it| it.eid == session.eid.get()));
         if !list.cursor.get_untracked().is_some_and(is_there) {
             list.cursor.set(row);
             row.inspect(|&row| list.reveal(row));
@@ -82,9 +88,11 @@ fn uses(session: Session, id: ResourceId) -> View {
         Column::text("Call", "minmax(80px, 3fr)"),
         Column::text("Under", "minmax(60px, 3fr)"),
     ];
-    let cells = move |(it, call, markers): (Use, String, String)| {
+    let cells = move |it: UseRow| {
+        let under = it.pass.unwrap_or_else(|| it.markers.join(" › "));
+        let under = txt("muted", text::printable(&under).to_string());
         let access = if it.role.is_write() { txt("warn", "write") } else { txt("", "read") };
-        vec![it.eid.to_string().into(), access.into(), it.role.name().into(), call.into(), txt("muted", markers).into()]
+        vec![it.eid.to_string().into(), access.into(), it.role.name().into(), it.short_name.into(), under.into()]
     };
     let table = table(list, "Uses", columns, None, move |index| rows.get(index).map(cells).unwrap_or_default());
     let is_unused = create_selector(move || located.get().is_some_and(|place| place.count == 0));

@@ -1,12 +1,13 @@
 //! The resources panel: a table of every object, above the totals or the details of the chosen one.
 
 mod details;
-mod worker;
 
+use rdc_session::queries::{
+    Order,
+    resources::{Column as Key, Listing, Locate, Rows, Totals},
+};
 use rdc_views::inventory::{Row, Total};
-pub use worker::register;
 
-use self::worker::{Listing, Locate, Rows, Totals};
 use crate::prelude::*;
 
 /// The user's choices, which outlive the panel.
@@ -28,6 +29,12 @@ fn columns() -> Vec<Column> {
     ]
 }
 
+fn order(sort: Sort) -> Order<Key> {
+    /// One for each of the `columns`.
+    const KEYS: [Key; 6] = [Key::Id, Key::Name, Key::Kind, Key::Format, Key::Shape, Key::Size];
+    Order { by: KEYS[sort.column], is_descending: sort.is_descending }
+}
+
 fn cells(row: Row) -> Vec<View> {
     let [format, shape, size] = [row.format, row.shape, row.bytes.map(text::bytes)].map(Option::unwrap_or_default);
     [row.id.to_string(), row.name, row.kind, format, shape, size].map(View::from).into()
@@ -39,13 +46,13 @@ pub fn view(session: Session) -> View {
         kind: create_signal(None),
         sort: create_signal(Sort { column: columns().len() - 1, is_descending: true }),
     });
-    let listing = move || Listing { filter: filter.get_clone(), kind: kind.get_clone(), sort: sort.get() };
-    let located = session.query(move || Locate(listing(), session.resource.get()));
-    let list = List::new(move || located.get().map_or(0, |located| located.0));
-    let rows = list.window(move |range| session.ask(Rows(listing(), range)));
+    let listing = move || Listing { filter: filter.get_clone(), kind: kind.get_clone(), order: order(sort.get()) };
+    let located = session.query(move || Locate { listing: listing(), id: session.resource.get() });
+    let list = List::new(move || located.get().map_or(0, |located| located.count));
+    let rows = list.window(move |rows| session.ask(Rows { listing: listing(), rows }));
     let list = list.on_pick(move |index, is_click| {
         // The row may be far from those that have been fetched.
-        let asked = session.ask(Rows(listing(), index..index + 1));
+        let asked = session.ask(Rows { listing: listing(), rows: index..index + 1 });
         session.spawn(async move {
             let Some(id) = asked.await.ok().and_then(|rows| Some(rows.first()?.id)) else { return };
             let select = |place: &mut Place| place.resource = Some(id);
@@ -53,12 +60,12 @@ pub fn view(session: Session) -> View {
         });
     });
     create_effect(move || {
-        let place = located.get().and_then(|located| located.1);
+        let place = located.get().and_then(|located| located.row);
         list.cursor.set(place);
         place.inspect(|&place| list.reveal(place));
     });
 
-    let totals = session.query(|| Totals);
+    let totals = session.query(Totals::default);
     let kinds = move || {
         let mut kinds: Vec<_> =
             totals.get()?.iter().map(|total| (Some(total.kind.clone()), total.kind.clone())).collect();

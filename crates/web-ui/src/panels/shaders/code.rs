@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use rdc_session::queries::shaders::Code;
 use rdc_views::shader::{Ink, Language, highlight};
 use web_sys::KeyboardEvent;
 
-use super::worker::Code;
 use crate::{
     jobs::{self, shaders::Disassemble},
     prelude::*,

@@ -1,11 +1,12 @@
 //! The constants of one stage at the selected event, as a tree.
 
-use rdc_views::shader::{Block, Constant, Stage};
-
-use super::{
-    super::mesh::{Chosen, buffers::ask_current},
-    worker::GetConstants,
+use rdc_session::{
+    At,
+    queries::shaders::{ConstantBlock, Constants},
 };
+use rdc_views::shader::{Constant, Stage};
+
+use super::super::mesh::Chosen;
 use crate::prelude::*;
 
 /// The values of an array or structure that are shown beside it while it is closed.
@@ -17,14 +18,12 @@ enum Node {
 }
 
 pub fn view(session: Session, stage: Stage, filter: Signal<String>) -> View {
-    let wanted =
-        |blocks: &Vec<(Block, _)>| blocks.iter().flat_map(|(block, _)| block.provenance.wanted.clone()).collect();
-    let blocks = load(move || ask_current(session, session.eid.get(), move |at| GetConstants(stage, at), wanted));
+    let blocks = load(move || session.ask_current(Constants { stage, at: At::event(session.eid.get()) }));
     blocks.view(move |blocks| {
         if blocks.is_empty() {
             return empty("This shader reads no constants.");
         }
-        let caveats = blocks.iter().flat_map(|(block, _)| {
+        let caveats = blocks.iter().flat_map(|ConstantBlock { block, .. }| {
             block.caveats.iter().map(|caveat| notice((tags::b().children(format!("{}: ", block.name)), caveat.clone())))
         });
         let caveats = el("caveats").children(caveats.collect::<Vec<_>>());
@@ -32,9 +31,9 @@ pub fn view(session: Session, stage: Stage, filter: Signal<String>) -> View {
     })
 }
 
-fn listing(session: Session, blocks: Rc<Vec<(Block, String)>>, filter: &str) -> View {
+fn listing(session: Session, blocks: Rc<Vec<ConstantBlock>>, filter: &str) -> View {
     let mut nodes = Vec::new();
-    for (index, (block, _)) in blocks.iter().enumerate() {
+    for (index, ConstantBlock { block, .. }) in blocks.iter().enumerate() {
         nodes.push((0, Node::Block(index)));
         if filter.is_empty() {
             block.constants.iter().for_each(|constant| add(&mut nodes, constant.name.clone(), constant, 1));
@@ -84,7 +83,7 @@ fn preview(constant: &Constant) -> String {
     shown.chain((constant.members.len() > PREVIEWED).then(|| "…".into())).collect::<Vec<_>>().join(", ")
 }
 
-fn heading(session: Session, (block, buffer_name): &(Block, String)) -> View {
+fn heading(session: Session, ConstantBlock { block, buffer_name }: &ConstantBlock) -> View {
     let buffer = block.buffer.map(|(id, offset)| {
         let label = if offset == 0 { buffer_name.clone() } else { format!("{buffer_name} + {offset}") };
         View::from(link(label, move || Chosen::of(session).show(id, "vec4", offset)))

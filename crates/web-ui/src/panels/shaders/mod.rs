@@ -3,12 +3,10 @@
 mod code;
 mod constants;
 mod reflection;
-mod worker;
 
+use rdc_session::queries::shaders::{self, Key, ListBound, Listed, ReadCode, Reflect};
 use rdc_views::shader::Stage;
 
-pub use self::worker::register;
-use self::worker::{GetCode, Key, ListBound, ListShaders, Reflect};
 use crate::prelude::*;
 
 /// What the panel shows, which outlives it.
@@ -40,22 +38,22 @@ impl Chosen {
 }
 
 pub fn view(session: Session) -> View {
-    session.query(|| ListShaders).view(move |all| match all.is_empty() {
+    session.query(|| shaders::List).view(move |all| match all.is_empty() {
         true => empty("The capture has no shaders."),
         false => browser(session, all),
     })
 }
 
-fn browser(session: Session, all: Rc<Vec<(Key, String)>>) -> View {
+fn browser(session: Session, all: Rc<Vec<Listed>>) -> View {
     let (chosen, known) = (Chosen::of(session), all.clone());
     create_effect(on(session.resource, move || {
         let resource = session.resource.get();
         if chosen.followed.replace(resource) != resource {
-            let of_resource = known.iter().map(|&(key, _)| key).filter(|key| Some(key.resource) == resource);
+            let of_resource = known.iter().map(|listed| listed.key).filter(|key| Some(key.resource) == resource);
             chosen.pinned.set(of_resource.min_by_key(|key| key.stage != Some(chosen.stage.get())));
         }
     }));
-    let listed = session.query(move || ListBound(session.eid.get()));
+    let listed = session.query(move || ListBound { eid: session.eid.get() });
     let bound = create_selector(move || listed.get().unwrap_or_default());
     let shown = create_selector(move || {
         let (bound, pinned) = (bound.get_clone(), chosen.pinned.get());
@@ -74,7 +72,7 @@ fn browser(session: Session, all: Rc<Vec<(Key, String)>>) -> View {
         };
         bound.get_clone().iter().filter_map(|key| key.stage).map(tab).collect::<Vec<_>>()
     };
-    let others = all.iter().map(|(key, name)| (Some(*key), name.clone()));
+    let others = all.iter().map(|listed| (Some(listed.key), listed.title.clone()));
     let options = [(None, "The event's shaders".to_owned())].into_iter().chain(others).collect();
     let toolbar = el("toolbar").children((
         el("segments stages").attr("role", "tablist").children(stages),
@@ -89,13 +87,13 @@ fn browser(session: Session, all: Rc<Vec<(Key, String)>>) -> View {
 
 /// `running` is the shader's stage, if it is bound at the event.
 fn panes(session: Session, chosen: Chosen, key: Key, running: ReadSignal<Option<Stage>>) -> View {
-    let code = session.query(move || GetCode(key)).view(move |code| code::view(session, code));
+    let code = session.query(move || ReadCode { key }).view(move |code| code::view(session, code));
     let filter =
         move || (!chosen.shows_reflection.get()).then(|| View::from(search_box("Filter", chosen.filter).class("grow")));
     let sides = tabs(vec![(false, "Constants".into()), (true, "Reflection".into())], chosen.shows_reflection);
     let side = move || match (chosen.shows_reflection.get(), running.get()) {
         (true, _) => untrack(|| {
-            let declared = session.query(move || Reflect(key, session.eid.get()));
+            let declared = session.query(move || Reflect { key, eid: session.eid.get() });
             declared.view(move |declared| reflection::view(session, key.resource, &declared))
         }),
         (false, Some(stage)) => untrack(|| constants::view(session, stage, chosen.filter)),

@@ -1,11 +1,9 @@
 //! What a shader declares, and what is bound to each declaration.
 
+use rdc_session::queries::shaders::{Bound, Declaration, Declared, Member, RecordLayout};
 use rdc_views::shader::Parameter;
 
-use super::{
-    super::mesh::Chosen,
-    worker::{Bound, Declaration, Declared},
-};
+use super::super::mesh::Chosen;
 use crate::prelude::*;
 
 /// Of a longer table, only so many rows are made.
@@ -13,14 +11,15 @@ const ROWS: usize = 2000;
 
 pub fn view(session: Session, resource: ResourceId, declared: &Declared) -> View {
     let own = ("Shader".to_owned(), resource_link(session, resource, declared.name.clone()));
-    let about = declared.facts.iter().map(|(title, fact)| (title.clone(), fact.clone().into()));
+    let about = declared.facts.iter().map(|fact| (fact.title.clone(), fact.value.clone().into()));
     let resource = |it: &Declaration| {
         let bound: Vec<_> = it.bound.iter().map(|bound| tags::div().children(link_to(session, bound)).into()).collect();
         let name = (it.name.clone(), (!it.is_used).then(|| View::from(txt("badge", "unused"))));
         vec![name.into(), it.type_name.clone().into(), it.slot.clone().into(), bound.into()]
     };
     let members = |it: &Declaration| {
-        let rows = it.members.iter().cloned().map(|(name, of, place)| [name, of, place].map(View::from).into());
+        let cells = |Member { name, type_name, place }: &Member| [name, type_name, place].map(|it| it.clone().into());
+        let rows = it.members.iter().map(|member| cells(member).into());
         grid((txt("block-name", it.name.clone()), " members"), &["Name", "Type", "Place"], rows)
     };
     let parts = (
@@ -35,12 +34,13 @@ pub fn view(session: Session, resource: ResourceId, declared: &Declared) -> View
 }
 
 fn link_to(session: Session, bound: &Bound) -> View {
-    let (resource, table) = (bound.resource, bound.table.clone());
-    let follow = move || match &table {
-        Some((layout, offset)) => Chosen::of(session).show(resource, layout, *offset),
+    let resource = bound.resource.id;
+    let records = bound.records.clone();
+    let follow = move || match &records {
+        Some(RecordLayout { layout, offset }) => Chosen::of(session).show(resource, layout, *offset),
         None => session.select_resource(resource, Panel::Textures),
     };
-    link(bound.name.clone(), follow).into()
+    link(bound.resource.name.clone(), follow).into()
 }
 
 fn parameters(title: &'static str, parameters: &[Parameter]) -> View {

@@ -1,10 +1,8 @@
 //! The sender's panel: the choices, the link, and exactly what it holds.
 
 use rdc_protocol::Command;
-use rdc_views::{
-    profile::Profile,
-    share::{self, Base, Form, Selection, Summary},
-};
+use rdc_session::queries::share::{Destination, MakeLink, MakeReport, Omit, ShareLink, Summarise};
+use rdc_views::share::{self, Base, Form};
 
 use super::summary;
 use crate::{panels::profiler, prelude::*, sidecar::Link};
@@ -17,65 +15,6 @@ pub struct Choices {
     base: Signal<String>,
     /// The panel that the sender came from.
     view: Signal<Panel>,
-}
-
-/// What to put in a summary.
-#[derive(Serialize, Deserialize)]
-struct Wanted {
-    eid: Eid,
-    view: String,
-    has_names: bool,
-    has_thumbnail: bool,
-    profile: Option<Rc<Profile>>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct MakeLink {
-    wanted: Wanted,
-    base: String,
-    form: Form,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Made {
-    link: String,
-    held: Summary,
-    markdown: String,
-    is_loopback: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct MakeReport(Wanted);
-
-impl Wanted {
-    fn summary(self, open: &Open) -> Summary {
-        let (capture, frame) = (open.capture, open.frame);
-        let whole = open.cached(|| Summary::of(capture, frame, &open.contents(), &open.library().shaders));
-        let mut summary = Summary::clone(&whole);
-        summary.selection = Selection::of(capture, frame, self.eid, &self.view);
-        self.profile.inspect(|profile| summary.add_counters(profile));
-        let summary = if self.has_names { summary } else { summary.without_names() };
-        if self.has_thumbnail { summary } else { summary.without_thumbnail() }
-    }
-}
-
-impl Query for MakeLink {
-    type Answer = Made;
-
-    fn answer(self, open: &Open) -> Result<Made> {
-        let (base, summary) = (self.base.parse::<Base>()?, self.wanted.summary(open));
-        let (link, held) = summary.link(&base, self.form);
-        let markdown = held.markdown(Some(&summary.link(&base, Form::Short).0));
-        Ok(Made { link, held, markdown, is_loopback: base.is_loopback() })
-    }
-}
-
-impl Query for MakeReport {
-    type Answer = String;
-
-    fn answer(self, open: &Open) -> Result<String> {
-        Ok(self.0.summary(open).for_report().report())
-    }
 }
 
 impl Choices {
@@ -98,13 +37,13 @@ impl Choices {
         })
     }
 
-    fn wanted(self, session: Session) -> Wanted {
-        Wanted {
-            eid: session.eid.get(),
-            view: self.view.get().title().to_lowercase(),
-            has_names: self.has_names.get(),
-            has_thumbnail: self.has_thumbnail.get(),
-            profile: profiler::results(session).get_clone(),
+    fn summary(self, session: Session) -> Summarise {
+        let destination = Destination { eid: session.eid.get(), view: self.view.get().title().to_lowercase() };
+        let has_events = session.extent.get().last_eid > 0;
+        Summarise {
+            destination: has_events.then_some(destination),
+            omit: Omit { names: !self.has_names.get(), thumbnail: !self.has_thumbnail.get() },
+            profile: profiler::results(session).get_clone().as_deref().cloned(),
         }
     }
 }
@@ -119,7 +58,7 @@ fn default_base(stored: Option<String>) -> String {
 pub fn view(session: Session) -> View {
     let (choices, status) = (Choices::of(session), create_signal(Ok("")));
     let made = session.query(move || MakeLink {
-        wanted: choices.wanted(session),
+        summary: choices.summary(session),
         base: choices.base.get_clone(),
         form: choices.form.get(),
     });
@@ -127,7 +66,7 @@ pub fn view(session: Session) -> View {
         made.outcome.track();
         status.set(Ok(""));
     });
-    let copy = move |part: fn(&Made) -> &str, done| {
+    let copy = move |part: fn(&ShareLink) -> &str, done| {
         move || {
             _ = made
                 .get()
@@ -135,7 +74,7 @@ pub fn view(session: Session) -> View {
         }
     };
     let save = move || {
-        let report = session.ask(MakeReport(choices.wanted(session)));
+        let report = session.ask(MakeReport { summary: choices.summary(session) });
         let name = format!("{}.rdscope.json", session.file.with(|file| file.name()).trim_end_matches(".rdc"));
         spawn_local_scoped(async move {
             status.set(report.await.map(|text| download(&name, text.as_bytes())).map(|()| ""))
@@ -150,7 +89,7 @@ pub fn view(session: Session) -> View {
         checkbox("Thumbnail in long links and reports", choices.has_thumbnail),
         el("grow"),
         tags::span().class("good").attr("role", "status").children(move || status.get_clone().unwrap_or_default()),
-        button("Copy link", copy(|made| &made.link, "Link copied")).class("primary").disabled(is_stale),
+        button("Copy link", copy(|made| &made.url, "Link copied")).class("primary").disabled(is_stale),
         button("Copy Markdown", copy(|made| &made.markdown, "Markdown copied")).disabled(is_stale),
         button("Save report", save),
     ));
@@ -176,13 +115,13 @@ fn base_bar(session: Session, base: Signal<String>, status: Signal<Result<&'stat
     el("toolbar").children((txt("muted", "Opens the page at"), input.attr("spellcheck", "false"), store)).into()
 }
 
-fn preview(made: &Made) -> View {
+fn preview(made: &ShareLink) -> View {
     let length = format!(
         "{} characters. Nothing is uploaded: the link itself holds all that is shown below, and no more.",
-        text::count(made.link.len() as u64)
+        text::count(made.url.len() as u64)
     );
     let link = tags::textarea().class("mono").attr("aria-label", "Link").attr("rows", "3").bool_attr("readonly", true);
-    let link = el("link").children((link.children(made.link.clone()), txt("muted", length)));
+    let link = el("link").children((link.children(made.url.clone()), txt("muted", length)));
     let warning = made.is_loopback.then(|| notice(share::LOOPBACK_WARNING));
-    (warning, link, summary::view(Rc::new(made.held.clone()))).into()
+    (warning, made.caveat().map(notice), link, summary::view(Rc::new(made.held.clone()))).into()
 }

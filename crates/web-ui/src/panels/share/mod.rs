@@ -8,12 +8,8 @@ mod summary;
 pub use offers::{Offer, open_link, open_report};
 pub use received::{opened, receive};
 
-use self::making::{Choices, MakeLink, MakeReport};
+use self::making::Choices;
 use crate::prelude::*;
-
-pub fn register(registry: &mut Registry) {
-    registry.query::<MakeLink>().query::<MakeReport>().query::<received::Fingerprint>();
-}
 
 pub fn view(session: Session) -> View {
     making::view(session)

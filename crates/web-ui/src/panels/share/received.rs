@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use rdc_session::queries::share::Fingerprint;
 use rdc_views::share::{self, Selection, Summary};
 
 use super::{Offer, summary};
@@ -18,17 +19,6 @@ thread_local! {
 /// The warning that the open capture is not the one that was shared. As a function, its code can come later.
 #[derive(Clone, Copy)]
 struct Mismatch(Signal<Option<Rc<dyn Fn() -> View>>>);
-
-#[derive(Serialize, Deserialize)]
-pub struct Fingerprint;
-
-impl Query for Fingerprint {
-    type Answer = String;
-
-    fn answer(self, open: &Open) -> Result<String> {
-        Ok(share::fingerprint(open.capture))
-    }
-}
 
 /// Called once for each capture, when it has opened.
 pub fn opened(session: Session) {

@@ -1,15 +1,12 @@
 //! The state panel: the pipeline at the selected event, with what changed and which call set each value.
 
-use rdc_views::pipeline::{Report, Row, Section, Sources};
+use rdc_session::queries::state::{Pipeline, Prepare};
+use rdc_views::pipeline::{Report, Row, Section};
 
 use crate::prelude::*;
 
 /// These have long rows, and take the panel's whole width.
 const WIDE: [&str; 6] = ["Shaders", "Targets", "Vertex input", "Resources", "Samplers", "Stream output"];
-
-pub fn register(registry: &mut Registry) {
-    registry.query::<GetState>().query::<Prepare>();
-}
 
 /// Walks the frame while the user looks at other things, so that no selection has to. Each step is short, and other
 /// questions go between them.
@@ -17,35 +14,9 @@ pub fn prepare(session: Session) {
     const STEP_EVENTS: usize = 8192;
     session.spawn(async move {
         for eid in (1..session.extent.get_untracked().last_eid).step_by(STEP_EVENTS) {
-            _ = session.worker().ask(Prepare(eid)).await;
+            _ = session.worker().ask(Prepare { eid }).await;
         }
     });
-}
-
-#[derive(Serialize, Deserialize)]
-struct Prepare(Eid);
-
-impl Query for Prepare {
-    type Answer = ();
-
-    fn answer(self, open: &Open) -> Result<()> {
-        _ = (open.contents(), open.library(), open.state(self.0));
-        Ok(())
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct GetState(Eid);
-
-impl Query for GetState {
-    type Answer = Option<Report>;
-
-    fn answer(self, open: &Open) -> Result<Option<Report>> {
-        let Open { capture, frame, .. } = *open;
-        let (contents, library) = (open.contents(), open.library());
-        let sources = Sources { capture, frame, resources: &open.resources(), contents: &contents, library: &library };
-        Ok(sources.report(&mut open.states().borrow_mut(), self.0))
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -71,7 +42,7 @@ pub fn view(session: Session) -> View {
         with_unused: remembered("state-unused", false),
         search: create_signal(String::new()),
     });
-    let report = session.query(move || GetState(session.eid.get()));
+    let report = session.query(move || Pipeline { eid: session.eid.get() });
     let compared = move || {
         let eid = report.get().and_then(|report| (*report).as_ref()?.compared_with);
         eid.map_or_else(View::new, |eid| {

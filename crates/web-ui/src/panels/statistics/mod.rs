@@ -1,90 +1,37 @@
 //! The statistics panel: the frame's totals, and the same by marker and by call.
 
-use rdc_views::analysis::{Region, Statistics, Totals};
+use rdc_session::queries::{
+    Order,
+    statistics::{Amount, CallCount, Figure, RegionRow, Regions, Summary, Totals},
+};
 
 use crate::prelude::*;
 
-/// A column of the table of markers: its title, its figure, and how that is written.
-type Figure = (&'static str, fn(&Totals) -> u64, fn(u64) -> String);
+/// A column of the table of markers.
+struct FigureColumn {
+    title: &'static str,
+    figure: Figure,
+    format: fn(u64) -> String,
+}
 
-const FIGURES: [Figure; 7] = [
-    ("Calls", |it| it.calls, text::count),
-    ("Draws", |it| it.draws, text::count),
-    ("Dispatches", |it| it.dispatches, text::count),
-    ("Primitives", |it| it.primitives, text::count),
-    ("Changes", |it| it.changes.total(), text::count),
-    ("Uploads", |it| it.upload_bytes, text::bytes),
-    ("Memory", |it| it.memory_bytes, text::bytes),
+/// They follow the column of names.
+const FIGURES: [FigureColumn; 7] = [
+    FigureColumn { title: "Calls", figure: Figure::Calls, format: text::count },
+    FigureColumn { title: "Draws", figure: Figure::Draws, format: text::count },
+    FigureColumn { title: "Dispatches", figure: Figure::Dispatches, format: text::count },
+    FigureColumn { title: "Primitives", figure: Figure::Primitives, format: text::count },
+    FigureColumn { title: "Changes", figure: Figure::Changes, format: text::count },
+    FigureColumn { title: "Uploads", figure: Figure::UploadBytes, format: text::bytes },
+    FigureColumn { title: "Memory", figure: Figure::MemoryBytes, format: text::bytes },
 ];
 
-pub fn register(registry: &mut Registry) {
-    registry.query::<GetTotals>().query::<GetRegions>();
-}
-
-fn statistics(open: &Open) -> Rc<Statistics> {
-    open.cached(|| Statistics::of(open.capture, open.frame, &open.contents(), &open.library(), &open.passes()))
-}
-
-#[derive(Serialize, Deserialize)]
-struct GetTotals;
-
-#[derive(Serialize, Deserialize)]
-struct Summary {
-    totals: Totals,
-    regions: u32,
-    are_passes: bool,
-    calls: Vec<(String, u64)>,
-    /// How many the capture holds, and their bytes.
-    textures: (u64, u64),
-    buffers: (u64, u64),
-}
-
-impl Query for GetTotals {
-    type Answer = Summary;
-
-    fn answer(self, open: &Open) -> Result<Summary> {
-        let (statistics, contents) = (statistics(open), open.contents());
-        let add = |(count, bytes): (u64, u64), size: u64| (count + 1, bytes.saturating_add(size));
-        Ok(Summary {
-            totals: statistics.frame,
-            regions: statistics.regions.len() as u32,
-            are_passes: !open.passes().is_empty(),
-            calls: statistics.calls.clone(),
-            textures: contents.textures().map(|it| it.bytes().unwrap_or(0)).fold((0, 0), add),
-            buffers: contents.buffers().map(|it| it.size).fold((0, 0), add),
-        })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct GetRegions {
-    sort: Sort,
-    rows: std::ops::Range<u32>,
-}
-
-impl Query for GetRegions {
-    type Answer = Vec<(Region, String)>;
-
-    fn answer(self, open: &Open) -> Result<Self::Answer> {
-        let statistics = statistics(open);
-        let mut regions: Vec<_> = statistics.regions.iter().collect();
-        if let Some((_, figure, _)) = self.sort.column.checked_sub(1).and_then(|column| FIGURES.get(column)) {
-            regions.sort_by_key(|region| figure(&region.totals));
-        }
-        if self.sort.is_descending {
-            regions.reverse();
-        }
-        let name = |region: &Region| {
-            open.pass_at(region.eid)
-                .map_or_else(|| open.short_name(region.eid), |pass| format!("{}   {}", pass.name, pass.targets))
-        };
-        let shown = regions.into_iter().skip(self.rows.start as usize).take(self.rows.len());
-        Ok(shown.map(|region| (*region, text::printable(&name(region)).to_string())).collect())
-    }
+fn order(sort: Sort) -> Order<Option<Figure>> {
+    let column = sort.column.checked_sub(1).map(|index| &FIGURES[index]);
+    Order { by: column.map(|column| column.figure), is_descending: sort.is_descending }
 }
 
 pub fn view(session: Session) -> View {
-    session.query(|| GetTotals).view(move |summary| {
+    session.query(|| Totals).view(move |summary| {
         let by_marker = session.shared(|| ByMarker(create_signal(summary.regions > 0))).0;
         let by = if summary.are_passes { "By pass" } else { "By marker" };
         let choices = tabs(vec![(true, by.into()), (false, "By call".into())], by_marker);
@@ -104,7 +51,8 @@ fn totals(summary: &Summary) -> View {
     let it = &summary.totals;
     let counts =
         |all: &[(&'static str, u64)]| facts(all.iter().map(|&(name, count)| (name, text::count(count).into())));
-    let sized = |name, (count, bytes)| (format!("{name} ({})", text::count(count)), View::from(text::bytes(bytes)));
+    let sized =
+        |name, Amount { count, bytes }| (format!("{name} ({})", text::count(count)), View::from(text::bytes(bytes)));
     let work = [
         ("Calls", it.calls),
         ("Draws", it.draws),
@@ -118,7 +66,7 @@ fn totals(summary: &Summary) -> View {
         sized("Textures", summary.textures),
         sized("Buffers", summary.buffers),
         ("Used by the frame".into(), text::bytes(it.memory_bytes).into()),
-        sized("Uploads", (it.uploads, it.upload_bytes)),
+        sized("Uploads", Amount { count: it.uploads, bytes: it.upload_bytes }),
     ]);
     let sections = (
         section("Work", counts(&work)),
@@ -136,18 +84,18 @@ fn regions(session: Session, summary: &Summary) -> View {
     }
     let sort = create_signal(Sort { column: 0, is_descending: false });
     let list = List::new(move || count);
-    let window = list.window(move |rows| session.ask(GetRegions { sort: sort.get(), rows }));
+    let window = list.window(move |rows| session.ask(Regions { order: order(sort.get()), rows }));
     let list = list.on_pick(move |index, _| {
-        if let Some((region, _)) = untrack(|| window.get(index)) {
+        if let Some(RegionRow { region, .. }) = untrack(|| window.get(index)) {
             session.step(|place| place.select(region.eid));
         }
     });
-    let figures = FIGURES.iter().map(|(title, ..)| Column::number(*title, "88px"));
+    let figures = FIGURES.iter().map(|column| Column::number(column.title, "88px"));
     let columns = [Column::text(title, "minmax(160px, 1fr)")].into_iter().chain(figures).collect();
     let cells = move |index| {
-        let Some((region, name)) = window.get(index) else { return Vec::new() };
+        let Some(RegionRow { region, name }) = window.get(index) else { return Vec::new() };
         let depth = if sort.get().column == 0 { region.depth } else { 0 };
-        let figures = FIGURES.iter().map(|(_, figure, write)| write(figure(&region.totals)).into());
+        let figures = FIGURES.iter().map(|column| (column.format)(column.figure.of(&region.totals)).into());
         [View::from((twisty(depth, None, || ()), name))].into_iter().chain(figures).collect()
     };
     table(list, "Markers", columns, Some(sort), cells).into()
@@ -161,7 +109,7 @@ fn calls(summary: Rc<Summary>) -> View {
         Column::number("Share", "88px"),
     ];
     let cells = move |index: u32| {
-        let Some((name, count)) = summary.calls.get(index as usize) else { return Vec::new() };
+        let Some(CallCount { name, count }) = summary.calls.get(index as usize) else { return Vec::new() };
         let share = 100.0 * *count as f64 / summary.totals.calls as f64;
         vec![name.clone().into(), text::count(*count).into(), format!("{share:.1}%").into()]
     };

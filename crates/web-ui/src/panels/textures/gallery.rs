@@ -1,13 +1,13 @@
 //! Thumbnails in a grid, of which only those in sight exist.
 
 use rdc_protocol::{Aspect, Subresource};
+use rdc_session::queries::textures::{Card, Draw};
 use rdc_views::{inventory, texture::Display};
 use web_sys::{Element, KeyboardEvent};
 
 use super::{
     Textures,
-    pixels::{self, Draw, Wanted, When},
-    worker::Card,
+    pixels::{self, Wanted, When},
 };
 use crate::prelude::*;
 
@@ -128,7 +128,7 @@ fn thumbnail(panel: Textures, card: &Card) -> View {
             let channels =
                 if is_stencil { [false, true, false, false] } else { Display::first_channels(pixels.format) };
             let display = Display { channels, fit: Some(THUMBNAIL), ..Display::default() };
-            Ok(Some((when, worker.ask(Draw(pixels, display)).await?)))
+            Ok(Some((when, worker.ask(Draw { pixels, display }).await?)))
         }
     });
     let drawn = move || match picture.outcome.get_clone() {
@@ -144,7 +144,7 @@ fn thumbnail(panel: Textures, card: &Card) -> View {
                 let badge = move || match when {
                     _ if followed
                         .and_then(|(history, _)| history.get())
-                        .is_some_and(|history| history.outdates(when)) =>
+                        .is_some_and(|history| when.is_outdated_by(*history)) =>
                     {
                         txt("badge warn", "out of date")
                     }

@@ -4,21 +4,12 @@ mod controls;
 mod gallery;
 mod pixels;
 mod viewer;
-mod worker;
 
-pub use pixels::Pixels;
 use rdc_protocol::Subresource;
+use rdc_session::queries::textures::{self, Card, Describe, History, ListUsed, Writes};
 
-use self::{
-    pixels::When,
-    worker::{Card, Describe, GetHistory, History, UsedTextures},
-};
+use self::pixels::When;
 use crate::prelude::*;
-
-pub fn register(registry: &mut Registry) {
-    pixels::register(registry);
-    worker::register(registry);
-}
 
 /// The user's choices, which outlive the panel.
 #[derive(Clone, Copy)]
@@ -40,7 +31,7 @@ impl Textures {
 
     /// What has written a texture, and when its picture is to be from, once that is known.
     fn follow(self, id: ResourceId) -> (Loaded<History>, ReadSignal<Option<When>>) {
-        let history = self.session.query(move || GetHistory(id, self.session.eid.get()));
+        let history = self.session.query(move || Writes { id, eid: self.session.eid.get() });
         let when = create_selector(move || match self.is_replayed() {
             true => Some(When::After(self.session.eid.get())),
             false if self.prefers_start.get() => Some(When::START),
@@ -59,9 +50,9 @@ pub fn view(session: Session) -> View {
         prefers_start: create_signal(false),
         clicked: create_signal(None),
     });
-    let used = session.query(move || UsedTextures(session.eid.get()));
-    let all = session.query(|| worker::AllTextures);
-    let asked = session.query(move || Describe(session.resource.get().unwrap_or_default()));
+    let used = session.query(move || ListUsed { eid: session.eid.get() });
+    let all = session.query(|| textures::List);
+    let asked = session.query(move || Describe { id: session.resource.get().unwrap_or_default() });
 
     // With no texture chosen, the viewer follows the event: its first target, or else the first that can be shown.
     let chosen = create_selector(move || {

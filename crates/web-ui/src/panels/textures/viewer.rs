@@ -4,13 +4,13 @@ use rdc_core::{
     format::{Channel, Value},
     state::Use,
 };
+use rdc_session::queries::textures::{Card, Draw, Extremes, History, Pixels};
 use rdc_views::inventory;
 
 use super::{
-    Pixels, Textures,
+    Textures,
     controls::{Controls, number_box},
-    pixels::{self, Draw, Extremes, Wanted, When},
-    worker::{Card, History},
+    pixels::{self, Wanted, When},
 };
 use crate::{
     jobs::{self, textures::EncodePng},
@@ -37,7 +37,7 @@ pub fn view(panel: Textures, card: Card) -> View {
     });
     let pixels = move || fetched.get().and_then(|fetched| fetched.1.clone());
     let picture = load(move || {
-        let drawing = pixels().map(|pixels| session.ask(Draw(pixels, display.get())));
+        let drawing = pixels().map(|pixels| session.ask(Draw { pixels, display: display.get() }));
         async move { Ok(if let Some(drawing) = drawing { Some(Rc::new(drawing.await?)) } else { None }) }
     });
     let picture_now = move || picture.get().and_then(|picture| (*picture).clone());
@@ -46,7 +46,7 @@ pub fn view(panel: Textures, card: Card) -> View {
     let fit_range = move || {
         let Some(pixels) = pixels() else { return };
         spawn_local_scoped(async move {
-            match session.ask(Extremes(pixels, display.get())).await {
+            match session.ask(Extremes { pixels, display: display.get() }).await {
                 Ok(Some([low, high])) => batch(|| {
                     controls.range[0].set((low as f32).to_string());
                     controls.range[1].set(if high > low { high as f32 } else { low as f32 + 1.0 }.to_string());
@@ -105,7 +105,7 @@ pub fn view(panel: Textures, card: Card) -> View {
 fn origin(panel: Textures, history: Loaded<History>, fetched: Fetched) -> View {
     let session = panel.session;
     let known = move || Some((fetched.get()?.0, *history.get()?));
-    let is_stale = move || known().is_some_and(|(when, history)| history.outdates(when));
+    let is_stale = move || known().is_some_and(|(when, history)| when.is_outdated_by(history));
     let words = move || {
         let ((when, history), eid) = (known()?, session.eid.get());
         let lead = match when {
@@ -118,12 +118,12 @@ fn origin(panel: Textures, history: Loaded<History>, fetched: Fetched) -> View {
             View::from((verb, link, format!(" ({}).", write.role.name())))
         };
         let since = match (when, history.last_write) {
-            (_, Some(write)) if history.outdates(when) => writer(" Out of date: written by ", write),
+            (_, Some(write)) if when.is_outdated_by(history) => writer(" Out of date: written by ", write),
             (When::After(_), Some(write)) => writer(" Last written by ", write),
             (When::Stored(_), Some(_)) => format!(" No other call writes it up to event {eid}.").into(),
             (_, None) => format!(" No call writes it up to event {eid}.").into(),
         };
-        let advice = session.replay.absence().filter(|_| history.outdates(when));
+        let advice = session.replay.absence().filter(|_| when.is_outdated_by(history));
         let advice = advice.map(|advice| View::from(txt("muted", format!(" {advice}"))));
         Some(View::from((tags::strong().children(lead), since, advice)))
     };

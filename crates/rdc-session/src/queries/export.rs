@@ -1,0 +1,58 @@
+//! Chunks with every field, as XML or JSON.
+
+use std::io;
+
+use rdc_core::frame::Eid;
+use rdc_views::export::{Chunks, Filter, Format};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{Query, Result, Session};
+
+/// As a query, it gives the whole export in memory. For a large one, call [`write`](Self::write).
+#[derive(Serialize, Deserialize)]
+pub struct Export {
+    pub format: Format,
+    pub filter: Filter,
+}
+
+/// What the user should know of an export.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Caveats {
+    /// How many chunks did not decode whole. Each carries its fault in the export.
+    pub faulty_chunks: u32,
+    /// The filter names events after this one, whose IDs are provisional.
+    pub provisional_after: Option<Eid>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Exported {
+    pub bytes: ByteBuf,
+    pub caveats: Caveats,
+}
+
+impl Export {
+    /// Writes the export as it is read, in constant memory.
+    pub fn write(&self, session: &Session, out: &mut dyn io::Write) -> io::Result<Caveats> {
+        let capture = session.capture();
+        let chunks = match &self.filter.events {
+            Some(events) => Chunks::of_events(capture, session.frame(), events),
+            None => Chunks::all(capture),
+        };
+        let chunks = chunks.named(&self.filter.names);
+        let faulty_chunks = chunks.write(self.format, out, &mut |progress| session.report(progress))?;
+        Ok(Caveats { faulty_chunks, provisional_after: chunks.provisional_after() })
+    }
+}
+
+impl Query for Export {
+    const NAME: &str = "export.chunks";
+    type Answer = Exported;
+
+    fn answer(self, session: &Session) -> Result<Exported> {
+        let mut bytes = Vec::new();
+        let caveats = self.write(session, &mut bytes)?;
+        Ok(Exported { bytes: bytes.into(), caveats })
+    }
+}

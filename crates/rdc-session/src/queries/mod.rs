@@ -1,0 +1,132 @@
+//! Every query, in a module for each subject.
+
+pub mod call;
+pub mod events;
+pub mod export;
+pub mod mesh;
+pub mod overview;
+pub mod resources;
+pub mod shaders;
+pub mod share;
+pub mod state;
+pub mod statistics;
+pub mod textures;
+
+use std::ops::Range;
+
+use rdc_core::ResourceId;
+use serde::{Deserialize, Serialize};
+
+use crate::{Query, Registry, Session};
+
+pub fn register(registry: &mut impl Registry) {
+    register_basic(registry);
+    register_detailed(registry);
+}
+
+/// The queries that list the frame and show a call. The page links only these into its first download.
+pub fn register_basic(registry: &mut impl Registry) {
+    registry.add::<call::Describe>();
+    registry.add::<call::Fields>();
+    registry.add::<call::Bytes>();
+
+    registry.add::<events::Count>();
+    registry.add::<events::Rows>();
+    registry.add::<events::Locate>();
+    registry.add::<events::Parent>();
+    registry.add::<events::Neighbour>();
+    registry.add::<events::Run>();
+    registry.add::<events::Calls>();
+
+    registry.add::<overview::Describe>();
+    registry.add::<overview::Check>();
+    registry.add::<overview::ReadExtras>();
+
+    registry.add::<resources::Names>();
+}
+
+/// The queries that are not [basic](register_basic).
+pub fn register_detailed(registry: &mut impl Registry) {
+    registry.add::<events::Readbacks>();
+
+    registry.add::<export::Export>();
+
+    registry.add::<mesh::Describe>();
+    registry.add::<mesh::Vertices>();
+    registry.add::<mesh::Edges>();
+    registry.add::<mesh::Buffers>();
+    registry.add::<mesh::Records>();
+
+    registry.add::<resources::Totals>();
+    registry.add::<resources::Locate>();
+    registry.add::<resources::Rows>();
+    registry.add::<resources::Describe>();
+    registry.add::<resources::LocateUse>();
+    registry.add::<resources::Uses>();
+
+    registry.add::<shaders::List>();
+    registry.add::<shaders::ListBound>();
+    registry.add::<shaders::ReadCode>();
+    registry.add::<shaders::Reflect>();
+    registry.add::<shaders::Constants>();
+
+    registry.add::<share::Summarise>();
+    registry.add::<share::MakeLink>();
+    registry.add::<share::MakeReport>();
+    registry.add::<share::Fingerprint>();
+
+    registry.add::<state::Pipeline>();
+    registry.add::<state::Constants>();
+    registry.add::<state::Prepare>();
+
+    registry.add::<statistics::Totals>();
+    registry.add::<statistics::Regions>();
+
+    registry.add::<textures::List>();
+    registry.add::<textures::ListUsed>();
+    registry.add::<textures::Describe>();
+    registry.add::<textures::Writes>();
+    registry.add::<textures::Stored>();
+    registry.add::<textures::Draw>();
+    registry.add::<textures::Extremes>();
+}
+
+/// The name of every query.
+pub fn names() -> Vec<&'static str> {
+    struct Names(Vec<&'static str>);
+
+    impl Registry for Names {
+        fn add<Q: Query>(&mut self) {
+            self.0.push(Q::NAME);
+        }
+    }
+
+    let mut names = Names(Vec::new());
+    register(&mut names);
+    names.0
+}
+
+/// A resource with its name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Named {
+    pub id: ResourceId,
+    pub name: String,
+}
+
+impl Named {
+    fn of(session: &Session, id: ResourceId) -> Self {
+        Self { id, name: session.resources().name(id).into_owned() }
+    }
+}
+
+/// The order of a table's rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Order<Column> {
+    pub by: Column,
+    pub is_descending: bool,
+}
+
+/// The items at `rows`, as far as there are any.
+fn window<T>(items: &[T], rows: Range<u32>) -> impl Iterator<Item = &T> {
+    items.iter().skip(rows.start as usize).take(rows.len())
+}

@@ -1,0 +1,289 @@
+//! The capture's shaders: their code, what they declare, and the constants that an event gives them.
+
+use std::{ops::Range, rc::Rc};
+
+use rdc_core::{
+    ResourceId,
+    frame::Eid,
+    state::{self, State},
+};
+use rdc_views::{
+    mesh::{Layout, Span},
+    shader::{self, Block, Entry, Kind, Language, Parameter, Reflection, Resource, Shader, SourceFile, Stage},
+};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::Named;
+use crate::{At, Error, Query, ReadsBuffers, Result, Session};
+
+/// Of an array of descriptors, only so many are listed.
+const MOST_BOUND: usize = 16;
+
+/// One shader of the capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Key {
+    pub resource: ResourceId,
+    /// `None` for a module that can hold several stages.
+    pub stage: Option<Stage>,
+}
+
+impl Key {
+    fn of(bound: &state::Shader) -> Self {
+        Self { resource: bound.resource, stage: Some(bound.stage) }
+    }
+
+    fn find(self, session: &Session) -> Result<Shader> {
+        let library = session.library();
+        let found = match self.stage {
+            Some(stage) => library.shaders.find(self.resource, stage),
+            None => library.shaders.of(self.resource).first(),
+        };
+        found.cloned().ok_or(Error::NoShaderCode)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct List;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Listed {
+    pub key: Key,
+    /// The shader's name, with its stage or language.
+    pub title: String,
+}
+
+impl Query for List {
+    const NAME: &str = "shaders.list";
+    type Answer = Vec<Listed>;
+
+    fn answer(self, session: &Session) -> Result<Vec<Listed>> {
+        let resources = session.resources();
+        let listed = |&Shader { resource, stage, language, .. }: &Shader| {
+            let kind = stage.map_or(language.name(), |stage| stage.name_in(session.capture().api()));
+            Listed { key: Key { resource, stage }, title: format!("{} ({kind})", resources.name(resource)) }
+        };
+        Ok(session.library().shaders.all().iter().map(listed).collect())
+    }
+}
+
+/// The shaders that are bound at an event.
+#[derive(Serialize, Deserialize)]
+pub struct ListBound {
+    pub eid: Eid,
+}
+
+impl Query for ListBound {
+    const NAME: &str = "shaders.bound";
+    type Answer = Vec<Key>;
+
+    fn answer(self, session: &Session) -> Result<Vec<Key>> {
+        let state = session.state(self.eid).unwrap_or_default();
+        Ok(state.shaders.iter().map(Key::of).collect())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ReadCode {
+    pub key: Key,
+}
+
+#[derive(Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Code {
+    pub language: Language,
+    pub bytes: ByteBuf,
+    pub file_name: String,
+    pub sources: Vec<SourceFile>,
+    /// The lines that the preprocessor leaves out.
+    pub skipped_lines: Vec<Range<u32>>,
+}
+
+impl Query for ReadCode {
+    const NAME: &str = "shaders.code";
+    type Answer = Code;
+
+    fn answer(self, session: &Session) -> Result<Code> {
+        let shader = self.key.find(session)?;
+        let bytes = shader.code(session.capture())?;
+        Ok(Code {
+            language: shader.language,
+            file_name: format!("{}.{}", session.resources().name(shader.resource), shader.extension()),
+            sources: shader::sources(shader.language, &bytes),
+            skipped_lines: shader::reflect(shader.language, &bytes, &Entry::default()).skipped_lines,
+            bytes: bytes.into(),
+        })
+    }
+}
+
+/// What a shader declares, with what is bound to each declaration if the shader runs at the event.
+#[derive(Serialize, Deserialize)]
+pub struct Reflect {
+    pub key: Key,
+    pub eid: Eid,
+}
+
+#[derive(Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Declared {
+    pub name: String,
+    pub facts: Vec<Fact>,
+    pub notes: Vec<String>,
+    pub inputs: Vec<Parameter>,
+    pub outputs: Vec<Parameter>,
+    pub resources: Vec<Declaration>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Fact {
+    pub title: String,
+    pub value: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Declaration {
+    pub name: String,
+    pub type_name: String,
+    pub slot: String,
+    pub is_used: bool,
+    pub bound: Vec<Bound>,
+    pub members: Vec<Member>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    pub type_name: String,
+    /// Where its numbers lie in the block. GL's plain uniforms have no place.
+    pub place: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Bound {
+    pub resource: Named,
+    /// It is there if the resource is a buffer.
+    pub records: Option<RecordLayout>,
+}
+
+/// How [`Records`](super::mesh::Records) shows a buffer as the shader sees it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RecordLayout {
+    pub layout: String,
+    pub offset: u64,
+}
+
+impl Query for Reflect {
+    const NAME: &str = "shaders.reflect";
+    type Answer = Declared;
+
+    fn answer(self, session: &Session) -> Result<Declared> {
+        let state = session.state(self.eid).unwrap_or_default();
+        let running = state.shaders.iter().find(|shader| Key::of(shader) == self.key);
+        let reflection = self.reflection(session, running)?;
+        let facts = reflection.facts.iter();
+        let resources = reflection.resources.iter();
+        Ok(Declared {
+            name: session.resources().name(self.key.resource).into_owned(),
+            facts: facts.map(|(title, value)| Fact { title: title.to_string(), value: value.clone() }).collect(),
+            notes: reflection.notes.clone(),
+            inputs: reflection.inputs.clone(),
+            outputs: reflection.outputs.clone(),
+            resources: resources.map(|declared| Declaration::of(session, declared, &state, running)).collect(),
+        })
+    }
+}
+
+impl Reflect {
+    /// A running shader is reflected with its entry point and specialisation.
+    fn reflection(&self, session: &Session, running: Option<&state::Shader>) -> Result<Rc<Reflection>> {
+        if let Some(reflection) = running.and_then(|shader| session.library().reflection(session.capture(), shader)) {
+            return Ok(reflection);
+        }
+        let shader = self.key.find(session)?;
+        let entry = Entry { stage: self.key.stage, ..Entry::default() };
+        Ok(shader::reflect(shader.language, &shader.code(session.capture())?, &entry).into())
+    }
+}
+
+impl Declaration {
+    fn of(session: &Session, declared: &Resource, state: &State, running: Option<&state::Shader>) -> Self {
+        let api = session.capture().api();
+        let is_bound_here = |binding: &&state::Binding| {
+            declared.kind != Kind::Sampler
+                && running.is_some_and(|shader| declared.element(api, shader.stage, binding).is_some())
+        };
+        let bindings = state.bindings.iter().filter(is_bound_here);
+        let member = |member: &shader::Member| Member {
+            name: member.name.clone(),
+            type_name: member.of.name.to_string(),
+            place: if declared.kind == Kind::Uniforms { String::new() } else { member.place() },
+        };
+        Self {
+            name: match declared.count {
+                Some(1) => declared.name.clone(),
+                Some(count) => format!("{}[{count}]", declared.name),
+                None => format!("{}[]", declared.name),
+            },
+            type_name: declared.description(),
+            slot: declared.slot(api),
+            is_used: declared.is_used,
+            bound: bindings.filter_map(|binding| Bound::of(session, declared, binding)).take(MOST_BOUND).collect(),
+            members: declared.contents.iter().flat_map(|contents| contents.members()).map(member).collect(),
+        }
+    }
+}
+
+impl Bound {
+    fn of(session: &Session, declared: &Resource, binding: &state::Binding) -> Option<Self> {
+        let id = binding.view.resource.non_null()?;
+        let records = session.contents().buffer(id).map(|_| {
+            let (layout, skipped) = declared.contents.as_ref().map(Layout::text_for).unwrap_or_default();
+            RecordLayout { layout, offset: binding.view.offset.saturating_add(skipped) }
+        });
+        Some(Self { resource: Named::of(session, id), records })
+    }
+}
+
+/// The constants of the shader that is bound to one stage.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Constants {
+    pub stage: Stage,
+    pub at: At,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ConstantBlock {
+    pub block: Block,
+    /// It is empty for a block that is in no buffer.
+    pub buffer_name: String,
+}
+
+impl Query for Constants {
+    const NAME: &str = "shaders.constants";
+    type Answer = Vec<ConstantBlock>;
+
+    fn answer(self, session: &Session) -> Result<Self::Answer> {
+        let state = session.state(self.at.eid).unwrap_or_default();
+        let Some(shader) = state.shaders.iter().find(|shader| shader.stage == self.stage) else {
+            return Ok(Vec::new());
+        };
+        let blocks = self.at.read(session, |buffers| session.library().constants(buffers, &state, shader));
+        let resources = session.resources();
+        let named = |block: Block| {
+            let buffer_name = block.buffer.map(|(id, _)| resources.name(id).into_owned()).unwrap_or_default();
+            ConstantBlock { block, buffer_name }
+        };
+        Ok(blocks.into_iter().map(named).collect())
+    }
+}
+
+impl ReadsBuffers for Constants {
+    fn at(&mut self) -> &mut At {
+        &mut self.at
+    }
+
+    fn wanted(blocks: &Self::Answer) -> Vec<Span> {
+        blocks.iter().flat_map(|named| &named.block.provenance.wanted).copied().collect()
+    }
+}

@@ -1,0 +1,154 @@
+//! A session as its clients use it, on the scenes that `tests/scenes/README.md` describes.
+
+use rdc_core::Capture;
+use rdc_session::{
+    At, Error, Fetch, Session,
+    queries::{self, events, overview, state},
+};
+use serde_json::{Value, json};
+
+fn open(scene: &str) -> Session {
+    let path = format!("{}/../../tests/fixtures/{scene}.rdc", env!("CARGO_MANIFEST_DIR"));
+    Session::new(Capture::open(std::fs::read(path).unwrap()).unwrap())
+}
+
+fn ask_json(session: &Session, name: &str, input: Value) -> Result<Value, Error> {
+    session.ask_by_name(name, input, serde_json::value::Serializer)
+}
+
+/// Every query, with an input in which each event ID, row and offset is `number`. Clients send these names and keys, so
+/// a line may be added here, and none changed.
+fn requests(number: u32) -> Vec<(&'static str, Value)> {
+    let subject = json!({"event": number});
+    let rows = json!({"start": 0, "end": number});
+    let at = json!({"eid": number});
+    let listing = json!({"show": "actions"});
+    let resources = json!({"filter": "", "kind": null, "order": {"by": "size", "is_descending": true}});
+    let uses = json!({"id": 1, "writes_only": false});
+    let summary = json!({"destination": null, "omit": {"names": false, "thumbnail": false}, "profile": null});
+    let key = json!({"resource": 1, "stage": null});
+    let format = rdc_core::format::Format::from_vulkan(37).unwrap();
+    let pixels = json!({"format": format, "width": 1, "height": 1, "is_bottom_up": false, "bytes": [1, 2, 3, 4]});
+    let display = rdc_views::texture::Display::default();
+    vec![
+        ("call.bytes", json!({"subject": subject, "range": {"start": number, "end": 30}})),
+        ("call.describe", json!({"subject": subject})),
+        ("call.fields", json!({"subject": subject, "rows": rows})),
+        ("events.calls", json!({"events": rows})),
+        ("events.count", json!({"listing": listing})),
+        ("events.locate", json!({"listing": listing, "subject": subject})),
+        ("events.neighbour", json!({"eid": number, "is_later": true})),
+        ("events.parent", json!({"listing": listing, "row": number})),
+        ("events.readbacks", Value::Null),
+        ("events.rows", json!({"listing": listing, "rows": rows})),
+        ("events.run", json!({"eid": number})),
+        ("export.chunks", json!({"format": "json", "filter": {"events": rows, "names": []}})),
+        ("mesh.buffers", Value::Null),
+        ("mesh.describe", json!({"eid": number})),
+        ("mesh.edges", json!({"at": at, "instance": number, "position": number})),
+        ("mesh.records", json!({"at": at, "buffer": 1, "offset": number, "layout": "", "rows": rows})),
+        ("mesh.vertices", json!({"at": at, "instance": number, "rows": rows})),
+        ("overview.check", json!({"is_demanded": true})),
+        ("overview.describe", Value::Null),
+        ("overview.extras", Value::Null),
+        ("resources.describe", json!({"id": 1})),
+        ("resources.locate", json!({"listing": resources, "id": 1})),
+        ("resources.locate_use", json!({"listing": uses, "eid": number})),
+        ("resources.names", json!({"ids": [1]})),
+        ("resources.rows", json!({"listing": resources, "rows": rows})),
+        ("resources.totals", json!({"filter": ""})),
+        ("resources.uses", json!({"listing": uses, "rows": rows})),
+        ("shaders.bound", json!({"eid": number})),
+        ("shaders.code", json!({"key": key})),
+        ("shaders.constants", json!({"stage": "fragment", "at": at})),
+        ("shaders.list", Value::Null),
+        ("shaders.reflect", json!({"key": key, "eid": number})),
+        ("share.fingerprint", Value::Null),
+        (
+            "share.link",
+            json!({"summary": summary, "base": "https://example.org/", "form": rdc_views::share::Form::Short}),
+        ),
+        ("share.report", json!({"summary": summary})),
+        ("share.summary", summary),
+        ("state.constants", json!({"at": at})),
+        ("state.pipeline", json!({"eid": number})),
+        ("state.prepare", json!({"eid": number})),
+        ("statistics.regions", json!({"order": {"by": "draws", "is_descending": false}, "rows": rows})),
+        ("statistics.totals", Value::Null),
+        ("textures.describe", json!({"id": 1})),
+        ("textures.draw", json!({"pixels": pixels, "display": display})),
+        ("textures.extremes", json!({"pixels": pixels, "display": display})),
+        ("textures.list", Value::Null),
+        ("textures.stored", json!({"id": 1, "image": {"mip": number, "layer": 0, "sample": 0}, "eid": number})),
+        ("textures.used", json!({"eid": number})),
+        ("textures.writes", json!({"id": 1, "eid": number})),
+    ]
+}
+
+#[test]
+fn the_names_of_the_queries_stay() {
+    let mut names = queries::names();
+    names.sort();
+    assert_eq!(names, requests(0).into_iter().map(|(name, _)| name).collect::<Vec<_>>());
+}
+
+#[test]
+fn every_query_is_answered_in_json_whatever_its_numbers() {
+    let session = open("vk-quads");
+    for (name, input) in [0, 26, u32::MAX].into_iter().flat_map(requests) {
+        match ask_json(&session, name, input) {
+            Ok(_) | Err(Error::NoEvent { .. } | Error::NoResource(_) | Error::NoTexture | Error::NoShaderCode) => {}
+            Err(error) => panic!("{name}: {error}"),
+        }
+    }
+}
+
+#[test]
+fn a_query_by_name_has_the_typed_answer_or_a_clear_error() {
+    let session = open("vk-quads");
+    let typed = session.ask(state::Pipeline { eid: 26 }).unwrap().unwrap();
+    assert_eq!(typed.name, "vkCmdDrawIndexed");
+    assert_eq!(ask_json(&session, "state.pipeline", json!({"eid": 26})).unwrap(), json!(typed));
+
+    let error = |name| ask_json(&session, name, json!({})).unwrap_err().to_string();
+    assert_eq!(error("state.pipeline"), "state.pipeline: missing field `eid`");
+    assert_eq!(error("state"), "there is no query called state");
+}
+
+#[test]
+fn settling_numbers_the_events_again_and_drops_the_indexes() {
+    let mut session = open("vk-indirect");
+    let calls = events::Listing { show: events::Show::Calls, ..events::Listing::default() };
+    let counts = |session: &Session| {
+        let listed = session.ask(events::Count { listing: calls.clone() }).unwrap();
+        [listed, session.ask(overview::Describe).unwrap().inside.counts.events]
+    };
+    assert_eq!(counts(&session), [90, 90]);
+    assert!(!session.is_provisional(83) && session.is_provisional(84));
+    assert!(matches!(session.require_event(93), Err(Error::UnsettledEvent { provisional_after: 83, .. })));
+
+    // What the scene's compute shader writes: four sets of arguments, and a count.
+    let words = [6_u32, 1, 0, 0, 12, 2, 0, 0, 18, 1, 0, 0, 24, 2, 0, 0, 3];
+    let buffer = words.map(u32::to_le_bytes).concat();
+    let wanted = session.frame().wanted().iter();
+    let readbacks = wanted.map(|it| (it.key, buffer[it.offset as usize..][..it.size as usize].to_vec())).collect();
+    session.settle(readbacks);
+    assert_eq!(counts(&session), [93, 93]);
+    assert_eq!(session.provisional_after(), None);
+    assert!(matches!(session.require_event(94), Err(Error::NoEvent { last: 93, .. })));
+}
+
+#[test]
+fn a_fetch_asks_for_the_bytes_that_the_gpu_wrote_and_uses_them() {
+    let session = open("gl-trials");
+    let mut fetch = Fetch::new(state::Constants { at: At::event(227) });
+    let stored = session.ask(fetch.query()).unwrap();
+    assert_eq!(stored[1].blocks[0].constants[0].text, "0, 9");
+
+    let [span] = fetch.wanted(&stored)[..] else { panic!("one buffer is out of date") };
+    assert_eq!([u64::from(span.eid), span.offset, span.size], [226, 0, 16]);
+    fetch.supply(span, [64_u32, 9, 9, 9].map(u32::to_le_bytes).concat());
+    let current = session.ask(fetch.query()).unwrap();
+    assert_eq!(current[1].blocks[0].constants[0].text, "64, 9");
+    assert_eq!(fetch.wanted(&current), []);
+}
