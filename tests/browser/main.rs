@@ -1,5 +1,6 @@
 //! The page, in a real browser, on the scenes that `tests/scenes/README.md` describes.
 
+mod agreement;
 mod diff;
 mod harness;
 mod mesh;

@@ -10,18 +10,18 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use futures_util::FutureExt;
-use rdc_core::frame::{Frame, Readbacks};
 use rdc_protocol::{
     Command, Device, Reply,
     counters::{self as measuring, DEFAULT_REPEATS, MAX_REPEATS},
 };
-use rdc_views::diff::{self, Comparison, CounterChange, Diff, Limit, Pictures, Steps};
+use rdc_views::diff::{Comparison, CounterChange, Diff, Limit, Pictures, Place, Steps};
 use serde::Serialize;
 
 use super::{
     Outcome, counters,
     input::Input,
     output::{self, Bar},
+    provisional::{Keys, Marks},
     replayer::{Options, Replayer},
 };
 
@@ -43,7 +43,7 @@ pub struct Args {
     /// List every change, value and line
     #[arg(long)]
     all: bool,
-    /// Also replay both, and compare their pictures and counters
+    /// Also replay both, to settle their event IDs and to compare their pictures and counters
     #[arg(long)]
     replay: bool,
     /// Replay, and save a.png, b.png and difference.png in this folder
@@ -70,6 +70,8 @@ struct Findings {
     replay: Option<Replayed>,
     /// A sentence for each limit that is exceeded.
     exceeded: Vec<String>,
+    #[serde(flatten)]
+    provisional: Option<Keys<Place>>,
 }
 
 #[derive(Serialize)]
@@ -83,16 +85,16 @@ struct Replayed {
 pub fn run(args: Args) -> Result<Outcome> {
     let inputs = [(&args.a, &args.member_a), (&args.b, &args.member_b)]
         .map(|(file, member)| Input { file: file.clone(), member: member.clone() });
-    let captures = [inputs[0].open()?, inputs[1].open()?];
-    let (mut replayers, mut readbacks) = (None, [Readbacks::new(), Readbacks::new()]);
-    if args.replay || args.out.is_some() || args.fail_on.iter().any(Limit::needs_replay) {
-        let [a, b] = replayers.insert(args.start_replay(&inputs)?);
-        readbacks = [a.settle()?, b.settle()?];
+    let mut a = inputs[0].open()?;
+    let mut b = inputs[1].open()?;
+    let needs_replay = args.replay || args.out.is_some() || args.fail_on.iter().any(Limit::needs_replay);
+    let mut replayers = needs_replay.then(|| args.start_replay(&inputs)).transpose()?;
+    if let Some([replayer_a, replayer_b]) = &mut replayers {
+        a.settle(replayer_a.settle()?);
+        b.settle(replayer_b.settle()?);
     }
 
-    let frames = [0, 1].map(|side| Frame::settle(&captures[side], &readbacks[side]));
-    let comparison =
-        diff::compare([0, 1].map(|side| (&captures[side], &frames[side])), &mut Bar::new("Comparing").report())?;
+    let comparison = a.compare(&b, &mut Bar::new("Comparing").report())?;
     let Comparison { mut diff, steps, binaries, .. } = comparison;
     for binaries in binaries {
         if let [Ok(a), Ok(b)] = binaries.code.map(|code| rdc_disassembly::disassemble(&code)) {
@@ -111,9 +113,17 @@ pub fn run(args: Args) -> Result<Outcome> {
     diff.same &= pictures.is_none_or(|pictures| pictures.differing_pixels == 0);
     let has_failed = if args.fail_on.is_empty() { !diff.same } else { !exceeded.is_empty() };
 
-    let findings = Findings { diff, replay, exceeded };
-    let printed = if args.json { output::json(&findings) } else { print::findings(&findings, args.all) };
+    let marks = print::Sides { a: Marks::of(&a), b: Marks::of(&b) };
+    let after = Place { a: marks.a.after(), b: marks.b.after() };
+    let provisional = (after.a.is_some() || after.b.is_some()).then(|| Keys::new(after));
+    let findings = Findings { diff, replay, exceeded, provisional };
+    let printed = if args.json { output::json(&findings) } else { print::findings(&findings, marks, args.all) };
     output::even_if_unread(printed)?;
+    for (side, marks) in [("A", marks.a), ("B", marks.b)] {
+        if let Some(explanation) = marks.explanation() {
+            output::tell(format_args!("note: in {side}, {explanation}"));
+        }
+    }
     Ok(if has_failed { Outcome::Finding } else { Outcome::Clean })
 }
 

@@ -7,13 +7,16 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use rdc_core::frame::{Eid, Readbacks};
+use rdc_core::frame::Eid;
+use rdc_session::queries::export::Export;
 use rdc_views::export::{self, Filter};
 
 use super::{
     Outcome,
+    client::{Client, ReplayChoice},
     input::Input,
-    output::{Bar, tell},
+    output::{tell, with_bar},
+    provisional::Marks,
 };
 
 #[derive(clap::Args)]
@@ -31,6 +34,8 @@ pub struct Args {
     /// Only chunks whose name holds one of these, in any case
     #[arg(long, value_name = "TEXT", value_delimiter = ',')]
     name: Vec<String>,
+    #[command(flatten)]
+    replay: ReplayChoice,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -47,7 +52,7 @@ fn range(text: &str) -> Result<RangeInclusive<Eid>> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let capture = args.input.open()?;
+    let mut session = Client::open(&args.input, &args.replay)?.session;
     let mut out: Box<dyn Write> = match &args.out {
         Some(path) => Box::new(args.input.create(path)?),
         None => Box::new(io::stdout().lock()),
@@ -56,9 +61,14 @@ pub fn run(args: Args) -> Result<Outcome> {
         Format::Xml => export::Format::Xml,
         Format::Json => export::Format::Json,
     };
-    let filter = Filter { events: args.events, names: args.name };
-    let faults =
-        export::write(&capture, &Readbacks::new(), format, &filter, &mut out, &mut Bar::new("Exporting").report())?;
+    let export = Export { format, filter: Filter { events: args.events, names: args.name } };
+    // It comes first, because a reader that closes the pipe early ends the command.
+    if export.filter.events.as_ref().is_some_and(|events| session.is_provisional(*events.end()))
+        && let Some(explanation) = Marks::of(&session).explanation()
+    {
+        tell(format_args!("warning: --events may select other calls than you mean: {explanation}"));
+    }
+    let faults = with_bar(&mut session, "Exporting", |session| export.write(session, &mut out))?.faulty_chunks;
     out.flush()?;
     if faults > 0 {
         tell(format_args!("warning: {faults} of the chunks did not decode whole. Each has its fault in the export"));

@@ -10,15 +10,12 @@ use std::{
 use anyhow::{Context, Result};
 use rdc_core::{
     Capture, Progress, ResourceId,
-    contents::{Contents, ImageIndex, Texture},
-    frame::Frame,
+    contents::{ImageIndex, Texture},
     limits,
     resources::Resources,
 };
 use rdc_views::{
-    extras::named_resources,
     inventory::{file_name, write_buffer},
-    shader::Shaders,
     texture::{Container, Surface, TextureFile},
 };
 use serde::Serialize;
@@ -87,28 +84,25 @@ const NOT_HELD: Fate = Fate::Skipped("the capture does not hold its contents");
 struct Extraction<'a> {
     args: &'a Args,
     capture: &'a Capture,
-    resources: Resources,
+    resources: &'a Resources,
     items: Vec<Item>,
     written: Cell<u64>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let capture = args.input.open()?;
-    let contents = Contents::build(&capture, &Frame::default());
+    let session = args.input.open()?;
+    let capture = session.capture();
+    let contents = session.initial_contents();
     let is_default = !(args.textures || args.shaders || args.buffers);
-    let shaders = if args.shaders || is_default { Shaders::list(&capture) } else { Shaders::default() };
+    let library = (args.shaders || is_default).then(|| session.library());
+    let shaders = library.as_ref().map_or(&[][..], |library| library.shaders.all());
     let textures: Vec<_> = contents.textures().filter(|_| args.textures || is_default).collect();
     let buffers: Vec<_> = contents.buffers().filter(|_| args.buffers).collect();
     fs::create_dir_all(&args.out).with_context(|| format!("cannot make the folder {}", args.out.display()))?;
 
-    let mut job = Extraction {
-        args: &args,
-        capture: &capture,
-        resources: named_resources(&capture),
-        items: Vec::new(),
-        written: Cell::new(0),
-    };
-    let (bar, total) = (Bar::new("Extracting"), (textures.len() + shaders.all().len() + buffers.len()) as u64);
+    let mut job =
+        Extraction { args: &args, capture, resources: &session.resources(), items: Vec::new(), written: Cell::new(0) };
+    let (bar, total) = (Bar::new("Extracting"), (textures.len() + shaders.len() + buffers.len()) as u64);
     let note = |job: &mut Extraction, id, kind, fate| {
         job.items.push(Item { id, kind, name: job.resources.name(id).into(), fate });
         bar.show(Progress { done: job.items.len() as u64, total });
@@ -117,21 +111,21 @@ pub fn run(args: Args) -> Result<Outcome> {
         let fate = job.texture(texture)?;
         note(&mut job, texture.id, "texture", fate);
     }
-    for shader in shaders.all() {
+    for shader in shaders {
         // A pipeline that holds its own code has a shader for each stage.
-        let siblings = shaders.of(shader.resource);
+        let library = session.library();
+        let siblings = library.shaders.of(shader.resource);
         let place = siblings.iter().position(|other| other == shader).filter(|_| siblings.len() > 1);
         let part = place.map(|place| shader.stage.map_or(format!("{place}."), |stage| format!("{place}-{stage:?}.")));
         let extension = part.unwrap_or_default().to_lowercase() + shader.extension();
-        let fate = job.save(shader.resource, &extension, |out| {
-            out.write_all(&shader.code(&capture).map_err(io::Error::other)?)
-        })?;
+        let fate = job
+            .save(shader.resource, &extension, |out| out.write_all(&shader.code(capture).map_err(io::Error::other)?))?;
         note(&mut job, shader.resource, "shader", fate);
     }
     for buffer in buffers {
         let fate = match contents.stored(buffer.id).is_empty() {
             true => NOT_HELD,
-            false => job.save(buffer.id, "bin", |out| write_buffer(&capture, &contents, buffer, out))?,
+            false => job.save(buffer.id, "bin", |out| write_buffer(capture, &contents, buffer, out))?,
         };
         note(&mut job, buffer.id, "buffer", fate);
     }

@@ -1,15 +1,23 @@
 //! `rdscope info`
 
 use anyhow::Result;
-use rdc_core::frame::Frame;
+use rdc_core::Api;
+use rdc_session::queries::overview::EventMessage;
 use rdc_views::{
     extras, findings,
     overview::{Counts, Inside, Outside},
     text::{bytes, count, printable},
 };
+use serde::Serialize;
 use serde_json::json;
 
-use super::{Outcome, input::Input, output};
+use super::{
+    Outcome,
+    client::{Client, ReplayChoice},
+    input::Input,
+    output,
+    provisional::{Keys, Marks},
+};
 use crate::tell;
 
 #[derive(clap::Args)]
@@ -19,40 +27,56 @@ pub struct Args {
     /// Print the log that RenderDoc saved in the capture, and nothing else
     #[arg(long, conflicts_with = "json")]
     log: bool,
+    #[command(flatten)]
+    replay: ReplayChoice,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Marked<'a> {
+    #[serde(flatten)]
+    message: &'a EventMessage,
+    #[serde(flatten)]
+    provisional: Option<Keys>,
+}
+
 pub fn run(args: Args) -> Result<Outcome> {
-    let capture = args.input.open()?;
+    let session = Client::open(&args.input, &args.replay)?.session;
+    let capture = session.capture();
     let container = capture.container();
     if args.log {
         output::table(&[], extras::log(container)?.lines().map(|line| vec![line.replace('\t', "    ")]))?;
         return Ok(Outcome::Clean);
     }
 
-    let frame = Frame::build(&capture);
-    let (outside, inside) = (Outside::of(container), Inside::of(&capture, &frame, &extras::named_resources(&capture)));
-    let (bookmarks, notes) = (or_warn(extras::bookmarks(container)), or_warn(extras::notes(container)));
+    let marks = Marks::of(&session);
+    let outside = Outside::of(container);
+    let inside = session.inside();
+    let bookmarks = or_warn(extras::bookmarks(container));
+    let notes = or_warn(extras::notes(container));
     let files = or_warn(extras::embedded_files(container));
-    let messages: Vec<_> = extras::frame_messages(&capture, &frame).collect();
+    let messages = session.debug_messages();
 
     if args.json {
-        let findings: Vec<_> = capture.findings().iter().map(|finding| findings::row(&capture, finding)).collect();
-        let messages: Vec<_> = messages.iter().map(|(eid, message)| json!({"eid": eid, "message": message})).collect();
+        let findings: Vec<_> = capture.findings().iter().map(|finding| findings::row(capture, finding)).collect();
+        let marked = |message| Marked { message, provisional: marks.keys_at(message.eid) };
+        let messages: Vec<_> = messages.iter().map(marked).collect();
         let mut all = json!({
             "counts": inside.counts, "bookmarks": bookmarks, "notes": notes, "embedded_files": files,
             "debug_messages": messages, "findings": findings,
         });
-        for (key, value) in [json!(outside), json!(inside.about)].iter().filter_map(|part| part.as_object()).flatten() {
+        let parts = [json!(outside), json!(inside.about), json!(marks.keys())];
+        for (key, value) in parts.iter().filter_map(|part| part.as_object()).flatten() {
             all[key] = value.clone();
         }
         output::json(&all)?;
+        marks.explain();
         return Ok(Outcome::Clean);
     }
 
-    let mut rows = summary(&outside, inside);
+    let mut rows = summary(capture.api(), &outside, Inside::clone(&inside), marks);
     let mut list = |title, lines: Vec<String>| {
         rows.extend(lines.into_iter().enumerate().map(|(at, line)| (if at == 0 { title } else { "" }, line)))
     };
@@ -64,14 +88,25 @@ pub fn run(args: Args) -> Result<Outcome> {
     list("Embedded", files.iter().map(|file| format!("{} ({})", file.name, bytes(file.size))).collect());
     list("Notes", notes.values().flat_map(|note| note.lines().map(String::from)).collect());
     list("Bookmarks", bookmarks.iter().map(|mark| format!("event {}  {}", mark.eid, mark.text)).collect());
-    list("Messages", messages.iter().map(|(eid, it)| format!("event {eid}  {}: {}", it.severity, it.text)).collect());
+    let message =
+        |EventMessage { eid, message }: &_| format!("event {}  {}: {}", marks.id(*eid), message.severity, message.text);
+    list("Messages", messages.iter().map(message).collect());
     output::table(&[], rows.into_iter().map(|(title, value)| vec![title.into(), value]))?;
+    marks.explain();
     Ok(Outcome::Clean)
 }
 
-fn summary(outside: &Outside, Inside { about, counts, .. }: Inside) -> Vec<(&'static str, String)> {
+fn summary(
+    api: Api,
+    outside: &Outside,
+    Inside { about, counts, .. }: Inside,
+    marks: Marks,
+) -> Vec<(&'static str, String)> {
     let Counts { chunks, events, draws, dispatches, clears, copies, regions, resources, .. } = counts;
     let number = |number: u32| Some(count(number.into()));
+    let at_least = |number: u32| Some(marks.count(count(number.into())));
+    // Only D3D12 can take a number of dispatches from a buffer.
+    let dispatches = if api == Api::D3d12 { at_least(dispatches) } else { number(dispatches) };
     let rows = [
         ("API", Some(outside.api.clone())),
         ("RenderDoc", Some(outside.renderdoc.clone())),
@@ -82,9 +117,9 @@ fn summary(outside: &Outside, Inside { about, counts, .. }: Inside) -> Vec<(&'st
         ("Driver", about.driver),
         ("Frame", about.frame_number.map(|number| number.to_string())),
         ("Back buffer", about.back_buffer.map(|[width, height]| format!("{width} × {height}"))),
-        ("Events", number(events)),
-        ("Draws", number(draws)),
-        ("Dispatches", number(dispatches)),
+        ("Events", at_least(events)),
+        ("Draws", at_least(draws)),
+        ("Dispatches", dispatches),
         ("Clears", number(clears)),
         ("Copies", number(copies)),
         ("Regions", number(regions)),

@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use rdc_core::{Capture, Severity};
+use rdc_session::Session;
 use rdc_views::{
     archive::{self, Member},
     text::{bytes, printable},
@@ -27,19 +28,20 @@ pub struct Input {
 
 impl Input {
     /// Opens it, and warns if it is damaged.
-    pub fn open(&self) -> Result<Capture> {
-        let capture = self.open_quietly()?;
-        if let Some(first) = capture.findings().iter().find(|finding| finding.problem.severity() == Severity::Damage) {
+    pub fn open(&self) -> Result<Session> {
+        let session = self.open_quietly()?;
+        let findings = session.capture().findings();
+        if let Some(first) = findings.iter().find(|finding| finding.problem.severity() == Severity::Damage) {
             tell(format_args!("warning: {}. `rdscope verify` lists all damage", printable(&first.to_string())));
         }
-        Ok(capture)
+        Ok(session)
     }
 
-    pub fn open_quietly(&self) -> Result<Capture> {
+    pub fn open_quietly(&self) -> Result<Session> {
         let member = self.member_index()?;
         let open = || -> Result<_> {
             let container = archive::open(DiskFile::open(&self.file)?, member, &mut Bar::new("Unpacking").report())?;
-            Ok(Capture::index(container, &mut Bar::new("Reading").report())?)
+            Ok(Session::new(Capture::index(container, &mut Bar::new("Reading").report())?))
         };
         open().with_context(|| self.file.display().to_string())
     }

@@ -20,7 +20,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let mut checked = Api::DECODED.map(|api| (api, BTreeSet::new()));
     for file in args.files {
-        let capture = Input { file, member: None }.open_quietly()?;
+        let session = Input { file, member: None }.open_quietly()?;
+        let capture = session.capture();
         for (api, seen) in checked.iter_mut().filter(|(api, _)| *api == capture.api()) {
             seen.extend(
                 capture.chunks().filter(|chunk| chunk.check().is_ok()).filter_map(|chunk| layout(*api, chunk.id)),

@@ -1,5 +1,7 @@
-//! The command line. Each subcommand is one file, with its own `Args` and `run`.
+//! The command line. Each subcommand is one file, with its own `Args` and `run`, and prints what it asks of an
+//! [`rdc_session::Session`].
 
+mod client;
 mod counters;
 mod devices;
 mod diff;
@@ -10,11 +12,12 @@ mod info;
 mod input;
 mod layouts;
 mod output;
+mod provisional;
 mod replay;
 mod replayer;
 mod resources;
 mod serve;
-pub mod share;
+mod share;
 mod state;
 mod verify;
 

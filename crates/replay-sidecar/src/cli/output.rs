@@ -8,6 +8,7 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use rdc_core::Progress;
+use rdc_session::Session;
 use rdc_views::text::printable;
 use serde::Serialize;
 
@@ -30,14 +31,21 @@ pub fn json(value: &impl Serialize) -> io::Result<()> {
 
 /// An array with a line for each row, written as the rows come.
 pub fn json_rows(rows: impl IntoIterator<Item = impl Serialize>) -> io::Result<()> {
-    let (mut out, mut separator) = (stdout(), "");
+    try_json_rows(rows.into_iter().map(Ok))
+}
+
+/// As [`json_rows`], for rows that can fail to be made.
+pub fn try_json_rows<E: From<io::Error>>(rows: impl IntoIterator<Item = Result<impl Serialize, E>>) -> Result<(), E> {
+    let mut out = stdout();
+    let mut separator = "";
     out.write_all(b"[")?;
     for row in rows {
-        writeln!(out, "{}", std::mem::replace(&mut separator, ","))?;
-        serde_json::to_writer(&mut out, &row)?;
+        writeln!(out, "{separator}")?;
+        serde_json::to_writer(&mut out, &row?).map_err(io::Error::from)?;
+        separator = ",";
     }
     out.write_all(b"\n]\n")?;
-    out.flush()
+    Ok(out.flush()?)
 }
 
 /// For a command whose exit status is a verdict, which stands even if the reader has had enough.
@@ -65,6 +73,16 @@ pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> 
         writeln!(out, "{}", cells.collect::<String>().trim_end())?;
     }
     out.flush()
+}
+
+/// Shows the progress of what `work` asks of the session.
+pub fn with_bar<T>(session: &mut Session, doing: &'static str, work: impl FnOnce(&Session) -> T) -> T {
+    let bar = Bar::new(doing);
+    session.on_progress(move |progress| bar.report()(progress));
+    let outcome = work(session);
+    // Dropping the listener takes the bar away.
+    session.on_progress(|_| ControlFlow::Continue(()));
+    outcome
 }
 
 /// It is drawn on standard error if that is a terminal, and goes away when it is dropped.

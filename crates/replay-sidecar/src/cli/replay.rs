@@ -7,7 +7,7 @@ use rdc_core::{
     ResourceId,
     api::vulkan::VkFormat,
     format::{Format, Numeric},
-    frame::{Eid, Frame},
+    frame::Eid,
 };
 use rdc_protocol::{Command, Reply, Subresource, Texels};
 use rdc_views::texture;
@@ -18,7 +18,7 @@ use super::{
     Outcome,
     input::Input,
     output,
-    replayer::{Options, Replayer},
+    replayer::{AlwaysReplays, Options, Replayer},
 };
 
 #[derive(clap::Args)]
@@ -49,6 +49,8 @@ pub struct Args {
     #[arg(long)]
     raw: bool,
     #[command(flatten)]
+    _replay: AlwaysReplays,
+    #[command(flatten)]
     options: Options,
     /// Print JSON
     #[arg(long)]
@@ -76,12 +78,16 @@ struct Saved {
 pub fn run(args: Args) -> Result<Outcome> {
     let mut replayer = Replayer::start(&args.input, &args.options)?;
     let readbacks = replayer.settle()?;
-    let (mut events, mut is_buffer) = (args.event.clone(), false);
+    let mut events = args.event.clone();
+    let mut is_buffer = false;
+    // Otherwise only the replay process reads the capture.
     if events.is_empty() || args.resource.is_some() {
-        let capture = args.input.open_quietly()?;
-        events.extend(events.is_empty().then(|| Frame::settle(&capture, &readbacks).last_eid()));
-        let resources = rdc_core::resources::Resources::scan(&capture);
-        is_buffer = args.resource.and_then(|id| resources.get(ResourceId(id))).is_some_and(|it| it.kind == "Buffer");
+        let mut session = args.input.open_quietly()?;
+        session.settle(readbacks);
+        if events.is_empty() {
+            events.push(session.extent().last_eid);
+        }
+        is_buffer = args.resource.is_some_and(|id| session.initial_contents().buffer(ResourceId(id)).is_some());
     }
     fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
 

@@ -25,6 +25,14 @@ pub struct Options {
     pub deadline: Deadline,
 }
 
+/// The flag of a subcommand that replays whether or not it is given, so that a script can pass it to all.
+#[derive(Clone, Copy, clap::Args)]
+pub struct AlwaysReplays {
+    /// Changes nothing, as this command always replays
+    #[arg(id = "replay", long = "replay")]
+    _is_given: bool,
+}
+
 #[derive(Clone, Copy, clap::Args)]
 pub struct Deadline {
     /// End a replay that has made no progress for this long
@@ -57,7 +65,7 @@ impl Replayer {
         Ok(Self { supervisor, device, notes })
     }
 
-    /// From here on, event IDs are those of `Frame::settle` with the result.
+    /// From here on, event IDs are those of `Session::settle` with the result.
     pub fn settle(&mut self) -> Result<Readbacks> {
         let (Reply::Settled(readbacks), _) = self.get(Command::Settle)? else {
             bail!("the replay process did not settle the frame")

@@ -1,23 +1,31 @@
 //! `rdscope resources`
 
+use std::ops::Range;
+
 use anyhow::{Context, Result, ensure};
-use rdc_core::{
-    Capture,
-    contents::{Contents, Texture},
-    frame::{Eid, Frame},
-    state::Role,
+use rdc_core::{contents::Texture, frame::Eid, state::Role};
+use rdc_session::{
+    Session,
+    queries::{
+        Order,
+        resources::{Column, Listing, Rows, Totals, UseListing, UseRow, Uses},
+    },
 };
 use rdc_views::{
-    events,
-    extras::named_resources,
-    inventory::{self, Row},
-    pipeline,
-    shader::Library,
+    inventory::{Row, Total},
     text::{bytes, count},
 };
 use serde::Serialize;
 
-use super::{Outcome, input::Input, output};
+use super::{
+    Outcome,
+    client::{Client, ReplayChoice},
+    input::Input,
+    output,
+    provisional::{Keys, Marks},
+};
+
+const ALL_ROWS: Range<u32> = 0..u32::MAX;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,6 +40,8 @@ pub struct Args {
     /// List the events that read or write one resource instead
     #[arg(long, value_name = "ID|NAME", conflicts_with_all = ["filter", "totals"])]
     uses: Option<String>,
+    #[command(flatten)]
+    replay: ReplayChoice,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -57,44 +67,54 @@ struct Shape {
 }
 
 #[derive(Serialize)]
-struct Used<'a> {
+struct Used {
     eid: Eid,
     role: Role,
     writes: bool,
     name: String,
-    markers: Vec<&'a str>,
+    markers: Vec<String>,
+    #[serde(flatten)]
+    provisional: Option<Keys>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let capture = args.input.open()?;
-    let frame = Frame::build(&capture);
-    let contents = Contents::build(&capture, &frame);
-    let mut rows = inventory::rows(&named_resources(&capture), &contents);
-    rows.retain(|row| args.filter.as_ref().is_none_or(|text| row.matches(text)));
-
-    if let Some(wanted) = &args.uses {
-        print_uses(&capture, &frame, &contents, find(&rows, wanted)?, args.json)?;
-    } else if args.totals && args.json {
-        output::json_rows(inventory::totals(&rows))?;
-    } else if args.totals {
-        let cells = |total: inventory::Total| {
-            vec![
-                total.kind,
-                count(total.count),
-                Some(total.bytes).filter(|&size| size > 0).map(bytes).unwrap_or_default(),
-            ]
-        };
-        output::table(&["Kind", ">Count", ">Size"], inventory::totals(&rows).into_iter().map(cells))?;
-    } else if args.json {
-        output::json_rows(rows.iter().map(|row| Listed { row, texture: contents.texture(row.id).map(shape) }))?;
-    } else {
-        let cells = |row: Row| {
-            let [size, format, shape] = [row.bytes.map(bytes), row.format, row.shape].map(Option::unwrap_or_default);
-            vec![row.id.to_string(), row.kind, size, format, shape, row.name]
-        };
-        output::table(&[">ID", "Kind", ">Size", "Format", "Shape", "Name"], rows.into_iter().map(cells))?;
+    let session = Client::open(&args.input, &args.replay)?.session;
+    let filter = args.filter.unwrap_or_default();
+    if args.totals {
+        print_totals(session.ask(Totals { filter })?, args.json)?;
+        return Ok(Outcome::Clean);
+    }
+    let listing = Listing { filter, kind: None, order: Order { by: Column::Size, is_descending: true } };
+    let rows = session.ask(Rows { listing, rows: ALL_ROWS })?;
+    match &args.uses {
+        Some(wanted) => print_uses(&session, find(&rows, wanted)?, args.json)?,
+        None => print_rows(&session, rows, args.json)?,
     }
     Ok(Outcome::Clean)
+}
+
+fn print_totals(totals: Vec<Total>, as_json: bool) -> Result<()> {
+    if as_json {
+        return Ok(output::json_rows(totals)?);
+    }
+    let cells = |total: Total| {
+        let size = if total.bytes > 0 { bytes(total.bytes) } else { String::new() };
+        vec![total.kind, count(total.count), size]
+    };
+    Ok(output::table(&["Kind", ">Count", ">Size"], totals.into_iter().map(cells))?)
+}
+
+fn print_rows(session: &Session, rows: Vec<Row>, as_json: bool) -> Result<()> {
+    if as_json {
+        let contents = session.contents();
+        let listed = rows.iter().map(|row| Listed { row, texture: contents.texture(row.id).map(shape) });
+        return Ok(output::json_rows(listed)?);
+    }
+    let cells = |row: Row| {
+        let [size, format, shape] = [row.bytes.map(bytes), row.format, row.shape].map(Option::unwrap_or_default);
+        vec![row.id.to_string(), row.kind, size, format, shape, row.name]
+    };
+    Ok(output::table(&[">ID", "Kind", ">Size", "Format", "Shape", "Name"], rows.into_iter().map(cells))?)
 }
 
 fn shape(texture: &Texture) -> Shape {
@@ -111,25 +131,28 @@ fn find<'a>(rows: &'a [Row], wanted: &str) -> Result<&'a Row> {
     named.first().copied().with_context(|| format!("no resource has the ID or the name {wanted}"))
 }
 
-fn print_uses(capture: &Capture, frame: &Frame, contents: &Contents, row: &Row, as_json: bool) -> Result<()> {
-    let usage = pipeline::usage(capture, frame, &Library::new(capture));
-    let uses = inventory::uses(row.id, &usage, contents).into_iter().map(|it| Used {
-        eid: it.eid,
-        role: it.role,
-        writes: it.role.is_write(),
-        name: events::name(capture, frame, it.eid).unwrap_or_default().into(),
-        markers: frame.markers(it.eid),
+fn print_uses(session: &Session, row: &Row, as_json: bool) -> Result<()> {
+    let marks = Marks::of(session);
+    let uses = session.ask(Uses { listing: UseListing { id: row.id, writes_only: false }, rows: ALL_ROWS })?;
+    let uses = uses.into_iter().map(|UseRow { eid, role, name, markers, .. }| Used {
+        eid,
+        role,
+        writes: role.is_write(),
+        name,
+        markers,
+        provisional: marks.keys_at(eid),
     });
     if as_json {
         output::json_rows(uses)?;
     } else {
         let cells = |it: Used| {
             let access = if it.writes { "write" } else { "read" };
-            vec![it.eid.to_string(), access.into(), it.role.name().into(), it.name, it.markers.join(" > ")]
+            vec![marks.id(it.eid), access.into(), it.role.name().into(), it.name, it.markers.join(" > ")]
         };
         output::table(&[">EID", "Access", "As", "Call", "Markers"], uses.map(cells))?;
     }
-    if let Some(eid) = usage.cut_after() {
+    marks.explain();
+    if let Some(eid) = session.usage().cut_after() {
         output::tell(format_args!("note: the frame has too many uses to list those after event {eid}"));
     }
     Ok(())

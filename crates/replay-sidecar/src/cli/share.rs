@@ -7,25 +7,23 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use rdc_core::{
-    contents::Contents,
-    frame::{Eid, Frame, Readbacks},
-};
+use rdc_core::frame::Eid;
 use rdc_protocol::counters::{Per, Settings};
+use rdc_session::queries::share::{Destination, Omit, ShareLink, Summarise};
 use rdc_views::{
-    shader::Shaders,
-    share::{self, Base, Form, Selection, Summary},
+    share::{self, Base, Form, Summary},
     text::count,
 };
 
 use super::{
-    Outcome, counters,
+    Outcome,
+    client::{Client, ReplayChoice},
+    counters,
     input::Input,
     output::{self, tell},
-    replayer::{Options, Replayer},
+    provisional::{Keys, Marks},
 };
-use crate::server::DEFAULT_PORT;
-use crate::settings;
+use crate::{server::DEFAULT_PORT, settings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,7 +52,7 @@ pub struct Args {
     #[arg(long)]
     measure: bool,
     #[command(flatten)]
-    options: Options,
+    replay: ReplayChoice,
     /// The address of the page that the link opens [default: the stored one, or else this machine's]
     #[arg(long, value_name = "URL")]
     base: Option<Base>,
@@ -75,6 +73,20 @@ pub struct Args {
 const PANELS: [&str; 9] =
     ["overview", "event", "state", "shaders", "textures", "mesh", "resources", "statistics", "profiler"];
 
+#[derive(serde::Serialize)]
+struct Shared<'a> {
+    link: &'a str,
+    summary: &'a Summary,
+    #[serde(flatten)]
+    provisional: Option<Keys>,
+}
+
+/// A summary, and the marks of its frame if it was made from the capture itself.
+struct Subject {
+    summary: Summary,
+    marks: Option<Marks>,
+}
+
 pub fn run(args: Args) -> Result<Outcome> {
     if let Some(address) = &args.set_base {
         settings::store_base(Some(address.as_str()).filter(|address| !address.is_empty()))?;
@@ -86,45 +98,38 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
 
     let input = Input { file, member: args.member.clone() };
-    let (mut summary, form) = match received(&input.file)? {
-        Some(summary) => {
-            ensure!(args.event.is_none() && !args.measure, "--event and --measure need the capture itself");
-            let is_shown = args.json || args.markdown;
-            (summary, if args.long || is_shown { Form::Long } else { Form::Short })
-        }
-        None => (args.summarise(&input)?, if args.long { Form::Long } else { Form::Short }),
+    let received = received(&input.file)?;
+    // A link or a report that is read shows all that it holds.
+    let is_read = received.is_some() && (args.json || args.markdown);
+    let form = if args.long || is_read { Form::Long } else { Form::Short };
+    let Subject { summary, marks } = match received {
+        Some(summary) => args.pass_on(summary)?,
+        None => args.summarise(&input)?,
     };
-    if args.no_names {
-        summary = summary.without_names();
-    }
-    if args.no_thumbnail {
-        summary = summary.without_thumbnail();
-    }
     if let Some(path) = &args.report {
         let written = input.create(path)?.write_all(summary.for_report().report().as_bytes());
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
 
-    let (link, held) = summary.link(&base, form);
+    let link = ShareLink::new(&summary, &base, form, marks.and_then(Marks::after));
     let mut out = output::stdout();
     if args.json {
-        #[derive(serde::Serialize)]
-        struct Shared<'a> {
-            link: &'a str,
-            summary: &'a Summary,
-        }
-        output::json(&Shared { link: &link, summary: &held })?;
+        output::json(&Shared { link: &link.url, summary: &link.held, provisional: marks.and_then(Marks::keys) })?;
     } else if args.markdown {
-        write!(out, "{}", held.markdown(Some(&summary.link(&base, Form::Short).0)))?;
+        write!(out, "{}", link.markdown)?;
     } else {
-        writeln!(out, "{link}")?;
+        writeln!(out, "{}", link.url)?;
     }
     out.flush()?;
     if !args.json && !args.markdown {
-        let omissions = held.omissions().map(|sentence| sentence + " ").unwrap_or_default();
-        tell(format_args!("{} characters. {omissions}--markdown shows what the link holds.", count(link.len() as u64)));
+        let length = count(link.url.len() as u64);
+        let omissions = link.held.omissions().map(|sentence| sentence + " ").unwrap_or_default();
+        tell(format_args!("{length} characters. {omissions}--markdown shows what the link holds."));
     }
-    if base.is_loopback() {
+    if let Some(marks) = marks {
+        marks.explain();
+    }
+    if link.is_loopback {
         tell(format_args!("warning: {} See --base and --set-base.", share::LOOPBACK_WARNING));
     }
     Ok(Outcome::Clean)
@@ -148,27 +153,30 @@ fn received(subject: &Path) -> Result<Option<Summary>> {
 }
 
 impl Args {
-    fn summarise(&self, input: &Input) -> Result<Summary> {
-        let capture = input.open()?;
-        let (mut readbacks, mut profile) = (Readbacks::new(), None);
-        if self.measure {
-            let mut replayer = Replayer::start(input, &self.options)?;
-            readbacks = replayer.settle()?;
-            let select = ["gpu_duration", "pipeline"].map(String::from).into();
-            profile = Some(counters::measure(
-                &mut replayer,
-                Settings { select, per: Per::TIMELINE.into(), ..Settings::default() },
-            )?);
-        }
-        let frame = Frame::settle(&capture, &readbacks);
-        let mut summary = Summary::of(&capture, &frame, &Contents::build(&capture, &frame), &Shaders::list(&capture));
+    fn omit(&self) -> Omit {
+        Omit { names: self.no_names, thumbnail: self.no_thumbnail }
+    }
+
+    fn pass_on(&self, received: Summary) -> Result<Subject> {
+        ensure!(self.event.is_none() && !self.measure, "--event and --measure need the capture itself");
+        ensure!(!self.replay.is_chosen, "--replay needs the capture itself");
+        Ok(Subject { summary: self.omit().apply(received), marks: None })
+    }
+
+    fn summarise(&self, input: &Input) -> Result<Subject> {
+        let replay = ReplayChoice { is_chosen: self.replay.is_chosen || self.measure, ..self.replay.clone() };
+        let mut client = Client::open(input, &replay)?;
+        let mut query = Summarise { destination: None, omit: self.omit(), profile: None };
         if let Some(eid) = self.event {
-            let selection =
-                Selection::of(&capture, &frame, eid, &self.view.as_deref().unwrap_or("event").to_lowercase());
-            summary.selection =
-                Some(selection.with_context(|| format!("there is no event {eid}: the last is {}", frame.last_eid()))?);
+            client.require_event(eid)?;
+            let view = self.view.as_deref().unwrap_or("event").to_lowercase();
+            query.destination = Some(Destination { eid, view });
         }
-        profile.inspect(|profile| summary.add_counters(profile));
-        Ok(summary)
+        if self.measure {
+            let select = ["gpu_duration", "pipeline"].map(String::from).into();
+            let settings = Settings { select, per: Per::TIMELINE.into(), ..Settings::default() };
+            query.profile = Some(counters::measure(client.replayer()?, settings)?);
+        }
+        Ok(Subject { summary: client.session.ask(query)?, marks: Some(Marks::of(&client.session)) })
     }
 }

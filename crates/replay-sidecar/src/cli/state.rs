@@ -5,20 +5,26 @@ use std::io::Write;
 use anyhow::{Context, Result, ensure};
 use rdc_core::{
     Api,
-    contents::Contents,
-    frame::{Eid, Frame, Kind},
-    state::{Stage, States},
+    frame::{Eid, Kind},
+};
+use rdc_session::{
+    At, Session,
+    queries::state::{Constants, Pipeline, ShaderConstants},
 };
 use rdc_views::{
-    extras::named_resources,
-    mesh::Buffers,
-    pipeline::{Report, Row, Sources},
-    shader::{Block, Constant, Library},
+    pipeline::{Report, Row},
+    shader::Constant,
     text::printable,
 };
 use serde::Serialize;
 
-use super::{Outcome, input::Input, output};
+use super::{
+    Outcome,
+    client::{Client, ReplayChoice},
+    input::Input,
+    output,
+    provisional::{Keys, Marks},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,6 +39,8 @@ pub struct Args {
     /// Also list what has no effect, such as blend factors with blending off. JSON always has it
     #[arg(long)]
     unused: bool,
+    #[command(flatten)]
+    replay: ReplayChoice,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -42,82 +50,94 @@ pub struct Args {
 struct Answer {
     #[serde(flatten)]
     report: Report,
-    constants: Vec<Constants>,
-}
-
-#[derive(Serialize)]
-struct Constants {
-    stage: Stage,
-    blocks: Vec<Block>,
+    /// `--all` leaves them out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    constants: Option<Vec<ShaderConstants>>,
+    #[serde(flatten)]
+    provisional: Option<Keys>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let capture = &args.input.open()?;
-    ensure!(capture.api().is_decoded(), "this capture's API is not decoded, so its state is not known");
-    let frame = &Frame::build(capture);
-    let (resources, contents) = (&named_resources(capture), &Contents::build(capture, frame));
-    let sources = Sources { capture, frame, resources, contents, library: &Library::new(capture) };
-    let mut states = States::new(capture);
-
-    let Some(eid) = args.event else {
-        let actions = frame.actions().iter().filter(|action| matches!(action.kind, Kind::Draw | Kind::Dispatch));
-        let mut reports = actions.filter_map(|action| sources.report(&mut states, action.eid));
-        if args.json {
-            output::json_rows(reports)?
-        } else {
-            reports.try_for_each(|it| print(&it, args.unused))?
-        }
-        return Ok(Outcome::Clean);
-    };
-    let missing = || format!("there is no event {eid}: the frame has events 1 to {}", frame.last_eid());
-    let report = sources.report(&mut states, eid).with_context(missing)?;
-    let state = states.at(capture, frame, eid).with_context(missing)?;
-    let buffers = Buffers::for_event(capture, frame, contents, eid);
-    let constants = state
-        .shaders
-        .iter()
-        .map(|shader| Constants { stage: shader.stage, blocks: sources.library.constants(buffers, &state, shader) });
-    let answer = Answer { report, constants: constants.collect() };
-    if args.json {
-        output::json(&answer)?;
-    } else {
-        print(&answer.report, args.unused)?;
-        answer.constants.iter().try_for_each(|constants| print_constants(capture.api(), constants))?;
-    }
-    if let Some(first) = frame.provisional_after().filter(|&first| eid > first) {
-        output::tell(format_args!(
-            "note: only the GPU knows how many draws event {first} has, so this ID is provisional"
-        ));
+    let mut client = Client::open(&args.input, &args.replay)?;
+    ensure!(
+        client.session.capture().api().is_decoded(),
+        "this capture's API is not decoded, so its state is not known"
+    );
+    match args.event {
+        Some(eid) => args.print_one(&mut client, eid)?,
+        None => args.print_all(&client.session)?,
     }
     Ok(Outcome::Clean)
+}
+
+impl Args {
+    fn print_one(&self, client: &mut Client, eid: Eid) -> Result<()> {
+        client.require_event(eid)?;
+        let marks = Marks::of(&client.session);
+        let report = report_at(&client.session, eid)?;
+        let constants = client.ask_current(Constants { at: At::event(eid) })?;
+        if self.json {
+            output::json(&Answer { report, constants: Some(constants), provisional: marks.keys_at(eid) })?;
+        } else {
+            print(&report, self.unused, marks)?;
+            for shader in &constants {
+                print_constants(client.session.capture().api(), shader)?;
+            }
+        }
+        if marks.covers(eid) {
+            marks.explain();
+        }
+        Ok(())
+    }
+
+    fn print_all(&self, session: &Session) -> Result<()> {
+        let marks = Marks::of(session);
+        let actions = session.frame().actions().iter();
+        let work = actions.filter(|action| matches!(action.kind, Kind::Draw | Kind::Dispatch));
+        let reports = work.map(|action| report_at(session, action.eid));
+        if self.json {
+            let answer = |report: Report| Answer { provisional: marks.keys_at(report.eid), report, constants: None };
+            output::try_json_rows(reports.map(|report| report.map(answer)))?;
+        } else {
+            for report in reports {
+                print(&report?, self.unused, marks)?;
+            }
+        }
+        marks.explain();
+        Ok(())
+    }
+}
+
+fn report_at(session: &Session, eid: Eid) -> Result<Report> {
+    session.ask(Pipeline { eid })?.with_context(|| format!("the state at event {eid} is not known"))
 }
 
 fn heading(text: std::fmt::Arguments) -> std::io::Result<()> {
     writeln!(std::io::stdout(), "\n{}", printable(&text.to_string()))
 }
 
-fn print(report: &Report, with_unused: bool) -> Result<()> {
-    let legend = report.compared_with.map(|eid| format!("  (* changed since event {eid})")).unwrap_or_default();
-    heading(format_args!("Event {}: {}{legend}", report.eid, report.name))?;
+fn print(report: &Report, with_unused: bool, marks: Marks) -> Result<()> {
+    let legend = report.compared_with.map(|eid| format!("  (* changed since event {})", marks.id(eid)));
+    heading(format_args!("Event {}: {}{}", marks.id(report.eid), report.name, legend.unwrap_or_default()))?;
     for section in &report.sections {
         let mut rows = section.rows.iter().filter(|row| with_unused || !row.unused).peekable();
         if rows.peek().is_some() {
             heading(format_args!("{}", section.title))?;
-            output::table(&[], rows.map(cells))?;
+            output::table(&[], rows.map(|row| cells(row, marks)))?;
         }
     }
     report.notes.iter().try_for_each(|note| heading(format_args!("{note}")))?;
     Ok(())
 }
 
-fn cells(row: &Row) -> Vec<String> {
+fn cells(row: &Row, marks: Marks) -> Vec<String> {
     let name = row.shader_name.as_ref().map_or(row.name.clone(), |name| format!("{}  {name}", row.name));
     let value = if row.unused { row.text() + " (unused)" } else { row.text() };
-    let set_by = row.set_by.eid.map(|eid| format!("set at {eid}")).unwrap_or_default();
+    let set_by = row.set_by.eid.map(|eid| format!("set at {}", marks.id(eid))).unwrap_or_default();
     vec![format!("{} {name}", if row.changed { '*' } else { ' ' }), value, set_by]
 }
 
-fn print_constants(api: Api, Constants { stage, blocks }: &Constants) -> Result<()> {
+fn print_constants(api: Api, ShaderConstants { stage, blocks }: &ShaderConstants) -> Result<()> {
     for block in blocks {
         let slot = if block.slot.is_empty() { String::new() } else { format!(" ({})", block.slot) };
         heading(format_args!("{} constants: {}{slot}", stage.name_in(api), block.name))?;

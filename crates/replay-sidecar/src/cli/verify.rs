@@ -2,14 +2,11 @@
 
 use anyhow::Result;
 use rdc_core::Severity;
-use rdc_views::{findings, text::count};
+use rdc_session::Session;
+use rdc_views::text::count;
 use serde_json::json;
 
-use super::{
-    Outcome,
-    input::Input,
-    output::{self, Bar},
-};
+use super::{Outcome, input::Input, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,9 +18,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let capture = args.input.open_quietly()?;
-    let found = capture.verify(&mut Bar::new("Verifying").report())?;
-    let rows: Vec<_> = found.iter().map(|finding| findings::row(&capture, finding)).collect();
+    let mut session = args.input.open_quietly()?;
+    let rows = output::with_bar(&mut session, "Verifying", Session::verify)?;
+    let capture = session.capture();
     let faults: Vec<_> = rows.iter().filter(|row| row.severity > Severity::Note).collect();
 
     let printed = if args.json {

@@ -20,7 +20,7 @@ use super::{
     Outcome,
     input::Input,
     output,
-    replayer::{Options, Replayer},
+    replayer::{AlwaysReplays, Options, Replayer},
 };
 use crate::tell;
 
@@ -54,7 +54,9 @@ pub struct Args {
     #[arg(long, value_name = "N", requires = "live", value_parser = value_parser!(u64).range(1..))]
     frames: Option<u64>,
     #[command(flatten)]
-    replay: Options,
+    _replay: AlwaysReplays,
+    #[command(flatten)]
+    options: Options,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -97,7 +99,7 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let mut replayer = Replayer::start(&args.input, &args.replay)?;
+    let mut replayer = Replayer::start(&args.input, &args.options)?;
     if args.list {
         let (Reply::Counters(counters::Reply::List(list)), _) =
             replayer.get(Command::Counters(counters::Command::List))?

@@ -3,25 +3,54 @@
 use std::io::{self, Write};
 
 use rdc_views::{
-    diff::Change,
+    diff::{Change, Place, Total},
     text::{count, printable},
 };
 
 use super::Findings;
-use crate::cli::output;
+use crate::cli::{output, provisional::Marks};
 
 const CHANGES: usize = 12;
 const DETAILS: usize = 5;
 const LINES: usize = 10;
 
-pub fn findings(Findings { diff, replay, exceeded }: &Findings, is_whole: bool) -> io::Result<()> {
+/// The totals that grow with the draws that are not listed.
+const PROVISIONAL_TOTALS: [&str; 3] = ["events", "draws", "vertices"];
+
+/// The marks of both captures.
+#[derive(Clone, Copy)]
+pub struct Sides {
+    pub a: Marks,
+    pub b: Marks,
+}
+
+impl Sides {
+    fn place(self, place: Place) -> String {
+        match (place.a.map(|eid| self.a.id(eid)), place.b.map(|eid| self.b.id(eid))) {
+            (Some(a), Some(b)) if a == b => format!("event {a}"),
+            (Some(a), Some(b)) => format!("event {a} in A, {b} in B"),
+            (Some(a), None) => format!("event {a} in A"),
+            (None, b) => format!("event {} in B", b.unwrap_or_default()),
+        }
+    }
+
+    fn cells(self, total: &Total) -> [String; 4] {
+        if !PROVISIONAL_TOTALS.contains(&total.key.as_str()) {
+            return total.cells();
+        }
+        let [name, a, b, change] = total.cells();
+        [name, self.a.count(a), self.b.count(b), change]
+    }
+}
+
+pub fn findings(Findings { diff, replay, exceeded, .. }: &Findings, marks: Sides, is_whole: bool) -> io::Result<()> {
     let mut out = output::stdout();
     let most = |usual| if is_whole { usize::MAX } else { usual };
     if diff.same {
         writeln!(out, "The frames are the same.\n")?;
     }
     for listed in diff.changes.iter().take(most(CHANGES)) {
-        change(&mut out, listed, most(DETAILS), most(LINES))?;
+        change(&mut out, listed, marks, most(DETAILS), most(LINES))?;
     }
     more(&mut out, "", diff.changes.len(), most(CHANGES), "changes")?;
     if let Some(replay) = replay {
@@ -33,7 +62,7 @@ pub fn findings(Findings { diff, replay, exceeded }: &Findings, is_whole: bool) 
         diff.totals.iter().filter(|total| is_whole || total.a != total.b || total.key == "draws" || total.is_memory());
     let counters =
         replay.iter().flat_map(|replay| &replay.counters).filter(|it| is_whole || it.a.median != it.b.median);
-    let rows = totals.map(|total| total.cells()).chain(counters.map(|counter| counter.cells()));
+    let rows = totals.map(|total| marks.cells(total)).chain(counters.map(|counter| counter.cells()));
     output::table(&["Total", ">A", ">B", ">Change"], rows.map(Vec::from))?;
 
     diff.notes.iter().try_for_each(|note| writeln!(out, "note: {}", printable(note)))?;
@@ -41,9 +70,9 @@ pub fn findings(Findings { diff, replay, exceeded }: &Findings, is_whole: bool) 
     out.flush()
 }
 
-fn change(out: &mut impl Write, change: &Change, details: usize, lines: usize) -> io::Result<()> {
+fn change(out: &mut impl Write, change: &Change, marks: Sides, details: usize, lines: usize) -> io::Result<()> {
     let first = if change.events.len() > 1 { ", first" } else { "" };
-    writeln!(out, "{}{first} at {}: {}", change.summary, change.events[0], printable(&change.location()))?;
+    writeln!(out, "{}{first} at {}: {}", change.summary, marks.place(change.events[0]), printable(&change.location()))?;
     for detail in change.details.iter().take(details) {
         writeln!(out, "  {}: {}", printable(&detail.name), printable(&detail.values()))?;
         for line in detail.lines.iter().take(lines) {

@@ -1,0 +1,88 @@
+//! A subcommand's session, joined to the replay process if the user asked for one.
+
+use anyhow::{Result, bail};
+use rdc_core::frame::Eid;
+use rdc_session::{Fetch, ReadsBuffers, Session};
+use rdc_views::{mesh::Span, text::printable};
+
+use super::{
+    input::Input,
+    output::tell,
+    replayer::{Options, Replayer},
+};
+
+/// The flags of a subcommand that works with or without replay.
+#[derive(Clone, clap::Args)]
+pub struct ReplayChoice {
+    /// Replay the frame where only the GPU knows an event ID, a count or a value
+    #[arg(id = "replay", long = "replay")]
+    pub is_chosen: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+pub struct Client {
+    pub session: Session,
+    input: Input,
+    replay: ReplayChoice,
+    /// It is started on first need, so `--replay` takes no GPU where the capture itself tells all.
+    replayer: Option<Replayer>,
+}
+
+impl Client {
+    /// Opens the capture. With `--replay`, its frame is settled.
+    pub fn open(input: &Input, replay: &ReplayChoice) -> Result<Self> {
+        let mut client = Self { session: input.open()?, input: input.clone(), replay: replay.clone(), replayer: None };
+        if replay.is_chosen && client.session.extent().wants_readbacks {
+            let readbacks = client.replayer()?.settle()?;
+            client.session.settle(readbacks);
+        }
+        Ok(client)
+    }
+
+    pub fn replayer(&mut self) -> Result<&mut Replayer> {
+        let replayer = match self.replayer.take() {
+            Some(running) => running,
+            None => Replayer::start(&self.input, &self.replay.options)?,
+        };
+        Ok(self.replayer.insert(replayer))
+    }
+
+    /// Fails unless the frame has the event, and says if `--replay` may find it.
+    pub fn require_event(&self, eid: Eid) -> Result<()> {
+        match self.session.require_event(eid) {
+            Err(error @ rdc_session::Error::UnsettledEvent { .. }) if self.session.extent().can_replay() => {
+                bail!("{error}. --replay settles them")
+            }
+            outcome => Ok(outcome?),
+        }
+    }
+
+    /// Asks a query, with replay's bytes under `--replay`. If replay fails, the answer from the capture stands, and says
+    /// itself that it may be out of date.
+    pub fn ask_current<Q: ReadsBuffers>(&mut self, query: Q) -> Result<Q::Answer> {
+        let mut fetch = Fetch::new(query);
+        loop {
+            let answer = self.session.ask(fetch.query())?;
+            let wanted = fetch.wanted(&answer);
+            if wanted.is_empty() || !self.replay.is_chosen {
+                return Ok(answer);
+            }
+            for span in wanted {
+                match self.read(span) {
+                    Ok(bytes) => fetch.supply(span, bytes),
+                    Err(error) => {
+                        let cause = format!("{error:#}");
+                        tell(format_args!("warning: replay cannot read buffer {}: {}", span.buffer, printable(&cause)));
+                        return Ok(answer);
+                    }
+                }
+            }
+        }
+    }
+
+    fn read(&mut self, span: Span) -> Result<Vec<u8>> {
+        let (_, bytes) = self.replayer()?.get(rdc_session::read_command(span))?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,81 @@
+//! How subcommands mark the event IDs and the counts that replay may change: with `?` in text, and with keys in JSON.
+
+use std::fmt::Display;
+
+use rdc_core::frame::Eid;
+use rdc_session::Session;
+use serde::Serialize;
+
+use super::output::tell;
+
+#[derive(Clone, Copy)]
+pub struct Marks {
+    /// The first call whose number of draws only the GPU knows.
+    after: Option<Eid>,
+    can_replay: bool,
+}
+
+/// The keys that a JSON object gains if it holds a provisional ID or count.
+#[derive(Serialize)]
+pub struct Keys<After = Eid> {
+    provisional: bool,
+    provisional_after: After,
+}
+
+impl<After> Keys<After> {
+    pub fn new(provisional_after: After) -> Self {
+        Self { provisional: true, provisional_after }
+    }
+}
+
+impl Marks {
+    pub fn of(session: &Session) -> Self {
+        Self { after: session.provisional_after(), can_replay: session.extent().can_replay() }
+    }
+
+    pub fn after(self) -> Option<Eid> {
+        self.after
+    }
+
+    pub fn covers(self, eid: Eid) -> bool {
+        self.after.is_some_and(|call| eid > call)
+    }
+
+    /// `85?`
+    pub fn id(self, eid: Eid) -> String {
+        marked(eid, self.covers(eid))
+    }
+
+    /// A count that grows with the draws that are not listed.
+    pub fn count(self, count: impl Display) -> String {
+        marked(count, self.after.is_some())
+    }
+
+    /// The keys for an object about the whole frame.
+    pub fn keys(self) -> Option<Keys> {
+        self.after.map(Keys::new)
+    }
+
+    /// The keys for an object about one event.
+    pub fn keys_at(self, eid: Eid) -> Option<Keys> {
+        self.keys().filter(|_| self.covers(eid))
+    }
+
+    /// Why IDs are provisional and how to settle them, if any are.
+    pub fn explanation(self) -> Option<String> {
+        let call = self.after?;
+        let remedy = if self.can_replay { " until --replay" } else { "" };
+        Some(format!("only the GPU knows how many draws event {call} has, so later IDs are provisional{remedy}"))
+    }
+
+    /// Puts the [`explanation`](Self::explanation) on standard error.
+    pub fn explain(self) {
+        if let Some(explanation) = self.explanation() {
+            tell(format_args!("note: {explanation}"));
+        }
+    }
+}
+
+fn marked(value: impl Display, is_provisional: bool) -> String {
+    format!("{value}{}", if is_provisional { "?" } else { "" })
+}
