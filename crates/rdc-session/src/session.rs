@@ -105,13 +105,14 @@ impl Session {
 
     /// Fails unless the frame has the event.
     pub fn require_event(&self, eid: Eid) -> Result<()> {
-        if self.frame().event(eid).is_some() {
-            return Ok(());
-        }
+        if self.frame().event(eid).is_some() { Ok(()) } else { Err(self.missing_event(eid)) }
+    }
+
+    pub(crate) fn missing_event(&self, eid: Eid) -> Error {
         let last = self.frame().last_eid();
         match self.provisional_after() {
-            Some(provisional_after) if eid > last => Err(Error::UnsettledEvent { eid, last, provisional_after }),
-            _ => Err(Error::NoEvent { eid, last }),
+            Some(provisional_after) if eid > last => Error::UnsettledEvent { eid, last, provisional_after },
+            _ => Error::NoEvent { eid, last },
         }
     }
 

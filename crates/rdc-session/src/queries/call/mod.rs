@@ -25,6 +25,14 @@ fn find_chunk(session: &Session, subject: Subject) -> Option<Chunk<'_>> {
     (index < session.capture().chunk_count()).then(|| session.capture().chunk(index))
 }
 
+fn require_chunk(session: &Session, subject: Subject) -> Result<Chunk<'_>> {
+    find_chunk(session, subject).ok_or_else(|| match subject {
+        Subject::Event(_) if session.frame().events().is_empty() => Error::NoEvents,
+        Subject::Event(eid) => session.missing_event(eid),
+        Subject::Chunk(index) => Error::NoChunk(index),
+    })
+}
+
 /// Where a chunk lies in the decompressed frame, with its header.
 fn byte_range(chunk: &Chunk) -> Range<u64> {
     chunk.header.offset..chunk.header.payload.end.min(chunk.capture.stream_size())
@@ -72,13 +80,7 @@ impl Query for Describe {
 
     fn answer(self, session: &Session) -> Result<Call> {
         let frame = session.frame();
-        match self.subject {
-            Subject::Event(_) if frame.events().is_empty() => return Err(Error::NoEvents),
-            Subject::Event(eid) => session.require_event(eid)?,
-            Subject::Chunk(_) => {}
-        }
-        let (Subject::Event(number) | Subject::Chunk(number)) = self.subject;
-        let chunk = find_chunk(session, self.subject).ok_or(Error::NoChunk(number))?;
+        let chunk = require_chunk(session, self.subject)?;
         let (eid, name) = match self.subject {
             Subject::Event(eid) => (Some(eid), printable_name(session, eid)),
             Subject::Chunk(index) => (first_event(session, index), chunk.name().into()),
