@@ -1,4 +1,5 @@
-//! Writes the conversions from the capture's Vulkan structures to ash's. `lower` includes them.
+//! Writes two files from the capture's schema: the conversions from its Vulkan structures to ash's, for
+//! `objects::lower`, and the table of feature structures, for `driver::features`.
 
 use std::{
     collections::BTreeSet,
@@ -9,7 +10,7 @@ use std::{
 };
 
 use rdc_schema::{
-    Record, Schema, Type,
+    Record, RecordKind, Schema, Type,
     compile::{Member, compile_folders, members},
 };
 
@@ -22,43 +23,67 @@ const ROOTS: &str = "BufferCopy BufferCopy2 BufferImageCopy BufferImageCopy2 Cle
     RenderPassCreateInfo RenderPassCreateInfo2 RenderingInfo SamplerCreateInfo SamplerYcbcrConversionCreateInfo \
     ShaderCreateInfoEXT SpecializationInfo";
 
-/// The structures that stay in a pNext chain, under the extension that they need.
-const LINKS: &[(&str, &str)] = &[
-    (
-        "",
-        "AttachmentDescriptionStencilLayout AttachmentReferenceStencilLayout \
-         DescriptorSetLayoutBindingFlagsCreateInfo ImageFormatListCreateInfo ImageViewUsageCreateInfo MemoryBarrier2 \
-         PipelineRenderingCreateInfo PipelineShaderStageRequiredSubgroupSizeCreateInfo \
-         PipelineTessellationDomainOriginStateCreateInfo SamplerReductionModeCreateInfo SamplerYcbcrConversionInfo \
-         SubpassDescriptionDepthStencilResolve",
-    ),
-    ("astc_decode_mode", "ImageViewASTCDecodeModeEXT"),
-    ("border_color_swizzle", "SamplerBorderColorComponentMappingCreateInfoEXT"),
-    ("color_write_enable", "PipelineColorWriteCreateInfoEXT"),
-    ("conservative_rasterization", "PipelineRasterizationConservativeStateCreateInfoEXT"),
-    ("custom_border_color", "SamplerCustomBorderColorCreateInfoEXT"),
-    ("depth_clip_control", "PipelineViewportDepthClipControlCreateInfoEXT"),
-    ("depth_clip_enable", "PipelineRasterizationDepthClipStateCreateInfoEXT"),
-    ("discard_rectangles", "PipelineDiscardRectangleStateCreateInfoEXT"),
-    ("dynamic_rendering_local_read", "RenderingAttachmentLocationInfo RenderingInputAttachmentIndexInfo"),
-    ("fragment_density_map", "RenderingFragmentDensityMapAttachmentInfoEXT"),
-    (
-        "fragment_shading_rate",
-        "FragmentShadingRateAttachmentInfoKHR PipelineFragmentShadingRateStateCreateInfoKHR \
-         RenderingFragmentShadingRateAttachmentInfoKHR",
-    ),
-    ("graphics_pipeline_library", "GraphicsPipelineLibraryCreateInfoEXT PipelineLibraryCreateInfoKHR"),
-    ("image_view_min_lod", "ImageViewMinLodCreateInfoEXT"),
-    ("line_rasterization", "PipelineRasterizationLineStateCreateInfo"),
-    ("maintenance5", "PipelineCreateFlags2CreateInfo"),
-    ("multisampled_render_to_single_sampled", "MultisampledRenderToSingleSampledInfoEXT"),
-    ("mutable_descriptor_type", "MutableDescriptorTypeCreateInfoEXT"),
-    ("pipeline_robustness", "PipelineRobustnessCreateInfo"),
-    ("provoking_vertex", "PipelineRasterizationProvokingVertexStateCreateInfoEXT"),
-    ("sample_locations", "PipelineSampleLocationsStateCreateInfoEXT RenderPassSampleLocationsBeginInfoEXT"),
-    ("transform_feedback", "PipelineRasterizationStateStreamCreateInfoEXT"),
-    ("vertex_attribute_divisor", "PipelineVertexInputDivisorStateCreateInfo"),
+/// Structures that stay in a pNext chain, if the device has their extension.
+struct Links {
+    extension: Option<&'static str>,
+    names: &'static str,
+}
+
+const LINKS: &[Links] = &[
+    Links {
+        extension: None,
+        names: "AttachmentDescriptionStencilLayout AttachmentReferenceStencilLayout \
+            DescriptorSetLayoutBindingFlagsCreateInfo ImageFormatListCreateInfo ImageViewUsageCreateInfo \
+            MemoryBarrier2 PipelineRenderingCreateInfo PipelineShaderStageRequiredSubgroupSizeCreateInfo \
+            PipelineTessellationDomainOriginStateCreateInfo SamplerReductionModeCreateInfo \
+            SamplerYcbcrConversionInfo SubpassDescriptionDepthStencilResolve",
+    },
+    Links { extension: Some("astc_decode_mode"), names: "ImageViewASTCDecodeModeEXT" },
+    Links { extension: Some("border_color_swizzle"), names: "SamplerBorderColorComponentMappingCreateInfoEXT" },
+    Links { extension: Some("color_write_enable"), names: "PipelineColorWriteCreateInfoEXT" },
+    Links {
+        extension: Some("conservative_rasterization"),
+        names: "PipelineRasterizationConservativeStateCreateInfoEXT",
+    },
+    Links { extension: Some("custom_border_color"), names: "SamplerCustomBorderColorCreateInfoEXT" },
+    Links { extension: Some("depth_clip_control"), names: "PipelineViewportDepthClipControlCreateInfoEXT" },
+    Links { extension: Some("depth_clip_enable"), names: "PipelineRasterizationDepthClipStateCreateInfoEXT" },
+    Links { extension: Some("discard_rectangles"), names: "PipelineDiscardRectangleStateCreateInfoEXT" },
+    Links {
+        extension: Some("dynamic_rendering_local_read"),
+        names: "RenderingAttachmentLocationInfo RenderingInputAttachmentIndexInfo",
+    },
+    Links { extension: Some("fragment_density_map"), names: "RenderingFragmentDensityMapAttachmentInfoEXT" },
+    Links {
+        extension: Some("fragment_shading_rate"),
+        names: "FragmentShadingRateAttachmentInfoKHR PipelineFragmentShadingRateStateCreateInfoKHR \
+            RenderingFragmentShadingRateAttachmentInfoKHR",
+    },
+    Links {
+        extension: Some("graphics_pipeline_library"),
+        names: "GraphicsPipelineLibraryCreateInfoEXT PipelineLibraryCreateInfoKHR",
+    },
+    Links { extension: Some("image_view_min_lod"), names: "ImageViewMinLodCreateInfoEXT" },
+    Links { extension: Some("line_rasterization"), names: "PipelineRasterizationLineStateCreateInfo" },
+    Links { extension: Some("maintenance5"), names: "PipelineCreateFlags2CreateInfo" },
+    Links {
+        extension: Some("multisampled_render_to_single_sampled"),
+        names: "MultisampledRenderToSingleSampledInfoEXT",
+    },
+    Links { extension: Some("mutable_descriptor_type"), names: "MutableDescriptorTypeCreateInfoEXT" },
+    Links { extension: Some("pipeline_robustness"), names: "PipelineRobustnessCreateInfo" },
+    Links { extension: Some("provoking_vertex"), names: "PipelineRasterizationProvokingVertexStateCreateInfoEXT" },
+    Links {
+        extension: Some("sample_locations"),
+        names: "PipelineSampleLocationsStateCreateInfoEXT RenderPassSampleLocationsBeginInfoEXT",
+    },
+    Links { extension: Some("transform_feedback"), names: "PipelineRasterizationStateStreamCreateInfoEXT" },
+    Links { extension: Some("vertex_attribute_divisor"), names: "PipelineVertexInputDivisorStateCreateInfo" },
 ];
+
+/// Words in the names of chained structures that are read elsewhere, or change nothing. They are left out with no note.
+const HARMLESS_LINKS: &str = "CreationFeedback DebugUtils DeviceGroup InputAttachmentAspect MultiviewCreateInfo \
+    OpaqueCapture RenderPassAttachmentBeginInfo ShaderModule";
 
 /// These adapt to the device, or are unions.
 const BY_HAND: &str = "ClearColorValue ClearValue Format ImageLayout ImageUsageFlags PipelineCreateFlags \
@@ -83,27 +108,37 @@ const OPTIONAL: &str = "p_color_attachment_input_indices p_color_attachment_loca
 const LEFT_OUT: &str = "base_pipeline_handle base_pipeline_index code_size data_size repeated_constant_id";
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let out = PathBuf::from(env::var("OUT_DIR")?);
+    println!("cargo::rerun-if-changed={SCHEMA}/common");
     println!("cargo::rerun-if-changed={SCHEMA}/vulkan");
     let schema = compile_folders(Path::new(SCHEMA), &["common", "vulkan"])?;
-    let mut writer = Writer { schema: &schema, seen: BTreeSet::new(), out: String::new() };
-    let links = LINKS.iter().flat_map(|(_, names)| names.split_whitespace());
-    for name in ROOTS.split_whitespace().chain(links) {
-        let found = schema.records.iter().position(|record| record.ident.strip_prefix("Vk") == Some(name));
-        writer.convert(&Type::Record(found.ok_or(format!("the schema has no Vk{name}"))?));
-    }
-    let sets_state = |name: &str| name.starts_with("vkCmdSet") && !name.contains("Event") && !name.contains("Descr");
-    for layout in schema.records.iter().filter(|record| sets_state(&record.ident)) {
-        members(layout)
-            .iter()
-            .filter(|member| !member.field.hidden)
-            .for_each(|member| writer.convert(&member.field.ty));
-    }
-    Ok(fs::write(out.join("vulkan.rs"), writer.out + &link_function() + &features(&schema))?)
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("lower.rs"), conversions(&schema)? + &link_function() + &harmless_links(&schema))?;
+    fs::write(out.join("features.rs"), features(&schema))?;
+    Ok(())
 }
 
 fn has(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|listed| listed == name)
+}
+
+/// An `impl Lower` for each root and link, and for all that they hold.
+fn conversions(schema: &Schema) -> Result<String, String> {
+    let mut writer = Writer { schema, written: BTreeSet::new(), out: String::new() };
+    let links = LINKS.iter().flat_map(|links| links.names.split_whitespace());
+    for name in ROOTS.split_whitespace().chain(links) {
+        let index = schema.records.iter().position(|record| record.ident.strip_prefix("Vk") == Some(name));
+        writer.convert(&Type::Record(index.ok_or(format!("the schema has no Vk{name}"))?));
+    }
+    for call in schema.records.iter().filter(|record| sets_dynamic_state(&record.ident)) {
+        for argument in members(call).iter().filter(|member| !member.field.hidden) {
+            writer.convert(&argument.field.ty);
+        }
+    }
+    Ok(writer.out)
+}
+
+fn sets_dynamic_state(call: &str) -> bool {
+    call.starts_with("vkCmdSet") && !call.contains("Event") && !call.contains("Descriptor")
 }
 
 fn ash_name(name: &str) -> String {
@@ -118,7 +153,7 @@ fn ash_name(name: &str) -> String {
 
 struct Writer<'a> {
     schema: &'a Schema,
-    seen: BTreeSet<&'a str>,
+    written: BTreeSet<&'a str>,
     out: String,
 }
 
@@ -129,7 +164,7 @@ impl<'a> Writer<'a> {
             Type::Enum(index) => {
                 if let Some(name) = self.claim(&self.schema.enums[index].ident) {
                     let live = format!("vk::{}", ash_name(name));
-                    self.implement(name, &live, &format!("{live}::from_raw(self.0 as _)"));
+                    self.implement(name, &live, &format!("Ok({live}::from_raw(self.0 as _))"));
                 }
             }
             Type::Record(index) => {
@@ -142,110 +177,134 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The name without its `Vk`, if it is still to be written.
+    /// The type's name without its `Vk`, if its conversion is still to be written.
     fn claim(&mut self, ident: &'a str) -> Option<&'a str> {
-        Some(&ident[2..]).filter(|name| !has(BY_HAND, name) && self.seen.insert(name))
+        let name = &ident["Vk".len()..];
+        let is_new = !has(BY_HAND, name) && self.written.insert(name);
+        is_new.then_some(name)
     }
 
     fn implement(&mut self, name: &str, live: &str, body: &str) {
         self.out += &format!(
             "impl Lower for Vk{name} {{\ntype Live = {live};\n\
-             fn lower(&self, objects: &mut Objects) -> Result<Self::Live> {{\nOk({body})\n}}\n}}\n"
+             fn lower(&self, objects: &mut Objects) -> Result<Self::Live> {{\n{body}\n}}\n}}\n"
         );
     }
 
     fn structure(&mut self, name: &str, record: &'a Record) {
-        let is_chained = record.kind == rdc_schema::RecordKind::Chained && !has(TO_FIRST_FORM, name);
-        let mut body = String::from("{\nlet mut live = Self::Live::default();\n");
+        let is_chained = record.kind == RecordKind::Chained && !has(TO_FIRST_FORM, name);
+        let mut body = String::from("let mut live = Self::Live::default();\n");
         if is_chained {
-            body += "live.p_next = objects.chain(&self.next)? as _;\n";
+            body += "live.p_next = chain(objects, &self.next)?;\n";
         }
-        let mut count = "";
         let members = members(record);
+        let mut last_count = "";
         for member in members.iter().filter(|member| !has(LEFT_OUT, &member.ident)) {
             self.convert(&member.field.ty);
-            body += &assignment(member, count);
+            body += &assignment(member, last_count);
             if member.ident.ends_with("_count") {
-                count = &member.ident;
+                last_count = &member.ident;
             }
         }
-        let lifetime = if is_chained || has(TO_SECOND_FORM, name) || self.borrows(record) { "<'static>" } else { "" };
-        self.implement(name, &format!("vk::{}{lifetime}", ash_name(name)), &(body + "live\n}"));
+        body += "Ok(live)";
+        let has_lifetime = is_chained || has(TO_SECOND_FORM, name) || self.has_pointers(record);
+        let lifetime = if has_lifetime { "<'static>" } else { "" };
+        self.implement(name, &format!("vk::{}{lifetime}", ash_name(name)), &body);
     }
 
-    /// Whether ash's structure has pointers in it, and so a lifetime.
-    fn borrows(&self, record: &Record) -> bool {
+    fn has_pointers(&self, record: &Record) -> bool {
         members(record).iter().any(|member| match member.field.ty {
             Type::Array { fixed: None, .. } | Type::Nullable(_) | Type::Bytes => true,
-            Type::Record(index) => self.borrows(&self.schema.records[index]),
+            Type::Record(index) => self.has_pointers(&self.schema.records[index]),
             _ => false,
         })
     }
 }
 
-/// `count` is the last count before the member.
+/// The statements that convert one member. An array belongs to `count`, the last count before it.
 fn assignment(member: &Member, count: &str) -> String {
     let from = format!("self.{}", member.ident);
     let to = format!("live.{}", if member.ident == "type_" { "ty" } else { &member.ident });
     match &member.field.ty {
         Type::Number(_) | Type::Address => format!("{to} = {from} as _;\n"),
-        Type::Handle(_) => format!("{to} = objects.handle({from})?;\n"),
-        Type::String => format!("{to} = objects.text(&{from});\n"),
+        Type::Handle(_) => format!("{to} = handle(objects, {from})?;\n"),
+        Type::String => format!("{to} = objects.arena.keep_text(&{from});\n"),
         Type::Bytes => {
-            let size = format!("{}_size", &member.ident[2..]);
-            format!("{to} = objects.bytes({from})?.cast();\nlive.{size} = {from}.size as _;\n")
+            let size = format!("live.{}_size", &member.ident["p_".len()..]);
+            format!("{to} = bytes(objects, {from})?.cast();\n{size} = {from}.size as _;\n")
         }
-        Type::Nullable(_) => format!("{to} = objects.array({from}.as_slice())?;\n"),
-        Type::Array { fixed: Some(_), .. } => format!("{to} = objects.fixed(&{from})?;\n"),
+        Type::Nullable(_) => format!("{to} = array(objects, {from}.as_slice())?;\n"),
+        Type::Array { fixed: Some(_), .. } => format!("{to} = fixed_array(objects, &{from})?;\n"),
         Type::Array { element, .. } => {
             let convert = if matches!(**element, Type::Handle(_)) { "handles" } else { "array" };
-            let counted = if has(OPTIONAL, &member.ident) {
-                format!("check_optional(&{from}, live.{count})?")
+            let counting = if has(OPTIONAL, &member.ident) {
+                format!("plan::check_optional_array({from}.len(), live.{count})?")
             } else {
                 format!("live.{count} = {from}.len() as u32")
             };
-            format!("{counted};\n{to} = objects.{convert}(&{from})?;\n")
+            format!("{counting};\n{to} = {convert}(objects, &{from})?;\n")
         }
         _ => format!("{to} = {from}.lower(objects)?;\n"),
     }
 }
 
+/// `lower_link`, which converts any of the [`LINKS`].
 fn link_function() -> String {
-    let mut out = String::from("fn lower_link(link: &dyn Any, objects: &mut Objects) -> Option<Result<Link>> {\n");
-    for (extension, names) in LINKS {
+    let mut cases = String::new();
+    for Links { extension, names } in LINKS {
         for name in names.split_whitespace() {
-            out += &format!(
-                "if let Some(link) = link.downcast_ref::<Vk{name}>() {{ return objects.link(link, {extension:?}); }}\n"
+            cases += &format!(
+                "if let Some(known) = captured.downcast_ref::<Vk{name}>() {{\n\
+                 return link(objects, known, {extension:?});\n}}\n"
             );
         }
     }
-    out + "None\n}\n"
+    format!(
+        "pub(super) fn lower_link(objects: &mut Objects, captured: &dyn Any) -> Result<Option<Link>> {{\n\
+         {cases}Ok(None)\n}}\n"
+    )
 }
 
-/// Every structure of features is a row of booleans, so those need no types of ash's.
+/// The `sType` of each of the [`HARMLESS_LINKS`].
+fn harmless_links(schema: &Schema) -> String {
+    let mut s_types = Vec::new();
+    for &(s_type, record) in &schema.chain {
+        if HARMLESS_LINKS.split_whitespace().any(|word| schema.records[record].name.contains(word)) {
+            s_types.push(s_type);
+        }
+    }
+    format!("pub(super) const HARMLESS_LINKS: &[u32] = &{s_types:?};\n")
+}
+
+/// `FEATURE_STRUCTURES` and `captured_values`. Every such structure is a row of booleans, so none needs ash's type.
 fn features(schema: &Schema) -> String {
-    let (mut table, mut cases) = (String::new(), String::new());
+    let mut table = String::new();
+    let mut cases = String::new();
     for (index, record) in schema.records.iter().enumerate() {
-        let (ident, members) = (&record.ident, members(record));
-        let Some((subject, _)) = ident.strip_prefix("VkPhysicalDevice").and_then(|rest| rest.split_once("Features"))
-        else {
-            continue;
-        };
+        let ident = &record.ident;
+        let Some(subject) = feature_subject(ident) else { continue };
+        let members = members(record);
         if !members.iter().all(|member| matches!(member.field.ty, Type::Number(_))) {
             continue;
         }
-        let names: Vec<_> = members.iter().map(|member| &member.field.name).collect();
-        let s_type = match schema.chain.iter().find(|link| link.1 == index) {
+        // The core features are in no chain themselves, but inside a structure that is.
+        let s_type = match schema.chain.iter().find(|&&(_, record)| record == index) {
             Some((s_type, _)) => s_type.to_string(),
-            None => "vk::StructureType::PHYSICAL_DEVICE_FEATURES_2.as_raw() as u32".into(),
+            None => "vk::StructureType::PHYSICAL_DEVICE_FEATURES_2.as_raw().cast_unsigned()".into(),
         };
-        table += &format!("({s_type}, {:?}, &{names:?}),\n", subject.to_lowercase());
-        let values: String = members.iter().map(|member| format!("f.{}, ", member.ident)).collect();
-        cases += &format!("if let Some(f) = link.downcast_ref::<{ident}>() {{ return vec![{values}]; }}\n");
+        let names: Vec<_> = members.iter().map(|member| &member.field.name).collect();
+        table += &format!("FeatureStructure {{ s_type: {s_type}, subject: {subject:?}, members: &{names:?} }},\n");
+        let values: String = members.iter().map(|member| format!("known.{}, ", member.ident)).collect();
+        cases += &format!("if let Some(known) = captured.downcast_ref::<{ident}>() {{ return vec![{values}]; }}\n");
     }
     format!(
-        "/// The `sType` of each structure of features, the middle of its name in lower case, and its members.\n\
-         pub static FEATURES: &[(u32, &str, &[&str])] = &[\n{table}];\n\
-         pub fn feature_values(link: &dyn Any) -> Vec<u32> {{\n{cases}Vec::new()\n}}\n"
+        "static FEATURE_STRUCTURES: &[FeatureStructure] = &[\n{table}];\n\
+         fn captured_values(captured: &dyn Any) -> Vec<u32> {{\n{cases}Vec::new()\n}}\n"
     )
+}
+
+/// `robustness2` for `VkPhysicalDeviceRobustness2FeaturesEXT`, and `None` for a structure that is not of features.
+fn feature_subject(ident: &str) -> Option<String> {
+    let (subject, _) = ident.strip_prefix("VkPhysicalDevice")?.split_once("Features")?;
+    Some(subject.to_lowercase())
 }

@@ -16,7 +16,7 @@ pub struct Counter {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Command {
-    Reset(u32, u32),
+    Reset { first: u32, count: u32 },
     Begin(u32),
     End(u32),
     BeginPass,
@@ -43,6 +43,13 @@ enum Query {
     NeverReset,
     Reset,
     Draws(u32),
+}
+
+#[derive(PartialEq)]
+struct ActiveQuery {
+    query: u32,
+    /// The subpass that it began in.
+    subpass: Option<usize>,
 }
 
 #[derive(Default)]
@@ -138,23 +145,29 @@ impl CounterUnit {
 
     pub fn submit(&mut self, commands: vk::CommandBuffer, pass: u32) {
         let recording = &self.recordings[&commands];
-        let (all, has_queries) = (recording.commands.clone(), recording.has_queries());
+        let all = recording.commands.clone();
+        let has_queries = recording.has_queries();
         self.require(
             !has_queries || (recording.began_locked && self.is_locked),
             "03223: the profiling lock is not held",
         );
-        // The subpass that is open, as the command that began it, and the same for the active query.
-        let (mut subpass, mut active, mut draws) = (None, None, 0);
+        // The subpass that is open, as the command that began it.
+        let mut subpass = None;
+        let mut active = None;
+        let mut draws = 0;
         for (at, &command) in all.iter().enumerate() {
             match command {
-                Command::Reset(first, count) => {
+                Command::Reset { first, count } => {
                     self.require(!has_queries, "02863: a command buffer both resets and begins queries");
                     self.queries[first as usize..][..count as usize]
                         .iter_mut()
                         .for_each(|passes| passes.fill(Query::Reset));
                 }
                 Command::Begin(query) => {
-                    self.require(active.replace((query, subpass)).is_none(), "01922: two queries are active");
+                    self.require(
+                        active.replace(ActiveQuery { query, subpass }).is_none(),
+                        "01922: two queries are active",
+                    );
                     self.require(
                         at == 0 || !self.has_scope(Scope::COMMAND_BUFFER),
                         "03224: the query does not come first",
@@ -167,7 +180,7 @@ impl CounterUnit {
                 }
                 Command::End(query) => {
                     self.require(
-                        active.take() == Some((query, subpass)),
+                        active.take() == Some(ActiveQuery { query, subpass }),
                         "07007: the query did not begin in this subpass",
                     );
                     self.require(

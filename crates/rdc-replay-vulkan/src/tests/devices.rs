@@ -4,13 +4,15 @@ use std::ops::ControlFlow;
 
 use ash::vk::{self, Format, SampleCountFlags as Samples};
 use rdc_protocol::{Aspect, Subresource, counters::Value};
+use rdc_replay::{FaultKind, Measure, Replay, Span, quirks::Quirk};
 
 use super::{
     Scene,
-    driver::{self, Fake},
+    driver::{self, Failure, Fake},
+    event, open_bare_device,
 };
 
-const QUADS: [(u32, u32); 3] = [(18, 18), (26, 26), (33, 33)];
+const QUADS: [Span; 3] = [event(18), event(26), event(33)];
 
 fn refusal(name: &str, fake: Fake) -> String {
     Scene::open(name, fake).err().expect("it was not refused").to_string()
@@ -51,7 +53,8 @@ fn a_counter_that_the_device_lacks_has_a_reason() {
 #[test]
 fn live_replay_keeps_frames_in_flight() {
     let mut scene = Scene::open("vk-steps", Fake { timestamp_bits: Some(32), ..Fake::default() }).unwrap();
-    let (mut times, mut calls) = (Vec::new(), Vec::new());
+    let mut times = Vec::new();
+    let mut calls = Vec::new();
     let mut each_frame = |seconds| {
         times.push(seconds);
         calls.push(driver::with(|fake| std::mem::take(&mut fake.seen.calls)));
@@ -82,7 +85,7 @@ fn a_missing_compressed_format_is_decoded() {
             .unwrap();
     scene.replay.run_to(55).unwrap();
     let window = scene.replay.targets().unwrap().colour[0];
-    let bgra = scene.replay.read_texture(window).unwrap().1;
+    let bgra = scene.replay.read_texture(window).unwrap().bytes;
     assert_eq!([0, 15].map(|y| bgra.as_chunks().0[64 * y]), [[0, 0, 255, 255], [255, 0, 0, 255]]);
     assert!(scene.has_note("the device lacks VK_FORMAT_BC1_RGBA_UNORM_BLOCK"));
 }
@@ -114,21 +117,34 @@ fn what_the_program_asked_for_counts_only_if_the_frame_uses_it() {
 #[test]
 fn a_refusal_comes_before_any_work() {
     let edit_features = Some((|features| features.multi_draw_indirect = 0) as fn(&mut vk::PhysicalDeviceFeatures));
-    let failure = Some(("vkQueueSubmit", vk::Result::ERROR_UNKNOWN));
+    let failure = Some(Failure { function: "vkQueueSubmit", error: vk::Result::ERROR_UNKNOWN });
     let message = refusal("vk-indirect", Fake { edit_features, failure, ..Fake::default() });
     assert!(message.contains("It needs: the feature multiDrawIndirect"), "{message}");
 }
 
 #[test]
 fn a_lost_device_and_a_full_one_end_in_a_message() {
-    let full = Some(("vkAllocateMemory", vk::Result::ERROR_OUT_OF_DEVICE_MEMORY));
+    let full = Some(Failure { function: "vkAllocateMemory", error: vk::Result::ERROR_OUT_OF_DEVICE_MEMORY });
     assert_eq!(
         refusal("vk-quads", Fake { failure: full, ..Fake::default() }),
         "the device has too little memory for this capture"
     );
     let mut scene = Scene::open("vk-quads", Fake::default()).unwrap();
-    driver::with(|fake| fake.failure = Some(("vkQueueSubmit", vk::Result::ERROR_DEVICE_LOST)));
-    assert!(scene.measure(&["gpu_duration"], &QUADS).unwrap_err().to_string().contains("the GPU stopped"));
+    driver::with(|fake| {
+        fake.failure = Some(Failure { function: "vkQueueSubmit", error: vk::Result::ERROR_DEVICE_LOST })
+    });
+    let lost = scene.measure(&["gpu_duration"], &QUADS).unwrap_err();
+    assert!(lost.to_string().contains("the GPU stopped"));
+    assert_eq!(lost.kind(), FaultKind::Driver);
+}
+
+#[test]
+fn only_lavapipe_is_taken_to_keep_a_stale_count_buffer() {
+    for (driver_id, has_quirk) in [(vk::DriverId::MESA_LLVMPIPE, true), (vk::DriverId::GOOGLE_SWIFTSHADER, false)] {
+        let (loader, _verdict) = Fake { driver_id: Some(driver_id), ..Fake::default() }.install();
+        let gpu = open_bare_device(loader).unwrap();
+        assert_eq!(gpu.quirks.has(Quirk::StaleCountBuffer), has_quirk, "{driver_id:?}");
+    }
 }
 
 #[test]

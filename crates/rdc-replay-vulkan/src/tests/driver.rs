@@ -1,4 +1,6 @@
 //! A layer between replay and the real driver. Each thread has its own, so tests do not meet.
+//!
+//! Soundness: each function has the signature of the one that it stands in for, and is called as Vulkan requires.
 
 #![allow(non_snake_case)]
 
@@ -14,7 +16,7 @@ use std::{
 use ash::vk::{self, MemoryPropertyFlags as Memory};
 
 use super::counter_unit::{Command, CounterUnit};
-use crate::lower::find;
+use crate::driver::find_in_chain;
 
 /// How a device differs from the real one.
 #[derive(Default)]
@@ -28,10 +30,17 @@ pub struct Fake {
     pub sample_counts: Option<vk::SampleCountFlags>,
     pub edit_features: Option<fn(&mut vk::PhysicalDeviceFeatures)>,
     pub enables_addresses: bool,
+    pub driver_id: Option<vk::DriverId>,
     pub counters: CounterUnit,
-    /// The function that fails, and how.
-    pub failure: Option<(&'static str, vk::Result)>,
+    pub failure: Option<Failure>,
     pub seen: Seen,
+}
+
+/// A function that fails, and how.
+#[derive(Clone, Copy)]
+pub struct Failure {
+    pub function: &'static str,
+    pub error: vk::Result,
 }
 
 #[derive(Default)]
@@ -82,21 +91,28 @@ impl Fake {
     }
 }
 
+struct Real {
+    entry: ash::Entry,
+    instance: ash::Instance,
+}
+
 /// The loader's core functions serve every instance and device.
-static REAL: LazyLock<(ash::Entry, ash::Instance)> = LazyLock::new(|| unsafe {
-    let (entry, program) =
-        (ash::Entry::load().unwrap(), vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3));
+static REAL: LazyLock<Real> = LazyLock::new(|| unsafe {
+    let entry = ash::Entry::load().unwrap();
+    let program = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
     let instance = entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&program), None).unwrap();
-    (entry, instance)
+    Real { entry, instance }
 });
 
+/// # Safety
+/// `F` is a function pointer with the signature of `name`.
 unsafe fn real<F: Copy>(name: &str) -> F {
     let name = CString::new(name).unwrap();
-    unsafe { mem::transmute_copy(&REAL.0.get_instance_proc_addr(REAL.1.handle(), name.as_ptr()).unwrap()) }
+    unsafe { mem::transmute_copy(&REAL.entry.get_instance_proc_addr(REAL.instance.handle(), name.as_ptr()).unwrap()) }
 }
 
 unsafe extern "system" fn instance_function(instance: vk::Instance, name: *const c_char) -> vk::PFN_vkVoidFunction {
-    unsafe { faked(CStr::from_ptr(name)).or_else(|| REAL.0.get_instance_proc_addr(instance, name)) }
+    unsafe { faked(CStr::from_ptr(name)).or_else(|| REAL.entry.get_instance_proc_addr(instance, name)) }
 }
 
 trait Outcome: Sized {
@@ -115,7 +131,10 @@ impl Outcome for vk::Result {
 
 /// Each body has the state as `$fake`, and the real function as `$next`.
 macro_rules! fakes {
-    ($fake:ident, $next:ident; $($name:ident($($argument:ident: $kind:ty),*) $(-> $result:ty)? $body:block)*) => {
+    (
+        $fake:ident, $next:ident;
+        $(fn $name:ident($($argument:ident: $kind:ty),* $(,)?) $(-> $result:ty)? $body:block)*
+    ) => {
         $(#[allow(unused_variables, unused_unsafe)]
         unsafe extern "system" fn $name($($argument: $kind),*) $(-> $result)? {
             let $next = |$($argument: $kind),*| unsafe {
@@ -123,8 +142,8 @@ macro_rules! fakes {
             };
             with(|$fake| {
                 $fake.seen.calls.push(stringify!($name));
-                let failure = $fake.failure.filter(|failure| failure.0 == stringify!($name));
-                failure.and_then(|failure| Outcome::failed(failure.1)).unwrap_or_else(|| unsafe { $body })
+                let failure = $fake.failure.filter(|failure| failure.function == stringify!($name));
+                failure.and_then(|failure| Outcome::failed(failure.error)).unwrap_or_else(|| unsafe { $body })
             })
         })*
 
@@ -139,6 +158,9 @@ macro_rules! fakes {
 }
 
 /// Answers one of the two calls that fetch a list.
+///
+/// # Safety
+/// `out` is null, or has room for `*count` items.
 unsafe fn list<T: Copy>(items: &[T], count: *mut u32, out: *mut T) -> vk::Result {
     unsafe {
         if !out.is_null() {
@@ -149,15 +171,23 @@ unsafe fn list<T: Copy>(items: &[T], count: *mut u32, out: *mut T) -> vk::Result
     vk::Result::SUCCESS
 }
 
-/// The link of a chain that has this type, or null, and the pointer that leads to it.
-unsafe fn link_to<T: vk::TaggedStructure>(mut place: *mut *mut c_void) -> (*mut T, *mut *mut c_void) {
+struct Found<T> {
+    /// It is null if the chain has no such link.
+    link: *mut T,
+    /// The pointer that leads to the link.
+    place: *mut *mut c_void,
+}
+
+/// # Safety
+/// `place` points to the start of a valid chain.
+unsafe fn link_to<T: vk::TaggedStructure>(mut place: *mut *mut c_void) -> Found<T> {
     unsafe {
         while let Some(link) =
             (*place).cast::<vk::BaseOutStructure>().as_mut().filter(|link| link.s_type != T::STRUCTURE_TYPE)
         {
             place = (&raw mut link.p_next).cast();
         }
-        ((*place).cast(), place)
+        Found { link: (*place).cast(), place }
     }
 }
 
@@ -167,11 +197,18 @@ type Callbacks = *const c_void;
 type CounterFeatures = vk::PhysicalDevicePerformanceQueryFeaturesKHR<'static>;
 
 fakes! { fake, next;
-    vkGetDeviceProcAddr(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
+    fn vkGetDeviceProcAddr(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
         faked(CStr::from_ptr(name)).or_else(|| next(device, name))
     }
-    vkEnumerateDeviceExtensionProperties(gpu: Gpu, layer: *const c_char, count: *mut u32, out: *mut vk::ExtensionProperties) -> vk::Result {
-        let (mut all, mut known) = (vec![vk::ExtensionProperties::default(); 1024], 1024);
+
+    fn vkEnumerateDeviceExtensionProperties(
+        gpu: Gpu,
+        layer: *const c_char,
+        count: *mut u32,
+        out: *mut vk::ExtensionProperties,
+    ) -> vk::Result {
+        let mut known = 1024;
+        let mut all = vec![vk::ExtensionProperties::default(); known as usize];
         let _ = next(gpu, layer, &mut known, all.as_mut_ptr());
         all.truncate(known as usize);
         all.retain(|one| !fake.lacking_extensions.contains(&one.extension_name_as_c_str().unwrap()));
@@ -179,182 +216,304 @@ fakes! { fake, next;
         all.extend(counters.ok().filter(|_| fake.counters.is_offered));
         list(&all, count, out)
     }
-    vkGetPhysicalDeviceFeatures2(gpu: Gpu, out: *mut vk::PhysicalDeviceFeatures2) {
+
+    fn vkGetPhysicalDeviceFeatures2(gpu: Gpu, out: *mut vk::PhysicalDeviceFeatures2) {
         next(gpu, out);
         fake.edit_features.inspect(|edit| edit(&mut (*out).features));
-        if let Some(own) = link_to::<CounterFeatures>(&raw mut (*out).p_next).0.as_mut() {
+        if let Some(own) = link_to::<CounterFeatures>(&raw mut (*out).p_next).link.as_mut() {
             own.performance_counter_query_pools = fake.counters.is_offered.into();
         }
     }
-    vkGetPhysicalDeviceProperties(gpu: Gpu, out: *mut vk::PhysicalDeviceProperties) {
+
+    fn vkGetPhysicalDeviceProperties(gpu: Gpu, out: *mut vk::PhysicalDeviceProperties) {
         next(gpu, out);
         let limits = &mut (*out).limits;
         limits.framebuffer_color_sample_counts = fake.sample_counts.unwrap_or(limits.framebuffer_color_sample_counts);
     }
-    vkGetPhysicalDeviceFormatProperties(gpu: Gpu, format: vk::Format, out: *mut vk::FormatProperties) {
+
+    fn vkGetPhysicalDeviceProperties2(gpu: Gpu, out: *mut vk::PhysicalDeviceProperties2) {
+        next(gpu, out);
+        if let Some(driver) = link_to::<vk::PhysicalDeviceDriverProperties>(&raw mut (*out).p_next).link.as_mut() {
+            driver.driver_id = fake.driver_id.unwrap_or(driver.driver_id);
+        }
+    }
+
+    fn vkGetPhysicalDeviceFormatProperties(gpu: Gpu, format: vk::Format, out: *mut vk::FormatProperties) {
         if fake.lacking_formats.contains(&format) { *out = Default::default() } else { next(gpu, format, out) }
     }
-    vkGetPhysicalDeviceQueueFamilyProperties(gpu: Gpu, count: *mut u32, out: *mut vk::QueueFamilyProperties) {
+
+    fn vkGetPhysicalDeviceQueueFamilyProperties(gpu: Gpu, count: *mut u32, out: *mut vk::QueueFamilyProperties) {
         let mut own = vk::QueueFamilyProperties::default();
         next(gpu, &mut 1, &mut own);
         own.timestamp_valid_bits = fake.timestamp_bits.unwrap_or(own.timestamp_valid_bits);
         let all = [own.queue_flags(vk::QueueFlags::TRANSFER), own.queue_flags(vk::QueueFlags::COMPUTE), own];
         let _ = list(if fake.is_discrete { &all } else { &all[2..] }, count, out);
     }
-    vkGetPhysicalDeviceMemoryProperties(gpu: Gpu, out: *mut vk::PhysicalDeviceMemoryProperties) {
+
+    fn vkGetPhysicalDeviceMemoryProperties(gpu: Gpu, out: *mut vk::PhysicalDeviceMemoryProperties) {
         next(gpu, out);
         if fake.is_discrete {
             let kinds = [Memory::empty(), Memory::DEVICE_LOCAL, Memory::HOST_VISIBLE | Memory::HOST_COHERENT];
             *out = (*out).memory_types(&kinds.map(|flags| vk::MemoryType::default().property_flags(flags)));
         }
     }
-    vkCreateDevice(gpu: Gpu, info: *const vk::DeviceCreateInfo, callbacks: Callbacks, out: *mut vk::Device) -> vk::Result {
+
+    fn vkCreateDevice(
+        gpu: Gpu,
+        info: *const vk::DeviceCreateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::Device,
+    ) -> vk::Result {
         let mut info = *info;
-        let mut names = slice::from_raw_parts(info.pp_enabled_extension_names, info.enabled_extension_count as usize).to_vec();
-        let has_extension = names.extract_if(.., |name| CStr::from_ptr(*name) == vk::KHR_PERFORMANCE_QUERY_NAME).count() == 1;
-        let (counters, place) = link_to::<CounterFeatures>((&raw mut info.p_next).cast());
+        let mut names =
+            slice::from_raw_parts(info.pp_enabled_extension_names, info.enabled_extension_count as usize).to_vec();
+        let has_extension =
+            names.extract_if(.., |name| CStr::from_ptr(*name) == vk::KHR_PERFORMANCE_QUERY_NAME).count() == 1;
+        let Found { link: counters, place } = link_to::<CounterFeatures>((&raw mut info.p_next).cast());
         if let Some(counters) = counters.as_ref() {
             fake.counters.is_enabled = has_extension && counters.performance_counter_query_pools != 0;
             *place = counters.p_next;
         }
-        let queues = [(*info.p_queue_create_infos).queue_family_index(fake.family((*info.p_queue_create_infos).queue_family_index))];
+        let queues = [(*info.p_queue_create_infos)
+            .queue_family_index(fake.family((*info.p_queue_create_infos).queue_family_index))];
         let mut addresses = vk::PhysicalDeviceBufferDeviceAddressFeatures::default().buffer_device_address(true);
         let info = info.enabled_extension_names(&names).queue_create_infos(&queues);
         next(gpu, &if fake.enables_addresses { info.push_next(&mut addresses) } else { info }, callbacks, out)
     }
-    vkGetDeviceQueue(device: vk::Device, family: u32, index: u32, out: *mut vk::Queue) {
+
+    fn vkGetDeviceQueue(device: vk::Device, family: u32, index: u32, out: *mut vk::Queue) {
         next(device, fake.family(family), index, out)
     }
-    vkCreateCommandPool(device: vk::Device, info: *const vk::CommandPoolCreateInfo, callbacks: Callbacks, out: *mut vk::CommandPool) -> vk::Result {
+
+    fn vkCreateCommandPool(
+        device: vk::Device,
+        info: *const vk::CommandPoolCreateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::CommandPool,
+    ) -> vk::Result {
         next(device, &(*info).queue_family_index(fake.family((*info).queue_family_index)), callbacks, out)
     }
-    vkGetBufferMemoryRequirements(device: vk::Device, buffer: vk::Buffer, out: *mut vk::MemoryRequirements) {
+
+    fn vkGetBufferMemoryRequirements(device: vk::Device, buffer: vk::Buffer, out: *mut vk::MemoryRequirements) {
         next(device, buffer, out);
         if fake.is_discrete {
             *out = (*out).alignment(ALIGNMENT).memory_type_bits(0b111);
         }
     }
-    vkGetImageMemoryRequirements(device: vk::Device, image: vk::Image, out: *mut vk::MemoryRequirements) {
+
+    fn vkGetImageMemoryRequirements(device: vk::Device, image: vk::Image, out: *mut vk::MemoryRequirements) {
         next(device, image, out);
         if fake.is_discrete {
             *out = (*out).alignment(16 * ALIGNMENT).memory_type_bits(0b10);
         }
     }
-    vkAllocateMemory(device: vk::Device, info: *const vk::MemoryAllocateInfo, callbacks: Callbacks, out: *mut vk::DeviceMemory) -> vk::Result {
+
+    fn vkAllocateMemory(
+        device: vk::Device,
+        info: *const vk::MemoryAllocateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::DeviceMemory,
+    ) -> vk::Result {
         let outcome = next(device, &(*info).memory_type_index(0), callbacks, out);
         fake.seen.memory_types.insert(*out, (*info).memory_type_index);
         outcome
     }
-    vkMapMemory(device: vk::Device, memory: vk::DeviceMemory, offset: u64, size: u64, flags: u32, out: *mut *mut c_void) -> vk::Result {
-        fake.require(!fake.is_discrete || fake.seen.memory_types[&memory] == HOST_MEMORY, "the host cannot see that memory");
+
+    fn vkMapMemory(
+        device: vk::Device,
+        memory: vk::DeviceMemory,
+        offset: u64,
+        size: u64,
+        flags: u32,
+        out: *mut *mut c_void,
+    ) -> vk::Result {
+        fake.require(
+            !fake.is_discrete || fake.seen.memory_types[&memory] == HOST_MEMORY,
+            "the host cannot see that memory",
+        );
         next(device, memory, offset, size, flags, out)
     }
-    vkBindBufferMemory(device: vk::Device, buffer: vk::Buffer, memory: vk::DeviceMemory, offset: u64) -> vk::Result {
+
+    fn vkBindBufferMemory(device: vk::Device, buffer: vk::Buffer, memory: vk::DeviceMemory, offset: u64) -> vk::Result {
         fake.require(!fake.is_discrete || offset.is_multiple_of(ALIGNMENT), "a buffer is not aligned");
         next(device, buffer, memory, offset)
     }
-    vkBindImageMemory(device: vk::Device, image: vk::Image, memory: vk::DeviceMemory, offset: u64) -> vk::Result {
+
+    fn vkBindImageMemory(device: vk::Device, image: vk::Image, memory: vk::DeviceMemory, offset: u64) -> vk::Result {
         let suits = offset.is_multiple_of(16 * ALIGNMENT) && fake.seen.memory_types[&memory] == 1;
         fake.require(!fake.is_discrete || suits, "an image's memory does not suit it");
         next(device, image, memory, offset)
     }
-    vkCreateImage(device: vk::Device, info: *const vk::ImageCreateInfo, callbacks: Callbacks, out: *mut vk::Image) -> vk::Result {
+
+    fn vkCreateImage(
+        device: vk::Device,
+        info: *const vk::ImageCreateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::Image,
+    ) -> vk::Result {
         fake.require(!fake.lacking_formats.contains(&(*info).format), "the device lacks that format");
-        fake.require(fake.sample_counts.is_none_or(|counts| counts.contains((*info).samples)), "the device lacks that sample count");
+        fake.require(
+            fake.sample_counts.is_none_or(|counts| counts.contains((*info).samples)),
+            "the device lacks that sample count",
+        );
         next(device, info, callbacks, out)
     }
-    vkWaitForFences(device: vk::Device, count: u32, fences: *const vk::Fence, all: u32, timeout: u64) -> vk::Result {
+
+    fn vkWaitForFences(device: vk::Device, count: u32, fences: *const vk::Fence, all: u32, timeout: u64) -> vk::Result {
         next(device, count, fences, all, timeout)
     }
-    vkQueueWaitIdle(queue: vk::Queue) -> vk::Result {
+
+    fn vkQueueWaitIdle(queue: vk::Queue) -> vk::Result {
         next(queue)
     }
 
-    vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
-        gpu: Gpu, family: u32, count: *mut u32, counters: *mut vk::PerformanceCounterKHR, texts: *mut vk::PerformanceCounterDescriptionKHR
+    fn vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
+        gpu: Gpu,
+        family: u32,
+        count: *mut u32,
+        counters: *mut vk::PerformanceCounterKHR,
+        texts: *mut vk::PerformanceCounterDescriptionKHR,
     ) -> vk::Result {
         fake.family(family);
         let listed = fake.counters.list();
         let _ = list(&listed.0, count, counters);
         list(&listed.1, count, texts)
     }
-    vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR(gpu: Gpu, info: *const vk::QueryPoolPerformanceCreateInfoKHR, out: *mut u32) {
+
+    fn vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR(
+        gpu: Gpu,
+        info: *const vk::QueryPoolPerformanceCreateInfoKHR,
+        out: *mut u32,
+    ) {
         fake.family((*info).queue_family_index);
-        *out = fake.counters.passes(slice::from_raw_parts((*info).p_counter_indices, (*info).counter_index_count as usize)).len() as u32;
+        *out = fake
+            .counters
+            .passes(slice::from_raw_parts((*info).p_counter_indices, (*info).counter_index_count as usize))
+            .len() as u32;
     }
-    vkAcquireProfilingLockKHR(device: vk::Device, info: *const c_void) -> vk::Result {
+
+    fn vkAcquireProfilingLockKHR(device: vk::Device, info: *const c_void) -> vk::Result {
         fake.counters.set_lock(true);
         vk::Result::SUCCESS
     }
-    vkReleaseProfilingLockKHR(device: vk::Device) {
+
+    fn vkReleaseProfilingLockKHR(device: vk::Device) {
         fake.counters.set_lock(false)
     }
-    vkCreateQueryPool(device: vk::Device, info: *const vk::QueryPoolCreateInfo, callbacks: Callbacks, out: *mut vk::QueryPool) -> vk::Result {
-        let Some(own) = find::<vk::QueryPoolPerformanceCreateInfoKHR>((*info).p_next) else {
+
+    fn vkCreateQueryPool(
+        device: vk::Device,
+        info: *const vk::QueryPoolCreateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::QueryPool,
+    ) -> vk::Result {
+        let Some(own) = find_in_chain::<vk::QueryPoolPerformanceCreateInfoKHR>((*info).p_next) else {
             let outcome = next(device, info, callbacks, out);
             fake.seen.query_types.insert(*out, (*info).query_type);
             return outcome;
         };
         fake.family(own.queue_family_index);
-        *out = fake.counters.create_pool(slice::from_raw_parts(own.p_counter_indices, own.counter_index_count as usize), (*info).query_count);
+        *out = fake.counters.create_pool(
+            slice::from_raw_parts(own.p_counter_indices, own.counter_index_count as usize),
+            (*info).query_count,
+        );
         vk::Result::SUCCESS
     }
-    vkDestroyQueryPool(device: vk::Device, pool: vk::QueryPool, callbacks: Callbacks) {
+
+    fn vkDestroyQueryPool(device: vk::Device, pool: vk::QueryPool, callbacks: Callbacks) {
         if pool == CounterUnit::pool() { fake.counters.destroy_pool() } else { next(device, pool, callbacks) }
     }
-    vkAllocateCommandBuffers(device: vk::Device, info: *const vk::CommandBufferAllocateInfo, out: *mut Commands) -> vk::Result {
+
+    fn vkAllocateCommandBuffers(
+        device: vk::Device,
+        info: *const vk::CommandBufferAllocateInfo,
+        out: *mut Commands,
+    ) -> vk::Result {
         let outcome = next(device, info, out);
         fake.counters.allocate(*out, (*info).command_pool);
         outcome
     }
-    vkDestroyCommandPool(device: vk::Device, pool: vk::CommandPool, callbacks: Callbacks) {
+
+    fn vkDestroyCommandPool(device: vk::Device, pool: vk::CommandPool, callbacks: Callbacks) {
         fake.counters.free(pool);
         next(device, pool, callbacks)
     }
-    vkBeginCommandBuffer(commands: Commands, info: *const c_void) -> vk::Result {
+
+    fn vkBeginCommandBuffer(commands: Commands, info: *const c_void) -> vk::Result {
         fake.counters.begin(commands);
         next(commands, info)
     }
-    vkCmdResetQueryPool(commands: Commands, pool: vk::QueryPool, first: u32, count: u32) {
-        if pool == CounterUnit::pool() { fake.counters.record(commands, Command::Reset(first, count)) } else { next(commands, pool, first, count) }
+
+    fn vkCmdResetQueryPool(commands: Commands, pool: vk::QueryPool, first: u32, count: u32) {
+        if pool == CounterUnit::pool() {
+            fake.counters.record(commands, Command::Reset { first, count })
+        } else {
+            next(commands, pool, first, count)
+        }
     }
-    vkCmdBeginQuery(commands: Commands, pool: vk::QueryPool, query: u32, flags: u32) {
-        if pool == CounterUnit::pool() { fake.counters.record(commands, Command::Begin(query)) } else { next(commands, pool, query, flags) }
+
+    fn vkCmdBeginQuery(commands: Commands, pool: vk::QueryPool, query: u32, flags: u32) {
+        if pool == CounterUnit::pool() {
+            fake.counters.record(commands, Command::Begin(query))
+        } else {
+            next(commands, pool, query, flags)
+        }
     }
-    vkCmdEndQuery(commands: Commands, pool: vk::QueryPool, query: u32) {
-        if pool == CounterUnit::pool() { fake.counters.record(commands, Command::End(query)) } else { next(commands, pool, query) }
+
+    fn vkCmdEndQuery(commands: Commands, pool: vk::QueryPool, query: u32) {
+        if pool == CounterUnit::pool() {
+            fake.counters.record(commands, Command::End(query))
+        } else {
+            next(commands, pool, query)
+        }
     }
-    vkCmdWriteTimestamp(commands: Commands, stage: u32, pool: vk::QueryPool, query: u32) {
+
+    fn vkCmdWriteTimestamp(commands: Commands, stage: u32, pool: vk::QueryPool, query: u32) {
         fake.require(fake.timestamp_bits != Some(0), "the queue has no timestamps");
         next(commands, stage, pool, query)
     }
-    vkCmdBeginRenderPass(commands: Commands, info: *const c_void, contents: u32) {
+
+    fn vkCmdBeginRenderPass(commands: Commands, info: *const c_void, contents: u32) {
         fake.counters.record(commands, Command::BeginPass);
         next(commands, info, contents)
     }
-    vkCmdNextSubpass(commands: Commands, contents: u32) {
+
+    fn vkCmdNextSubpass(commands: Commands, contents: u32) {
         fake.counters.record(commands, Command::NextSubpass);
         next(commands, contents)
     }
-    vkCmdEndRenderPass(commands: Commands) {
+
+    fn vkCmdEndRenderPass(commands: Commands) {
         fake.counters.record(commands, Command::EndPass);
         next(commands)
     }
-    vkCmdDraw(commands: Commands, vertices: u32, instances: u32, first: u32, first_instance: u32) {
+
+    fn vkCmdDraw(commands: Commands, vertices: u32, instances: u32, first: u32, first_instance: u32) {
         fake.counters.record(commands, Command::Draw);
         next(commands, vertices, instances, first, first_instance)
     }
-    vkQueueSubmit(queue: vk::Queue, count: u32, batches: *const vk::SubmitInfo, fence: vk::Fence) -> vk::Result {
-        let pass = find::<vk::PerformanceQuerySubmitInfoKHR>((*batches).p_next).map_or(0, |info| info.counter_pass_index);
+
+    fn vkQueueSubmit(queue: vk::Queue, count: u32, batches: *const vk::SubmitInfo, fence: vk::Fence) -> vk::Result {
+        let pass = find_in_chain::<vk::PerformanceQuerySubmitInfoKHR>((*batches).p_next)
+            .map_or(0, |info| info.counter_pass_index);
         fake.counters.submit(*(*batches).p_command_buffers, pass);
         next(queue, count, &vk::SubmitInfo { p_next: ptr::null(), ..*batches }, fence)
     }
-    vkGetQueryPoolResults(
-        device: vk::Device, pool: vk::QueryPool, first: u32, count: u32, size: usize, out: *mut u64, stride: u64, flags: vk::QueryResultFlags
+
+    fn vkGetQueryPoolResults(
+        device: vk::Device,
+        pool: vk::QueryPool,
+        first: u32,
+        count: u32,
+        size: usize,
+        out: *mut u64,
+        stride: u64,
+        flags: vk::QueryResultFlags,
     ) -> vk::Result {
         let slots = || slice::from_raw_parts_mut(out, size / 8).chunks_mut(stride as usize / 8);
         if pool == CounterUnit::pool() {
-            let mut outcomes = (first..first + count).zip(slots()).map(|(query, slot)| fake.counters.results(query, flags, slot));
+            let mut outcomes =
+                (first..first + count).zip(slots()).map(|(query, slot)| fake.counters.results(query, flags, slot));
             return outcomes.find(|&outcome| outcome != vk::Result::SUCCESS).unwrap_or_default();
         }
         let outcome = next(device, pool, first, count, size, out, stride, flags);

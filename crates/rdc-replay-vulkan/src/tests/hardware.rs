@@ -11,17 +11,19 @@ use rdc_protocol::{
         Value::{Float, Integer},
     },
 };
+use rdc_replay::{Measure, Span};
 
 use super::{
     Scene,
     counter_unit::{Command, Counter, CounterUnit},
-    driver::{self, Fake},
+    driver::{self, Failure, Fake},
+    event,
 };
 
 /// A draw, a pass of four draws, and the frame, which has six.
-const DRAW: (u32, u32) = (16, 16);
-const PASS: (u32, u32) = (20, 54);
-const FRAME: (u32, u32) = (1, 68);
+const DRAW: Span = event(16);
+const PASS: Span = Span { first: 20, last: 54 };
+const FRAME: Span = Span { first: 1, last: 68 };
 
 fn unit() -> CounterUnit {
     let counter = |name, unit, scope, storage, weight, bank| Counter { name, unit, scope, storage, weight, bank };
@@ -93,7 +95,8 @@ fn a_counter_is_absent_where_its_scope_forbids_it() {
 
 #[test]
 fn a_query_neither_leaves_its_subpass_nor_runs_in_several_views() {
-    let values = open("vk-passes").measure(&["khr.signed"], &[(14, 20), (30, 30), (40, 40)]).unwrap().remove(0);
+    let spans = [Span { first: 14, last: 20 }, event(30), event(40)];
+    let values = open("vk-passes").measure(&["khr.signed"], &spans).unwrap().remove(0);
     assert_eq!(values.iter().map(|value| value.ok()).collect::<Vec<_>>(), [None, Some(Integer(-2)), None]);
 }
 
@@ -115,7 +118,7 @@ fn a_failure_is_explained_and_gives_the_lock_back() {
         ("vkGetQueryPoolResults", vk::Result::ERROR_DEVICE_LOST, "VK_ERROR_DEVICE_LOST"),
     ] {
         let mut scene = open("vk-steps");
-        driver::with(|fake| fake.failure = Some((function, error)));
+        driver::with(|fake| fake.failure = Some(Failure { function, error }));
         let message = scene.measure(&["khr.signed"], &[DRAW]).unwrap_err().to_string();
         assert!(message.contains(words), "{message}");
         driver::with(|fake| fake.failure = None);
@@ -125,10 +128,10 @@ fn a_failure_is_explained_and_gives_the_lock_back() {
 
 #[test]
 fn a_device_with_no_counters_says_why() {
-    let refused = Some((
-        "vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR",
-        vk::Result::ERROR_INITIALIZATION_FAILED,
-    ));
+    let refused = Some(Failure {
+        function: "vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR",
+        error: vk::Result::ERROR_INITIALIZATION_FAILED,
+    });
     for (counters, failure, cause) in [
         (CounterUnit::default(), None, "does not offer"),
         (CounterUnit::new(Vec::new()), None, "lists no counters"),
@@ -142,13 +145,14 @@ fn a_device_with_no_counters_says_why() {
 
 #[test]
 fn the_fake_notices_broken_rules() {
-    let (mut unit, commands) = (unit(), vk::CommandBuffer::null());
+    let mut unit = unit();
+    let commands = vk::CommandBuffer::null();
     unit.is_enabled = true;
     unit.create_pool(&[0, 2], 1);
     unit.begin(commands);
-    [Command::Reset(0, 1), Command::Begin(0), Command::End(0)]
-        .into_iter()
-        .for_each(|command| unit.record(commands, command));
+    for command in [Command::Reset { first: 0, count: 1 }, Command::Begin(0), Command::End(0)] {
+        unit.record(commands, command);
+    }
     unit.submit(commands, 0);
     assert_eq!(unit.results(0, Default::default(), &mut [0; 2]), vk::Result::NOT_READY);
     unit.destroy_pool();

@@ -1,0 +1,450 @@
+//! The calls that bind pipelines, descriptors, constants and buffers.
+//!
+//! Soundness: a binding holds live handles, arrays of equal lengths, and offsets that have been checked against their
+//! buffers and the device's limits. Each function is looked up under the name of its type.
+
+use std::{ptr, rc::Rc};
+
+use ash::vk::{self, PipelineBindPoint as Point};
+use rdc_core::{Blob, Chunk, ResourceId, api::vulkan::*};
+use rdc_replay::{Result, fault, require};
+
+use super::{
+    context::{Context, Shaders},
+    state_key::StateKey,
+};
+use crate::{
+    driver::CommandBuffer,
+    objects::{
+        Objects, PipelineLayout, SetLayout, ShaderObject,
+        descriptors::{self, Write},
+        if_present, lower,
+        pipelines::Pipeline,
+    },
+    plan::{check_optional_array, fits, misrouted},
+};
+
+pub struct Binding {
+    pub key: StateKey,
+    call: Call,
+}
+
+enum Call {
+    Nothing,
+    Pipeline(Rc<Pipeline>),
+    Shaders {
+        function: vk::PFN_vkCmdBindShadersEXT,
+        stages: Vec<vk::ShaderStageFlags>,
+        shaders: Vec<vk::ShaderEXT>,
+    },
+    Sets {
+        points: Points,
+        layout: vk::PipelineLayout,
+        sets: Vec<IndexedSet>,
+    },
+    PushedSet {
+        function: vk::PFN_vkCmdPushDescriptorSetKHR,
+        points: Points,
+        layout: vk::PipelineLayout,
+        index: u32,
+        writes: Vec<Write>,
+    },
+    Constants {
+        layout: vk::PipelineLayout,
+        stages: vk::ShaderStageFlags,
+        offset: u32,
+        bytes: Vec<u8>,
+    },
+    Indices {
+        buffer: vk::Buffer,
+        offset: u64,
+        kind: vk::IndexType,
+    },
+    SizedIndices {
+        function: vk::PFN_vkCmdBindIndexBuffer2KHR,
+        buffer: vk::Buffer,
+        offset: u64,
+        size: u64,
+        kind: vk::IndexType,
+    },
+    Vertices(BufferRow),
+    SizedVertices {
+        function: vk::PFN_vkCmdBindVertexBuffers2,
+        row: BufferRow,
+        strides: Vec<u64>,
+    },
+    Feedback {
+        function: vk::PFN_vkCmdBindTransformFeedbackBuffersEXT,
+        row: BufferRow,
+    },
+}
+
+struct IndexedSet {
+    index: u32,
+    handle: vk::DescriptorSet,
+    dynamic_offsets: Vec<u32>,
+}
+
+/// The bind points that a call is for.
+#[derive(Clone, Copy)]
+struct Points {
+    graphics: bool,
+    compute: bool,
+}
+
+impl Points {
+    fn one(captured: VkPipelineBindPoint) -> Result<Self> {
+        let point = bind_point(captured)?;
+        Ok(Self { graphics: point == Point::GRAPHICS, compute: point == Point::COMPUTE })
+    }
+
+    /// The calls of Vulkan 1.4 name stages, not a bind point.
+    fn of_stages(stages: VkShaderStageFlags) -> Self {
+        let compute = vk::ShaderStageFlags::COMPUTE.as_raw();
+        Self { graphics: stages.0 & !compute != 0, compute: stages.0 & compute != 0 }
+    }
+
+    fn iter(self) -> impl Iterator<Item = Point> {
+        self.graphics.then_some(Point::GRAPHICS).into_iter().chain(self.compute.then_some(Point::COMPUTE))
+    }
+
+    /// The start of a [`StateKey`]'s words.
+    fn key_words(self) -> Vec<u32> {
+        vec![self.graphics.into(), self.compute.into()]
+    }
+}
+
+fn bind_point(captured: VkPipelineBindPoint) -> Result<Point> {
+    match Point::from_raw(captured.0.cast_signed()) {
+        known @ (Point::GRAPHICS | Point::COMPUTE) => Ok(known),
+        _ => Err(fault!(Unsupported, "ray tracing, which rdscope does not replay")),
+    }
+}
+
+/// Buffers for consecutive binding numbers. Any of them can be null.
+#[derive(Default)]
+pub struct BufferRow {
+    pub first: u32,
+    pub buffers: Vec<vk::Buffer>,
+    pub offsets: Vec<u64>,
+    /// It is empty where each binding runs to the end of its buffer.
+    sizes: Vec<u64>,
+}
+
+impl BufferRow {
+    pub fn check(
+        objects: &mut Objects,
+        first: u32,
+        ids: &[ResourceId],
+        offsets: &[u64],
+        sizes: &[u64],
+    ) -> Result<Self> {
+        let most = objects.gpu.limits().max_vertex_input_bindings;
+        let is_whole = ids.len() == offsets.len() && fits(first, ids.len() as u64, most);
+        require!(is_whole, Invalid, "it has too many buffers or too few offsets");
+        check_optional_array(sizes.len(), ids.len() as u32)?;
+        let mut buffers = Vec::new();
+        for (index, &id) in ids.iter().enumerate() {
+            if !id.is_null() {
+                let buffer = objects.buffer(id)?;
+                buffer.check(offsets[index], 0)?;
+                buffer.check(offsets[index], sizes.get(index).copied().unwrap_or(0))?;
+            }
+            buffers.push(lower::handle(objects, id)?);
+        }
+        Ok(Self { first, buffers, offsets: offsets.to_vec(), sizes: sizes.to_vec() })
+    }
+
+    pub fn count(&self) -> u32 {
+        self.buffers.len() as u32
+    }
+}
+
+/// Records that the current step may write any of each buffer.
+pub fn mark_written(objects: &Objects, ids: &[ResourceId]) -> Result<()> {
+    for &id in ids.iter().filter(|id| !id.is_null()) {
+        objects.buffer(id)?.mark_written(objects.cursor.step);
+    }
+    Ok(())
+}
+
+/// An optional array, as the driver takes it.
+pub fn or_null<T>(items: &[T]) -> *const T {
+    if items.is_empty() { ptr::null() } else { items.as_ptr() }
+}
+
+pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result<Binding> {
+    match layout {
+        Layout::VkCmdBindPipeline => pipeline(context, &chunk.read()?),
+        Layout::VkCmdBindShadersEXT => shaders(context, &chunk.read()?),
+        Layout::VkCmdBindDescriptorSets => {
+            let call: VkCmdBindDescriptorSets = chunk.read()?;
+            let points = Points::one(call.pipeline_bind_point)?;
+            sets(context, points, call.layout, call.first_set, &call.p_descriptor_sets, &call.p_dynamic_offsets)
+        }
+        Layout::VkCmdBindDescriptorSets2 => {
+            let info = chunk.read::<VkCmdBindDescriptorSets2>()?.bind_descriptor_sets_info;
+            let points = Points::of_stages(info.stage_flags);
+            sets(context, points, info.layout, info.first_set, &info.p_descriptor_sets, &info.p_dynamic_offsets)
+        }
+        Layout::VkCmdPushDescriptorSet => {
+            let call: VkCmdPushDescriptorSet = chunk.read()?;
+            let points = Points::one(call.pipeline_bind_point)?;
+            pushed_set(context.objects, points, call.layout, call.set, &call.p_descriptor_writes)
+        }
+        Layout::VkCmdPushDescriptorSet2 => {
+            let info = chunk.read::<VkCmdPushDescriptorSet2>()?.push_descriptor_set_info;
+            let points = Points::of_stages(info.stage_flags);
+            pushed_set(context.objects, points, info.layout, info.set, &info.p_descriptor_writes)
+        }
+        Layout::VkCmdPushDescriptorSetWithTemplate => {
+            let call: VkCmdPushDescriptorSetWithTemplate = chunk.read()?;
+            let points = template_points(context.objects, call.descriptor_update_template)?;
+            pushed_set(context.objects, points, call.layout, call.set, &call.writes)
+        }
+        Layout::VkCmdPushDescriptorSetWithTemplate2 => {
+            let call: VkCmdPushDescriptorSetWithTemplate2 = chunk.read()?;
+            let info = &call.push_descriptor_set_with_template_info;
+            let points = template_points(context.objects, info.descriptor_update_template)?;
+            pushed_set(context.objects, points, info.layout, info.set, &call.writes)
+        }
+        Layout::VkCmdPushConstants => {
+            let call: VkCmdPushConstants = chunk.read()?;
+            constants(context.objects, call.layout, call.stage_flags, call.start, call.values)
+        }
+        Layout::VkCmdPushConstants2 => {
+            let info = chunk.read::<VkCmdPushConstants2>()?.push_constants_info;
+            constants(context.objects, info.layout, info.stage_flags, info.offset, info.p_values)
+        }
+        Layout::VkCmdBindIndexBuffer => {
+            let call: VkCmdBindIndexBuffer = chunk.read()?;
+            index_buffer(context, call.buffer, call.offset, vk::WHOLE_SIZE, call.index_type)
+        }
+        Layout::VkCmdBindIndexBuffer2 => {
+            let call: VkCmdBindIndexBuffer2 = chunk.read()?;
+            index_buffer(context, call.buffer, call.offset, call.size, call.index_type)
+        }
+        Layout::VkCmdBindVertexBuffers => vertex_buffers(context.objects, &chunk.read()?),
+        Layout::VkCmdBindVertexBuffers2 => sized_vertex_buffers(context.objects, chunk.read()?),
+        Layout::VkCmdBindTransformFeedbackBuffersEXT => feedback_buffers(context.objects, &chunk.read()?),
+        _ => Err(misrouted()),
+    }
+}
+
+fn pipeline(context: &mut Context, call: &VkCmdBindPipeline) -> Result<Binding> {
+    let point = bind_point(call.pipeline_bind_point)?;
+    let pipeline = context.objects.get::<Pipeline>(call.pipeline)?;
+    require!(pipeline.bind_point() == point, Invalid, "pipeline {} is not for that bind point", call.pipeline);
+    let bound = if point == Point::COMPUTE { &mut context.bound.compute } else { &mut context.bound.graphics };
+    *bound = Some(Shaders { read_draw_index: pipeline.reads_draw_index });
+    let key = StateKey::new(Layout::VkCmdBindPipeline, &[call.pipeline_bind_point.0]);
+    Ok(Binding { key, call: Call::Pipeline(pipeline) })
+}
+
+fn shaders(context: &mut Context, call: &VkCmdBindShadersEXT) -> Result<Binding> {
+    check_optional_array(call.p_shaders.len(), call.p_stages.len() as u32)?;
+    let stages = lower::list(context.objects, &call.p_stages)?;
+    let mut shaders = Vec::new();
+    for (&stage, &id) in stages.iter().zip(&call.p_shaders) {
+        let is_compute = stage == vk::ShaderStageFlags::COMPUTE;
+        let bound = if is_compute { &mut context.bound.compute } else { &mut context.bound.graphics };
+        let bound = bound.get_or_insert_default();
+        if id.is_null() {
+            shaders.push(vk::ShaderEXT::null());
+        } else {
+            let shader = context.objects.get::<ShaderObject>(id)?;
+            bound.read_draw_index |= shader.reads_draw_index;
+            shaders.push(*shader.handle);
+        }
+    }
+    let function = unsafe { context.objects.gpu.function("vkCmdBindShadersEXT") }?;
+    let which: Vec<_> = stages.iter().map(|stage| stage.as_raw()).collect();
+    let key = StateKey::new(Layout::VkCmdBindShadersEXT, &which);
+    Ok(Binding { key, call: Call::Shaders { function, stages, shaders } })
+}
+
+/// The sets are bound one by one, since any of them can be null or absent.
+fn sets(
+    context: &mut Context,
+    points: Points,
+    layout: ResourceId,
+    first: u32,
+    ids: &[ResourceId],
+    mut offsets: &[u32],
+) -> Result<Binding> {
+    let layout = context.objects.get::<PipelineLayout>(layout)?;
+    let has_sets = fits(first, ids.len() as u64, layout.set_layouts.len() as u64);
+    require!(has_sets, Invalid, "it binds sets that its layout lacks");
+    let mut sets = Vec::new();
+    for (index, &id) in (first..).zip(ids).filter(|(_, id)| !id.is_null()) {
+        let offsets_taken;
+        if let Some(set) = if_present(context.sets.bind(context.objects, id, offsets))? {
+            offsets_taken = set.dynamic_offsets.len();
+            sets.push(IndexedSet { index, handle: set.handle, dynamic_offsets: set.dynamic_offsets });
+        } else {
+            let set_layout = context.objects.get::<SetLayout>(layout.set_layouts[index as usize])?;
+            offsets_taken = set_layout.dynamic_offset_count();
+        }
+        offsets = offsets.get(offsets_taken..).unwrap_or_default();
+    }
+    let mut which = points.key_words();
+    which.extend(sets.iter().map(|set| set.index));
+    let key = StateKey::new(Layout::VkCmdBindDescriptorSets, &which);
+    Ok(Binding { key, call: Call::Sets { points, layout: *layout.handle, sets } })
+}
+
+fn template_points(objects: &Objects, template: ResourceId) -> Result<Points> {
+    let template = objects.definitions.get::<VkCreateDescriptorUpdateTemplate>("update template", template)?;
+    Points::one(template.create_info.pipeline_bind_point)
+}
+
+fn pushed_set(
+    objects: &mut Objects,
+    points: Points,
+    layout: ResourceId,
+    index: u32,
+    writes: &[VkWriteDescriptorSet],
+) -> Result<Binding> {
+    let layout = objects.get::<PipelineLayout>(layout)?;
+    let Some(&set_layout) = layout.set_layouts.get(index as usize) else {
+        return Err(fault!(Invalid, "it pushes a set that its layout lacks"));
+    };
+    let set_layout = objects.get::<SetLayout>(set_layout)?;
+    let writes = descriptors::pushed(objects, &set_layout, writes)?;
+
+    let mut which = points.key_words();
+    which.push(index);
+    for write in &writes {
+        which.extend([write.dst_binding, write.dst_array_element, write.descriptor_count]);
+    }
+    let key = StateKey::new(Layout::VkCmdPushDescriptorSet, &which);
+    if writes.is_empty() {
+        return Ok(Binding { key, call: Call::Nothing });
+    }
+    let function = unsafe { objects.gpu.function("vkCmdPushDescriptorSetKHR") }?;
+    Ok(Binding { key, call: Call::PushedSet { function, points, layout: *layout.handle, index, writes } })
+}
+
+fn constants(
+    objects: &mut Objects,
+    layout: ResourceId,
+    stages: VkShaderStageFlags,
+    offset: u32,
+    values: Blob,
+) -> Result<Binding> {
+    let size = values.size;
+    let most = objects.gpu.limits().max_push_constants_size;
+    require!(fits(offset, size, most), Invalid, "{size} bytes at {offset} do not fit in the push constants");
+    let layout = *objects.get::<PipelineLayout>(layout)?.handle;
+    let bytes = objects.capture.bytes(values)?.to_vec();
+    let key = StateKey::new(Layout::VkCmdPushConstants, &[stages.0, offset, size as u32]);
+    let stages = vk::ShaderStageFlags::from_raw(stages.0);
+    Ok(Binding { key, call: Call::Constants { layout, stages, offset, bytes } })
+}
+
+fn index_buffer(context: &mut Context, id: ResourceId, offset: u64, size: u64, kind: VkIndexType) -> Result<Binding> {
+    let objects = &mut *context.objects;
+    let bytes = if id.is_null() { 0 } else { objects.buffer(id)?.check(offset, size)? };
+    let buffer = lower::handle(objects, id)?;
+    let kind = vk::IndexType::from_raw(kind.0.cast_signed());
+    let index_bytes = match kind {
+        vk::IndexType::UINT8_KHR => {
+            objects.gpu.features.need("indexTypeUint8")?;
+            1
+        }
+        vk::IndexType::UINT16 => 2,
+        vk::IndexType::UINT32 => 4,
+        _ => return Err(fault!(Invalid, "its indices are of no known type")),
+    };
+    context.bound.index_count = Some(bytes / index_bytes);
+    let call = if size == vk::WHOLE_SIZE {
+        Call::Indices { buffer, offset, kind }
+    } else {
+        let function = unsafe { objects.gpu.function("vkCmdBindIndexBuffer2KHR") }?;
+        Call::SizedIndices { function, buffer, offset, size, kind }
+    };
+    Ok(Binding { key: StateKey::new(Layout::VkCmdBindIndexBuffer, &[]), call })
+}
+
+fn vertex_buffers(objects: &mut Objects, call: &VkCmdBindVertexBuffers) -> Result<Binding> {
+    let row = BufferRow::check(objects, call.first_binding, &call.p_buffers, &call.p_offsets, &[])?;
+    let key = StateKey::new(Layout::VkCmdBindVertexBuffers, &[row.first, row.count()]);
+    Ok(Binding { key, call: Call::Vertices(row) })
+}
+
+fn sized_vertex_buffers(objects: &mut Objects, call: VkCmdBindVertexBuffers2) -> Result<Binding> {
+    let row = BufferRow::check(objects, call.first_binding, &call.p_buffers, &call.p_offsets, &call.p_sizes)?;
+    let strides = call.p_strides;
+    check_optional_array(strides.len(), row.count())?;
+    let function = unsafe { objects.gpu.function("vkCmdBindVertexBuffers2") }?;
+    let key = StateKey::new(Layout::VkCmdBindVertexBuffers2, &[row.first, row.count(), strides.len() as u32]);
+    Ok(Binding { key, call: Call::SizedVertices { function, row, strides } })
+}
+
+fn feedback_buffers(objects: &mut Objects, call: &VkCmdBindTransformFeedbackBuffersEXT) -> Result<Binding> {
+    let row = BufferRow::check(objects, call.first_binding, &call.p_buffers, &call.p_offsets, &call.p_sizes)?;
+    mark_written(objects, &call.p_buffers)?;
+    let function = unsafe { objects.gpu.function("vkCmdBindTransformFeedbackBuffersEXT") }?;
+    let key = StateKey::new(Layout::VkCmdBindTransformFeedbackBuffersEXT, &[row.first, row.count()]);
+    Ok(Binding { key, call: Call::Feedback { function, row } })
+}
+
+impl Binding {
+    pub fn record(&self, commands: &CommandBuffer) {
+        let gpu = commands.gpu();
+        let handle = commands.handle();
+        match &self.call {
+            Call::Nothing => {}
+            Call::Pipeline(pipeline) => unsafe {
+                gpu.cmd_bind_pipeline(handle, pipeline.bind_point(), pipeline.handle());
+            },
+            Call::Shaders { function, stages, shaders } => unsafe {
+                function(handle, stages.len() as u32, stages.as_ptr(), or_null(shaders));
+            },
+            Call::Sets { points, layout, sets } => {
+                for IndexedSet { index, handle: set, dynamic_offsets } in sets {
+                    for point in points.iter() {
+                        unsafe {
+                            gpu.cmd_bind_descriptor_sets(handle, point, *layout, *index, &[*set], dynamic_offsets)
+                        };
+                    }
+                }
+            }
+            Call::PushedSet { function, points, layout, index, writes } => {
+                for point in points.iter() {
+                    unsafe { function(handle, point, *layout, *index, writes.len() as u32, writes.as_ptr()) };
+                }
+            }
+            Call::Constants { layout, stages, offset, bytes } => unsafe {
+                gpu.cmd_push_constants(handle, *layout, *stages, *offset, bytes);
+            },
+            &Call::Indices { buffer, offset, kind } => unsafe {
+                gpu.cmd_bind_index_buffer(handle, buffer, offset, kind);
+            },
+            &Call::SizedIndices { function, buffer, offset, size, kind } => unsafe {
+                function(handle, buffer, offset, size, kind);
+            },
+            Call::Vertices(row) => unsafe {
+                gpu.cmd_bind_vertex_buffers(handle, row.first, &row.buffers, &row.offsets);
+            },
+            Call::SizedVertices { function, row, strides } => {
+                let BufferRow { first, buffers, offsets, sizes } = row;
+                unsafe {
+                    function(
+                        handle,
+                        *first,
+                        row.count(),
+                        buffers.as_ptr(),
+                        offsets.as_ptr(),
+                        or_null(sizes),
+                        or_null(strides),
+                    )
+                };
+            }
+            Call::Feedback { function, row } => {
+                let BufferRow { first, buffers, offsets, sizes } = row;
+                unsafe { function(handle, *first, row.count(), buffers.as_ptr(), offsets.as_ptr(), or_null(sizes)) };
+            }
+        }
+    }
+}

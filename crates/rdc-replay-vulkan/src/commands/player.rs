@@ -1,0 +1,120 @@
+//! Runs the script to any stop, and keeps track of what the resources hold.
+
+use std::rc::Rc;
+
+use rdc_replay::{Result, Span};
+
+use super::{
+    probe::Probe,
+    recorder::{self, Bookmark, Scratch},
+    script::Script,
+};
+use crate::{
+    contents::InitialContents,
+    driver::{CommandBuffer, Gpu, Recorded},
+    objects::Objects,
+    plan::Stop,
+};
+
+/// It owns a script together with the objects that the script names.
+pub struct Player {
+    pub script: Script,
+    initial: InitialContents,
+    pub objects: Objects,
+    position: Position,
+    /// The whole frame has run with its queries, so their results have been saved.
+    has_query_results: bool,
+}
+
+/// What the resources hold now.
+#[derive(Default)]
+struct Position {
+    stop: Stop,
+    /// The resources are fit to be looked at. A run that measures discards what the program discarded.
+    is_viewable: bool,
+    /// Without a bookmark, the next run starts from the beginning.
+    bookmark: Option<Bookmark>,
+}
+
+/// The whole frame, with a probe's queries in it.
+pub struct MeasuredFrame {
+    pub commands: Recorded,
+    _scratch: Scratch,
+}
+
+/// A measured frame, and what undoes it. Each can run any number of times, in turn.
+pub struct Cycle {
+    pub restore: Recorded,
+    pub frame: MeasuredFrame,
+}
+
+impl Player {
+    /// `script` and `initial` were made from `objects`, and its pipelines have been compiled.
+    pub fn new(objects: Objects, script: Script, initial: InitialContents) -> Self {
+        Self { script, initial, objects, position: Position::default(), has_query_results: false }
+    }
+
+    pub fn gpu(&self) -> &Rc<Gpu> {
+        &self.objects.gpu
+    }
+
+    /// Brings the resources to `stop`, fit to be looked at. It goes on from where it is, if it can.
+    pub fn run_to(&mut self, stop: Stop) -> Result<()> {
+        let now = self.position.stop;
+        if stop == now && self.position.is_viewable {
+            return Ok(());
+        }
+        let commands = CommandBuffer::begin(self.gpu())?;
+        let from = match self.position.bookmark.take() {
+            Some(bookmark) if stop > now => bookmark,
+            _ => {
+                self.record_restore(&commands, now);
+                Bookmark::default()
+            }
+        };
+        let bookmark = recorder::record(&self.script, &self.objects, &commands, from, stop)?;
+        self.position = Position { stop, is_viewable: true, bookmark };
+        self.has_query_results |= stop == self.script.timeline.end();
+        commands.run()
+    }
+
+    /// Runs the frame if need be, so that a run which leaves out the program's queries has their results.
+    pub fn save_query_results(&mut self) -> Result<()> {
+        if self.has_query_results || self.script.consumed_pools.is_empty() {
+            return Ok(());
+        }
+        self.run_to(self.script.timeline.end())
+    }
+
+    /// Brings the resources to the start of the frame, where runs that measure begin.
+    pub fn rewind(&mut self) -> Result<()> {
+        let commands = CommandBuffer::begin(self.gpu())?;
+        self.record_restore(&commands, self.position.stop);
+        self.position = Position::default();
+        commands.run()
+    }
+
+    /// Records the frame, to be run once after a [`Self::rewind`]. The player then counts as being at its end.
+    pub fn record_measured(&mut self, probe: &mut dyn Probe, spans: &[Span]) -> Result<MeasuredFrame> {
+        let commands = CommandBuffer::begin(self.gpu())?;
+        let scratch = recorder::record_measured(&self.script, &self.objects, &commands, probe, spans)?;
+        self.position.stop = self.script.timeline.end();
+        Ok(MeasuredFrame { commands: commands.finish()?, _scratch: scratch })
+    }
+
+    /// Records a cycle after a [`Self::rewind`]. Once its frame has run, its restore must run before anything else.
+    pub fn record_cycle(&self, probe: &mut dyn Probe, spans: &[Span]) -> Result<Cycle> {
+        let frame = CommandBuffer::begin(self.gpu())?;
+        let restore = CommandBuffer::begin(self.gpu())?;
+        let scratch = recorder::record_measured(&self.script, &self.objects, &frame, probe, spans);
+        // Even after a fault, this puts back the layouts that the images are known to have.
+        self.record_restore(&restore, self.script.timeline.end());
+        Ok(Cycle { restore: restore.finish()?, frame: MeasuredFrame { commands: frame.finish()?, _scratch: scratch? } })
+    }
+
+    /// Records what undoes the frame up to `stop`.
+    fn record_restore(&self, commands: &CommandBuffer, stop: Stop) {
+        let touched_steps = if stop == Stop::default() { 0 } else { stop.steps + 1 };
+        self.initial.restore(commands, touched_steps, &self.script.consumed_pools);
+    }
+}

@@ -1,0 +1,449 @@
+//! Records a stretch of the script into one command buffer, and closes whatever is still open where it stops.
+//!
+//! Soundness: operations are recorded in the order in which they were checked. To resume, the pass and the state that
+//! they were checked against are recorded again first. Lists of draws stay within what their call was checked for.
+
+use std::{collections::HashMap, ops::Range, rc::Rc};
+
+use ash::vk;
+use rdc_core::frame::Eid;
+use rdc_protocol::NoteKind;
+use rdc_replay::{Edge, Result, Span};
+
+use super::{
+    draws::{CheckedDraw, DrawList, locate},
+    pass_instance::{OpenPass, PassInstance},
+    passes::PassOp,
+    probe::{Place, Probe, Work},
+    queries::QueryOp,
+    regions::{Region, RegionCall, RegionOp},
+    script::{Op, Script},
+    state_key::StateKey,
+};
+use crate::{
+    driver::{CommandBuffer, HostBuffer},
+    objects::{Objects, Variant},
+    plan::{IndirectDraw, Stop},
+};
+
+/// The most room for the lists that let each draw of a multi-draw keep its index when it is measured alone.
+const PADDED_LIST_BYTES: u64 = 256 << 20;
+
+/// A stop from which replay can go on. The default is the start of the frame.
+#[derive(Default)]
+pub struct Bookmark {
+    steps: usize,
+    pass: Option<Rc<PassInstance>>,
+    /// The last step that set each piece of state in this command buffer.
+    state: HashMap<StateKey, usize>,
+}
+
+/// Buffers that recorded commands read. They must stay until those have run.
+#[derive(Default)]
+pub struct Scratch {
+    /// For the multi-draw of a step, a list for each of its draws, in which as many empty draws go before it.
+    padded_lists: HashMap<usize, HostBuffer>,
+}
+
+/// Records the frame to be looked at. Gives a bookmark, unless it had to end something that cannot be taken up again.
+pub fn record(
+    script: &Script,
+    objects: &Objects,
+    commands: &CommandBuffer,
+    from: Bookmark,
+    to: Stop,
+) -> Result<Option<Bookmark>> {
+    let mut recorder = Recorder::new(script, objects, commands, to, None);
+    recorder.run(from)?;
+    let is_resumable = to.draws == 0
+        && recorder.regions.is_empty()
+        && recorder.pass.as_ref().is_none_or(|open| open.pass.is_resumable.get());
+    let pass = recorder.pass.as_ref().map(|open| open.pass.clone());
+    recorder.close_all();
+    Ok(is_resumable.then_some(Bookmark { steps: to.steps, pass, state: recorder.state }))
+}
+
+/// Records the whole frame for a probe, with its passes as they were captured.
+pub fn record_measured(
+    script: &Script,
+    objects: &Objects,
+    commands: &CommandBuffer,
+    probe: &mut dyn Probe,
+    spans: &[Span],
+) -> Result<Scratch> {
+    let measuring = Measuring { probe, spans, next_span: 0, is_in_span: false };
+    let mut recorder = Recorder::new(script, objects, commands, script.timeline.end(), Some(measuring));
+    recorder.run(Bookmark::default())?;
+    recorder.close_all();
+    Ok(recorder.scratch)
+}
+
+struct Measuring<'a> {
+    probe: &'a mut dyn Probe,
+    spans: &'a [Span],
+    /// The first span that has not ended.
+    next_span: usize,
+    is_in_span: bool,
+}
+
+impl Measuring<'_> {
+    /// Comes before events, up to `last`, that are recorded as one.
+    fn before_events(&mut self, place: Place, last: Eid) -> Result<()> {
+        if !self.is_in_span && self.spans.get(self.next_span).is_some_and(|span| span.first <= last) {
+            self.is_in_span = true;
+            self.probe.edge(place, self.next_span, Edge::Start)?;
+        }
+        Ok(())
+    }
+
+    fn after_events(&mut self, place: Place, last: Eid) -> Result<()> {
+        if self.is_in_span && self.spans[self.next_span].last <= last {
+            self.is_in_span = false;
+            self.probe.edge(place, self.next_span, Edge::End)?;
+            self.next_span += 1;
+        }
+        Ok(())
+    }
+
+    /// Whether a span begins or ends among the events from `first` to `last`.
+    fn splits(&self, first: Eid, last: Eid) -> bool {
+        let next = self.spans.get(self.spans.partition_point(|span| span.last < first));
+        first < last && next.is_some_and(|span| span.first <= last && (span.first > first || span.last < last))
+    }
+}
+
+struct OpenRegion<'a> {
+    region: Region,
+    cut: &'a RegionCall,
+    began_in_pass: bool,
+}
+
+struct Recorder<'a> {
+    script: &'a Script,
+    objects: &'a Objects,
+    commands: &'a CommandBuffer,
+    stop: Stop,
+    /// It is `None` when the frame runs to be looked at.
+    measuring: Option<Measuring<'a>>,
+    pass: Option<OpenPass>,
+    regions: Vec<OpenRegion<'a>>,
+    /// What becomes [`Bookmark::state`].
+    state: HashMap<StateKey, usize>,
+    scratch: Scratch,
+}
+
+impl<'a> Recorder<'a> {
+    fn new(
+        script: &'a Script,
+        objects: &'a Objects,
+        commands: &'a CommandBuffer,
+        stop: Stop,
+        measuring: Option<Measuring<'a>>,
+    ) -> Self {
+        Self {
+            script,
+            objects,
+            commands,
+            stop,
+            measuring,
+            pass: None,
+            regions: Vec::new(),
+            state: HashMap::new(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    fn run(&mut self, from: Bookmark) -> Result<()> {
+        let first_step = from.steps;
+        self.resume(from)?;
+        for step in first_step..self.stop.steps {
+            self.objects.journal().progress(step as u64, self.stop.steps as u64);
+            self.step(step)?;
+        }
+        if self.stop.draws > 0
+            && let Some(call) = self.multi_draw_at(self.stop.steps)
+        {
+            let arguments = locate(self.objects, call.indirect.arguments)?;
+            let count = self.stop.draws.min(call.indirect.draw_count);
+            let list = DrawList { arguments, count, stride: call.indirect.stride };
+            unsafe { call.draw.record_list(self.commands, list) }?;
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self, from: Bookmark) -> Result<()> {
+        if from.steps > 0 {
+            self.commands.full_barrier();
+        }
+        // The pass comes first, since one with several views forgets the state that it begins with.
+        if let Some(pass) = &from.pass {
+            self.begin_pass(pass, from.steps, true)?;
+        }
+        let mut steps: Vec<_> = from.state.into_values().collect();
+        steps.sort_unstable();
+        steps.into_iter().try_for_each(|step| self.op(step))
+    }
+
+    fn close_all(&mut self) {
+        self.end_pass();
+        for open in self.regions.drain(..).rev() {
+            open.cut.record(self.commands);
+        }
+    }
+
+    fn step(&mut self, step: usize) -> Result<()> {
+        let first = self.script.timeline.first_eid(step);
+        let last = self.script.timeline.last_eid(step);
+        if last > first
+            && let Some(call) = self.multi_draw_at(step)
+        {
+            // The call has an event of its own, before those of its draws.
+            self.before_events(first)?;
+            self.after_events(first)?;
+            if let Some(draws) = self.draws_apart(step) {
+                return self.draws_one_by_one(call, draws);
+            }
+        }
+        self.before_events(last)?;
+        self.op(step)?;
+        self.after_events(last)
+    }
+
+    fn op(&mut self, step: usize) -> Result<()> {
+        let commands = self.commands;
+        match &self.script.steps[step].op {
+            Op::None => {}
+            Op::Boundary => self.state.clear(),
+            Op::Wait => commands.full_barrier(),
+            Op::Barrier(barrier) => barrier.record(commands),
+            Op::Bind(binding) => {
+                binding.record(commands);
+                self.remember(Some(binding.key), step);
+            }
+            Op::SetState(state) => {
+                state.record(commands);
+                self.remember(state.key, step);
+            }
+            Op::Pass(op) => self.pass_op(op, step)?,
+            Op::Draw(draw) => {
+                self.begin_work(draw.work())?;
+                draw.record(commands, self.objects)?;
+                self.end_work();
+            }
+            Op::Dispatch(dispatch) => {
+                self.begin_work(Work::Other)?;
+                dispatch.record(commands, self.objects)?;
+                self.end_work();
+            }
+            Op::Transfer(transfer) => {
+                self.begin_work(Work::Other)?;
+                transfer.record(commands);
+                self.end_work();
+            }
+            Op::MappedWrite(write) => write.record(commands),
+            Op::Region(op) => self.region_op(op),
+            Op::Query(op) => self.query_op(op),
+        }
+        Ok(())
+    }
+
+    /// Keeps a step that sets state for the bookmark. A measured run gives none.
+    fn remember(&mut self, key: Option<StateKey>, step: usize) {
+        if let Some(key) = key
+            && self.measuring.is_none()
+        {
+            self.state.insert(key, step);
+        }
+    }
+
+    fn pass_op(&mut self, op: &PassOp, step: usize) -> Result<()> {
+        match op {
+            PassOp::Begin(pass) => {
+                self.pad_draw_lists(step..pass.end.get().min(self.stop.steps))?;
+                self.begin_pass(pass, step, false)?;
+            }
+            PassOp::NextSubpass => {
+                if let Some(open) = &mut self.pass {
+                    open.subpass += 1;
+                    unsafe {
+                        self.commands.gpu().cmd_next_subpass(self.commands.handle(), vk::SubpassContents::INLINE)
+                    };
+                }
+            }
+            PassOp::End => self.end_pass(),
+        }
+        Ok(())
+    }
+
+    fn begin_pass(&mut self, pass: &Rc<PassInstance>, step: usize, resumes: bool) -> Result<()> {
+        let mut variant = Variant { keeps_contents: self.measuring.is_none(), resumes, cut_in: None };
+        if pass.end.get() >= self.stop.steps {
+            let to_stop = &self.script.steps[step..self.stop.steps];
+            variant.cut_in =
+                Some(to_stop.iter().filter(|step| matches!(step.op, Op::Pass(PassOp::NextSubpass))).count());
+        }
+        self.pass = Some(OpenPass::new(pass.clone()));
+        pass.record_begin(self.commands, variant)
+    }
+
+    fn end_pass(&mut self) {
+        for open in self.regions.extract_if(.., |open| open.began_in_pass) {
+            open.cut.record(self.commands);
+        }
+        if let Some(open) = self.pass.take() {
+            open.pass.record_end(self.commands, open.subpass);
+        }
+    }
+
+    fn region_op(&mut self, op: &'a RegionOp) {
+        match op {
+            RegionOp::Begin { region, call, cut } => {
+                if self.regions.iter().all(|open| open.region != *region) {
+                    call.record(self.commands);
+                    self.regions.push(OpenRegion { region: *region, cut, began_in_pass: self.pass.is_some() });
+                }
+            }
+            RegionOp::End { region, call } => {
+                if let Some(index) = self.regions.iter().position(|open| open.region == *region) {
+                    call.record(self.commands);
+                    self.regions.remove(index);
+                }
+            }
+        }
+    }
+
+    fn query_op(&mut self, op: &'a QueryOp) {
+        let runs_queries = self.measuring.as_ref().is_none_or(|measuring| !measuring.probe.is_exclusive());
+        match op {
+            QueryOp::Region { pool, op } if runs_queries && pool.is_consumed.get() => self.region_op(op),
+            QueryOp::Write { pool, write } if runs_queries && pool.is_consumed.get() => write.record(self.commands),
+            QueryOp::Dropped | QueryOp::Region { .. } | QueryOp::Write { .. } => {}
+            QueryOp::CopyResults(copy) if runs_queries => copy.record(self.commands),
+            QueryOp::CopyResults(copy) => copy.record_saved(self.commands),
+            QueryOp::Marker(marker) => marker.record(self.commands),
+        }
+    }
+
+    fn place(&self) -> Place<'a> {
+        Place { commands: self.commands, views: self.pass.as_ref().map_or(1, |open| open.current().views) }
+    }
+
+    fn before_events(&mut self, last: Eid) -> Result<()> {
+        let place = self.place();
+        self.measuring.as_mut().map_or(Ok(()), |measuring| measuring.before_events(place, last))
+    }
+
+    fn after_events(&mut self, last: Eid) -> Result<()> {
+        let place = self.place();
+        self.measuring.as_mut().map_or(Ok(()), |measuring| measuring.after_events(place, last))
+    }
+
+    fn begin_work(&mut self, work: Work) -> Result<()> {
+        let place = self.place();
+        match &mut self.measuring {
+            Some(measuring) if measuring.is_in_span => measuring.probe.begin_work(place, measuring.next_span, work)?,
+            // A stop is a barrier. So that results do not depend on where replay stopped, so is every step.
+            None if self.pass.is_none() => self.commands.full_barrier(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn end_work(&mut self) {
+        let place = self.place();
+        if let Some(measuring) = self.measuring.as_mut().filter(|measuring| measuring.is_in_span) {
+            measuring.probe.end_work(place);
+        }
+    }
+
+    fn multi_draw_at(&self, step: usize) -> Option<MultiDraw<'a>> {
+        let Op::Draw(draw) = &self.script.steps[step].op else { return None };
+        Some(MultiDraw { step, draw, indirect: draw.indirect()? })
+    }
+
+    /// The number of a step's draws, if they must be recorded one by one because a span begins or ends among them.
+    fn draws_apart(&self, step: usize) -> Option<u32> {
+        let first = self.script.timeline.first_eid(step) + 1;
+        let last = self.script.timeline.last_eid(step);
+        self.measuring.as_ref()?.splits(first, last).then(|| last - first + 1)
+    }
+
+    fn draws_one_by_one(&mut self, call: MultiDraw, draws: u32) -> Result<()> {
+        let IndirectDraw { kind, arguments, stride, draw_count, .. } = *call.indirect;
+        let arguments = locate(self.objects, arguments)?;
+        let padded_lists = self.scratch.padded_lists.get(&call.step).map(HostBuffer::start);
+        let first_eid = self.script.timeline.first_eid(call.step) + 1;
+        for index in 0..draws {
+            let mut list = match padded_lists {
+                Some(lists) => DrawList {
+                    arguments: lists.plus(padded_draws(index) * u64::from(kind.argument_bytes())),
+                    count: index + 1,
+                    stride: kind.argument_bytes(),
+                },
+                None => DrawList { arguments: arguments.plus(u64::from(index) * u64::from(stride)), count: 1, stride },
+            };
+            if index >= draw_count {
+                list.count = 0;
+            }
+            self.before_events(first_eid + index)?;
+            self.begin_work(call.draw.work())?;
+            unsafe { call.draw.record_list(self.commands, list) }?;
+            self.end_work();
+            self.after_events(first_eid + index)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the [`Scratch::padded_lists`] for the steps of a pass. They are copies, so they must precede the pass.
+    fn pad_draw_lists(&mut self, steps: Range<usize>) -> Result<()> {
+        if self.measuring.is_none() {
+            return Ok(());
+        }
+        for step in steps {
+            if let Some(call) = self.multi_draw_at(step)
+                && call.draw.reads_draw_index
+                && let Some(draws) = self.draws_apart(step)
+            {
+                self.pad_draw_list(call, draws)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn pad_draw_list(&mut self, call: MultiDraw, draws: u32) -> Result<()> {
+        let IndirectDraw { kind, arguments, stride, draw_count, .. } = *call.indirect;
+        let draw_bytes = u64::from(kind.argument_bytes());
+        let size = padded_draws(draws) * draw_bytes;
+        let spent: u64 = self.scratch.padded_lists.values().map(HostBuffer::size).sum();
+        if spent + size > PADDED_LIST_BYTES {
+            let text = "a multi-draw is too long for each of its draws to keep its index when measured alone";
+            self.objects.journal().note(NoteKind::Suspect, Some(self.script.timeline.first_eid(call.step)), text);
+            return Ok(());
+        }
+        let buffer = self.objects.buffer(arguments.buffer)?;
+        let mut lists = HostBuffer::new(self.commands.gpu(), size)?;
+        lists.bytes().fill(0);
+        self.commands.full_barrier();
+        for index in 0..draws.min(draw_count) {
+            let own_arguments = buffer.at(arguments.offset + u64::from(index) * u64::from(stride));
+            let last_of_list = lists.start().plus((padded_draws(index + 1) - 1) * draw_bytes);
+            unsafe { self.commands.copy(own_arguments, last_of_list, draw_bytes) };
+        }
+        self.commands.full_barrier();
+        self.scratch.padded_lists.insert(call.step, lists);
+        Ok(())
+    }
+}
+
+/// An indirect call, among whose draws replay can stop or measure.
+#[derive(Clone, Copy)]
+struct MultiDraw<'a> {
+    step: usize,
+    draw: &'a CheckedDraw,
+    indirect: &'a IndirectDraw,
+}
+
+/// The draws in the first `lists` padded lists together.
+fn padded_draws(lists: u32) -> u64 {
+    u64::from(lists) * (u64::from(lists) + 1) / 2
+}

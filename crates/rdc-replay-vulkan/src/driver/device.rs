@@ -1,0 +1,126 @@
+//! The device that the frame is replayed on.
+//!
+//! Soundness: a [`Gpu`] owns its instance and device, and everything that is made from it holds it, so it goes last.
+
+use std::{cell::RefCell, collections::HashMap, ffi::CString, mem, ops::Deref, rc::Rc};
+
+use ash::vk;
+use rdc_protocol::Device;
+use rdc_replay::{
+    Result, choose_device, fault,
+    quirks::{Driver, Quirks},
+    require,
+};
+
+use super::{
+    allocator::{Allocator, Placement, ResourceClass},
+    features::{Features, Requested},
+    instance::{Instance, OLDEST_VERSION},
+};
+
+pub struct Gpu {
+    raw: ash::Device,
+    pub instance: Instance,
+    pub physical: vk::PhysicalDevice,
+    pub description: Device,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub features: Features,
+    pub quirks: Quirks,
+    pub queue_family: u32,
+    /// The valid bits of the queue's timestamps. It is 0 if the queue has none.
+    pub timestamp_bits: u32,
+    pub allocator: RefCell<Allocator>,
+    pub(super) queue: vk::Queue,
+    functions: RefCell<HashMap<&'static str, vk::PFN_vkVoidFunction>>,
+}
+
+impl Gpu {
+    /// `wanted` is the user's choice of device.
+    pub fn open(instance: Instance, wanted: Option<&str>, requested: Requested) -> Result<Rc<Self>> {
+        let mut devices = instance.devices()?;
+        let descriptions: Vec<_> = devices.iter().map(|device| device.description.clone()).collect();
+        let physical = devices.swap_remove(choose_device(&descriptions, wanted)?);
+        let Device { name, api_version, .. } = &physical.description;
+        let is_recent = physical.properties.api_version >= OLDEST_VERSION;
+        require!(is_recent, Unsupported, "{name} has {api_version}, and replay needs Vulkan 1.2");
+
+        // A family with both can do all that any captured queue did.
+        let needed = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+        let families = unsafe { instance.get_physical_device_queue_family_properties(physical.handle) };
+        let Some((queue_family, family)) = (0..).zip(families).find(|(_, family)| family.queue_flags.contains(needed))
+        else {
+            return Err(fault!(Unsupported, "{name} has no queue for graphics"));
+        };
+
+        let features = Features::choose(&instance, &physical, requested)?;
+        let raw = features.create_device(&instance, &physical, queue_family)?;
+        let queue = unsafe { raw.get_device_queue(queue_family, 0) };
+        let memory = unsafe { instance.get_physical_device_memory_properties(physical.handle) };
+        let memory_types = memory.memory_types_as_slice().iter().map(|kind| kind.property_flags).collect();
+        let quirks = Quirks::of(|driver| driver == Driver::Lavapipe && physical.driver == vk::DriverId::MESA_LLVMPIPE);
+        Ok(Rc::new(Self {
+            raw,
+            instance,
+            physical: physical.handle,
+            description: physical.description,
+            properties: physical.properties,
+            features,
+            quirks,
+            queue_family,
+            timestamp_bits: family.timestamp_valid_bits,
+            allocator: RefCell::new(Allocator::new(memory_types)),
+            queue,
+            functions: RefCell::default(),
+        }))
+    }
+
+    pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.properties.limits
+    }
+
+    /// Finds memory, with the `wanted` properties if it can, for a resource that lives as long as the replay.
+    pub fn place(
+        &self,
+        needs: vk::MemoryRequirements,
+        wanted: vk::MemoryPropertyFlags,
+        class: ResourceClass,
+    ) -> Result<Placement> {
+        self.allocator.borrow_mut().place(&self.raw, needs, wanted, class)
+    }
+
+    /// The address of a function, under whichever of its core and extension names this device has.
+    pub fn function_address(&self, name: &'static str) -> Result<unsafe extern "system" fn()> {
+        let found = *self.functions.borrow_mut().entry(name).or_insert_with(|| {
+            let stem = name.trim_end_matches("KHR").trim_end_matches("EXT");
+            ["", "KHR", "EXT"].iter().find_map(|suffix| {
+                let name = CString::new(format!("{stem}{suffix}")).ok()?;
+                unsafe { self.instance.get_device_proc_addr(self.handle(), name.as_ptr()) }
+            })
+        });
+        found.ok_or_else(|| fault!(Unsupported, "the function {name}"))
+    }
+
+    /// The function at [`Self::function_address`].
+    ///
+    /// # Safety
+    /// `F` is a function pointer with the signature of `name`.
+    pub unsafe fn function<F: Copy>(&self, name: &'static str) -> Result<F> {
+        let address = self.function_address(name)?;
+        Ok(unsafe { mem::transmute_copy(&address) })
+    }
+}
+
+impl Deref for Gpu {
+    type Target = ash::Device;
+
+    fn deref(&self) -> &ash::Device {
+        &self.raw
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        unsafe { self.allocator.get_mut().free_all(&self.raw) };
+        unsafe { self.destroy_device(None) };
+    }
+}

@@ -1,0 +1,24 @@
+//! This machine's Vulkan driver: its devices, what the chosen one offers, its memory and its one queue.
+//!
+//! Nothing here knows the frame. All that it takes from the capture is the features that the program asked for.
+
+mod allocator;
+mod arena;
+mod device;
+mod error;
+mod features;
+pub mod formats;
+mod instance;
+pub mod memory;
+mod owned;
+mod queue;
+
+pub use allocator::{Placement, ResourceClass};
+pub use arena::{Arena, array_at, find_in_chain};
+pub use device::Gpu;
+pub use error::{OrFault, driver_fault};
+pub use features::Requested;
+pub use instance::{Instance, load, text};
+pub use memory::{HostBuffer, Staging};
+pub use owned::Owned;
+pub use queue::{CommandBuffer, Dependency, Location, Recorded, Scope};

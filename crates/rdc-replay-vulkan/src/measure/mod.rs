@@ -1,0 +1,11 @@
+//! Counters: the queries that go round the spans of a run, and the readings that come of them.
+//!
+//! [`builtin`] has the counters of core Vulkan, [`hardware`] those of `VK_KHR_performance_query`, and [`live`] times a
+//! frame that replays over and over.
+
+pub mod builtin;
+mod clock;
+pub mod hardware;
+pub mod live;
+mod queries;
+mod reach;

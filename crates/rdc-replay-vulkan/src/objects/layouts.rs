@@ -1,0 +1,148 @@
+//! Pipeline layouts, descriptor set layouts, and the pools that live sets come from.
+//!
+//! Soundness: a layout's counts have been checked against our limits or the device's, and a set is allocated only from
+//! a pool that was sized for it.
+
+use std::cell::RefCell;
+
+use ash::vk::{self, DescriptorSetLayoutCreateFlags as Flags, DescriptorType as Type};
+use rdc_core::{ResourceId, api::vulkan::*};
+use rdc_replay::{Result, require};
+
+use super::{
+    lower::{Lower, Resolve},
+    store::{Object, Objects},
+};
+use crate::{
+    driver::{OrFault, Owned},
+    plan::{
+        descriptors::{Binding, binding_flags},
+        fits,
+    },
+};
+
+const MOST_SETS_IN_A_POOL: u32 = 1024;
+/// A set with a larger binding gets a pool of its own.
+const LARGEST_POOLED_BINDING: u32 = 256;
+
+pub struct PipelineLayout {
+    pub handle: Owned<vk::PipelineLayout>,
+    pub set_layouts: Vec<ResourceId>,
+}
+
+impl Object for PipelineLayout {
+    fn create(objects: &mut Objects, id: ResourceId) -> Result<Self> {
+        let captured = &objects.definitions.get::<VkCreatePipelineLayout>("pipeline layout", id)?.create_info;
+        let limits = objects.gpu.limits();
+        let sets = captured.p_set_layouts.len();
+        require!(sets <= limits.max_bound_descriptor_sets as usize, Unsupported, "{sets} descriptor sets at once");
+        let most = limits.max_push_constants_size;
+        for range in &captured.p_push_constant_ranges {
+            require!(fits(range.offset, range.size, most), Unsupported, "more than {most} bytes of push constants");
+        }
+        let info = captured.lower(objects)?;
+        let gpu = &objects.gpu;
+        let handle = unsafe { Owned::new(gpu, gpu.create_pipeline_layout(&info, None)) }?;
+        Ok(Self { handle, set_layouts: captured.p_set_layouts.clone() })
+    }
+}
+
+impl Resolve for vk::PipelineLayout {
+    fn resolve(objects: &mut Objects, id: ResourceId) -> Result<Self> {
+        Ok(*objects.get::<PipelineLayout>(id)?.handle)
+    }
+}
+
+pub struct SetLayout {
+    handle: Owned<vk::DescriptorSetLayout>,
+    /// In the order of their numbers.
+    pub bindings: Vec<Binding>,
+    pool_flags: vk::DescriptorPoolCreateFlags,
+    pools: RefCell<Vec<Pool>>,
+}
+
+struct Pool {
+    handle: Owned<vk::DescriptorPool>,
+    spare_sets: u32,
+}
+
+impl Object for SetLayout {
+    fn create(objects: &mut Objects, id: ResourceId) -> Result<Self> {
+        let call = objects.definitions.get::<VkCreateDescriptorSetLayout>("descriptor set layout", id)?;
+        let captured = &call.create_info;
+        let bindings = Binding::all_of(id, captured)?;
+        let traces_rays = bindings.iter().any(|binding| binding.kind == Type::ACCELERATION_STRUCTURE_KHR);
+        require!(!traces_rays, Unsupported, "ray tracing, which rdscope does not replay");
+        let info = captured.lower(objects)?;
+        let is_for_buffer = info.flags.contains(Flags::DESCRIPTOR_BUFFER_EXT);
+        require!(!is_for_buffer, Unsupported, "descriptor buffers, which rdscope does not replay");
+
+        let gpu = &objects.gpu;
+        if binding_flags(captured).iter().any(|flags| flags.0 != 0) {
+            gpu.features.need("descriptorBindingPartiallyBound")?;
+        }
+        let mut pool_flags = vk::DescriptorPoolCreateFlags::empty();
+        if info.flags.contains(Flags::UPDATE_AFTER_BIND_POOL) {
+            pool_flags |= vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND;
+        }
+        let handle = unsafe { Owned::new(gpu, gpu.create_descriptor_set_layout(&info, None)) }?;
+        Ok(Self { handle, bindings, pool_flags, pools: RefCell::default() })
+    }
+}
+
+impl Resolve for vk::DescriptorSetLayout {
+    fn resolve(objects: &mut Objects, id: ResourceId) -> Result<Self> {
+        Ok(*objects.get::<SetLayout>(id)?.handle)
+    }
+}
+
+impl SetLayout {
+    pub fn dynamic_offset_count(&self) -> usize {
+        self.bindings.iter().filter(|binding| binding.is_dynamic()).map(|binding| binding.count as usize).sum()
+    }
+
+    /// `bindings` are the layout's own, with any variable count filled in.
+    pub(super) fn allocate(&self, bindings: &[Binding]) -> Result<vk::DescriptorSet> {
+        let mut pools = self.pools.borrow_mut();
+        if pools.last().is_none_or(|pool| pool.spare_sets == 0) {
+            let pool = self.create_pool(bindings, pools.len())?;
+            pools.push(pool);
+        }
+        let pool = pools.last_mut().expect("there is a pool by now");
+        pool.spare_sets -= 1;
+
+        let layouts = [*self.handle];
+        let mut info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool.handle).set_layouts(&layouts);
+        let variable = bindings.iter().find(|binding| binding.has_variable_count).map(|binding| binding.count);
+        let mut counts =
+            vk::DescriptorSetVariableDescriptorCountAllocateInfo::default().descriptor_counts(variable.as_slice());
+        if variable.is_some() {
+            info = info.push_next(&mut counts);
+        }
+        Ok(unsafe { self.handle.gpu().allocate_descriptor_sets(&info) }.or_fault()?[0])
+    }
+
+    /// Each pool holds twice as many sets as the one before.
+    fn create_pool(&self, bindings: &[Binding], earlier_pools: usize) -> Result<Pool> {
+        let is_small =
+            bindings.iter().all(|binding| !binding.has_variable_count && binding.count <= LARGEST_POOLED_BINDING);
+        let sets = if is_small { MOST_SETS_IN_A_POOL.min(1 << earlier_pools.min(16)) } else { 1 };
+        let mut sizes = Vec::new();
+        for binding in bindings {
+            // A YCbCr image can take a descriptor for each plane.
+            let planes = if binding.has_immutable_samplers { 3 } else { 1 };
+            let descriptor_count = binding.count.max(4) * sets * planes;
+            sizes.push(vk::DescriptorPoolSize { ty: binding.kind, descriptor_count });
+        }
+        let mut info = vk::DescriptorPoolCreateInfo::default().flags(self.pool_flags).max_sets(sets).pool_sizes(&sizes);
+        let blocks = bindings.iter().filter(|binding| binding.kind == Type::INLINE_UNIFORM_BLOCK).count() as u32;
+        let mut inline =
+            vk::DescriptorPoolInlineUniformBlockCreateInfo::default().max_inline_uniform_block_bindings(blocks * sets);
+        if blocks > 0 {
+            info = info.push_next(&mut inline);
+        }
+        let gpu = self.handle.gpu();
+        let handle = unsafe { Owned::new(gpu, gpu.create_descriptor_pool(&info, None)) }?;
+        Ok(Pool { handle, spare_sets: sets })
+    }
+}

@@ -1,0 +1,252 @@
+//! Pipelines. Only those that the frame binds are compiled, and all at once, on every core.
+//!
+//! Soundness: a recipe was converted by [`Lower`] and checked against the device's limits. While threads compile it,
+//! [`Objects`] is borrowed, so nothing changes what it points to.
+
+use std::{
+    cell::OnceCell,
+    rc::Rc,
+    sync::{
+        atomic::{AtomicUsize, Ordering},
+        mpsc,
+    },
+    thread,
+};
+
+use ash::{prelude::VkResult, vk};
+use rdc_core::{ResourceId, api::vulkan::*};
+use rdc_replay::{Result, fault, require};
+
+use super::{
+    lower::{Lower, Resolve},
+    render_pass::RenderPass,
+    shaders::ShaderModule,
+    store::{Object, Objects},
+};
+use crate::driver::{Gpu, Owned, find_in_chain, formats};
+
+/// The most libraries within libraries.
+const DEEPEST: usize = 16;
+/// Shader compilers recurse deeply.
+const COMPILER_STACK_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Copy)]
+enum Recipe {
+    Graphics(vk::GraphicsPipelineCreateInfo<'static>),
+    Compute(vk::ComputePipelineCreateInfo<'static>),
+}
+
+impl Recipe {
+    fn compile(self, device: &ash::Device) -> VkResult<vk::Pipeline> {
+        let cache = vk::PipelineCache::null();
+        let made = match self {
+            Self::Graphics(info) => unsafe { device.create_graphics_pipelines(cache, &[info], None) },
+            Self::Compute(info) => unsafe { device.create_compute_pipelines(cache, &[info], None) },
+        };
+        made.map(|pipelines| pipelines[0]).map_err(|(_, error)| error)
+    }
+}
+
+pub struct Pipeline {
+    id: ResourceId,
+    recipe: Recipe,
+    handle: OnceCell<Owned<vk::Pipeline>>,
+    libraries: Vec<Rc<Pipeline>>,
+    /// How many levels of libraries it has. It is compiled after all that have fewer.
+    depth: usize,
+    pub reads_draw_index: bool,
+}
+
+impl Pipeline {
+    /// The handle is null until [`compile_all`] has run.
+    pub fn handle(&self) -> vk::Pipeline {
+        self.handle.get().map(|handle| **handle).unwrap_or_default()
+    }
+
+    pub fn bind_point(&self) -> vk::PipelineBindPoint {
+        match self.recipe {
+            Recipe::Graphics(_) => vk::PipelineBindPoint::GRAPHICS,
+            Recipe::Compute(_) => vk::PipelineBindPoint::COMPUTE,
+        }
+    }
+
+    fn new(id: ResourceId, recipe: Recipe) -> Self {
+        Self { id, recipe, handle: OnceCell::new(), libraries: Vec::new(), depth: 0, reads_draw_index: false }
+    }
+
+    fn graphics(objects: &mut Objects, id: ResourceId, captured: &VkGraphicsPipelineCreateInfo) -> Result<Self> {
+        check_state(objects, captured)?;
+        let mut reads_draw_index = false;
+        for stage in &captured.p_stages {
+            reads_draw_index |= ShaderModule::of_stage(objects, stage)?.reads_draw_index;
+        }
+        let mut libraries = Vec::new();
+        if let Some(list) = captured.next.find::<VkPipelineLibraryCreateInfoKHR>() {
+            for &library in &list.p_libraries {
+                libraries.push(objects.get::<Self>(library)?);
+            }
+        }
+        reads_draw_index |= libraries.iter().any(|library| library.reads_draw_index);
+
+        let info = captured.lower(objects)?;
+        if let Some(state) = &captured.p_multisample_state
+            && let Some(mask) = state.p_sample_mask
+            && let Some(live) = unsafe { info.p_multisample_state.cast_mut().as_mut() }
+        {
+            let mask = formats::sample_mask(&objects.gpu, state.rasterization_samples.0, mask);
+            live.p_sample_mask = objects.arena.keep(&[mask, u32::MAX]);
+        }
+        let depth = libraries.iter().map(|library| library.depth + 1).max().unwrap_or(0);
+        require!(depth <= DEEPEST, Invalid, "pipeline {id} has libraries more than {DEEPEST} deep");
+        Ok(Self { libraries, depth, reads_draw_index, ..Self::new(id, Recipe::Graphics(info)) })
+    }
+
+    /// Fills in the handles of its libraries, which have been compiled by now.
+    fn link_libraries(&self) {
+        if let Recipe::Graphics(info) = self.recipe
+            && let Some(list) = unsafe { find_in_chain::<vk::PipelineLibraryCreateInfoKHR>(info.p_next) }
+        {
+            for (index, library) in self.libraries.iter().enumerate().take(list.library_count as usize) {
+                unsafe { list.p_libraries.cast_mut().add(index).write(library.handle()) };
+            }
+        }
+    }
+}
+
+impl Object for Pipeline {
+    fn create(objects: &mut Objects, id: ResourceId) -> Result<Self> {
+        if let Some(call) = objects.definitions.find::<VkCreateComputePipelines>(id) {
+            return Ok(Self::new(id, Recipe::Compute(call.create_info.lower(objects)?)));
+        }
+        let call = objects.definitions.get::<VkCreateGraphicsPipelines>("pipeline", id)?;
+        Self::graphics(objects, id, &call.create_info)
+    }
+}
+
+/// Only libraries are named in other structures, and `link_libraries` mends their handles.
+impl Resolve for vk::Pipeline {
+    fn resolve(objects: &mut Objects, id: ResourceId) -> Result<Self> {
+        Ok(objects.get::<Pipeline>(id)?.handle())
+    }
+}
+
+fn check_state(objects: &mut Objects, captured: &VkGraphicsPipelineCreateInfo) -> Result<()> {
+    if let Some(pass) = captured.render_pass.non_null() {
+        let subpasses = objects.get::<RenderPass>(pass)?.subpasses().len();
+        require!((captured.subpass as usize) < subpasses, Invalid, "a pipeline is for a subpass that its pass lacks");
+    }
+    let gpu = &objects.gpu;
+    if let Some(input) = &captured.p_vertex_input_state {
+        for binding in &input.p_vertex_binding_descriptions {
+            check_vertex_binding(gpu, binding.binding)?;
+        }
+        for attribute in &input.p_vertex_attribute_descriptions {
+            check_vertex_attribute(gpu, attribute.location, attribute.binding, attribute.format)?;
+        }
+    }
+
+    let viewports = captured.p_viewport_state.as_ref().map_or(0, |state| state.viewport_count.max(state.scissor_count));
+    let blended = captured.p_color_blend_state.as_ref().map_or(0, |state| state.p_attachments.len());
+    if viewports > gpu.limits().max_viewports || blended > gpu.limits().max_color_attachments as usize {
+        return Err(fault!(Unsupported, "a pipeline with {viewports} viewports and {blended} colour attachments"));
+    }
+
+    if let Some(state) = &captured.p_rasterization_state {
+        if state.depth_clamp_enable != vk::FALSE {
+            gpu.features.need("depthClamp")?;
+        }
+        if state.polygon_mode != VkPolygonMode::VK_POLYGON_MODE_FILL {
+            gpu.features.need("fillModeNonSolid")?;
+        }
+    }
+    if captured.p_depth_stencil_state.as_ref().is_some_and(|state| state.depth_bounds_test_enable != vk::FALSE) {
+        gpu.features.need("depthBounds")?;
+    }
+    if captured.p_color_blend_state.as_ref().is_some_and(|state| state.logic_op_enable != vk::FALSE) {
+        gpu.features.need("logicOp")?;
+    }
+    Ok(())
+}
+
+pub fn check_vertex_binding(gpu: &Gpu, binding: u32) -> Result<()> {
+    let most = gpu.limits().max_vertex_input_bindings;
+    require!(binding < most, Unsupported, "more than {most} vertex buffers");
+    Ok(())
+}
+
+pub fn check_vertex_attribute(gpu: &Gpu, location: u32, binding: u32, format: VkFormat) -> Result<()> {
+    let most = gpu.limits().max_vertex_input_attributes;
+    require!(location < most, Unsupported, "more than {most} vertex attributes");
+    let offered = formats::properties(gpu, vk::Format::from_raw(format.0.cast_signed())).buffer_features;
+    require!(offered.contains(vk::FormatFeatureFlags::VERTEX_BUFFER), Unsupported, "vertex attributes of {format}");
+    check_vertex_binding(gpu, binding)
+}
+
+pub struct Compilation<T> {
+    /// The pipelines that the driver refused, each with the reason.
+    pub failed: Vec<String>,
+    /// What this thread made meanwhile.
+    pub meanwhile: T,
+}
+
+/// Compiles every pipeline that has been asked for, while this thread runs `meanwhile`.
+pub fn compile_all<T>(objects: &Objects, meanwhile: impl FnOnce() -> T) -> Result<Compilation<T>> {
+    let mut compilation = compile_depth(objects, 0, meanwhile)?;
+    for depth in 1..=DEEPEST {
+        if !compilation.failed.is_empty() {
+            break;
+        }
+        compilation.failed = compile_depth(objects, depth, || ())?.failed;
+    }
+    Ok(compilation)
+}
+
+struct Compiled {
+    /// An index into the recipes.
+    index: usize,
+    outcome: VkResult<vk::Pipeline>,
+}
+
+fn compile_depth<T>(objects: &Objects, depth: usize, meanwhile: impl FnOnce() -> T) -> Result<Compilation<T>> {
+    let pipelines: Vec<_> = objects.all::<Pipeline>().filter(|pipeline| pipeline.depth == depth).collect();
+    let mut recipes = Vec::new();
+    for pipeline in &pipelines {
+        pipeline.link_libraries();
+        recipes.push(pipeline.recipe);
+    }
+    let device: &ash::Device = &objects.gpu;
+    let next = AtomicUsize::new(0);
+    let (sender, receiver) = mpsc::channel();
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(recipes.len());
+
+    thread::scope(|scope| {
+        for sender in vec![sender; threads] {
+            let builder = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+            let started = builder.spawn_scoped(scope, || compile_in_turn(device, &recipes, &next, sender));
+            started.map_err(|error| fault!(Driver, "no thread could be started to compile pipelines: {error}"))?;
+        }
+        let meanwhile = meanwhile();
+
+        let mut failed = Vec::new();
+        for (done, Compiled { index, outcome }) in (0..).zip(receiver) {
+            objects.journal().progress(done, recipes.len() as u64);
+            let pipeline = &pipelines[index];
+            match unsafe { Owned::new(&objects.gpu, outcome) } {
+                Ok(handle) => _ = pipeline.handle.set(handle),
+                Err(fault) => failed.push(format!("pipeline {}, for which {fault}", pipeline.id)),
+            }
+        }
+        Ok(Compilation { failed, meanwhile })
+    })
+}
+
+/// Compiles the `next` recipe, until there are none left or nobody waits for them.
+fn compile_in_turn(device: &ash::Device, recipes: &[Recipe], next: &AtomicUsize, sender: mpsc::Sender<Compiled>) {
+    loop {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        let Some(recipe) = recipes.get(index) else { return };
+        if sender.send(Compiled { index, outcome: recipe.compile(device) }).is_err() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Descriptor sets. Each state in which the frame binds a set becomes a live set of its own. Those never change, so
+//! replay neither waits for an update nor restores one.
+//!
+//! Soundness: a live set is written once, before any command uses it, and only within the bindings of its layout.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    rc::Rc,
+};
+
+use ash::vk;
+use rdc_core::{ResourceId, api::vulkan::*};
+use rdc_replay::{Result, fault, require};
+
+use super::{
+    descriptors::{self, Write},
+    layouts::SetLayout,
+    store::{Objects, if_present},
+};
+use crate::plan::descriptors::{Descriptor, SetContents, Values, descriptor_count};
+
+/// The most descriptors in all the live sets together, and in one.
+const MOST_DESCRIPTORS: u64 = 1 << 26;
+const MOST_DESCRIPTORS_IN_A_SET: u64 = MOST_DESCRIPTORS / 4;
+
+/// The captured sets, as they are at the cursor.
+#[derive(Default)]
+pub struct Sets {
+    by_id: HashMap<ResourceId, Set>,
+    live_descriptors: u64,
+}
+
+pub struct BoundSet {
+    pub handle: vk::DescriptorSet,
+    pub dynamic_offsets: Vec<u32>,
+}
+
+impl Sets {
+    /// Gives the live set that holds what `id` holds now, with as many of the first `offsets` as it needs.
+    pub fn bind(&mut self, objects: &mut Objects, id: ResourceId, offsets: &[u32]) -> Result<BoundSet> {
+        let has_room = self.live_descriptors <= MOST_DESCRIPTORS;
+        let set = self.get(objects, id)?;
+        let mut added = 0;
+        let handle = match set.live {
+            Some(handle) => handle,
+            None => {
+                require!(has_room, Unsupported, "room for more than {MOST_DESCRIPTORS} descriptors");
+                added = descriptor_count(&set.contents.bindings);
+                set.make_live(objects)?
+            }
+        };
+        let offsets = offsets.get(..set.layout.dynamic_offset_count());
+        let offsets = offsets.ok_or_else(|| fault!(Invalid, "it has too few dynamic offsets"))?;
+        set.check_offsets(objects, offsets)?;
+        self.live_descriptors += added;
+        Ok(BoundSet { handle, dynamic_offsets: offsets.to_vec() })
+    }
+
+    pub fn write(&mut self, objects: &mut Objects, id: ResourceId, write: &VkWriteDescriptorSet) -> Result<()> {
+        let block = write.next.find::<VkWriteDescriptorSetInlineUniformBlock>().map(|block| block.p_data);
+        let bytes = objects.capture.bytes(block.unwrap_or_default())?.to_vec();
+        let Some(set) = if_present(self.get(objects, id))? else { return Ok(()) };
+        set.write(write.dst_binding, write.dst_array_element, &Values { descriptors: Descriptor::all_of(write), bytes })
+    }
+
+    pub fn copy(&mut self, objects: &mut Objects, copy: &VkCopyDescriptorSet) -> Result<()> {
+        let Some(source) = if_present(self.get(objects, copy.src_set))? else { return Ok(()) };
+        let values = source.contents.read(copy.src_binding, copy.src_array_element, copy.descriptor_count)?;
+        let Some(destination) = if_present(self.get(objects, copy.dst_set))? else { return Ok(()) };
+        destination.write(copy.dst_binding, copy.dst_array_element, &values)
+    }
+
+    fn get(&mut self, objects: &mut Objects, id: ResourceId) -> Result<&mut Set> {
+        Ok(match self.by_id.entry(id) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Set::at_start(objects, id)?),
+        })
+    }
+}
+
+struct Set {
+    layout: Rc<SetLayout>,
+    contents: SetContents,
+    /// The live set that has those contents, once they have been bound.
+    live: Option<vk::DescriptorSet>,
+}
+
+impl Set {
+    fn at_start(objects: &mut Objects, id: ResourceId) -> Result<Self> {
+        let info = &objects.definitions.get::<VkAllocateDescriptorSets>("descriptor set", id)?.allocate_info;
+        let layout = objects.get::<SetLayout>(info.p_set_layouts.first().copied().unwrap_or_default())?;
+        let counts = info.next.find::<VkDescriptorSetVariableDescriptorCountAllocateInfo>();
+        let variable_count = counts.and_then(|counts| counts.p_descriptor_counts.first().copied()).unwrap_or(0);
+        let mut bindings = layout.bindings.clone();
+        for binding in bindings.iter_mut().filter(|binding| binding.has_variable_count) {
+            binding.count = binding.count.min(variable_count);
+        }
+        require!(
+            descriptor_count(&bindings) <= MOST_DESCRIPTORS_IN_A_SET,
+            Invalid,
+            "descriptor set {id} has more than {MOST_DESCRIPTORS_IN_A_SET} descriptors"
+        );
+        // The saved descriptors can be large, and are read only once.
+        let saved = objects.definitions.contents.remove(&id).unwrap_or_default();
+        let contents = SetContents::from_saved(&objects.capture, bindings, &saved)?;
+        Ok(Self { layout, contents, live: None })
+    }
+
+    fn write(&mut self, binding: u32, first: u32, values: &Values) -> Result<()> {
+        if self.contents.write(binding, first, values)? {
+            self.live = None;
+        }
+        Ok(())
+    }
+
+    fn check_offsets(&self, objects: &Objects, offsets: &[u32]) -> Result<()> {
+        let SetContents { bindings, values } = &self.contents;
+        let dynamic = bindings.iter().zip(values).filter(|(binding, _)| binding.is_dynamic());
+        for (descriptor, &offset) in dynamic.flat_map(|(_, values)| &values.descriptors).zip(offsets) {
+            // A descriptor with no buffer was left blank.
+            let Ok(buffer) = objects.buffer(descriptor.resource) else { continue };
+            // Programs get away with a range that runs past the end, as long as their shaders do not.
+            buffer.check(descriptor.offset.saturating_add(offset.into()), 0)?;
+            objects.cursor.note_if_misaligned(offset.into(), descriptor.alignment(objects.gpu.limits()));
+        }
+        Ok(())
+    }
+
+    fn make_live(&mut self, objects: &mut Objects) -> Result<vk::DescriptorSet> {
+        let SetContents { bindings, values } = &self.contents;
+        let set = self.layout.allocate(bindings)?;
+        let mut writes = Vec::new();
+        for (binding, values) in bindings.iter().zip(values) {
+            writes.extend(descriptors::writes(objects, binding, 0, &values.descriptors)?);
+            if !values.bytes.is_empty() {
+                let block = vk::WriteDescriptorSetInlineUniformBlock::default().data(&values.bytes);
+                let mut write = Write::default()
+                    .dst_binding(binding.number)
+                    .descriptor_type(binding.kind)
+                    .descriptor_count(binding.count);
+                write.p_next = objects.arena.keep(&[block]).cast();
+                writes.push(write);
+            }
+        }
+        for write in &mut writes {
+            write.dst_set = set;
+        }
+        if !writes.is_empty() {
+            unsafe { objects.gpu.update_descriptor_sets(&writes, &[]) };
+        }
+        self.live = Some(set);
+        Ok(set)
+    }
+}

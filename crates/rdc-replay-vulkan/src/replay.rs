@@ -1,0 +1,146 @@
+//! Opens a capture on a device, and answers for it as a [`Replay`] and a [`Measure`].
+
+use std::{ops::ControlFlow, panic, rc::Rc, thread};
+
+use rdc_core::{
+    ResourceId,
+    frame::{Eid, Frame},
+};
+use rdc_protocol::{Device, Subresource, Targets, counters::Counter};
+use rdc_replay::{
+    CounterGroup, Edge, Image, Measure, Reading, Replay, Result, Run, Setup, counters::builtin::Builtin, require,
+};
+
+use crate::{
+    commands::{
+        Player,
+        translate::{self, Translation},
+    },
+    contents::{InitialContents, SampleAccess, readback},
+    driver::{Gpu, Instance},
+    measure::{builtin, hardware::HardwareCounters, live},
+    objects::{self, pipelines},
+    plan::Definitions,
+};
+
+pub struct VulkanReplay {
+    player: Player,
+    samples: SampleAccess,
+    hardware: HardwareCounters,
+    /// The current event. The GPU goes there only when something that the frame writes is read.
+    eid: Eid,
+}
+
+impl VulkanReplay {
+    pub fn open(loader: ash::Entry, setup: Setup) -> Result<Self> {
+        let Setup { capture, frame, device, journal } = setup;
+        // Loading the drivers takes about as long as reading the definitions does.
+        let version = Definitions::api_version(&capture);
+        let loading = thread::spawn(move || Instance::new(loader, version));
+        let definitions = Definitions::read(&capture, &journal);
+        let instance = loading.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
+
+        let gpu = Gpu::open(instance, device.as_deref(), definitions.requested())?;
+        let mut objects = objects::create(gpu.clone(), capture, journal, definitions);
+        let Translation { script, lacking } = translate::frame(&mut objects, &frame)?;
+        let lacking: Vec<_> = lacking.iter().map(|(need, eid)| format!("{need} (event {eid})")).collect();
+        refuse_if_lacking(&gpu, &lacking)?;
+
+        let samples = SampleAccess::new(&gpu)?;
+        let compilation = pipelines::compile_all(&objects, || InitialContents::load(&objects, &samples))?;
+        refuse_if_lacking(&gpu, &compilation.failed)?;
+        let player = Player::new(objects, script, compilation.meanwhile?);
+        Ok(Self { player, samples, hardware: HardwareCounters::new(&gpu), eid: 0 })
+    }
+
+    fn run_to_current_event(&mut self) -> Result<()> {
+        self.player.run_to(self.player.script.timeline.stop_after(self.eid))
+    }
+}
+
+fn refuse_if_lacking(gpu: &Gpu, lacking: &[String]) -> Result<()> {
+    let name = &gpu.description.name;
+    require!(
+        lacking.is_empty(),
+        Unsupported,
+        "this frame cannot be replayed on {name}. It needs: {}",
+        lacking.join("; ")
+    );
+    Ok(())
+}
+
+impl Replay for VulkanReplay {
+    fn device(&self) -> Device {
+        self.player.gpu().description.clone()
+    }
+
+    fn renumber(&mut self, frame: Rc<Frame>) -> Result<()> {
+        self.eid = self.player.script.timeline.renumber(&frame, self.eid)?;
+        Ok(())
+    }
+
+    fn run_to(&mut self, eid: Eid) -> Result<()> {
+        self.player.objects.journal().check_cancelled()?;
+        self.eid = eid;
+        Ok(())
+    }
+
+    fn targets(&mut self) -> Result<Targets> {
+        Ok(self.player.script.targets(self.eid))
+    }
+
+    fn read_texture(&mut self, of: Subresource) -> Result<Image> {
+        let image = self.player.objects.image(of.resource)?;
+        if image.first_write.get().is_some() {
+            self.run_to_current_event()?;
+        }
+        readback::read_image(&self.samples, &image, of)
+    }
+
+    fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>> {
+        let buffer = self.player.objects.buffer(buffer)?;
+        if buffer.is_written(offset, size) {
+            self.run_to_current_event()?;
+        }
+        readback::read_buffer(&buffer, offset, size)
+    }
+
+    fn as_measure(&mut self) -> Option<&mut dyn Measure> {
+        Some(self)
+    }
+}
+
+impl Measure for VulkanReplay {
+    fn counters(&mut self) -> Vec<Counter> {
+        let gpu = self.player.gpu();
+        let builtin = Builtin::all().map(|counter| counter.describe(builtin::unavailable(gpu, counter)));
+        builtin.chain(self.hardware.counters()).collect()
+    }
+
+    fn group(&mut self, keys: &[String]) -> Result<Vec<CounterGroup>> {
+        let (builtin_keys, hardware_keys): (Vec<_>, Vec<_>) = keys.iter().cloned().partition(|key| is_builtin(key));
+        let mut groups = Vec::new();
+        if !builtin_keys.is_empty() {
+            groups.push(CounterGroup { keys: builtin_keys, passes: 1 });
+        }
+        groups.extend(self.hardware.groups(&hardware_keys));
+        Ok(groups)
+    }
+
+    fn measure(&mut self, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
+        self.player.objects.journal().check_cancelled()?;
+        if run.group.keys.iter().all(|key| is_builtin(key)) {
+            builtin::measure(&mut self.player, run, at_edge)
+        } else {
+            self.hardware.measure(&mut self.player, run, at_edge)
+        }
+    }
+
+    fn run_live(&mut self, each_frame: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
+        live::run(&mut self.player, each_frame)
+    }
+}
+
+fn is_builtin(key: &str) -> bool {
+    Builtin::from_key(key).is_some()
+}
