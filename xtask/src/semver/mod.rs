@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     setup,
-    shell::{self, cargo, command, output, run},
+    shell::{self, Job, cargo, command, output, run},
 };
 
 /// The commit of each release.
@@ -29,13 +29,14 @@ pub fn check() -> Result<()> {
         let libraries = libraries(&source)?;
         let released = document(&source, &libraries, &source.join("target"))?;
         let current = document(shell::root(), &libraries, &work.join("current"))?;
-        for library in &libraries {
-            shell::announce("Comparing", &format!("{library} with {release}"));
+        let compare = |library: &str| {
             let mut compare = command(&checker, &["semver-checks", "--release-type", "minor"]);
             compare.arg("--baseline-rustdoc").arg(reexports::inline(&released, library)?);
             compare.arg("--current-rustdoc").arg(reexports::inline(&current, library)?);
-            run(&mut compare).with_context(|| format!("{library} breaks a program written against {release}"))?;
-        }
+            run(&mut compare).with_context(|| format!("{library} breaks a program written against {release}"))
+        };
+        shell::announce("Comparing", &format!("{} with {release}", libraries.join(", ")));
+        shell::together(libraries.iter().map(|library| -> Job { Box::new(|| compare(library)) }).collect())?;
     }
     Ok(())
 }
