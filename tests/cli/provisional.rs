@@ -157,9 +157,14 @@ fn diff_marks_the_side_that_is_provisional() {
     let other = fixture("vk-quads");
     let diff = on_scene("diff", &[&other]).expect(1);
     assert!(diff.stderr.contains(&format!("in A, {NOTE}")), "{}", diff.stderr);
-    assert!(has_line(&diff.stdout, "events 90? 41 -49") && has_line(&diff.stdout, "draws 10? 3 -7"), "{}", diff.stdout);
+    assert!(
+        has_line(&diff.stdout, "events 90? 41 -49?") && has_line(&diff.stdout, "draws 10? 3 -7?"),
+        "{}",
+        diff.stdout
+    );
     let diff = on_scene("diff", &[&other, "--json"]).expect(1).json();
     assert_eq!([&diff["provisional"], &diff["provisional_after"]], [&json!(true), &json!({"a": 83, "b": null})]);
+    assert_eq!(diff["provisional_totals"], json!(["events", "draws", "vertices"]));
 
     let diff = on_scene("diff", &[&other, "--replay", "--repeats", "3"]).expect(1);
     assert_unmarked(&diff);

@@ -72,6 +72,9 @@ struct Findings {
     exceeded: Vec<String>,
     #[serde(flatten)]
     provisional: Option<Keys<Place>>,
+    /// The keys of the totals that replay may raise.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    provisional_totals: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -116,13 +119,21 @@ pub fn run(args: Args) -> Result<Outcome> {
     let marks = print::Sides { a: Marks::of(&a), b: Marks::of(&b) };
     let after = Place { a: marks.a.after(), b: marks.b.after() };
     let provisional = (after.a.is_some() || after.b.is_some()).then(|| Keys::new(after));
-    let findings = Findings { diff, replay, exceeded, provisional };
+    let provisional_totals = diff.totals.iter().filter(|total| marks.covers(total));
+    let provisional_totals = provisional_totals.map(|total| total.key.clone()).collect();
+    let findings = Findings { diff, replay, exceeded, provisional, provisional_totals };
     let printed = if args.json { output::json(&findings) } else { print::findings(&findings, marks, args.all) };
     output::even_if_unread(printed)?;
     for (side, marks) in [("A", marks.a), ("B", marks.b)] {
         if let Some(explanation) = marks.explanation() {
             output::tell(format_args!("note: in {side}, {explanation}"));
         }
+    }
+    if !findings.provisional_totals.is_empty() {
+        let totals = findings.provisional_totals.join(", ");
+        output::tell(format_args!(
+            "note: these totals, and any limit on them, leave out what only the GPU knows: {totals}"
+        ));
     }
     Ok(if has_failed { Outcome::Finding } else { Outcome::Clean })
 }

@@ -1,7 +1,6 @@
 //! `rdscope info`
 
 use anyhow::Result;
-use rdc_core::Api;
 use rdc_session::queries::overview::EventMessage;
 use rdc_views::{
     extras, findings,
@@ -76,7 +75,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         return Ok(Outcome::Clean);
     }
 
-    let mut rows = summary(capture.api(), &outside, Inside::clone(&inside), marks);
+    let mut rows = summary(&outside, Inside::clone(&inside), marks);
     let mut list = |title, lines: Vec<String>| {
         rows.extend(lines.into_iter().enumerate().map(|(at, line)| (if at == 0 { title } else { "" }, line)))
     };
@@ -96,17 +95,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
-fn summary(
-    api: Api,
-    outside: &Outside,
-    Inside { about, counts, .. }: Inside,
-    marks: Marks,
-) -> Vec<(&'static str, String)> {
+fn summary(outside: &Outside, Inside { about, counts, .. }: Inside, marks: Marks) -> Vec<(&'static str, String)> {
     let Counts { chunks, events, draws, dispatches, clears, copies, regions, resources, .. } = counts;
     let number = |number: u32| Some(count(number.into()));
-    let at_least = |number: u32| Some(marks.count(count(number.into())));
-    // Only D3D12 can take a number of dispatches from a buffer.
-    let dispatches = if api == Api::D3d12 { at_least(dispatches) } else { number(dispatches) };
+    let total = |key, number: u32| Some(marks.total(key, count(number.into())));
     let rows = [
         ("API", Some(outside.api.clone())),
         ("RenderDoc", Some(outside.renderdoc.clone())),
@@ -117,9 +109,9 @@ fn summary(
         ("Driver", about.driver),
         ("Frame", about.frame_number.map(|number| number.to_string())),
         ("Back buffer", about.back_buffer.map(|[width, height]| format!("{width} × {height}"))),
-        ("Events", at_least(events)),
-        ("Draws", at_least(draws)),
-        ("Dispatches", dispatches),
+        ("Events", total("events", events)),
+        ("Draws", total("draws", draws)),
+        ("Dispatches", total("dispatches", dispatches)),
         ("Clears", number(clears)),
         ("Copies", number(copies)),
         ("Regions", number(regions)),

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use rdc_core::frame::Eid;
+use rdc_core::{Api, frame::Eid};
 use rdc_session::Session;
 use serde::Serialize;
 
@@ -12,6 +12,10 @@ use super::output::tell;
 pub struct Marks {
     /// The first call whose number of draws only the GPU knows.
     after: Option<Eid>,
+    /// Some draws' sizes are in buffers that only replay can read.
+    lacks_sizes: bool,
+    /// Only D3D12 can take a number of dispatches from a buffer.
+    may_lack_dispatches: bool,
     can_replay: bool,
 }
 
@@ -30,7 +34,14 @@ impl<After> Keys<After> {
 
 impl Marks {
     pub fn of(session: &Session) -> Self {
-        Self { after: session.provisional_after(), can_replay: session.extent().can_replay() }
+        let after = session.provisional_after();
+        let extent = session.extent();
+        Self {
+            after,
+            lacks_sizes: extent.wants_readbacks && !extent.is_settled,
+            may_lack_dispatches: after.is_some() && extent.api == Api::D3d12,
+            can_replay: extent.can_replay(),
+        }
     }
 
     pub fn after(self) -> Option<Eid> {
@@ -46,9 +57,19 @@ impl Marks {
         marked(eid, self.covers(eid))
     }
 
-    /// A count that grows with the draws that are not listed.
-    pub fn count(self, count: impl Display) -> String {
-        marked(count, self.after.is_some())
+    /// Whether replay may raise one of the frame's totals, by its key in JSON.
+    pub fn covers_total(self, key: &str) -> bool {
+        match key {
+            "events" | "draws" => self.after.is_some(),
+            "dispatches" => self.may_lack_dispatches,
+            "vertices" => self.after.is_some() || self.lacks_sizes,
+            _ => false,
+        }
+    }
+
+    /// `12?`
+    pub fn total(self, key: &str, count: impl Display) -> String {
+        marked(count, self.covers_total(key))
     }
 
     /// The keys for an object about the whole frame.

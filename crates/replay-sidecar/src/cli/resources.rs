@@ -153,7 +153,7 @@ fn print_uses(session: &Session, row: &Row, as_json: bool) -> Result<()> {
     }
     marks.explain();
     if let Some(eid) = session.usage().cut_after() {
-        output::tell(format_args!("note: the frame has too many uses to list those after event {eid}"));
+        output::tell(format_args!("note: the frame has too many uses to list those after event {}", marks.id(eid)));
     }
     Ok(())
 }

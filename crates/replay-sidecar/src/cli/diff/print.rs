@@ -14,9 +14,6 @@ const CHANGES: usize = 12;
 const DETAILS: usize = 5;
 const LINES: usize = 10;
 
-/// The totals that grow with the draws that are not listed.
-const PROVISIONAL_TOTALS: [&str; 3] = ["events", "draws", "vertices"];
-
 /// The marks of both captures.
 #[derive(Clone, Copy)]
 pub struct Sides {
@@ -34,12 +31,14 @@ impl Sides {
         }
     }
 
+    pub fn covers(self, total: &Total) -> bool {
+        self.a.covers_total(&total.key) || self.b.covers_total(&total.key)
+    }
+
     fn cells(self, total: &Total) -> [String; 4] {
-        if !PROVISIONAL_TOTALS.contains(&total.key.as_str()) {
-            return total.cells();
-        }
         let [name, a, b, change] = total.cells();
-        [name, self.a.count(a), self.b.count(b), change]
+        let mark = if self.covers(total) && !change.is_empty() { "?" } else { "" };
+        [name, self.a.total(&total.key, a), self.b.total(&total.key, b), change + mark]
     }
 }
 
