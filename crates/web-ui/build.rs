@@ -1,5 +1,7 @@
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    // `cargo xtask page` follows the relocations to split the module.
-    println!("cargo::rustc-link-arg-bin=page=--emit-relocs");
+    // The binder follows the relocations to split the module.
+    if cfg!(feature = "split") {
+        println!("cargo::rustc-link-arg-bin=page=--emit-relocs");
+    }
 }

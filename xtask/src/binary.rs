@@ -20,7 +20,7 @@ pub fn dist() -> Result<PathBuf> {
 }
 
 fn build(profile: &str, page: Profile) -> Result<PathBuf> {
-    page::build_beside(page, vec![page::native_build(&["--profile", profile, "--lib"])])?;
-    shell::run(&mut page::native_build(&["--profile", profile, "--bin", "rdscope"]))?;
+    page::build_beside(page, Some(page::native_build(page, &["--profile", profile, "--lib"])))?;
+    shell::run(&mut page::native_build(page, &["--profile", profile, "--bin", "rdscope"]))?;
     Ok(shell::binary(profile, "rdscope"))
 }

@@ -14,18 +14,22 @@ pub fn check() -> Result<()> {
     for back_end in BACK_ENDS {
         let source = shell::root().join("crates").join(back_end).join("src");
         for (position, layer) in LAYERS.iter().enumerate() {
-            check_folder(&source.join(layer), &LAYERS[..=position])?;
+            check_folder(&source.join(layer), 1, &LAYERS[..=position])?;
         }
     }
     Ok(())
 }
 
-fn check_folder(folder: &Path, allowed: &[&str]) -> Result<()> {
+/// `depth` counts the modules from the crate's root to the folder's own.
+fn check_folder(folder: &Path, depth: usize, allowed: &[&str]) -> Result<()> {
     for path in shell::entries(folder)? {
         if path.is_dir() {
-            check_folder(&path, allowed)?;
+            check_folder(&path, depth + 1, allowed)?;
         } else if path.extension().is_some_and(|extension| extension == "rs") {
-            for module in imports(&fs::read_to_string(&path)?) {
+            let to_root = "super::".repeat(if path.ends_with("mod.rs") { depth } else { depth + 1 });
+            // An inline module of tests is one deeper, and has its own `super`.
+            let code = fs::read_to_string(&path)?.replace(&format!("\nuse {to_root}"), "\nuse crate::");
+            for module in imports(&code) {
                 ensure!(
                     allowed.contains(&module),
                     "{} imports `{module}`, but may import only {allowed:?}",

@@ -92,7 +92,7 @@ fn test(profile: Profile, args: &[&str]) -> Result<()> {
         // Cargo builds the binary, which the browser's tests run too, only for a test of the sidecar's own.
         compile.args(["--test", "cli"]);
     }
-    page::build_beside(profile, vec![compile])?;
+    page::build_beside(profile, Some(compile))?;
     run(cargo(&["test", "--no-fail-fast"]).args(NATIVE).args(args).envs(drivers))
 }
 
@@ -100,8 +100,12 @@ fn lint() -> Result<()> {
     const DENY: [&str; 3] = ["--", "-D", "warnings"];
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
     layers::check()?;
-    run(cargo(&["clippy", "--all-targets", "--workspace", "--exclude", "web-ui"]).args(DENY))?;
-    run(toolchain::cargo_for(WASM, &["clippy", "--package", "web-ui", "--package", "rdc-replay"])?.args(DENY))?;
+    run(cargo(&["clippy", "--all-targets", "--workspace", "--exclude", "web-ui", "--all-features"]).args(DENY))?;
+    run(toolchain::cargo_for(
+        WASM,
+        &["clippy", "--package", "web-ui", "--package", "rdc-replay", "--features", "web-ui/split"],
+    )?
+    .args(DENY))?;
     // On its own, so that no other crate turns on a dependency's `std`.
     run(&mut toolchain::cargo_for(WASM, &["check", "--package", "rdc-core"])?)?;
     setup::install(setup::NODE)?;

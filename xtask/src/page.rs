@@ -4,6 +4,7 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
     process::Command,
+    sync::mpsc,
 };
 
 use anyhow::Result;
@@ -31,6 +32,11 @@ impl Profile {
         if env::var_os("RDSCOPE_DIST_PAGE").is_some() { Self::Dist } else { Self::Local }
     }
 
+    /// Whether the panels are a file of their own. That shortens only a download.
+    fn is_split(self) -> bool {
+        self == Self::Dist
+    }
+
     /// Its name in the workspace's manifest.
     fn name(self) -> &'static str {
         match self {
@@ -52,24 +58,39 @@ pub fn folder() -> PathBuf {
 }
 
 pub fn build(profile: Profile) -> Result<()> {
-    build_beside(profile, Vec::new())
+    build_beside(profile, None)
 }
 
-/// Runs `others` meanwhile, since each build has long stretches that use one core.
-pub fn build_beside(profile: Profile, others: Vec<Command>) -> Result<()> {
-    let modules = toolchain::cargo_for(WASM, &["build", "--package", "web-ui", "--bins", "--profile", profile.name()])?;
-    let binder = native_build(&["--release", "--bin", "bind-page"]);
-    let page = Box::new(move || {
-        shell::run_together(vec![modules, binder])?;
+/// Runs a native build meanwhile, since each build has long stretches that use one core.
+pub fn build_beside(profile: Profile, native: Option<Command>) -> Result<()> {
+    let mut modules = toolchain::cargo_for(WASM, &["build", "--package", "web-ui", "--bins"])?;
+    modules.args(["--profile", profile.name()]);
+    if profile.is_split() {
+        modules.args(["--features", "split"]);
+    }
+    let binder = native_build(profile, &["--release", "--bin", "bind-page"]);
+    let (binder_is_built, wait_for_binder) = mpsc::channel();
+    let native_side = move || {
+        shell::run_sharing_cores(binder)?;
+        // Nobody waits if the modules failed, and that error is theirs to give.
+        _ = binder_is_built.send(());
+        native.map_or(Ok(()), shell::run_sharing_cores)
+    };
+    let wasm_side = move || {
+        shell::run_sharing_cores(modules)?;
+        wait_for_binder.recv()?;
         assemble(profile)
-    });
-    shell::together(vec![page, Box::new(|| shell::run_together(others))])
+    };
+    shell::together(vec![Box::new(native_side), Box::new(wasm_side)])
 }
 
 /// `cargo build` for the binder or the sidecar. Naming both gives their common dependencies one set of features.
-pub fn native_build(args: &[&str]) -> Command {
+pub fn native_build(page: Profile, args: &[&str]) -> Command {
     let mut cargo = shell::cargo(&["build", "--package", "bind-page", "--package", "replay-sidecar"]);
     cargo.args(args).env("RDSCOPE_PAGE", folder());
+    if page.is_split() {
+        cargo.args(["--features", "bind-page/split"]);
+    }
     cargo
 }
 
@@ -98,13 +119,20 @@ fn bind(module: &str, profile: Profile, site: &Path) -> Result<()> {
     let mut binder = shell::command(shell::binary("release", "bind-page"), &[]);
     binder.arg(&built).arg(site);
     if module == "page" {
-        binder.arg("--split");
+        remove_split_parts(site)?;
+        binder.args(profile.is_split().then_some("--split"));
     }
     if profile != Profile::Dev {
         binder.arg("--strip");
     }
     shell::run(&mut binder)?;
     Ok(fs::File::options().write(true).open(bound)?.set_modified(built_at)?)
+}
+
+/// Removes what splitting an earlier build wrote, so that it is not embedded with a page that is whole.
+fn remove_split_parts(site: &Path) -> Result<()> {
+    let is_part = |path: &&PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"split"));
+    Ok(entries(site)?.iter().filter(is_part).try_for_each(fs::remove_file)?)
 }
 
 /// The shared sheets first, so that a panel's own rules win.

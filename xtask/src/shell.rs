@@ -1,10 +1,11 @@
 //! Places, and running programs.
 
 use std::{
-    env, fs,
+    env, fs, io,
     panic::resume_unwind,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::LazyLock,
     thread,
     time::{Duration, Instant},
 };
@@ -58,13 +59,17 @@ pub fn together(jobs: Vec<Job>) -> Result<()> {
     })
 }
 
-pub fn run_together(commands: Vec<Command>) -> Result<()> {
-    let job = |mut command: Command| -> Job {
-        // Several cargos' progress bars would overwrite each other. Their lines do not.
-        command.env("CARGO_TERM_PROGRESS_WHEN", "never");
-        Box::new(move || run(&mut command))
-    };
-    together(commands.into_iter().map(job).collect())
+/// Runs a cargo beside others. They share the cores through one jobserver, since a core that switches between
+/// compilers loses a tenth of its time.
+pub fn run_sharing_cores(mut cargo: Command) -> Result<()> {
+    static JOBSERVER: LazyLock<io::Result<jobserver::Client>> =
+        LazyLock::new(|| jobserver::Client::new(thread::available_parallelism()?.get()));
+    let jobserver = JOBSERVER.as_ref().context("the jobserver could not be started")?;
+    // Cargo takes the token for its first job as given.
+    let _token = jobserver.acquire()?;
+    jobserver.configure(&mut cargo);
+    // Several cargos' progress bars would overwrite each other. Their lines do not.
+    run(cargo.env("CARGO_TERM_PROGRESS_WHEN", "never"))
 }
 
 /// A line of progress, set like cargo's own.

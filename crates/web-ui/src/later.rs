@@ -1,4 +1,5 @@
-//! The part of the page that opening a capture does not wait for. Its code is a file of its own, `split_panels.wasm`.
+//! The part of the page that opening a capture does not wait for. With the `split` feature, its code is a
+//! file of its own, `split_panels.wasm`.
 //!
 //! Code is in that file if nothing reaches it but [`Later::linked`].
 

@@ -2,9 +2,8 @@
 
 use std::{env, fs, path::Path};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use wasm_bindgen_cli_support::Bindgen;
-use wasm_split_cli_support::Options;
 
 fn main() -> Result<()> {
     let args: Vec<_> = env::args().skip(1).collect();
@@ -26,14 +25,20 @@ fn main() -> Result<()> {
 }
 
 /// Writes the part of the page's module that is fetched later, and gives the rest.
+#[cfg(feature = "split")]
 fn split(wasm: &Path, site: &Path) -> Result<Vec<u8>> {
     let whole = fs::read(wasm)?;
     let first_part = wasm.with_extension("first.wasm");
-    let mut options = Options::new(&whole);
+    let mut options = wasm_split_cli_support::Options::new(&whole);
     options.output_dir = site;
     options.main_out_path = &first_part;
     options.main_module = "./page.js";
     options.link_name = "./split.js";
-    wasm_split_cli_support::transform(options).map_err(|error| anyhow!("{error:#}"))?;
+    wasm_split_cli_support::transform(options).map_err(|error| anyhow::anyhow!("{error:#}"))?;
     Ok(fs::read(first_part)?)
+}
+
+#[cfg(not(feature = "split"))]
+fn split(_: &Path, _: &Path) -> Result<Vec<u8>> {
+    bail!("--split needs the `split` feature")
 }

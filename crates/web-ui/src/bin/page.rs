@@ -1,7 +1,6 @@
 //! The module that the page and the capture's worker both run.
 
 use wasm_bindgen::prelude::*;
-use wasm_split_helpers::wasm_split;
 use web_ui::{
     app,
     later::Later,
@@ -14,8 +13,14 @@ fn main() {
 }
 
 /// It stands here because, from the library, the decoders' module would export it too.
-#[wasm_split(panels, fallible)]
+#[cfg(feature = "split")]
+#[wasm_split_helpers::wasm_split(panels, fallible)]
 fn later() -> Result<Later> {
+    Ok(Later::linked())
+}
+
+#[cfg(not(feature = "split"))]
+async fn later() -> Result<Later> {
     Ok(Later::linked())
 }
 
