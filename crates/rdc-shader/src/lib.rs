@@ -34,7 +34,7 @@ pub use self::{
     language::{Language, SourceFile},
     numeric::{Matrix, Numeric, Scalar},
     reflection::{Entry, Parameter, Reflection, Specialisation},
-    resource::{Kind, Packing, Resource},
+    resource::{Kind, Packing, Resource, TextureType},
     types::{Member, Shape, Type},
 };
 

@@ -62,6 +62,9 @@ pub struct Parameter {
     /// The location, or on D3D the register. `None` for a built-in, and where GL's linker chooses.
     pub location: Option<u32>,
     pub is_built_in: bool,
+    /// How many more locations it takes after its first, as a matrix or an array does.
+    #[serde(default)]
+    pub further_locations: u32,
 }
 
 /// A specialisation constant of SPIR-V.

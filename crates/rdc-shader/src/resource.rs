@@ -1,8 +1,9 @@
 //! The blocks, buffers, textures and samplers that a shader declares.
 
+use rdc_core::contents::Dimension;
 use serde::{Deserialize, Serialize};
 
-use crate::{Member, Type};
+use crate::{Member, Scalar, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,6 +38,17 @@ pub enum Packing {
     Unknown,
 }
 
+/// What a shader expects of a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextureType {
+    /// `None` for a texel buffer, and for an input attachment.
+    pub dimension: Option<Dimension>,
+    pub is_multisampled: bool,
+    /// The type of each channel that it returns.
+    pub scalar: Scalar,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Resource {
@@ -52,6 +64,10 @@ pub struct Resource {
     pub count: Option<u32>,
     /// Whether it is bound as a storage buffer or image, or as a UAV.
     pub is_storage: bool,
+    /// Whether the shader cannot write it: it is no storage, or is declared `readonly`.
+    pub is_read_only: bool,
+    /// What a texture or storage image must be. `None` for other kinds, and where the code does not say.
+    pub texture: Option<TextureType>,
     /// Whether code that the entry point can reach names it.
     pub is_used: bool,
     /// The layout of a block or buffer.
@@ -69,6 +85,8 @@ impl Resource {
             binding: None,
             count: Some(1),
             is_storage: false,
+            is_read_only: false,
+            texture: None,
             is_used: true,
             contents: None,
             packing: Packing::Explicit,

@@ -10,42 +10,20 @@ mod gl;
 mod scan;
 mod texture;
 mod updates;
+mod view;
 mod vulkan;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
 pub use buffer::{Buffer, BufferBytes, Unreadable, Upload};
-use serde::{Deserialize, Serialize};
 pub use texture::{Image, ImageIndex, Texture, TextureKind};
+pub use view::{Aspect, Dimension, Swizzle, SwizzleSource, View};
 
 use self::{scan::Scan, updates::Update};
 use crate::{
     Api, Blob, Capture, Finding, ResourceId,
-    format::Format,
     frame::{Eid, Frame, Writes},
 };
-
-/// A part of a texture or buffer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct View {
-    /// The texture or buffer.
-    pub resource: ResourceId,
-    /// `None` where it is the resource's own.
-    pub format: Option<Format>,
-    /// 0 is the largest.
-    pub first_mip: u32,
-    /// How many, from the first.
-    pub mips: u32,
-    /// Cube faces and the slices of a 3D target count as layers.
-    pub first_layer: u32,
-    /// How many, from the first.
-    pub layers: u32,
-    /// In a buffer, in bytes.
-    pub offset: u64,
-    /// In a buffer, in bytes.
-    pub size: u64,
-}
 
 /// The textures and buffers, and where the capture holds their bytes.
 #[derive(Default)]

@@ -133,7 +133,8 @@ impl Kind {
 }
 
 /// The size of a draw or dispatch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Work {
     /// It is neither.
@@ -148,7 +149,7 @@ pub enum Work {
 }
 
 /// The arguments of one draw.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Draw {
     /// It reads an index buffer.
     pub is_indexed: bool,

@@ -19,7 +19,7 @@ pub fn topology(kind: D3D_PRIMITIVE_TOPOLOGY, origin: Origin) -> Option<(Topolog
 
 pub fn index_buffer(buffer: ResourceId, offset: u64, format: DXGI_FORMAT, origin: Origin) -> Option<IndexBuffer> {
     let width = if format == DXGI_FORMAT::DXGI_FORMAT_R32_UINT { 4 } else { 2 };
-    buffer.non_null().map(|buffer| IndexBuffer { buffer, offset, width, origin })
+    buffer.non_null().map(|buffer| IndexBuffer { buffer, offset, size: None, width, origin })
 }
 
 /// Each element follows the last of its slot, unless it has an offset of its own.
@@ -34,7 +34,16 @@ macro_rules! attributes {
             let name = Some(alloc::format!("{}{}", it.semantic_name, it.semantic_index).into());
             let divisor = (it.input_slot_class.0 != 0).then_some(it.instance_data_step_rate);
             let origin = $crate::state::Origin::default();
-            $crate::state::Attribute { location, name, slot: it.input_slot, offset, format, divisor, origin }
+            $crate::state::Attribute {
+                location,
+                name,
+                slot: it.input_slot,
+                offset,
+                format,
+                divisor,
+                constant: None,
+                origin,
+            }
         });
         attributes.collect::<alloc::vec::Vec<_>>()
     }};

@@ -5,26 +5,26 @@
 mod d3d;
 mod d3d11;
 mod d3d12;
+mod faults;
 mod gl;
 mod model;
 mod passes;
 mod settings;
+mod spelling;
 mod usage;
 mod vulkan;
 
 use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec::Vec};
 
+use self::faults::Faults;
 pub use self::{
-    model::{
-        Attachment, Attribute, Binding, Class, IndexBuffer, Origin, Program, Sampler, Shader, Stage, Stages, State,
-        Target, Topology, Uniform, VertexBuffer, View,
-    },
+    model::*,
     passes::{Pass, passes},
     settings::{Entry, Group, Setting, Settings, Symbol, Value},
     usage::{IsUsed, Role, Usage, Use, upload_size},
 };
 use crate::{
-    Api, Capture, ResourceId,
+    Api, Capture, Finding, ResourceId,
     contents::Contents,
     frame::{Eid, Frame, Kind, Part},
 };
@@ -33,19 +33,16 @@ use crate::{
 const SNAPSHOT_BYTES: u64 = 48 << 20;
 /// Snapshots are a multiple of this many events apart.
 const SNAPSHOT_SPACING: Eid = 1024;
-/// Of a longer array of descriptors, only so many are listed.
-const LISTED_DESCRIPTORS: usize = 256;
 
-/// Follows one API's calls. A chunk that cannot be read changes nothing.
-trait Tracker {
-    fn apply(&mut self, capture: &Capture, origin: Origin, part: Part);
+/// Follows one API's calls.
+trait Tracker: usage::Touches {
+    /// A chunk that cannot be read changes nothing.
+    fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) -> Result<(), Finding>;
 
-    fn state(&self, is_compute: bool) -> State;
+    /// [`States`] fills in the work, and what derives from other fields.
+    fn state(&self, capture: &Capture, is_compute: bool) -> State;
 
     fn targets(&self) -> Vec<Target>;
-
-    /// The resources that the last event touches and does not simply name. `None` leaves it to the call's fields.
-    fn touched(&self, capture: &Capture, chunk: u32) -> Option<Vec<(ResourceId, Role)>>;
 
     fn snapshot(&self) -> Box<dyn Tracker>;
 
@@ -80,6 +77,7 @@ pub struct States {
     /// The last event that it has followed.
     eid: Eid,
     snapshots: BTreeMap<Eid, Box<dyn Tracker>>,
+    faults: Faults,
 }
 
 impl States {
@@ -87,19 +85,22 @@ impl States {
     pub fn new(capture: &Capture) -> Self {
         // Only its views and shapes are needed, and those take no events.
         let contents = Rc::new(Contents::build(capture, &Frame::default()));
+        let mut faults = Faults::default();
         let mut tracker: Option<Box<dyn Tracker>> = match capture.api() {
             Api::Gl => Some(Box::new(gl::Gl::new(contents.clone()))),
-            Api::Vulkan => Some(Box::new(vulkan::Vulkan::new(capture, contents.clone()))),
-            Api::D3d11 => Some(Box::new(d3d11::D3d11::new(capture, contents.clone()))),
-            Api::D3d12 => Some(Box::new(d3d12::D3d12::new(capture))),
+            Api::Vulkan => Some(Box::new(vulkan::Vulkan::new(capture, contents.clone(), &mut faults))),
+            Api::D3d11 => Some(Box::new(d3d11::D3d11::new(capture, contents.clone(), &mut faults))),
+            Api::D3d12 => Some(Box::new(d3d12::D3d12::new(capture, contents.clone(), &mut faults))),
             Api::Metal | Api::Other => None,
         };
         if let Some(tracker) = &mut tracker {
-            (0..capture.frame_chunks().start)
-                .for_each(|chunk| tracker.apply(capture, Origin { eid: 0, chunk }, Part::Call));
+            for chunk in 0..capture.frame_chunks().start {
+                let origin = Origin { eid: 0, chunk };
+                faults.note(origin, tracker.apply(capture, origin, Part::Call));
+            }
         }
         let snapshots = tracker.iter().map(|tracker| (0, tracker.snapshot())).collect();
-        Self { tracker, contents, eid: 0, snapshots }
+        Self { tracker, contents, eid: 0, snapshots, faults }
     }
 
     /// The state once event `eid` has run. It is that for compute if the next draw or dispatch is a dispatch.
@@ -107,7 +108,20 @@ impl States {
         let later = &frame.actions()[frame.actions().partition_point(|action| action.eid < eid)..];
         let next = later.iter().find(|action| action.kind.is_work() || action.kind == Kind::BeginPass);
         let is_compute = next.is_some_and(|action| action.kind == Kind::Dispatch);
-        Some(self.seek(capture, frame, eid)?.state(is_compute))
+        let mut state = self.seek(capture, frame, eid)?.state(capture, is_compute);
+        state.work = frame.action(eid).map(|action| action.work).unwrap_or_default();
+        if let Part::Draw(index) = frame.event(eid)?.part {
+            state.draw_index = index;
+        }
+        if !is_compute && state.settings.entries().is_empty() {
+            state.settings = Settings::of(capture.api(), &state.fixed_function);
+        }
+        if let Some(feedback) = &state.feedback {
+            state.stream_outputs = feedback.buffers.iter().map(|it| (it.view, it.origin)).collect();
+        }
+        state.has_unlisted_bindings |= !state.arrays.is_empty();
+        state.faults = self.faults.until(eid);
+        Some(state)
     }
 
     /// The targets alone, which is quicker.
@@ -124,7 +138,8 @@ impl States {
         }
         for event in &frame.events()[self.eid as usize..eid as usize] {
             self.eid += 1;
-            tracker.apply(capture, Origin { eid: self.eid, chunk: event.chunk }, event.part);
+            let origin = Origin { eid: self.eid, chunk: event.chunk };
+            self.faults.note(origin, tracker.apply(capture, origin, event.part));
             if self.eid.is_multiple_of(SNAPSHOT_SPACING)
                 && let Some(since) = self.eid.checked_sub(*self.snapshots.keys().next_back()?)
                 // Each event earns an equal share of the budget.

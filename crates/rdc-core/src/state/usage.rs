@@ -97,6 +97,12 @@ pub struct Use {
     pub role: Role,
 }
 
+/// One API's knowledge of what its calls read and write.
+pub(super) trait Touches {
+    /// The resources that the last event touches and does not simply name. `None` leaves it to the call's fields.
+    fn touched(&self, capture: &Capture, chunk: u32) -> Option<Vec<(ResourceId, Role)>>;
+}
+
 /// Says whether the shaders of a state use one of its bindings. That takes reflection, which this crate does not have.
 pub type IsUsed<'a> = &'a mut dyn FnMut(&State, &Binding) -> bool;
 
@@ -161,7 +167,7 @@ impl States {
         let mut uses = match action.map(|action| (action.kind, action.work)) {
             Some((kind @ (Kind::Draw | Kind::Dispatch), work)) => {
                 let is_indexed = !matches!(work, Work::Draw(draw) if !draw.is_indexed);
-                let mut uses = bound(&tracker.state(kind == Kind::Dispatch), is_indexed, is_used);
+                let mut uses = bound(&tracker.state(capture, kind == Kind::Dispatch), is_indexed, is_used);
                 if capture.api().chunk_name(capture.chunk_ids()[event.chunk as usize]).contains("Indirect") {
                     uses.extend(named(Role::Arguments));
                 }

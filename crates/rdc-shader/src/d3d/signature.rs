@@ -40,6 +40,7 @@ fn parameter(part: Bytes, element: Bytes) -> Parameter {
     let semantic = part.name_at(semantic_offset);
     let components = (masks & 0b1111).count_ones() as u8;
     Parameter {
+        further_locations: 0,
         name: if semantic_index == 0 { semantic } else { format!("{semantic}{semantic_index}") },
         type_name: Numeric::vector(scalar(component_type), components).hlsl_name(),
         location: (register != NO_REGISTER).then_some(register),

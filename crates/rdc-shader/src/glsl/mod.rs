@@ -111,6 +111,7 @@ impl Reflector<'_> {
             _ => return,
         };
         parameters.push(Parameter {
+            further_locations: 0,
             name: field.name.clone(),
             type_name: self.layouts.variable(field).name.to_string(),
             location,

@@ -1,8 +1,10 @@
 //! The pipeline's state as people read it: named rows in sections, with what changed since the previous action.
 
 mod bindings;
+mod readers;
 mod rows;
 mod settings;
+mod uses;
 
 use std::collections::BTreeMap;
 
@@ -11,11 +13,11 @@ use rdc_core::{
     contents::Contents,
     frame::{Eid, Frame, Kind},
     resources::Resources,
-    state::{Class, Origin, State, States, Usage},
+    state::{Class, Origin, State, States},
 };
 use serde::{Deserialize, Serialize};
 
-pub use self::{bindings::Readers, rows::topology_name};
+pub use self::{readers::Readers, rows::topology_name, uses::usage};
 use crate::{events, shader::Library};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -147,10 +149,4 @@ fn notes(state: &State) -> Vec<String> {
     let all =
         [(state.has_unlisted_bindings, unlisted), (state.programs.iter().any(|it| !it.is_described), undescribed)];
     all.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into()).collect()
-}
-
-/// Every use of every resource. A binding counts only where a shader reads it, or might.
-pub fn usage(capture: &Capture, frame: &Frame, library: &Library) -> Usage {
-    let mut readers = Readers::new(capture, library);
-    Usage::of(capture, frame, &mut |state, binding| readers.is_used(state, binding))
 }

@@ -3,6 +3,7 @@
 mod descriptors;
 mod pipelines;
 mod root;
+mod uses;
 
 use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec::Vec};
 
@@ -12,7 +13,7 @@ use self::{
     root::{Parameter, Register, Signature},
 };
 use super::{
-    Attachment, Attribute, Binding, IndexBuffer, LISTED_DESCRIPTORS, Objects, Origin, Role, Sampler,
+    Attachment, Attribute, Binding, IndexBuffer, LISTED_DESCRIPTORS, Objects, Origin, Sampler,
     Setting::{BlendConstant, DepthBias, DepthBounds, DepthRange, StencilReference, Viewport},
     Settings, Shader, Stage, State, Target, Topology, Tracker, Value, VertexBuffer, View, bind, d3d, slots,
 };
@@ -107,7 +108,7 @@ impl Root {
 }
 
 impl D3d12 {
-    pub fn new(capture: &Capture) -> Self {
+    pub fn new(capture: &Capture, _contents: Rc<crate::contents::Contents>, _faults: &mut super::Faults) -> Self {
         let mut fixed = Fixed::default();
         let made = (0..capture.frame_chunks().start).map(|chunk| capture.chunk(chunk));
         for chunk in made.filter(|chunk| Layout::of(chunk.id) != Some(Layout::InitialContents)) {
@@ -134,8 +135,7 @@ impl D3d12 {
 
     fn set_targets(&mut self, colours: impl Iterator<Item = Option<View>>, depth: Option<View>, origin: Origin) {
         let all = (0..8).map(Attachment::Colour).zip(colours).chain([(Attachment::Depth, depth)]);
-        self.list.targets =
-            all.filter_map(|(attachment, view)| Some(Target { attachment, view: view?, origin })).collect();
+        self.list.targets = all.filter_map(|(attachment, view)| Some(Target::new(attachment, view?, origin))).collect();
     }
 
     fn apply_to_list(&mut self, call: &Call, origin: Origin) {
@@ -164,7 +164,7 @@ impl D3d12 {
                         &mut list.vertex_buffers,
                         slot,
                         buffer,
-                        VertexBuffer { slot, buffer, offset, stride: it.stride_in_bytes, origin },
+                        VertexBuffer { slot, buffer, offset, size: None, stride: it.stride_in_bytes, origin },
                     );
                 }
             }
@@ -259,9 +259,9 @@ impl D3d12 {
 }
 
 impl Tracker for D3d12 {
-    fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) {
+    fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) -> Result<(), crate::Finding> {
         if !matches!(part, Part::Call | Part::Begin) {
-            return;
+            return Ok(());
         }
         let chunk = capture.chunk(origin.chunk);
         match Call::read(&chunk) {
@@ -286,11 +286,12 @@ impl Tracker for D3d12 {
                 self.list.roots[usize::from(chunk.name().contains("Compute"))].apply(&call, origin);
                 self.apply_to_list(&call, origin);
             }
-            Err(_) => {}
+            Err(finding) => return Err(finding),
         }
+        Ok(())
     }
 
-    fn state(&self, is_compute: bool) -> State {
+    fn state(&self, _capture: &Capture, is_compute: bool) -> State {
         let list = &self.list;
         let mut state = State { is_compute, pipeline: list.pipeline, ..State::default() };
         self.describe_root(&list.roots[usize::from(is_compute)], &mut state);
@@ -317,20 +318,6 @@ impl Tracker for D3d12 {
 
     fn targets(&self) -> Vec<Target> {
         self.list.targets.clone()
-    }
-
-    fn touched(&self, capture: &Capture, chunk: u32) -> Option<Vec<(ResourceId, Role)>> {
-        use crate::api::d3d12::D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE as Access;
-        let Call::BeginRenderPass(c) = Call::read(&capture.chunk(chunk)).ok()? else { return None };
-        let colours = c.p_render_targets.iter().map(|it| it.beginning_access.type_).zip(&c.render_target_descriptors);
-        let depth = c
-            .p_depth_stencil
-            .as_ref()
-            .map(|it| it.depth_beginning_access.type_)
-            .zip(c.depth_stencil_descriptor.as_ref());
-        let cleared =
-            colours.chain(depth).filter(|(access, _)| *access == Access::D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_CLEAR);
-        Some(cleared.map(|(_, it)| (it.resource, Role::Clear)).collect())
     }
 
     fn snapshot(&self) -> Box<dyn Tracker> {

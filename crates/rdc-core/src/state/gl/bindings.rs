@@ -261,7 +261,8 @@ impl Bindings {
             let id = self.samplers.get(&unit).copied().unwrap_or_default();
             let sampling = self.sampling.get(id.non_null().unwrap_or(texture));
             let settings = sampling.map_or_else(|| Sampling::default().0, |sampling| sampling.0.clone());
-            let sampler = (target != GLenum::GL_TEXTURE_BUFFER).then_some(Sampler { id, settings });
+            let sampler =
+                (target != GLenum::GL_TEXTURE_BUFFER).then_some(Sampler { id, settings, ..Sampler::default() });
             Some(Binding {
                 sampler,
                 ..Binding::new(Class::Resource, Stages::ALL, unit, View::of(contents, texture), origin)

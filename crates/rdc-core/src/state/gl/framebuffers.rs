@@ -159,11 +159,7 @@ impl Framebuffers {
                 layer: whole.layer.saturating_add(part.layer),
                 ..whole
             };
-            Some(Target {
-                attachment,
-                view,
-                origin: if attached.eid > self.draw.1.eid { attached } else { self.draw.1 },
-            })
+            Some(Target::new(attachment, view, if attached.eid > self.draw.1.eid { attached } else { self.draw.1 }))
         };
         colours.chain([(Attachment::Depth, DEPTH)]).chain(stencil).filter_map(target).collect()
     }

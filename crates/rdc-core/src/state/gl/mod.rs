@@ -4,15 +4,16 @@ mod bindings;
 mod framebuffers;
 mod programs;
 mod settings;
+mod uses;
 mod vertices;
 
-use alloc::{boxed::Box, rc::Rc, vec, vec::Vec};
+use alloc::{boxed::Box, rc::Rc, vec::Vec};
 
 use self::{bindings::Bindings, framebuffers::Framebuffers, programs::Programs, vertices::Vertices};
-use super::{Origin, Role, Settings, State, Target, Tracker};
+use super::{Origin, Settings, State, Target, Tracker};
 use crate::{
-    Capture, ResourceId,
-    api::gl::{Call, GLenum},
+    Capture,
+    api::gl::Call,
     contents::Contents,
     frame::{Part, gl::snapshot},
 };
@@ -35,11 +36,11 @@ impl Gl {
 }
 
 impl Tracker for Gl {
-    fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) {
+    fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) -> Result<(), crate::Finding> {
         if part != Part::Call {
-            return;
+            return Ok(());
         }
-        let Ok(call) = Call::read(&capture.chunk(origin.chunk)) else { return };
+        let call = Call::read(&capture.chunk(origin.chunk))?;
         self.programs.apply(&call, origin, capture.version());
         self.vertices.apply(&call, origin);
         self.bindings.apply(&call, origin);
@@ -52,9 +53,10 @@ impl Tracker for Gl {
             self.framebuffers.restore(&state, origin);
             settings::restore(&mut self.settings.by(origin), &state);
         }
+        Ok(())
     }
 
-    fn state(&self, is_compute: bool) -> State {
+    fn state(&self, _capture: &Capture, is_compute: bool) -> State {
         let mut state = State { is_compute, ..State::default() };
         self.programs.describe(&mut state);
         self.bindings.describe(&self.contents, &mut state);
@@ -68,27 +70,6 @@ impl Tracker for Gl {
 
     fn targets(&self) -> Vec<Target> {
         self.framebuffers.targets(&self.contents)
-    }
-
-    fn touched(&self, capture: &Capture, chunk: u32) -> Option<Vec<(ResourceId, Role)>> {
-        let arguments = |target| (self.bindings.buffer(target), Role::Arguments);
-        let draws = arguments(GLenum::GL_DRAW_INDIRECT_BUFFER);
-        Some(match Call::read(&capture.chunk(chunk)).ok()? {
-            Call::GlDrawArraysIndirect(_)
-            | Call::GlDrawElementsIndirect(_)
-            | Call::GlMultiDrawArraysIndirect(_)
-            | Call::GlMultiDrawElementsIndirect(_) => vec![draws],
-            Call::GlMultiDrawArraysIndirectCount(_) | Call::GlMultiDrawElementsIndirectCount(_) => {
-                vec![draws, arguments(GLenum::GL_PARAMETER_BUFFER)]
-            }
-            Call::GlDispatchComputeIndirect(_) => vec![arguments(GLenum::GL_DISPATCH_INDIRECT_BUFFER)],
-            Call::GlClearNamedBufferDataEXT(call) => vec![(call.buffer, Role::Clear)],
-            Call::GlClearNamedBufferSubDataEXT(call) => vec![(call.buffer, Role::Clear)],
-            call => {
-                let uses = self.framebuffers.touched(&call)?;
-                uses.into_iter().map(|(id, role)| (self.contents.resolve(id), role)).collect()
-            }
-        })
     }
 
     fn snapshot(&self) -> Box<dyn Tracker> {

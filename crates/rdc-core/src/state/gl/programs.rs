@@ -191,6 +191,7 @@ fn described(saved: &gl::InitialContents, origin: Origin, version: u64) -> Progr
         uniform_blocks: saved.uniforms.uniform_blocks.iter().filter_map(bound).collect(),
         storage_blocks: saved.uniforms.storage_blocks.iter().filter_map(bound).collect(),
         inputs: saved.inputs.iter().filter_map(bound).map(|(name, location)| (location, name)).collect(),
+        outputs: BTreeMap::new(),
         is_described: true,
     }
 }

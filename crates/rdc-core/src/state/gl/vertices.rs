@@ -34,7 +34,7 @@ impl Array {
     }
 
     fn bind(&mut self, slot: u32, buffer: ResourceId, offset: u64, stride: u32, origin: Origin) {
-        self.buffer(slot).0 = VertexBuffer { slot, buffer, offset, stride, origin };
+        self.buffer(slot).0 = VertexBuffer { slot, buffer, offset, size: None, stride, origin };
     }
 
     fn set_format(&mut self, location: u32, format: Option<Format>, offset: u32, origin: Origin) {
@@ -176,7 +176,8 @@ impl Vertices {
         let Some(array) = self.arrays.get(self.bound.non_null().unwrap_or(self.default)) else { return };
         let later = |set: Origin| if set.eid < self.bound_by.eid { self.bound_by } else { set };
         let (buffer, origin) = (array.indices.0, later(array.indices.1));
-        state.index_buffer = buffer.non_null().map(|buffer| IndexBuffer { buffer, offset: 0, width, origin });
+        state.index_buffer =
+            buffer.non_null().map(|buffer| IndexBuffer { buffer, offset: 0, size: None, width, origin });
         for (attribute, _) in array.attributes.values().filter(|(_, is_enabled)| *is_enabled) {
             let divisor =
                 array.buffers.get(&attribute.slot).map(|(_, divisor)| *divisor).filter(|&divisor| divisor > 0);

@@ -371,7 +371,7 @@ fn describe_set(vulkan: &Vulkan, space: u32, bound: &Bound, state: &mut State) {
             let id = of.p_immutable_samplers.get(element as usize).copied().unwrap_or(it.sampler);
             let settings =
                 layouts.samplers.get(&id).filter(|_| it.kind <= Type::VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER);
-            let sampler = settings.map(|settings| Sampler { id, settings: settings.clone() });
+            let sampler = settings.map(|settings| Sampler { id, settings: settings.clone(), ..Sampler::default() });
             state.bindings.push(Binding { element, sampler, ..new(class(it.kind), view, it.origin) });
         }
         state.has_unlisted_bindings |= all.next().is_some();

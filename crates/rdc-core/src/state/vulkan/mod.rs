@@ -4,9 +4,9 @@ mod descriptors;
 mod passes;
 mod pipelines;
 mod settings;
+mod uses;
 
 use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec::Vec};
-use core::ops::Range;
 
 use self::{
     descriptors::{Bound, Layouts, Set},
@@ -14,8 +14,8 @@ use self::{
     pipelines::{Input, Pipeline},
 };
 use super::{
-    IndexBuffer, Objects, Origin, Role, Settings, Shader, Stage, State, Target, Topology, Tracker, VertexBuffer, View,
-    bind, slots,
+    IndexBuffer, Objects, Origin, Settings, Shader, Stage, State, Target, Topology, Tracker, VertexBuffer, View, bind,
+    slots,
 };
 use crate::{
     Capture, ResourceId,
@@ -74,11 +74,11 @@ fn point_of(bind_point: VkPipelineBindPoint) -> usize {
 }
 
 impl Vulkan {
-    pub fn new(capture: &Capture, contents: Rc<Contents>) -> Self {
+    pub fn new(capture: &Capture, contents: Rc<Contents>, faults: &mut super::Faults) -> Self {
         let mut fixed = Fixed { contents, ..Fixed::default() };
         let made = (0..capture.frame_chunks().start).map(|chunk| capture.chunk(chunk));
         for chunk in made.filter(|chunk| Layout::of(chunk.id) != Some(Layout::InitialContents)) {
-            let Ok(call) = Call::read(&chunk) else { continue };
+            let Some(call) = faults.note(Origin { eid: 0, chunk: chunk.index }, Call::read(&chunk)) else { continue };
             pipelines::create(&mut fixed, capture, &call);
             fixed.layouts.create(&call, Origin { eid: 0, chunk: chunk.index });
             fixed.passes.create(&call);
@@ -100,14 +100,6 @@ impl Fixed {
         let end = offset.saturating_add(self.contents.size(buffer).unwrap_or(0));
         self.buffers.entry(memory).or_default().insert((offset, buffer), end);
     }
-
-    /// A write to mapped memory is one to the buffers in that range.
-    fn uploaded(&self, memory: ResourceId, range: Range<u64>) -> Vec<(ResourceId, Role)> {
-        let before_end =
-            self.buffers.get(&memory).into_iter().flat_map(|all| all.range(..(range.end, ResourceId::NULL)));
-        let buffers = before_end.filter(|(_, end)| **end > range.start).map(|((_, buffer), _)| *buffer);
-        buffers.chain([memory]).map(|id| (id, Role::Upload)).collect()
-    }
 }
 
 impl Commands {
@@ -118,7 +110,7 @@ impl Commands {
                 VkIndexType::VK_INDEX_TYPE_UINT16 => 2,
                 _ => 4,
             };
-            buffer.non_null().map(|buffer| IndexBuffer { buffer, offset, width, origin })
+            buffer.non_null().map(|buffer| IndexBuffer { buffer, offset, size: None, width, origin })
         };
         match call {
             Call::VkCmdBindPipeline(c) => {
@@ -170,7 +162,7 @@ impl Commands {
         for (at, ((slot, &buffer), &offset)) in slots(first).zip(buffers).zip(offsets).enumerate() {
             let bound = self.vertex_buffers.entry(slot).or_default();
             let stride = strides.get(at).map_or(bound.stride, |&stride| stride as u32);
-            *bound = VertexBuffer { slot, buffer, offset, stride, origin };
+            *bound = VertexBuffer { slot, buffer, offset, size: None, stride, origin };
         }
     }
 
@@ -207,23 +199,24 @@ impl Commands {
 }
 
 impl Tracker for Vulkan {
-    fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) {
+    fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) -> Result<(), crate::Finding> {
         match part {
             Part::Begin => self.outer.push(core::mem::take(&mut self.commands)),
             Part::End => self.commands = self.outer.pop().unwrap_or_default(),
             Part::Call
                 if origin.eid > 0 || capture.chunk_ids()[origin.chunk as usize] == crate::system::INITIAL_CONTENTS =>
             {
-                let Ok(call) = Call::read(&capture.chunk(origin.chunk)) else { return };
+                let call = Call::read(&capture.chunk(origin.chunk))?;
                 self.commands.apply(&self.fixed, &call, origin);
                 self.rendering.apply(&self.fixed, &call, origin);
                 descriptors::apply(self, capture, &call, origin);
             }
             _ => {}
         }
+        Ok(())
     }
 
-    fn state(&self, is_compute: bool) -> State {
+    fn state(&self, _capture: &Capture, is_compute: bool) -> State {
         let point = &self.commands.points[usize::from(is_compute)];
         let mut state = State { is_compute, pipeline: point.pipeline, ..State::default() };
         let (id, origin) = point.pipeline.unwrap_or_default();
@@ -240,17 +233,6 @@ impl Tracker for Vulkan {
 
     fn targets(&self) -> Vec<Target> {
         self.rendering.targets.clone()
-    }
-
-    fn touched(&self, capture: &Capture, chunk: u32) -> Option<Vec<(ResourceId, Role)>> {
-        let mapped = |memory, offset: u64, size| self.fixed.uploaded(memory, offset..offset.saturating_add(size));
-        Some(match Call::read(&capture.chunk(chunk)).ok()? {
-            Call::VkUnmapMemory(c) => mapped(c.memory, c.map_offset, c.map_data.size),
-            Call::VkUnmapMemory2(c) => mapped(c.unmap_info.memory, c.map_offset, c.map_data.size),
-            Call::VkFlushMappedMemoryRanges(c) => mapped(c.mem_range.memory, c.mem_range.offset, c.map_data.size),
-            Call::VkCmdCopyQueryPoolResults(c) => [(c.dest_buffer, Role::CopyDestination)].into(),
-            call => self.rendering.touched(&call)?,
-        })
     }
 
     fn snapshot(&self) -> Box<dyn Tracker> {

@@ -104,7 +104,7 @@ impl Rendering {
     fn enter(&mut self, fixed: &Fixed, origin: Origin) {
         let subpass = fixed.passes.render_passes.get(&self.render_pass).and_then(|it| it.subpasses.get(self.subpass));
         let target = |&(attachment, index): &(Attachment, u32)| {
-            Some(Target { attachment, view: View::of(&fixed.contents, *self.views.get(index as usize)?), origin })
+            Some(Target::new(attachment, View::of(&fixed.contents, *self.views.get(index as usize)?), origin))
         };
         self.targets = subpass.into_iter().flatten().filter_map(target).collect();
     }
@@ -122,14 +122,10 @@ impl Rendering {
             colours.chain(depth).chain(stencil).filter(|(_, it)| !it.image_view.is_null())
         {
             let view = View::of(&fixed.contents, it.image_view);
-            self.targets.push(Target { attachment, view, origin });
+            self.targets.push(Target::new(attachment, view, origin));
             self.at_edge.extend((it.load_op == CLEAR && !is_resumed).then_some((view.resource, Role::Clear)));
             if it.resolve_mode.0 != 0 {
-                self.targets.push(Target {
-                    attachment: resolve,
-                    view: View::of(&fixed.contents, it.resolve_image_view),
-                    origin,
-                });
+                self.targets.push(Target::new(resolve, View::of(&fixed.contents, it.resolve_image_view), origin));
             }
         }
         self.targets.sort_by_key(|target| target.attachment);

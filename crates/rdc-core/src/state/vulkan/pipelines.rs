@@ -45,6 +45,7 @@ macro_rules! input {
                 offset: it.offset,
                 format: Format::from_vulkan(it.format.0),
                 divisor: instanced.map($divisor),
+                constant: None,
                 origin: $origin,
             }
         });

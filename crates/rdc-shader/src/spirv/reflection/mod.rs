@@ -100,6 +100,7 @@ fn add_parameters(declarations: &Declarations, global: &Global, parameters: &mut
         let built_in = declarations.decoration(target, Decoration::BuiltIn);
         let name = declarations.name(target).or_else(|| built_in.map(built_in_name));
         Parameter {
+            further_locations: 0,
             name: name.unwrap_or_else(|| format!("_{}", global.id)),
             type_name: of.name.to_string(),
             location: declarations.decoration(target, Decoration::Location),

@@ -1,9 +1,11 @@
 //! D3D11's state: one context's bindings. Its state objects never change.
 
+mod uses;
+
 use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec::Vec};
 
 use super::{
-    Attachment, Attribute, Binding, Class, IndexBuffer, Origin, Role, Sampler,
+    Attachment, Attribute, Binding, Class, IndexBuffer, Origin, Sampler,
     Setting::*,
     Settings, Shader, Stage, State, Target, Topology, Tracker, Value, VertexBuffer, View, bind,
     d3d::{self, attributes, blending, depth_stencil, rasteriser, sampler, viewports},
@@ -134,7 +136,7 @@ impl Fixed {
 }
 
 impl D3d11 {
-    pub fn new(capture: &Capture, contents: Rc<Contents>) -> Self {
+    pub fn new(capture: &Capture, contents: Rc<Contents>, _faults: &mut super::Faults) -> Self {
         let mut fixed = Fixed { contents, ..Fixed::default() };
         fixed.set_defaults();
         for chunk in 0..capture.frame_chunks().start {
@@ -178,7 +180,7 @@ impl D3d11 {
 
     fn bind_vertices(&mut self, first: u32, ids: &[ResourceId], strides: &[u32], offsets: &[u32], origin: Origin) {
         for ((slot, &buffer), (&stride, &offset)) in slots(first).zip(ids).zip(strides.iter().zip(offsets)) {
-            let bound = VertexBuffer { slot, buffer, offset: offset.into(), stride, origin };
+            let bound = VertexBuffer { slot, buffer, offset: offset.into(), size: None, stride, origin };
             bind(&mut self.context.vertex_buffers, slot, buffer, bound);
         }
     }
@@ -186,7 +188,7 @@ impl D3d11 {
     fn bind_targets(&mut self, colours: &[ResourceId], depth: ResourceId, origin: Origin) {
         let all = (0..8).map(Attachment::Colour).zip(colours.iter().copied()).chain([(Attachment::Depth, depth)]);
         let target = |(attachment, id): (_, ResourceId)| {
-            Some(Target { attachment, view: View::of(&self.fixed.contents, id.non_null()?), origin })
+            Some(Target::new(attachment, View::of(&self.fixed.contents, id.non_null()?), origin))
         };
         self.context.targets = all.filter_map(target).collect();
         self.drop_hazards();
@@ -286,9 +288,9 @@ impl D3d11 {
 }
 
 impl Tracker for D3d11 {
-    fn apply(&mut self, capture: &Capture, origin: Origin, _: Part) {
+    fn apply(&mut self, capture: &Capture, origin: Origin, _: Part) -> Result<(), crate::Finding> {
         let chunk = capture.chunk(origin.chunk);
-        let Ok(call) = Call::read(&chunk) else { return };
+        let call = Call::read(&chunk)?;
         let context = &mut self.context;
         match &call {
             Call::CaptureBegin(c) => self.restore(&c.state, origin),
@@ -333,16 +335,18 @@ impl Tracker for D3d11 {
                 }
             }
         }
+        Ok(())
     }
 
-    fn state(&self, is_compute: bool) -> State {
+    fn state(&self, _capture: &Capture, is_compute: bool) -> State {
         let (context, mut state) = (&self.context, State { is_compute, ..State::default() });
         let runs = |stage: &Stage| is_compute == (*stage == Stage::Compute) && context.shaders.contains_key(stage);
         let shaders = context.shaders.iter().filter(|(stage, _)| runs(stage));
         state.shaders = shaders.map(|(&stage, &(id, origin))| Shader::new(stage, id, origin)).collect();
         for (&(stage, class, slot), &(view, origin)) in context.bindings.iter().filter(|(key, _)| runs(&key.0)) {
             let settings = self.fixed.objects.get(&view.id).filter(|_| class == Class::Sampler);
-            let sampler = settings.map(|settings| Sampler { id: view.id, settings: settings.clone() });
+            let sampler =
+                settings.map(|settings| Sampler { id: view.id, settings: settings.clone(), ..Sampler::default() });
             let view = if class == Class::Sampler { View::default() } else { view };
             state
                 .bindings
@@ -370,19 +374,6 @@ impl Tracker for D3d11 {
 
     fn targets(&self) -> Vec<Target> {
         self.context.targets.clone()
-    }
-
-    fn touched(&self, capture: &Capture, chunk: u32) -> Option<Vec<(ResourceId, Role)>> {
-        let layout = api::Layout::of(capture.chunk_ids()[chunk as usize])?;
-        matches!(layout, api::Layout::Present | api::Layout::CaptureEnd).then(|| {
-            self.fixed
-                .contents
-                .textures()
-                .filter(|it| it.is_back_buffer)
-                .map(|it| (it.id, Role::Present))
-                .take(1)
-                .collect()
-        })
     }
 
     fn snapshot(&self) -> Box<dyn Tracker> {

@@ -1,4 +1,8 @@
-//! Fixed-function state, and that of samplers, as named values.
+//! Fixed-function state, and that of samplers, as named values in the API's own words. They derive from the model.
+
+mod fixed;
+mod sampling;
+mod symbols;
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -145,6 +149,43 @@ settings! {
         MinLod "Least LOD",
         MaxLod "Greatest LOD",
         LodBias "LOD bias",
+        Border "Border",
+        Reduction "Reduction",
+        Unnormalised "Unnormalised coordinates",
+        Seamless "Seamless cube",
+        SrgbDecode "sRGB decode",
+    }
+    // A group is named twice where that keeps the released settings' numbers.
+    Rasteriser {
+        InnerLevels "Inner tessellation levels",
+        OuterLevels "Outer tessellation levels",
+        DomainIsLowerLeft "Tessellation origin is lower left",
+        Stream "Rasterised stream",
+        ClipDistances "Clip distances",
+        LineDepthBiasTest "Depth bias of lines",
+        PointDepthBiasTest "Depth bias of points",
+        ExtraOverestimation "Extra overestimation",
+        LineMode "Line mode",
+        LineStipple "Line stipple: factor, pattern",
+        ShaderPointSize "Point size from the shader",
+        PointFade "Point fade threshold",
+        PointOriginIsUpperLeft "Point origin is upper left",
+    }
+    Viewport {
+        DiscardRectangle "Discard rectangle",
+        KeptRectangle "Kept rectangle",
+    }
+    Multisampling {
+        MinSampleShading "Least sample shading",
+        SampleMaskTest "Sample mask test",
+        SampleCoverage "Sample coverage",
+        InvertedCoverage "Sample coverage is inverted",
+        SampleLocation "Sample location",
+    }
+    Blending {
+        Dither "Dither",
+        AlphaFunction "Alpha test",
+        AlphaReference "Alpha reference",
     }
 }
 
@@ -164,6 +205,8 @@ pub enum Value {
     Numbers([f32; 4], u8),
     /// A value of an enum.
     Symbol(Symbol),
+    /// A value that the API has no one name for.
+    Name(&'static str),
 }
 
 /// A value of one of the API's enums. It prints as the API spells it.
@@ -228,6 +271,7 @@ impl fmt::Display for Value {
                 })
             }
             Self::Symbol(symbol) => (symbol.spell)(symbol.number, out),
+            Self::Name(name) => out.write_str(name),
         }
     }
 }

@@ -1,0 +1,95 @@
+//! The part of a buffer or texture that a slot sees.
+
+use serde::Serialize;
+
+use crate::{
+    ResourceId,
+    contents::{Aspect, Contents, Dimension, Swizzle},
+    format::Format,
+};
+
+/// Part of a buffer or of a texture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct View {
+    /// The view object, where the API has one.
+    pub id: ResourceId,
+    /// The buffer or texture. For a GL window, its framebuffer.
+    pub resource: ResourceId,
+    /// `None` for the resource's own.
+    pub format: Option<Format>,
+    /// In a buffer, in bytes.
+    pub offset: u64,
+    /// `None` for the rest of a buffer, and for a texture.
+    pub size: Option<u64>,
+    /// The first, of a texture.
+    pub mip: u32,
+    /// The first, of a texture.
+    pub layer: u32,
+    /// How many, from `mip`. `None` for the rest.
+    pub mips: Option<u32>,
+    /// How many, from `layer`. `None` for the rest.
+    pub layers: Option<u32>,
+    /// `None` for a buffer, and where it is the texture's own.
+    pub dimension: Option<Dimension>,
+    /// The part of each texel that is seen.
+    pub aspect: Aspect,
+    /// Where a shader's channels come from.
+    pub swizzle: Swizzle,
+    /// The finest level that sampling may use, counted from the texture's largest mip.
+    pub min_lod: f32,
+    /// The bytes in an element of a D3D structured buffer.
+    pub stride: Option<u32>,
+    /// Where a D3D append, consume or counted buffer keeps its count.
+    pub counter: Option<Counter>,
+}
+
+impl View {
+    pub(crate) fn whole(resource: ResourceId) -> Self {
+        Self { resource, ..Self::default() }
+    }
+
+    /// A view object. Any other ID stands for the whole of itself.
+    pub(crate) fn of(contents: &Contents, id: ResourceId) -> Self {
+        contents.view(id).map_or(Self::whole(id), |view| {
+            if contents.buffer(view.resource).is_some() {
+                return Self { id, format: view.format, ..Self::range(view.resource, view.offset, view.size) };
+            }
+            Self {
+                id,
+                format: view.format,
+                mip: view.first_mip,
+                layer: view.first_layer,
+                mips: Some(view.mips),
+                layers: Some(view.layers),
+                dimension: view.dimension,
+                aspect: view.aspect,
+                swizzle: view.swizzle,
+                ..Self::whole(view.resource)
+            }
+        })
+    }
+
+    pub(crate) fn range(resource: ResourceId, offset: u64, size: u64) -> Self {
+        Self { offset, size: Some(size).filter(|size| !matches!(*size, 0 | u64::MAX)), ..Self::whole(resource) }
+    }
+}
+
+/// The count that goes with a D3D unordered access view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Counter {
+    /// D3D11 keeps it inside the view.
+    Hidden {
+        /// What the call that bound the view set it to. `None` keeps it.
+        initial: Option<u32>,
+    },
+    /// D3D12 keeps it in a buffer.
+    InBuffer {
+        /// The one that holds it.
+        buffer: ResourceId,
+        /// In bytes.
+        offset: u64,
+    },
+}
