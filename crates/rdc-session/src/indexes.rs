@@ -82,8 +82,8 @@ impl Session {
         self.cached(|| RefCell::new(States::new(self.capture())))
     }
 
-    /// `None` if the frame has no such event, or its API is not decoded.
-    pub(crate) fn state(&self, eid: Eid) -> Option<State> {
+    /// The model of the pipeline after an event. `None` if the frame has no such event, or its API is not decoded.
+    pub fn state(&self, eid: Eid) -> Option<State> {
         self.states().borrow_mut().at(self.capture(), self.frame(), eid)
     }
 

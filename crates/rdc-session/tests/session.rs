@@ -71,6 +71,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("share.report", json!({"summary": summary})),
         ("share.summary", summary),
         ("state.constants", json!({"at": at})),
+        ("state.elements", json!({"eid": number, "array": number, "first": number})),
         ("state.pipeline", json!({"eid": number})),
         ("state.prepare", json!({"eid": number})),
         ("statistics.regions", json!({"order": {"by": "draws", "is_descending": false}, "rows": rows})),

@@ -51,7 +51,7 @@ impl Resource {
     }
 
     /// The class of the bindings that can fill the resource. GL's default block has none.
-    fn class(&self, api: Api) -> Option<Class> {
+    pub fn class(&self, api: Api) -> Option<Class> {
         Some(match self.kind {
             Kind::Uniforms => return None,
             Kind::PushConstants => Class::PushConstants,

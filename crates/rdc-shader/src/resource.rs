@@ -102,6 +102,11 @@ impl Resource {
         Some(Self { contents, ..Self::new("Uniforms".into(), Kind::Uniforms, "") })
     }
 
+    /// Its name, or that of its type for a block that has none.
+    pub fn label(&self) -> &str {
+        if self.name.is_empty() { &self.type_name } else { &self.name }
+    }
+
     /// The resource's type, or for a block, what kind of block it is.
     pub fn description(&self) -> String {
         let packing = match self.packing {

@@ -76,6 +76,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<share::Fingerprint>();
 
     registry.add::<state::Pipeline>();
+    registry.add::<state::Elements>();
     registry.add::<state::Constants>();
     registry.add::<state::Prepare>();
 

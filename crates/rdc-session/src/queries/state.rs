@@ -1,7 +1,11 @@
 //! The pipeline's state at an event.
 
 use rdc_core::{frame::Eid, state::Stage};
-use rdc_views::{mesh::Span, pipeline::Report, shader::Block};
+use rdc_views::{
+    mesh::Span,
+    pipeline::{self, Report},
+    shader::Block,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{At, Query, ReadsBuffers, Result, Session};
@@ -20,6 +24,27 @@ impl Query for Pipeline {
     fn answer(self, session: &Session) -> Result<Option<Report>> {
         let states = session.states();
         Ok(session.with_sources(|sources| sources.report(&mut states.borrow_mut(), self.eid)))
+    }
+}
+
+/// Up to 256 descriptors of an array that a [`Report`] does not list whole.
+#[derive(Serialize, Deserialize)]
+pub struct Elements {
+    pub eid: Eid,
+    /// Its place in [`Report::arrays`].
+    pub array: u32,
+    /// The index to start from.
+    pub first: u32,
+}
+
+impl Query for Elements {
+    const NAME: &str = "state.elements";
+    type Answer = pipeline::Elements;
+
+    fn answer(self, session: &Session) -> Result<pipeline::Elements> {
+        let state = session.state(self.eid).unwrap_or_default();
+        let elements = session.with_sources(|sources| sources.elements(&state, self.array as usize, self.first));
+        Ok(elements.map_err(rdc_core::Error::from)?)
     }
 }
 

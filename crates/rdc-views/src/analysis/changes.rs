@@ -51,17 +51,25 @@ impl Changes {
             };
         }
         Self {
-            shaders: differ!(|s| s.shaders.iter().map(|it| (it.resource, &it.entry_point, &it.specialisation))),
+            shaders: differ!(|s| s.shaders.iter().map(|it| (
+                it.resource,
+                it.code_chunk,
+                &it.entry_point,
+                &it.specialisation
+            ))),
             targets: differ!(|s| s.targets.iter().map(|it| (it.attachment, it.view))),
             vertex_input: differ!(
                 |s| s.index_buffer.iter().map(|it| (it.buffer, it.offset)),
                 |s| s.vertex_buffers.iter().map(|it| (it.slot, it.buffer, it.offset, it.stride)),
-                |s| s.attributes.iter().map(|it| (it.location, it.slot, it.offset, it.format, it.divisor))
+                |s| s.attributes.iter().map(|it| (it.location, it.slot, it.offset, it.format, it.divisor, it.constant))
             ),
-            bindings: differ!(|s| {
-                let bound = s.bindings.iter().filter(|it| it.bytes.is_none());
-                bound.map(|it| (it.space, it.slot, it.view, it.sampler.as_ref().map(|sampler| sampler.id)))
-            }),
+            bindings: differ!(
+                |s| {
+                    let bound = s.bindings.iter().filter(|it| it.bytes.is_none());
+                    bound.map(|it| (it.space, it.slot, it.view, it.sampler.as_ref().map(|it| (it.id, &it.sampling))))
+                },
+                |s| s.arrays.iter().map(|it| it.version)
+            ),
             constants: differ!(|s| s.bindings.iter().filter_map(|it| it.bytes.as_ref()), |s| {
                 s.programs.iter().flat_map(|program| program.uniforms.values()).map(|it| &it.values)
             }),

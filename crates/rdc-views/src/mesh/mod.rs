@@ -19,7 +19,10 @@ pub use self::{
     table::{Layout, LayoutError, Table, buffer_rows},
     wireframe::Wireframe,
 };
-use crate::shader::{Parameter, float, little_endian};
+use crate::{
+    pipeline,
+    shader::{Parameter, float, little_endian},
+};
 
 /// Elements that are nearer than this are read together.
 const GAP_BYTES: u64 = 64 << 10;
@@ -37,6 +40,9 @@ pub struct Attribute {
     pub stride: u32,
     /// How many instances share an element. `None` if each vertex has its own.
     pub divisor: Option<u32>,
+    /// What every vertex gets in place of a buffer's bytes, as text.
+    #[serde(default)]
+    pub constant: Option<String>,
 }
 
 /// What one draw reads.
@@ -70,7 +76,8 @@ impl Mesh {
     pub fn new(state: &State, draw: Draw, inputs: &[Parameter]) -> Self {
         let attribute = |it: &state::Attribute| {
             let input = inputs.iter().find(|input| input.location == Some(it.location)).map(|input| &*input.name);
-            let bound = state.vertex_buffers.iter().find(|buffer| buffer.slot == it.slot).copied().unwrap_or_default();
+            let bound = state.vertex_buffers.iter().find(|buffer| buffer.slot == it.slot && it.constant.is_none());
+            let bound = bound.copied().unwrap_or_default();
             Attribute {
                 name: it.name.as_deref().or(input).map_or_else(|| format!("location {}", it.location), String::from),
                 format: it.format,
@@ -78,6 +85,7 @@ impl Mesh {
                 offset: bound.offset.saturating_add(it.offset.into()),
                 stride: bound.stride,
                 divisor: it.divisor,
+                constant: it.constant.map(pipeline::components),
             }
         };
         Self {
@@ -115,6 +123,11 @@ impl Mesh {
         table.columns = ["Vertex", "Index"].map(|title| (title.into(), String::new())).into();
         table.rows = rows.zip(&vertices).map(|(row, vertex)| vec![row.to_string(), index(vertex)]).collect();
         for attribute in &self.attributes {
+            if let Some(constant) = &attribute.constant {
+                table.columns.push((attribute.name.clone(), "constant".into()));
+                table.rows.iter_mut().for_each(|row| row.push(constant.clone()));
+                continue;
+            }
             let format = attribute.format.map_or("unknown format".into(), |format| format.to_string());
             table.columns.push((attribute.name.clone(), format));
             let (elements, at) = distinct(&vertices);

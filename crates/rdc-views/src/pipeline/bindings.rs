@@ -1,65 +1,114 @@
 //! Bound resources and samplers, under the names that the shaders give them.
 
 use rdc_core::{
-    Api,
-    state::{self, Binding, Class, Sampler, Setting, State},
+    Api, Finding,
+    contents::TextureKind,
+    state::{Binding, Class, DescriptorArray, ImageAccess, LISTED_DESCRIPTORS, Origin, Stages, State},
 };
 
-use super::{Readers, Row, Sources};
+use super::{Elements, Readers, Row, Sources, Unlisted, samplers};
+
+/// Where a shader finds a resource.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub class: Class,
+    pub stages: Stages,
+    pub space: u32,
+    pub slot: u32,
+    pub element: u32,
+}
 
 impl Sources<'_> {
-    /// Resources, then samplers.
-    pub(super) fn bindings(self, state: &State, readers: &mut Readers) -> [Vec<Row>; 2] {
-        let [mut resources, mut samplers] = [Vec::new(), Vec::new()];
-        for binding in &state.bindings {
-            let row = Row::new(slot(self.capture.api(), state, binding), "", binding.origin);
-            let row = row.with([
-                ("space", binding.space.into()),
-                ("slot", binding.slot.into()),
-                ("element", binding.element.into()),
-            ]);
+    /// Up to 256 elements of `state.arrays[array]` that hold something, from index `first`.
+    pub fn elements(self, state: &State, array: usize, first: u32) -> Result<Elements, Finding> {
+        let Some(array) = state.arrays.get(array) else { return Ok(Elements::default()) };
+        let held = array.read(self.capture, first..u32::MAX).take(LISTED_DESCRIPTORS + 1);
+        let mut held = held.collect::<Result<Vec<_>, _>>()?;
+        let next = held.split_off(held.len().min(LISTED_DESCRIPTORS)).pop().map(|binding| array.index_of(&binding));
+        let mut readers = Readers::new(self.capture, self.library);
+        Ok(Elements { next, ..self.bindings(state, &held, &mut readers) })
+    }
+
+    pub(super) fn unlisted(self, state: &State) -> Vec<Unlisted> {
+        let name = |array: &DescriptorArray| {
+            if array.space == DescriptorArray::HEAP {
+                return self.resources.name(array.version.owner).into_owned();
+            }
+            let DescriptorArray { stages, space, slot, .. } = *array;
+            Slot { class: array.class.unwrap_or(Class::Resource), stages, space, slot, element: 0 }
+                .name(self.capture.api(), state)
+        };
+        state.arrays.iter().map(|array| Unlisted { name: name(array), elements: array.elements.clone() }).collect()
+    }
+
+    pub(super) fn bindings(self, state: &State, bindings: &[Binding], readers: &mut Readers) -> Elements {
+        let mut rows = Elements::default();
+        for binding in bindings {
+            let Binding { class, stages, space, slot, element, .. } = *binding;
+            let mut names = readers.names(state, binding).into_iter();
             let row = Row {
-                shader_name: readers.name(state, binding),
-                class: Some(binding.class),
+                shader_name: names.next(),
+                aliases: names.collect(),
                 unused: !readers.is_used(state, binding),
-                ..row
+                ..Slot { class, stages, space, slot, element }.row(self.capture.api(), state, binding.origin)
             };
             if let Some(sampler) = &binding.sampler {
-                samplers.push(Row { resource: self.named(sampler.id), value: sampling(sampler), ..row.clone() });
+                let mut value = samplers::describe(sampler);
+                let texture = self.contents.texture(binding.view.resource);
+                if !sampler.sampling.is_seamless && texture.is_some_and(|it| it.kind == TextureKind::Cube) {
+                    value += ", not seamless";
+                }
+                rows.samplers.push(Row { resource: self.named(sampler.id), value, ..row.clone() });
             }
             match &binding.bytes {
-                Some(bytes) => resources.push(Row { value: words(bytes), ..row }),
+                Some(bytes) => rows.resources.push(Row { value: words(bytes), ..row }),
                 None if binding.view.resource.is_null() => {}
-                None => resources.push(self.with_view(row, &binding.view)),
+                None => rows.resources.push(self.resource(row, binding, readers)),
             }
         }
-        [resources, samplers]
+        rows
+    }
+
+    fn resource(self, row: Row, binding: &Binding, readers: &Readers) -> Row {
+        let mut row = self.with_view(row, &binding.view);
+        row.value += match binding.access {
+            Some(ImageAccess::ReadOnly) => ", read-only",
+            Some(ImageAccess::WriteOnly) => ", write-only",
+            Some(ImageAccess::ReadWrite) | None => "",
+        };
+        Row { problem: self.mismatch(binding, readers), ..row }
     }
 }
 
-/// Where a binding is, as its API's programmers say it.
-fn slot(api: Api, state: &State, binding: &Binding) -> String {
-    let Binding { class, space, slot, element, .. } = *binding;
-    let (on_gl, register) = match class {
-        Class::PushConstants => return "Push constants".into(),
-        Class::Constants => ("Uniform buffer", 'b'),
-        Class::Storage => ("Storage buffer", 'u'),
-        Class::Image => ("Image unit", 'u'),
-        Class::Counter => ("Counter buffer", 'u'),
-        Class::Sampler => ("Texture unit", 's'),
-        _ => ("Texture unit", 't'),
-    };
-    match api {
-        Api::Gl => format!("{on_gl} {slot}"),
-        Api::Vulkan if element == 0 => format!("Set {space}, binding {slot}"),
-        Api::Vulkan => format!("Set {space}, binding {slot}[{element}]"),
-        _ => {
-            let only = state.shaders.iter().find(|shader| binding.stages == [shader.stage].into_iter().collect());
-            let stage = only.map(|shader| format!("{} ", shader.stage.name_in(api))).unwrap_or_default();
-            if space == 0 {
-                format!("{stage}{register}{slot}")
-            } else {
-                format!("{stage}{register}{slot}, space {space}")
+impl Slot {
+    pub fn row(self, api: Api, state: &State, origin: Origin) -> Row {
+        let numbers = [("space", self.space.into()), ("slot", self.slot.into()), ("element", self.element.into())];
+        Row { class: Some(self.class), ..Row::new(self.name(api, state), "", origin).with(numbers) }
+    }
+
+    /// As its API's programmers say it.
+    fn name(self, api: Api, state: &State) -> String {
+        let Self { class, stages, space, slot, element } = self;
+        let (on_gl, register) = match class {
+            Class::PushConstants => return "Push constants".into(),
+            Class::Constants => ("Uniform buffer", 'b'),
+            Class::Storage => ("Storage buffer", 'u'),
+            Class::Image => ("Image unit", 'u'),
+            Class::Counter => ("Counter buffer", 'u'),
+            Class::Sampler => ("Texture unit", 's'),
+            _ => ("Texture unit", 't'),
+        };
+        match api {
+            Api::Gl => format!("{on_gl} {slot}"),
+            Api::Vulkan if element == 0 => format!("Set {space}, binding {slot}"),
+            Api::Vulkan => format!("Set {space}, binding {slot}[{element}]"),
+            _ if space == DescriptorArray::HEAP && class == Class::Sampler => format!("SamplerDescriptorHeap[{slot}]"),
+            _ if space == DescriptorArray::HEAP => format!("ResourceDescriptorHeap[{slot}]"),
+            _ => {
+                let only = state.shaders.iter().find(|shader| stages == [shader.stage].into_iter().collect());
+                let stage = only.map(|shader| format!("{} ", shader.stage.name_in(api))).unwrap_or_default();
+                let space = if space == 0 { String::new() } else { format!(", space {space}") };
+                format!("{stage}{register}{slot}{space}")
             }
         }
     }
@@ -70,34 +119,4 @@ fn words(bytes: &[u8]) -> String {
     const SHOWN: usize = 64;
     let words = bytes.as_chunks().0.iter().take(SHOWN).map(|word| format!(" {:08x}", u32::from_le_bytes(*word)));
     format!("{} bytes:{}{}", bytes.len(), words.collect::<String>(), if bytes.len() > 4 * SHOWN { " …" } else { "" })
-}
-
-/// Leaves out what has no effect.
-fn sampling(sampler: &Sampler) -> String {
-    let compares = sampler.settings.is_on(Setting::Compare, 0);
-    let wraps = [Setting::WrapU, Setting::WrapV, Setting::WrapW].map(|axis| sampler.settings.get(axis, 0));
-    let wraps_alike = wraps.iter().all(|wrap| *wrap == wraps[0]);
-    let parts = sampler.settings.entries().iter().filter_map(|entry| {
-        let number = if let state::Value::Numbers([number, ..], _) = entry.value { number } else { 0.0 };
-        let is_shown = match entry.setting {
-            Setting::Compare => false,
-            Setting::WrapV | Setting::WrapW => !wraps_alike,
-            Setting::CompareFunction => compares,
-            Setting::Anisotropy => number > 1.0,
-            Setting::MinLod => number > 0.0,
-            Setting::MaxLod => number < 32.0,
-            Setting::LodBias => number != 0.0,
-            _ => true,
-        };
-        let name = if wraps_alike && entry.setting == Setting::WrapU { "UVW" } else { entry.setting.name() };
-        is_shown.then(|| format!("{name} {}", short(&entry.value.to_string())))
-    });
-    parts.collect::<Vec<_>>().join(", ")
-}
-
-/// A sampler has many values, and its row says what they are.
-fn short(symbol: &str) -> &str {
-    let kinds =
-        ["_ADDRESS_MODE_", "_ADDRESS_", "_MIPMAP_MODE_", "_FILTER_", "_COMPARE_OP_", "_FUNC_", "_COMPARISON_", "GL_"];
-    kinds.into_iter().find_map(|kind| symbol.split_once(kind)).map_or(symbol, |(_, rest)| rest)
 }

@@ -23,7 +23,7 @@ impl<'a> Readers<'a> {
         Self { capture, library, shaders: Vec::new(), reflections: Vec::new() }
     }
 
-    fn follow(&mut self, state: &State) {
+    pub(super) fn follow(&mut self, state: &State) {
         if self.shaders != state.shaders {
             self.shaders.clone_from(&state.shaders);
             let reflect = |shader: &state::Shader| {
@@ -35,7 +35,7 @@ impl<'a> Readers<'a> {
     }
 
     /// Each declaration of `binding`, with the element of it that the binding is.
-    fn declarations<'b>(&'b self, binding: &'b Binding) -> impl Iterator<Item = (&'b Resource, u32)> {
+    pub(super) fn declarations<'b>(&'b self, binding: &'b Binding) -> impl Iterator<Item = (&'b Resource, u32)> {
         let known = self.reflections.iter().filter_map(|(stage, reflection)| Some((*stage, reflection.as_ref()?)));
         let all = known.flat_map(|(stage, reflection)| reflection.resources.iter().map(move |it| (stage, it)));
         all.filter_map(|(stage, it)| Some((it, it.element(self.capture.api(), stage, binding)?)))
@@ -53,26 +53,36 @@ impl<'a> Readers<'a> {
 
     /// What the shaders call a binding.
     pub fn name(&mut self, state: &State, binding: &Binding) -> Option<String> {
-        self.follow(state);
-        let declared = || {
-            let (resource, element) = self.declarations(binding).min_by_key(|(resource, _)| !resource.is_used)?;
-            let name = if resource.name.is_empty() { &resource.type_name } else { &resource.name };
-            Some(if resource.count == Some(1) { name.clone() } else { format!("{name}[{element}]") })
-        };
-        binding.name.as_deref().map(String::from).or_else(declared)
+        self.names(state, binding).into_iter().next()
     }
 
-    /// Whether an attribute with no name is one that the vertex shader lacks. A matrix names only its first location.
-    pub(super) fn knows_inputs(&self) -> bool {
-        let reflection = self.reflections.first().and_then(|(_, reflection)| reflection.as_ref());
-        let is_wide = |input: &Parameter| ["mat", "[", "dvec"].iter().any(|part| input.type_name.contains(part));
-        reflection.is_some_and(|it| !it.inputs.iter().any(is_wide))
+    /// Every name under which they declare it, with those that are used first.
+    pub(super) fn names(&mut self, state: &State, binding: &Binding) -> Vec<String> {
+        if let Some(name) = &binding.name {
+            return vec![(**name).into()];
+        }
+        self.follow(state);
+        let mut declarations: Vec<_> = self.declarations(binding).collect();
+        declarations.sort_by_key(|(resource, _)| !resource.is_used);
+        let mut names = Vec::new();
+        for (resource, element) in declarations {
+            let label = resource.label();
+            let name = if resource.count == Some(1) { label.into() } else { format!("{label}[{element}]") };
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
     }
 
-    /// What the first stage calls a vertex attribute.
-    pub(super) fn input(&mut self, state: &State, location: u32) -> Option<String> {
-        self.follow(state);
-        let inputs = &self.reflections.first()?.1.as_ref()?.inputs;
-        inputs.iter().find(|input| input.location == Some(location)).map(|input| input.name.clone())
+    /// For each shader of the state that was last followed.
+    pub(super) fn reflections(&self) -> impl Iterator<Item = Option<&Reflection>> {
+        self.reflections.iter().map(|(_, reflection)| reflection.as_deref())
+    }
+
+    /// `None` without a vertex shader, or where its code does not say.
+    pub(super) fn vertex_inputs(&self) -> Option<&[Parameter]> {
+        let (_, reflection) = self.reflections.iter().find(|(stage, _)| *stage == Stage::Vertex)?;
+        Some(&reflection.as_ref()?.inputs)
     }
 }

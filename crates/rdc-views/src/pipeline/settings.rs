@@ -1,19 +1,19 @@
 //! Fixed-function state as rows.
 
-use rdc_core::state::{Attachment, Entry, Group, Setting, Settings, State, Topology, Value};
+use rdc_core::state::{Attachment, Conservative, Entry, FillMode, Group, Setting, Stage, State, Topology};
 
-use super::Row;
+use super::{Row, Subject};
 
-const SECTIONS: [(&str, &[Group]); 6] = [
-    ("Viewports", &[Group::Viewport]),
-    ("Depth and stencil", &[Group::Depth, Group::StencilFace]),
-    ("Blending", &[Group::TargetBlending, Group::Blending]),
-    ("Rasteriser", &[Group::Rasteriser]),
-    ("Multisampling", &[Group::Multisampling]),
-    ("Clearing", &[Group::Clearing]),
+const SECTIONS: [(Subject, &[Group]); 6] = [
+    (Subject::Viewports, &[Group::Viewport]),
+    (Subject::DepthStencil, &[Group::Depth, Group::StencilFace]),
+    (Subject::Blending, &[Group::TargetBlending, Group::Blending]),
+    (Subject::Rasteriser, &[Group::Rasteriser]),
+    (Subject::Multisampling, &[Group::Multisampling]),
+    (Subject::Clearing, &[Group::Clearing]),
 ];
 
-pub fn sections(state: &State) -> [(&'static str, Vec<Row>); 6] {
+pub fn sections(state: &State) -> [(Subject, Vec<Row>); 6] {
     let has_target =
         |index: u8| state.targets.iter().any(|target| target.attachment == Attachment::Colour(index.into()));
     let rows = |group: &Group| {
@@ -23,7 +23,7 @@ pub fn sections(state: &State) -> [(&'static str, Vec<Row>); 6] {
         entries.sort_by_key(|entry| entry.index);
         entries.into_iter().map(|entry| row(state, entry))
     };
-    SECTIONS.map(|(title, groups)| (title, groups.iter().flat_map(rows).collect()))
+    SECTIONS.map(|(subject, groups)| (subject, groups.iter().flat_map(rows).collect()))
 }
 
 fn row(state: &State, entry: &Entry) -> Row {
@@ -34,24 +34,41 @@ fn row(state: &State, entry: &Entry) -> Row {
         (_, 0) => name.into(),
         (_, index) => format!("{name} {index}"),
     };
-    let has_patches = matches!(state.topology, Some((Topology::Patches(_), _)));
-    let unused = is_switched_off(&state.settings, entry) || entry.setting == Setting::PatchSize && !has_patches;
-    Row { unused, ..Row::new(name, entry.value, entry.origin) }
+    Row { unused: !has_effect(state, entry), ..Row::new(name, entry.value, entry.origin) }
 }
 
-/// Whether the setting that it depends on is off.
-fn is_switched_off(settings: &Settings, entry: &Entry) -> bool {
-    let switch = match (entry.setting, entry.setting.group()) {
-        (Setting::Scissor, _) => (Setting::ScissorTest, entry.index),
-        (Setting::CullMode, _) => (Setting::Culling, 0),
-        (Setting::DepthBias, _) => (Setting::DepthBiasTest, 0),
-        (Setting::DepthWrite | Setting::DepthFunction, _) => (Setting::DepthTest, 0),
-        (Setting::DepthBounds, _) => (Setting::DepthBoundsTest, 0),
-        (Setting::LogicOperation, _) => (Setting::LogicTest, 0),
-        (_, Group::StencilFace) => (Setting::StencilTest, 0),
-        (Setting::Blend | Setting::WriteMask | Setting::ColourWrite, _) => return false,
-        (_, Group::TargetBlending) => (Setting::Blend, entry.index),
-        _ => return false,
-    };
-    settings.get(switch.0, switch.1) == Some(Value::Flag(false))
+/// False where a switch that it depends on is off, or it is for primitives of another kind.
+fn has_effect(state: &State, entry: &Entry) -> bool {
+    let fixed = &state.fixed_function;
+    let (rasteriser, tests) = (&fixed.rasteriser, &fixed.depth_stencil);
+    let index = usize::from(entry.index);
+    let topology = state.topology.map(|(topology, _)| topology);
+    let has_patches = matches!(topology, Some(Topology::Patches(_)));
+    let has_stage = |stage| state.shaders.iter().any(|shader| shader.stage == stage);
+    let may_draw_points = topology == Some(Topology::Points)
+        || has_patches
+        || has_stage(Stage::Geometry)
+        || rasteriser.fill_mode.value == FillMode::Points;
+    match (entry.setting, entry.setting.group()) {
+        (Setting::PatchSize | Setting::DomainIsLowerLeft, _) => has_patches,
+        (Setting::InnerLevels | Setting::OuterLevels, _) => has_patches && !has_stage(Stage::TessControl),
+        (Setting::Scissor, _) => fixed.viewports.get(index).is_none_or(|viewport| viewport.scissor_test.value),
+        (Setting::CullMode, _) => rasteriser.culling.value,
+        (Setting::DepthBias, _) => {
+            rasteriser.biases_fills.value || rasteriser.biases_lines.value || rasteriser.biases_points.value
+        }
+        (Setting::LineDepthBiasTest, _) => rasteriser.fill_mode.value == FillMode::Lines,
+        (Setting::PointDepthBiasTest, _) => rasteriser.fill_mode.value == FillMode::Points,
+        (Setting::ShaderPointSize | Setting::PointFade | Setting::PointOriginIsUpperLeft, _) => may_draw_points,
+        (Setting::ExtraOverestimation, _) => rasteriser.conservative.value == Conservative::Overestimate,
+        (Setting::MinSampleShading, _) => fixed.multisampling.sample_shading.value,
+        (Setting::SampleMask, _) => fixed.multisampling.mask_test.value,
+        (Setting::DepthWrite | Setting::DepthFunction, _) => tests.depth_test.value,
+        (Setting::DepthBounds, _) => tests.bounds_test.value,
+        (Setting::LogicOperation, _) => fixed.blending.logic_test.value,
+        (_, Group::StencilFace) => tests.stencil_test.value,
+        (Setting::Blend | Setting::WriteMask | Setting::ColourWrite, _) => true,
+        (_, Group::TargetBlending) => fixed.blending.targets.get(index).is_none_or(|target| target.enabled.value),
+        _ => true,
+    }
 }

@@ -14,7 +14,7 @@ mod lister;
 pub(crate) use rdc_shader::values::{Number, float, little_endian, spell};
 pub use rdc_shader::{
     Entry, Ink, Kind, Language, Matrix, Member, Numeric, Packing, Parameter, Reflection, Resource, Scalar, Shape,
-    SourceFile, Specialisation, Stage, Type, highlight, reflect, sources, values::Constant,
+    SourceFile, Specialisation, Stage, TextureType, Type, highlight, reflect, sources, values::Constant,
 };
 
 pub use self::{

@@ -6,13 +6,14 @@ use anyhow::{Context, Result, ensure};
 use rdc_core::{
     Api,
     frame::{Eid, Kind},
+    state::State,
 };
 use rdc_session::{
     At, Session,
-    queries::state::{Constants, Pipeline, ShaderConstants},
+    queries::state::{Constants, Elements, Pipeline, ShaderConstants},
 };
 use rdc_views::{
-    pipeline::{Report, Row},
+    pipeline::{Report, Row, Subject},
     shader::Constant,
     text::printable,
 };
@@ -39,6 +40,12 @@ pub struct Args {
     /// Also list what has no effect, such as blend factors with blending off. JSON always has it
     #[arg(long)]
     unused: bool,
+    /// List every descriptor of a long array, and not only the first 256
+    #[arg(long)]
+    descriptors: bool,
+    /// Print the typed model as JSON, in the same terms for every API
+    #[arg(long, conflicts_with = "unused")]
+    model: bool,
     #[command(flatten)]
     replay: ReplayChoice,
     /// Print JSON
@@ -53,6 +60,16 @@ struct Answer {
     /// `--all` leaves them out.
     #[serde(skip_serializing_if = "Option::is_none")]
     constants: Option<Vec<ShaderConstants>>,
+    #[serde(flatten)]
+    provisional: Option<Keys>,
+}
+
+#[derive(Serialize)]
+struct Model {
+    eid: Eid,
+    #[serde(flatten)]
+    state: State,
+    faults: Vec<String>,
     #[serde(flatten)]
     provisional: Option<Keys>,
 }
@@ -74,7 +91,19 @@ impl Args {
     fn print_one(&self, client: &mut Client, eid: Eid) -> Result<()> {
         client.require_event(eid)?;
         let marks = Marks::of(&client.session);
-        let report = report_at(&client.session, eid)?;
+        if self.model {
+            output::json(&self.model_at(&client.session, eid)?)?;
+        } else {
+            self.print_report(client, eid, marks)?;
+        }
+        if marks.covers(eid) {
+            marks.explain();
+        }
+        Ok(())
+    }
+
+    fn print_report(&self, client: &mut Client, eid: Eid, marks: Marks) -> Result<()> {
+        let report = self.report_at(&client.session, eid)?;
         let constants = client.ask_current(Constants { at: At::event(eid) })?;
         if self.json {
             output::json(&Answer { report, constants: Some(constants), provisional: marks.keys_at(eid) })?;
@@ -84,9 +113,6 @@ impl Args {
                 print_constants(client.session.capture().api(), shader)?;
             }
         }
-        if marks.covers(eid) {
-            marks.explain();
-        }
         Ok(())
     }
 
@@ -94,8 +120,10 @@ impl Args {
         let marks = Marks::of(session);
         let actions = session.frame().actions().iter();
         let work = actions.filter(|action| matches!(action.kind, Kind::Draw | Kind::Dispatch));
-        let reports = work.map(|action| report_at(session, action.eid));
-        if self.json {
+        let reports = work.clone().map(|action| self.report_at(session, action.eid));
+        if self.model {
+            output::try_json_rows(work.map(|action| self.model_at(session, action.eid)))?;
+        } else if self.json {
             let answer = |report: Report| Answer { provisional: marks.keys_at(report.eid), report, constants: None };
             output::try_json_rows(reports.map(|report| report.map(answer)))?;
         } else {
@@ -106,10 +134,36 @@ impl Args {
         marks.explain();
         Ok(())
     }
+
+    fn report_at(&self, session: &Session, eid: Eid) -> Result<Report> {
+        let mut report = session.ask(Pipeline { eid })?.with_context(|| unknown(eid))?;
+        if self.descriptors {
+            for array in 0..std::mem::take(&mut report.arrays).len() as u32 {
+                let mut next = Some(0);
+                while let Some(first) = next {
+                    let elements = session.ask(Elements { eid, array, first })?;
+                    next = elements.next;
+                    report.extend(Subject::Resources, elements.resources);
+                    report.extend(Subject::Samplers, elements.samplers);
+                }
+            }
+        }
+        Ok(report)
+    }
+
+    fn model_at(&self, session: &Session, eid: Eid) -> Result<Model> {
+        let mut state = session.state(eid).with_context(|| unknown(eid))?;
+        if self.descriptors {
+            state.bindings = state.all_bindings(session.capture()).collect::<Result<_, _>>()?;
+            state.arrays.clear();
+        }
+        let faults = state.faults.iter().map(ToString::to_string).collect();
+        Ok(Model { eid, state, faults, provisional: Marks::of(session).keys_at(eid) })
+    }
 }
 
-fn report_at(session: &Session, eid: Eid) -> Result<Report> {
-    session.ask(Pipeline { eid })?.with_context(|| format!("the state at event {eid} is not known"))
+fn unknown(eid: Eid) -> String {
+    format!("the state at event {eid} is not known")
 }
 
 fn heading(text: std::fmt::Arguments) -> std::io::Result<()> {
@@ -120,21 +174,31 @@ fn print(report: &Report, with_unused: bool, marks: Marks) -> Result<()> {
     let legend = report.compared_with.map(|eid| format!("  (* changed since event {})", marks.id(eid)));
     heading(format_args!("Event {}: {}{}", marks.id(report.eid), report.name, legend.unwrap_or_default()))?;
     for section in &report.sections {
-        let mut rows = section.rows.iter().filter(|row| with_unused || !row.unused).peekable();
+        let shown = section.rows.iter().filter(|row| with_unused || !row.unused).map(|row| cells(row, marks));
+        let mut rows = shown.chain(section.removed.iter().map(removed_cells)).peekable();
         if rows.peek().is_some() {
             heading(format_args!("{}", section.title))?;
-            output::table(&[], rows.map(|row| cells(row, marks)))?;
+            output::table(&[], rows)?;
         }
+    }
+    for array in &report.arrays {
+        let (name, first, last) = (&array.name, array.elements.start, array.elements.end.saturating_sub(1));
+        heading(format_args!("{name} also has the elements {first} to {last}. --descriptors lists them."))?;
     }
     report.notes.iter().try_for_each(|note| heading(format_args!("{note}")))?;
     Ok(())
 }
 
 fn cells(row: &Row, marks: Marks) -> Vec<String> {
-    let name = row.shader_name.as_ref().map_or(row.name.clone(), |name| format!("{}  {name}", row.name));
+    let name = row.shader_names().map_or(row.name.clone(), |names| format!("{}  {names}", row.name));
     let value = if row.unused { row.text() + " (unused)" } else { row.text() };
+    let value = row.problem.as_ref().map_or(value.clone(), |problem| format!("{value}  ! {problem}"));
     let set_by = row.set_by.eid.map(|eid| format!("set at {}", marks.id(eid))).unwrap_or_default();
     vec![format!("{} {name}", if row.changed { '*' } else { ' ' }), value, set_by]
+}
+
+fn removed_cells(row: &Row) -> Vec<String> {
+    vec![format!("* {}", row.name), format!("{}; was {}", row.value, row.was.as_deref().unwrap_or_default())]
 }
 
 fn print_constants(api: Api, ShaderConstants { stage, blocks }: &ShaderConstants) -> Result<()> {

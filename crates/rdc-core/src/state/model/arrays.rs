@@ -61,6 +61,11 @@ impl DescriptorArray {
         let start = range.start.max(self.elements.start).min(end);
         self.descriptors.elements(capture, start..end)
     }
+
+    /// The index of one of its elements. Vulkan counts them in `element`, and D3D12 in `slot`.
+    pub fn index_of(&self, binding: &Binding) -> u32 {
+        binding.slot.saturating_sub(self.slot).saturating_add(binding.element)
+    }
 }
 
 impl fmt::Debug for DescriptorArray {

@@ -1,12 +1,12 @@
 //! The state panel: the pipeline at the selected event, with what changed and which call set each value.
 
+mod elements;
+mod rows;
+
 use rdc_session::queries::state::{Pipeline, Prepare};
 use rdc_views::pipeline::{Report, Row, Section};
 
 use crate::prelude::*;
-
-/// These have long rows, and take the panel's whole width.
-const WIDE: [&str; 6] = ["Shaders", "Targets", "Vertex input", "Resources", "Samplers", "Stream output"];
 
 /// Walks the frame while the user looks at other things, so that no selection has to. Each step is short, and other
 /// questions go between them.
@@ -29,8 +29,8 @@ struct Filter {
 impl Filter {
     /// It is tracked.
     fn admits(self, row: &Row) -> bool {
-        let text = || format!("{} {} {}", row.name, row.shader_name.as_deref().unwrap_or_default(), row.text());
-        (row.changed || !self.only_changed.get())
+        let text = || format!("{} {} {}", row.name, row.shader_names().unwrap_or_default(), row.text());
+        (row.changed || row.problem.is_some() || !self.only_changed.get())
             && (!row.unused || self.with_unused.get())
             && self.search.with(|search| text().to_lowercase().contains(&search.trim().to_lowercase()))
     }
@@ -68,64 +68,28 @@ pub fn view(session: Session) -> View {
 }
 
 fn sections(session: Session, report: &Report, filter: Filter) -> View {
-    let shown = |Section { title, rows, .. }: &Section| {
-        let panel = if title == "Shaders" { Panel::Shaders } else { Panel::Resources };
-        let rows: Vec<_> = rows.iter().filter(|it| filter.admits(it)).map(|it| row(session, it, panel)).collect();
-        let is_empty = rows.is_empty();
-        let table = tags::table().attr("aria-label", title.clone()).children(tags::tbody().children(rows));
-        (!is_empty).then(|| section(title.clone(), table))
+    let shown = |it: &Section| {
+        let table = table(session, it.title.clone(), &it.rows, &it.removed, filter)?;
+        Some(section(it.title.clone(), table))
     };
-    let (wide, narrow): (Vec<_>, Vec<_>) = report.sections.iter().partition(|it| WIDE.contains(&it.title.as_str()));
-    let [wide, narrow] = [wide, narrow].map(|all| all.into_iter().filter_map(shown).collect::<Vec<_>>());
+    let (wide, narrow): (Vec<_>, Vec<_>) = report.sections.iter().partition(|it| it.subject.has_objects());
+    let mut wide: Vec<_> = wide.into_iter().filter_map(shown).collect();
+    let narrow: Vec<_> = narrow.into_iter().filter_map(shown).collect();
+    wide.extend((0..).zip(&report.arrays).map(|(at, array)| elements::view(session, report.eid, at, array, filter)));
+    let notes: Vec<_> = report.notes.iter().cloned().map(notice).collect();
     if wide.is_empty() && narrow.is_empty() {
         let is_unset = report.sections.is_empty();
-        return empty(if is_unset {
-            "Nothing is set at this event. Select a draw or dispatch."
-        } else {
-            "No state matches."
-        });
+        let message =
+            if is_unset { "Nothing is set at this event. Select a draw or dispatch." } else { "No state matches." };
+        return (notes, empty(message)).into();
     }
-    let notes: Vec<_> = report.notes.iter().cloned().map(notice).collect();
     (notes, el("objects").children(wide), el("settings").children(narrow)).into()
 }
 
-fn row(session: Session, row: &Row, panel: Panel) -> View {
-    let printable = |text: &str| text::printable(text).to_string();
-    let shader_name =
-        row.shader_name.as_deref().map_or_else(View::new, |name| (" ", txt("mono declared", printable(name))).into());
-    let resource = row.resource.as_ref().map_or_else(View::new, |resource| {
-        // A pipeline has no code of its own to show, unless it is listed as a stage.
-        let (id, panel) =
-            (resource.id, if matches!(&*row.name, "Pipeline" | "Program") { Panel::Resources } else { panel });
-        (link(printable(&resource.name), move || session.select_resource(id, panel)).class("resource-link"), " ").into()
-    });
-    let was = row
-        .was
-        .as_deref()
-        .map_or_else(View::new, |was| (" ", txt("muted was", format!("was {}", printable(was)))).into());
-    let set_by: View = match row.set_by.eid {
-        Some(eid) => {
-            link(eid.to_string(), move || session.go(|at| (at.eid, at.chunk, at.panel) = (eid, None, Panel::Event)))
-                .title(format!("Set by event {eid}"))
-                .into()
-        }
-        None => link("start", {
-            let chunk = row.set_by.chunk;
-            move || session.select_chunk(chunk)
-        })
-        .title("Set before the frame")
-        .into(),
-    };
-    let class = match (row.changed, row.unused) {
-        (true, false) => "changed",
-        (true, true) => "changed unused",
-        (false, true) => "unused",
-        (false, false) => "",
-    };
-    let cells = (
-        tags::th().attr("scope", "row").children((row.name.clone(), shader_name)),
-        tags::td().class("value").children((resource, printable(&row.value), was)),
-        tags::td().class("number set-by").children(set_by),
-    );
-    tags::tr().class(class).children(cells).into()
+/// `None` if the filter admits no row.
+fn table(session: Session, label: String, rows: &[Row], removed: &[Row], filter: Filter) -> Option<View> {
+    let mut shown: Vec<_> = rows.iter().filter(|it| filter.admits(it)).map(|it| rows::view(session, it)).collect();
+    shown.extend(removed.iter().filter(|it| filter.admits(it)).map(rows::removed));
+    let is_empty = shown.is_empty();
+    (!is_empty).then(|| tags::table().attr("aria-label", label).children(tags::tbody().children(shown)).into())
 }
