@@ -1,169 +1,81 @@
 #!/usr/bin/python3
-"""Holds `rdscope state` against RenderDoc's replay, at every draw of some GL and Vulkan captures.
+"""Holds rdscope's model and its uses of resources against RenderDoc's replay, on GL and Vulkan captures.
 
-    state.py [--bin RDSCOPE] CAPTURE...
-
+At every draw and dispatch, each field of RenderDoc's pipeline state is compared, or excused by name with its reason.
 It needs RenderDoc's Python module (Debian's python3-renderdoc), a driver, and a display: run it under xvfb-run.
-Releases number some Vulkan events differently, so draws are matched by their order.
 """
 
 import argparse
 import json
-import multiprocessing
 import subprocess
 import sys
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
 
-import renderdoc as rd
+sys.dont_write_bytecode = True
 
-STAGES = {
-    "Vertex": rd.ShaderStage.Vertex,
-    "Tessellation control": rd.ShaderStage.Tess_Control,
-    "Tessellation evaluation": rd.ShaderStage.Tess_Eval,
-    "Geometry": rd.ShaderStage.Geometry,
-    "Fragment": rd.ShaderStage.Fragment,
-}
-# RenderDoc makes a GL window's images while it replays, and gives what it makes IDs from here on.
-REPLAY_ONLY = 10**18
-WINDOW = "window"
-
-Facts = dict[str, object]
+from pipeline import gl, reference, terms, uses, vulkan
+from pipeline.pairing import Tally
 
 
-def draws(actions: list) -> list:
-    nested = (draws(action.children) if action.children else [action] for action in actions)
-    return [action for group in nested for action in group if action.flags & rd.ActionFlags.Drawcall]
+def compare(binary, path, recording):
+    def ask(command, *flags):
+        return json.loads(subprocess.run([binary, command, path, "--json", *flags], check=True, capture_output=True).stdout)
+
+    # Replay settles the counts that only the GPU knows.
+    events = ask("events", "--all")
+    replay = ["--replay"] if any(event.get("provisional") for event in events) else []
+    events = ask("events", "--all", *replay) if replay else events
+    models = ask("state", "--all", "--model", "--descriptors", *replay)
+    windows = {row["id"] for row in ask("resources") if row["kind"] == "Back Buffer"}
+    capture = recording | {"windows": windows}
+
+    tally = Tally()
+    tally.same("draws and dispatches", len(recording["work"]), len(models))
+    if tally.differences:
+        return tally
+    for theirs, ours in zip(recording["work"], models):
+        tally.eid = ours["eid"]
+        tally.same("faults", [], ours["faults"])
+        terms.work(tally, theirs["action"], ours)
+        (gl if recording["is_gl"] else vulkan).compare(tally, theirs["state"], ours, capture)
+    uses.compare(tally, capture, events, models, ask("resources", "--all-uses", *replay))
+    return tally
 
 
-def reference_facts(state: rd.PipeState, action: rd.ActionDescription, owner: dict[int, int]) -> Facts:
-    def image(resource: rd.ResourceId) -> int | str:
-        return WINDOW if int(resource) >= REPLAY_ONLY else owner.get(int(resource), int(resource))
-
-    textures, constants = set(), set()
-    for stage in STAGES.values():
-        if int(state.GetShader(stage)) == 0:
-            continue
-        mapping = state.GetBindpointMapping(stage)
-        used = {(point.bindset, point.bind + at) for point in mapping.readOnlyResources if point.used
-                for at in range(point.arraySize if state.IsCaptureGL() else 1)}
-        for bound in state.GetReadOnlyResources(stage):
-            if (bound.bindPoint.bindset, bound.bindPoint.bind) in used:
-                textures |= {image(it.resourceId) for it in bound.resources}
-        for index, block in enumerate(state.GetShaderReflection(stage).constantBlocks):
-            # On GL only a stage's active blocks are reflected, and `used` can be false for one that it reads.
-            if block.bufferBacked and (state.IsCaptureGL() or mapping.constantBlocks[block.bindPoint].used):
-                bound = state.GetConstantBuffer(stage, index, 0)
-                constants.add((int(bound.resourceId), bound.byteOffset))
-
-    targets = {f"Colour {at}": it for at, it in enumerate(state.GetOutputTargets())} | {"Depth": state.GetDepthTarget()}
-    buffers = state.GetVBuffers()
-    slots = {it.vertexBuffer for it in state.GetVertexInputs() if it.used and not it.genericEnabled}
-    viewport = state.GetViewport(0)
-    return {
-        "shaders": {name: int(state.GetShader(stage)) for name, stage in STAGES.items() if int(state.GetShader(stage))},
-        "targets": {name: image(it.resourceId) for name, it in targets.items() if int(it.resourceId)},
-        "textures": textures - {0},
-        "constant buffers": {it for it in constants if it[0]},
-        "vertex buffers": {
-            (slot, int(it.resourceId), it.byteOffset, it.byteStride)
-            for slot, it in enumerate(buffers)
-            if slot in slots and int(it.resourceId)
-        },
-        "index buffer": int(state.GetIBuffer().resourceId) if action.flags & rd.ActionFlags.Indexed else None,
-        "viewport": [round(side, 2) for side in (viewport.x, viewport.y, viewport.width, viewport.height)],
-    }
+def check(arguments, path):
+    """Gives "ok", "skip" or "FAIL", and what to say of it."""
+    try:
+        recording = reference.recording(path, arguments.recordings)
+    except reference.Unopened as cause:
+        return "skip", f"RenderDoc cannot replay it: {cause}"
+    except BrokenProcessPool:
+        return "skip", "RenderDoc crashes on it"
+    try:
+        tally = compare(arguments.bin, path, recording)
+    except subprocess.CalledProcessError as error:
+        return "FAIL", error.stderr.decode().strip()
+    if tally.differences:
+        return "FAIL", "".join(f"\n       {line}" for line in tally.lines())
+    return "ok", f"{len(recording['work'])} draws and dispatches, {tally.compared} values"
 
 
-def reference(path: str) -> list[Facts]:
-    rd.InitialiseReplay(rd.GlobalEnvironment(), [])
-    capture = rd.OpenCaptureFile()
-    result = capture.OpenFile(path, "", None)
-    if result.OK():
-        result, controller = capture.OpenCapture(rd.ReplayOptions(), None)
-    if not result.OK():
-        raise RuntimeError(f"RenderDoc cannot replay it: {result.Message()}")
-    # A GL buffer texture or texture view stands for what it looks at.
-    buffers_and_textures = {int(it.resourceId) for it in [*controller.GetBuffers(), *controller.GetTextures()]}
-    owner = {
-        int(it.resourceId): int(parent)
-        for it in controller.GetResources()
-        for parent in it.parentResources
-        if it.type == rd.ResourceType.Texture and int(parent) in buffers_and_textures
-    }
-    facts = []
-    for action in draws(controller.GetRootActions()):
-        controller.SetFrameEvent(action.eventId, False)
-        facts.append(reference_facts(controller.GetPipelineState(), action, owner))
-    controller.Shutdown()
-    return facts
-
-
-def our_facts(report: dict, windows: set[int], wanted: Facts) -> Facts:
-    def rows(title: str) -> list[dict]:
-        return next((section["rows"] for section in report["sections"] if section["title"] == title), [])
-
-    def resource(row: dict) -> int | str:
-        return WINDOW if row["resource"]["id"] in windows else row["resource"]["id"]
-
-    def read(kind: str, fact: Callable[[dict], object], theirs: set) -> set:
-        # RenderDoc takes all that a SPIR-V entry point lists to be used, even if no instruction names it.
-        bound = [row for row in rows("Resources") if row["resource"] and row["class"] == kind]
-        return {fact(row) for row in bound if not row["unused"] or fact(row) in theirs}
-
-    inputs = rows("Vertex input")
-    slots = {row["numbers"]["slot"] for row in inputs if row["name"].startswith("Attribute") and not row["unused"]}
-    viewport = next((row["value"] for row in rows("Viewports") if row["name"] == "Viewport"), "0, 0, 0, 0")
-    return {
-        "shaders": {row["name"]: resource(row) for row in rows("Shaders") if row["name"] in STAGES},
-        "targets": {row["name"]: resource(row) for row in rows("Targets") if row["name"].startswith(("Colour", "Depth"))},
-        "textures": read("resource", resource, wanted["textures"]),
-        "constant buffers": read(
-            "constants", lambda row: (resource(row), row["numbers"]["offset"]), wanted["constant buffers"]
-        ),
-        "vertex buffers": {
-            (row["numbers"]["slot"], resource(row), row["numbers"]["offset"], row["numbers"]["stride"])
-            for row in inputs
-            if row["name"].startswith("Buffer") and row["numbers"]["slot"] in slots
-        },
-        "index buffer": next((resource(row) for row in inputs if row["name"] == "Indices"), 0),
-        "viewport": [round(float(side), 2) for side in viewport.split(",")],
-    }
-
-
-def compare(binary: str, path: str) -> str:
-    def ask(*arguments: str) -> list[dict]:
-        return json.loads(subprocess.run([binary, *arguments, path, "--json"], check=True, capture_output=True).stdout)
-
-    # A process for each capture, because a driver may crash under RenderDoc.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        expected = pool.submit(reference, path).result()
-    eids = {row["eid"] for row in ask("events") if row["kind"] == "draw"}
-    reports = [report for report in ask("state", "--all") if report["eid"] in eids]
-    if len(reports) != len(expected) or not reports:
-        raise RuntimeError(f"{len(reports)} draws, and RenderDoc has {len(expected)}")
-    rows = (row for report in reports for section in report["sections"] for row in section["rows"])
-    windows = {row["resource"]["id"] for row in rows if row["resource"] and row["resource"]["name"].startswith("Back Buffer")}
-    for report, wanted in zip(reports, expected):
-        for name, got in our_facts(report, windows, wanted).items():
-            if wanted[name] is not None and got != wanted[name]:
-                raise RuntimeError(f"event {report['eid']}: {name}: {got}, not {wanted[name]}")
-    return f"{len(reports)} draws"
-
-
-def main() -> int:
+def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("captures", nargs="+")
+    parser.add_argument("captures", nargs="+", type=Path, help="files, or folders of them")
     parser.add_argument("--bin", default="target/release/rdscope")
+    parser.add_argument("--recordings", default="target/renderdoc-state", help="where RenderDoc's answers are kept")
     arguments = parser.parse_args()
-    failures = 0
-    for path in arguments.captures:
-        try:
-            print(f"ok   {path}: {compare(arguments.bin, path)}", flush=True)
-        except (RuntimeError, subprocess.CalledProcessError) as error:
-            print(f"FAIL {path}: {error}", flush=True)
-            failures += 1
-    return 1 if failures else 0
+    verdicts = []
+    for given in arguments.captures:
+        for path in sorted(given.glob("*.rdc")) if given.is_dir() else [given]:
+            verdict, text = check(arguments, str(path))
+            verdicts.append(verdict)
+            print(f"{verdict:4} {path.parent.name}/{path.name}: {text}", flush=True)
+    passed, failed, skipped = map(verdicts.count, ("ok", "FAIL", "skip"))
+    print(f"state: {passed} passed, {failed} failed, {skipped} skipped")
+    # With no working RenderDoc, every capture would be skipped.
+    return 1 if failed or not passed else 0
 
 
 if __name__ == "__main__":

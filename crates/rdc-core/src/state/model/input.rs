@@ -104,6 +104,7 @@ pub struct Attribute {
     /// In bytes, from the start of a vertex.
     pub offset: u32,
     /// `None` for one that is not known.
+    #[serde(serialize_with = "super::views::format_by_name")]
     pub format: Option<Format>,
     /// How many instances share an element. `None` if each vertex has its own.
     pub divisor: Option<u32>,

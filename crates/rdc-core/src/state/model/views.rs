@@ -1,6 +1,8 @@
 //! The part of a buffer or texture that a slot sees.
 
-use serde::Serialize;
+use alloc::string::ToString;
+
+use serde::{Serialize, Serializer};
 
 use crate::{
     ResourceId,
@@ -17,6 +19,7 @@ pub struct View {
     /// The buffer or texture. For a GL window, its framebuffer.
     pub resource: ResourceId,
     /// `None` for the resource's own.
+    #[serde(serialize_with = "format_by_name")]
     pub format: Option<Format>,
     /// In a buffer, in bytes.
     pub offset: u64,
@@ -92,4 +95,8 @@ pub enum Counter {
         /// In bytes.
         offset: u64,
     },
+}
+
+pub(super) fn format_by_name<S: Serializer>(format: &Option<Format>, serializer: S) -> Result<S::Ok, S::Error> {
+    format.map(|format| format.to_string()).serialize(serializer)
 }

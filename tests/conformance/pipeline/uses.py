@@ -1,0 +1,97 @@
+"""RenderDoc's uses of each buffer and texture against ours, both ways. A use is placed by the chunk of its call."""
+
+import re
+from collections import defaultdict
+
+from . import gl
+
+# Our roles that can stand for each of their kinds.
+ROLES = {
+    "VertexBuffer": {"vertices"},
+    "IndexBuffer": {"indices"},
+    "Constants": {"constants"},
+    "StreamOut": {"stream_output"},
+    "Resource": {"shader_read"},
+    # RenderDoc takes all storage to be written.
+    "RWResource": {"shader_write", "shader_read"},
+    "InputTarget": {"shader_read"},
+    "ColorTarget": {"colour_target"},
+    "DepthStencilTarget": {"depth_target", "depth_test"},
+    "Indirect": {"arguments"},
+    "Clear": {"clear"},
+    "Discard": {"discard"},
+    "GenMips": {"copy_destination", "copy_source"},
+    "Resolve": {"copy_destination", "copy_source"},
+    "ResolveSrc": {"copy_source"},
+    "ResolveDst": {"copy_destination"},
+    "Copy": {"copy_destination", "copy_source"},
+    "CopySrc": {"copy_source"},
+    "CopyDst": {"copy_destination"},
+    "Barrier": {"barrier"},
+    "CPUWrite": {"upload"},
+}
+
+
+def compare(tally, capture, events, models, our_uses):
+    chunk_of = {event["eid"]: event["chunk"] for event in events}
+    calls = {event["chunk"]: event for event in reversed(events)}
+    models = {chunk_of[model["eid"]]: model for model in models}
+    theirs = their_uses(capture, calls)
+    ours = defaultdict(set)
+    for use in our_uses:
+        ours[chunk_of[use["eid"]], name_of(use["resource"], capture)].add(use["role"])
+    known = {name_of(id_, capture) for id_ in capture["uses"]}
+
+    for chunk, resource in sorted(theirs.keys() | ours.keys(), key=str):
+        call, kinds, roles = calls[chunk], theirs[chunk, resource], ours[chunk, resource]
+        tally.eid = call["eid"]
+        for kind in kinds:
+            if not is_overstated(kind, resource, call, models.get(chunk), capture):
+                tally.same(f"uses: their {kind} in {call['name']}", resource, resource if ROLES[kind] & roles else None)
+        explained = set().union(*(ROLES[kind] for kind in kinds))
+        for role in roles if resource in known else ():
+            if not is_unrecorded(role, resource, call, models.get(chunk), capture):
+                tally.same(f"uses: our {role} in {call['name']}", resource if role in explained else None, resource)
+
+
+def name_of(id_, capture):
+    """A GL view or buffer texture stands for what it looks at, and a window's images for the window."""
+    if id_ >= gl.REPLAY_ONLY or id_ in capture["windows"]:
+        return gl.WINDOW
+    owners = [parent for parent in capture["parents"].get(id_, ()) if parent in capture["uses"]]
+    return name_of(owners[0], capture) if owners and capture["is_gl"] else id_
+
+
+def their_uses(capture, calls):
+    # RenderDoc makes chunks of its own for the parts of a multi-draw. Each belongs to the call before it.
+    chunk_of, last = {}, None
+    for eid, chunk in sorted(capture["chunks"].items()):
+        last = chunk_of[eid] = chunk if chunk in calls else last
+    uses = defaultdict(set)
+    for id_, listed in capture["uses"].items():
+        for eid, kind in listed:
+            if chunk_of.get(eid) is not None and kind != "Unused":
+                uses[chunk_of[eid], name_of(id_, capture)].add(re.sub(r"^(.S|All)_", "", kind))
+    return uses
+
+
+def is_overstated(kind, resource, call, model, capture):
+    """RenderDoc lists what is bound, even where the state keeps the draw from touching it."""
+    if model is None:
+        return False
+    fixed = model["fixed_function"]
+    tests = fixed["depth_stencil"]
+    if kind == "VertexBuffer":
+        return all(buffer["buffer"] != resource for buffer in model["vertex_buffers"])
+    if kind == "DepthStencilTarget":
+        return fixed["rasteriser"]["discard"] or not (tests["depth_test"] or tests["stencil_test"] or tests["bounds_test"])
+    if kind == "ColorTarget":
+        targets = [it["attachment"] for it in model["targets"] if name_of(it["view"]["resource"], capture) == resource]
+        masks = [fixed["blending"]["targets"][it["colour"]]["write_mask"] for it in targets if "colour" in it]
+        return fixed["rasteriser"]["discard"] or not any(masks)
+    return False
+
+
+def is_unrecorded(role, resource, call, model, capture):
+    """What RenderDoc v1.24 keeps no use for."""
+    return role in ("present", "condition", "counter_read", "counter_write", "pixel_pack", "shading_rate")
