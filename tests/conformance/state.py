@@ -38,7 +38,8 @@ def compare(binary, path, recording):
         tally.eid = ours["eid"]
         tally.same("faults", [], ours["faults"])
         terms.work(tally, theirs["action"], ours)
-        (gl if recording["is_gl"] else vulkan).compare(tally, theirs["state"], ours, capture)
+        if theirs["state"]:
+            (gl if recording["is_gl"] else vulkan).compare(tally, theirs["state"], ours, capture)
     uses.compare(tally, capture, events, models, ask("resources", "--all-uses", *replay))
     return tally
 
@@ -46,7 +47,7 @@ def compare(binary, path, recording):
 def check(arguments, path):
     """Gives "ok", "skip" or "FAIL", and what to say of it."""
     try:
-        recording = reference.recording(path, arguments.recordings)
+        recording = reference.recording(path, arguments.recordings, arguments.draws)
     except reference.Unopened as cause:
         return "skip", f"RenderDoc cannot replay it: {cause}"
     except BrokenProcessPool:
@@ -57,7 +58,8 @@ def check(arguments, path):
         return "FAIL", error.stderr.decode().strip()
     if tally.differences:
         return "FAIL", "".join(f"\n       {line}" for line in tally.lines())
-    return "ok", f"{len(recording['work'])} draws and dispatches, {tally.compared} values"
+    sampled = sum(1 for work in recording["work"] if work["state"])
+    return "ok", f"{sampled} of {len(recording['work'])} draws and dispatches, {tally.compared} values"
 
 
 def main():
@@ -65,6 +67,7 @@ def main():
     parser.add_argument("captures", nargs="+", type=Path, help="files, or folders of them")
     parser.add_argument("--bin", default="target/release/rdscope")
     parser.add_argument("--recordings", default="target/renderdoc-state", help="where RenderDoc's answers are kept")
+    parser.add_argument("--draws", type=int, default=400, help="of a frame with more, compare the state at a fixed sample of so many")
     arguments = parser.parse_args()
     verdicts = []
     for given in arguments.captures:

@@ -6,6 +6,7 @@ import hashlib
 import multiprocessing
 import os
 import pickle
+import random
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -99,7 +100,7 @@ def flattened(actions):
         yield from flattened(action.children)
 
 
-def record(path):
+def record(path, most):
     # State does not depend on pixels, and each draw is reached by replaying all before it.
     os.environ["LP_NO_RAST"] = "1"
     rd.InitialiseReplay(rd.GlobalEnvironment(), [])
@@ -113,12 +114,11 @@ def record(path):
     copier = Copier()
     actions = list(flattened(controller.GetRootActions()))
     is_gl = controller.GetAPIProperties().pipelineType == rd.GraphicsAPI.OpenGL
-    work = []
-    for action in actions:
-        if action.flags & WORK and not action.children:
-            controller.SetFrameEvent(action.eventId, False)
-            state = controller.GetGLPipelineState() if is_gl else controller.GetVulkanPipelineState()
-            work.append({"action": arguments(action), "state": copier.plain(state)})
+    all_work = [action for action in actions if action.flags & WORK and not action.children]
+    work = [{"action": arguments(action), "state": None} for action in all_work]
+    for at in sorted(random.Random(0).sample(range(len(work)), min(most, len(work)))):
+        controller.SetFrameEvent(all_work[at].eventId, False)
+        work[at]["state"] = copier.plain(controller.GetGLPipelineState() if is_gl else controller.GetVulkanPipelineState())
 
     resources = {int(it.resourceId): it for it in controller.GetResources()}
     held = [*controller.GetTextures(), *controller.GetBuffers()]
@@ -146,14 +146,14 @@ def arguments(action):
     }
 
 
-def recording(path, folder):
-    """Replaying to every draw takes minutes for a large frame, so the answers are kept in `folder`."""
+def recording(path, folder, most):
+    """Replaying to every draw takes minutes for a large frame, so at most `most` are sampled, and the answers are kept."""
     digest = hashlib.sha256(Path(path).read_bytes() + Path(__file__).read_bytes() + rd.GetVersionString().encode())
-    kept = Path(folder) / f"{Path(path).stem}-{digest.hexdigest()[:16]}.gz"
+    kept = Path(folder) / f"{Path(path).stem}-{most}-{digest.hexdigest()[:16]}.gz"
     if not kept.exists():
         # A process for each capture, because a driver may crash under RenderDoc.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            answers = pool.submit(record, path).result()
+            answers = pool.submit(record, path, most).result()
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(gzip.compress(pickle.dumps(answers), 1))
     return pickle.loads(gzip.decompress(kept.read_bytes()))
