@@ -1,7 +1,7 @@
 //! D3D11's buffers, textures and views.
 
 use super::{
-    Texture, TextureKind, View,
+    Texture, TextureKind, ViewDescription,
     scan::{Scan, handlers},
     texture::Patch,
 };
@@ -18,24 +18,6 @@ macro_rules! texture {
     ($id:expr, $desc:expr, 1) => { texture!($id, $desc, D1 { layers: array_size }) };
     ($id:expr, $desc:expr, 2) => { texture!($id, $desc, D2 { height: height, layers: array_size, samples: sample_desc.count }) };
     ($id:expr, $desc:expr, 3) => { texture!($id, $desc, D3 { height: height, depth: depth }) };
-}
-
-/// A description is a union of which one arm is read. The others are zero, so a member is that of all arms together.
-macro_rules! any {
-    ($desc:ident: $($($arm:ident)|+ . $member:ident),+) => { 0 $($(| $desc.$arm.$member)+)+ };
-}
-
-macro_rules! view {
-    ($scan:ident, $call:ident, |$desc:ident| { $($field:ident: $value:expr),* $(,)? }) => {{
-        let whole = View { resource: $call.p_resource, mips: !0, layers: !0, size: !0, ..View::default() };
-        let view = $call.p_desc.map_or(whole, |$desc| {
-            View { format: Format::from_dxgi($desc.format.0), $($field: $value.into(),)* ..whole }
-        });
-        let stride = $scan.contents.buffer(view.resource).map_or(0, |buffer| buffer.stride);
-        let element = view.format.map_or(stride.max(1), Format::block_bytes).into();
-        let [offset, size] = [view.offset, view.size].map(|elements| elements.saturating_mul(element));
-        $scan.view($call.p_view, View { mips: view.mips.max(1), layers: view.layers.max(1), offset, size, ..view });
-    }};
 }
 
 pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
@@ -62,41 +44,10 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
             let pitches = [&call.row_pitch, &call.depth_pitch].map(|pitches| pitches.get(index).copied());
             subresource(scan, call.id, index as u32, *data, pitches);
         },
-        CreateShaderResourceView | CreateShaderResourceView1 => view!(scan, call, |desc| {
-            first_mip: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array | texture3_d
-                | texture_cube | texture_cube_array.most_detailed_mip),
-            mips: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array | texture3_d
-                | texture_cube | texture_cube_array.mip_levels),
-            first_layer: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.first_array_slice,
-                texture_cube_array.first2_d_array_face),
-            layers: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.array_size)
-                | desc.texture_cube_array.num_cubes.max(desc.texture_cube.mip_levels.min(1)).saturating_mul(6),
-            offset: any!(desc: buffer | buffer_ex.first_element),
-            size: any!(desc: buffer | buffer_ex.num_elements),
-        }),
-        CreateRenderTargetView | CreateRenderTargetView1 => view!(scan, call, |desc| {
-            first_mip: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array | texture3_d.mip_slice),
-            mips: 1u32,
-            first_layer: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.first_array_slice,
-                texture3_d.first_w_slice),
-            layers: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.array_size, texture3_d.w_size),
-            offset: desc.buffer.first_element,
-            size: desc.buffer.num_elements,
-        }),
-        CreateDepthStencilView => view!(scan, call, |desc| {
-            first_mip: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array.mip_slice),
-            mips: 1u32,
-            first_layer: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.first_array_slice),
-            layers: any!(desc: texture1_d_array | texture2_d_array | texture2_dms_array.array_size),
-        }),
-        CreateUnorderedAccessView | CreateUnorderedAccessView1 => view!(scan, call, |desc| {
-            first_mip: any!(desc: texture1_d | texture1_d_array | texture2_d | texture2_d_array | texture3_d.mip_slice),
-            mips: 1u32,
-            first_layer: any!(desc: texture1_d_array | texture2_d_array.first_array_slice, texture3_d.first_w_slice),
-            layers: any!(desc: texture1_d_array | texture2_d_array.array_size, texture3_d.w_size),
-            offset: desc.buffer.first_element,
-            size: desc.buffer.num_elements,
-        }),
+        CreateShaderResourceView | CreateShaderResourceView1 | CreateRenderTargetView | CreateRenderTargetView1
+        | CreateDepthStencilView | CreateUnorderedAccessView | CreateUnorderedAccessView1 => {
+            view(scan, call.p_view, call.p_resource, (&call.p_desc.unwrap_or_default()).into());
+        },
         UpdateSubresource => if scan.in_frame {
             scan.patch(call.p_dst_resource, call.p_src_data, |texture| region(texture, &call));
         } else {
@@ -110,6 +61,12 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
 fn buffer(scan: &mut Scan, id: ResourceId, desc: &D3D11_BUFFER_DESC) {
     scan.buffer(id, desc.byte_width.into());
     scan.contents.buffers.entry(id).and_modify(|buffer| buffer.stride = desc.structure_byte_stride);
+}
+
+fn view(scan: &mut Scan, id: ResourceId, resource: ResourceId, description: ViewDescription) {
+    let stride = scan.contents.buffer(resource).map_or(0, |buffer| buffer.stride);
+    let view = description.view(resource, scan.contents.texture(resource), stride);
+    scan.view(id, view);
 }
 
 fn create(scan: &mut Scan, texture: Texture, subresources: &[Blob]) {

@@ -2,13 +2,15 @@
 
 use alloc::vec::Vec;
 
+use rdc_calls::{Read, Reader};
+
 use super::{
     Texture, TextureKind,
     scan::{Scan, handlers},
     texture::Patch,
     updates::from_offset,
 };
-use crate::{Blob, Capture, ResourceId, api::d3d12::*, format::Format};
+use crate::{Blob, Capture, Chunk, Finding, ResourceId, api::d3d12::*, format::Format, system};
 
 /// `D3D12_TEXTURE_DATA_PITCH_ALIGNMENT` and `D3D12_TEXTURE_DATA_PLACEMENT_ALIGNMENT`.
 const PITCH_ALIGNMENT: u64 = 256;
@@ -51,15 +53,37 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
         } else if call.heap_desc.size_in_bytes > 0 {
             scan.memory(call.resource_id, call.heap_desc.size_in_bytes);
         },
-        InitialContents => {
-            scan.at_start(call.id).and_then(|texture| fill(texture, call.resource_contents, &call.subresources_included));
-        },
         CopyTextureRegion => if scan.contents.buffer(call.src.p_resource).is_some() {
             scan.update(call.dst.p_resource, Some(call.src.p_resource), |texture| [region(texture, &call)]);
         },
         MapDataWrite => scan.upload(call.resource, call.mapped_data),
         WriteToSubresource => scan.upload(call.resource, call.p_src_data),
     });
+    scan.each(capture, |id| id == system::INITIAL_CONTENTS, initial_contents);
+}
+
+/// The first fields of [`InitialContents`].
+#[derive(Default)]
+struct Subject(D3D12ResourceType);
+
+impl Read for Subject {
+    fn read(reader: &mut Reader) -> Self {
+        ResourceId::read(reader);
+        Self(Read::read(reader))
+    }
+}
+
+/// Whether a chunk holds a heap's descriptors. As [`InitialContents`], a million of them would take a gigabyte.
+pub(crate) fn saves_descriptors(chunk: &Chunk) -> bool {
+    chunk.id == system::INITIAL_CONTENTS && matches!(chunk.read(), Ok(Subject(D3D12ResourceType::DescriptorHeap)))
+}
+
+fn initial_contents(scan: &mut Scan, chunk: &Chunk) -> Result<(), Finding> {
+    if !saves_descriptors(chunk) {
+        let call: InitialContents = chunk.read()?;
+        scan.at_start(call.id).and_then(|texture| fill(texture, call.resource_contents, &call.subresources_included));
+    }
+    Ok(())
 }
 
 fn texture(

@@ -4,6 +4,7 @@
 //! chunks create and fill, through a shared `Scan`. Writes to buffers are followed by [`Writes`].
 
 mod buffer;
+mod d3d;
 mod d3d11;
 mod d3d12;
 mod gl;
@@ -19,6 +20,7 @@ pub use buffer::{Buffer, BufferBytes, Unreadable, Upload};
 pub use texture::{Image, ImageIndex, Texture, TextureKind};
 pub use view::{Aspect, Dimension, Swizzle, SwizzleSource, View};
 
+pub(crate) use self::{d3d::ViewDescription, d3d12::saves_descriptors};
 use self::{scan::Scan, updates::Update};
 use crate::{
     Api, Blob, Capture, Finding, ResourceId,

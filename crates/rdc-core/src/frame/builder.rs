@@ -180,6 +180,11 @@ impl<'a> Builder<'a> {
         bytes
     }
 
+    /// The next event is a call whose commands, `bytes`, change bindings.
+    pub fn keep_arguments(&mut self, bytes: &[u8]) {
+        self.frame.arguments.insert(self.next_eid(), bytes.into());
+    }
+
     /// The next event is a call whose number of draws is not known.
     pub fn mark_provisional(&mut self) {
         self.frame.provisional_after = self.frame.provisional_after.or(Some(self.next_eid()));

@@ -104,7 +104,7 @@ fn signatures(capture: &Capture) -> Signatures {
     calls.map(|call| (call.p_command_signature, (signature(&call.p_desc), call.p_desc.byte_stride))).collect()
 }
 
-fn signature(description: &d3d::D3D12_COMMAND_SIGNATURE_DESC) -> Signature {
+pub fn signature(description: &d3d::D3D12_COMMAND_SIGNATURE_DESC) -> Signature {
     let mut offset = 0;
     let arguments = description.p_argument_descs.iter().map(|argument| {
         // The draw or dispatch comes last, so its own size moves nothing.
@@ -117,6 +117,7 @@ fn signature(description: &d3d::D3D12_COMMAND_SIGNATURE_DESC) -> Signature {
             Argument::D3D12_INDIRECT_ARGUMENT_TYPE_VERTEX_BUFFER_VIEW
             | Argument::D3D12_INDIRECT_ARGUMENT_TYPE_INDEX_BUFFER_VIEW => (16, None),
             Argument::D3D12_INDIRECT_ARGUMENT_TYPE_CONSTANT => (argument.constants.saturating_mul(4), None),
+            Argument::D3D12_INDIRECT_ARGUMENT_TYPE_INCREMENTING_CONSTANT => (0, None),
             _ => (8, None),
         };
         let at: u32 = offset;

@@ -115,6 +115,9 @@ impl Indirect {
         if count.is_none() {
             builder.mark_provisional();
         }
+        if self.signature.iter().any(|(_, command)| command.is_none()) {
+            builder.keep_arguments(&bytes);
+        }
 
         let is_group = matches!(self.shape, Shape::Open | Shape::Closed);
         if is_group {

@@ -5,14 +5,14 @@
 
 mod builder;
 mod d3d11;
-mod d3d12;
+pub(crate) mod d3d12;
 pub(crate) mod gl;
 mod indirect;
 mod recordings;
 mod vulkan;
 mod writes;
 
-use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, sync::Arc, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
@@ -200,6 +200,7 @@ pub struct Frame {
     events: Vec<Event>,
     actions: Vec<Action>,
     wanted: Vec<Wanted>,
+    arguments: BTreeMap<Eid, Arc<[u8]>>,
     provisional_after: Option<Eid>,
     findings: Vec<Finding>,
 }
@@ -265,6 +266,11 @@ impl Frame {
     /// The bytes that replay must read before every ID is certain. Give them to [`settle`](Self::settle).
     pub fn wanted(&self) -> &[Wanted] {
         &self.wanted
+    }
+
+    /// The commands of an `ExecuteIndirect` that changes bindings. They are empty where only the GPU knows them.
+    pub(crate) fn arguments(&self, eid: Eid) -> Option<&Arc<[u8]>> {
+        self.arguments.get(&eid)
     }
 
     /// The first call whose number of draws only the GPU knows. It is listed with none, so later IDs may be too low.

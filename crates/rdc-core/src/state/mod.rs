@@ -14,7 +14,7 @@ mod spelling;
 mod usage;
 mod vulkan;
 
-use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, sync::Arc, vec::Vec};
 
 use self::faults::Faults;
 pub use self::{
@@ -38,6 +38,9 @@ const SNAPSHOT_SPACING: Eid = 1024;
 trait Tracker: usage::Touches {
     /// A chunk that cannot be read changes nothing.
     fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) -> Result<(), Finding>;
+
+    /// Follows `apply` for an indirect call whose commands, `bytes`, change bindings.
+    fn take_arguments(&mut self, _bytes: &Arc<[u8]>) {}
 
     /// [`States`] fills in the work, and what derives from other fields.
     fn state(&self, capture: &Capture, is_compute: bool) -> State;
@@ -120,7 +123,7 @@ impl States {
             state.stream_outputs = feedback.buffers.iter().map(|it| (it.view, it.origin)).collect();
         }
         state.has_unlisted_bindings |= !state.arrays.is_empty();
-        state.faults = self.faults.until(eid);
+        state.faults = self.faults.until(eid).iter().chain(&*state.faults).cloned().collect();
         Some(state)
     }
 
@@ -140,6 +143,9 @@ impl States {
             self.eid += 1;
             let origin = Origin { eid: self.eid, chunk: event.chunk };
             self.faults.note(origin, tracker.apply(capture, origin, event.part));
+            if let Some(bytes) = frame.arguments(self.eid) {
+                tracker.take_arguments(bytes);
+            }
             if self.eid.is_multiple_of(SNAPSHOT_SPACING)
                 && let Some(since) = self.eid.checked_sub(*self.snapshots.keys().next_back()?)
                 // Each event earns an equal share of the budget.

@@ -100,6 +100,7 @@ pub fn take_12(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()>
         | Layout::CreatePlacedResource
         | Layout::CreatePlacedResource1
         | Layout::CreatePlacedResource2 => create_12(writes, d3d12::Call::read(&capture.chunk(chunk)).ok()?),
+        Layout::InitialContents if crate::contents::saves_descriptors(&capture.chunk(chunk)) => {}
         Layout::InitialContents => {
             let call: d3d12::InitialContents = writes.call(capture, chunk)?;
             if call.type_ == d3d12::D3D12ResourceType::Heap || buffer(writes, call.id).is_some() {

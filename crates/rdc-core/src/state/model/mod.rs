@@ -70,6 +70,8 @@ pub struct State {
     pub targets: Vec<Target>,
     /// The render pass that the draw is in, where the API has them.
     pub render_pass: Option<RenderPass>,
+    /// Where each view of D3D12's view instancing goes. With any, only those in the pass's `view_mask` are drawn.
+    pub view_locations: Vec<ViewLocation>,
     /// Transform feedback, or stream output, while it records.
     pub feedback: Option<Feedback>,
     /// The buffers of `feedback`.

@@ -64,6 +64,16 @@ pub struct RenderPass {
     pub origin: Origin,
 }
 
+/// What one view adds to the viewport and the layer that its shaders choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ViewLocation {
+    /// An index of [`FixedFunction::viewports`](super::FixedFunction::viewports).
+    pub viewport: u32,
+    /// Of the targets.
+    pub layer: u32,
+}
+
 /// Transform feedback, or stream output.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]

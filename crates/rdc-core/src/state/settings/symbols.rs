@@ -46,7 +46,7 @@ named_by! {
     ClipDepth: Gl GLenum;
     ProvokingVertex: Gl GLenum, Vulkan VkProvokingVertexModeEXT;
     Conservative: Vulkan VkConservativeRasterizationModeEXT, D3d11 D3D11_CONSERVATIVE_RASTERIZATION_MODE, D3d12 D3D12_CONSERVATIVE_RASTERIZATION_MODE;
-    LineMode: Vulkan VkLineRasterizationMode;
+    LineMode: Vulkan VkLineRasterizationMode, D3d12 D3D12_LINE_RASTERIZATION_MODE;
     Filter: Gl GLenum, Vulkan VkFilter;
     Reduction: Gl GLenum, Vulkan VkSamplerReductionMode;
     AddressMode: Gl GLenum, Vulkan VkSamplerAddressMode, D3d11 D3D11_TEXTURE_ADDRESS_MODE, D3d12 D3D12_TEXTURE_ADDRESS_MODE;
