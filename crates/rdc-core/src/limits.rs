@@ -44,6 +44,10 @@ pub const EXTRA_EVENTS: usize = 4_000_000;
 pub const LABEL_BYTES: usize = 4096;
 /// Regions nested deeper are kept, as children of the deepest.
 pub const MARKER_DEPTH: usize = 256;
+/// The commands of D3D12 bundles that are followed, counted at each execution.
+pub const BUNDLED_COMMANDS: usize = 4_000_000;
+/// The ranges in one table of a root signature, or its static samplers. One with more is taken to be damaged.
+pub const ROOT_SIGNATURE_ITEMS: u32 = 4096;
 
 /// In a zip archive, or in a capture's own section of files.
 pub const ARCHIVE_ENTRIES: usize = 65_536;

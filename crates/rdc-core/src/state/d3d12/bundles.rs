@@ -97,8 +97,8 @@ impl D3d12 {
             return Err(fault(Problem::Invalid("the capture lacks the commands of this bundle")));
         };
         self.bundled_commands = self.bundled_commands.saturating_add(commands.len());
-        if self.bundled_commands > limits::EXTRA_EVENTS {
-            return Err(fault(Problem::Limit { what: "commands in bundles", limit: limits::EXTRA_EVENTS as u64 }));
+        if self.bundled_commands > limits::BUNDLED_COMMANDS {
+            return Err(fault(Problem::Limit { what: "commands in bundles", limit: limits::BUNDLED_COMMANDS as u64 }));
         }
 
         if let Some(pipeline) = capture.chunk(reset).read::<Reset>()?.p_initial_state.non_null() {

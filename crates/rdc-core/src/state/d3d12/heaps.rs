@@ -125,27 +125,30 @@ struct Slots {
 
 #[derive(Clone, Default)]
 struct Page {
-    /// By index in the heap. `None` hides what was there.
+    /// By index in the heap. `None` hides a saved descriptor.
     slots: BTreeMap<u32, Option<Held>>,
     written_by: u32,
 }
 
 impl Slots {
-    fn written(&self, index: u32) -> Option<&Option<Held>> {
-        self.pages.get(&(index / PAGE_SLOTS))?.slots.get(&index)
+    fn saved(&self, index: u32) -> Option<Held> {
+        self.saved.held(index..index.saturating_add(1)).next().map(|(_, held)| held)
     }
 
     fn get(&self, index: u32) -> Option<Held> {
-        match self.written(index) {
-            Some(&held) => held,
-            None => self.saved.held(index..index.saturating_add(1)).next().map(|(_, held)| held),
-        }
+        let written = self.pages.get(&(index / PAGE_SLOTS)).and_then(|page| page.slots.get(&index));
+        written.copied().unwrap_or_else(|| self.saved(index))
     }
 
     fn set(&mut self, index: u32, held: Option<Held>, origin: Origin) {
+        let is_needed = held.is_some() || self.saved(index).is_some();
         let page = Rc::make_mut(self.pages.entry(index / PAGE_SLOTS).or_default());
-        page.slots.insert(index, held);
         page.written_by = origin.chunk;
+        if is_needed {
+            page.slots.insert(index, held);
+        } else {
+            page.slots.remove(&index);
+        }
     }
 
     fn pages(&self, indices: &Range<u32>) -> impl Iterator<Item = &Rc<Page>> + use<'_> {
@@ -153,18 +156,24 @@ impl Slots {
     }
 
     fn held(&self, indices: Range<u32>) -> impl Iterator<Item = (u32, Held)> {
-        let saved = self.saved.held(indices.clone()).filter(|&(index, _)| self.written(index).is_none());
+        let saved = self.saved.held(indices.clone()).map(|(index, held)| (index, Some(held)));
         let written = self.pages(&indices).flat_map(move |page| page.slots.range(indices.clone()));
-        merge(saved, written.filter_map(|(&index, &held)| Some((index, held?))), |&(index, _)| index)
+        let latest = merge(saved, written.map(|(&index, &held)| (index, held)), |&(index, _)| index);
+        latest.filter_map(|(index, held)| Some((index, held?)))
     }
 }
 
-/// Joins two sequences that are each in the order of `key`.
-fn merge<T>(a: impl Iterator<Item = T>, b: impl Iterator<Item = T>, key: fn(&T) -> u32) -> impl Iterator<Item = T> {
-    let mut a = a.peekable();
-    let mut b = b.peekable();
+/// Joins two sequences that are each in the order of `key`. Of two items with one key, that of `over` is kept.
+fn merge<T>(
+    under: impl Iterator<Item = T>,
+    over: impl Iterator<Item = T>,
+    key: fn(&T) -> u32,
+) -> impl Iterator<Item = T> {
+    let mut under = under.peekable();
+    let mut over = over.peekable();
     iter::from_fn(move || {
-        let limit = b.peek().map(key);
-        a.next_if(|item| limit.is_none_or(|limit| key(item) <= limit)).or_else(|| b.next())
+        let Some(limit) = over.peek().map(key) else { return under.next() };
+        under.next_if(|item| key(item) == limit);
+        under.next_if(|item| key(item) < limit).or_else(|| over.next())
     })
 }

@@ -7,6 +7,7 @@ use crate::{
     api::d3d12::{
         D3D12_COMPARISON_FUNC, D3D12_FILTER, D3D12_SAMPLER_DESC2, D3D12_SAMPLER_FLAGS, D3D12_TEXTURE_ADDRESS_MODE,
     },
+    limits::ROOT_SIGNATURE_ITEMS,
     state::{
         Binding, Class, Origin, Sampler, Stage, Stages, View,
         d3d::container::{self, tagged, words},
@@ -15,8 +16,6 @@ use crate::{
 
 /// A root signature holds this many 32-bit values at most, and so no more parameters.
 pub const ROOT_WORDS: u32 = 64;
-/// The most ranges in a table, or static samplers, that a signature is believed to have.
-const ITEMS: u32 = 4096;
 
 const VERSION_1_1: u32 = 2;
 const VERSION_1_2: u32 = 3;
@@ -132,7 +131,7 @@ struct Serialised<'a> {
 impl Serialised<'_> {
     fn parse(bytes: &[u8], chunk: &Chunk) -> Option<Signature> {
         let [version, parameter_count, parameters_at, sampler_count, samplers_at, flags] = words(bytes, 0)?;
-        if parameter_count > ROOT_WORDS || sampler_count > ITEMS {
+        if parameter_count > ROOT_WORDS || sampler_count > ROOT_SIGNATURE_ITEMS {
             return None;
         }
         let it = Serialised { bytes, version, flags };
@@ -172,7 +171,8 @@ impl Serialised<'_> {
     }
 
     fn ranges(&self, table_at: u32) -> Option<Vec<Range>> {
-        let [range_count, ranges_at] = words(self.bytes, table_at.into()).filter(|&[count, _]| count <= ITEMS)?;
+        let [range_count, ranges_at] =
+            words(self.bytes, table_at.into()).filter(|&[count, _]| count <= ROOT_SIGNATURE_ITEMS)?;
         // From version 1.1, a range has flags before its offset.
         let range_words = if self.version >= VERSION_1_1 { 6 } else { 5 };
         let mut end = 0;

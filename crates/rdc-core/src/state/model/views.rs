@@ -16,7 +16,7 @@ pub struct View {
     pub id: ResourceId,
     /// The buffer or texture. For a GL window, its framebuffer.
     pub resource: ResourceId,
-    /// `None` for the resource's own.
+    /// `None` for the resource's own. A raw D3D buffer has typeless `R32`.
     pub format: Option<Format>,
     /// In a buffer, in bytes.
     pub offset: u64,
