@@ -45,6 +45,8 @@ impl Resource {
             return None;
         }
         match &binding.name {
+            // An array of counters lies in one buffer.
+            _ if class == Class::Counter => (binding.slot == self.binding.unwrap_or(0)).then_some(0),
             Some(uniform) if api == Api::Gl && !uniform.is_empty() => self.element_named(uniform),
             _ => binding.slot.checked_sub(self.binding.unwrap_or(0)),
         }

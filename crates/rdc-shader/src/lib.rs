@@ -19,6 +19,7 @@ pub mod glsl;
 mod highlight;
 mod language;
 pub mod limits;
+mod locations;
 mod names;
 mod numeric;
 mod reflection;

@@ -16,6 +16,8 @@ pub const DECLARATIONS: usize = 100_000;
 pub const TOKENS: usize = 4_000_000;
 /// The dimensions of one GLSL array.
 pub const DIMENSIONS: usize = 8;
+/// The members whose locations are counted in one input or output.
+pub const LOCATIONS: usize = 256;
 /// The parts that are read from a DXBC container.
 pub const PARTS: u32 = 64;
 

@@ -64,7 +64,8 @@ pub struct Resource {
     pub count: Option<u32>,
     /// Whether it is bound as a storage buffer or image, or as a UAV.
     pub is_storage: bool,
-    /// Whether the shader cannot write it: it is no storage, or is declared `readonly`.
+    /// Whether the shader cannot write it: it is no storage or counter, is declared `readonly`, or is SPIR-V's
+    /// and no instruction can write it.
     pub is_read_only: bool,
     /// What a texture or storage image must be. `None` for other kinds, and where the code does not say.
     pub texture: Option<TextureType>,
@@ -85,7 +86,7 @@ impl Resource {
             binding: None,
             count: Some(1),
             is_storage: false,
-            is_read_only: false,
+            is_read_only: true,
             texture: None,
             is_used: true,
             contents: None,

@@ -35,7 +35,7 @@ pub fn read(program: Bytes, reflection: &mut Reflection) {
         rest = rest.skip_words(instruction.length());
         if instruction.opcode() == opcode::DCL_THREAD_GROUP {
             reflection.add_group_size(instruction.tokens.skip_words(1).words());
-        } else if let Some(resource_type) = instruction.resource_type() {
+        } else if let Some(resource_type) = instruction.resource_type(has_spaces) {
             let registers = instruction.registers(has_spaces);
             reflection.resources.push(resource_type.unnamed(registers, instruction.rows(has_spaces)));
         }
@@ -60,15 +60,17 @@ impl Instruction<'_> {
     }
 
     /// `None` unless the instruction declares a resource.
-    fn resource_type(self) -> Option<ResourceType> {
+    fn resource_type(self, has_spaces: bool) -> Option<ResourceType> {
         let dimension = self.tokens.word(0) >> 11 & 0x1f;
+        // Each channel has four bits.
+        let return_type = self.after_registers(has_spaces) & 0xf;
         Some(match self.opcode() {
             opcode::DCL_CONSTANT_BUFFER => ResourceType::CONSTANT_BUFFER,
             opcode::DCL_SAMPLER => ResourceType::SAMPLER,
-            opcode::DCL_RESOURCE => texture(dimension),
+            opcode::DCL_RESOURCE => texture(dimension).returning(return_type),
             opcode::DCL_RESOURCE_RAW => ResourceType::RAW_BUFFER,
             opcode::DCL_RESOURCE_STRUCTURED => ResourceType::STRUCTURED_BUFFER,
-            opcode::DCL_UAV_TYPED => texture(dimension).uav(),
+            opcode::DCL_UAV_TYPED => texture(dimension).returning(return_type).uav(),
             opcode::DCL_UAV_RAW => ResourceType::RAW_BUFFER.uav(),
             opcode::DCL_UAV_STRUCTURED => ResourceType::STRUCTURED_BUFFER.uav(),
             _ => return None,
@@ -85,26 +87,30 @@ impl Instruction<'_> {
         }
     }
 
-    /// The size of a constant buffer, which follows its registers. `None` if the shader leaves it open.
+    fn after_registers(self, has_spaces: bool) -> u32 {
+        self.tokens.word(if has_spaces { 5 } else { 3 })
+    }
+
+    /// The size of a constant buffer. `None` if the shader leaves it open.
     fn rows(self, has_spaces: bool) -> Option<u32> {
-        let rows = self.tokens.word(if has_spaces { 5 } else { 3 });
+        let rows = self.after_registers(has_spaces);
         (rows > 0).then_some(rows)
     }
 }
 
 /// The type of a `D3D10_SB_RESOURCE_DIMENSION`.
 fn texture(dimension: u32) -> ResourceType {
-    ResourceType::texture(match dimension {
-        1 => "Buffer",
-        2 => "Texture1D",
-        3 => "Texture2D",
-        4 => "Texture2DMS",
-        5 => "Texture3D",
-        6 => "TextureCube",
-        7 => "Texture1DArray",
-        8 => "Texture2DArray",
-        9 => "Texture2DMSArray",
-        10 => "TextureCubeArray",
-        _ => "Texture",
-    })
+    match dimension {
+        1 => ResourceType::TYPED_BUFFER,
+        2 => ResourceType::TEXTURE_1D,
+        3 => ResourceType::TEXTURE_2D,
+        4 => ResourceType::TEXTURE_2D_MS,
+        5 => ResourceType::TEXTURE_3D,
+        6 => ResourceType::TEXTURE_CUBE,
+        7 => ResourceType::TEXTURE_1D_ARRAY,
+        8 => ResourceType::TEXTURE_2D_ARRAY,
+        9 => ResourceType::TEXTURE_2D_MS_ARRAY,
+        10 => ResourceType::TEXTURE_CUBE_ARRAY,
+        _ => ResourceType::TEXTURE,
+    }
 }

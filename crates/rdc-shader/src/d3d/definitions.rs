@@ -35,6 +35,9 @@ mod class {
 /// The `D3D_CBUFFER_TYPE` of a record that describes the element of a structured buffer.
 const RESOURCE_BIND_INFO: u32 = 3;
 
+/// The `D3D_SHADER_INPUT_FLAGS` bit of a resource that the compiler kept although nothing uses it.
+const UNUSED: u32 = 0x10;
+
 const MODEL_5_0: u32 = 0x500;
 const MODEL_5_1: u32 = 0x501;
 
@@ -139,15 +142,16 @@ impl TypeRecord {
 impl Reader<'_> {
     fn resource(&mut self, binding: Bytes) -> Resource {
         // Before shader model 5.1 the record ends before its space, which then reads as 0.
-        let [name_offset, input_type, _return_type, dimension, _samples, register, count, _flags, space] =
+        let [name_offset, input_type, return_type, dimension, _samples, register, count, flags, space] =
             binding.words();
         let name = self.part.name_at(name_offset);
-        let resource_type = resource_type(input_type, dimension);
+        let resource_type = resource_type(input_type, texture(dimension).returning(return_type));
         let has_contents = matches!(resource_type.kind, Kind::Constants | Kind::Buffer);
         let is_bounded = count != 0 && count != u32::MAX;
         Resource {
             set: space,
             binding: Some(register),
+            is_used: flags & UNUSED == 0,
             count: is_bounded.then_some(count),
             contents: if has_contents { self.contents(&name) } else { None },
             ..resource_type.named(name)
@@ -209,15 +213,16 @@ impl Reader<'_> {
     }
 }
 
-fn resource_type(input: u32, dimension: u32) -> ResourceType {
+/// `texture` is the type that it has if it is a texture or a typed buffer.
+fn resource_type(input: u32, texture: ResourceType) -> ResourceType {
     match input {
         input_type::CBUFFER => ResourceType::CONSTANT_BUFFER,
         input_type::TBUFFER => ResourceType::TEXTURE_BUFFER,
         input_type::SAMPLER => ResourceType::SAMPLER,
-        input_type::TEXTURE => texture(dimension),
+        input_type::TEXTURE => texture,
         input_type::BYTE_ADDRESS => ResourceType::RAW_BUFFER,
         input_type::STRUCTURED => ResourceType::STRUCTURED_BUFFER,
-        input_type::UAV_TYPED => texture(dimension).uav(),
+        input_type::UAV_TYPED => texture.uav(),
         input_type::UAV_BYTE_ADDRESS => ResourceType::RAW_BUFFER.uav(),
         // The rest are structured UAVs: plain, append, consume, or with a counter.
         _ => ResourceType::STRUCTURED_BUFFER.uav(),
@@ -226,18 +231,18 @@ fn resource_type(input: u32, dimension: u32) -> ResourceType {
 
 /// The type of a `D3D_SRV_DIMENSION`.
 fn texture(dimension: u32) -> ResourceType {
-    ResourceType::texture(match dimension {
-        2 => "Texture1D",
-        3 => "Texture1DArray",
-        4 => "Texture2D",
-        5 => "Texture2DArray",
-        6 => "Texture2DMS",
-        7 => "Texture2DMSArray",
-        8 => "Texture3D",
-        9 => "TextureCube",
-        10 => "TextureCubeArray",
-        _ => "Buffer",
-    })
+    match dimension {
+        2 => ResourceType::TEXTURE_1D,
+        3 => ResourceType::TEXTURE_1D_ARRAY,
+        4 => ResourceType::TEXTURE_2D,
+        5 => ResourceType::TEXTURE_2D_ARRAY,
+        6 => ResourceType::TEXTURE_2D_MS,
+        7 => ResourceType::TEXTURE_2D_MS_ARRAY,
+        8 => ResourceType::TEXTURE_3D,
+        9 => ResourceType::TEXTURE_CUBE,
+        10 => ResourceType::TEXTURE_CUBE_ARRAY,
+        _ => ResourceType::TYPED_BUFFER,
+    }
 }
 
 /// The scalar of a `D3D_SHADER_VARIABLE_TYPE`. Those from 52 on have minimum precision, and take 32 bits in memory.

@@ -1,7 +1,7 @@
 //! The signature parts, which list a stage's inputs and outputs.
 
 use super::{bytes::Bytes, container::Container};
-use crate::{Numeric, Parameter, Scalar};
+use crate::{Numeric, Parameter, Scalar, locations::Direction};
 
 /// One of the three forms that a signature can have.
 struct Form {
@@ -22,29 +22,36 @@ const FORMS: [Form; 3] = [
 const NO_REGISTER: u32 = u32::MAX;
 
 pub fn inputs(container: Container) -> Vec<Parameter> {
-    FORMS.iter().find_map(|form| Some(read(container.part(form.input_part)?, form))).unwrap_or_default()
+    FORMS.iter().find_map(|form| Some(read(container.part(form.input_part)?, form, Direction::In))).unwrap_or_default()
 }
 
 pub fn outputs(container: Container) -> Vec<Parameter> {
-    FORMS.iter().find_map(|form| Some(read(container.part(form.output_part)?, form))).unwrap_or_default()
+    FORMS
+        .iter()
+        .find_map(|form| Some(read(container.part(form.output_part)?, form, Direction::Out)))
+        .unwrap_or_default()
 }
 
-fn read(part: Bytes, form: &Form) -> Vec<Parameter> {
+fn read(part: Bytes, form: &Form, direction: Direction) -> Vec<Parameter> {
     let [count, offset] = part.words();
     let elements = part.skip(offset).records(count, form.element_bytes);
-    elements.map(|element| parameter(part, element.skip_words(form.has_stream.into()))).collect()
+    elements.map(|element| parameter(part, element.skip_words(form.has_stream.into()), direction)).collect()
 }
 
-fn parameter(part: Bytes, element: Bytes) -> Parameter {
+fn parameter(part: Bytes, element: Bytes, direction: Direction) -> Parameter {
     let [semantic_offset, semantic_index, system_value, component_type, register, masks] = element.words();
     let semantic = part.name_at(semantic_offset);
     let components = (masks & 0b1111).count_ones() as u8;
+    // DXBC gives a pixel shader's outputs no system value. A vertex shader's `SV_Position` input has none either, and
+    // is an attribute like any other.
+    let is_system_output = direction == Direction::Out && semantic.to_ascii_uppercase().starts_with("SV_");
     Parameter {
-        further_locations: 0,
         name: if semantic_index == 0 { semantic } else { format!("{semantic}{semantic_index}") },
         type_name: Numeric::vector(scalar(component_type), components).hlsl_name(),
         location: (register != NO_REGISTER).then_some(register),
-        is_built_in: system_value != 0,
+        is_built_in: system_value != 0 || is_system_output,
+        // Each row of a matrix and each element of an array is listed by itself.
+        further_locations: 0,
     }
 }
 

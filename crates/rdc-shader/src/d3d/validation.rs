@@ -60,17 +60,17 @@ fn resource_type(binding: u32, resource_kind: u32) -> Option<ResourceType> {
 
 /// The type of a `PSVResourceKind`.
 fn texture(resource_kind: u32) -> ResourceType {
-    ResourceType::texture(match resource_kind {
-        1 => "Texture1D",
-        2 => "Texture2D",
-        3 => "Texture2DMS",
-        4 => "Texture3D",
-        5 => "TextureCube",
-        6 => "Texture1DArray",
-        7 => "Texture2DArray",
-        8 => "Texture2DMSArray",
-        9 => "TextureCubeArray",
-        10 => "Buffer",
-        _ => "Texture",
-    })
+    match resource_kind {
+        1 => ResourceType::TEXTURE_1D,
+        2 => ResourceType::TEXTURE_2D,
+        3 => ResourceType::TEXTURE_2D_MS,
+        4 => ResourceType::TEXTURE_3D,
+        5 => ResourceType::TEXTURE_CUBE,
+        6 => ResourceType::TEXTURE_1D_ARRAY,
+        7 => ResourceType::TEXTURE_2D_ARRAY,
+        8 => ResourceType::TEXTURE_2D_MS_ARRAY,
+        9 => ResourceType::TEXTURE_CUBE_ARRAY,
+        10 => ResourceType::TYPED_BUFFER,
+        _ => ResourceType::TEXTURE,
+    }
 }

@@ -11,6 +11,7 @@ mod expression;
 mod layout;
 mod lexer;
 mod macros;
+mod opaque;
 mod preprocessor;
 mod qualifiers;
 mod scope;
@@ -29,7 +30,10 @@ use self::{
     scope::{Base, Field, Length, Scope, Struct},
     statements::Statements,
 };
-use crate::{Kind, Member, Packing, Parameter, Reflection, Resource, Shape, Stage, Type, limits};
+use crate::{
+    Kind, Member, Packing, Parameter, Reflection, Resource, Shape, Stage, Type, limits,
+    locations::{Direction, LocationRules},
+};
 
 pub(crate) fn reflect(source: &str, stage: Option<Stage>) -> Reflection {
     let source = lexer::join_continued_lines(source);
@@ -87,8 +91,8 @@ impl Reflector<'_> {
         } else {
             for field in self.scope.variables(cursor, &qualifiers, 0) {
                 match qualifiers.storage {
-                    Storage::Uniform => self.uniform(&field, qualifiers.binding),
-                    storage => self.parameter(&field, storage, qualifiers.location),
+                    Storage::Uniform => self.uniform(&field, &qualifiers),
+                    _ => self.parameter(&field, &qualifiers),
                 }
             }
         }
@@ -103,34 +107,45 @@ impl Reflector<'_> {
     }
 
     /// Adds a variable to the inputs or the outputs, if its storage makes it one.
-    fn parameter(&mut self, field: &Field, storage: Storage, location: Option<u32>) {
-        let parameters = match storage {
-            Storage::Out => &mut self.reflection.outputs,
-            Storage::Varying if self.stage == Some(Stage::Vertex) => &mut self.reflection.outputs,
-            Storage::In | Storage::Attribute | Storage::Varying => &mut self.reflection.inputs,
+    fn parameter(&mut self, field: &Field, qualifiers: &Qualifiers) {
+        let is_vertex_stage = self.stage == Some(Stage::Vertex);
+        let direction = match qualifiers.storage {
+            Storage::Out => Direction::Out,
+            Storage::Varying if is_vertex_stage => Direction::Out,
+            Storage::In | Storage::Attribute | Storage::Varying => Direction::In,
             _ => return,
         };
-        parameters.push(Parameter {
-            further_locations: 0,
+        let rules = LocationRules {
+            is_per_vertex: direction.is_per_vertex(self.stage) && !qualifiers.is_patch,
+            has_wide_locations: is_vertex_stage && direction == Direction::In,
+            is_by_row: false,
+        };
+        let of = self.layouts.variable(field);
+        let parameter = Parameter {
             name: field.name.clone(),
-            type_name: self.layouts.variable(field).name.to_string(),
-            location,
+            type_name: of.name.to_string(),
+            location: qualifiers.location,
             is_built_in: field.is_built_in(),
-        });
+            further_locations: if field.is_built_in() { 0 } else { rules.further_locations(&of) },
+        };
+        match direction {
+            Direction::In => self.reflection.inputs.push(parameter),
+            Direction::Out => self.reflection.outputs.push(parameter),
+        }
     }
 
     /// Adds a uniform that is outside any block.
-    fn uniform(&mut self, field: &Field, binding: Option<u32>) {
+    fn uniform(&mut self, field: &Field, qualifiers: &Qualifiers) {
         let of = self.layouts.variable(field);
         let is_used = self.used_names.contains(&*field.name);
-        self.opaque_uniforms(&field.name, &of, binding, is_used);
+        self.opaque_uniforms(&field.name, &of, qualifiers, is_used);
         if !matches!(field.base, Base::Opaque(_)) {
             self.default_block.push(Member { name: field.name.clone(), offset: 0, of });
         }
     }
 
     /// Adds the samplers, images and atomic counters in a uniform, under the names that GL gives them.
-    fn opaque_uniforms(&mut self, name: &str, of: &Type, binding: Option<u32>, is_used: bool) {
+    fn opaque_uniforms(&mut self, name: &str, of: &Type, qualifiers: &Qualifiers, is_used: bool) {
         if name.len() > limits::NAME_BYTES || !self.layouts.budget.try_spend(1) {
             return;
         }
@@ -138,9 +153,15 @@ impl Reflector<'_> {
         if !element.is_opaque() {
             let index = if matches!(of.shape, Shape::Array { .. }) { "[0]" } else { "" };
             for member in element.members() {
-                self.opaque_uniforms(&format!("{name}{index}.{}", member.name), &member.of, None, is_used);
+                self.opaque_uniforms(
+                    &format!("{name}{index}.{}", member.name),
+                    &member.of,
+                    &Qualifiers::default(),
+                    is_used,
+                );
             }
-        } else if let Some(resource) = opaque_resource(name, &element.name) {
+        } else if let Some(resource) = opaque::resource(name, &element.name, qualifiers.is_read_only) {
+            let binding = qualifiers.binding;
             self.reflection.resources.push(Resource { binding, count: of.element_count(), is_used, ..resource });
         }
     }
@@ -159,11 +180,13 @@ impl Reflector<'_> {
 
     /// GL puts the block's name, not its instance's, before each member of an input or output block.
     fn parameter_block(&mut self, block: Block, storage: Storage) {
+        // The block's instance has the element for each vertex, and its members have none.
+        let qualifiers = Qualifiers { storage, is_patch: true, ..Qualifiers::default() };
         for mut field in block.body.fields {
             if block.instance_name.is_some() && !field.is_built_in() {
                 field.name = format!("{}.{}", block.body.name, field.name);
             }
-            self.parameter(&field, storage, None);
+            self.parameter(&field, &qualifiers);
         }
     }
 
@@ -178,10 +201,12 @@ impl Reflector<'_> {
             Some(instance_name) => self.used_names.contains(instance_name),
             None => block.body.fields.iter().any(|field| self.used_names.contains(&*field.name)),
         };
+        let is_declared_read_only = qualifiers.is_read_only || block.body.fields.iter().all(|field| field.is_read_only);
         self.reflection.resources.push(Resource {
             binding: qualifiers.binding,
             count: block.count(),
             is_storage: kind == Kind::Buffer,
+            is_read_only: kind != Kind::Buffer || is_declared_read_only,
             is_used,
             contents: Some(self.layouts.block(&block.body, rules)),
             packing,
@@ -205,15 +230,4 @@ impl Block<'_> {
             Length::Open | Length::Unknown => None,
         })
     }
-}
-
-/// The resource that a uniform is, by the keyword of its type. `None` for a keyword that we do not know.
-fn opaque_resource(name: &str, keyword: &str) -> Option<Resource> {
-    let is_image = keyword.contains("image");
-    let kind = match keyword {
-        "atomic_uint" => Kind::AtomicCounter,
-        _ if is_image || keyword.contains("sampler") => Kind::Texture,
-        _ => return None,
-    };
-    Some(Resource { is_storage: is_image, ..Resource::new(name.into(), kind, keyword) })
 }

@@ -7,8 +7,8 @@ use super::{
 use crate::Packing;
 
 /// The qualifiers that change nothing in a reflection.
-const IGNORED: &str = "highp mediump lowp flat smooth noperspective centroid sample patch invariant precise \
-    coherent volatile restrict readonly writeonly perprimitiveEXT";
+const IGNORED: &str = "highp mediump lowp flat smooth noperspective centroid sample invariant precise \
+    coherent volatile restrict writeonly perprimitiveEXT";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Storage {
@@ -61,6 +61,8 @@ pub struct Qualifiers {
     pub location: Option<u32>,
     pub offset: Option<u32>,
     pub align: Option<u32>,
+    pub is_read_only: bool,
+    pub is_patch: bool,
     pub local_size: [Option<u32>; 3],
 }
 
@@ -72,6 +74,10 @@ impl Qualifiers {
             let keyword = cursor.peek();
             if let Some(storage) = Storage::parse(keyword) {
                 qualifiers.storage = storage;
+            } else if keyword == "readonly" {
+                qualifiers.is_read_only = true;
+            } else if keyword == "patch" {
+                qualifiers.is_patch = true;
             } else if keyword != "layout" && !IGNORED.split(' ').any(|ignored| ignored == keyword) {
                 return qualifiers;
             }

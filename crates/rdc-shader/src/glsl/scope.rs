@@ -51,6 +51,7 @@ pub struct Field {
     pub is_row_major: Option<bool>,
     pub offset: Option<u32>,
     pub align: Option<u32>,
+    pub is_read_only: bool,
 }
 
 impl Field {
@@ -100,6 +101,7 @@ impl Scope {
                 is_row_major: qualifiers.layout.is_row_major,
                 offset: qualifiers.offset,
                 align: qualifiers.align,
+                is_read_only: qualifiers.is_read_only,
             });
         }
         fields

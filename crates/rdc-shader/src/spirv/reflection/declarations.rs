@@ -1,6 +1,6 @@
 //! One pass over a module, which indexes its names, decorations, types, constants and functions by ID.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use ::spirv::{Decoration, ExecutionMode, Op, SourceLanguage};
 
@@ -223,19 +223,9 @@ impl<'a> Declarations<'a> {
         })
     }
 
-    /// Every ID that is named in `function`, or in a function that it can reach.
-    pub fn reached_from(&self, function: Id) -> BTreeSet<Id> {
-        let mut reached = BTreeSet::new();
-        let mut pending = vec![function];
-        while let Some(id) = pending.pop() {
-            let Some(body) = self.function_bodies.get(&id) else { continue };
-            for operand in body.iter().copied().flat_map(possible_references) {
-                if reached.insert(operand) {
-                    pending.push(operand);
-                }
-            }
-        }
-        reached
+    /// It is empty unless `id` is a function's.
+    pub fn function_body(&self, id: Id) -> &[Instruction<'a>] {
+        self.function_bodies.get(&id).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -243,19 +233,4 @@ impl<'a> Declarations<'a> {
 fn literal(constant: Instruction) -> u64 {
     let [_result_type, _result, low, high] = constant.operands();
     u64::from(high) << 32 | u64::from(low)
-}
-
-/// The operands that may name a variable or a function. Without the grammar a literal passes for an ID, so the
-/// commonest literals are left out.
-fn possible_references(instruction: Instruction<'_>) -> impl Iterator<Item = Id> + '_ {
-    let first = match instruction.op() {
-        // These take no pointers.
-        Some(Op::Line | Op::VectorShuffle | Op::CompositeExtract | Op::CompositeInsert | Op::Switch) => {
-            instruction.operand_count()
-        }
-        // The arguments follow the result's type and ID, the instruction set, and the number within it.
-        Some(Op::ExtInst) => 4,
-        _ => 0,
-    };
-    instruction.operands_from(first)
 }

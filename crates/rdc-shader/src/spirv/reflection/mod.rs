@@ -1,5 +1,6 @@
 //! The inputs, outputs and resources of a module's entry point.
 
+mod access;
 mod declarations;
 #[cfg(test)]
 mod tests;
@@ -10,14 +11,19 @@ use std::collections::BTreeSet;
 use ::spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use self::{
+    access::Access,
     declarations::{Declarations, Target},
-    types::{Resolver, is_storage_image},
+    types::{Resolver, is_storage_image, texture_type},
 };
 use super::{
-    binary::{self, Id},
+    binary::{self, Id, Instruction},
     entry_points::EntryPoint,
 };
-use crate::{Entry, Kind, Member, Parameter, Reflection, Resource, Type, limits, names};
+use crate::{
+    Entry, Kind, Member, Parameter, Reflection, Resource, Type, limits,
+    locations::{Direction, LocationRules},
+    names,
+};
 
 pub fn reflect(code: &[u8], entry: &Entry) -> Reflection {
     let declarations = Declarations::read(code, entry);
@@ -60,7 +66,7 @@ fn describe(
     }
 
     let interface: BTreeSet<_> = entry_point.interface().collect();
-    let reached = declarations.reached_from(entry_point.function());
+    let access = Access::of(declarations, entry_point.function());
     let mut default_block = Vec::new();
     for variable in &declarations.variables {
         let Some(pointer_type) = declarations.type_declaration(variable.pointer_type) else { continue };
@@ -73,17 +79,19 @@ fn describe(
         };
         match global.storage_class {
             Some(StorageClass::Input) if interface.contains(&global.id) => {
-                add_parameters(declarations, &global, &mut reflection.inputs);
+                let is_per_vertex = Direction::In.is_per_vertex(entry_point.stage());
+                add_parameters(declarations, &global, is_per_vertex, &mut reflection.inputs);
             }
             Some(StorageClass::Output) if interface.contains(&global.id) => {
-                add_parameters(declarations, &global, &mut reflection.outputs);
+                let is_per_vertex = Direction::Out.is_per_vertex(entry_point.stage());
+                add_parameters(declarations, &global, is_per_vertex, &mut reflection.outputs);
             }
             // GL allows values outside any block.
             Some(StorageClass::UniformConstant) if !global.resolved.is_opaque() => {
                 let name = declarations.name_or_number(Target::whole(global.id));
                 default_block.push(Member { name, offset: 0, of: global.resolved });
             }
-            _ => reflection.resources.extend(resource(declarations, &global, reached.contains(&global.id))),
+            _ => reflection.resources.extend(resource(declarations, &global, &access)),
         }
     }
 
@@ -95,16 +103,21 @@ fn describe(
 }
 
 /// A block of built-ins gives a parameter for each member. Any other variable gives one.
-fn add_parameters(declarations: &Declarations, global: &Global, parameters: &mut Vec<Parameter>) {
+fn add_parameters(declarations: &Declarations, global: &Global, is_per_vertex: bool, parameters: &mut Vec<Parameter>) {
+    let rules = LocationRules {
+        is_per_vertex: is_per_vertex && !declarations.has_decoration(Target::whole(global.id), Decoration::Patch),
+        has_wide_locations: false,
+        is_by_row: declarations.is_from_hlsl,
+    };
     let parameter = |target: Target, of: &Type| {
         let built_in = declarations.decoration(target, Decoration::BuiltIn);
         let name = declarations.name(target).or_else(|| built_in.map(built_in_name));
         Parameter {
-            further_locations: 0,
             name: name.unwrap_or_else(|| format!("_{}", global.id)),
             type_name: of.name.to_string(),
             location: declarations.decoration(target, Decoration::Location),
             is_built_in: built_in.is_some(),
+            further_locations: if built_in.is_some() { 0 } else { rules.further_locations(of) },
         }
     };
     let block = declarations.innermost(global.type_id).map_or(0, |declaration| declaration.operand(0));
@@ -143,7 +156,7 @@ fn built_in_name(number: u32) -> String {
 }
 
 /// `None` unless the variable is in a storage class that the application binds.
-fn resource(declarations: &Declarations, global: &Global, is_used: bool) -> Option<Resource> {
+fn resource(declarations: &Declarations, global: &Global, access: &Access) -> Option<Resource> {
     let declaration = declarations.innermost(global.type_id)?;
     let variable = Target::whole(global.id);
     let block = Target::whole(declaration.operand(0));
@@ -152,6 +165,7 @@ fn resource(declarations: &Declarations, global: &Global, is_used: bool) -> Opti
         StorageClass::Uniform if declarations.has_decoration(block, Decoration::BufferBlock) => Kind::Buffer,
         StorageClass::Uniform => Kind::Constants,
         StorageClass::StorageBuffer => Kind::Buffer,
+        StorageClass::AtomicCounter => Kind::AtomicCounter,
         StorageClass::PushConstant => Kind::PushConstants,
         StorageClass::UniformConstant => match declaration.op() {
             Some(Op::TypeSampler) => Kind::Sampler,
@@ -164,13 +178,27 @@ fn resource(declarations: &Declarations, global: &Global, is_used: bool) -> Opti
     let name = declarations.name(variable).or_else(|| declarations.name(block));
     let name = name.unwrap_or_else(|| declarations.name_or_number(variable));
     let element = global.resolved.innermost();
+    let is_storage = kind == Kind::Buffer || is_storage_image(declaration);
+    let is_writable =
+        (is_storage || kind == Kind::AtomicCounter) && !is_non_writable(declarations, global, declaration);
+    // The instruction that writes it may be past the damage.
+    let may_be_written = access.may_write(global.id) || declarations.is_damaged;
     Some(Resource {
         set: declarations.decoration(variable, Decoration::DescriptorSet).unwrap_or(0),
         binding: declarations.decoration(variable, Decoration::Binding),
         count: global.resolved.element_count(),
-        is_storage: kind == Kind::Buffer || is_storage_image(declaration),
-        is_used,
-        contents: (!element.is_opaque()).then(|| element.clone()),
+        is_storage,
+        is_read_only: !(is_writable && may_be_written),
+        texture: texture_type(declarations, declaration),
+        is_used: access.names(global.id),
+        contents: (!element.is_opaque() && kind != Kind::AtomicCounter).then(|| element.clone()),
         ..Resource::new(name, kind, &element.name)
     })
+}
+
+/// Whether the variable is declared `NonWritable`, or every member of its block is.
+fn is_non_writable(declarations: &Declarations, global: &Global, block: Instruction) -> bool {
+    let is_marked = |target| declarations.has_decoration(target, Decoration::NonWritable);
+    let mut members = (0..).zip(block.operands_from(1)).map(|(index, _)| Target::member(block.operand(0), index));
+    is_marked(Target::whole(global.id)) || block.is(Op::TypeStruct) && members.all(is_marked)
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use ::spirv::{Decoration, Dim, Op};
+use rdc_core::contents::Dimension;
 
 use super::declarations::{Declarations, Target};
 use crate::{
-    Matrix, Member, Numeric, Scalar, Type, limits,
+    Matrix, Member, Numeric, Scalar, TextureType, Type, limits,
     spirv::binary::{Id, Instruction},
 };
 
@@ -188,4 +189,24 @@ impl Image {
 
 pub fn is_storage_image(declaration: Instruction) -> bool {
     declaration.is(Op::TypeImage) && Image::read(declaration).is_storage
+}
+
+/// `None` unless `declaration` is of an image, with or without its sampler.
+pub fn texture_type(declarations: &Declarations, declaration: Instruction) -> Option<TextureType> {
+    let has_sampler = declaration.is(Op::TypeSampledImage);
+    let image = declarations.type_declaration(declaration.operand(has_sampler.into()))?;
+    let image = image.is(Op::TypeImage).then(|| Image::read(image))?;
+    let dimension = match (image.dimensions?, image.is_array) {
+        (Dim::Dim1D, false) => Some(Dimension::D1),
+        (Dim::Dim1D, true) => Some(Dimension::D1Array),
+        (Dim::Dim2D, false) => Some(Dimension::D2),
+        (Dim::Dim2D, true) => Some(Dimension::D2Array),
+        (Dim::Dim3D, _) => Some(Dimension::D3),
+        (Dim::DimCube, false) => Some(Dimension::Cube),
+        (Dim::DimCube, true) => Some(Dimension::CubeArray),
+        (Dim::DimRect, _) => Some(Dimension::Rectangle),
+        _ => None,
+    };
+    let scalar = declarations.scalar(image.sampled_type)?;
+    Some(TextureType { dimension, is_multisampled: image.is_multisampled, scalar })
 }
