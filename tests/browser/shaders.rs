@@ -24,6 +24,28 @@ fn a_draw_shows_its_source_and_constants() {
 }
 
 #[test]
+fn a_shader_object_shows_the_source_that_the_draw_ran() {
+    let page = at(Page::with_capture("gl-programs"), 10);
+    page.wait_for_text(".code", "// FIRST");
+    page.wait_for_text(".constants .value", "0, 1, 0, 1");
+    page.select_event(15);
+    page.wait_for_text(".code", "// SECOND");
+    page.choose(".panel [aria-label=Shader]", "version 3 of 3");
+    page.wait_for_text(".code", "// THIRD");
+}
+
+#[test]
+fn every_shader_of_a_stage_has_a_tab() {
+    let page = at(Page::with_capture("gl-programs"), 20);
+    page.wait_for_text(".code", "// LIBRARY");
+    assert_eq!(page.texts(".stages button"), ["Vertex", "Fragment"]);
+    page.wait_for_text(".constants .name", "lightColour");
+    assert_eq!(page.texts(".constants .name"), ["both", "lightColour", "colour", "common_value"]);
+    page.click_text(".objects button", "Main");
+    page.wait_for_text(".code", "// MAIN");
+}
+
+#[test]
 fn search_steps_through_the_lines_that_match() {
     let page = at(Page::with_capture("gl-quads"), 21);
     page.fill("[aria-label='Find in the shader']", "TINT");

@@ -6,6 +6,8 @@ mod edited;
 mod events;
 mod files;
 mod gl;
+mod layouts;
+mod programs;
 mod provisional;
 mod released;
 mod replaying;

@@ -48,7 +48,22 @@ impl Resource {
             // An array of counters lies in one buffer.
             _ if class == Class::Counter => (binding.slot == self.binding.unwrap_or(0)).then_some(0),
             Some(uniform) if api == Api::Gl && !uniform.is_empty() => self.element_named(uniform),
-            _ => binding.slot.checked_sub(self.binding.unwrap_or(0)),
+            _ => self.element_at(binding.slot),
+        }
+    }
+
+    fn element_at(&self, slot: u32) -> Option<u32> {
+        let moved_here = self.moved_elements.iter().find(|&(_, &moved_to)| moved_to == slot);
+        let by_default = slot.checked_sub(self.binding.unwrap_or(0));
+        moved_here.map(|(&element, _)| element).or(by_default.filter(|it| !self.moved_elements.contains_key(it)))
+    }
+
+    /// Makes an element read `slot`, as GL's calls can.
+    pub fn rebind(&mut self, element: u32, slot: u32) {
+        if self.count == Some(1) {
+            self.binding = Some(slot);
+        } else {
+            self.moved_elements.insert(element, slot);
         }
     }
 
@@ -66,8 +81,8 @@ impl Resource {
         })
     }
 
-    /// A GL program can move its bindings, so they are matched by the name of the uniform, such as `maps[2]`.
-    fn element_named(&self, uniform: &str) -> Option<u32> {
+    /// The element that GL calls `uniform`, such as `maps[2]`. A program can move its bindings, so names identify them.
+    pub fn element_named(&self, uniform: &str) -> Option<u32> {
         let is_same = without_indices(uniform).eq(without_indices(&self.name));
         is_same.then(|| last_index(uniform).unwrap_or(0))
     }

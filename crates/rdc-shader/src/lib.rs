@@ -36,7 +36,7 @@ pub use self::{
     numeric::{Matrix, Numeric, Scalar},
     reflection::{Entry, Parameter, Reflection, Specialisation},
     resource::{Kind, Packing, Resource, TextureType},
-    types::{Member, Shape, Type},
+    types::{Doubt, Member, Shape, Type},
 };
 
 /// The language of a binary, by its magic number and its parts.

@@ -14,6 +14,10 @@ pub const CONTROL_FLOW_DEPTH: usize = 128;
 pub const DECLARATIONS: usize = 100_000;
 /// The GLSL tokens that are read, or that macros give.
 pub const TOKENS: usize = 4_000_000;
+/// The times that a GLSL source is read, each for another set of extensions. None begins after [`TOKENS`] in all.
+pub const READINGS: usize = 64;
+/// The fields that can be selected from a GLSL constant.
+pub const CONSTANT_FIELDS: usize = 256;
 /// The dimensions of one GLSL array.
 pub const DIMENSIONS: usize = 8;
 /// The members whose locations are counted in one input or output.
@@ -34,6 +38,8 @@ pub(crate) const TOO_MANY_DECLARATIONS: &str =
     "The shader has more than 100,000 declarations, and the rest were left out.";
 pub(crate) const TOO_MANY_TOKENS: &str =
     "The source has more than 4,000,000 tokens with its macros, and the rest was not read.";
+pub(crate) const TOO_MANY_READINGS: &str =
+    "The source tests for too many extensions to try them all, so on the capturing driver the layout may be another.";
 
 /// An allowance of work. A small shader can describe a huge type, so its size alone bounds nothing.
 pub(crate) struct Budget {

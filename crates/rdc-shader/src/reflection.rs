@@ -24,7 +24,12 @@ pub struct Reflection {
     pub outputs: Vec<Parameter>,
     pub resources: Vec<Resource>,
     pub specialisation: Vec<Specialisation>,
-    /// The lines of GLSL, from 0, that its conditions leave out.
+    /// On GL, the location of each uniform outside a block, where the code states it.
+    pub uniform_locations: BTreeMap<String, u32>,
+    /// Whether GLSL would declare something else on a driver with other extensions.
+    pub depends_on_extensions: bool,
+    pub(crate) has_includes: bool,
+    /// The lines of GLSL, from 0, that its conditions leave out on any driver.
     pub skipped_lines: Vec<Range<u32>>,
     /// Sentences on what is missing, damaged or assumed.
     pub notes: Vec<String>,

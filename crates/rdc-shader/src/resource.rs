@@ -1,5 +1,7 @@
 //! The blocks, buffers, textures and samplers that a shader declares.
 
+use std::collections::BTreeMap;
+
 use rdc_core::contents::Dimension;
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +62,8 @@ pub struct Resource {
     pub set: u32,
     /// The binding or register. On GL it is only the default, which the program can change.
     pub binding: Option<u32>,
+    /// The units of the elements of a GL array that calls have moved from their defaults.
+    pub(crate) moved_elements: BTreeMap<u32, u32>,
     /// The number of array elements. `None` for an array with no bound.
     pub count: Option<u32>,
     /// Whether it is bound as a storage buffer or image, or as a UAV.
@@ -74,6 +78,10 @@ pub struct Resource {
     /// The layout of a block or buffer.
     pub contents: Option<Type>,
     pub packing: Packing,
+    /// With [`Packing::Assumed`], the layout by std430's rules, which some drivers choose.
+    pub contents_if_std430: Option<Type>,
+    /// Sentences on what the capture does not settle about its layout or its binding.
+    pub caveats: Vec<String>,
 }
 
 impl Resource {
@@ -84,6 +92,7 @@ impl Resource {
             type_name: type_name.into(),
             set: 0,
             binding: None,
+            moved_elements: BTreeMap::new(),
             count: Some(1),
             is_storage: false,
             is_read_only: true,
@@ -91,6 +100,8 @@ impl Resource {
             is_used: true,
             contents: None,
             packing: Packing::Explicit,
+            contents_if_std430: None,
+            caveats: Vec::new(),
         }
     }
 
@@ -101,6 +112,13 @@ impl Resource {
         }
         let contents = Some(Type::structure("", members));
         Some(Self { contents, ..Self::new("Uniforms".into(), Kind::Uniforms, "") })
+    }
+
+    /// Adds a caveat, unless it is there already.
+    pub fn add_caveat(&mut self, caveat: &str) {
+        if !self.caveats.iter().any(|known| known == caveat) {
+            self.caveats.push(caveat.into());
+        }
     }
 
     /// Its name, or that of its type for a block that has none.

@@ -14,6 +14,32 @@ pub struct Type {
     pub size: u64,
     /// The levels of arrays and structures in the type.
     depth: usize,
+    doubt: Option<Doubt>,
+    /// Whether neither it nor any part of it is in doubt.
+    is_certain: bool,
+}
+
+/// What is not known about a variable, so that its value is not shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// Its length is an expression that only the driver can work out.
+    Length,
+    /// Its offset or its stride depends on such an expression, or on a type that was not read.
+    Offset,
+    /// Its type or offset depends on which extensions the driver has. An array keeps the elements that it has on any.
+    Extension,
+}
+
+impl Doubt {
+    /// What stands in place of the value.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Length => "its length is not known",
+            Self::Offset => "its offset is not known",
+            Self::Extension => "depends on an extension",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +67,9 @@ pub struct Member {
 impl Member {
     /// The member's offset, strides and majorness, as text.
     pub fn place(&self) -> String {
+        if let Some(doubt) = self.of.doubt.filter(|&doubt| doubt != Doubt::Length && self.of.is_opaque()) {
+            return doubt.text().into();
+        }
         let mut place = format!("at {}", self.offset);
         if let Shape::Array { stride, .. } = self.of.shape {
             place += &format!(", stride {stride}");
@@ -77,7 +106,17 @@ impl Type {
 
     /// An array whose length is an expression that we cannot work out. No value in it is shown.
     pub(crate) fn array_of_unknown_length(element: &Self) -> Self {
-        Self::opaque(&format!("{}[unknown length]", element.name))
+        Self::in_doubt(&names::array(&element.name, "unknown length"), Doubt::Length)
+    }
+
+    /// The elements that an array has whichever extensions the driver has.
+    pub(crate) fn array_of_at_least(element: Self, length: u32, stride: u64) -> Self {
+        let name = names::array(&element.name, &format!("{length} or more")).into();
+        Self { name, doubt: Some(Doubt::Extension), is_certain: false, ..Self::array(element, Some(length), stride) }
+    }
+
+    pub(crate) fn in_doubt(name: &str, doubt: Doubt) -> Self {
+        Self { doubt: Some(doubt), is_certain: false, ..Self::opaque(name) }
     }
 
     pub(crate) fn structure(name: &str, members: Vec<Member>) -> Self {
@@ -90,7 +129,22 @@ impl Type {
         if depth > limits::DEPTH {
             return Self::opaque("nested too deeply");
         }
-        Self { name: names::truncated(name).into(), shape, size, depth }
+        let is_certain = match &shape {
+            Shape::Array { element, .. } => element.is_certain,
+            Shape::Struct(members) => members.iter().all(|member| member.of.is_certain),
+            Shape::Numeric(_) | Shape::Opaque => true,
+        };
+        Self { name: names::truncated(name).into(), shape, size, depth, doubt: None, is_certain }
+    }
+
+    /// What is not known about the type itself.
+    pub fn doubt(&self) -> Option<Doubt> {
+        self.doubt
+    }
+
+    /// Whether neither the type nor any part of it is in doubt.
+    pub fn is_certain(&self) -> bool {
+        self.is_certain
     }
 
     /// The members of a structure. Other types have none.
@@ -107,6 +161,7 @@ impl Type {
     pub(crate) fn element_count(&self) -> Option<u32> {
         match &self.shape {
             Shape::Array { element, length, .. } => Some(element.element_count()?.saturating_mul((*length)?)),
+            Shape::Opaque if self.doubt.is_some() => None,
             _ => Some(1),
         }
     }

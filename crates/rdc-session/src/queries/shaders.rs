@@ -3,7 +3,7 @@
 use std::{ops::Range, rc::Rc};
 
 use rdc_core::{
-    ResourceId,
+    Api, ResourceId,
     frame::Eid,
     state::{self, State},
 };
@@ -26,18 +26,22 @@ pub struct Key {
     pub resource: ResourceId,
     /// `None` for a module that can hold several stages.
     pub stage: Option<Stage>,
+    /// The chunk with the code of a GL shader object, which can be given code many times.
+    #[serde(default)]
+    pub chunk: Option<u32>,
 }
 
 impl Key {
     fn of(bound: &state::Shader) -> Self {
-        Self { resource: bound.resource, stage: Some(bound.stage) }
+        Self { resource: bound.resource, stage: Some(bound.stage), chunk: bound.code_chunk }
     }
 
     fn find(self, session: &Session) -> Result<Shader> {
         let library = session.library();
-        let found = match self.stage {
-            Some(stage) => library.shaders.find(self.resource, stage),
-            None => library.shaders.of(self.resource).first(),
+        let found = match (self.chunk, self.stage) {
+            (Some(chunk), _) => library.shaders.version(self.resource, chunk),
+            (None, Some(stage)) => library.shaders.find(self.resource, stage),
+            (None, None) => library.shaders.of(self.resource).first(),
         };
         found.cloned().ok_or(Error::NoShaderCode)
     }
@@ -49,7 +53,7 @@ pub struct List;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Listed {
     pub key: Key,
-    /// The shader's name, with its stage or language.
+    /// The shader's name, with its stage or language, and its version if it has several.
     pub title: String,
 }
 
@@ -59,11 +63,19 @@ impl Query for List {
 
     fn answer(self, session: &Session) -> Result<Vec<Listed>> {
         let resources = session.resources();
-        let listed = |&Shader { resource, stage, language, .. }: &Shader| {
-            let kind = stage.map_or(language.name(), |stage| stage.name_in(session.capture().api()));
-            Listed { key: Key { resource, stage }, title: format!("{} ({kind})", resources.name(resource)) }
-        };
-        Ok(session.library().shaders.all().iter().map(listed).collect())
+        let api = session.capture().api();
+        let mut listed = Vec::new();
+        for siblings in session.library().shaders.all().chunk_by(|first, second| first.resource == second.resource) {
+            for (number, &Shader { resource, stage, language, chunk, .. }) in (1..).zip(siblings) {
+                let mut kind = stage.map_or(language.name(), |stage| stage.name_in(api)).to_owned();
+                if api == Api::Gl && siblings.len() > 1 {
+                    kind += &format!(", version {number} of {}", siblings.len());
+                }
+                let key = Key { resource, stage, chunk: (api == Api::Gl).then_some(chunk) };
+                listed.push(Listed { key, title: format!("{} ({kind})", resources.name(resource)) });
+            }
+        }
+        Ok(listed)
     }
 }
 
@@ -186,12 +198,21 @@ impl Query for Reflect {
         Ok(Declared {
             name: session.resources().name(self.key.resource).into_owned(),
             facts: facts.map(|(title, value)| Fact { title: title.to_string(), value: value.clone() }).collect(),
-            notes: reflection.notes.clone(),
+            notes: notes(&reflection),
             inputs: reflection.inputs.clone(),
             outputs: reflection.outputs.clone(),
             resources: resources.map(|declared| Declaration::of(session, declared, &state, running)).collect(),
         })
     }
+}
+
+/// The reflection's own notes, and then the caveats on each of its resources.
+fn notes(reflection: &Reflection) -> Vec<String> {
+    let caveats = reflection.resources.iter().flat_map(|resource| {
+        let own = resource.caveats.iter().filter(|caveat| !reflection.notes.contains(caveat));
+        own.map(|caveat| format!("{}: {caveat}", resource.label()))
+    });
+    reflection.notes.iter().cloned().chain(caveats).collect()
 }
 
 impl Reflect {
@@ -245,7 +266,7 @@ impl Bound {
     }
 }
 
-/// The constants of the shader that is bound to one stage.
+/// The constants of the shaders that are bound to one stage.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Constants {
     pub stage: Stage,
@@ -265,10 +286,7 @@ impl Query for Constants {
 
     fn answer(self, session: &Session) -> Result<Self::Answer> {
         let state = session.state(self.at.eid).unwrap_or_default();
-        let Some(shader) = state.shaders.iter().find(|shader| shader.stage == self.stage) else {
-            return Ok(Vec::new());
-        };
-        let blocks = self.at.read(session, |buffers| session.library().constants(buffers, &state, shader));
+        let blocks = self.at.read(session, |buffers| session.library().stage_constants(buffers, &state, self.stage));
         let resources = session.resources();
         let named = |block: Block| {
             let buffer_name = block.buffer.map(|(id, _)| resources.name(id).into_owned()).unwrap_or_default();

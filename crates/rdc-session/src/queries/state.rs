@@ -48,7 +48,7 @@ impl Query for Elements {
     }
 }
 
-/// The constants of every shader that is bound at an event.
+/// The constants of every stage that has a shader at an event.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Constants {
     pub at: At,
@@ -67,14 +67,11 @@ impl Query for Constants {
     fn answer(self, session: &Session) -> Result<Self::Answer> {
         let state = session.state(self.at.eid).unwrap_or_default();
         let library = session.library();
+        let mut stages: Vec<_> = state.shaders.iter().map(|shader| shader.stage).collect();
+        stages.dedup();
         Ok(self.at.read(session, |buffers| {
-            let shaders = state.shaders.iter();
-            shaders
-                .map(|shader| ShaderConstants {
-                    stage: shader.stage,
-                    blocks: library.constants(buffers, &state, shader),
-                })
-                .collect()
+            let of_stage = |&stage| ShaderConstants { stage, blocks: library.stage_constants(buffers, &state, stage) };
+            stages.iter().map(of_stage).collect()
         }))
     }
 }

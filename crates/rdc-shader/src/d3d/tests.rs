@@ -1,7 +1,9 @@
 //! No D3D compiler runs where the scenes are made, so these containers are written out by hand.
 
+use rdc_core::contents::Dimension;
+
 use super::*;
-use crate::{Kind, Packing};
+use crate::{Kind, Packing, Scalar};
 
 fn bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
@@ -52,12 +54,35 @@ fn definitions_give_names_and_places() {
 }
 
 #[test]
+fn definitions_say_what_is_read_only_and_what_is_unused() {
+    #[rustfmt::skip]
+    let definitions = [
+        0, 0, 2, 28, 0xffff_0500, 0, 92,
+        92, 2, 4, 6, 0, 0, 1, 0x10,                                // 28: an unused Texture2DMS<uint>
+        92, 4, 3, 8, 0, 1, 1, 0,                                   // 60: an RWTexture3D<int>
+        text(b"a\0\0\0"),
+    ];
+    let [texture, uav] = &reflect(&container(&[(b"RDEF", &definitions)])).resources[..] else { panic!() };
+    assert!(texture.is_read_only && !texture.is_used && texture.texture.unwrap().is_multisampled);
+    assert!(!uav.is_read_only && uav.is_used);
+    assert_eq!(uav.texture.map(|it| (it.dimension, it.scalar)), Some((Some(Dimension::D3), Scalar::Int(4))));
+}
+
+#[test]
+fn an_output_is_a_system_value_by_its_name_but_an_input_is_not() {
+    let signature = [1, 8, 32, 0, 0, 3, 0, 0b1111, text(b"SV_T"), text(b"arge"), text(b"t\0\0\0")];
+    let reflection = reflect(&container(&[(b"ISGN", &signature), (b"OSGN", &signature)]));
+    assert!(reflection.outputs[0].is_built_in && !reflection.inputs[0].is_built_in);
+}
+
+#[test]
 fn a_stripped_shader_keeps_its_registers() {
     let program = [0x1_0050, 10, 0x0400_0059, 0x0020_8e46, 3, 5, 0x0400_1858, 0x0010_7000, 7, 0x5555];
     let code = container(&[(b"SHEX", &program)]);
     let [block, texture] = &reflect(&code).resources[..] else { panic!() };
     assert_eq!((&*block.name, block.packing, block.contents.as_ref().unwrap().size), ("b3", Packing::Unknown, 80));
     assert_eq!((&*texture.name, &*texture.type_name), ("t7", "Texture2D"));
+    assert_eq!(texture.texture.map(|it| (it.dimension, it.scalar)), Some((Some(Dimension::D2), Scalar::Float(4))));
     assert_eq!((language(&code), stage(&code)), (Language::Dxbc, Some(Stage::Vertex)));
 }
 

@@ -2,7 +2,7 @@
 
 use super::scope::{Base, Field, Length, Struct};
 use crate::{
-    Matrix, Member, Numeric, Type,
+    Doubt, Matrix, Member, Numeric, Type,
     limits::{self, Budget},
 };
 
@@ -15,6 +15,10 @@ pub struct Rules {
     pub is_row_major: bool,
     /// The least alignment of a block's own members.
     pub align: Option<u32>,
+    /// Whether the block's `align` has a value that we cannot work out.
+    pub is_place_unknown: bool,
+    /// Outside a block, nothing has an offset.
+    pub is_in_block: bool,
 }
 
 impl Rules {
@@ -58,7 +62,7 @@ impl Layouts {
 
     fn field(&mut self, field: &Field, outer: Rules) -> Placed {
         let is_row_major = field.is_row_major.unwrap_or(outer.is_row_major);
-        let rules = Rules { is_row_major, align: None, ..outer };
+        let rules = Rules { is_row_major, align: None, is_place_unknown: false, ..outer };
         let mut placed = match &field.base {
             Base::Numeric(numeric) if numeric.matrix.is_some() => place_matrix(*numeric, rules),
             Base::Numeric(numeric) => place_vector(*numeric),
@@ -82,17 +86,18 @@ impl Layouts {
             }
             let placed = self.field(field, rules);
             let stated_alignment = field.align.or(rules.align).unwrap_or(1);
-            let start = field.offset.map(u64::from).or(end);
+            // In a block, an opaque type is one whose declaration we have not seen.
+            let is_placeable =
+                !(field.is_place_unknown || rules.is_place_unknown || matches!(field.base, Base::Opaque(_)));
+            let start = field.offset.map(u64::from).or(end).filter(|_| is_placeable);
             let offset = start.map(|start| align_up(start, placed.alignment.max(stated_alignment.into())));
-            // Samplers take no room. They are allowed only outside blocks.
-            if !matches!(field.base, Base::Opaque(_)) {
-                end = offset.zip(placed.size).map(|(offset, size)| offset.saturating_add(size));
-            }
+            end = offset.zip(placed.size).map(|(offset, size)| offset.saturating_add(size));
             alignment = alignment.max(placed.alignment);
             let name = field.name.clone();
             members.push(match offset {
+                _ if !rules.is_in_block => Member { name, offset: 0, of: placed.of },
                 Some(offset) => Member { name, offset, of: placed.of },
-                None => Member { name, offset: 0, of: Type::opaque(&placed.of.name) },
+                None => Member { name, offset: 0, of: Type::in_doubt(&placed.of.name, Doubt::Offset) },
             });
         }
         let size = end.map(|end| align_up(end, alignment));
@@ -103,15 +108,20 @@ impl Layouts {
 fn place_array(element: Placed, length: Length, rules: Rules) -> Placed {
     let alignment = rules.aggregate_alignment(element.alignment);
     let stride = element.size.map(|size| align_up(size, alignment));
-    match length {
-        Length::Fixed(length) => Placed {
-            of: Type::array(element.of, Some(length), stride.unwrap_or(0)),
-            alignment,
-            size: stride.map(|stride| stride.saturating_mul(length.into())),
-        },
-        Length::Open => Placed { of: Type::array(element.of, None, stride.unwrap_or(0)), alignment, size: None },
-        Length::Unknown => Placed { of: Type::array_of_unknown_length(&element.of), alignment, size: None },
+    let known_stride = stride.filter(|_| rules.is_in_block).unwrap_or(0);
+    let mut of = match length {
+        Length::Fixed(length) => Type::array(element.of, Some(length), known_stride),
+        Length::Open => Type::array(element.of, None, known_stride),
+        Length::Unknown => Type::array_of_unknown_length(&element.of),
+    };
+    if rules.is_in_block && stride.is_none() {
+        of = Type::in_doubt(&of.name, Doubt::Offset);
     }
+    let size = match length {
+        Length::Fixed(length) => stride.map(|stride| stride.saturating_mul(length.into())),
+        Length::Open | Length::Unknown => None,
+    };
+    Placed { of, alignment, size }
 }
 
 fn place_vector(vector: Numeric) -> Placed {

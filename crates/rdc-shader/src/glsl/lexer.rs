@@ -10,8 +10,8 @@ pub type Token<'a> = Cow<'a, str>;
 /// The token for a bracket that follows a macro's name with no space, in its definition, and so opens its parameters.
 pub const OPEN_PARAMETERS: &str = "#(";
 
-/// The operators of two characters that macros and integer expressions use. Any other is read as two tokens.
-const OPERATORS: [&str; 9] = ["##", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>"];
+/// The operators of two characters that macros and constant expressions use. Any other is read as two tokens.
+const OPERATORS: [&str; 10] = ["##", "&&", "||", "^^", "==", "!=", "<=", ">=", "<<", ">>"];
 
 pub fn is_name(token: &str) -> bool {
     token.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
@@ -116,13 +116,27 @@ fn comment_length(text: &str) -> Option<usize> {
 }
 
 fn token_length(text: &str, first: char) -> usize {
-    let is_number = first.is_ascii_digit();
-    let is_in_word = |next: char| next.is_ascii_alphanumeric() || next == '_' || is_number && next == '.';
-    if is_in_word(first) {
+    if text.strip_prefix('.').unwrap_or(text).starts_with(|next: char| next.is_ascii_digit()) {
+        number_length(text)
+    } else if is_in_word(first) {
         text.find(|next| !is_in_word(next)).unwrap_or(text.len())
     } else if OPERATORS.iter().any(|operator| text.starts_with(operator)) {
         2
     } else {
         first.len_utf8()
     }
+}
+
+/// A number takes in its point, its suffix and the sign of its exponent.
+fn number_length(text: &str) -> usize {
+    let is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+    let is_in_number = |&(index, next): &(usize, char)| match next {
+        '+' | '-' => !is_hexadecimal && text[..index].ends_with(['e', 'E']),
+        _ => next == '.' || is_in_word(next),
+    };
+    text.char_indices().take_while(is_in_number).count()
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }

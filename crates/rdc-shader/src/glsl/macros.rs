@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A long token costs one more for each this many bytes, so that the budget bounds time and memory alike.
-const BYTES_PER_TOKEN: usize = 32;
+pub const BYTES_PER_TOKEN: usize = 32;
 
 struct Macro<'a> {
     /// The index of each parameter, by name. `None` unless the macro is like a function.

@@ -4,14 +4,26 @@ use std::ops::Range;
 
 use super::{
     expression::evaluate,
-    lexer::{Lexer, Token},
-    macros::Macros,
+    extensions::Extensions,
+    lexer::{Lexer, Token, is_name},
+    macros::{BYTES_PER_TOKEN, Macros},
+    scope::Scope,
 };
-use crate::{Reflection, limits, names};
+use crate::{
+    Reflection,
+    limits::{self, Budget},
+    names,
+};
 
 /// The tokens that a compiler would parse. The version, the skipped lines and any notes go into `reflection`.
-pub fn run<'a>(source: &'a str, reflection: &mut Reflection) -> Vec<Token<'a>> {
-    let mut preprocessor = Preprocessor::new(reflection);
+/// The work is charged to `budget`, which does not limit it.
+pub fn run<'a>(
+    source: &'a str,
+    extensions: &mut Extensions,
+    reflection: &mut Reflection,
+    budget: &mut Budget,
+) -> Vec<Token<'a>> {
+    let mut preprocessor = Preprocessor::new(extensions, reflection);
     let mut lexer = Lexer::new(source);
     while !lexer.is_finished() && !preprocessor.macros.budget.is_spent() {
         let first_line = lexer.line_number();
@@ -23,7 +35,8 @@ pub fn run<'a>(source: &'a str, reflection: &mut Reflection) -> Vec<Token<'a>> {
             preprocessor.mark_skipped(first_line..lexer.line_number());
         }
     }
-    preprocessor.finish()
+    budget.spend(source.len() / BYTES_PER_TOKEN);
+    preprocessor.finish(budget)
 }
 
 /// The state of an `#if` that is open.
@@ -44,19 +57,29 @@ struct Preprocessor<'r, 'a> {
     /// The tokens since the macros last changed. They are expanded together, as a macro's arguments can span lines.
     pending: Vec<Token<'a>>,
     output: Vec<Token<'a>>,
+    extensions: &'r mut Extensions,
     reflection: &'r mut Reflection,
 }
 
 impl<'r, 'a> Preprocessor<'r, 'a> {
-    fn new(reflection: &'r mut Reflection) -> Self {
+    fn new(extensions: &'r mut Extensions, reflection: &'r mut Reflection) -> Self {
         let mut macros = Macros::new();
         macros.predefine("__VERSION__", "110".into());
         macros.predefine("GL_FRAGMENT_PRECISION_HIGH", "1".into());
-        Self { macros, branches: Vec::new(), has_version: false, pending: Vec::new(), output: Vec::new(), reflection }
+        Self {
+            macros,
+            branches: Vec::new(),
+            has_version: false,
+            pending: Vec::new(),
+            output: Vec::new(),
+            extensions,
+            reflection,
+        }
     }
 
-    fn finish(mut self) -> Vec<Token<'a>> {
+    fn finish(mut self, budget: &mut Budget) -> Vec<Token<'a>> {
         self.expand_pending();
+        budget.spend(limits::TOKENS - self.macros.budget.left());
         if self.macros.budget.is_spent() {
             self.reflection.note(limits::TOO_MANY_TOKENS);
         }
@@ -113,10 +136,18 @@ impl<'r, 'a> Preprocessor<'r, 'a> {
                 self.has_version = true;
                 self.macros.predefine("__VERSION__", number.clone());
                 self.macros.predefine(if is_es { "GL_ES" } else { "GL_core_profile" }, "1".into());
+                if profile == ["compatibility"] {
+                    self.macros.predefine("GL_compatibility_profile", "1".into());
+                }
                 let version = format!("GLSL {}", arguments.join(" "));
                 self.reflection.add_fact("Version", names::truncated(&version).into());
             }
-            ("include", _) => self.reflection.note("What the source includes was not read."),
+            ("extension", [name, _colon, behaviour]) if behaviour == "require" => self.extensions.require(name),
+            ("error", _) => self.extensions.is_impossible = true,
+            ("include", _) => {
+                self.reflection.has_includes = true;
+                self.reflection.note("What the source includes was not read.");
+            }
             _ => {}
         }
     }
@@ -135,36 +166,29 @@ impl<'r, 'a> Preprocessor<'r, 'a> {
         self.branches.push(if is_taken { Branch::Taken } else { Branch::Waiting });
     }
 
-    /// The driver defines a macro for each of its extensions, and the capture does not list them, so those are guessed.
     fn is_defined(&mut self, name: &str) -> bool {
-        if self.macros.contains(name) {
-            return true;
-        }
-        let Some((vendor, _)) = name.strip_prefix("GL_").and_then(|name| name.split_once('_')) else { return false };
-        if vendor.chars().all(|letter| letter.is_ascii_uppercase()) {
-            let note = "The source tests for extensions. Those of Khronos are taken to be there, and no others.";
-            self.reflection.note(note);
-        }
-        let api_vendor = if self.macros.contains("GL_ES") { "OES" } else { "ARB" };
-        ["KHR", "EXT", api_vendor].contains(&vendor)
+        self.macros.contains(name) || self.extensions.is_defined(name, self.macros.contains("GL_ES"))
     }
 
-    /// Evaluates the condition of an `#if`, in which a name that is no macro counts as 0.
     fn holds(&mut self, condition: &[Token<'a>]) -> bool {
         let resolved = self.resolve_defined(condition);
         let mut expanded = Vec::new();
         self.macros.expand(&resolved, &mut expanded);
-        evaluate(&expanded, &|_| Some(0)).is_some_and(|value| value != 0)
+        let mut resolved = self.resolve_defined(&expanded);
+        // An extension's macro is 1. Any other name that is left counts as 0.
+        for name in resolved.iter_mut().filter(|token| is_name(token)) {
+            *name = digit(self.extensions.is_defined(name, self.macros.contains("GL_ES")));
+        }
+        evaluate(&resolved, &Scope::default()).truth() == Some(true)
     }
 
-    /// Puts 1 or 0 in place of each `defined NAME`, and of each bare name of an extension.
+    /// Puts 1 or 0 in place of each `defined NAME`.
     fn resolve_defined(&mut self, mut rest: &[Token<'a>]) -> Vec<Token<'a>> {
         let mut resolved = Vec::new();
         loop {
             let (name, after) = match rest {
                 [defined, open, name, _close, after @ ..] if defined == "defined" && open == "(" => (name, after),
                 [defined, name, after @ ..] if defined == "defined" => (name, after),
-                [name, after @ ..] if name.starts_with("GL_") && !self.macros.contains(name) => (name, after),
                 [other, after @ ..] => {
                     resolved.push(other.clone());
                     rest = after;
@@ -172,8 +196,12 @@ impl<'r, 'a> Preprocessor<'r, 'a> {
                 }
                 [] => return resolved,
             };
-            resolved.push(if self.is_defined(name) { "1" } else { "0" }.into());
+            resolved.push(digit(self.is_defined(name)));
             rest = after;
         }
     }
+}
+
+fn digit(truth: bool) -> Token<'static> {
+    if truth { "1" } else { "0" }.into()
 }

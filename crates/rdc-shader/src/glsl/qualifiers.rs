@@ -61,6 +61,8 @@ pub struct Qualifiers {
     pub location: Option<u32>,
     pub offset: Option<u32>,
     pub align: Option<u32>,
+    /// Whether an `offset` or an `align` has a value that we cannot work out.
+    pub is_place_unknown: bool,
     pub is_read_only: bool,
     pub is_patch: bool,
     pub local_size: [Option<u32>; 3],
@@ -87,7 +89,7 @@ impl Qualifiers {
                     // An item is `NAME` or `NAME = VALUE`.
                     let name = Cursor::new(item).peek();
                     let value = item.get(2..).and_then(&evaluate);
-                    qualifiers.set_layout(name, value);
+                    qualifiers.set_layout(&name.to_ascii_lowercase(), value);
                 }
             }
         }
@@ -104,6 +106,7 @@ impl Qualifiers {
             ("location", Some(_)) => self.location = value,
             ("offset", Some(_)) => self.offset = value,
             ("align", Some(_)) => self.align = value,
+            ("offset" | "align", None) => self.is_place_unknown = true,
             ("local_size_x", Some(_)) => self.local_size[0] = value,
             ("local_size_y", Some(_)) => self.local_size[1] = value,
             ("local_size_z", Some(_)) => self.local_size[2] = value,

@@ -4,9 +4,10 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use super::{
     cursor::Cursor,
-    expression::evaluate,
+    expression::{evaluate, initialise},
     lexer::{Token, is_name},
     qualifiers::{Qualifiers, Storage},
+    value::{Primitive, Value},
 };
 use crate::{Numeric, limits, names};
 
@@ -51,6 +52,8 @@ pub struct Field {
     pub is_row_major: Option<bool>,
     pub offset: Option<u32>,
     pub align: Option<u32>,
+    /// Whether its `offset` or `align` has a value that we cannot work out.
+    pub is_place_unknown: bool,
     pub is_read_only: bool,
 }
 
@@ -59,13 +62,41 @@ impl Field {
     pub fn is_built_in(&self) -> bool {
         self.name.starts_with("gl_")
     }
+
+    /// What `length()` gives.
+    fn length(&self) -> Option<u32> {
+        match (self.lengths.first(), &self.base) {
+            (Some(Length::Fixed(length)), _) => Some(*length),
+            (None, Base::Numeric(numeric)) => Some(numeric.columns.into()),
+            _ => None,
+        }
+    }
+
+    /// Empty brackets take their lengths from the variable's initial value.
+    fn take_lengths_from(&mut self, value: &Value) {
+        let first = Value::scalar(Primitive::Int, 0.0);
+        let mut array = value.clone();
+        for length in &mut self.lengths {
+            if let Length::Open = length {
+                *length = array.length().map_or(Length::Unknown, Length::Fixed);
+            }
+            array = array.element(&first).unwrap_or_default();
+        }
+    }
 }
 
-/// The structures and integer constants that have been declared so far.
+/// The type that a declaration begins with, such as `float[2]`.
+struct DeclaredType {
+    base: Base,
+    lengths: Vec<Length>,
+}
+
+/// The structures and variables that have been declared so far.
 #[derive(Default)]
 pub struct Scope {
     structs: BTreeMap<String, Rc<Struct>>,
-    constants: BTreeMap<String, i64>,
+    /// Of one that is not constant, only the length is known.
+    variables: BTreeMap<String, Value>,
     fields_read: usize,
 }
 
@@ -78,33 +109,57 @@ impl Scope {
         Qualifiers::parse(cursor, |tokens| self.evaluate_unsigned(tokens))
     }
 
-    /// Takes a type and the variables that are declared with it, as in `float[2] a[3], b`.
-    pub fn variables(&mut self, cursor: &mut Cursor, qualifiers: &Qualifiers, depth: usize) -> Vec<Field> {
-        let base = self.base(cursor, depth);
-        let inner_lengths = self.lengths(cursor);
+    pub fn variable(&self, name: &str) -> Option<&Value> {
+        self.variables.get(name)
+    }
+
+    /// A structure that has been declared, or a scalar, vector or matrix.
+    pub fn named_type(&self, name: &str) -> Option<Base> {
+        self.structs.get(name).cloned().map(Base::Struct).or_else(|| Numeric::named(name).map(Base::Numeric))
+    }
+
+    /// Takes a type and the global variables that are declared with it, as in `float[2] a[3], b`.
+    pub fn globals(&mut self, cursor: &mut Cursor, qualifiers: &Qualifiers) -> Vec<Field> {
+        let of = self.declared_type(cursor, 0);
         let mut fields = Vec::new();
-        while is_name(cursor.peek()) && !self.is_over_limit() {
-            self.fields_read += 1;
-            let name = cursor.take();
-            let mut lengths = self.lengths(cursor);
-            lengths.extend(&inner_lengths);
-            if let [_equals, initialiser @ ..] = cursor.take_until(",")
-                && qualifiers.storage == Storage::Const
-                && let Some(value) = self.evaluate(initialiser)
-            {
-                self.constants.insert(name.into(), value);
+        while let Some(mut field) = self.field(cursor, &of, qualifiers) {
+            let mut value = Value::Unknown;
+            if let [_equals, initialiser @ ..] = cursor.take_until(",") {
+                value = initialise(initialiser, &field.base, field.lengths.len(), self);
+                field.take_lengths_from(&value);
             }
-            fields.push(Field {
-                name: names::truncated(name).into(),
-                base: base.clone(),
-                lengths,
-                is_row_major: qualifiers.layout.is_row_major,
-                offset: qualifiers.offset,
-                align: qualifiers.align,
-                is_read_only: qualifiers.is_read_only,
-            });
+            if qualifiers.storage != Storage::Const || value.length().is_none() {
+                value = field.length().map_or(Value::Unknown, Value::of_length);
+            }
+            self.variables.insert(field.name.clone(), value);
+            fields.push(field);
         }
         fields
+    }
+
+    fn declared_type(&mut self, cursor: &mut Cursor, depth: usize) -> DeclaredType {
+        DeclaredType { base: self.base(cursor, depth), lengths: self.lengths(cursor) }
+    }
+
+    /// Takes a name and its own array dimensions.
+    fn field(&mut self, cursor: &mut Cursor, of: &DeclaredType, qualifiers: &Qualifiers) -> Option<Field> {
+        if !is_name(cursor.peek()) || self.is_over_limit() {
+            return None;
+        }
+        self.fields_read += 1;
+        let name = cursor.take();
+        let mut lengths = self.lengths(cursor);
+        lengths.extend(&of.lengths);
+        Some(Field {
+            name: names::truncated(name).into(),
+            base: of.base.clone(),
+            lengths,
+            is_row_major: qualifiers.layout.is_row_major,
+            offset: qualifiers.offset,
+            align: qualifiers.align,
+            is_place_unknown: qualifiers.is_place_unknown,
+            is_read_only: qualifiers.is_read_only,
+        })
     }
 
     /// Takes the name of a type, or the definition of a structure.
@@ -117,13 +172,7 @@ impl Scope {
             return Base::Struct(structure);
         }
         let name = cursor.take();
-        if let Some(structure) = self.structs.get(name) {
-            Base::Struct(structure.clone())
-        } else if let Some(numeric) = Numeric::named(name) {
-            Base::Numeric(numeric)
-        } else {
-            Base::Opaque(names::truncated(name).into())
-        }
+        self.named_type(name).unwrap_or_else(|| Base::Opaque(names::truncated(name).into()))
     }
 
     /// Takes the members between the braces of a structure or a block.
@@ -133,7 +182,11 @@ impl Scope {
         while !body.is_empty() && depth < limits::DEPTH {
             let mut member = Cursor::new(body.take_until(";"));
             let qualifiers = self.qualifiers(&mut member);
-            fields.extend(self.variables(&mut member, &qualifiers, depth));
+            let of = self.declared_type(&mut member, depth);
+            while let Some(field) = self.field(&mut member, &of, &qualifiers) {
+                fields.push(field);
+                member.take_until(",");
+            }
         }
         // Structures also nest by naming earlier ones, which `depth` does not count.
         for field in fields.iter_mut().filter(|field| field.base.depth() > limits::DEPTH) {
@@ -155,11 +208,7 @@ impl Scope {
         if lengths.len() > limits::DIMENSIONS { vec![Length::Unknown] } else { lengths }
     }
 
-    fn evaluate(&self, tokens: &[Token]) -> Option<i64> {
-        evaluate(tokens, &|name| self.constants.get(name).copied())
-    }
-
     fn evaluate_unsigned(&self, tokens: &[Token]) -> Option<u32> {
-        self.evaluate(tokens)?.try_into().ok()
+        evaluate(tokens, self).unsigned()
     }
 }

@@ -18,29 +18,41 @@ pub struct Statements<'t, 'a> {
 type Bodies<'t, 'a> = BTreeMap<&'t str, Vec<&'t [Token<'a>]>>;
 
 impl<'t, 'a> Statements<'t, 'a> {
-    pub fn split(tokens: &'t [Token<'a>]) -> Self {
-        let mut declarations = Vec::new();
+    /// `linked` has the tokens of the stage's other shaders, of which only the functions count.
+    pub fn split(tokens: &'t [Token<'a>], linked: &'t [Vec<Token<'a>>]) -> Self {
         let mut bodies = Bodies::new();
-        let mut cursor = Cursor::new(tokens);
-        while !cursor.is_empty() {
-            let statement = cursor.rest();
-            let head = cursor.take_before(&[";", "{", "="]);
-            let ends_in_parameters = head.last().is_some_and(|last| last == ")");
-            if ends_in_parameters && cursor.eat("{") {
-                let name = function_name(head).unwrap_or_default();
-                bodies.entry(name).or_default().push(cursor.take_until("}"));
-                continue;
-            }
-            let has_initialiser = cursor.peek() == "=";
-            let tail = cursor.take_until(";");
-            declarations.push(&statement[..head.len() + tail.len()]);
-            // A global's initialiser always runs, as if it were part of `main`.
-            if has_initialiser {
-                bodies.entry("main").or_default().push(tail);
-            }
+        let declarations = take_bodies(tokens, &mut bodies);
+        for tokens in linked {
+            take_bodies(tokens, &mut bodies);
         }
         Self { declarations, used_names: names_reached_from_main(bodies) }
     }
+}
+
+/// Adds the functions to `bodies`, and returns the other statements.
+fn take_bodies<'t, 'a>(tokens: &'t [Token<'a>], bodies: &mut Bodies<'t, 'a>) -> Vec<&'t [Token<'a>]> {
+    let mut declarations = Vec::new();
+    let mut cursor = Cursor::new(tokens);
+    while !cursor.is_empty() {
+        let statement = cursor.rest();
+        let head = cursor.take_before(&[";", "{", "="]);
+        let ends_in_parameters = head.last().is_some_and(|last| last == ")");
+        if ends_in_parameters && cursor.eat("{") {
+            // The program can choose any subroutine, so `main` can reach them all.
+            let is_subroutine = head.iter().any(|token| token == "subroutine");
+            let name = if is_subroutine { "main" } else { function_name(head).unwrap_or_default() };
+            bodies.entry(name).or_default().push(cursor.take_until("}"));
+            continue;
+        }
+        let has_initialiser = cursor.peek() == "=";
+        let tail = cursor.take_until(";");
+        declarations.push(&statement[..head.len() + tail.len()]);
+        // A global's initialiser always runs, as if it were part of `main`.
+        if has_initialiser {
+            bodies.entry("main").or_default().push(tail);
+        }
+    }
+    declarations
 }
 
 fn function_name<'t>(head: &'t [Token]) -> Option<&'t str> {

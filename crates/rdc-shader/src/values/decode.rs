@@ -1,8 +1,8 @@
 //! Walks a block's type, and gives each variable in it a value.
 
-use super::{Constant, Number, join_path};
+use super::{Constant, Content, Number, join_path};
 use crate::{
-    Numeric, Shape, Type,
+    Numeric, Scalar, Shape, Type,
     limits::{self, Budget},
 };
 
@@ -57,7 +57,7 @@ impl<'a> Decoder<'a> {
         for member in structure.members() {
             if !self.budget.try_spend(1) {
                 let left_out = structure.members().len() - constants.len();
-                constants.push(ellipsis(&member.name, left_out as u64, "not listed"));
+                constants.push(ellipsis(&member.name, left_out as u64, Content::Unlisted));
                 break;
             }
             constants.push(self.constant(&member.name, &member.of, path, start.saturating_add(member.offset)));
@@ -73,11 +73,11 @@ impl<'a> Decoder<'a> {
             let name = format!("[{index}]");
             let offset = start.saturating_add(stride.saturating_mul(index));
             if self.size.is_some_and(|size| offset >= size) {
-                constants.push(ellipsis(&name, length - index, PAST_THE_END));
+                constants.push(ellipsis(&name, length - index, Content::Absent));
                 break;
             }
             if index >= limits::ELEMENTS || !self.budget.try_spend(1) {
-                constants.push(ellipsis(&name, length - index, "not listed"));
+                constants.push(ellipsis(&name, length - index, Content::Unlisted));
                 break;
             }
             constants.push(self.constant(&name, element, path, offset));
@@ -89,10 +89,16 @@ impl<'a> Decoder<'a> {
         let path = join_path(parent_path, name);
         let bare = Constant::new(name, &of.name, 0, &[]);
         let constant = match of.shape {
-            Shape::Opaque => return bare,
+            Shape::Opaque => {
+                let Some(doubt) = of.doubt() else { return bare };
+                return Constant { text: doubt.text().into(), content: Content::Unsettled, ..bare };
+            }
             Shape::Numeric(numeric) => match (self.lookup)(Variable { path: &path, offset, numeric }) {
-                Ok(numbers) => Constant::new(name, &of.name, numeric.columns, &numbers),
-                Err(reason) => Constant { text: reason.into(), ..bare },
+                Ok(numbers) => Constant {
+                    content: if numeric.scalar == Scalar::Address { Content::Address } else { Content::Value },
+                    ..Constant::new(name, &of.name, numeric.columns, &numbers)
+                },
+                Err(reason) => Constant { text: reason.into(), content: Content::Absent, ..bare },
             },
             Shape::Array { .. } | Shape::Struct(_) => Constant { members: self.children(of, &path, offset), ..bare },
         };
@@ -101,14 +107,15 @@ impl<'a> Decoder<'a> {
 }
 
 /// The row that stands for `count` members or elements that are left out, under the name of the first.
-fn ellipsis(name: &str, count: u64, reason: &str) -> Constant {
-    Constant { name: name.into(), text: format!("{count} more, {reason}"), ..Constant::default() }
+fn ellipsis(name: &str, count: u64, content: Content) -> Constant {
+    let reason = if content == Content::Unlisted { "not listed" } else { PAST_THE_END };
+    Constant { name: name.into(), text: format!("{count} more, {reason}"), content, ..Constant::default() }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Member, Scalar};
+    use crate::Member;
 
     /// Each leaf of a block that holds one array of `scalar`, as `name = text`.
     fn leaves(scalar: Scalar, length: Option<u32>, bytes: &[u8]) -> Vec<String> {

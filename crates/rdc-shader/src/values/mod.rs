@@ -1,12 +1,14 @@
 //! The values of a shader's variables: bits as numbers, and a block of them as a tree under the shader's names.
 
 mod decode;
+mod locations;
 mod number;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     decode::{Lookup, Variable, decode, decode_bytes},
+    locations::uniform_locations,
     number::{Number, float, little_endian, spell},
 };
 
@@ -24,6 +26,28 @@ pub struct Constant {
     /// The numbers, row by row.
     pub values: Vec<f64>,
     pub members: Vec<Constant>,
+    #[serde(default)]
+    pub content: Content,
+}
+
+/// What a [`Constant`] holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Content {
+    /// Numbers, or members.
+    #[default]
+    Value,
+    /// A pointer into the GPU's memory, which differs from one run to the next.
+    Address,
+    /// The numbers by the rules of std140, where the driver chooses the layout and std430 would give others.
+    Assumed,
+    /// Nothing: it is past the end of what is bound, or the driver removed it, or the capture lacks it.
+    Absent,
+    /// Nothing: the capture does not settle its layout.
+    Unsettled,
+    /// Nothing: it stands for the members or elements that are over a limit.
+    Unlisted,
 }
 
 impl Constant {
@@ -43,6 +67,17 @@ impl Constant {
         let mut leaves = Vec::new();
         gather_leaves("", constants, &mut leaves);
         leaves
+    }
+}
+
+/// Marks each of a block's values that is another `if_std430`, and gives both in its text.
+pub fn mark_assumed(if_std140: &mut [Constant], if_std430: &[Constant]) {
+    for (own, other) in if_std140.iter_mut().zip(if_std430) {
+        mark_assumed(&mut own.members, &other.members);
+        if own.members.is_empty() && other.members.is_empty() && own.text != other.text {
+            own.text = format!("{} if std140, or {} if std430", own.text, other.text);
+            own.content = Content::Assumed;
+        }
     }
 }
 

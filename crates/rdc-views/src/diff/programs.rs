@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     mesh::Buffers,
-    shader::{Constant, Language, Reflection, Resource, Shape},
+    shader::{Constant, Content, Language, Reflection, Resource, Shape},
     text,
 };
 
@@ -25,7 +25,7 @@ const LONGEST_BLOCK: u64 = 64 << 10;
 
 pub struct Programs<'a> {
     side: Side<'a>,
-    code: HashMap<(ResourceId, u8), Fact>,
+    code: HashMap<(ResourceId, u8, Option<u32>), Fact>,
 }
 
 /// A shader's declaration of a binding.
@@ -109,8 +109,8 @@ impl<'a> Programs<'a> {
     fn code(&mut self, bound: &state::Shader) -> Fact {
         let Side { capture, library, resources, .. } = self.side;
         let fact =
-            self.code.entry((bound.resource, bound.stage as u8)).or_insert_with(|| {
-                let shader = library.shaders.find(bound.resource, bound.stage);
+            self.code.entry((bound.resource, bound.stage as u8, bound.code_chunk)).or_insert_with(|| {
+                let shader = library.code_of(bound);
                 let code = shader.and_then(|shader| shader.code(capture).ok()).unwrap_or_default();
                 let (language, hash) = (shader.map_or(Language::Unknown, |shader| shader.language), digest(&code));
                 let label = resources.name(bound.program.non_null().unwrap_or(bound.resource));
@@ -159,12 +159,12 @@ impl<'a> Programs<'a> {
             let blocks = library.constants(Buffers::for_event(capture, frame, contents, eid), &alone, reader.shader);
             let block = blocks.iter().find(|block| !block.slot.is_empty() && !block.constants.is_empty());
             let leaves = Constant::leaves(block.map_or(&[], |block| &block.constants));
-            let fact = |(path, constant): (String, &Constant)| match &constant.text {
-                text if text.starts_with("0x") => Fact::new(format!("{name}.{path}"), "an address"),
-                text if text.ends_with("not listed") => {
+            let fact = |(path, constant): (String, &Constant)| match constant.content {
+                Content::Address => Fact::new(format!("{name}.{path}"), "an address"),
+                Content::Unlisted | Content::Unsettled => {
                     Fact::new(format!("{name}, with its unlisted members"), format!("hash {:08x}", bytes as u32))
                 }
-                text => Fact::new(format!("{name}.{path}"), text),
+                _ => Fact::new(format!("{name}.{path}"), &constant.text),
             };
             Section::new(ChangeKind::Constants, title, leaves.into_iter().map(fact).collect())
         }))

@@ -1,18 +1,21 @@
 //! The values that an event gives a shader, under the shader's own names.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use rdc_core::{
     Api, ResourceId,
-    state::{self, Binding, Program, State},
+    state::{self, Binding, Program, Stage, State},
 };
 use rdc_shader::{
-    Kind, Numeric, Packing, Resource, Scalar, Shape, Specialisation, Type, limits,
-    values::{self, Constant, Number, Variable},
+    Kind, Language, Numeric, Packing, Reflection, Resource, Shape, Specialisation, Type, limits,
+    values::{self, Constant, Number},
 };
 use serde::{Deserialize, Serialize};
 
-use super::Library;
+use super::{Library, uniforms::Uniforms};
 use crate::mesh::{Buffers, Provenance};
 
 /// A uniform buffer, or another group of constants.
@@ -33,59 +36,137 @@ pub struct Block {
 impl Library {
     /// The constants of one of the shaders of `state`. [`Buffers::for_event`] gives the buffers that go with it.
     pub fn constants(&self, buffers: Buffers, state: &State, shader: &state::Shader) -> Vec<Block> {
-        let Some(reflection) = self.reflection(buffers.capture, shader) else { return Vec::new() };
-        let api = buffers.capture.api();
-        let mut blocks = Vec::new();
-        for resource in reflection.resources.iter().filter(|resource| has_constants(resource)).take(limits::BLOCKS) {
-            let Some(contents) = &resource.contents else { continue };
-            let empty = Block { name: resource.name.clone(), slot: resource.slot(api), ..Block::default() };
-            if resource.kind == Kind::Uniforms {
-                let program = state.programs.iter().find(|program| program.id == shader.program);
-                blocks.extend(program.map(|program| empty.with_uniforms(contents, program)));
-                continue;
+        self.constants_of(buffers, state, &[shader])
+    }
+
+    /// The constants of a whole stage, each once. GL can link several shaders into one.
+    pub fn stage_constants(&self, buffers: Buffers, state: &State, stage: Stage) -> Vec<Block> {
+        let shaders: Vec<_> = state.shaders.iter().filter(|shader| shader.stage == stage).collect();
+        self.constants_of(buffers, state, &shaders)
+    }
+
+    fn constants_of(&self, buffers: Buffers, state: &State, shaders: &[&state::Shader]) -> Vec<Block> {
+        let Some(first) = shaders.first() else { return Vec::new() };
+        let program = state.programs.iter().find(|program| program.id == first.program).map(|program| &**program);
+        let language = self.code_of(first).map_or(Language::Unknown, |code| code.language);
+        let stage = StageInputs { buffers, state, stage: first.stage, program, language };
+        let reflections: Vec<_> =
+            shaders.iter().filter_map(|shader| self.reflection(buffers.capture, shader)).collect();
+
+        let mut blocks = Vec::from_iter(stage.default_block(&reflections));
+        let mut earlier_names = BTreeSet::new();
+        for reflection in &reflections {
+            let declared =
+                reflection.resources.iter().filter(|it| matches!(it.kind, Kind::Constants | Kind::PushConstants));
+            for resource in declared.clone().filter(|resource| !earlier_names.contains(&resource.name)) {
+                stage.add_blocks(resource, &mut blocks);
             }
-            let element_of = |binding| Some((resource.element(api, shader.stage, binding)?, binding));
-            let bindings: BTreeMap<_, _> = state.bindings.iter().filter_map(element_of).collect();
-            if bindings.is_empty() && resource.is_used {
-                blocks.push(empty.unbound(state));
-                continue;
-            }
-            let room = limits::BLOCKS.saturating_sub(blocks.len());
-            for (element, binding) in bindings.into_iter().take(room) {
-                let mut block = empty.clone();
-                if resource.count != Some(1) {
-                    block.name += &format!("[{element}]");
-                }
-                if resource.kind == Kind::PushConstants {
-                    block.slot = "push constants".into();
-                } else if api == Api::Gl {
-                    // A GL program can move a block from the binding that its source states.
-                    block.slot = format!("binding {}", binding.slot);
-                }
-                blocks.push(block.with_memory(resource.packing, contents, binding, buffers));
-            }
+            earlier_names.extend(declared.map(|resource| &resource.name));
         }
-        blocks.extend(Block::of_specialisation(&reflection.specialisation));
+        if blocks.len() > limits::BLOCKS {
+            blocks.truncate(limits::BLOCKS);
+            blocks[limits::BLOCKS - 1].caveats.push("The stage has more blocks, which are not listed.".into());
+        }
+        blocks.extend(reflections.iter().filter_map(|reflection| Block::of_specialisation(&reflection.specialisation)));
         blocks
     }
 }
 
-fn has_constants(resource: &Resource) -> bool {
-    matches!(resource.kind, Kind::Constants | Kind::PushConstants | Kind::Uniforms)
+/// What an event gives one stage.
+struct StageInputs<'a> {
+    buffers: Buffers<'a>,
+    state: &'a State,
+    stage: Stage,
+    /// On GL, the program that runs the stage.
+    program: Option<&'a Program>,
+    language: Language,
 }
 
-impl Block {
-    fn unbound(mut self, state: &State) -> Self {
-        self.caveats.push(if state.has_unlisted_bindings {
+impl StageInputs<'_> {
+    /// `None` if no shader declares a uniform outside a block.
+    fn default_block(&self, reflections: &[Rc<Reflection>]) -> Option<Block> {
+        let program = self.program?;
+        let mut uniforms = Uniforms::new(program);
+        let mut block = None;
+        for reflection in reflections {
+            if let Some(resource) = reflection.resources.iter().find(|resource| resource.kind == Kind::Uniforms) {
+                uniforms.add(resource.contents.as_ref()?, reflection, self.language);
+                block = Some(Block { name: resource.name.clone(), ..Block::default() });
+            }
+        }
+        let caveat = "The capture does not name this program's uniforms, and holds only those that the frame sets.";
+        let caveats = Vec::from_iter((!program.is_described).then(|| caveat.into()));
+        Some(Block { constants: uniforms.finish(), caveats, ..block? })
+    }
+
+    /// Adds a block for each element of `resource` that is bound, up to one more than the limit.
+    fn add_blocks(&self, resource: &Resource, blocks: &mut Vec<Block>) {
+        let room = (limits::BLOCKS + 1).saturating_sub(blocks.len());
+        let Some(contents) = resource.contents.as_ref().filter(|_| room > 0) else { return };
+        let api = self.buffers.capture.api();
+        let element_of = |binding: &Binding| resource.element(api, self.stage, binding);
+        let elements = self.state.bindings.iter().filter_map(|it| Some(((element_of(it)?, &it.name), it)));
+        let bindings: BTreeMap<_, _> = elements.collect();
+        if bindings.is_empty() && resource.is_used {
+            blocks.extend(self.unbound(resource));
+        }
+        for ((element, gl_name), binding) in bindings.into_iter().take(room) {
+            let name = match gl_name {
+                _ if resource.count == Some(1) => resource.name.clone(),
+                Some(name) => name.to_string(),
+                None => format!("{}[{element}]", resource.name),
+            };
+            let slot = match api {
+                _ if resource.kind == Kind::PushConstants => "push constants".into(),
+                // A GL program can move a block from the binding that its source states.
+                Api::Gl => format!("binding {}", binding.slot),
+                _ => resource.slot(api),
+            };
+            let mut block =
+                Block { name, slot, ..Block::default() }.with_memory(resource, contents, binding, self.buffers);
+            block.caveats.extend(self.caveats(resource, contents));
+            blocks.push(block);
+        }
+    }
+
+    /// `None` for a block that GL's driver has found the program not to have.
+    fn unbound(&self, resource: &Resource) -> Option<Block> {
+        let slot = match self.program.filter(|program| program.is_described && self.language == Language::Glsl) {
+            Some(program) => format!("binding {}", binding_in(program, resource)?),
+            None => resource.slot(self.buffers.capture.api()),
+        };
+        let mut caveats = resource.caveats.clone();
+        caveats.push(if self.state.has_unlisted_bindings {
             "Nothing is bound here, or it is among the descriptors that are not listed.".into()
         } else {
             "Nothing is bound here.".into()
         });
-        self
+        Some(Block { name: resource.name.clone(), slot, caveats, ..Block::default() })
     }
 
+    /// What is assumed or not known about a block's layout and binding.
+    fn caveats(&self, resource: &Resource, contents: &Type) -> Vec<String> {
+        let mut caveats = resource.caveats.clone();
+        if caveats.is_empty() && !contents.is_certain() {
+            caveats.push("The capture does not settle this block's whole layout, so some values are not shown.".into());
+        }
+        caveats.extend(packing_caveat(resource.packing).map(String::from));
+        if self.program.is_some_and(|program| !program.is_described && binding_in(program, resource).is_none()) {
+            caveats
+                .push("The capture does not hold the block's binding. It is taken to be the one in the code.".into());
+        }
+        caveats
+    }
+}
+
+/// The binding that a GL program has for a block.
+fn binding_in(program: &Program, block: &Resource) -> Option<u32> {
+    program.uniform_blocks.iter().find(|(name, _)| block.element_named(name).is_some()).map(|(_, &binding)| binding)
+}
+
+impl Block {
     /// Reads the values from the memory that `binding` gives.
-    fn with_memory(mut self, packing: Packing, contents: &Type, binding: &Binding, buffers: Buffers) -> Self {
+    fn with_memory(mut self, resource: &Resource, contents: &Type, binding: &Binding, buffers: Buffers) -> Self {
         let view = binding.view;
         let size = bytes_needed(contents).min(view.size.unwrap_or(u64::MAX)).min(limits::BLOCK_BYTES);
         let bytes = match &binding.bytes {
@@ -94,25 +175,10 @@ impl Block {
         };
         self.buffer = view.resource.non_null().map(|buffer| (buffer, view.offset));
         self.constants = values::decode_bytes(contents, &bytes);
+        if let Some(if_std430) = &resource.contents_if_std430 {
+            values::mark_assumed(&mut self.constants, &values::decode_bytes(if_std430, &bytes));
+        }
         self.caveats.extend(self.provenance.caveat());
-        self.caveats.extend(packing_caveat(packing).map(String::from));
-        self
-    }
-
-    /// Takes the values from a GL program. Those that the capture does not name are listed last, by location.
-    fn with_uniforms(mut self, contents: &Type, program: &Program) -> Self {
-        if program.is_described {
-            self.constants = named_uniforms(contents, program);
-        } else {
-            let caveat = "The capture does not name this program's uniforms, and holds only those that the frame sets.";
-            self.caveats.push(caveat.into());
-        }
-        let unnamed = program.uniforms.iter().filter(|(_, uniform)| uniform.name.is_empty());
-        for (location, uniform) in unnamed.take(limits::CONSTANTS) {
-            let numbers: Vec<_> =
-                uniform.values.iter().map(|&value| Number::from_value(Scalar::Float(8), value)).collect();
-            self.constants.push(Constant::new(&format!("location {location}"), "", u8::MAX, &numbers));
-        }
         self
     }
 
@@ -137,24 +203,6 @@ fn packing_caveat(packing: Packing) -> Option<&'static str> {
         Packing::Unknown => Some("The shader does not name this block's members, so it is shown as floats."),
         _ => None,
     }
-}
-
-/// GL gives each uniform's value under its whole name, such as `lights[2].colour`, and column by column.
-fn named_uniforms(contents: &Type, program: &Program) -> Vec<Constant> {
-    let by_name: BTreeMap<_, _> = program.uniforms.values().map(|uniform| (&*uniform.name, &uniform.values)).collect();
-    values::decode(contents, &|Variable { path, numeric, .. }| {
-        // The first element of an array can go by the array's name.
-        let found = by_name.get(path).or_else(|| by_name.get(path.strip_suffix("[0]")?));
-        let by_column = found.ok_or("not active")?;
-        let mut numbers = Vec::new();
-        for row in 0..usize::from(numeric.rows) {
-            for column in 0..usize::from(numeric.columns) {
-                let value = by_column.get(column * usize::from(numeric.rows) + row).ok_or("not in the capture")?;
-                numbers.push(Number::from_value(numeric.scalar, *value));
-            }
-        }
-        Ok(numbers)
-    })
 }
 
 fn specialisation_constant(declared: &Specialisation) -> Constant {

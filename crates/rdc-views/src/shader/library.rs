@@ -3,12 +3,28 @@
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 use rdc_core::{Capture, ResourceId, state};
+use rdc_shader::glsl;
 
-use super::{Entry, Reflection, Shaders, reflect};
+use super::{
+    Entry, Language, Reflection, Shader, Shaders,
+    rebinding::{self, Move},
+    reflect,
+};
 
 pub struct Library {
     pub shaders: Shaders,
-    reflections: RefCell<BTreeMap<(ResourceId, Entry), Rc<Reflection>>>,
+    reflections: RefCell<BTreeMap<Subject, Rc<Reflection>>>,
+}
+
+/// All that a reflection depends on.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Subject {
+    resource: ResourceId,
+    code_chunk: u32,
+    entry: Entry,
+    /// The chunk of a GL program's link, where that makes a difference.
+    link: Option<u32>,
+    moves: Vec<Move>,
 }
 
 impl Library {
@@ -16,21 +32,79 @@ impl Library {
         Self { shaders: Shaders::list(capture), reflections: RefCell::default() }
     }
 
-    /// `None` if the capture does not hold the shader's code.
+    /// The code that a stage runs. A GL shader object may have been given other code since. `None` if the capture does
+    /// not hold it.
+    pub fn code_of(&self, bound: &state::Shader) -> Option<&Shader> {
+        match bound.code_chunk {
+            Some(chunk) => self.shaders.version(bound.resource, chunk),
+            None => self.shaders.find(bound.resource, bound.stage),
+        }
+    }
+
+    /// What the shader declares, with the bindings that a GL program has moved. `None` if the capture does not hold its
+    /// code.
     pub fn reflection(&self, capture: &Capture, bound: &state::Shader) -> Option<Rc<Reflection>> {
-        let shader = self.shaders.find(bound.resource, bound.stage)?;
+        let code = self.code_of(bound)?;
+        let mut subject = Subject::of(code, bound);
+        let mut reflection = self.unlinked(capture, bound)?;
+        let Some(link) = bound.link.as_deref() else { return Some(reflection) };
+
+        let shares_stage =
+            link.shaders.iter().any(|other| other.stage == bound.stage && other.resource != bound.resource);
+        if code.language == Language::Glsl && (shares_stage || reflection.depends_on_extensions) {
+            subject.link = Some(link.chunk);
+            reflection = self.cached(&subject, || self.reflect_linked(capture, code, bound, link));
+        }
+
+        let whole_program = || link.shaders.iter().filter_map(|shader| self.unlinked(capture, shader)).collect();
+        subject.moves = rebinding::moves(&reflection, &bound.rebindings, whole_program);
+        if !subject.moves.is_empty() {
+            reflection = self.cached(&subject, || Ok(rebinding::apply(&reflection, &subject.moves)));
+        }
+        Some(reflection)
+    }
+
+    /// What the code says by itself.
+    fn unlinked(&self, capture: &Capture, bound: &state::Shader) -> Option<Rc<Reflection>> {
+        let code = self.code_of(bound)?;
+        let subject = Subject::of(code, bound);
+        Some(self.cached(&subject, || Ok(reflect(code.language, &code.code(capture)?, &subject.entry))))
+    }
+
+    fn reflect_linked(
+        &self,
+        capture: &Capture,
+        code: &Shader,
+        bound: &state::Shader,
+        link: &state::Link,
+    ) -> rdc_core::Result<Reflection> {
+        let text = |code: &Shader| code.code(capture).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let mut program = glsl::Link { active_names: link.active_names.clone(), ..glsl::Link::default() };
+        for other in link.shaders.iter().filter(|other| other.resource != bound.resource) {
+            let sources = if other.stage == bound.stage { &mut program.same_stage } else { &mut program.other_stages };
+            sources.extend(self.code_of(other).map(text).transpose()?);
+        }
+        Ok(glsl::reflect_linked(&text(code)?, bound.stage, &program))
+    }
+
+    fn cached(&self, subject: &Subject, reflect: impl FnOnce() -> rdc_core::Result<Reflection>) -> Rc<Reflection> {
+        if let Some(known) = self.reflections.borrow().get(subject) {
+            return known.clone();
+        }
+        let unreadable = |error| Reflection::unreadable(&format!("The code cannot be read: {error}."));
+        let reflection = Rc::new(reflect().unwrap_or_else(unreadable));
+        self.reflections.borrow_mut().insert(subject.clone(), reflection.clone());
+        reflection
+    }
+}
+
+impl Subject {
+    fn of(code: &Shader, bound: &state::Shader) -> Self {
         let entry = Entry {
             stage: Some(bound.stage),
             name: bound.entry_point.as_deref().map(String::from),
             specialisation: (*bound.specialisation).clone(),
         };
-        let mut reflections = self.reflections.borrow_mut();
-        let reflection = reflections.entry((bound.resource, entry)).or_insert_with_key(|(_, entry)| {
-            Rc::new(match shader.code(capture) {
-                Ok(code) => reflect(shader.language, &code, entry),
-                Err(error) => Reflection::unreadable(&format!("The code cannot be read: {error}.")),
-            })
-        });
-        Some(reflection.clone())
+        Self { resource: code.resource, code_chunk: code.chunk, entry, link: None, moves: Vec::new() }
     }
 }

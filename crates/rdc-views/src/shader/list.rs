@@ -1,7 +1,7 @@
 //! The shaders of a capture, and where their code is.
 
 use rdc_core::{Blob, Capture, Error, Finding, ResourceId, api::gl};
-use rdc_shader::{Language, Stage, limits};
+use rdc_shader::{Language, Stage, glsl, limits};
 use serde::Serialize;
 
 use super::lister::Lister;
@@ -34,7 +34,7 @@ impl Shader {
             (None, Some(gl::Layout::GlShaderSource)) => chunk.read::<gl::GlShaderSource>()?.sources,
             (None, _) => chunk.read::<gl::GlCreateShaderProgramv>()?.sources,
         };
-        Ok(strings.concat().into_bytes())
+        Ok(glsl::join_sources(&strings).into_bytes())
     }
 
     /// The file extension that other tools expect of this code.
@@ -61,26 +61,33 @@ impl Shaders {
             }
         }
         let mut all = lister.finish();
-        all.sort_by_key(|shader| (shader.resource, shader.stage));
+        all.sort_by_key(|shader| (shader.resource, shader.stage, shader.chunk));
         Self { all, findings }
     }
 
-    /// The shaders in the order of their resources, then of their stages.
+    /// The shaders in the order of their resources, then of their stages, then of their chunks.
     pub fn all(&self) -> &[Shader] {
         &self.all
     }
 
-    /// A resource's shaders: one for a shader object, or one for each stage of a pipeline that holds its own code.
+    /// A resource's shaders: one for each time that a shader object was given code, or one for each stage of a pipeline
+    /// that holds its own.
     pub fn of(&self, resource: ResourceId) -> &[Shader] {
         let rest = &self.all[self.all.partition_point(|shader| shader.resource < resource)..];
         &rest[..rest.partition_point(|shader| shader.resource == resource)]
     }
 
-    /// The resource's shader for `stage`, or else its module of no one stage.
+    /// The resource's last shader for `stage`, or else its module of no one stage.
     pub fn find(&self, resource: ResourceId, stage: Stage) -> Option<&Shader> {
         let shaders = self.of(resource);
-        let of_stage = shaders.iter().find(|shader| shader.stage == Some(stage));
+        let of_stage = shaders.iter().rfind(|shader| shader.stage == Some(stage));
         of_stage.or_else(|| shaders.first().filter(|shader| shader.stage.is_none()))
+    }
+
+    /// The code that one chunk gave a GL shader object.
+    pub fn version(&self, resource: ResourceId, chunk: u32) -> Option<&Shader> {
+        let versions = self.of(resource);
+        versions.get(versions.partition_point(|shader| shader.chunk < chunk)).filter(|shader| shader.chunk == chunk)
     }
 
     /// The chunks that hold shaders and could not be read.

@@ -6,7 +6,7 @@ use rdc_core::{
     Api, Blob, Capture, Finding, ResourceId,
     api::{d3d11, d3d12, gl, vulkan},
 };
-use rdc_shader::{Language, Stage};
+use rdc_shader::{Language, Stage, glsl};
 
 use super::Shader;
 
@@ -16,13 +16,11 @@ pub struct Lister<'a> {
     chunk: u32,
     shaders: Vec<Shader>,
     gl_stages: BTreeMap<ResourceId, Option<Stage>>,
-    /// The last code of each GL shader, which can be given code many times.
-    gl_shaders: BTreeMap<ResourceId, Shader>,
 }
 
 impl<'a> Lister<'a> {
     pub fn new(capture: &'a Capture) -> Self {
-        Self { capture, chunk: 0, shaders: Vec::new(), gl_stages: BTreeMap::new(), gl_shaders: BTreeMap::new() }
+        Self { capture, chunk: 0, shaders: Vec::new(), gl_stages: BTreeMap::new() }
     }
 
     /// Reads the chunk at `index` if its `id` is that of one with shader code.
@@ -37,8 +35,7 @@ impl<'a> Lister<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Vec<Shader> {
-        self.shaders.extend(self.gl_shaders.into_values());
+    pub fn finish(self) -> Vec<Shader> {
         self.shaders
     }
 
@@ -129,7 +126,7 @@ impl<'a> Lister<'a> {
             }
             _ => return Ok(()),
         };
-        self.gl_shaders.insert(shader.resource, shader);
+        self.shaders.push(shader);
         Ok(())
     }
 
@@ -139,7 +136,7 @@ impl<'a> Lister<'a> {
     }
 
     fn glsl(&self, resource: ResourceId, stage: Option<Stage>, strings: &[String]) -> Shader {
-        let size = strings.iter().map(|string| string.len() as u64).sum();
+        let size = glsl::join_sources(strings).len() as u64;
         Shader { resource, stage, language: Language::Glsl, chunk: self.chunk, size, blob: None }
     }
 

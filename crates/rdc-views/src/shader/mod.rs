@@ -10,11 +10,14 @@ mod constants;
 mod library;
 mod list;
 mod lister;
+mod rebinding;
+mod uniforms;
 
 pub(crate) use rdc_shader::values::{Number, float, little_endian, spell};
 pub use rdc_shader::{
-    Entry, Ink, Kind, Language, Matrix, Member, Numeric, Packing, Parameter, Reflection, Resource, Scalar, Shape,
-    SourceFile, Specialisation, Stage, TextureType, Type, highlight, reflect, sources, values::Constant,
+    Doubt, Entry, Ink, Kind, Language, Matrix, Member, Numeric, Packing, Parameter, Reflection, Resource, Scalar,
+    Shape, SourceFile, Specialisation, Stage, TextureType, Type, highlight, reflect, sources,
+    values::{Constant, Content},
 };
 
 pub use self::{

@@ -9,13 +9,14 @@ use std::{
 
 use anyhow::{Context, Result};
 use rdc_core::{
-    Capture, Progress, ResourceId,
+    Api, Capture, Progress, ResourceId,
     contents::{ImageIndex, Texture},
     limits,
     resources::Resources,
 };
 use rdc_views::{
     inventory::{file_name, write_buffer},
+    shader::Shader,
     texture::{Container, Surface, TextureFile},
 };
 use serde::Serialize;
@@ -111,16 +112,11 @@ pub fn run(args: Args) -> Result<Outcome> {
         let fate = job.texture(texture)?;
         note(&mut job, texture.id, "texture", fate);
     }
-    for shader in shaders {
-        // A pipeline that holds its own code has a shader for each stage.
-        let library = session.library();
-        let siblings = library.shaders.of(shader.resource);
-        let place = siblings.iter().position(|other| other == shader).filter(|_| siblings.len() > 1);
-        let part = place.map(|place| shader.stage.map_or(format!("{place}."), |stage| format!("{place}-{stage:?}.")));
-        let extension = part.unwrap_or_default().to_lowercase() + shader.extension();
-        let fate = job
-            .save(shader.resource, &extension, |out| out.write_all(&shader.code(capture).map_err(io::Error::other)?))?;
-        note(&mut job, shader.resource, "shader", fate);
+    for siblings in shaders.chunk_by(|first, second| first.resource == second.resource) {
+        for (place, shader) in siblings.iter().enumerate() {
+            let fate = job.shader(shader, (siblings.len() > 1).then_some(place))?;
+            note(&mut job, shader.resource, "shader", fate);
+        }
     }
     for buffer in buffers {
         let fate = match contents.stored(buffer.id).is_empty() {
@@ -134,6 +130,21 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 impl Extraction<'_> {
+    /// `place` is the shader's among those of its resource, if there are several: the versions of a GL shader object,
+    /// or the stages of a pipeline that holds its own code.
+    fn shader(&self, shader: &Shader, place: Option<usize>) -> Result<Fate> {
+        let part = match (place, shader.stage) {
+            (None, _) => String::new(),
+            (Some(place), _) if self.capture.api() == Api::Gl => format!("v{}.", place + 1),
+            (Some(place), Some(stage)) => format!("{place}-{stage:?}.").to_lowercase(),
+            (Some(place), None) => format!("{place}."),
+        };
+        let extension = part + shader.extension();
+        self.save(shader.resource, &extension, |out| {
+            out.write_all(&shader.code(self.capture).map_err(io::Error::other)?)
+        })
+    }
+
     fn texture(&self, texture: &Texture) -> Result<Fate> {
         let container = match self.args.format {
             _ if !texture.has_contents() => return Ok(NOT_HELD),

@@ -41,7 +41,7 @@ impl Tracker for Gl {
             return Ok(());
         }
         let call = Call::read(&capture.chunk(origin.chunk))?;
-        self.programs.apply(&call, origin, capture.version());
+        self.programs.apply(&call, origin, capture);
         self.vertices.apply(&call, origin);
         self.bindings.apply(&call, origin);
         self.framebuffers.apply(&call, origin);
@@ -60,6 +60,7 @@ impl Tracker for Gl {
         let mut state = State { is_compute, ..State::default() };
         self.programs.describe(&mut state);
         self.bindings.describe(&self.contents, &mut state);
+        self.programs.describe_feedback(&mut state);
         if !is_compute {
             self.vertices.describe(self.settings.patch_size(), &mut state);
             state.settings = self.settings.clone();

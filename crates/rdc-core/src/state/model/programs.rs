@@ -1,10 +1,10 @@
 //! GL's linked programs, and their uniforms.
 
-use alloc::{collections::BTreeMap, rc::Rc};
+use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
 
 use serde::{Serialize, Serializer};
 
-use super::Origin;
+use super::{Class, Origin, Shader};
 use crate::{ResourceId, api::gl::GLenum};
 
 /// A linked GL program, as the capturing driver described it.
@@ -27,6 +27,43 @@ pub struct Program {
     pub is_described: bool,
 }
 
+/// What one link of a GL program put together.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Link {
+    /// The chunk of the call.
+    pub chunk: u32,
+    /// Those of every stage, as they had last been compiled.
+    pub shaders: Vec<Shader>,
+    /// The uniforms, blocks, inputs and outputs that the capturing driver found in them.
+    pub active_names: Vec<Rc<str>>,
+}
+
+/// The units and block bindings that calls have set in a GL program whose description does not list them: one from
+/// SPIR-V, or one with no description. Only its code says which of its variables they belong to.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Rebindings {
+    /// The unit at each location that may be a sampler's or an image's.
+    pub units: BTreeMap<i32, u32>,
+    /// In the order of their last calls.
+    pub blocks: Vec<BlockBinding>,
+}
+
+/// The binding that a call gave a block.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct BlockBinding {
+    /// [`Class::Constants`] or [`Class::Storage`].
+    pub class: Class,
+    /// The block, as the capturing driver numbered those of its class.
+    pub index: u32,
+    /// The block's name, where the capture has it.
+    pub name: Option<Rc<str>>,
+    /// The slot that it reads.
+    pub binding: u32,
+}
+
 /// The value of a GL uniform outside any block.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -40,6 +77,87 @@ pub struct Uniform {
     pub values: Rc<[f64]>,
     /// The call that set it.
     pub origin: Origin,
+}
+
+impl Uniform {
+    /// What its `kind` is made of.
+    pub fn shape(&self) -> UniformShape {
+        use UniformScalar::{Bool, Double, Float, Int, Uint, Unit};
+        let shape = |scalar, columns, rows| UniformShape { scalar, columns, rows };
+        match self.kind {
+            GLenum::GL_FLOAT => shape(Float, 1, 1),
+            GLenum::GL_FLOAT_VEC2 => shape(Float, 1, 2),
+            GLenum::GL_FLOAT_VEC3 => shape(Float, 1, 3),
+            GLenum::GL_FLOAT_VEC4 => shape(Float, 1, 4),
+            GLenum::GL_DOUBLE => shape(Double, 1, 1),
+            GLenum::GL_DOUBLE_VEC2 => shape(Double, 1, 2),
+            GLenum::GL_DOUBLE_VEC3 => shape(Double, 1, 3),
+            GLenum::GL_DOUBLE_VEC4 => shape(Double, 1, 4),
+            GLenum::GL_INT => shape(Int, 1, 1),
+            GLenum::GL_INT_VEC2 => shape(Int, 1, 2),
+            GLenum::GL_INT_VEC3 => shape(Int, 1, 3),
+            GLenum::GL_INT_VEC4 => shape(Int, 1, 4),
+            GLenum::GL_UNSIGNED_INT => shape(Uint, 1, 1),
+            GLenum::GL_UNSIGNED_INT_VEC2 => shape(Uint, 1, 2),
+            GLenum::GL_UNSIGNED_INT_VEC3 => shape(Uint, 1, 3),
+            GLenum::GL_UNSIGNED_INT_VEC4 => shape(Uint, 1, 4),
+            GLenum::GL_BOOL => shape(Bool, 1, 1),
+            GLenum::GL_BOOL_VEC2 => shape(Bool, 1, 2),
+            GLenum::GL_BOOL_VEC3 => shape(Bool, 1, 3),
+            GLenum::GL_BOOL_VEC4 => shape(Bool, 1, 4),
+            GLenum::GL_FLOAT_MAT2 => shape(Float, 2, 2),
+            GLenum::GL_FLOAT_MAT2x3 => shape(Float, 2, 3),
+            GLenum::GL_FLOAT_MAT2x4 => shape(Float, 2, 4),
+            GLenum::GL_FLOAT_MAT3x2 => shape(Float, 3, 2),
+            GLenum::GL_FLOAT_MAT3 => shape(Float, 3, 3),
+            GLenum::GL_FLOAT_MAT3x4 => shape(Float, 3, 4),
+            GLenum::GL_FLOAT_MAT4x2 => shape(Float, 4, 2),
+            GLenum::GL_FLOAT_MAT4x3 => shape(Float, 4, 3),
+            GLenum::GL_FLOAT_MAT4 => shape(Float, 4, 4),
+            GLenum::GL_DOUBLE_MAT2 => shape(Double, 2, 2),
+            GLenum::GL_DOUBLE_MAT2x3 => shape(Double, 2, 3),
+            GLenum::GL_DOUBLE_MAT2x4 => shape(Double, 2, 4),
+            GLenum::GL_DOUBLE_MAT3x2 => shape(Double, 3, 2),
+            GLenum::GL_DOUBLE_MAT3 => shape(Double, 3, 3),
+            GLenum::GL_DOUBLE_MAT3x4 => shape(Double, 3, 4),
+            GLenum::GL_DOUBLE_MAT4x2 => shape(Double, 4, 2),
+            GLenum::GL_DOUBLE_MAT4x3 => shape(Double, 4, 3),
+            GLenum::GL_DOUBLE_MAT4 => shape(Double, 4, 4),
+            _ => shape(Unit, 1, 1),
+        }
+    }
+}
+
+/// The type of a GL uniform. A vector is one column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UniformShape {
+    /// The type of each component.
+    pub scalar: UniformScalar,
+    /// From 1 to 4.
+    pub columns: u8,
+    /// From 1 to 4.
+    pub rows: u8,
+}
+
+impl UniformShape {
+    /// How many numbers it holds.
+    pub fn components(self) -> usize {
+        usize::from(self.columns) * usize::from(self.rows)
+    }
+}
+
+/// The type of a GL uniform's components.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names are GLSL's own")]
+pub enum UniformScalar {
+    Float,
+    Double,
+    Int,
+    Uint,
+    Bool,
+    /// The unit of a sampler or an image.
+    Unit,
 }
 
 fn by_name<S: Serializer>(kind: &GLenum, serializer: S) -> Result<S::Ok, S::Error> {

@@ -4,7 +4,7 @@ use alloc::{collections::BTreeMap, rc::Rc};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Origin;
+use super::{Link, Origin, Rebindings};
 use crate::{Api, ResourceId};
 
 /// A programmable stage of the pipeline.
@@ -90,11 +90,17 @@ pub struct Shader {
     pub program: ResourceId,
     /// On GL, the chunk with the code that the shader had when that program was linked.
     pub code_chunk: Option<u32>,
+    /// On GL, the link of `program` that made it.
+    #[serde(skip)]
+    pub link: Option<Rc<Link>>,
+    /// On GL, what calls have moved from the units and bindings that the code states.
+    pub rebindings: Rc<Rebindings>,
     /// Where the API names one.
     pub entry_point: Option<Rc<str>>,
     /// The bits of each specialisation constant that is set, by ID.
     pub specialisation: Rc<BTreeMap<u32, u64>>,
-    /// On GL, the subroutine index at each subroutine uniform's location.
+    /// On GL, the subroutine index at each subroutine uniform's location. Empty where the driver has chosen, or
+    /// the capture does not say.
     pub subroutines: Rc<[u32]>,
     /// On D3D11, the class instances that fill the shader's interfaces.
     pub class_instances: Rc<[ResourceId]>,
@@ -109,6 +115,8 @@ impl Shader {
             resource,
             program: ResourceId::NULL,
             code_chunk: None,
+            link: None,
+            rebindings: Rc::default(),
             entry_point: None,
             specialisation: Rc::default(),
             subroutines: Rc::default(),

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ::spirv::{Decoration, ExecutionMode, Op, SourceLanguage};
+use ::spirv::{BuiltIn, Decoration, ExecutionMode, Op, SourceLanguage};
 
+use super::specialisation;
 use crate::{
     Entry, Scalar, Specialisation, limits, names,
     spirv::{
@@ -46,6 +47,8 @@ pub struct Declarations<'a> {
     /// Whether reading stopped at an instruction with a wrong length.
     pub is_damaged: bool,
     execution_modes: Vec<Instruction<'a>>,
+    /// The constants that make up `gl_WorkGroupSize`.
+    built_in_group_size: Option<[Id; 3]>,
     types: BTreeMap<Id, Instruction<'a>>,
     names: BTreeMap<Target, &'a [u8]>,
     /// The first operand of each decoration, by its target and its number.
@@ -78,7 +81,7 @@ impl<'a> Declarations<'a> {
         match op {
             Op::Source => self.is_from_hlsl = instruction.operand(0) == SourceLanguage::HLSL as u32,
             Op::EntryPoint => self.entry_points.push(EntryPoint(instruction)),
-            Op::ExecutionMode => self.execution_modes.push(instruction),
+            Op::ExecutionMode | Op::ExecutionModeId => self.execution_modes.push(instruction),
             Op::Variable if self.variables.len() < limits::DECLARATIONS => {
                 let [pointer_type, id, storage_class] = instruction.operands();
                 self.variables.push(Variable { id, pointer_type, storage_class });
@@ -117,11 +120,20 @@ impl<'a> Declarations<'a> {
             Op::Constant => {
                 self.constants.insert(instruction.operand(1), literal(instruction));
             }
+            Op::ConstantTrue | Op::ConstantFalse => {
+                self.constants.insert(instruction.operand(1), (op == Op::ConstantTrue).into());
+            }
+            Op::ConstantComposite | Op::SpecConstantComposite => {
+                let [_result_type, result, x, y, z] = instruction.operands();
+                if self.decoration(Target::whole(result), Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
+                    self.built_in_group_size = Some([x, y, z]);
+                }
+            }
             Op::SpecConstant => self.specialise(instruction, literal(instruction), entry),
             Op::SpecConstantTrue => self.specialise(instruction, 1, entry),
             Op::SpecConstantFalse => self.specialise(instruction, 0, entry),
             Op::SpecConstantOp => {
-                if let Some(value) = self.evaluate(instruction) {
+                if let Some(value) = specialisation::evaluate(self, instruction) {
                     self.constants.insert(instruction.operand(1), value.into());
                 }
             }
@@ -141,23 +153,6 @@ impl<'a> Declarations<'a> {
         {
             let name = self.name(Target::whole(result)).unwrap_or_else(|| format!("constant_{id}"));
             self.specialisation.push(Specialisation { id, name, scalar, bits, is_default: from_pipeline.is_none() });
-        }
-    }
-
-    /// The value of an `OpSpecConstantOp`, if it is the arithmetic that the lengths of arrays are made with.
-    fn evaluate(&self, instruction: Instruction) -> Option<u32> {
-        let [_result_type, _result, opcode, left, right] = instruction.operands();
-        let left = self.constant(left)? as u32;
-        let right = self.constant(right)? as u32;
-        match Op::from_u32(opcode)? {
-            Op::IAdd => Some(left.wrapping_add(right)),
-            Op::ISub => Some(left.wrapping_sub(right)),
-            Op::IMul => Some(left.wrapping_mul(right)),
-            Op::UDiv => left.checked_div(right),
-            Op::SDiv => left.cast_signed().checked_div(right.cast_signed()).map(i32::cast_unsigned),
-            Op::ShiftLeftLogical => left.checked_shl(right),
-            Op::ShiftRightLogical => left.checked_shr(right),
-            _ => None,
         }
     }
 
@@ -216,11 +211,19 @@ impl<'a> Declarations<'a> {
         })
     }
 
+    /// The built-in constant, where there is one, overrides the execution mode.
     pub fn group_size(&self, function: Id) -> Option<[u32; 3]> {
-        self.execution_modes.iter().find_map(|instruction| {
+        let values =
+            |[x, y, z]: [Id; 3]| Some([self.constant(x)? as u32, self.constant(y)? as u32, self.constant(z)? as u32]);
+        let stated = self.execution_modes.iter().find_map(|instruction| {
             let [entry_point, mode, x, y, z] = instruction.operands();
-            (entry_point == function && mode == ExecutionMode::LocalSize as u32).then_some([x, y, z])
-        })
+            match ExecutionMode::from_u32(mode).filter(|_| entry_point == function)? {
+                ExecutionMode::LocalSize => Some([x, y, z]),
+                ExecutionMode::LocalSizeId => values([x, y, z]),
+                _ => None,
+            }
+        })?;
+        self.built_in_group_size.map_or(Some(stated), values)
     }
 
     /// It is empty unless `id` is a function's.

@@ -2,6 +2,7 @@
 
 mod access;
 mod declarations;
+mod specialisation;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -77,6 +78,11 @@ fn describe(
             type_id: pointee,
             resolved: resolver.resolve(pointee),
         };
+        if global.storage_class == Some(StorageClass::UniformConstant)
+            && let Some(location) = declarations.decoration(Target::whole(global.id), Decoration::Location)
+        {
+            reflection.uniform_locations.insert(declarations.name_or_number(Target::whole(global.id)), location);
+        }
         match global.storage_class {
             Some(StorageClass::Input) if interface.contains(&global.id) => {
                 let is_per_vertex = Direction::In.is_per_vertex(entry_point.stage());
@@ -87,7 +93,7 @@ fn describe(
                 add_parameters(declarations, &global, is_per_vertex, &mut reflection.outputs);
             }
             // GL allows values outside any block.
-            Some(StorageClass::UniformConstant) if !global.resolved.is_opaque() => {
+            Some(StorageClass::UniformConstant) if holds_values(declarations, &global) => {
                 let name = declarations.name_or_number(Target::whole(global.id));
                 default_block.push(Member { name, offset: 0, of: global.resolved });
             }
@@ -100,6 +106,12 @@ fn describe(
     }
     reflection.resources.sort_by_key(|resource| (resource.set, resource.binding));
     reflection.resources.extend(Resource::default_block(default_block));
+}
+
+/// It goes by the declaration, as an array of unknown length is opaque whatever its elements are.
+fn holds_values(declarations: &Declarations, global: &Global) -> bool {
+    let op = declarations.innermost(global.type_id).and_then(Instruction::op);
+    matches!(op, Some(Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeMatrix | Op::TypeStruct))
 }
 
 /// A block of built-ins gives a parameter for each member. Any other variable gives one.

@@ -47,3 +47,18 @@ fn a_damaged_module_is_read_up_to_the_damage() {
     assert_eq!(reflection.resources[0].binding, Some(3));
     assert_eq!(reflection.notes, ["The module is damaged, and was read only up to the damage."]);
 }
+
+#[test]
+fn a_literal_is_no_use_of_the_variable_with_that_id() {
+    let entry_point = [&[ExecutionModel::Fragment as u32, MAIN], &string("main")[..]].concat();
+    let code = Assembler::new(9)
+        .op(Op::EntryPoint, &entry_point)
+        .op(Op::TypeSampler, &[SAMPLER_TYPE])
+        .op(Op::TypePointer, &[POINTER_TYPE, StorageClass::UniformConstant as u32, SAMPLER_TYPE])
+        .op(Op::Variable, &[POINTER_TYPE, SAMPLER, StorageClass::UniformConstant as u32])
+        .op(Op::Function, &[0, MAIN])
+        // The memory operand, and then an alignment that equals the sampler's ID.
+        .op(Op::Load, &[7, 8, STRANGER, 2, SAMPLER])
+        .bytes();
+    assert!(!reflect(&code, &Entry::default()).resources[0].is_used);
+}

@@ -4,7 +4,7 @@ use rdc_session::{
     At,
     queries::shaders::{ConstantBlock, Constants},
 };
-use rdc_views::shader::{Constant, Stage};
+use rdc_views::shader::{Constant, Content, Stage};
 
 use super::super::mesh::Chosen;
 use crate::prelude::*;
@@ -21,7 +21,7 @@ pub fn view(session: Session, stage: Stage, filter: Signal<String>) -> View {
     let blocks = load(move || session.ask_current(Constants { stage, at: At::event(session.eid.get()) }));
     blocks.view(move |blocks| {
         if blocks.is_empty() {
-            return empty("This shader reads no constants.");
+            return empty("This stage reads no constants.");
         }
         let caveats = blocks.iter().flat_map(|ConstantBlock { block, .. }| {
             block.caveats.iter().map(|caveat| notice((tags::b().children(format!("{}: ", block.name)), caveat.clone())))
@@ -64,7 +64,7 @@ fn add(nodes: &mut Vec<(u32, Node)>, name: String, constant: &Constant, depth: u
         has_value,
     };
     nodes.push((depth, value(name, &preview(constant), &constant.type_name, !constant.values.is_empty())));
-    if constant.text.contains(';') {
+    if constant.content == Content::Value && constant.text.contains(';') {
         let rows = constant.text.split("; ").enumerate();
         nodes.extend(rows.map(|(row, text)| (depth + 1, value(format!("row {row}"), text, "", true))));
     }

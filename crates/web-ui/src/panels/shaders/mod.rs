@@ -46,15 +46,17 @@ pub fn view(session: Session) -> View {
 
 fn browser(session: Session, all: Rc<Vec<Listed>>) -> View {
     let (chosen, known) = (Chosen::of(session), all.clone());
+    let listed = session.query(move || ListBound { eid: session.eid.get() });
+    let bound = create_selector(move || listed.get().unwrap_or_default());
     create_effect(on(session.resource, move || {
         let resource = session.resource.get();
         if chosen.followed.replace(resource) != resource {
             let of_resource = known.iter().map(|listed| listed.key).filter(|key| Some(key.resource) == resource);
-            chosen.pinned.set(of_resource.min_by_key(|key| key.stage != Some(chosen.stage.get())));
+            let bound = bound.get_clone();
+            let rank = |key: &Key| (key.stage != Some(chosen.stage.get()), !bound.contains(key));
+            chosen.pinned.set(of_resource.min_by_key(rank));
         }
     }));
-    let listed = session.query(move || ListBound { eid: session.eid.get() });
-    let bound = create_selector(move || listed.get().unwrap_or_default());
     let shown = create_selector(move || {
         let (bound, pinned) = (bound.get_clone(), chosen.pinned.get());
         let is_pinned = |key: &Key| pinned.is_none_or(|it| it == *key || it == Key { stage: None, ..*key });
@@ -70,12 +72,21 @@ fn browser(session: Session, all: Rc<Vec<Listed>>) -> View {
                 button(stage.name_in(api), move || batch(|| (chosen.stage.set(stage), chosen.pinned.set(None)).0));
             tab.attr("role", "tab").flag("aria-selected", move || running == Some(stage)).into()
         };
-        bound.get_clone().iter().filter_map(|key| key.stage).map(tab).collect::<Vec<_>>()
+        let mut stages: Vec<_> = bound.get_clone().iter().filter_map(|key| key.stage).collect();
+        stages.dedup();
+        stages.into_iter().map(tab).collect::<Vec<_>>()
+    };
+    let titles = all.clone();
+    let objects = move || {
+        let running = running.get();
+        let linked: Vec<_> = bound.get_clone().into_iter().filter(|key| key.stage == running).collect();
+        object_tabs(&titles, &linked, chosen, shown)
     };
     let others = all.iter().map(|listed| (Some(listed.key), listed.title.clone()));
     let options = [(None, "The event's shaders".to_owned())].into_iter().chain(others).collect();
     let toolbar = el("toolbar").children((
         el("segments stages").attr("role", "tablist").children(stages),
+        el("segments objects").attr("role", "tablist").children(objects),
         choice("Shader", options, chosen.pinned),
     ));
     let body = move || match shown.get() {
@@ -83,6 +94,16 @@ fn browser(session: Session, all: Rc<Vec<Listed>>) -> View {
         None => empty("No shader is bound at this event. Select a draw or a dispatch, or choose a shader above."),
     };
     (toolbar, listed.marking(body)).into()
+}
+
+/// GL can link several shaders into one stage. Each then has a tab.
+fn object_tabs(all: &[Listed], linked: &[Key], chosen: Chosen, shown: ReadSignal<Option<Key>>) -> Vec<View> {
+    let tab = |listed: &Listed| -> View {
+        let key = listed.key;
+        let tab = button(listed.title.clone(), move || chosen.pinned.set(Some(key)));
+        tab.attr("role", "tab").flag("aria-selected", move || shown.get() == Some(key)).into()
+    };
+    all.iter().filter(|listed| linked.len() > 1 && linked.contains(&listed.key)).map(tab).collect()
 }
 
 /// `running` is the shader's stage, if it is bound at the event.

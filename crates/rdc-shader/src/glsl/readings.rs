@@ -1,0 +1,161 @@
+//! Reads a source once for each set of extensions that the driver may have had, and drops the readings that the
+//! capture rules out.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::{
+    Link,
+    agreement::agree,
+    extensions::{Assumption, Extensions},
+    lexer, preprocessor,
+    reflector::Reflector,
+    statements::Statements,
+};
+use crate::{
+    Kind, Reflection, Shape, Stage,
+    limits::{self, Budget},
+};
+
+struct Reading {
+    reflection: Reflection,
+    extensions: Extensions,
+}
+
+pub fn reflect(source: &str, stage: Option<Stage>, link: &Link) -> Reflection {
+    let source = lexer::join_continued_lines(source);
+    let same_stage: Vec<_> = link.same_stage.iter().map(|source| lexer::join_continued_lines(source)).collect();
+    let mut budget = Budget::new(limits::TOKENS);
+    let mut readings = Vec::new();
+    let mut pending = VecDeque::from([Vec::new()]);
+    let mut is_exhaustive = true;
+    while let Some(assumptions) = pending.pop_front() {
+        let given = assumptions.len();
+        let reading = read(&source, &same_stage, stage, Extensions::assuming(assumptions), &mut budget);
+        let made = &reading.extensions.assumptions;
+        let room = limits::READINGS.saturating_sub(readings.len() + pending.len() + 1);
+        is_exhaustive &= made.len() - given <= room;
+        pending.extend((given..made.len()).take(room).map(|last| with_last_reversed(&made[..=last])));
+        readings.push(reading);
+        if budget.is_spent() && !pending.is_empty() {
+            is_exhaustive = false;
+            pending.clear();
+        }
+    }
+    keep_if_any(&mut readings, |reading| !reading.extensions.is_impossible);
+    if readings.len() > 1 {
+        let evidence = evidence(&readings, link);
+        keep_if_any(&mut readings, |reading| declares_all(&reading.reflection, &evidence));
+    }
+    conclude(readings, is_exhaustive)
+}
+
+fn read(
+    source: &str,
+    same_stage: &[String],
+    stage: Option<Stage>,
+    mut extensions: Extensions,
+    budget: &mut Budget,
+) -> Reading {
+    let mut reflection = Reflection::default();
+    let tokens = preprocessor::run(source, &mut extensions, &mut reflection, budget);
+    let mut linked = Vec::new();
+    for source in same_stage {
+        linked.push(preprocessor::run(source, &mut extensions, &mut Reflection::default(), budget));
+    }
+    Reading { reflection: Reflector::run(Statements::split(&tokens, &linked), stage, reflection), extensions }
+}
+
+fn with_last_reversed(assumptions: &[Assumption]) -> Vec<Assumption> {
+    let mut assumptions = assumptions.to_vec();
+    if let Some(last) = assumptions.last_mut() {
+        last.is_defined = !last.is_defined;
+    }
+    assumptions
+}
+
+/// A test that every reading fails settles nothing.
+fn keep_if_any(readings: &mut Vec<Reading>, passes: impl Fn(&Reading) -> bool) {
+    if readings.iter().any(&passes) {
+        readings.retain(passes);
+    }
+}
+
+/// Each variable that the driver found and that only this source can have declared, with the elements that it has at
+/// the least.
+fn evidence<'a>(readings: &[Reading], link: &'a Link) -> BTreeMap<&'a str, u32> {
+    let others = link.same_stage.iter().chain(&link.other_stages);
+    let words = others.flat_map(|source| source.split(|it: char| !it.is_ascii_alphanumeric() && it != '_'));
+    let named_elsewhere: BTreeSet<_> = words.collect();
+    let declared: BTreeSet<_> =
+        readings.iter().flat_map(|reading| declarations(&reading.reflection).into_keys()).collect();
+    let mut evidence = BTreeMap::new();
+    for name in &link.active_names {
+        let variable = variable_of(name);
+        if declared.contains(variable) && !named_elsewhere.contains(variable) {
+            let index = name[variable.len()..].strip_prefix('[').and_then(|rest| rest.split(']').next()?.parse().ok());
+            let least = evidence.entry(variable).or_insert(0);
+            *least = index.map_or(0, |index: u32| index.saturating_add(1)).max(*least);
+        }
+    }
+    evidence
+}
+
+fn declares_all(reflection: &Reflection, evidence: &BTreeMap<&str, u32>) -> bool {
+    let declared = declarations(reflection);
+    evidence.iter().all(|(name, &least)| declared.get(name).is_some_and(|length| length.is_none_or(|it| it >= least)))
+}
+
+/// Each variable and block, with its length if it is an array of a known one.
+fn declarations(reflection: &Reflection) -> BTreeMap<&str, Option<u32>> {
+    let parameters = reflection.inputs.iter().chain(&reflection.outputs);
+    let mut declared: BTreeMap<_, _> = parameters.map(|parameter| (variable_of(&parameter.name), None)).collect();
+    for resource in &reflection.resources {
+        let Some(uniforms) = resource.contents.as_ref().filter(|_| resource.kind == Kind::Uniforms) else {
+            // A sampler in a structure is declared with the structure, which the default block has listed.
+            declared.entry(variable_of(&resource.name)).or_insert(resource.count);
+            continue;
+        };
+        for uniform in uniforms.members() {
+            let length = if let Shape::Array { length, .. } = uniform.of.shape { length } else { None };
+            declared.insert(&uniform.name, length);
+        }
+    }
+    declared
+}
+
+/// The `lights` of `lights[2].colour`.
+fn variable_of(name: &str) -> &str {
+    name.split(['[', '.']).next().unwrap_or(name)
+}
+
+/// What every reading agrees on, with a caveat on each block that they lay out differently.
+fn conclude(readings: Vec<Reading>, is_exhaustive: bool) -> Reflection {
+    let undecided = undecided(&readings);
+    let mut reflections = readings.into_iter().map(|reading| reading.reflection);
+    let mut agreed = reflections.next().unwrap_or_default();
+    let caveat =
+        format!("The layout depends on whether the driver defines {undecided}, which the capture does not say.");
+    for other in reflections {
+        if other != agreed {
+            agreed.depends_on_extensions |= agree(&mut agreed, other, &caveat);
+        }
+    }
+    if agreed.depends_on_extensions {
+        agreed.note(&format!("What it declares depends on whether the driver defines {undecided}."));
+    }
+    if !is_exhaustive {
+        agreed.note(limits::TOO_MANY_READINGS);
+        agreed.resources.iter_mut().for_each(|resource| resource.add_caveat(limits::TOO_MANY_READINGS));
+    }
+    agreed
+}
+
+/// The macros that some readings take to be defined and others do not, as a list in prose.
+fn undecided(readings: &[Reading]) -> String {
+    let names_where = |is_defined: bool| -> BTreeSet<_> {
+        let assumptions = readings.iter().flat_map(|reading| &reading.extensions.assumptions);
+        assumptions.filter(|it| it.is_defined == is_defined).map(|it| crate::names::truncated(&it.name)).collect()
+    };
+    let undecided: Vec<_> = names_where(true).intersection(&names_where(false)).copied().collect();
+    undecided.join(" or ")
+}
