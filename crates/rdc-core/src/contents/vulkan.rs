@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use super::{
-    Texture, TextureKind, View,
+    Aspect, Dimension, Swizzle, SwizzleSource, Texture, TextureKind, View,
     scan::{Scan, handlers},
     texture::Patch,
     updates::from_offset,
@@ -82,15 +82,60 @@ fn swapchain_image(info: &VkSwapchainCreateInfoKHR) -> Texture {
 
 fn image_view(info: &VkImageViewCreateInfo) -> View {
     let range = &info.subresource_range;
+    let format = Format::from_vulkan(info.format.0);
+    let dimension = dimension(info.view_type);
     View {
         resource: info.image,
-        format: Format::from_vulkan(info.format.0),
+        format,
         first_mip: range.base_mip_level,
         mips: range.level_count,
         first_layer: range.base_array_layer,
-        layers: range.layer_count,
+        // The one layer of a 3D view holds every slice.
+        layers: if dimension == Some(Dimension::D3) { u32::MAX } else { range.layer_count },
+        dimension,
+        aspect: aspect(range.aspect_mask, format),
+        swizzle: swizzle(&info.components),
         ..View::default()
     }
+}
+
+fn dimension(kind: VkImageViewType) -> Option<Dimension> {
+    Some(match kind {
+        VkImageViewType::VK_IMAGE_VIEW_TYPE_1D => Dimension::D1,
+        VkImageViewType::VK_IMAGE_VIEW_TYPE_1D_ARRAY => Dimension::D1Array,
+        VkImageViewType::VK_IMAGE_VIEW_TYPE_2D => Dimension::D2,
+        VkImageViewType::VK_IMAGE_VIEW_TYPE_2D_ARRAY => Dimension::D2Array,
+        VkImageViewType::VK_IMAGE_VIEW_TYPE_3D => Dimension::D3,
+        VkImageViewType::VK_IMAGE_VIEW_TYPE_CUBE => Dimension::Cube,
+        VkImageViewType::VK_IMAGE_VIEW_TYPE_CUBE_ARRAY => Dimension::CubeArray,
+        _ => return None,
+    })
+}
+
+/// The depth of a format with no stencil is the whole texel, and so is the reverse.
+fn aspect(mask: VkImageAspectFlags, format: Option<Format>) -> Aspect {
+    let has_both = format.is_some_and(|format| format.has_depth() && format.has_stencil());
+    match mask {
+        VkImageAspectFlags::VK_IMAGE_ASPECT_DEPTH_BIT if has_both => Aspect::Depth,
+        VkImageAspectFlags::VK_IMAGE_ASPECT_STENCIL_BIT if has_both => Aspect::Stencil,
+        VkImageAspectFlags::VK_IMAGE_ASPECT_PLANE_0_BIT => Aspect::Plane(0),
+        VkImageAspectFlags::VK_IMAGE_ASPECT_PLANE_1_BIT => Aspect::Plane(1),
+        VkImageAspectFlags::VK_IMAGE_ASPECT_PLANE_2_BIT => Aspect::Plane(2),
+        _ => Aspect::All,
+    }
+}
+
+fn swizzle(mapping: &VkComponentMapping) -> Swizzle {
+    let components = [mapping.r, mapping.g, mapping.b, mapping.a];
+    Swizzle(core::array::from_fn(|channel| match components[channel] {
+        VkComponentSwizzle::VK_COMPONENT_SWIZZLE_R => SwizzleSource::Red,
+        VkComponentSwizzle::VK_COMPONENT_SWIZZLE_G => SwizzleSource::Green,
+        VkComponentSwizzle::VK_COMPONENT_SWIZZLE_B => SwizzleSource::Blue,
+        VkComponentSwizzle::VK_COMPONENT_SWIZZLE_A => SwizzleSource::Alpha,
+        VkComponentSwizzle::VK_COMPONENT_SWIZZLE_ZERO => SwizzleSource::Zero,
+        VkComponentSwizzle::VK_COMPONENT_SWIZZLE_ONE => SwizzleSource::One,
+        _ => Swizzle::default().0[channel],
+    }))
 }
 
 fn buffer_view(info: &VkBufferViewCreateInfo) -> View {

@@ -6,7 +6,11 @@
 use std::{ptr, rc::Rc};
 
 use ash::vk::{self, PipelineBindPoint as Point};
-use rdc_core::{Blob, Chunk, ResourceId, api::vulkan::*};
+use rdc_core::{
+    Chunk, ResourceId,
+    api::vulkan::{Call as Captured, *},
+    meaning::vulkan::{BindIndices, BindPoints, BindSets, BindingCommand, PushConstants, PushPoints, PushSet},
+};
 use rdc_replay::{Result, fault, require};
 
 use super::{
@@ -21,7 +25,7 @@ use crate::{
         if_present, lower,
         pipelines::Pipeline,
     },
-    plan::{check_optional_array, fits, misrouted},
+    plan::{check_optional_array, descriptors::invalid, fits, misrouted},
 };
 
 pub struct Binding {
@@ -93,15 +97,9 @@ struct Points {
 }
 
 impl Points {
-    fn one(captured: VkPipelineBindPoint) -> Result<Self> {
-        let point = bind_point(captured)?;
-        Ok(Self { graphics: point == Point::GRAPHICS, compute: point == Point::COMPUTE })
-    }
-
-    /// The calls of Vulkan 1.4 name stages, not a bind point.
-    fn of_stages(stages: VkShaderStageFlags) -> Self {
-        let compute = vk::ShaderStageFlags::COMPUTE.as_raw();
-        Self { graphics: stages.0 & !compute != 0, compute: stages.0 & compute != 0 }
+    fn new(BindPoints { graphics, compute, .. }: BindPoints) -> Result<Self> {
+        require!(graphics || compute, Unsupported, "ray tracing, which rdscope does not replay");
+        Ok(Self { graphics, compute })
     }
 
     fn iter(self) -> impl Iterator<Item = Point> {
@@ -111,13 +109,6 @@ impl Points {
     /// The start of a [`StateKey`]'s words.
     fn key_words(self) -> Vec<u32> {
         vec![self.graphics.into(), self.compute.into()]
-    }
-}
-
-fn bind_point(captured: VkPipelineBindPoint) -> Result<Point> {
-    match Point::from_raw(captured.0.cast_signed()) {
-        known @ (Point::GRAPHICS | Point::COMPUTE) => Ok(known),
-        _ => Err(fault!(Unsupported, "ray tracing, which rdscope does not replay")),
     }
 }
 
@@ -177,62 +168,21 @@ pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result
     match layout {
         Layout::VkCmdBindPipeline => pipeline(context, &chunk.read()?),
         Layout::VkCmdBindShadersEXT => shaders(context, &chunk.read()?),
-        Layout::VkCmdBindDescriptorSets => {
-            let call: VkCmdBindDescriptorSets = chunk.read()?;
-            let points = Points::one(call.pipeline_bind_point)?;
-            sets(context, points, call.layout, call.first_set, &call.p_descriptor_sets, &call.p_dynamic_offsets)
-        }
-        Layout::VkCmdBindDescriptorSets2 => {
-            let info = chunk.read::<VkCmdBindDescriptorSets2>()?.bind_descriptor_sets_info;
-            let points = Points::of_stages(info.stage_flags);
-            sets(context, points, info.layout, info.first_set, &info.p_descriptor_sets, &info.p_dynamic_offsets)
-        }
-        Layout::VkCmdPushDescriptorSet => {
-            let call: VkCmdPushDescriptorSet = chunk.read()?;
-            let points = Points::one(call.pipeline_bind_point)?;
-            pushed_set(context.objects, points, call.layout, call.set, &call.p_descriptor_writes)
-        }
-        Layout::VkCmdPushDescriptorSet2 => {
-            let info = chunk.read::<VkCmdPushDescriptorSet2>()?.push_descriptor_set_info;
-            let points = Points::of_stages(info.stage_flags);
-            pushed_set(context.objects, points, info.layout, info.set, &info.p_descriptor_writes)
-        }
-        Layout::VkCmdPushDescriptorSetWithTemplate => {
-            let call: VkCmdPushDescriptorSetWithTemplate = chunk.read()?;
-            let points = template_points(context.objects, call.descriptor_update_template)?;
-            pushed_set(context.objects, points, call.layout, call.set, &call.writes)
-        }
-        Layout::VkCmdPushDescriptorSetWithTemplate2 => {
-            let call: VkCmdPushDescriptorSetWithTemplate2 = chunk.read()?;
-            let info = &call.push_descriptor_set_with_template_info;
-            let points = template_points(context.objects, info.descriptor_update_template)?;
-            pushed_set(context.objects, points, info.layout, info.set, &call.writes)
-        }
-        Layout::VkCmdPushConstants => {
-            let call: VkCmdPushConstants = chunk.read()?;
-            constants(context.objects, call.layout, call.stage_flags, call.start, call.values)
-        }
-        Layout::VkCmdPushConstants2 => {
-            let info = chunk.read::<VkCmdPushConstants2>()?.push_constants_info;
-            constants(context.objects, info.layout, info.stage_flags, info.offset, info.p_values)
-        }
-        Layout::VkCmdBindIndexBuffer => {
-            let call: VkCmdBindIndexBuffer = chunk.read()?;
-            index_buffer(context, call.buffer, call.offset, vk::WHOLE_SIZE, call.index_type)
-        }
-        Layout::VkCmdBindIndexBuffer2 => {
-            let call: VkCmdBindIndexBuffer2 = chunk.read()?;
-            index_buffer(context, call.buffer, call.offset, call.size, call.index_type)
-        }
         Layout::VkCmdBindVertexBuffers => vertex_buffers(context.objects, &chunk.read()?),
         Layout::VkCmdBindVertexBuffers2 => sized_vertex_buffers(context.objects, chunk.read()?),
         Layout::VkCmdBindTransformFeedbackBuffersEXT => feedback_buffers(context.objects, &chunk.read()?),
-        _ => Err(misrouted()),
+        _ => match BindingCommand::of(&Captured::read(chunk)?) {
+            Some(BindingCommand::Sets(command)) => sets(context, command),
+            Some(BindingCommand::PushedSet(command)) => pushed_set(context.objects, command),
+            Some(BindingCommand::Constants(command)) => constants(context.objects, command),
+            Some(BindingCommand::Indices(command)) => index_buffer(context, command),
+            _ => Err(misrouted()),
+        },
     }
 }
 
 fn pipeline(context: &mut Context, call: &VkCmdBindPipeline) -> Result<Binding> {
-    let point = bind_point(call.pipeline_bind_point)?;
+    let point = if Points::new(call.pipeline_bind_point.into())?.compute { Point::COMPUTE } else { Point::GRAPHICS };
     let pipeline = context.objects.get::<Pipeline>(call.pipeline)?;
     require!(pipeline.bind_point() == point, Invalid, "pipeline {} is not for that bind point", call.pipeline);
     let bound = if point == Point::COMPUTE { &mut context.bound.compute } else { &mut context.bound.graphics };
@@ -264,28 +214,20 @@ fn shaders(context: &mut Context, call: &VkCmdBindShadersEXT) -> Result<Binding>
 }
 
 /// The sets are bound one by one, since any of them can be null or absent.
-fn sets(
-    context: &mut Context,
-    points: Points,
-    layout: ResourceId,
-    first: u32,
-    ids: &[ResourceId],
-    mut offsets: &[u32],
-) -> Result<Binding> {
-    let layout = context.objects.get::<PipelineLayout>(layout)?;
-    let has_sets = fits(first, ids.len() as u64, layout.set_layouts.len() as u64);
+fn sets(context: &mut Context, command: BindSets) -> Result<Binding> {
+    let points = Points::new(command.points)?;
+    let layout = context.objects.get::<PipelineLayout>(command.layout)?;
+    let has_sets = fits(command.first, command.ids.len() as u64, layout.set_layouts.len() as u64);
     require!(has_sets, Invalid, "it binds sets that its layout lacks");
+    let mut offsets = command.dynamic_offsets;
     let mut sets = Vec::new();
-    for (index, &id) in (first..).zip(ids).filter(|(_, id)| !id.is_null()) {
-        let offsets_taken;
-        if let Some(set) = if_present(context.sets.bind(context.objects, id, offsets))? {
-            offsets_taken = set.dynamic_offsets.len();
+    for (index, id) in command.sets() {
+        if let Some(set) = if_present(context.sets.bind(context.objects, id, &mut offsets))? {
             sets.push(IndexedSet { index, handle: set.handle, dynamic_offsets: set.dynamic_offsets });
         } else {
             let set_layout = context.objects.get::<SetLayout>(layout.set_layouts[index as usize])?;
-            offsets_taken = set_layout.dynamic_offset_count();
+            offsets.take(&set_layout.captured).map_err(invalid)?;
         }
-        offsets = offsets.get(offsets_taken..).unwrap_or_default();
     }
     let mut which = points.key_words();
     which.extend(sets.iter().map(|set| set.index));
@@ -293,18 +235,19 @@ fn sets(
     Ok(Binding { key, call: Call::Sets { points, layout: *layout.handle, sets } })
 }
 
-fn template_points(objects: &Objects, template: ResourceId) -> Result<Points> {
-    let template = objects.definitions.get::<VkCreateDescriptorUpdateTemplate>("update template", template)?;
-    Points::one(template.create_info.pipeline_bind_point)
+fn pushed_points(objects: &Objects, points: PushPoints) -> Result<Points> {
+    Points::new(match points {
+        PushPoints::Named(points) => points,
+        PushPoints::OfTemplate(id) => {
+            let template = objects.definitions.get::<VkCreateDescriptorUpdateTemplate>("update template", id)?;
+            template.create_info.pipeline_bind_point.into()
+        }
+    })
 }
 
-fn pushed_set(
-    objects: &mut Objects,
-    points: Points,
-    layout: ResourceId,
-    index: u32,
-    writes: &[VkWriteDescriptorSet],
-) -> Result<Binding> {
+fn pushed_set(objects: &mut Objects, command: PushSet) -> Result<Binding> {
+    let PushSet { points, layout, index, writes, .. } = command;
+    let points = pushed_points(objects, points)?;
     let layout = objects.get::<PipelineLayout>(layout)?;
     let Some(&set_layout) = layout.set_layouts.get(index as usize) else {
         return Err(fault!(Invalid, "it pushes a set that its layout lacks"));
@@ -325,13 +268,8 @@ fn pushed_set(
     Ok(Binding { key, call: Call::PushedSet { function, points, layout: *layout.handle, index, writes } })
 }
 
-fn constants(
-    objects: &mut Objects,
-    layout: ResourceId,
-    stages: VkShaderStageFlags,
-    offset: u32,
-    values: Blob,
-) -> Result<Binding> {
+fn constants(objects: &mut Objects, command: PushConstants) -> Result<Binding> {
+    let PushConstants { layout, stages, offset, bytes: values, .. } = command;
     let size = values.size;
     let most = objects.gpu.limits().max_push_constants_size;
     require!(fits(offset, size, most), Invalid, "{size} bytes at {offset} do not fit in the push constants");
@@ -342,21 +280,18 @@ fn constants(
     Ok(Binding { key, call: Call::Constants { layout, stages, offset, bytes } })
 }
 
-fn index_buffer(context: &mut Context, id: ResourceId, offset: u64, size: u64, kind: VkIndexType) -> Result<Binding> {
+fn index_buffer(context: &mut Context, command: BindIndices) -> Result<Binding> {
+    let BindIndices { buffer: id, offset, size, kind, .. } = command;
+    let size = size.unwrap_or(vk::WHOLE_SIZE);
     let objects = &mut *context.objects;
     let bytes = if id.is_null() { 0 } else { objects.buffer(id)?.check(offset, size)? };
     let buffer = lower::handle(objects, id)?;
     let kind = vk::IndexType::from_raw(kind.0.cast_signed());
-    let index_bytes = match kind {
-        vk::IndexType::UINT8_KHR => {
-            objects.gpu.features.need("indexTypeUint8")?;
-            1
-        }
-        vk::IndexType::UINT16 => 2,
-        vk::IndexType::UINT32 => 4,
-        _ => return Err(fault!(Invalid, "its indices are of no known type")),
-    };
-    context.bound.index_count = Some(bytes / index_bytes);
+    let width = command.width().map_err(invalid)?;
+    if width == 1 {
+        objects.gpu.features.need("indexTypeUint8")?;
+    }
+    context.bound.index_count = Some(bytes / u64::from(width));
     let call = if size == vk::WHOLE_SIZE {
         Call::Indices { buffer, offset, kind }
     } else {

@@ -1,9 +1,12 @@
 //! The writes that make descriptors live. What a shader could write through one counts as written.
 
 use ash::vk::{self, DescriptorType as Type};
-use rdc_core::api::vulkan::VkWriteDescriptorSet;
+use rdc_core::{
+    api::vulkan::VkWriteDescriptorSet,
+    meaning::vulkan::{Descriptor, LayoutBinding, Update, Values, is_buffer, is_texel_buffer},
+};
 use rdc_protocol::NoteKind;
-use rdc_replay::{FaultKind, Result, require};
+use rdc_replay::{FaultKind, Result, fault, require};
 
 use super::{
     layouts::SetLayout,
@@ -15,7 +18,7 @@ use crate::{
     driver::Gpu,
     plan::{
         self,
-        descriptors::{Binding, Descriptor, Elements, is_buffer, is_texel_buffer, locate},
+        descriptors::{alignment, descriptor_type, invalid},
     },
 };
 
@@ -26,12 +29,11 @@ pub type Write = vk::WriteDescriptorSet<'static>;
 pub fn pushed(objects: &mut Objects, layout: &SetLayout, captured: &[VkWriteDescriptorSet]) -> Result<Vec<Write>> {
     let mut live = Vec::new();
     for write in captured {
-        let descriptors = Descriptor::all_of(write);
-        let mut rest = &descriptors[..];
-        let places = locate(&layout.bindings, write.dst_binding, write.dst_array_element, descriptors.len())?;
-        for Elements { binding, range } in places {
-            let part = rest.split_off(..range.len()).unwrap_or_default();
-            live.extend(writes(objects, &layout.bindings[binding], range.start as u32, part)?);
+        for Update { binding, first, values } in layout.captured.written(write).map_err(invalid)? {
+            let Values::Descriptors(descriptors) = values else {
+                return Err(fault!(Invalid, "it pushes an inline block"));
+            };
+            live.extend(writes(objects, &binding, first, &descriptors)?);
         }
     }
     Ok(live)
@@ -40,7 +42,7 @@ pub fn pushed(objects: &mut Objects, layout: &SetLayout, captured: &[VkWriteDesc
 /// The writes for the elements of a binding from `first`. A descriptor that is faulty or absent is left blank.
 pub(super) fn writes(
     objects: &mut Objects,
-    binding: &Binding,
+    binding: &LayoutBinding,
     first: u32,
     descriptors: &[Descriptor],
 ) -> Result<Vec<Write>> {
@@ -52,7 +54,7 @@ pub(super) fn writes(
                 if fault.kind() == FaultKind::Invalid {
                     objects.cursor.note(NoteKind::Suspect, format!("a descriptor is left out: {fault}"));
                 }
-                let kind = run[0].kind.filter(|_| binding.kind == Type::MUTABLE_EXT);
+                let kind = run[0].kind.filter(|_| is_mutable(binding));
                 repeated_write(objects, binding, Descriptor { kind, ..Descriptor::default() }, run.len())?
             }
             outcome => outcome?,
@@ -68,24 +70,25 @@ pub(super) fn writes(
 /// Writes one descriptor to `count` elements, unless they are better left unwritten.
 fn repeated_write(
     objects: &mut Objects,
-    binding: &Binding,
+    binding: &LayoutBinding,
     descriptor: Descriptor,
     count: usize,
 ) -> Result<Option<Write>> {
-    let kind = descriptor.kind.unwrap_or(binding.kind);
-    require!(kind == binding.kind || binding.kind == Type::MUTABLE_EXT, Invalid, "its type is not that of its binding");
+    let captured = descriptor.kind.unwrap_or(binding.kind);
+    require!(captured == binding.kind || is_mutable(binding), Invalid, "its type is not that of its binding");
+    let kind = descriptor_type(captured);
     let is_writable = match kind {
-        Type::SAMPLER => !binding.has_immutable_samplers,
+        Type::SAMPLER => !binding.has_immutable_samplers(),
         _ => !descriptor.resource.is_null() || can_be_null(&objects.gpu, binding, kind),
     };
     if !is_writable || (descriptor.kind.is_none() && binding.is_partially_bound) {
         return Ok(None);
     }
     let mut write = Write::default().descriptor_type(kind).descriptor_count(count as u32);
-    if is_buffer(kind) {
+    if is_buffer(captured) {
         let info = buffer_info(objects, kind, descriptor)?;
         write.p_buffer_info = objects.arena.keep(&vec![info; count]);
-    } else if is_texel_buffer(kind) {
+    } else if is_texel_buffer(captured) {
         let view = texel_view(objects, kind, descriptor)?;
         write.p_texel_buffer_view = objects.arena.keep(&vec![view; count]);
     } else {
@@ -95,12 +98,16 @@ fn repeated_write(
     Ok(Some(write))
 }
 
+fn is_mutable(binding: &LayoutBinding) -> bool {
+    descriptor_type(binding.kind) == Type::MUTABLE_EXT
+}
+
 /// A descriptor that names nothing becomes a null one where it can, so that a shader that reads it does no harm.
-fn can_be_null(gpu: &Gpu, binding: &Binding, kind: Type) -> bool {
+fn can_be_null(gpu: &Gpu, binding: &LayoutBinding, kind: Type) -> bool {
     if matches!(kind, Type::INPUT_ATTACHMENT | Type::INLINE_UNIFORM_BLOCK | Type::MUTABLE_EXT) {
         return false;
     }
-    let may_convert_ycbcr = binding.has_immutable_samplers && gpu.features.has("samplerYcbcrConversion");
+    let may_convert_ycbcr = binding.has_immutable_samplers() && gpu.features.has("samplerYcbcrConversion");
     gpu.features.has("nullDescriptor") && !may_convert_ycbcr
 }
 
@@ -114,7 +121,7 @@ fn buffer_info(objects: &Objects, kind: Type, descriptor: Descriptor) -> Result<
     if matches!(kind, Type::STORAGE_BUFFER | Type::STORAGE_BUFFER_DYNAMIC) {
         buffer.check_write(offset, room, objects.cursor.step)?;
     }
-    objects.cursor.note_if_misaligned(offset, descriptor.alignment(objects.gpu.limits()));
+    objects.cursor.note_if_misaligned(offset, alignment(kind, objects.gpu.limits()));
     let range = if range == vk::WHOLE_SIZE { range } else { range.min(room) };
     Ok(vk::DescriptorBufferInfo { buffer: *buffer.handle, offset, range })
 }
@@ -129,7 +136,7 @@ fn texel_view(objects: &mut Objects, kind: Type, descriptor: Descriptor) -> Resu
 
 fn image_info(
     objects: &mut Objects,
-    binding: &Binding,
+    binding: &LayoutBinding,
     kind: Type,
     descriptor: Descriptor,
 ) -> Result<vk::DescriptorImageInfo> {
@@ -140,7 +147,7 @@ fn image_info(
         image.mark_written(objects.cursor.step);
     }
     let mut info = vk::DescriptorImageInfo::default().image_layout(plan::image_layout(descriptor.layout));
-    if matches!(kind, Type::SAMPLER | Type::COMBINED_IMAGE_SAMPLER) && !binding.has_immutable_samplers {
+    if matches!(kind, Type::SAMPLER | Type::COMBINED_IMAGE_SAMPLER) && !binding.has_immutable_samplers() {
         info.sampler = samplers::or_default(objects, descriptor.sampler)?;
     }
     if kind != Type::SAMPLER {

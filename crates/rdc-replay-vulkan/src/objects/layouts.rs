@@ -6,7 +6,11 @@
 use std::cell::RefCell;
 
 use ash::vk::{self, DescriptorSetLayoutCreateFlags as Flags, DescriptorType as Type};
-use rdc_core::{ResourceId, api::vulkan::*};
+use rdc_core::{
+    ResourceId,
+    api::vulkan::*,
+    meaning::vulkan::{self as meaning, LayoutBinding, binding_flags},
+};
 use rdc_replay::{Result, require};
 
 use super::{
@@ -16,7 +20,7 @@ use super::{
 use crate::{
     driver::{OrFault, Owned},
     plan::{
-        descriptors::{Binding, binding_flags},
+        descriptors::{checked_layout, descriptor_type},
         fits,
     },
 };
@@ -55,8 +59,7 @@ impl Resolve for vk::PipelineLayout {
 
 pub struct SetLayout {
     handle: Owned<vk::DescriptorSetLayout>,
-    /// In the order of their numbers.
-    pub bindings: Vec<Binding>,
+    pub captured: meaning::SetLayout,
     pool_flags: vk::DescriptorPoolCreateFlags,
     pools: RefCell<Vec<Pool>>,
 }
@@ -70,8 +73,8 @@ impl Object for SetLayout {
     fn create(objects: &mut Objects, id: ResourceId) -> Result<Self> {
         let call = objects.definitions.get::<VkCreateDescriptorSetLayout>("descriptor set layout", id)?;
         let captured = &call.create_info;
-        let bindings = Binding::all_of(id, captured)?;
-        let traces_rays = bindings.iter().any(|binding| binding.kind == Type::ACCELERATION_STRUCTURE_KHR);
+        let layout = checked_layout(id, captured)?;
+        let traces_rays = layout.bindings().any(|it| descriptor_type(it.kind) == Type::ACCELERATION_STRUCTURE_KHR);
         require!(!traces_rays, Unsupported, "ray tracing, which rdscope does not replay");
         let info = captured.lower(objects)?;
         let is_for_buffer = info.flags.contains(Flags::DESCRIPTOR_BUFFER_EXT);
@@ -86,7 +89,7 @@ impl Object for SetLayout {
             pool_flags |= vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND;
         }
         let handle = unsafe { Owned::new(gpu, gpu.create_descriptor_set_layout(&info, None)) }?;
-        Ok(Self { handle, bindings, pool_flags, pools: RefCell::default() })
+        Ok(Self { handle, captured: layout, pool_flags, pools: RefCell::default() })
     }
 }
 
@@ -97,12 +100,8 @@ impl Resolve for vk::DescriptorSetLayout {
 }
 
 impl SetLayout {
-    pub fn dynamic_offset_count(&self) -> usize {
-        self.bindings.iter().filter(|binding| binding.is_dynamic()).map(|binding| binding.count as usize).sum()
-    }
-
     /// `bindings` are the layout's own, with any variable count filled in.
-    pub(super) fn allocate(&self, bindings: &[Binding]) -> Result<vk::DescriptorSet> {
+    pub(super) fn allocate(&self, bindings: &[LayoutBinding]) -> Result<vk::DescriptorSet> {
         let mut pools = self.pools.borrow_mut();
         if pools.last().is_none_or(|pool| pool.spare_sets == 0) {
             let pool = self.create_pool(bindings, pools.len())?;
@@ -123,19 +122,19 @@ impl SetLayout {
     }
 
     /// Each pool holds twice as many sets as the one before.
-    fn create_pool(&self, bindings: &[Binding], earlier_pools: usize) -> Result<Pool> {
+    fn create_pool(&self, bindings: &[LayoutBinding], earlier_pools: usize) -> Result<Pool> {
         let is_small =
             bindings.iter().all(|binding| !binding.has_variable_count && binding.count <= LARGEST_POOLED_BINDING);
         let sets = if is_small { MOST_SETS_IN_A_POOL.min(1 << earlier_pools.min(16)) } else { 1 };
         let mut sizes = Vec::new();
         for binding in bindings {
             // A YCbCr image can take a descriptor for each plane.
-            let planes = if binding.has_immutable_samplers { 3 } else { 1 };
+            let planes = if binding.has_immutable_samplers() { 3 } else { 1 };
             let descriptor_count = binding.count.max(4) * sets * planes;
-            sizes.push(vk::DescriptorPoolSize { ty: binding.kind, descriptor_count });
+            sizes.push(vk::DescriptorPoolSize { ty: descriptor_type(binding.kind), descriptor_count });
         }
         let mut info = vk::DescriptorPoolCreateInfo::default().flags(self.pool_flags).max_sets(sets).pool_sizes(&sizes);
-        let blocks = bindings.iter().filter(|binding| binding.kind == Type::INLINE_UNIFORM_BLOCK).count() as u32;
+        let blocks = bindings.iter().filter(|binding| binding.is_inline()).count() as u32;
         let mut inline =
             vk::DescriptorPoolInlineUniformBlockCreateInfo::default().max_inline_uniform_block_bindings(blocks * sets);
         if blocks > 0 {

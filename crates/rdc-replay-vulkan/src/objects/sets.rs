@@ -9,15 +9,19 @@ use std::{
 };
 
 use ash::vk;
-use rdc_core::{ResourceId, api::vulkan::*};
-use rdc_replay::{Result, fault, require};
+use rdc_core::{
+    ResourceId,
+    api::vulkan::*,
+    meaning::vulkan::{Copied, DynamicOffsets},
+};
+use rdc_replay::{Result, require};
 
 use super::{
     descriptors::{self, Write},
     layouts::SetLayout,
     store::{Objects, if_present},
 };
-use crate::plan::descriptors::{Descriptor, SetContents, Values, descriptor_count};
+use crate::plan::descriptors::{SetContents, alignment, descriptor_count, descriptor_type, invalid};
 
 /// The most descriptors in all the live sets together, and in one.
 const MOST_DESCRIPTORS: u64 = 1 << 26;
@@ -36,8 +40,8 @@ pub struct BoundSet {
 }
 
 impl Sets {
-    /// Gives the live set that holds what `id` holds now, with as many of the first `offsets` as it needs.
-    pub fn bind(&mut self, objects: &mut Objects, id: ResourceId, offsets: &[u32]) -> Result<BoundSet> {
+    /// Gives the live set that holds what `id` holds now, and takes as many `offsets` as it needs.
+    pub fn bind(&mut self, objects: &mut Objects, id: ResourceId, offsets: &mut DynamicOffsets) -> Result<BoundSet> {
         let has_room = self.live_descriptors <= MOST_DESCRIPTORS;
         let set = self.get(objects, id)?;
         let mut added = 0;
@@ -45,29 +49,40 @@ impl Sets {
             Some(handle) => handle,
             None => {
                 require!(has_room, Unsupported, "room for more than {MOST_DESCRIPTORS} descriptors");
-                added = descriptor_count(&set.contents.bindings);
+                added = descriptor_count(&set.contents.layout);
                 set.make_live(objects)?
             }
         };
-        let offsets = offsets.get(..set.layout.dynamic_offset_count());
-        let offsets = offsets.ok_or_else(|| fault!(Invalid, "it has too few dynamic offsets"))?;
+        let offsets = offsets.take(&set.contents.layout).map_err(invalid)?;
         set.check_offsets(objects, offsets)?;
         self.live_descriptors += added;
         Ok(BoundSet { handle, dynamic_offsets: offsets.to_vec() })
     }
 
     pub fn write(&mut self, objects: &mut Objects, id: ResourceId, write: &VkWriteDescriptorSet) -> Result<()> {
-        let block = write.next.find::<VkWriteDescriptorSetInlineUniformBlock>().map(|block| block.p_data);
-        let bytes = objects.capture.bytes(block.unwrap_or_default())?.to_vec();
         let Some(set) = if_present(self.get(objects, id))? else { return Ok(()) };
-        set.write(write.dst_binding, write.dst_array_element, &Values { descriptors: Descriptor::all_of(write), bytes })
+        for update in set.contents.layout.written(write).map_err(invalid)? {
+            if set.contents.update(&objects.capture, update)? {
+                set.live = None;
+            }
+        }
+        Ok(())
     }
 
     pub fn copy(&mut self, objects: &mut Objects, copy: &VkCopyDescriptorSet) -> Result<()> {
         let Some(source) = if_present(self.get(objects, copy.src_set))? else { return Ok(()) };
-        let values = source.contents.read(copy.src_binding, copy.src_array_element, copy.descriptor_count)?;
+        let source_layout = source.contents.layout.clone();
         let Some(destination) = if_present(self.get(objects, copy.dst_set))? else { return Ok(()) };
-        destination.write(copy.dst_binding, copy.dst_array_element, &values)
+        for Copied { source, destination } in
+            source_layout.copied(&destination.contents.layout, copy).map_err(invalid)?
+        {
+            let held = self.get(objects, copy.src_set)?.contents.read(&source);
+            let set = self.get(objects, copy.dst_set)?;
+            if set.contents.write(&destination.binding, destination.range.start, &held) {
+                set.live = None;
+            }
+        }
+        Ok(())
     }
 
     fn get(&mut self, objects: &mut Objects, id: ResourceId) -> Result<&mut Set> {
@@ -89,54 +104,43 @@ impl Set {
     fn at_start(objects: &mut Objects, id: ResourceId) -> Result<Self> {
         let info = &objects.definitions.get::<VkAllocateDescriptorSets>("descriptor set", id)?.allocate_info;
         let layout = objects.get::<SetLayout>(info.p_set_layouts.first().copied().unwrap_or_default())?;
-        let counts = info.next.find::<VkDescriptorSetVariableDescriptorCountAllocateInfo>();
-        let variable_count = counts.and_then(|counts| counts.p_descriptor_counts.first().copied()).unwrap_or(0);
-        let mut bindings = layout.bindings.clone();
-        for binding in bindings.iter_mut().filter(|binding| binding.has_variable_count) {
-            binding.count = binding.count.min(variable_count);
-        }
+        let allocated = layout.captured.allocated(info);
         require!(
-            descriptor_count(&bindings) <= MOST_DESCRIPTORS_IN_A_SET,
+            descriptor_count(&allocated) <= MOST_DESCRIPTORS_IN_A_SET,
             Invalid,
             "descriptor set {id} has more than {MOST_DESCRIPTORS_IN_A_SET} descriptors"
         );
         // The saved descriptors can be large, and are read only once.
         let saved = objects.definitions.contents.remove(&id).unwrap_or_default();
-        let contents = SetContents::from_saved(&objects.capture, bindings, &saved)?;
+        let contents = SetContents::from_saved(&objects.capture, &allocated, &saved)?;
         Ok(Self { layout, contents, live: None })
     }
 
-    fn write(&mut self, binding: u32, first: u32, values: &Values) -> Result<()> {
-        if self.contents.write(binding, first, values)? {
-            self.live = None;
-        }
-        Ok(())
-    }
-
     fn check_offsets(&self, objects: &Objects, offsets: &[u32]) -> Result<()> {
-        let SetContents { bindings, values } = &self.contents;
-        let dynamic = bindings.iter().zip(values).filter(|(binding, _)| binding.is_dynamic());
-        for (descriptor, &offset) in dynamic.flat_map(|(_, values)| &values.descriptors).zip(offsets) {
-            // A descriptor with no buffer was left blank.
-            let Ok(buffer) = objects.buffer(descriptor.resource) else { continue };
-            // Programs get away with a range that runs past the end, as long as their shaders do not.
-            buffer.check(descriptor.offset.saturating_add(offset.into()), 0)?;
-            objects.cursor.note_if_misaligned(offset.into(), descriptor.alignment(objects.gpu.limits()));
+        for (binding, held) in self.contents.layout.bindings().zip(self.contents.bindings.values()) {
+            let alignment = alignment(descriptor_type(binding.kind), objects.gpu.limits());
+            for (descriptor, &offset) in held.descriptors.iter().zip(binding.dynamic_offsets(offsets)) {
+                // A descriptor with no buffer was left blank.
+                let Ok(buffer) = objects.buffer(descriptor.resource) else { continue };
+                // Programs get away with a range that runs past the end, as long as their shaders do not.
+                buffer.check(descriptor.offset.saturating_add(offset.into()), 0)?;
+                objects.cursor.note_if_misaligned(offset.into(), alignment);
+            }
         }
         Ok(())
     }
 
     fn make_live(&mut self, objects: &mut Objects) -> Result<vk::DescriptorSet> {
-        let SetContents { bindings, values } = &self.contents;
-        let set = self.layout.allocate(bindings)?;
+        let bindings: Vec<_> = self.contents.layout.bindings().collect();
+        let set = self.layout.allocate(&bindings)?;
         let mut writes = Vec::new();
-        for (binding, values) in bindings.iter().zip(values) {
+        for (binding, values) in bindings.iter().zip(self.contents.bindings.values()) {
             writes.extend(descriptors::writes(objects, binding, 0, &values.descriptors)?);
             if !values.bytes.is_empty() {
                 let block = vk::WriteDescriptorSetInlineUniformBlock::default().data(&values.bytes);
                 let mut write = Write::default()
                     .dst_binding(binding.number)
-                    .descriptor_type(binding.kind)
+                    .descriptor_type(descriptor_type(binding.kind))
                     .descriptor_count(binding.count);
                 write.p_next = objects.arena.keep(&[block]).cast();
                 writes.push(write);

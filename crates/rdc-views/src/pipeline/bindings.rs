@@ -8,6 +8,8 @@ use rdc_core::{
 
 use super::{Elements, Readers, Row, Sources, Unlisted, samplers};
 
+const DISTURBED: &str = "Its set is bound or disturbed by an incompatible pipeline layout, so it is undefined.";
+
 /// Where a shader finds a resource.
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
@@ -46,10 +48,12 @@ impl Sources<'_> {
         for binding in bindings {
             let Binding { class, stages, space, slot, element, .. } = *binding;
             let mut names = readers.names(state, binding).into_iter();
+            let is_used = readers.is_used(state, binding);
             let row = Row {
                 shader_name: names.next(),
                 aliases: names.collect(),
-                unused: !readers.is_used(state, binding),
+                unused: !is_used,
+                problem: (is_used && binding.is_disturbed).then(|| DISTURBED.into()),
                 ..Slot { class, stages, space, slot, element }.row(self.capture.api(), state, binding.origin)
             };
             if let Some(sampler) = &binding.sampler {
@@ -76,7 +80,7 @@ impl Sources<'_> {
             Some(ImageAccess::WriteOnly) => ", write-only",
             Some(ImageAccess::ReadWrite) | None => "",
         };
-        Row { problem: self.mismatch(binding, readers), ..row }
+        Row { problem: self.mismatch(binding, readers).or(row.problem), ..row }
     }
 }
 

@@ -52,6 +52,8 @@ pub struct Binding {
     pub bytes: Option<Rc<[u8]>>,
     /// What shaders may do with a GL image unit. `None` leaves it to the class and the shader.
     pub access: Option<ImageAccess>,
+    /// Vulkan leaves it undefined: its set was bound with a layout that does not suit the pipeline, or a later bind.
+    pub is_disturbed: bool,
     /// The call that bound it.
     pub origin: Origin,
 }
@@ -69,6 +71,7 @@ impl Binding {
             sampler: None,
             bytes: None,
             access: None,
+            is_disturbed: false,
             origin,
         }
     }

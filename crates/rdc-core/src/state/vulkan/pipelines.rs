@@ -2,72 +2,140 @@
 
 use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
 
-use super::{Fixed, settings};
+use super::{
+    layouts::{Layouts, PipelineLayout},
+    read_bytes,
+    settings::{FRAGMENT_OUTPUT, FRAGMENT_SHADER, PRE_RASTERISATION, PipelineSettings, VERTEX_INPUT},
+};
 use crate::{
-    Capture, ResourceId,
-    api::vulkan::{self as vk, Call, VkDynamicState, VkVertexInputRate},
-    format::Format,
-    state::{Attribute, Origin, Setting, Settings, Shader, Stage, slots},
+    Capture, Problem, ResourceId,
+    api::vulkan::{self as vk, Call, VkGraphicsPipelineLibraryFlagsEXT as Parts},
+    state::{Origin, Shader, Stage},
 };
 
 #[derive(Default)]
 pub struct Pipeline {
+    /// By stage.
     pub shaders: Vec<Shader>,
-    pub layout: ResourceId,
-    /// Those that are not dynamic.
-    pub settings: Settings,
-    pub dynamic: Vec<Setting>,
-    /// `None` where it is dynamic.
-    pub topology: Option<vk::VkPrimitiveTopology>,
-    pub input: Option<Rc<Input>>,
-    pub has_dynamic_strides: bool,
+    pub layout: Option<Rc<PipelineLayout>>,
+    pub settings: PipelineSettings,
+    /// The parts of a graphics pipeline that it has, with those of its libraries.
+    parts: Parts,
 }
 
-pub struct Input {
-    pub attributes: Vec<Attribute>,
-    /// By slot.
-    pub strides: BTreeMap<u32, u32>,
+#[derive(Default)]
+pub struct Pipelines {
+    pub by_id: BTreeMap<ResourceId, Rc<Pipeline>>,
+    pub shader_objects: BTreeMap<ResourceId, Shader>,
 }
 
-/// The fixed and the dynamic form have the same fields, but for the divisor.
-macro_rules! input {
-    ($info:expr, $origin:expr, $divisor:expr) => {{
-        let buffers =
-            &$info.p_vertex_binding_descriptions[..$info.p_vertex_binding_descriptions.len().min(slots(0).len())];
-        let attributes = $info.p_vertex_attribute_descriptions.iter().take(slots(0).len()).map(|it| {
-            let buffer = buffers.iter().find(|buffer| buffer.binding == it.binding);
-            let instanced =
-                buffer.filter(|buffer| buffer.input_rate == VkVertexInputRate::VK_VERTEX_INPUT_RATE_INSTANCE);
-            Attribute {
-                location: it.location,
-                name: None,
-                slot: it.binding,
-                offset: it.offset,
-                format: Format::from_vulkan(it.format.0),
-                divisor: instanced.map($divisor),
-                constant: None,
-                origin: $origin,
+impl Pipelines {
+    /// A pipeline with a fault keeps whatever could be read of it.
+    pub fn create(&mut self, capture: &Capture, layouts: &Layouts, call: &Call) -> Result<(), Problem> {
+        let mut pipeline = Pipeline::default();
+        let (id, outcome) = match call {
+            Call::VkCreateGraphicsPipelines(c) => {
+                pipeline.layout = layouts.of_pipeline(c.create_info.layout).cloned();
+                (c.pipeline, self.build_graphics(capture, c, &mut pipeline))
             }
-        });
-        let mut attributes: Vec<_> = attributes.collect();
-        attributes.sort_by_key(|attribute| attribute.location);
-        Input {
-            attributes,
-            strides: buffers.iter().map(|buffer| (buffer.binding.min(slots(0).end), buffer.stride)).collect(),
+            Call::VkCreateComputePipelines(c) => {
+                pipeline.layout = layouts.of_pipeline(c.create_info.layout).cloned();
+                (c.pipeline, pipeline.add_shader(capture, c.pipeline, &c.create_info.stage))
+            }
+            Call::VkCreateRayTracingPipelinesKHR(c) => {
+                pipeline.layout = layouts.of_pipeline(c.create_info.layout).cloned();
+                (c.pipeline, Ok(()))
+            }
+            Call::VkCreateShadersEXT(c) => {
+                let info = &c.create_info;
+                let shader = self.shader_objects.entry(c.shader).or_insert(shader(info.stage, c.shader, &info.p_name)?);
+                return specialise(shader, capture, info.p_specialization_info.as_ref());
+            }
+            _ => return Ok(()),
+        };
+        self.by_id.insert(id, Rc::new(pipeline));
+        outcome
+    }
+
+    fn build_graphics(
+        &self,
+        capture: &Capture,
+        call: &vk::VkCreateGraphicsPipelines,
+        pipeline: &mut Pipeline,
+    ) -> Result<(), Problem> {
+        let info = &call.create_info;
+        let parts = own_parts(info);
+        pipeline.parts = parts;
+        let mut outcome = pipeline.settings.add(info, parts);
+        for stage in info.p_stages.iter().filter(|it| parts.intersects(part_of(it.stage))) {
+            outcome = outcome.and(pipeline.add_shader(capture, call.pipeline, stage));
         }
-    }};
+        for id in libraries(info) {
+            match self.by_id.get(id) {
+                Some(library) => pipeline.link(library),
+                None => outcome = outcome.and(Err(Problem::Invalid("it links a library that the capture lacks"))),
+            }
+        }
+        pipeline.shaders.sort_by_key(|shader| shader.stage);
+        pipeline.shaders.dedup_by_key(|shader| shader.stage);
+        let tessellates = pipeline.shaders.iter().any(|shader| shader.stage == Stage::TessEvaluation);
+        pipeline.settings.finish(tessellates);
+        outcome
+    }
 }
 
-impl Input {
-    pub fn dynamic(call: &vk::VkCmdSetVertexInputEXT, origin: Origin) -> Self {
-        input!(call, origin, |buffer| buffer.divisor)
+impl Pipeline {
+    /// Code that is chained in place of a module goes by the ID of its pipeline.
+    fn add_shader(
+        &mut self,
+        capture: &Capture,
+        id: ResourceId,
+        info: &vk::VkPipelineShaderStageCreateInfo,
+    ) -> Result<(), Problem> {
+        let mut shader = shader(info.stage, info.module.non_null().unwrap_or(id), &info.p_name)?;
+        let outcome = specialise(&mut shader, capture, info.p_specialization_info.as_ref());
+        self.shaders.push(shader);
+        outcome
     }
 
-    fn fixed(info: &vk::VkPipelineVertexInputStateCreateInfo) -> Self {
-        let divisors = info.next.find::<vk::VkPipelineVertexInputDivisorStateCreateInfo>();
-        let divisor = |slot| divisors?.p_vertex_binding_divisors.iter().find(|it| it.binding == slot);
-        input!(info, Origin::default(), |buffer| divisor(buffer.binding).map_or(1, |it| it.divisor))
+    /// Each part comes from the first library that has it.
+    fn link(&mut self, library: &Self) {
+        let new_parts = Parts(library.parts.0 & !self.parts.0);
+        if new_parts.0 == 0 {
+            return;
+        }
+        self.parts = self.parts | new_parts;
+        self.shaders.extend_from_slice(&library.shaders);
+        self.settings.link(&library.settings, new_parts);
+        self.layout = match (self.layout.take(), &library.layout) {
+            (Some(own), Some(other)) => Some(own.joined(other)),
+            (own, other) => own.or(other.clone()),
+        };
     }
+}
+
+fn libraries(info: &vk::VkGraphicsPipelineCreateInfo) -> &[ResourceId] {
+    info.next.find::<vk::VkPipelineLibraryCreateInfoKHR>().map_or(&[], |it| &it.p_libraries)
+}
+
+/// The parts that `info` itself describes. Unless it names them, a library or a linked pipeline describes none.
+fn own_parts(info: &vk::VkGraphicsPipelineCreateInfo) -> Parts {
+    if let Some(named) = info.next.find::<vk::VkGraphicsPipelineLibraryCreateInfoEXT>() {
+        return named.flags;
+    }
+    let is_library = match info.next.find::<vk::VkPipelineCreateFlags2CreateInfo>() {
+        Some(it) => it.flags.contains(vk::VkPipelineCreateFlags2::VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR),
+        None => info.flags.contains(vk::VkPipelineCreateFlags::VK_PIPELINE_CREATE_LIBRARY_BIT_KHR),
+    };
+    if is_library || !libraries(info).is_empty() {
+        Parts(0)
+    } else {
+        VERTEX_INPUT | PRE_RASTERISATION | FRAGMENT_SHADER | FRAGMENT_OUTPUT
+    }
+}
+
+fn part_of(stage: vk::VkShaderStageFlags) -> Parts {
+    if stage == vk::VkShaderStageFlags::VK_SHADER_STAGE_FRAGMENT_BIT { FRAGMENT_SHADER } else { PRE_RASTERISATION }
 }
 
 pub fn stages(flags: vk::VkShaderStageFlags) -> impl Iterator<Item = Stage> {
@@ -76,89 +144,25 @@ pub fn stages(flags: vk::VkShaderStageFlags) -> impl Iterator<Item = Stage> {
     (0..).zip(by_bit).filter(move |(bit, _)| flags.0 & 1 << bit != 0).map(|(_, stage)| stage)
 }
 
-pub fn create(fixed: &mut Fixed, capture: &Capture, call: &Call) {
-    let shaders = |pipeline, stages: &[vk::VkPipelineShaderStageCreateInfo]| -> Vec<_> {
-        let shader = |it: &vk::VkPipelineShaderStageCreateInfo| {
-            shader(
-                capture,
-                it.stage,
-                it.module.non_null().unwrap_or(pipeline),
-                &it.p_name,
-                it.p_specialization_info.as_ref(),
-            )
+pub fn stage(flags: vk::VkShaderStageFlags) -> Result<Stage, Problem> {
+    stages(flags).next().ok_or(Problem::Invalid("a shader is for no known stage"))
+}
+
+fn shader(flags: vk::VkShaderStageFlags, resource: ResourceId, entry_point: &str) -> Result<Shader, Problem> {
+    Ok(Shader { entry_point: Some(entry_point.into()), ..Shader::new(stage(flags)?, resource, Origin::default()) })
+}
+
+fn specialise(shader: &mut Shader, capture: &Capture, info: Option<&vk::VkSpecializationInfo>) -> Result<(), Problem> {
+    let Some(info) = info else { return Ok(()) };
+    let constants = Rc::make_mut(&mut shader.specialisation);
+    let mut outcome = Ok(());
+    for entry in &info.p_map_entries {
+        let Some(blob) = info.p_data.slice(entry.offset.into(), entry.size.min(8)) else {
+            outcome = Err(Problem::Invalid("a specialisation constant lies outside its data"));
+            continue;
         };
-        stages.iter().filter_map(shader).collect()
-    };
-    let (id, pipeline) = match call {
-        Call::VkCreateGraphicsPipelines(c) => {
-            (c.pipeline, graphics(fixed, &c.create_info, shaders(c.pipeline, &c.create_info.p_stages)))
-        }
-        Call::VkCreateComputePipelines(c) => {
-            let shaders = shaders(c.pipeline, core::slice::from_ref(&c.create_info.stage));
-            (c.pipeline, Pipeline { shaders, layout: c.create_info.layout, ..Pipeline::default() })
-        }
-        Call::VkCreateRayTracingPipelinesKHR(c) => {
-            (c.pipeline, Pipeline { layout: c.create_info.layout, ..Pipeline::default() })
-        }
-        Call::VkCreateShadersEXT(c) => {
-            let info = &c.create_info;
-            let shader = shader(capture, info.stage, c.shader, &info.p_name, info.p_specialization_info.as_ref());
-            return fixed.shader_objects.extend(shader.map(|shader| (c.shader, shader)));
-        }
-        _ => return,
-    };
-    fixed.pipelines.insert(id, pipeline);
-}
-
-fn shader(
-    capture: &Capture,
-    stage: vk::VkShaderStageFlags,
-    resource: ResourceId,
-    entry_point: &str,
-    constants: Option<&vk::VkSpecializationInfo>,
-) -> Option<Shader> {
-    let values = constants.iter().flat_map(|info| info.p_map_entries.iter().map(|entry| (info.p_data, entry)));
-    let values = values.filter_map(|(data, entry)| {
-        let bytes = capture.bytes(data.slice(entry.offset.into(), entry.size.min(8))?).ok()?;
-        Some((entry.constant_id, bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))))
-    });
-    let plain = Shader::new(stages(stage).next()?, resource, Origin::default());
-    Some(Shader { entry_point: Some(entry_point.into()), specialisation: Rc::new(values.collect()), ..plain })
-}
-
-fn graphics(fixed: &Fixed, info: &vk::VkGraphicsPipelineCreateInfo, shaders: Vec<Shader>) -> Pipeline {
-    let dynamic = info.p_dynamic_state.as_ref().map_or(&[][..], |state| &state.p_dynamic_states);
-    let is_fixed = |state| !dynamic.contains(&state);
-    let assembly =
-        info.p_input_assembly_state.as_ref().filter(|_| is_fixed(VkDynamicState::VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY));
-    let input =
-        info.p_vertex_input_state.as_ref().filter(|_| is_fixed(VkDynamicState::VK_DYNAMIC_STATE_VERTEX_INPUT_EXT));
-    let mut pipeline = Pipeline {
-        shaders,
-        layout: info.layout,
-        settings: Settings::default(),
-        dynamic: dynamic.iter().flat_map(|&state| settings::governed(state)).copied().collect(),
-        topology: assembly.map(|state| state.topology),
-        input: input.map(|state| Rc::new(Input::fixed(state))),
-        has_dynamic_strides: !is_fixed(VkDynamicState::VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE),
-    };
-    settings::create(&mut pipeline.settings.by(Origin::default()), info);
-
-    // A pipeline has four parts, so no more libraries than that.
-    let libraries = info.next.find::<vk::VkPipelineLibraryCreateInfoKHR>().into_iter().flat_map(|it| &it.p_libraries);
-    for library in libraries.take(4).filter_map(|id| fixed.pipelines.get(id)) {
-        pipeline.shaders.extend_from_slice(&library.shaders);
-        pipeline.layout = pipeline.layout.non_null().unwrap_or(library.layout);
-        pipeline.settings.by(Origin::default()).copy(&library.settings);
-        pipeline.dynamic.extend(&library.dynamic);
-        pipeline.topology = library.topology.or(pipeline.topology);
-        pipeline.input = library.input.clone().or(pipeline.input);
-        pipeline.has_dynamic_strides |= library.has_dynamic_strides;
+        let bits = read_bytes(capture, blob)?.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        constants.insert(entry.constant_id, bits);
     }
-    pipeline.shaders.sort_by_key(|shader| shader.stage);
-    pipeline.shaders.dedup_by_key(|shader| shader.stage);
-    pipeline.dynamic.sort_unstable();
-    pipeline.dynamic.dedup();
-    pipeline.settings.retain(|setting| !pipeline.dynamic.contains(&setting));
-    pipeline
+    outcome
 }
