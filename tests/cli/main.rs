@@ -7,6 +7,7 @@ mod edited;
 mod events;
 mod files;
 mod gl;
+mod gl_state;
 mod layouts;
 mod programs;
 mod provisional;
