@@ -48,6 +48,13 @@ fn leads_from_a_target_to_its_writers() {
 }
 
 #[test]
+fn says_where_in_an_array_a_draw_can_reach_a_texture() {
+    let page = Page::with_capture("vk-uses");
+    select(&page, "Green");
+    assert_eq!(column(&page, ".uses", 4), ["can reach it at index 700"; 2]);
+}
+
+#[test]
 fn leads_from_a_pipeline_to_its_draws() {
     let page = Page::with_capture("gl-quads");
     select(&page, "Flat");

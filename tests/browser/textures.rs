@@ -91,7 +91,24 @@ fn says_when_a_picture_is_out_of_date() {
     let page = Page::with_capture("gl-steps");
     page.select_event(29);
     show(&page, "Mips");
+    page.wait_for_text(".origin", "No call writes it up to event 29.");
+    page.choose("[aria-label=Mip]", "Mip 1");
     page.wait_for_text(".origin[data-stale=true]", "From the frame's start. Out of date: written by event 29");
+}
+
+#[test]
+fn names_the_last_write_to_the_face_or_aspect_that_is_shown() {
+    let page = Page::with_capture("gl-uses");
+    page.select_event(64);
+    show(&page, "Probe");
+    page.wait_for_text(".origin", "written by event 9 ");
+    page.choose("[aria-label=Layer]", "Face −Z");
+    page.wait_for_text(".origin", "written by event 17 ");
+
+    show(&page, "Back Buffer");
+    page.wait_for_text(".origin", "written by event 30 (clear)");
+    page.click_text(".viewer button", "Stencil");
+    page.wait_for_text(".origin", "written by event 52 (depth target)");
 }
 
 #[test]

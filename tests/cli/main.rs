@@ -20,4 +20,5 @@ mod share;
 mod state;
 #[path = "../support/mod.rs"]
 mod support;
+mod uses;
 mod vulkan;

@@ -44,6 +44,7 @@ pub mod frame;
 mod index;
 pub mod limits;
 pub mod meaning;
+mod range_log;
 pub mod resources;
 mod source;
 pub mod state;

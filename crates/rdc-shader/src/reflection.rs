@@ -29,6 +29,8 @@ pub struct Reflection {
     /// Whether GLSL would declare something else on a driver with other extensions.
     pub depends_on_extensions: bool,
     pub(crate) has_includes: bool,
+    /// The code can reach buffers by their addresses, with no binding.
+    pub has_pointers: bool,
     /// The lines of GLSL, from 0, that its conditions leave out on any driver.
     pub skipped_lines: Vec<Range<u32>>,
     /// Sentences on what is missing, damaged or assumed.

@@ -1,13 +1,14 @@
 //! A buffer's size and place, and its bytes at any event.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::Contents;
 use crate::{
     Blob, Capture, ResourceId,
-    frame::{Certainty, Eid},
+    frame::{Certainty, Eid, FindShaderWrites},
 };
 
 /// A buffer that the capture creates.
@@ -55,6 +56,8 @@ pub struct Unreadable;
 
 impl Contents {
     /// At most `size` bytes from `offset`, as they are after the event `eid`. Event 0 is the frame's start.
+    ///
+    /// A draw or dispatch counts as writing all that it has bound for storage.
     pub fn buffer_bytes(
         &self,
         capture: &Capture,
@@ -63,9 +66,34 @@ impl Contents {
         size: u64,
         eid: Eid,
     ) -> Result<BufferBytes, Unreadable> {
+        self.read(capture, id, offset..offset.saturating_add(size), eid, None)
+    }
+
+    /// As [`buffer_bytes`](Self::buffer_bytes), where reflection says what shaders write. `find` is called at most once,
+    /// when a read first depends on that.
+    pub fn reflected_buffer_bytes(
+        &self,
+        capture: &Capture,
+        id: ResourceId,
+        range: Range<u64>,
+        eid: Eid,
+        find: FindShaderWrites,
+    ) -> Result<BufferBytes, Unreadable> {
+        self.read(capture, id, range, eid, Some(find))
+    }
+
+    fn read(
+        &self,
+        capture: &Capture,
+        id: ResourceId,
+        range: Range<u64>,
+        eid: Eid,
+        find: Option<FindShaderWrites>,
+    ) -> Result<BufferBytes, Unreadable> {
         let length = self.buffer(id).map(|buffer| buffer.size).or_else(|| self.memories.get(&id).copied());
-        let [start, end] = [offset, offset.saturating_add(size)].map(|at| at.min(length.unwrap_or(0)));
-        let held = self.writes.read(capture, id, start..end, eid.saturating_add(1)).ok_or(Unreadable)?;
+        let [start, end] = [range.start, range.end].map(|at| at.min(length.unwrap_or(0)));
+        let held =
+            self.writes.read_reflected(capture, id, start..end, eid.saturating_add(1), find).ok_or(Unreadable)?;
         let stale_since = match held.certainty {
             Certainty::MaybeWritten(eid) | Certainty::Written(eid) => Some(eid),
             Certainty::Exact | Certainty::Undefined => None,
@@ -77,6 +105,6 @@ impl Contents {
     /// What the program wrote to a buffer or texture during the frame, in order.
     pub fn uploads(&self, id: ResourceId) -> impl Iterator<Item = Upload> {
         let of_texture = self.texture_uploads.get(&id).into_iter().flatten().copied();
-        self.writes.uploads(id).filter(|upload| upload.eid > 0).chain(of_texture)
+        self.writes.uploads(id, Eid::MAX).into_iter().filter(|upload| upload.eid > 0).chain(of_texture)
     }
 }

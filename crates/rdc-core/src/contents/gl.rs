@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Blob, Capture, ResourceId,
     api::gl::{GLenum as Gl, *},
-    format::Format,
+    format::{Format, Numeric},
     meaning::gl::{cube_face, dimension},
 };
 
@@ -165,8 +165,24 @@ fn back_buffer(scan: &mut Scan, id: ResourceId, window: &GLInitParams) {
     };
     if !id.is_null() && window.width > 0 {
         let texture = renderbuffer(id, format, [window.width, window.height, 1]).texture(1, window.multi_samples);
-        scan.texture(Texture { is_back_buffer: true, is_bottom_up: !window.is_y_flipped, ..texture });
+        let window_depth = window_depth(window);
+        scan.texture(Texture { is_back_buffer: true, window_depth, is_bottom_up: !window.is_y_flipped, ..texture });
     }
+}
+
+fn window_depth(window: &GLInitParams) -> Option<Format> {
+    let format = match (window.depth_bits, window.stencil_bits > 0) {
+        (0, false) => return None,
+        (0, true) => Gl::GL_STENCIL_INDEX8,
+        (1..=16, false) => Gl::GL_DEPTH_COMPONENT16,
+        // GL has no name for it, though a window can have it.
+        (1..=16, true) => return Some(const { Format::plain("D16S8", Numeric::Unorm) }),
+        (17..=24, false) => Gl::GL_DEPTH_COMPONENT24,
+        (17..=24, true) => Gl::GL_DEPTH24_STENCIL8,
+        (_, false) => Gl::GL_DEPTH_COMPONENT32F,
+        (_, true) => Gl::GL_DEPTH32F_STENCIL8,
+    };
+    Format::from_gl_internal(format.0)
 }
 
 /// `region` is an origin and a size, as the call has them.

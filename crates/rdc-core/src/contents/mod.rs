@@ -8,6 +8,7 @@ mod d3d;
 mod d3d11;
 mod d3d12;
 mod gl;
+mod residents;
 mod scan;
 mod texture;
 mod updates;
@@ -21,9 +22,10 @@ pub use texture::{Image, ImageIndex, Texture, TextureKind};
 pub use view::{Aspect, Dimension, Swizzle, SwizzleSource, View};
 
 pub(crate) use self::{d3d::ViewDescription, d3d12::saves_descriptors};
-use self::{scan::Scan, updates::Update};
+use self::{residents::Residents, scan::Scan, updates::Update};
 use crate::{
     Api, Blob, Capture, Finding, ResourceId,
+    finding::record,
     frame::{Eid, Frame, Writes},
 };
 
@@ -35,8 +37,7 @@ pub struct Contents {
     views: BTreeMap<ResourceId, View>,
     /// The sizes of memory objects and heaps.
     memories: BTreeMap<ResourceId, u64>,
-    /// The memory object or heap of each texture and buffer that lies in one.
-    homes: BTreeMap<ResourceId, ResourceId>,
+    residents: Residents,
     writes: Writes,
     texture_uploads: BTreeMap<ResourceId, Vec<Upload>>,
     /// The uploads to textures that can be followed, by chunk.
@@ -57,7 +58,13 @@ impl Contents {
             Api::D3d12 => d3d12::scan(capture, &mut scan),
             Api::Metal | Api::Other => {}
         }
-        Self { writes: Writes::of(capture, frame), ..scan.finish(frame) }
+        let mut contents = Self { writes: Writes::of(capture, frame), ..scan.finish(frame) };
+        for fault in contents.writes.faults() {
+            if !contents.findings.contains(fault) {
+                record(&mut contents.findings, fault.clone());
+            }
+        }
+        contents
     }
 
     /// In the order of their IDs. Renderbuffers are among them, and so is GL's default framebuffer, under its own ID.
@@ -90,16 +97,6 @@ impl Contents {
         self.view(id).map_or(id, |view| view.resource)
     }
 
-    /// The memory object or heap that a texture or buffer lies in.
-    pub fn memory_of(&self, id: ResourceId) -> Option<ResourceId> {
-        self.homes.get(&id).copied()
-    }
-
-    /// The textures and buffers that lie in a memory object or heap.
-    pub fn residents(&self, memory: ResourceId) -> impl Iterator<Item = ResourceId> {
-        self.homes.iter().filter(move |&(_, &home)| home == memory).map(|(&id, _)| id)
-    }
-
     /// The bytes of a texture with tight rows, of a buffer, or of a memory object or heap.
     pub fn size(&self, id: ResourceId) -> Option<u64> {
         let texture = || self.texture(id)?.bytes();
@@ -110,7 +107,7 @@ impl Contents {
     pub fn stored(&self, id: ResourceId) -> Vec<Blob> {
         match self.texture(id) {
             Some(texture) => texture.stored(),
-            None => self.writes.uploads(id).take_while(|upload| upload.eid == 0).map(|upload| upload.data).collect(),
+            None => self.writes.uploads(id, 0).into_iter().map(|upload| upload.data).collect(),
         }
     }
 

@@ -2,7 +2,12 @@
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
-use super::{Buffer, Contents, Texture, Upload, View, texture::Patch, updates::Update};
+use super::{
+    Buffer, Contents, Texture, Upload, View,
+    residents::{Placement, Residents},
+    texture::Patch,
+    updates::Update,
+};
 use crate::{
     Blob, Capture, Chunk, Finding, ResourceId,
     finding::record,
@@ -17,6 +22,9 @@ pub(super) struct Scan {
     chunk: u32,
     /// The frame's uploads to textures, by chunk.
     uploads: BTreeMap<u32, (ResourceId, Blob)>,
+    placements: Vec<Placement>,
+    /// The bytes of memory that each linear texture takes.
+    linear_sizes: BTreeMap<ResourceId, u64>,
 }
 
 /// Reads a chunk as the type that a handler takes, and calls the handler. Chunks with other layouts are not read.
@@ -104,8 +112,13 @@ impl Scan {
         self.contents.memories.insert(id, size);
     }
 
+    /// Notes a texture whose texels the CPU can write through a mapping. It takes at least its tight size.
+    pub fn linear(&mut self, id: ResourceId, size: u64) {
+        self.linear_sizes.insert(id, size.max(self.contents.size(id).unwrap_or(0)));
+    }
+
     pub fn bind(&mut self, id: ResourceId, memory: ResourceId, offset: u64) {
-        self.contents.homes.extend(memory.non_null().map(|memory| (id, memory)));
+        self.placements.extend(memory.non_null().map(|memory| Placement { id, memory, offset }));
         if let Some(buffer) = self.contents.buffers.get_mut(&id) {
             buffer.memory = Some((memory, offset));
         }
@@ -147,6 +160,8 @@ impl Scan {
                 self.contents.texture_uploads.entry(id).or_default().push(Upload { eid, offset: 0, data });
             }
         }
-        self.contents
+        let buffer_size = |id| self.contents.buffer(id).map(|buffer| buffer.size);
+        let residents = Residents::new(self.placements, |id| buffer_size(id).or(self.linear_sizes.get(&id).copied()));
+        Contents { residents, ..self.contents }
     }
 }

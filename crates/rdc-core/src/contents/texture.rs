@@ -59,6 +59,9 @@ pub struct Texture {
     pub samples: u32,
     /// It is a swapchain's image, or a window's back buffer.
     pub is_back_buffer: bool,
+    /// The format of a GL window's depth and stencil, which go by the window's own ID.
+    #[serde(default)]
+    pub window_depth: Option<Format>,
     /// Its first row is the picture's lowest, as in GL.
     pub is_bottom_up: bool,
     /// Later ones lie over earlier ones.

@@ -25,7 +25,12 @@ macro_rules! copy {
 pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
     let mut swapchains = BTreeMap::new();
     handlers!(capture, scan, |call| {
-        VkCreateImage => scan.texture(image(call.image, &call.create_info)),
+        VkCreateImage => {
+            scan.texture(image(call.image, &call.create_info));
+            if call.create_info.tiling != VkImageTiling::VK_IMAGE_TILING_OPTIMAL {
+                scan.linear(call.image, call.memory_requirements.size);
+            }
+        },
         VkCreateSwapchainKHR => swapchains.insert(call.swap_chain, swapchain_image(&call.create_info)),
         VkGetSwapchainImagesKHR => if let Some(image) = swapchains.get(&call.swapchain) {
             scan.texture(Texture { id: call.swapchain_image, ..image.clone() });

@@ -6,6 +6,7 @@
 mod builder;
 mod d3d11;
 pub(crate) mod d3d12;
+pub(crate) mod footprints;
 pub(crate) mod gl;
 mod indirect;
 mod recordings;
@@ -17,7 +18,7 @@ use alloc::{boxed::Box, collections::BTreeMap, sync::Arc, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use self::builder::Builder;
-pub use self::writes::{Certainty, Held, Writes};
+pub use self::writes::{Certainty, FindShaderWrites, Held, Writes};
 use crate::{Api, Capture, Finding, ResourceId};
 
 /// An event's ID, from 1. These equal RenderDoc v1.45's.

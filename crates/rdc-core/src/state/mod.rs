@@ -11,7 +11,7 @@ mod model;
 mod passes;
 mod settings;
 mod spelling;
-mod usage;
+pub(crate) mod usage;
 mod vulkan;
 
 use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, sync::Arc, vec::Vec};
@@ -21,7 +21,10 @@ pub use self::{
     model::*,
     passes::{Pass, passes},
     settings::{Entry, Group, Setting, Settings, Symbol, Value},
-    usage::{IsUsed, Role, Usage, Use, upload_size},
+    usage::{
+        Access, Aspects, Declaration, DeclaredElements, EventUses, Images, Indices, IsUsed, ReachedArray, Reflector,
+        Region, Role, Usage, Use, upload_size,
+    },
 };
 use crate::{
     Api, Capture, Finding, ResourceId,

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Role, States, Target};
+use super::{Role, States, Target, usage::Unreflected};
 use crate::{
     Api, Capture,
     frame::{Eid, Frame, Kind},
@@ -76,10 +76,9 @@ pub fn passes(capture: &Capture, frame: &Frame) -> Vec<Pass> {
     passes
 }
 
+/// Whether an event clears or discards one of `targets`.
 fn clears_target(states: &mut States, capture: &Capture, frame: &Frame, eid: Eid, targets: &[Target]) -> bool {
     let is_target = |id| targets.iter().any(|target| target.view.resource == id);
-    states
-        .uses(capture, frame, eid, &mut |_, _| true)
-        .into_iter()
-        .any(|(id, role)| role == Role::Clear && is_target(id))
+    let uses = states.event_uses(capture, frame, eid, &mut Unreflected);
+    uses.accesses.iter().any(|it| matches!(it.role, Role::Clear | Role::Discard) && is_target(it.resource))
 }

@@ -6,11 +6,11 @@ use rdc_core::{
     ResourceId,
     contents::Contents,
     frame::Eid,
-    state::{Role, Use},
+    state::{Indices, Region, Role, Use},
 };
 use rdc_views::{
     call,
-    inventory::{self, Row, Total},
+    inventory::{self, PartUse, Row, Total},
     text,
 };
 use serde::{Deserialize, Serialize};
@@ -237,9 +237,9 @@ pub struct UseListing {
 }
 
 impl UseListing {
-    fn uses(&self, session: &Session) -> Rc<Vec<Use>> {
+    fn uses(&self, session: &Session) -> Rc<Vec<PartUse>> {
         session.cached_for(self, || {
-            let mut uses = inventory::uses(self.id, &session.usage(), &session.contents());
+            let mut uses = inventory::part_uses(self.id, &session.usage(), &session.contents());
             uses.retain(|used| used.role.is_write() || !self.writes_only);
             uses
         })
@@ -263,6 +263,8 @@ pub struct LocatedUse {
     pub previous_write: Option<Use>,
     /// The frame has too many uses to list those after this event.
     pub cut_after: Option<Eid>,
+    /// Some calls could not be read, so uses may be missing.
+    pub has_faults: bool,
 }
 
 impl Query for LocateUse {
@@ -276,8 +278,12 @@ impl Query for LocateUse {
         Ok(LocatedUse {
             count: uses.len() as u32,
             row: is_used_here.then_some(earlier.len() as u32),
-            previous_write: earlier.iter().rfind(|used| used.role.is_write()).copied(),
+            previous_write: earlier
+                .iter()
+                .rfind(|used| used.role.is_write())
+                .map(|it| Use { eid: it.eid, role: it.role }),
             cut_after: session.usage().cut_after(),
+            has_faults: !session.usage().faults().is_empty(),
         })
     }
 }
@@ -294,6 +300,12 @@ pub struct UseRow {
     pub eid: Eid,
     pub is_provisional: bool,
     pub role: Role,
+    /// None for the whole resource.
+    pub regions: Vec<Region>,
+    /// Where the resource is in an array, if the event can reach it only by indexing that.
+    pub indices: Option<Indices>,
+    /// The regions and indices in words.
+    pub part: String,
     /// The event's name.
     pub name: String,
     /// The same without a D3D call's interface.
@@ -304,21 +316,31 @@ pub struct UseRow {
     pub pass: Option<String>,
 }
 
+impl UseRow {
+    pub fn of(session: &Session, id: ResourceId, used: &PartUse) -> Self {
+        let contents = session.contents();
+        let eid = used.eid;
+        Self {
+            eid,
+            is_provisional: session.is_provisional(eid),
+            role: used.role,
+            regions: used.regions.clone(),
+            indices: used.indices,
+            part: used.describe(contents.texture(contents.resolve(id))),
+            name: session.event_name(eid),
+            short_name: session.short_name(eid),
+            markers: session.frame().markers(eid).into_iter().map(String::from).collect(),
+            pass: session.pass_at(eid).map(|pass| pass.name),
+        }
+    }
+}
+
 impl Query for Uses {
     const NAME: &str = "resources.uses";
     type Answer = Vec<UseRow>;
 
     fn answer(self, session: &Session) -> Result<Vec<UseRow>> {
-        let row = |&Use { eid, role }: &Use| UseRow {
-            eid,
-            is_provisional: session.is_provisional(eid),
-            role,
-            name: session.event_name(eid),
-            short_name: session.short_name(eid),
-            markers: session.frame().markers(eid).into_iter().map(String::from).collect(),
-            pass: session.pass_at(eid).map(|pass| pass.name),
-        };
         let uses = self.listing.uses(session);
-        Ok(window(&uses, self.rows).map(row).collect())
+        Ok(window(&uses, self.rows).map(|used| UseRow::of(session, self.listing.id, used)).collect())
     }
 }

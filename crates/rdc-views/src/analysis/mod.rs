@@ -2,13 +2,13 @@
 
 mod changes;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rdc_core::{
     Capture, ResourceId,
     contents::Contents,
     frame::{Action, Eid, Frame, Kind, Part, Work},
-    state::{State, States, upload_size},
+    state::{Access, Role, State, States, upload_size},
 };
 use serde::{Deserialize, Serialize};
 
@@ -99,6 +99,9 @@ impl Statistics {
         let mut previous = [State::default(), State::default()];
         let mut calls = BTreeMap::<u16, u64>::new();
         let mut passes = passes.iter().peekable();
+        // The long arrays of descriptors that have been read, and the sizes of what they hold.
+        let mut arrays = BTreeSet::new();
+        let mut reachable = BTreeMap::new();
         for (eid, event) in (1..).zip(frame.events()) {
             let action = frame.action(eid);
             if let Some(region) = action.filter(|action| action.kind == Kind::Region) {
@@ -122,19 +125,31 @@ impl Statistics {
                 totals.changes.add(&Changes::between(previous, &state));
                 *previous = state;
             }
-            for (id, _) in states.uses(capture, frame, eid, &mut |state, binding| readers.is_used(state, binding)) {
-                // Memory objects hold the buffers, which are counted themselves.
-                if contents.texture(id).is_some() || contents.buffer(id).is_some() {
-                    tally.use_memory(id, contents.size(id).unwrap_or(0), eid);
-                }
+            let uses = states.event_uses(capture, frame, eid, &mut readers);
+            for (id, size) in sized(contents, &uses.accesses) {
+                tally.use_memory(id, size, eid);
+            }
+            for array in uses.arrays.iter().filter(|array| arrays.insert(array.key())) {
+                reachable.extend(sized(contents, &states.array_accesses(capture, frame, eid, array)));
             }
             tally.end_at(eid);
+        }
+        // Every region can reach much the same elements, so those count only for the frame.
+        for (id, size) in reachable {
+            tally.use_memory(id, size, frame.last_eid());
         }
         let mut calls: Vec<_> =
             calls.into_iter().map(|(id, count)| (capture.api().chunk_name(id).into(), count)).collect();
         calls.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         Self { frame: tally.regions.remove(0).totals, regions: tally.regions, calls }
     }
+}
+
+/// The textures and buffers that some accesses use, with their sizes. Memory objects only hold those.
+fn sized(contents: &Contents, accesses: &[Access]) -> impl Iterator<Item = (ResourceId, u64)> {
+    let used = accesses.iter().filter(|access| access.role != Role::Barrier).map(|access| access.resource);
+    let stored = used.filter(|&id| contents.texture(id).is_some() || contents.buffer(id).is_some());
+    stored.map(|id| (id, contents.size(id).unwrap_or(0)))
 }
 
 /// The frame is the first region, and stays open.

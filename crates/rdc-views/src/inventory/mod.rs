@@ -1,6 +1,7 @@
 //! The capture's resources as a table, with totals, and the events that use each one.
 
 mod files;
+mod uses;
 
 use std::collections::BTreeMap;
 
@@ -10,9 +11,9 @@ use rdc_core::{
     ResourceId,
     contents::{Contents, Texture, TextureKind},
     resources::{Resource, Resources},
-    state::{Role, Usage, Use},
 };
 use serde::{Deserialize, Serialize};
+pub use uses::{PartUse, own_uses, part_uses, uses};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -88,19 +89,6 @@ pub fn totals(rows: &[Row]) -> Vec<Total> {
         sums.into_iter().map(|(kind, (count, bytes))| Total { kind: kind.clone(), count, bytes }).collect();
     totals.sort_by_key(|total| std::cmp::Reverse((total.bytes, total.count)));
     totals
-}
-
-/// The events that use a resource, in order. A view stands for its resource, and a memory object for all that lies in
-/// it. A buffer is written when its memory is.
-pub fn uses(id: ResourceId, usage: &Usage, contents: &Contents) -> Vec<Use> {
-    let id = contents.resolve(id);
-    let mut uses: Vec<_> = contents.residents(id).chain([id]).flat_map(|id| usage.uses(id)).copied().collect();
-    if contents.buffer(id).is_some_and(|buffer| buffer.memory.is_some()) {
-        uses.extend(contents.uploads(id).map(|upload| Use { eid: upload.eid, role: Role::Upload }));
-    }
-    uses.sort_by_key(|it| (it.eid, it.role));
-    uses.dedup();
-    uses
 }
 
 /// The API's own name, without the prefix that all its formats have.

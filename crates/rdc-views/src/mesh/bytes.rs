@@ -7,6 +7,8 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::pipeline::shader_writes;
+
 /// A buffer up to this size is asked of replay whole, so that scattered reads make one request.
 const WHOLE_BYTES: u64 = 16 << 20;
 
@@ -85,7 +87,8 @@ impl<'a> Buffers<'a> {
             provenance.is_replayed = true;
             return bytes.iter().skip((offset - held.offset) as usize).take(span.size as usize).copied().collect();
         }
-        match self.contents.buffer_bytes(self.capture, buffer, offset, span.size, self.eid) {
+        let range = offset..offset + span.size;
+        match self.contents.reflected_buffer_bytes(self.capture, buffer, range, self.eid, shader_writes) {
             Ok(found) => {
                 provenance.stale_since = provenance.stale_since.max(found.stale_since);
                 provenance.has_gaps |= found.has_gaps;

@@ -21,7 +21,7 @@ use rdc_core::{
     state::States,
 };
 
-pub(crate) use self::input::components;
+pub(crate) use self::{input::components, uses::shader_writes};
 pub use self::{
     input::topology_name,
     readers::Readers,

@@ -30,7 +30,7 @@ fn omitted(omission: Omission) -> &'static str {
             "The indirect arguments change bindings, and only the GPU knows them. Those shown are from before the call."
         }
         Omission::RootSignature => "The capture does not hold the root signature, so the bindings are not known.",
-        Omission::RemappedAttachments => "The shader's outputs or input attachments are remapped, which is not shown.",
+        Omission::RemappedAttachments => "The shader's input attachments are renumbered, which is not shown.",
         _ => "The pipeline uses a feature that is not shown.",
     }
 }

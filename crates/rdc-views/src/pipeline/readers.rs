@@ -23,6 +23,10 @@ impl<'a> Readers<'a> {
         Self { capture, library, shaders: Vec::new(), reflections: Vec::new() }
     }
 
+    pub(super) fn api(&self) -> rdc_core::Api {
+        self.capture.api()
+    }
+
     pub(super) fn follow(&mut self, state: &State) {
         if self.shaders != state.shaders {
             self.shaders.clone_from(&state.shaders);

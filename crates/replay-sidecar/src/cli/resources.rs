@@ -3,7 +3,12 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use rdc_core::{contents::Texture, frame::Eid, state::Role};
+use rdc_core::{
+    ResourceId,
+    contents::Texture,
+    frame::Eid,
+    state::{Indices, Region, Role},
+};
 use rdc_session::{
     Session,
     queries::{
@@ -12,7 +17,7 @@ use rdc_session::{
     },
 };
 use rdc_views::{
-    inventory::{Row, Total},
+    inventory::{self, Row, Total},
     text::{bytes, count},
 };
 use serde::Serialize;
@@ -26,6 +31,7 @@ use super::{
 };
 
 const ALL_ROWS: Range<u32> = 0..u32::MAX;
+const USE_HEADINGS: [&str; 6] = [">EID", "Access", "As", "Part", "Call", "Markers"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,6 +46,9 @@ pub struct Args {
     /// List the events that read or write one resource instead
     #[arg(long, value_name = "ID|NAME", conflicts_with_all = ["filter", "totals"])]
     uses: Option<String>,
+    /// List the uses of every resource instead
+    #[arg(long, conflicts_with_all = ["filter", "totals", "uses"])]
+    all_uses: bool,
     #[command(flatten)]
     replay: ReplayChoice,
     /// Print JSON
@@ -68,11 +77,18 @@ struct Shape {
 
 #[derive(Serialize)]
 struct Used {
+    /// Only where the uses of several are listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resource: Option<ResourceId>,
     eid: Eid,
     role: Role,
     writes: bool,
     name: String,
     markers: Vec<String>,
+    regions: Vec<Region>,
+    indices: Option<Indices>,
+    #[serde(skip)]
+    part: String,
     #[serde(flatten)]
     provisional: Option<Keys>,
 }
@@ -82,6 +98,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     let filter = args.filter.unwrap_or_default();
     if args.totals {
         print_totals(session.ask(Totals { filter })?, args.json)?;
+        return Ok(Outcome::Clean);
+    }
+    if args.all_uses {
+        print_all_uses(&session, args.json)?;
         return Ok(Outcome::Clean);
     }
     let listing = Listing { filter, kind: None, order: Order { by: Column::Size, is_descending: true } };
@@ -134,26 +154,55 @@ fn find<'a>(rows: &'a [Row], wanted: &str) -> Result<&'a Row> {
 fn print_uses(session: &Session, row: &Row, as_json: bool) -> Result<()> {
     let marks = Marks::of(session);
     let uses = session.ask(Uses { listing: UseListing { id: row.id, writes_only: false }, rows: ALL_ROWS })?;
-    let uses = uses.into_iter().map(|UseRow { eid, role, name, markers, .. }| Used {
-        eid,
-        role,
-        writes: role.is_write(),
-        name,
-        markers,
-        provisional: marks.keys_at(eid),
-    });
+    let uses = uses.into_iter().map(|row| Used::of(row, &marks));
     if as_json {
         output::json_rows(uses)?;
     } else {
-        let cells = |it: Used| {
-            let access = if it.writes { "write" } else { "read" };
-            vec![marks.id(it.eid), access.into(), it.role.name().into(), it.name, it.markers.join(" > ")]
-        };
-        output::table(&[">EID", "Access", "As", "Call", "Markers"], uses.map(cells))?;
+        output::table(&USE_HEADINGS, uses.map(|it| it.cells(&marks)))?;
     }
+    explain_uses(session, &marks);
+    Ok(())
+}
+
+fn print_all_uses(session: &Session, as_json: bool) -> Result<()> {
+    let marks = &Marks::of(session);
+    let usage = session.usage();
+    let uses_of = |id| {
+        let row = move |used| Used { resource: Some(id), ..Used::of(UseRow::of(session, id, &used), marks) };
+        inventory::own_uses(id, &usage).into_iter().map(row)
+    };
+    let uses = usage.resources().flat_map(uses_of);
+    if as_json {
+        output::json_rows(uses)?;
+    } else {
+        output::table(&[&[">ID"][..], &USE_HEADINGS].concat(), uses.map(|it| it.cells(marks)))?;
+    }
+    explain_uses(session, marks);
+    Ok(())
+}
+
+impl Used {
+    fn of(row: UseRow, marks: &Marks) -> Self {
+        let UseRow { eid, role, name, markers, regions, indices, part, .. } = row;
+        let provisional = marks.keys_at(eid);
+        Self { resource: None, eid, role, writes: role.is_write(), name, markers, regions, indices, part, provisional }
+    }
+
+    fn cells(self, marks: &Marks) -> Vec<String> {
+        let (access, role) = (self.role.access_name().into(), self.role.name().into());
+        let cells = [marks.id(self.eid), access, role, self.part, self.name, self.markers.join(" > ")];
+        self.resource.map(|id| id.to_string()).into_iter().chain(cells).collect()
+    }
+}
+
+/// Says why a list may be incomplete.
+fn explain_uses(session: &Session, marks: &Marks) {
     marks.explain();
-    if let Some(eid) = session.usage().cut_after() {
+    let usage = session.usage();
+    if let Some(eid) = usage.cut_after() {
         output::tell(format_args!("note: the frame has too many uses to list those after event {}", marks.id(eid)));
     }
-    Ok(())
+    if let Some(fault) = usage.faults().first() {
+        output::tell(format_args!("note: uses may be missing, as not every call can be read: {fault}"));
+    }
 }

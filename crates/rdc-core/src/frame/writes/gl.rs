@@ -1,9 +1,10 @@
 //! GL's writes to buffers. Shaders can write one once it has been bound for storage, counters or feedback.
 
-use super::{Data, Writes};
+use super::{Data, Writes, fills::Pattern};
 use crate::{
     Capture, ResourceId,
     api::gl::{self, GLNamespace, GLenum, Layout},
+    format::Format,
     frame::gl::snapshot,
 };
 
@@ -38,12 +39,12 @@ pub fn take(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()> {
         }
         Layout::GlClearNamedBufferDataEXT => {
             let call: gl::GlClearNamedBufferDataEXT = writes.call(capture, chunk)?;
-            writes.write(call.buffer, 0, u64::MAX, cleared(call.internal_format, call.format, call.type_, call.data));
+            writes.fill(call.buffer, 0, u64::MAX, cleared(call.internal_format, call.format, call.type_, call.data));
         }
         Layout::GlClearNamedBufferSubDataEXT => {
             let call: gl::GlClearNamedBufferSubDataEXT = writes.call(capture, chunk)?;
-            let data = cleared(call.internal_format, call.format, call.type_, call.data);
-            writes.write(call.buffer, call.offset, call.size, data);
+            let pattern = cleared(call.internal_format, call.format, call.type_, call.data);
+            writes.fill(call.buffer, call.offset, call.size, pattern);
         }
         layout @ (Layout::GlGetQueryBufferObjectiv
         | Layout::GlGetQueryBufferObjectuiv
@@ -108,9 +109,12 @@ fn bindings(writes: &mut Writes, capture: &Capture, chunk: u32, layout: Layout) 
     Some(())
 }
 
-/// Only the clears that need no conversion are worked out.
-fn cleared(internal_format: GLenum, format: GLenum, kind: GLenum, texel: [u64; 4]) -> Data {
-    let is_word =
-        (internal_format, format, kind) == (GLenum::GL_R32UI, GLenum::GL_RED_INTEGER, GLenum::GL_UNSIGNED_INT);
-    if is_word || texel == [0; 4] { Data::Fill(texel[0] as u32) } else { Data::Gpu }
+/// The texel, given as pixels are, in the buffer's format. Zero is the same in every format.
+fn cleared(internal_format: GLenum, format: GLenum, kind: GLenum, texel: [u64; 4]) -> Option<Pattern> {
+    let converted = || {
+        let given = Format::from_gl_pixels(format.0, kind.0)?;
+        let bytes = texel.map(u64::to_le_bytes);
+        Pattern::converted(Format::from_gl_internal(internal_format.0)?, given, bytes.as_flattened())
+    };
+    if texel == [0; 4] { Some(Pattern::word(0)) } else { converted() }
 }

@@ -1,20 +1,30 @@
 //! What buffers hold at each event, as far as the capture tells: initial contents, the CPU's writes, copies and fills.
 //!
 //! No contents are kept. Each store of bytes has a log of its writes, and a read searches that backwards.
+//!
+//! What shaders write is known in two steps. The calls tell cheaply which bytes are ever exposed to them, and that is
+//! all that numbering events asks. Only a read of such bytes goes on to find the draws that have them bound.
 
-mod d3d;
+mod d3d11;
+mod d3d12;
+mod fills;
 mod gl;
+mod search;
+mod shaders;
 mod uploads;
 mod vulkan;
 
-use alloc::{collections::BTreeMap, vec, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
 use core::ops::Range;
 
+pub use self::shaders::FindShaderWrites;
+use self::{fills::Pattern, shaders::ShaderWrites};
 use super::{Eid, Frame, Kind, Part};
-use crate::{Api, Blob, Capture, ResourceId, typed::Read};
+use crate::{Api, Blob, Capture, Chunk, Finding, ResourceId, limits, range_log::RangeLog, typed::Read};
 
-/// Copies of copies are followed this far.
-const COPY_DEPTH: usize = 16;
 /// The bytes and log entries that one read may touch.
 const READ_STEPS: u64 = 1 << 28;
 /// A command can be submitted again and again. Past this many entries in all, the rest of the frame is not followed.
@@ -28,7 +38,7 @@ pub enum Certainty {
     Exact,
     /// The capture has no value for some of them. Those read as zero.
     Undefined,
-    /// This draw or dispatch, at least, could have written them.
+    /// This is the last draw or dispatch that can write them, or a copy of bytes that one can write.
     MaybeWritten(Eid),
     /// The GPU wrote some of them at this event.
     Written(Eid),
@@ -52,27 +62,41 @@ struct Place {
     size: u64,
 }
 
+/// Bytes of a store.
+#[derive(Clone)]
+struct Span {
+    store: ResourceId,
+    range: Range<u64>,
+}
+
 #[derive(Clone, Copy)]
 enum Data {
     Bytes(Blob),
-    Fill(u32),
-    /// From an offset in a store, as that was after so many of its writes.
-    Copy(ResourceId, u64, u32),
+    Fill(Pattern),
+    /// From a store, as that was after so many `writes`.
+    Copy {
+        store: ResourceId,
+        offset: u64,
+        writes: u32,
+    },
     Undefined,
     Gpu,
 }
 
 struct Write {
     eid: Eid,
-    range: Range<u64>,
     data: Data,
 }
 
 #[derive(Default)]
 struct Store {
-    log: Vec<Write>,
-    /// The ranges that shaders can write, each from an event on.
-    exposed: BTreeMap<(u64, u64), Eid>,
+    log: RangeLog<Write>,
+    /// The ranges that shaders may be able to write, each from an event on.
+    exposed: RangeLog<Eid>,
+    /// The starts and ends of those ranges, to list each once.
+    exposed_bounds: BTreeSet<[u64; 2]>,
+    /// The ranges that shaders can reach by address.
+    addressed: RangeLog<()>,
 }
 
 /// What each buffer holds at each event, as far as the capture can tell.
@@ -82,11 +106,19 @@ pub struct Writes {
     stores: BTreeMap<ResourceId, Store>,
     /// Texel views and buffer textures, with their buffers.
     views: BTreeMap<ResourceId, ResourceId>,
+    d3d11: d3d11::Objects,
+    /// Read at the first call that needs them.
+    vulkan: Option<vulkan::Objects>,
     /// Every draw and dispatch.
     shader_runs: Vec<Eid>,
+    /// `None` while events are being numbered, and where shaders can write nothing.
+    shader_writes: Option<ShaderWrites>,
+    has_addressed_buffers: bool,
     /// The last event that was followed.
     eid: Eid,
     entries: usize,
+    /// The calls that could not be read, by chunk.
+    faults: BTreeMap<u32, Finding>,
 }
 
 impl Writes {
@@ -94,19 +126,60 @@ impl Writes {
     pub fn of(capture: &Capture, frame: &Frame) -> Self {
         let mut writes = Self::before_frame(capture);
         writes.follow(capture, frame);
+        if !writes.shader_runs.is_empty() && writes.stores.values().any(|store| !store.exposed_bounds.is_empty()) {
+            writes.shader_writes = Some(ShaderWrites::new(frame));
+        }
         writes
     }
 
     /// A range of `buffer` as event `eid` finds it. `None` for a range of more than 256 MiB, or a damaged one.
+    ///
+    /// Every storage binding counts as written. The first read of bytes that one may hold takes a pass over the frame.
     pub fn read(&self, capture: &Capture, buffer: ResourceId, range: Range<u64>, eid: Eid) -> Option<Held> {
-        self.search(capture, buffer, range, eid, &mut { READ_STEPS })
+        self.read_reflected(capture, buffer, range, eid, None)
+    }
+
+    pub(crate) fn read_reflected(
+        &self,
+        capture: &Capture,
+        buffer: ResourceId,
+        range: Range<u64>,
+        eid: Eid,
+        reflected: Option<FindShaderWrites>,
+    ) -> Option<Held> {
+        let last_writer = |span: &Span, before: Eid| match &self.shader_writes {
+            Some(known) => known.writers(self, capture, reflected).last(self, span, before),
+            None => self.last_run(before),
+        };
+        self.search_with(capture, self.locate_range(buffer, range), eid, &last_writer, &mut { READ_STEPS })
+    }
+
+    /// As [`read`](Self::read), where any draw or dispatch may write all that has been exposed.
+    pub(super) fn search(
+        &self,
+        capture: &Capture,
+        buffer: ResourceId,
+        range: Range<u64>,
+        eid: Eid,
+        steps: &mut u64,
+    ) -> Option<Held> {
+        self.search_with(capture, self.locate_range(buffer, range), eid, &|_, before| self.last_run(before), steps)
+    }
+
+    /// The calls that could not be read. What they wrote is missing.
+    pub(crate) fn faults(&self) -> impl Iterator<Item = &Finding> {
+        self.faults.values()
+    }
+
+    pub(crate) fn has_addressed_buffers(&self) -> bool {
+        self.has_addressed_buffers
     }
 
     pub(super) fn before_frame(capture: &Capture) -> Self {
         let mut writes = Self::default();
         (0..capture.frame_chunks().start).for_each(|chunk| writes.take(capture, chunk));
         if capture.api() == Api::Vulkan {
-            vulkan::expose_addressed(&mut writes, capture);
+            vulkan::expose_unbound(&mut writes, capture);
         }
         writes
     }
@@ -125,41 +198,36 @@ impl Writes {
         }
     }
 
-    pub(super) fn search(
-        &self,
-        capture: &Capture,
-        buffer: ResourceId,
-        range: Range<u64>,
-        eid: Eid,
-        steps: &mut u64,
-    ) -> Option<Held> {
-        let (store, range) = self.locate(buffer, range.start, range.end.saturating_sub(range.start));
-        let size = range.end - range.start;
-        *steps = steps.checked_sub(size).filter(|_| self.entries < ENTRIES || eid <= self.eid)?;
-        let mut bytes = vec![0; size as usize];
-        let written = self.stores.get(&store).map_or(0, |store| store.log.partition_point(|write| write.eid < eid));
-        let mut search = Search { writes: self, capture, steps, certainty: Certainty::Exact };
-        search.fill(store, range.start, &mut bytes, (written, eid), 0)?;
-        Some(Held { bytes, certainty: search.certainty })
-    }
-
     fn take(&mut self, capture: &Capture, chunk: u32) {
         match capture.api() {
             Api::Gl => gl::take(self, capture, chunk),
             Api::Vulkan => vulkan::take(self, capture, chunk),
-            Api::D3d11 => d3d::take_11(self, capture, chunk),
-            Api::D3d12 => d3d::take_12(self, capture, chunk),
+            Api::D3d11 => d3d11::take(self, capture, chunk),
+            Api::D3d12 => d3d12::take(self, capture, chunk),
             Api::Metal | Api::Other => None,
         };
     }
 
-    /// Reading a chunk counts towards the limit, whether or not it writes anything.
     fn call<T: Read>(&mut self, capture: &Capture, chunk: u32) -> Option<T> {
+        self.call_with(capture, chunk, |chunk| chunk.read())
+    }
+
+    /// Notes a chunk that cannot be read. Reading one counts towards the limit, whether or not it writes anything.
+    fn call_with<T>(&mut self, capture: &Capture, chunk: u32, read: fn(&Chunk) -> Result<T, Finding>) -> Option<T> {
         let chunk = capture.chunk(chunk);
         if self.eid > 0 {
             self.entries += ((chunk.header.payload.end - chunk.header.payload.start).min(1 << 16) >> 8) as usize;
         }
-        chunk.read().ok()
+        match read(&chunk) {
+            Ok(call) => return Some(call),
+            Err(finding) if self.faults.len() < limits::FINDINGS => self.faults.insert(chunk.index, finding),
+            Err(_) => None,
+        };
+        None
+    }
+
+    fn last_run(&self, before: Eid) -> Option<Eid> {
+        last_before(&self.shader_runs, before)
     }
 
     fn create(&mut self, buffer: ResourceId, size: u64) {
@@ -172,18 +240,27 @@ impl Writes {
         }
     }
 
-    /// A range of a buffer or of a store, as a range of the store.
-    fn locate(&self, id: ResourceId, offset: u64, size: u64) -> (ResourceId, Range<u64>) {
+    /// The same ID, if it is a buffer's.
+    fn buffer(&self, id: ResourceId) -> Option<ResourceId> {
+        self.places.contains_key(&id).then_some(id)
+    }
+
+    /// Bytes of a buffer or of a store, as bytes of the store.
+    fn locate(&self, id: ResourceId, offset: u64, size: u64) -> Span {
         let place = self.places.get(&id).copied().unwrap_or(Place { store: id, offset: 0, size: u64::MAX });
         let at = |offset: u64| place.offset.saturating_add(offset.min(place.size));
-        (place.store, at(offset)..at(offset.saturating_add(size)))
+        Span { store: place.store, range: at(offset)..at(offset.saturating_add(size)) }
+    }
+
+    fn locate_range(&self, id: ResourceId, range: Range<u64>) -> Span {
+        self.locate(id, range.start, range.end.saturating_sub(range.start))
     }
 
     fn write(&mut self, id: ResourceId, offset: u64, size: u64, data: Data) {
-        let (store, range) = self.locate(id, offset, size);
+        let Span { store, range } = self.locate(id, offset, size);
         self.entries += 1;
         if !range.is_empty() {
-            self.stores.entry(store).or_default().log.push(Write { eid: self.eid, range, data });
+            self.stores.entry(store).or_default().log.push(range, Write { eid: self.eid, data });
         }
     }
 
@@ -191,96 +268,42 @@ impl Writes {
         self.write(id, offset, bytes.size, Data::Bytes(bytes));
     }
 
+    /// With no `pattern`, only the GPU knows the value.
+    fn fill(&mut self, id: ResourceId, offset: u64, size: u64, pattern: Option<Pattern>) {
+        self.write(id, offset, size, pattern.map_or(Data::Gpu, Data::Fill));
+    }
+
     fn copy(&mut self, (target, at): (ResourceId, u64), (source, from): (ResourceId, u64), size: u64) {
-        let (store, range) = self.locate(source, from, size);
-        let written = self.stores.get(&store).map_or(0, |store| store.log.len());
-        self.write(target, at, range.end - range.start, Data::Copy(store, range.start, written as u32));
+        let Span { store, range } = self.locate(source, from, size);
+        let writes = self.stores.get(&store).map_or(0, |store| store.log.entries().len()) as u32;
+        self.write(target, at, range.end - range.start, Data::Copy { store, offset: range.start, writes });
     }
 
     fn expose_range(&mut self, buffer: ResourceId, offset: u64, size: u64) {
         self.entries += usize::from(self.eid > 0);
-        if !buffer.is_null() {
-            let (store, range) = self.locate(self.views.get(&buffer).copied().unwrap_or(buffer), offset, size);
-            self.stores.entry(store).or_default().exposed.entry((range.start, range.end)).or_insert(self.eid);
+        if buffer.is_null() {
+            return;
+        }
+        let Span { store, range } = self.locate(self.views.get(&buffer).copied().unwrap_or(buffer), offset, size);
+        let store = self.stores.entry(store).or_default();
+        if store.exposed_bounds.insert([range.start, range.end]) {
+            store.exposed.push(range, self.eid);
         }
     }
 
     fn expose(&mut self, buffer: ResourceId) {
         self.expose_range(buffer, 0, u64::MAX);
     }
+
+    fn expose_address(&mut self, buffer: ResourceId) {
+        self.expose(buffer);
+        let Span { store, range } = self.locate(buffer, 0, u64::MAX);
+        self.stores.entry(store).or_default().addressed.push(range, ());
+        self.has_addressed_buffers = true;
+    }
 }
 
-struct Search<'a> {
-    writes: &'a Writes,
-    capture: &'a Capture,
-    steps: &'a mut u64,
-    certainty: Certainty,
-}
-
-impl Search<'_> {
-    /// Fills `out` from `start` in a store, as that is after so many of its writes and just before an event.
-    fn fill(&mut self, id: ResourceId, start: u64, out: &mut [u8], now: (usize, Eid), depth: usize) -> Option<()> {
-        let empty = Store::default();
-        let store = self.writes.stores.get(&id).unwrap_or(&empty);
-        let mut gaps = vec![(start, start + out.len() as u64)];
-        let unwritten = Write { eid: 0, range: 0..u64::MAX, data: Data::Undefined };
-        for write in store.log[..now.0].iter().rev().chain([&unwritten]) {
-            self.spend(gaps.len())?;
-            let mut at = 0;
-            while let Some(&gap) = gaps.get(at) {
-                let part = gap.0.max(write.range.start)..gap.1.min(write.range.end);
-                if part.is_empty() {
-                    at += 1;
-                    continue;
-                }
-                gaps.swap_remove(at);
-                gaps.extend([(gap.0, part.start), (part.end, gap.1)].into_iter().filter(|(from, to)| from < to));
-                self.check_shaders(store, &part, write.eid, now.1)?;
-                let out = &mut out[(part.start - start) as usize..(part.end - start) as usize];
-                self.apply(write, part.start - write.range.start, out, depth)?;
-            }
-            if gaps.is_empty() {
-                break;
-            }
-        }
-        Some(())
-    }
-
-    fn apply(&mut self, write: &Write, skip: u64, out: &mut [u8], depth: usize) -> Option<()> {
-        match write.data {
-            Data::Bytes(blob) => out.copy_from_slice(&self.capture.bytes(blob.slice(skip, out.len() as u64)?).ok()?),
-            Data::Fill(word) => {
-                let pattern = word.to_le_bytes().into_iter().cycle().skip((skip % 4) as usize);
-                out.iter_mut().zip(pattern).for_each(|(byte, value)| *byte = value);
-            }
-            Data::Copy(store, from, written) if depth < COPY_DEPTH => {
-                self.fill(store, from + skip, out, (written as usize, write.eid), depth + 1)?;
-            }
-            Data::Undefined => self.doubt(Certainty::Undefined),
-            Data::Gpu | Data::Copy(..) => self.doubt(Certainty::Written(write.eid)),
-        }
-        Some(())
-    }
-
-    fn check_shaders(&mut self, store: &Store, range: &Range<u64>, written: Eid, now: Eid) -> Option<()> {
-        let runs = &self.writes.shader_runs;
-        let last_run = runs[..runs.partition_point(|&run| run < now)].last().copied().unwrap_or(0);
-        if last_run > written {
-            self.spend(store.exposed.len())?;
-            let mut exposed = store.exposed.range(..(range.end, 0));
-            if exposed.any(|(&(_, end), &since)| end > range.start && since < last_run) {
-                self.doubt(Certainty::MaybeWritten(last_run));
-            }
-        }
-        Some(())
-    }
-
-    fn doubt(&mut self, certainty: Certainty) {
-        self.certainty = self.certainty.max(certainty);
-    }
-
-    fn spend(&mut self, steps: usize) -> Option<()> {
-        *self.steps = self.steps.saturating_sub(steps as u64);
-        (*self.steps > 0).then_some(())
-    }
+/// The last of some events, which are in order, that comes before `eid`.
+fn last_before(events: &[Eid], eid: Eid) -> Option<Eid> {
+    events[..events.partition_point(|&event| event < eid)].last().copied()
 }

@@ -1,17 +1,26 @@
 //! The entries of the log whose bytes are in the stream.
 
-use super::{Data, Writes};
-use crate::{ResourceId, contents::Upload};
+use alloc::vec::Vec;
+
+use super::{Data, Span, Writes};
+use crate::{ResourceId, contents::Upload, frame::Eid, range_log::overlap};
 
 impl Writes {
-    /// What the CPU wrote to a buffer, itself or through its memory, in order. Before the frame the event is 0.
-    pub(crate) fn uploads(&self, buffer: ResourceId) -> impl Iterator<Item = Upload> {
-        let (store, whole) = self.locate(buffer, 0, u64::MAX);
-        self.stores.get(&store).into_iter().flat_map(|store| &store.log).filter_map(move |write| {
-            let (start, end) = (write.range.start.max(whole.start), write.range.end.min(whole.end));
-            let (Data::Bytes(bytes), true) = (write.data, start < end) else { return None };
-            let data = bytes.slice(start - write.range.start, end - start)?;
-            Some(Upload { eid: write.eid, offset: start - whole.start, data })
-        })
+    /// What the CPU wrote to a buffer, itself or through its memory, up to and with event `last`, in order. Before the
+    /// frame the event is 0.
+    pub(crate) fn uploads(&self, buffer: ResourceId, last: Eid) -> Vec<Upload> {
+        let Span { store, range: whole } = self.locate(buffer, 0, u64::MAX);
+        let Some(store) = self.stores.get(&store) else { return Vec::new() };
+        let mut uploads = Vec::new();
+        for entry in store.log.overlapping_while(whole.clone(), |write| write.eid <= last) {
+            let part = overlap(&entry.range, &whole);
+            if let Data::Bytes(bytes) = entry.value.data
+                && let Some(data) = bytes.slice(part.start - entry.range.start, part.end - part.start)
+            {
+                uploads.push(Upload { eid: entry.value.eid, offset: part.start - whole.start, data });
+            }
+        }
+        uploads.reverse();
+        uploads
     }
 }

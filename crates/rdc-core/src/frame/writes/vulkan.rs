@@ -1,9 +1,17 @@
 //! Vulkan's writes to memory. Shaders can write what a storage descriptor or a feedback binding has named.
 
-use super::{Data, Writes};
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use super::{Data, Writes, fills::Pattern};
 use crate::{
     Capture, ResourceId,
-    api::vulkan::{self as vk, Layout, VkBufferUsageFlags as Usage, VkDescriptorType as Type, VkResourceType},
+    api::vulkan::{
+        self as vk, Layout, VkBufferUsageFlags as Usage, VkDescriptorType as Type, VkQueryResultFlags as Results,
+        VkQueryType, VkResourceType,
+    },
+    format::Format,
+    frame::footprints::vulkan_copy,
+    typed::Read,
 };
 
 pub fn take(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()> {
@@ -59,7 +67,10 @@ fn transfer(writes: &mut Writes, capture: &Capture, chunk: u32, layout: Layout) 
         }
         Layout::VkCmdFillBuffer => {
             let call: vk::VkCmdFillBuffer = writes.call(capture, chunk)?;
-            writes.write(call.dest_buffer, call.dest_offset, call.fill_size, Data::Fill(call.data));
+            // The rest of a buffer is as many whole words as fit.
+            let range = writes.locate(call.dest_buffer, call.dest_offset, call.fill_size).range;
+            let size = (range.end - range.start) / 4 * 4;
+            writes.fill(call.dest_buffer, call.dest_offset, size, Some(Pattern::word(call.data)));
         }
         Layout::VkCmdCopyBuffer => {
             let call: vk::VkCmdCopyBuffer = writes.call(capture, chunk)?;
@@ -75,27 +86,30 @@ fn transfer(writes: &mut Writes, capture: &Capture, chunk: u32, layout: Layout) 
         }
         Layout::VkCmdCopyImageToBuffer => {
             let call: vk::VkCmdCopyImageToBuffer = writes.call(capture, chunk)?;
-            let start = call.p_regions.iter().map(|region| region.buffer_offset).min()?;
-            writes.write(call.dest_buffer, start, u64::MAX, Data::Gpu);
+            let format = objects(writes, capture).formats.get(&call.src_image).copied();
+            for region in call.p_regions {
+                writes.write(call.dest_buffer, region.buffer_offset, vulkan_copy!(format, region), Data::Gpu);
+            }
         }
         Layout::VkCmdCopyImageToBuffer2 => {
             let info = writes.call::<vk::VkCmdCopyImageToBuffer2>(capture, chunk)?.copy_info;
-            let start = info.p_regions.iter().map(|region| region.buffer_offset).min()?;
-            writes.write(info.dst_buffer, start, u64::MAX, Data::Gpu);
+            let format = objects(writes, capture).formats.get(&info.src_image).copied();
+            for region in info.p_regions {
+                writes.write(info.dst_buffer, region.buffer_offset, vulkan_copy!(format, region), Data::Gpu);
+            }
         }
         Layout::VkCmdCopyQueryPoolResults => {
             let call: vk::VkCmdCopyQueryPoolResults = writes.call(capture, chunk)?;
-            // A lone query may have any stride, and at most 13 statistics and its availability.
-            let size = call.dest_stride.saturating_mul(call.query_count.into()).max(14 * 8);
+            let size = objects(writes, capture).query_bytes(&call);
             writes.write(call.dest_buffer, call.dest_offset, size, Data::Gpu);
         }
         Layout::VkCmdWriteBufferMarkerAMD => {
             let call: vk::VkCmdWriteBufferMarkerAMD = writes.call(capture, chunk)?;
-            writes.write(call.dst_buffer, call.dst_offset, 4, Data::Fill(call.marker));
+            writes.fill(call.dst_buffer, call.dst_offset, 4, Some(Pattern::word(call.marker)));
         }
         Layout::VkCmdWriteBufferMarker2AMD => {
             let call: vk::VkCmdWriteBufferMarker2AMD = writes.call(capture, chunk)?;
-            writes.write(call.dst_buffer, call.dst_offset, 4, Data::Fill(call.marker));
+            writes.fill(call.dst_buffer, call.dst_offset, 4, Some(Pattern::word(call.marker)));
         }
         Layout::VkCmdEndTransformFeedbackEXT => {
             let call: vk::VkCmdEndTransformFeedbackEXT = writes.call(capture, chunk)?;
@@ -157,23 +171,76 @@ fn expose(writes: &mut Writes, kind: Type, id: ResourceId, offset: u64, size: u6
 }
 
 /// Exposes, by their usage, the buffers that shaders can reach with no descriptor that names them.
-pub fn expose_addressed(writes: &mut Writes, capture: &Capture) {
-    let chunks = |layout| capture.chunks_where(move |id| Layout::of(id) == Some(layout));
-    let features = chunks(Layout::VkCreateDevice).filter_map(|chunk| chunk.read::<vk::VkCreateDevice>().ok());
-    let has_pointers = features.map(|call| call.create_info.next).any(|chain| {
+pub fn expose_unbound(writes: &mut Writes, capture: &Capture) {
+    let devices: Vec<vk::VkCreateDevice> = all(writes, capture, Layout::VkCreateDevice);
+    let has_pointers = devices.iter().map(|call| &call.create_info.next).any(|chain| {
         chain.find::<vk::VkPhysicalDeviceVulkan12Features>().is_some_and(|it| it.buffer_device_address != 0)
             || chain.find::<vk::VkPhysicalDeviceBufferDeviceAddressFeatures>().is_some()
             || chain.find::<vk::VkPhysicalDeviceBufferDeviceAddressFeaturesEXT>().is_some()
     });
     // Descriptor buffers hold addresses, and the descriptors of old captures have no type.
-    let is_untyped = capture.version() < 0x15 || chunks(Layout::VkGetDescriptorEXT).next().is_some();
+    let has_descriptor_buffers =
+        capture.chunk_ids().iter().any(|&id| Layout::of(id) == Some(Layout::VkGetDescriptorEXT));
+    let is_untyped = capture.version() < 0x15 || has_descriptor_buffers;
+    if !has_pointers && !is_untyped {
+        return;
+    }
     let storage = Usage::VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | Usage::VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
-    for call in chunks(Layout::VkCreateBuffer).filter_map(|chunk| chunk.read::<vk::VkCreateBuffer>().ok()) {
+    for call in all::<vk::VkCreateBuffer>(writes, capture, Layout::VkCreateBuffer) {
         let wide = call.create_info.next.find::<vk::VkBufferUsageFlags2CreateInfo>();
         let usage = wide.map_or(call.create_info.usage, |info| Usage(info.usage.0 as u32));
-        let is_addressed = has_pointers && usage.contains(Usage::VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
-        if is_addressed || is_untyped && usage.intersects(storage) {
+        if has_pointers && usage.contains(Usage::VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) {
+            writes.expose_address(call.buffer);
+        } else if is_untyped && usage.intersects(storage) {
             writes.expose(call.buffer);
         }
+    }
+}
+
+/// Every call with one layout.
+fn all<T: Read>(writes: &mut Writes, capture: &Capture, layout: Layout) -> Vec<T> {
+    let chunks = capture.chunks_where(move |id| Layout::of(id) == Some(layout));
+    chunks.filter_map(|chunk| writes.call(capture, chunk.index)).collect()
+}
+
+/// What it takes to know how many bytes the GPU copies to a buffer.
+pub struct Objects {
+    /// Of images.
+    formats: BTreeMap<ResourceId, Format>,
+    /// How many values a query of each pool has, where that is known.
+    query_values: BTreeMap<ResourceId, u64>,
+}
+
+fn objects<'a>(writes: &'a mut Writes, capture: &Capture) -> &'a Objects {
+    let objects = writes.vulkan.take().unwrap_or_else(|| Objects::read(writes, capture));
+    writes.vulkan.insert(objects)
+}
+
+impl Objects {
+    fn read(writes: &mut Writes, capture: &Capture) -> Self {
+        let format = |call: vk::VkCreateImage| Some((call.image, Format::from_vulkan(call.create_info.format.0)?));
+        let values = |call: vk::VkCreateQueryPool| {
+            let count = match call.create_info.query_type {
+                VkQueryType::VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR => return None,
+                VkQueryType::VK_QUERY_TYPE_PIPELINE_STATISTICS => call.create_info.pipeline_statistics.0.count_ones(),
+                VkQueryType::VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT => 2,
+                _ => 1,
+            };
+            Some((call.query_pool, count.into()))
+        };
+        Self {
+            formats: all(writes, capture, Layout::VkCreateImage).into_iter().filter_map(format).collect(),
+            query_values: all(writes, capture, Layout::VkCreateQueryPool).into_iter().filter_map(values).collect(),
+        }
+    }
+
+    /// From the first query's first value to the last's last.
+    fn query_bytes(&self, call: &vk::VkCmdCopyQueryPoolResults) -> u64 {
+        let Some(last) = call.query_count.checked_sub(1) else { return 0 };
+        let Some(values) = self.query_values.get(&call.query_pool) else { return u64::MAX };
+        let status = Results::VK_QUERY_RESULT_WITH_AVAILABILITY_BIT | Results::VK_QUERY_RESULT_WITH_STATUS_BIT_KHR;
+        let width = if call.flags.contains(Results::VK_QUERY_RESULT_64_BIT) { 8 } else { 4 };
+        let one = width * (values + u64::from(call.flags.intersects(status)));
+        call.dest_stride.saturating_mul(last.into()).saturating_add(one)
     }
 }

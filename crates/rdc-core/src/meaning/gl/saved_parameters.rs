@@ -3,7 +3,10 @@
 use alloc::vec::Vec;
 
 use super::{Parameter, SWIZZLES, Value, is_es, is_multisampled};
-use crate::{Capture, api::gl::{GLenum, SamplerInitialData, TextureStateInitialData}};
+use crate::{
+    Capture,
+    api::gl::{GLenum, SamplerInitialData, TextureStateInitialData},
+};
 
 /// The first frame version that stores a sampler's anisotropy.
 const SAMPLER_ANISOTROPY_VERSION: u64 = 0x23;

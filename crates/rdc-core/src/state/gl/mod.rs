@@ -83,7 +83,7 @@ impl Tracker for Gl {
         if !is_compute {
             self.vertices.describe(&self.settings, &mut state);
             self.settings.describe(&mut state);
-            state.targets = self.targets();
+            self.framebuffers.describe(&self.contents, &mut state);
         }
         state
     }

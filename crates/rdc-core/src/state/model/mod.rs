@@ -119,6 +119,6 @@ pub enum Omission {
     IndirectBindings,
     /// The root signature, which the capture does not hold.
     RootSignature,
-    /// Vulkan's dynamic rendering sends the shader's outputs to other targets, or renumbers its input attachments.
+    /// Vulkan's dynamic rendering renumbers its input attachments.
     RemappedAttachments,
 }

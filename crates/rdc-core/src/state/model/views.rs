@@ -73,6 +73,13 @@ impl View {
         })
     }
 
+    /// The depth of a format with no stencil is the whole texel, and so is the reverse.
+    pub(crate) fn with_plain_aspect(self, contents: &Contents) -> Self {
+        let format = self.format.or_else(|| contents.texture(self.resource)?.format);
+        let has_both = format.is_some_and(|format| format.has_depth() && format.has_stencil());
+        if has_both { self } else { Self { aspect: Aspect::All, ..self } }
+    }
+
     pub(crate) fn range(resource: ResourceId, offset: u64, size: u64) -> Self {
         Self { offset, size: Some(size).filter(|size| !matches!(*size, 0 | u64::MAX)), ..Self::whole(resource) }
     }

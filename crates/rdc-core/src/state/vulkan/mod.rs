@@ -15,12 +15,7 @@ mod settings;
 mod sparse;
 mod uses;
 
-use alloc::{
-    boxed::Box,
-    collections::{BTreeMap, BTreeSet},
-    rc::Rc,
-    vec::Vec,
-};
+use alloc::{boxed::Box, collections::BTreeSet, rc::Rc, vec::Vec};
 
 use self::{
     commands::Commands,
@@ -48,8 +43,6 @@ struct Fixed {
     samplers: Samplers,
     density_mapped_passes: BTreeSet<ResourceId>,
     passes: Passes,
-    /// The buffers in each memory, by where they start.
-    buffers: BTreeMap<ResourceId, BTreeMap<(u64, ResourceId), u64>>,
 }
 
 #[derive(Clone, Default)]
@@ -74,13 +67,6 @@ impl Vulkan {
             let Some(call) = faults.note(origin, Call::read(&chunk)) else { continue };
             faults.note(origin, fixed.create(capture, &call, origin).map_err(|problem| found_in(&chunk, problem)));
             fixed.passes.create(&call);
-            match &call {
-                Call::VkBindBufferMemory(c) => fixed.place(c.buffer, c.memory, c.memory_offset),
-                Call::VkBindBufferMemory2(c) => {
-                    c.p_bind_infos.iter().for_each(|it| fixed.place(it.buffer, it.memory, it.memory_offset));
-                }
-                _ => {}
-            }
         }
         Self { fixed: Rc::new(fixed), ..Self::default() }
     }
@@ -101,11 +87,6 @@ impl Fixed {
         self.density_mapped_passes.extend(omissions::density_mapped_pass(call));
         self.layouts.create(call)?;
         self.pipelines.create(capture, &self.layouts, call)
-    }
-
-    fn place(&mut self, buffer: ResourceId, memory: ResourceId, offset: u64) {
-        let end = offset.saturating_add(self.contents.size(buffer).unwrap_or(0));
-        self.buffers.entry(memory).or_default().insert((offset, buffer), end);
     }
 }
 
@@ -138,7 +119,7 @@ impl Tracker for Vulkan {
         state.first_group = self.first_group;
         if !is_compute {
             state.omissions.extend(self.pass_omissions.list());
-            state.targets = self.targets();
+            self.rendering.describe(&mut state);
         }
         state.omissions.sort_unstable();
         state.omissions.dedup();
@@ -146,7 +127,7 @@ impl Tracker for Vulkan {
     }
 
     fn targets(&self) -> Vec<Target> {
-        self.rendering.targets.clone()
+        self.rendering.targets()
     }
 
     fn snapshot(&self) -> Box<dyn Tracker> {

@@ -26,7 +26,6 @@ pub fn density_mapped_pass(call: &Call) -> Option<ResourceId> {
 #[derive(Clone, Copy, Default)]
 pub struct PassOmissions {
     has_density_map: bool,
-    remaps_outputs: bool,
     remaps_inputs: bool,
 }
 
@@ -45,9 +44,6 @@ impl PassOmissions {
                 let map = c.p_rendering_info.next.find::<vk::VkRenderingFragmentDensityMapAttachmentInfoEXT>();
                 *self = begun(map.is_some_and(|it| !it.image_view.is_null()));
             }
-            Call::VkCmdSetRenderingAttachmentLocations(c) => {
-                self.remaps_outputs = is_remapped(&c.p_location_info.p_color_attachment_locations);
-            }
             Call::VkCmdSetRenderingInputAttachmentIndices(c) => {
                 self.remaps_inputs = is_remapped(&c.p_input_attachment_index_info.p_color_attachment_input_indices);
             }
@@ -56,7 +52,7 @@ impl PassOmissions {
     }
 
     pub fn list(self) -> impl Iterator<Item = Omission> {
-        let remapped = (self.remaps_outputs || self.remaps_inputs).then_some(Omission::RemappedAttachments);
+        let remapped = self.remaps_inputs.then_some(Omission::RemappedAttachments);
         self.has_density_map.then_some(Omission::ShadingRate).into_iter().chain(remapped)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ::spirv::{BuiltIn, Decoration, ExecutionMode, Op, SourceLanguage};
+use ::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, SourceLanguage};
 
 use super::specialisation;
 use crate::{
@@ -44,6 +44,7 @@ pub struct Declarations<'a> {
     pub variables: Vec<Variable>,
     pub specialisation: Vec<Specialisation>,
     pub is_from_hlsl: bool,
+    pub has_pointers: bool,
     /// Whether reading stopped at an instruction with a wrong length.
     pub is_damaged: bool,
     execution_modes: Vec<Instruction<'a>>,
@@ -80,6 +81,9 @@ impl<'a> Declarations<'a> {
         let Some(op) = instruction.op() else { return };
         match op {
             Op::Source => self.is_from_hlsl = instruction.operand(0) == SourceLanguage::HLSL as u32,
+            Op::Capability => {
+                self.has_pointers |= instruction.operand(0) == Capability::PhysicalStorageBufferAddresses as u32;
+            }
             Op::EntryPoint => self.entry_points.push(EntryPoint(instruction)),
             Op::ExecutionMode | Op::ExecutionModeId => self.execution_modes.push(instruction),
             Op::Variable if self.variables.len() < limits::DECLARATIONS => {

@@ -30,6 +30,7 @@ pub fn reflect(code: &[u8], entry: &Entry) -> Reflection {
     let declarations = Declarations::read(code, entry);
     let mut resolver = Resolver::new(&declarations);
     let mut reflection = Reflection { specialisation: declarations.specialisation.clone(), ..Reflection::default() };
+    reflection.has_pointers = declarations.has_pointers;
     if let Some(version) = binary::version(code) {
         reflection.add_fact("Version", format!("SPIR-V {version}"));
     }

@@ -81,18 +81,22 @@ fn uses(session: Session, id: ResourceId) -> View {
     let cut = move || {
         place().cut_after.map(|eid| notice(format!("The frame has too many uses to list those after event {eid}.")))
     };
+    let faults = move || place().has_faults.then(|| notice("Some calls cannot be read, so uses may be missing."));
     let columns = vec![
         Column::number("EID", "60px"),
         Column::text("Access", "56px"),
         Column::text("As", "minmax(80px, 2fr)"),
+        Column::text("Part", "minmax(60px, 2fr)"),
         Column::text("Call", "minmax(80px, 3fr)"),
         Column::text("Under", "minmax(60px, 3fr)"),
     ];
     let cells = move |it: UseRow| {
         let under = it.pass.unwrap_or_else(|| it.markers.join(" › "));
         let under = txt("muted", text::printable(&under).to_string());
-        let access = if it.role.is_write() { txt("warn", "write") } else { txt("", "read") };
-        vec![it.eid.to_string().into(), access.into(), it.role.name().into(), it.short_name.into(), under.into()]
+        let access = txt(if it.role.is_write() { "warn" } else { "" }, it.role.access_name());
+        let part = txt("muted", it.part.clone()).title(it.part);
+        let (eid, role) = (it.eid.to_string(), it.role.name());
+        vec![eid.into(), access.into(), role.into(), part.into(), it.short_name.into(), under.into()]
     };
     let table = table(list, "Uses", columns, None, move |index| rows.get(index).map(cells).unwrap_or_default());
     let is_unused = create_selector(move || located.get().is_some_and(|place| place.count == 0));
@@ -101,5 +105,5 @@ fn uses(session: Session, id: ResourceId) -> View {
         is_unused.get().then(|| empty(format!("No event of this frame {verb} it.")))
     };
     let table = table.bool_attr("hidden", move || is_unused.get());
-    el("stack uses").children((toolbar, cut, none, rows.0.marking(table))).into()
+    el("stack uses").children((toolbar, cut, faults, none, rows.0.marking(table))).into()
 }

@@ -3,6 +3,7 @@
 use rdc_core::{
     contents::{Texture, TextureKind},
     format::Format,
+    state::Aspects,
 };
 use rdc_protocol::{Aspect, Subresource};
 use rdc_views::texture::Display;
@@ -130,11 +131,7 @@ pub fn number_box(label: &'static str, text: Signal<String>) -> HtmlInput {
 
 /// Never empty. A GL window's depth and stencil go by its framebuffer's ID too.
 fn aspects(texture: &Texture) -> Vec<Aspect> {
-    let is_window = texture.is_back_buffer && texture.format_name.starts_with("GL_");
-    let has = |aspect: &Aspect| match aspect {
-        Aspect::Colour => texture.format.is_none_or(Format::has_colour),
-        Aspect::Depth => is_window || texture.format.is_some_and(Format::has_depth),
-        Aspect::Stencil => is_window || texture.format.is_some_and(Format::has_stencil),
-    };
-    [Aspect::Colour, Aspect::Depth, Aspect::Stencil].into_iter().filter(has).collect()
+    let own = Aspects::of(texture);
+    let all = [(Aspect::Colour, own.colour), (Aspect::Depth, own.depth), (Aspect::Stencil, own.stencil)];
+    all.into_iter().filter_map(|(aspect, has)| has.then_some(aspect)).collect()
 }

@@ -112,7 +112,7 @@ fn identity((index, card): &(usize, Card)) -> (usize, ResourceId, [u32; 2], Opti
 /// Replay draws only those of the event: all the textures would keep it from the viewer.
 fn thumbnail(panel: Textures, card: &Card) -> View {
     let (session, mut of, is_used) = (panel.session, card.part, card.slot.is_some());
-    let followed = is_used.then(|| panel.follow(of.resource));
+    let followed = is_used.then(|| panel.follow(move || of));
     let when = move || followed.map_or(Some(When::START), |(_, when)| when.get());
     if !is_used {
         let is_enough = |&mip: &u32| card.texture.size(mip)[..2].iter().any(|&side| side >= 2 * THUMBNAIL);

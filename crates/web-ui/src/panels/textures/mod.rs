@@ -29,9 +29,12 @@ impl Textures {
         self.session.replay.absence().is_none() && !self.prefers_start.get()
     }
 
-    /// What has written a texture, and when its picture is to be from, once that is known.
-    fn follow(self, id: ResourceId) -> (Loaded<History>, ReadSignal<Option<When>>) {
-        let history = self.session.query(move || Writes { id, eid: self.session.eid.get() });
+    /// What has written an image, and when its picture is to be from, once that is known.
+    fn follow(self, image: impl Fn() -> Subresource + 'static) -> (Loaded<History>, ReadSignal<Option<When>>) {
+        let history = self.session.query(move || {
+            let image = image();
+            Writes { id: image.resource, eid: self.session.eid.get(), image: Some(image) }
+        });
         let when = create_selector(move || match self.is_replayed() {
             true => Some(When::After(self.session.eid.get())),
             false if self.prefers_start.get() => Some(When::START),

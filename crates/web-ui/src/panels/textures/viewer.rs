@@ -24,8 +24,9 @@ pub fn view(panel: Textures, card: Card) -> View {
     let (session, texture) = (panel.session, Rc::new(card.texture));
     let (id, controls) = (texture.id, Controls::new(&texture, card.part));
     let own = texture.clone();
-    let (history, when) = panel.follow(id);
-    let wanted = create_selector(move || Some(Wanted { of: controls.part(&own), when: when.get()? }));
+    let shown = create_selector(move || controls.part(&own));
+    let (history, when) = panel.follow(move || shown.get());
+    let wanted = create_selector(move || Some(Wanted { of: shown.get(), when: when.get()? }));
     let own = texture.clone();
     let display = create_selector(move || controls.display(&own));
     let fetched: Fetched = load(move || {

@@ -30,7 +30,7 @@ impl Texture {
     }
 
     /// The base level and the greatest, as the program set them.
-    fn levels(&self) -> RangeInclusive<u32> {
+    pub fn levels(&self) -> RangeInclusive<u32> {
         let level = |name| self.parameter(name).as_integer().cast_unsigned();
         level(GLenum::GL_TEXTURE_BASE_LEVEL)..=level(GLenum::GL_TEXTURE_MAX_LEVEL)
     }
