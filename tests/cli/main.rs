@@ -7,6 +7,9 @@ mod edited;
 mod events;
 mod files;
 mod gl;
+mod gl_state;
+mod layouts;
+mod programs;
 mod provisional;
 mod released;
 mod replaying;
@@ -17,4 +20,5 @@ mod share;
 mod state;
 #[path = "../support/mod.rs"]
 mod support;
+mod uses;
 mod vulkan;
