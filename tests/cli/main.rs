@@ -17,3 +17,4 @@ mod state;
 #[path = "../support/mod.rs"]
 mod support;
 mod vulkan;
+mod vulkan_state;

@@ -11,6 +11,7 @@
 //   Copied    8[900]      A copy of 8[700], made between the two submits                             green
 //
 // Binding 2 is declared both as `first` and as `alias`. Binding 6 is an immutable sampler that takes the least texel.
+// After the last draw, a set of another layout is bound as set 0, which disturbs set 1.
 #include "harness/vk-extended.h"
 
 #define TYPE(NAME) VK_DESCRIPTOR_TYPE_##NAME
@@ -42,6 +43,8 @@ void main() {
 
 static VkPipeline reader;
 static Buffer colours;
+static VkPipelineLayout other_layout;
+static VkDescriptorSet other_set;
 
 static void extend(VkDeviceCreateInfo *info) {
   static const char *extensions[] = {"VK_KHR_swapchain", "VK_KHR_push_descriptor", "VK_EXT_inline_uniform_block",
@@ -72,6 +75,8 @@ static VkSampler sampler(const char *name, const VkSamplerCreateInfo *info) {
 
 // It replaces the harness's layout and set.
 static void create_sets(void) {
+  other_layout = layout;
+  other_set = set;
   VkSampler least = sampler("Least", INFO(SamplerCreateInfo, SAMPLER_CREATE_INFO,
       INFO(SamplerReductionModeCreateInfo, SAMPLER_REDUCTION_MODE_CREATE_INFO, NULL, VK_SAMPLER_REDUCTION_MODE_MIN),
       .borderColor = VK_BORDER_COLOR_INT_OPAQUE_WHITE));
@@ -189,6 +194,7 @@ static void frame(void) {
     WINDOW_PASS(INLINE) {
       bind_all();
       draw_cell("Copied", 7, 900);
+      vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, other_layout, 0, 1, &other_set, 0, NULL);
     }
     finish_window();
   }

@@ -1,5 +1,6 @@
 //! Events and state, on copies of real captures that are changed in known ways.
 
+mod descriptors;
 mod events;
 mod state;
 #[allow(dead_code)]

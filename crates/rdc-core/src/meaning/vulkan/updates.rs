@@ -7,6 +7,8 @@ use crate::{Blob, Problem, api::vulkan as vk};
 
 /// The first version of the capture format in which each saved descriptor has its type.
 const TYPED_SLOTS_VERSION: u64 = 0x15;
+/// A long array is restored in pieces, so that it is not in memory twice.
+const SLOTS_IN_AN_UPDATE: usize = 4096;
 
 const MIXED: Problem = Problem::Invalid("it mixes the bytes of an inline block with descriptors");
 
@@ -87,19 +89,28 @@ impl SetLayout {
     /// What a set holds when the frame begins, in a capture of that format `version`.
     pub fn saved<'a>(&'a self, version: u64, saved: &'a vk::InitialContents) -> impl Iterator<Item = Update> {
         let has_gap_slots = self.has_gap_slots(version, saved);
-        self.bindings().zip(0..).map(move |(binding, index): (LayoutBinding, u32)| {
+        self.bindings().zip(0..).flat_map(move |(binding, index): (LayoutBinding, u32)| {
             let gaps = if has_gap_slots { binding.number - index } else { 0 };
-            let first = usize::try_from(binding.first_place + u64::from(gaps)).unwrap_or(usize::MAX);
-            let slots = saved.bindings.iter().skip(first).take(binding.place_count() as usize);
-            let values = if binding.is_inline() {
-                let start = slots.map(|slot| slot.offset.max(slot.inline_data_offset.into())).next();
-                Values::Bytes(clipped(saved.inline_data, start.unwrap_or(u64::MAX), binding.count.into()))
-            } else if version >= TYPED_SLOTS_VERSION {
-                Values::Descriptors(slots.map(Descriptor::of_typed_slot).collect())
-            } else {
-                Values::Descriptors(slots.map(|slot| Descriptor::of_untyped_slot(slot, binding.kind)).collect())
-            };
-            Update { binding, first: 0, values }
+            let start = usize::try_from(binding.first_place + u64::from(gaps)).unwrap_or(usize::MAX);
+            let rest = saved.bindings.get(start..).unwrap_or_default();
+            let slots = &rest[..rest.len().min(binding.place_count() as usize)];
+            slots.chunks(SLOTS_IN_AN_UPDATE).zip((0..=u32::MAX).step_by(SLOTS_IN_AN_UPDATE)).map(
+                move |(slots, first)| {
+                    let values = match slots {
+                        [slot] if binding.is_inline() => {
+                            let offset = slot.offset.max(slot.inline_data_offset.into());
+                            Values::Bytes(clipped(saved.inline_data, offset, binding.count.into()))
+                        }
+                        _ if version >= TYPED_SLOTS_VERSION => {
+                            Values::Descriptors(slots.iter().map(Descriptor::of_typed_slot).collect())
+                        }
+                        _ => Values::Descriptors(
+                            slots.iter().map(|it| Descriptor::of_untyped_slot(it, binding.kind)).collect(),
+                        ),
+                    };
+                    Update { binding: binding.clone(), first, values }
+                },
+            )
         })
     }
 

@@ -6,9 +6,10 @@ use core::cell::OnceCell;
 use super::{
     Fixed, descriptors,
     feedback::TransformFeedback,
+    inline::InlineBytes,
     input::InputBuffers,
     points::{Point, Points},
-    sets::{InlineBytes, Sets},
+    sets::Sets,
     settings::{DynamicSettings, Resolved},
 };
 use crate::{
@@ -21,7 +22,7 @@ use crate::{
 #[derive(Clone, Default)]
 pub struct Commands {
     points: Points,
-    /// Of compute and ray tracing, the second was the last to be bound or run.
+    /// Ray tracing has been bound or run more lately than compute.
     traces_rays: bool,
     push_constants: Option<InlineBytes>,
     input: InputBuffers,

@@ -5,10 +5,11 @@ use core::ops::Range;
 
 use super::{
     Fixed,
+    inline::InlineBytes,
     layouts::PipelineLayout,
     pipelines::stages,
     points::Point,
-    sets::{InlineBytes, Set, Sets, Written},
+    sets::{Set, Sets, Written},
 };
 use crate::{
     Capture,

@@ -3,6 +3,7 @@
 mod commands;
 mod descriptors;
 mod feedback;
+mod inline;
 mod input;
 mod layouts;
 mod omissions;
@@ -29,7 +30,7 @@ use self::{
     passes::{Passes, Rendering},
     pipelines::Pipelines,
     samplers::Samplers,
-    sets::Sets,
+    sets::{Sets, Writer},
 };
 use super::{Origin, State, Target, Tracker, slots};
 use crate::{
@@ -90,7 +91,7 @@ impl Vulkan {
             self.first_group = [c.base_group_x, c.base_group_y, c.base_group_z];
         }
         self.pass_omissions.apply(&self.fixed.density_mapped_passes, call);
-        self.sets.apply(capture, &self.fixed.layouts, call, origin)?;
+        self.sets.apply(Writer { capture, fixed: &self.fixed, origin }, call)?;
         self.commands.apply(capture, &self.fixed, call, origin)
     }
 }

@@ -6,7 +6,7 @@ use super::{
     Fixed, check_slots,
     layouts::PipelineLayout,
     pipelines::{self, Pipeline},
-    sets::Set,
+    sets::{Set, Writer},
 };
 use crate::{
     Capture, Problem, ResourceId,
@@ -153,9 +153,10 @@ impl Points {
             pipeline_layout.set(push.index).ok_or(Problem::Invalid("it pushes a set that its layout lacks"))?;
         let mut outcome = Ok(());
         for point in self.each(fixed.layouts.points(push.points)?) {
-            let earlier = point.sets.get_mut(&push.index).filter(|set| set.layout.is_compatible(layout));
+            let earlier = point.sets.get_mut(&push.index).filter(|set| set.serves(Some(pipeline_layout), push.index));
             let mut pushed = earlier.and_then(|set| set.pushed.take()).unwrap_or_default();
-            outcome = outcome.and(Rc::make_mut(&mut pushed).write(capture, layout, push.writes, origin));
+            outcome =
+                outcome.and(Rc::make_mut(&mut pushed).write(Writer { capture, fixed, origin }, layout, push.writes));
             let set = BoundSet {
                 id: ResourceId::NULL,
                 pushed: Some(pushed),
@@ -180,8 +181,12 @@ impl Point {
         };
         let disturbs_higher = self.sets.get(&index).is_some_and(|replaced| !is_compatible(replaced, index));
         for (&other_index, other) in &mut self.sets {
-            other.is_disturbed |=
-                if other_index < index { !is_compatible(other, other_index) } else { disturbs_higher };
+            let is_disturbed = if other_index < index { !is_compatible(other, other_index) } else { disturbs_higher };
+            if is_disturbed {
+                // From now on it counts as bound with the layout that disturbed it.
+                other.pipeline_layout.clone_from(&set.pipeline_layout);
+                other.is_disturbed = true;
+            }
         }
         self.sets.insert(index, set);
     }

@@ -1,47 +1,42 @@
 //! What descriptor sets hold, as writes and copies change it.
 
-use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
+use alloc::{collections::BTreeMap, rc::Rc};
 use core::ops::Range;
 
-use super::{layouts::Layouts, read_bytes, sparse::SparseArray};
+use super::{Fixed, inline::InlineBytes, layouts::Layouts, sparse::SparseArray};
 use crate::{
-    Blob, Capture, Problem, ResourceId,
+    Capture, Problem, ResourceId,
     api::vulkan::{self as vk, Call},
     meaning::vulkan::{Copied, Descriptor, Elements, LayoutBinding, SetLayout, Update, Values},
-    state::{Objects, Origin},
+    state::{LISTED_DESCRIPTORS, Objects, Origin},
 };
 
-const MOST_INLINE_BYTES: u64 = 1 << 16;
-const TOO_MANY_BYTES: Problem =
-    Problem::Limit { what: "bytes of push constants or of an inline block", limit: MOST_INLINE_BYTES };
 /// A copy takes a few bytes of a capture, however many descriptors it makes.
 const MOST_DESCRIPTORS: u64 = 1 << 24;
 
-/// Push constants, or an inline block, as far as they have been written.
-#[derive(Clone, Default)]
-pub struct InlineBytes {
-    pub bytes: Rc<[u8]>,
+/// The call that writes descriptors, and what it can name.
+#[derive(Clone, Copy)]
+pub struct Writer<'a> {
+    pub capture: &'a Capture,
+    pub fixed: &'a Fixed,
     pub origin: Origin,
 }
 
-impl InlineBytes {
-    pub fn write(&mut self, capture: &Capture, offset: u32, blob: Blob, origin: Origin) -> Result<(), Problem> {
-        if blob.size > MOST_INLINE_BYTES {
-            return Err(TOO_MANY_BYTES);
+impl Writer<'_> {
+    /// A set goes on naming objects that have been destroyed, which the capture leaves out.
+    fn without_absent_objects(self, mut descriptor: Descriptor) -> Descriptor {
+        let Fixed { contents, samplers, .. } = self.fixed;
+        let is_present = descriptor.kind == Some(vk::VkDescriptorType::VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+            || descriptor.resource.is_null()
+            || contents.view(descriptor.resource).is_some()
+            || contents.buffer(descriptor.resource).is_some();
+        if !is_present {
+            descriptor.resource = ResourceId::NULL;
         }
-        self.patch(offset, &read_bytes(capture, blob)?, origin)
-    }
-
-    fn patch(&mut self, offset: u32, new: &[u8], origin: Origin) -> Result<(), Problem> {
-        if u64::from(offset) + new.len() as u64 > MOST_INLINE_BYTES {
-            return Err(TOO_MANY_BYTES);
+        if !descriptor.sampler.is_null() && !samplers.by_id.contains_key(&descriptor.sampler) {
+            descriptor.sampler = ResourceId::NULL;
         }
-        let range = offset as usize..offset as usize + new.len();
-        let mut bytes = self.bytes.to_vec();
-        bytes.resize(bytes.len().max(range.end), 0);
-        bytes[range].copy_from_slice(new);
-        *self = Self { bytes: bytes.into(), origin };
-        Ok(())
+        descriptor
     }
 }
 
@@ -59,7 +54,7 @@ pub struct Set {
     descriptor_count: u64,
     /// By binding number.
     inline_blocks: BTreeMap<u32, InlineBytes>,
-    /// The chunk that last changed the descriptors of each array, by binding number.
+    /// The chunk that last changed the descriptors of each long array, by binding number.
     changed_by: BTreeMap<u32, u32>,
 }
 
@@ -82,35 +77,27 @@ impl Set {
     /// A faulty write costs only itself.
     pub fn write(
         &mut self,
-        capture: &Capture,
+        by: Writer,
         layout: &SetLayout,
         writes: &[vk::VkWriteDescriptorSet],
-        origin: Origin,
     ) -> Result<(), Problem> {
-        let outcomes = writes.iter().map(|write| self.update(capture, layout.written(write)?, origin));
-        outcomes.fold(Ok(()), Result::and)
+        first_fault(
+            writes.iter().map(|write| first_fault(layout.written(write)?.into_iter().map(|it| self.update(by, it)))),
+        )
     }
 
-    fn update(
-        &mut self,
-        capture: &Capture,
-        updates: impl IntoIterator<Item = Update>,
-        origin: Origin,
-    ) -> Result<(), Problem> {
-        let outcomes = updates.into_iter().map(|Update { binding, first, values }| match values {
-            Values::Bytes(blob) if blob.is_empty() => Ok(()),
+    fn update(&mut self, by: Writer, Update { binding, first, values }: Update) -> Result<(), Problem> {
+        match values {
             Values::Bytes(blob) => {
-                self.inline_blocks.entry(binding.number).or_default().write(capture, first, blob, origin)
+                self.inline_blocks.entry(binding.number).or_default().write(by.capture, first, blob, by.origin)?;
             }
             Values::Descriptors(descriptors) => {
-                descriptors
-                    .into_iter()
-                    .zip(first..=u32::MAX)
-                    .for_each(|(it, element)| self.put(&binding, element, it, origin));
-                Ok(())
+                for (descriptor, element) in descriptors.into_iter().zip(first..=u32::MAX) {
+                    self.put(&binding, element, by.without_absent_objects(descriptor), by.origin);
+                }
             }
-        });
-        outcomes.fold(Ok(()), Result::and)
+        }
+        Ok(())
     }
 
     fn copy(&mut self, from: &Self, Copied { source, destination }: Copied, origin: Origin) -> Result<(), Problem> {
@@ -137,7 +124,7 @@ impl Set {
         let new = (!descriptor.is_empty()).then_some(Written { descriptor, origin });
         let old = self.descriptors.replace(binding.first_place + u64::from(element), new);
         self.descriptor_count = self.descriptor_count + u64::from(new.is_some()) - u64::from(old.is_some());
-        if binding.count > 1 && old.map(|it| it.descriptor) != new.map(|it| it.descriptor) {
+        if binding.count as usize > LISTED_DESCRIPTORS && old.map(|it| it.descriptor) != new.map(|it| it.descriptor) {
             self.changed_by.insert(binding.number, origin.chunk);
         }
     }
@@ -164,32 +151,29 @@ impl Sets {
         self.by_id.weight(Set::weight)
     }
 
-    pub fn apply(&mut self, capture: &Capture, layouts: &Layouts, call: &Call, origin: Origin) -> Result<(), Problem> {
-        let mut write = |id, writes| match layouts.of_set(id) {
-            Some(layout) => self.by_id.edit(id).write(capture, layout, writes, origin),
-            None => Ok(()),
-        };
+    pub fn apply(&mut self, by: Writer, call: &Call) -> Result<(), Problem> {
         match call {
             Call::VkUpdateDescriptorSets(c) => {
                 let writes = c.p_descriptor_writes.chunk_by(|a, b| a.dst_set == b.dst_set);
-                let outcome = writes.map(|writes| write(writes[0].dst_set, writes)).fold(Ok(()), Result::and);
-                c.p_descriptor_copies.iter().map(|copy| self.copy(layouts, copy, origin)).fold(outcome, Result::and)
+                let written = first_fault(writes.map(|writes| self.write(by, writes[0].dst_set, writes)));
+                let copies = c.p_descriptor_copies.iter();
+                written.and(first_fault(copies.map(|copy| self.copy(&by.fixed.layouts, copy, by.origin))))
             }
-            Call::VkUpdateDescriptorSetWithTemplate(c) => write(c.descriptor_set, &c.writes),
-            Call::InitialContents(saved) => self.restore(capture, layouts, saved, origin),
+            Call::VkUpdateDescriptorSetWithTemplate(c) => self.write(by, c.descriptor_set, &c.writes),
+            Call::InitialContents(saved) => self.restore(by, saved),
             _ => Ok(()),
         }
     }
 
-    fn restore(
-        &mut self,
-        capture: &Capture,
-        layouts: &Layouts,
-        saved: &vk::InitialContents,
-        origin: Origin,
-    ) -> Result<(), Problem> {
-        let Some(layout) = layouts.of_set(saved.id) else { return Ok(()) };
-        self.by_id.edit(saved.id).update(capture, layout.saved(capture.version(), saved), origin)?;
+    fn write(&mut self, by: Writer, id: ResourceId, writes: &[vk::VkWriteDescriptorSet]) -> Result<(), Problem> {
+        let Some(layout) = by.fixed.layouts.of_set(id) else { return Ok(()) };
+        self.by_id.edit(id).write(by, layout, writes)
+    }
+
+    fn restore(&mut self, by: Writer, saved: &vk::InitialContents) -> Result<(), Problem> {
+        let Some(layout) = by.fixed.layouts.of_set(saved.id) else { return Ok(()) };
+        let set = self.by_id.edit(saved.id);
+        first_fault(layout.saved(by.capture.version(), saved).map(|update| set.update(by, update)))?;
         if !layout.is_filled_by(saved) {
             return Err(Problem::Invalid("a set was saved with fewer descriptors than its layout has"));
         }
@@ -203,7 +187,7 @@ impl Sets {
         if self.copied_descriptors > MOST_DESCRIPTORS {
             return Err(Problem::Limit { what: "copied descriptors", limit: MOST_DESCRIPTORS });
         }
-        let parts: Vec<_> = from.copied(to, copy)?;
+        let parts = from.copied(to, copy)?;
         let source = self.by_id.get(copy.src_set).cloned().unwrap_or_default();
         let destination = self.by_id.edit(copy.dst_set);
         let count_before = destination.descriptor_count;
@@ -211,4 +195,9 @@ impl Sets {
         self.copied_descriptors = (self.copied_descriptors + destination.descriptor_count).saturating_sub(count_before);
         outcome
     }
+}
+
+/// Takes every step, whatever became of those before it.
+fn first_fault(outcomes: impl Iterator<Item = Result<(), Problem>>) -> Result<(), Problem> {
+    outcomes.reduce(Result::and).unwrap_or(Ok(()))
 }
