@@ -22,3 +22,4 @@ mod state;
 mod support;
 mod uses;
 mod vulkan;
+mod vulkan_state;
