@@ -43,6 +43,7 @@ pub mod format;
 pub mod frame;
 mod index;
 pub mod limits;
+pub mod meaning;
 pub mod resources;
 mod source;
 pub mod state;

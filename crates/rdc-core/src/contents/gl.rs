@@ -11,6 +11,7 @@ use crate::{
     Blob, Capture, ResourceId,
     api::gl::{GLenum as Gl, *},
     format::Format,
+    meaning::gl::{cube_face, dimension},
 };
 
 /// A call's width, height and depth, or its three offsets. Those that it lacks are 0.
@@ -98,17 +99,11 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
         GlCompressedTextureSubImage3DEXT => {
             part!(scan, call, internal(call.format), xoffset width, yoffset height, zoffset depth);
         },
-        GlTextureView => scan.view(call.texture, View {
-            resource: call.original,
-            format: internal(call.internal_format),
-            first_mip: call.first_level,
-            mips: call.levels,
-            first_layer: call.first_layer,
-            layers: call.layers,
-            ..View::default()
-        }),
-        GlTextureBufferEXT => scan.view(call.texture, texels(call.buffer, call.internal_format, 0, u64::MAX)),
-        GlTextureBufferRangeEXT => scan.view(call.texture, texels(call.buffer, call.internal_format, call.offset, call.size)),
+        GlTextureView => view(scan, &call),
+        GlTextureBufferEXT => buffer_texture(scan, call.texture, texels(call.buffer, call.internal_format, 0, u64::MAX)),
+        GlTextureBufferRangeEXT => {
+            buffer_texture(scan, call.texture, texels(call.buffer, call.internal_format, call.offset, call.size));
+        },
         InitialContents => match call.kind {
             GLNamespace::Buffer => scan.buffer(call.id, call.size.into()),
             GLNamespace::Texture => initial_texture(scan, &call),
@@ -119,11 +114,6 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
     });
 }
 
-/// A cube map's faces have consecutive targets.
-fn face(target: Gl) -> Option<u32> {
-    target.0.checked_sub(Gl::GL_TEXTURE_CUBE_MAP_POSITIVE_X.0).filter(|&face| face < 6)
-}
-
 impl Storage {
     fn texture(&self, mips: u32, samples: u32) -> Texture {
         let [width, height, depth] = self.size;
@@ -132,7 +122,9 @@ impl Storage {
             Gl::GL_TEXTURE_1D_ARRAY => (TextureKind::D1, 1, 1, height),
             Gl::GL_TEXTURE_3D => (TextureKind::D3, height, depth, 1),
             Gl::GL_TEXTURE_CUBE_MAP_ARRAY => (TextureKind::Cube, height, 1, depth),
-            target if target == Gl::GL_TEXTURE_CUBE_MAP || face(target).is_some() => (TextureKind::Cube, height, 1, 6),
+            target if target == Gl::GL_TEXTURE_CUBE_MAP || cube_face(target).is_some() => {
+                (TextureKind::Cube, height, 1, 6)
+            }
             _ => (TextureKind::D2, height, 1, depth),
         };
         let empty = Texture::new(self.id, kind, Format::from_gl_internal(self.internal_format.0), self.internal_format);
@@ -188,7 +180,7 @@ fn upload(
     data: Blob,
 ) {
     let [mut origin, mut size] = [region[0], region[1].map(|side| side.max(1))];
-    origin[2] = face(target).unwrap_or(origin[2]);
+    origin[2] = cube_face(target).unwrap_or(origin[2]);
     scan.patch(id, data, |texture| {
         if texture.kind == TextureKind::D1 {
             origin.swap(1, 2);
@@ -218,6 +210,29 @@ fn initial_texture(scan: &mut Scan, call: &InitialContents) {
         texture.add(Patch::tight(mip, [0, 0, index % faces], [width, height, slices / faces], format, *data));
     }
     scan.texture(texture);
+}
+
+/// A view of a view has no more mips or layers than that one leaves.
+fn view(scan: &mut Scan, call: &GlTextureView) {
+    let original = scan.contents.view(call.original);
+    let view = View {
+        resource: call.original,
+        format: Format::from_gl_internal(call.internal_format.0),
+        first_mip: call.first_level,
+        mips: original.map_or(call.levels, |it| call.levels.min(it.mips.saturating_sub(call.first_level))),
+        first_layer: call.first_layer,
+        layers: original.map_or(call.layers, |it| call.layers.min(it.layers.saturating_sub(call.first_layer))),
+        dimension: dimension(call.target),
+        ..View::default()
+    };
+    scan.view(call.texture, view);
+}
+
+/// As with a texture's shape, the buffer is the one at the frame's start. The state follows later changes.
+fn buffer_texture(scan: &mut Scan, id: ResourceId, texels: View) {
+    if !(scan.in_frame && scan.contents.view(id).is_some_and(|view| !view.resource.is_null())) {
+        scan.view(id, texels);
+    }
 }
 
 fn texels(buffer: ResourceId, internal_format: Gl, offset: u64, size: u64) -> View {

@@ -9,13 +9,16 @@
 use std::collections::{HashMap, hash_map::Entry};
 
 use glow::{self as gl, HasContext};
-use rdc_core::format::{Format, Numeric};
+use rdc_core::{
+    api::gl::GLenum,
+    format::{Format, Numeric},
+    meaning::gl::Parameter,
+};
 use rdc_replay::Result;
 
 use crate::{
     driver::{Gl, checks::fit, refused},
     objects::{
-        parameters::Parameter,
         render_target::RenderTarget,
         shaders::{compile_glsl, link},
         textures::{Texture, is_multisampled},
@@ -137,7 +140,7 @@ impl Blitter {
         if format.has_depth() && format.has_stencil() {
             let is_stencil = matches!(blit, Blit::Stencil | Blit::StencilBits);
             let mode = if is_stencil { gl::STENCIL_INDEX } else { gl::DEPTH_COMPONENT };
-            source.apply_parameter(gl, Parameter::symbol(gl::DEPTH_STENCIL_TEXTURE_MODE, mode));
+            source.apply_parameter(gl, Parameter::symbol(GLenum::GL_DEPTH_STENCIL_TEXTURE_MODE, GLenum(mode)));
         }
         let capability = match blit {
             Blit::Depth => Some(gl::DEPTH_TEST),

@@ -7,14 +7,14 @@ use std::{
 };
 
 use glow as gl;
-use rdc_core::ResourceId;
+use rdc_core::{ResourceId, meaning::gl::BufferRange};
 use rdc_replay::Result;
 
 use crate::{
     driver::Gl,
     objects::{
         Objects,
-        buffers::{Buffer, BufferRange},
+        buffers::Buffer,
         textures::{Backing, Location, Shape, Texture, TextureKey, copy_texels},
     },
 };
@@ -106,7 +106,7 @@ impl Saved {
         }
         self.covers_outputs = true;
         self.save_attachments(gl, objects, objects.framebuffers.draw)?;
-        for image in objects.textures.image_units().values().filter(|image| image.access != gl::READ_ONLY) {
+        for image in objects.textures.image_units().values().filter(|image| image.access.0 != gl::READ_ONLY) {
             self.save_level(gl, objects, image.texture.into(), image.level)?;
         }
         for range in objects.buffers.writable_ranges() {

@@ -4,6 +4,7 @@ use glow as gl;
 use rdc_core::{
     api::gl::GLenum,
     format::{Codec, Format, gl_stored_as},
+    meaning::gl::{LegacyFormat, UNSWIZZLED},
 };
 use rdc_replay::{Result, fault};
 
@@ -13,40 +14,6 @@ pub const BGRA8: u32 = GLenum::GL_BGRA8_EXT.0;
 const INTENSITY: u32 = GLenum::GL_INTENSITY.0;
 const HALF_FLOAT_OES: u32 = GLenum::GL_HALF_FLOAT_OES.0;
 const ETC1_RGB8: u32 = GLenum::GL_ETC1_RGB8_OES.0;
-pub const UNSWIZZLED: [u32; 4] = [gl::RED, gl::GREEN, gl::BLUE, gl::ALPHA];
-
-/// The formats of one set of channels: unsized, 8-bit, 16-bit, half and float.
-type Family = [u32; 5];
-
-const RED: Family = [gl::RED, gl::R8, gl::R16, gl::R16F, gl::R32F];
-const RED_GREEN: Family = [gl::RG, gl::RG8, gl::RG16, gl::RG16F, gl::RG32F];
-
-/// Formats that core GL lacks.
-struct Legacy {
-    formats: Family,
-    stand_ins: Family,
-    /// Makes a stand-in read as its format does.
-    swizzle: [u32; 4],
-}
-
-const LEGACY: [Legacy; 4] = [
-    Legacy {
-        formats: [gl::ALPHA, 0x803C, 0x803E, 0x881C, 0x8816],
-        stand_ins: RED,
-        swizzle: [gl::ZERO, gl::ZERO, gl::ZERO, gl::RED],
-    },
-    Legacy {
-        formats: [gl::LUMINANCE, 0x8040, 0x8042, 0x881E, 0x8818],
-        stand_ins: RED,
-        swizzle: [gl::RED, gl::RED, gl::RED, gl::ONE],
-    },
-    Legacy { formats: [INTENSITY, 0x804B, 0x804D, 0x881D, 0x8817], stand_ins: RED, swizzle: [gl::RED; 4] },
-    Legacy {
-        formats: [gl::LUMINANCE_ALPHA, 0x8045, 0x8048, 0x881F, 0x8819],
-        stand_ins: RED_GREEN,
-        swizzle: [gl::RED, gl::RED, gl::RED, gl::GREEN],
-    },
-];
 
 /// The formats that compressed blocks decode to.
 const DECODED: [u32; 7] = [gl::RGBA8, gl::SRGB8_ALPHA8, gl::RGBA16F, gl::R16, gl::R16_SNORM, gl::RG16, gl::RG16_SNORM];
@@ -60,7 +27,7 @@ pub struct TexelFormat {
     pub internal: u32,
     pub format: Format,
     /// Makes `internal` read as `requested` does.
-    pub swizzle: [u32; 4],
+    pub swizzle: [GLenum; 4],
     /// The compressed format that uploads are decoded from, because the driver lacks it.
     pub decoded_from: Option<Format>,
 }
@@ -68,14 +35,9 @@ pub struct TexelFormat {
 impl TexelFormat {
     /// `upload_type` is the data type of the first upload. On ES it decides what an unsized format holds.
     pub fn new(gl: &Gl, requested: u32, upload_type: Option<u32>) -> Result<Self> {
-        let mut internal = requested;
-        let mut swizzle = UNSWIZZLED;
-        for legacy in &LEGACY {
-            if let Some(width) = legacy.formats.iter().position(|&format| format == requested) {
-                internal = legacy.stand_ins[width];
-                swizzle = legacy.swizzle;
-            }
-        }
+        let legacy = LegacyFormat::of(GLenum(requested));
+        let internal = legacy.map_or(requested, |legacy| legacy.stand_in.0);
+        let swizzle = legacy.map_or(UNSWIZZLED, |legacy| legacy.stand_in_swizzle);
         let upload_type = upload_type.filter(|_| gl.is_es).unwrap_or(gl::NONE);
         let internal = sized(internal, upload_type, gl.is_es);
         let format = Format::from_gl_internal(internal)

@@ -3,12 +3,15 @@
 use std::mem;
 
 use glow as gl;
-use rdc_core::ResourceId;
+use rdc_core::{
+    ResourceId,
+    meaning::gl::{BufferRange, VertexEdit},
+};
 use rdc_replay::Result;
 
 use super::{
     Env,
-    buffers::{BufferRange, Buffers, IndexedBinding},
+    buffers::{Buffers, IndexedBinding},
     feedback::Feedback,
     framebuffers::{Framebuffer, Framebuffers},
     programs::Programs,
@@ -17,7 +20,7 @@ use super::{
     shaders::Shaders,
     textures::{Texture, Textures},
     unpack::Unpack,
-    vertex_arrays::{VertexArray, VertexArrays},
+    vertex_arrays::{VertexArrays, check_edit},
     windows::{self, Windows},
 };
 use crate::{
@@ -120,9 +123,11 @@ impl Objects {
     }
 
     /// Edits a vertex array's record, and the driver's object if it is bound. A null ID is the default array.
-    pub fn edit_vertex_array(&mut self, env: &Env, id: ResourceId, edit: impl FnOnce(&mut VertexArray)) -> Result<()> {
+    pub fn edit_vertex_array(&mut self, env: &Env, id: ResourceId, edits: &[VertexEdit]) -> Result<()> {
+        edits.iter().try_for_each(|&edit| check_edit(&env.gl, edit))?;
         let id = self.vertex_arrays.resolve(id);
-        edit(self.vertex_arrays.records.edit(id)?);
+        let array = self.vertex_arrays.records.edit(id)?;
+        edits.iter().for_each(|&edit| array.apply(edit));
         if id == self.vertex_arrays.bound() {
             self.vertex_arrays.bind(env, &self.buffers, id)?;
         }

@@ -13,7 +13,7 @@ use std::{
 };
 
 use glow::{self as gl, HasContext};
-use rdc_core::{ResourceId, api::gl::GLenum};
+use rdc_core::{ResourceId, api::gl::GLenum, meaning::gl::BufferRange};
 use rdc_protocol::NoteKind;
 use rdc_replay::{Result, fault, require};
 
@@ -110,20 +110,6 @@ impl Buffer {
 
     pub fn check_range(&self, offset: u64, size: u64) -> Result<()> {
         check_range(offset, size, self.size, "the buffer")
-    }
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct BufferRange {
-    pub buffer: ResourceId,
-    pub offset: u64,
-    /// 0 stands for the whole buffer.
-    pub size: u64,
-}
-
-impl BufferRange {
-    pub fn whole(buffer: ResourceId) -> Self {
-        Self { buffer, offset: 0, size: 0 }
     }
 }
 

@@ -10,17 +10,17 @@ use std::{
 };
 
 use glow::{self as gl, HasContext};
-use rdc_core::ResourceId;
+use rdc_core::{ResourceId, meaning::gl::BufferRange};
 use rdc_replay::{Result, fault};
 
 use super::{
-    buffers::{BufferRange, Buffers, IndexedBinding},
+    buffers::{Buffers, IndexedBinding},
     store::Store,
 };
 use crate::driver::{Gl, refused};
 
 /// The binding points of one object.
-pub const FEEDBACK_BINDINGS: usize = 4;
+const FEEDBACK_BINDINGS: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct FeedbackObject {

@@ -10,7 +10,7 @@
 use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 
 use glow::{self as gl, HasContext};
-use rdc_core::ResourceId;
+use rdc_core::{ResourceId, api::gl::GLenum, meaning::gl::is_inverted_condition};
 use rdc_protocol::NoteKind;
 use rdc_replay::Result;
 
@@ -121,8 +121,8 @@ impl Queries {
         *self.results.entry(env.chunk).or_insert_with(wait_for_it)
     }
 
-    pub fn begin_condition(&mut self, env: &Env, id: ResourceId, mode: u32) {
-        let is_inverted = (gl::QUERY_WAIT_INVERTED..=gl::QUERY_BY_REGION_NO_WAIT_INVERTED).contains(&mode);
+    pub fn begin_condition(&mut self, env: &Env, id: ResourceId, mode: GLenum) {
+        let is_inverted = is_inverted_condition(mode);
         match self.result(env, id) {
             Some(result) => self.suppresses_drawing = (result == 0) != is_inverted,
             None => env.note_call(NoteKind::Pixels, "draws all: its query ran before the frame, and has no result"),

@@ -7,11 +7,15 @@
 use std::{collections::BTreeSet, mem};
 
 use glow::{self as gl, HasContext};
-use rdc_core::ResourceId;
+use rdc_core::{
+    ResourceId,
+    api::gl::GLenum,
+    meaning::gl::{Parameter, Parameters},
+};
 use rdc_replay::Result;
 
 use super::{
-    parameters::{Parameter, Parameters},
+    parameters::apply_to_sampler,
     store::{Store, Undone},
 };
 use crate::driver::{Gl, refused};
@@ -42,8 +46,9 @@ impl Samplers {
 
     pub fn set_parameter(&mut self, gl: &Gl, id: ResourceId, parameter: Parameter) -> Result<()> {
         let sampler = self.records.edit(id)?;
-        if sampler.parameters.set(parameter, gl::NONE) {
-            parameter.apply_to_sampler(gl, sampler.name);
+        // The driver gets one that it will refuse too, so that its error is noted.
+        if sampler.parameters.set(parameter, GLenum::GL_NONE) || parameter.is_refused(GLenum::GL_NONE) {
+            apply_to_sampler(gl, parameter, sampler.name);
         }
         Ok(())
     }
@@ -63,8 +68,8 @@ impl Samplers {
     pub(super) fn roll_back(&mut self, gl: &Gl) -> Result<()> {
         for Undone { key, edited } in self.records.roll_back() {
             let sampler = self.records.get(key)?;
-            for parameter in sampler.parameters.changes_from(&edited.parameters, gl::NONE) {
-                parameter.apply_to_sampler(gl, sampler.name);
+            for parameter in sampler.parameters.changes_from(&edited.parameters, GLenum::GL_NONE) {
+                apply_to_sampler(gl, parameter, sampler.name);
             }
         }
         Ok(())

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use glow as gl;
 use rdc_core::{
     ResourceId,
     api::gl::{Call, GLdrawmode, GLenum, Layout},
     frame::{Frame, Work},
+    meaning::gl::index_width,
 };
 use rdc_replay::{Result, fault};
 
@@ -65,12 +65,7 @@ pub struct FeedbackArguments {
 }
 
 pub fn index_bytes(index_type: GLenum) -> Result<u64> {
-    match index_type.0 {
-        gl::UNSIGNED_BYTE => Ok(1),
-        gl::UNSIGNED_SHORT => Ok(2),
-        gl::UNSIGNED_INT => Ok(4),
-        _ => Err(fault!(Invalid, "indices cannot be {index_type}")),
-    }
+    index_width(index_type).map(u64::from).ok_or_else(|| fault!(Invalid, "indices cannot be {index_type}"))
 }
 
 impl Draw {
@@ -268,7 +263,7 @@ mod tests {
 
     fn decode_multi_draw(draw_count: i32) -> Result<Draw> {
         let mut call = GlMultiDrawElementsBaseVertex::default();
-        call.index_type = GLenum(gl::UNSIGNED_SHORT);
+        call.index_type = GLenum::GL_UNSIGNED_SHORT;
         call.draw_count = draw_count;
         call.counts = vec![3, 6];
         call.offsets = vec![0, 12];

@@ -20,6 +20,9 @@ fn omitted(omission: Omission) -> &'static str {
         Omission::DescriptorBuffers => {
             "The descriptors are in buffers, whose bytes only the capturing driver understands, so they are not listed."
         }
+        Omission::LegacyRasterisation => {
+            "An alpha test, a stipple, or smoothing of points or polygons is on, and is not shown."
+        }
         Omission::RayTracing => "The shaders and tables of a ray tracing pipeline are not listed.",
         Omission::ShadingRate => "A variable shading rate applies, and is not shown.",
         Omission::YcbcrConversion => "A sampler converts YCbCr, which is not shown.",

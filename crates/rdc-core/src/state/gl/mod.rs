@@ -3,55 +3,73 @@
 mod bindings;
 mod framebuffers;
 mod programs;
+mod reads;
+mod scopes;
 mod settings;
+mod textures;
 mod uses;
 mod vertices;
 
 use alloc::{boxed::Box, rc::Rc, vec::Vec};
 
-use self::{bindings::Bindings, framebuffers::Framebuffers, programs::Programs, vertices::Vertices};
-use super::{Origin, Settings, State, Target, Tracker};
+use self::{
+    bindings::Bindings, framebuffers::Framebuffers, programs::Programs, scopes::Scopes, settings::Settings,
+    textures::Textures, vertices::Vertices,
+};
+use super::{Origin, State, Target, Tracker};
 use crate::{
     Capture,
     api::gl::Call,
     contents::Contents,
-    frame::{Part, gl::snapshot},
+    frame::Part,
+    meaning::gl::{is_es, saved_state},
 };
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Gl {
     contents: Rc<Contents>,
     programs: Programs,
     vertices: Vertices,
+    textures: Textures,
     bindings: Bindings,
+    scopes: Scopes,
     framebuffers: Framebuffers,
     settings: Settings,
 }
 
 impl Gl {
     pub fn new(contents: Rc<Contents>) -> Self {
-        let (programs, vertices, bindings, framebuffers, settings) = Default::default();
-        Self { contents, programs, vertices, bindings, framebuffers, settings }
+        Self { contents, ..Self::default() }
     }
 }
 
 impl Tracker for Gl {
     fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) -> Result<(), crate::Finding> {
+        // A multi-draw's call has counted as its first draw.
+        if matches!(part, Part::Draw(1..)) {
+            self.scopes.count_draw();
+        }
         if part != Part::Call {
             return Ok(());
         }
         let call = Call::read(&capture.chunk(origin.chunk))?;
         self.programs.apply(&call, origin, capture.version());
         self.vertices.apply(&call, origin);
-        self.bindings.apply(&call, origin);
+        self.textures.apply(&call, origin, capture);
+        self.bindings.apply(&call, &self.textures, origin);
+        self.scopes.apply(&call, origin);
         self.framebuffers.apply(&call, origin);
-        settings::apply(&mut self.settings.by(origin), &call);
-        if let Some(state) = snapshot(capture, origin.chunk) {
-            self.programs.restore(&state, origin);
-            self.vertices.restore(&state, origin);
-            self.bindings.restore(&state, origin);
-            self.framebuffers.restore(&state, origin);
-            settings::restore(&mut self.settings.by(origin), &state);
+        self.settings.apply(&call, origin);
+        if self.vertices.is_drawn_by(origin) {
+            self.scopes.count_draw();
+        }
+        if let Some(state) = saved_state(&call) {
+            self.programs.restore(state, origin);
+            self.vertices.restore(state, origin);
+            self.bindings.restore(state, origin);
+            self.framebuffers.restore(state, origin);
+            self.scopes.restore(state, origin);
+            self.settings.restore(state, is_es(capture), origin);
         }
         Ok(())
     }
@@ -59,10 +77,11 @@ impl Tracker for Gl {
     fn state(&self, _capture: &Capture, is_compute: bool) -> State {
         let mut state = State { is_compute, ..State::default() };
         self.programs.describe(&mut state);
-        self.bindings.describe(&self.contents, &mut state);
+        self.describe_bindings(&mut state);
+        self.scopes.describe(&mut state);
         if !is_compute {
-            self.vertices.describe(self.settings.patch_size(), &mut state);
-            state.settings = self.settings.clone();
+            self.vertices.describe(&self.settings, &mut state);
+            self.settings.describe(&mut state);
             state.targets = self.targets();
         }
         state
@@ -77,8 +96,15 @@ impl Tracker for Gl {
     }
 
     fn weight(&self) -> usize {
-        let objects =
-            [self.programs.weight(), self.vertices.weight(), self.bindings.weight(), self.framebuffers.weight()];
-        size_of_val(self.settings.entries()) + objects.iter().sum::<usize>()
+        let weights = [
+            self.programs.weight(),
+            self.vertices.weight(),
+            self.textures.weight(),
+            self.bindings.weight(),
+            self.scopes.weight(),
+            self.framebuffers.weight(),
+            self.settings.weight(),
+        ];
+        weights.iter().sum()
     }
 }

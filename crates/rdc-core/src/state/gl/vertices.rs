@@ -1,68 +1,90 @@
-//! Vertex array objects, and what the last draw said of its primitives.
+//! Vertex array objects, constant attributes, and what the last draw said of its primitives.
 
-use alloc::collections::BTreeMap;
+use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
 
+use super::settings::Settings;
 use crate::{
     ResourceId,
-    api::gl::{Call, GLNamespace, GLRenderState, GLdrawmode, GLenum, VAOInitialData},
-    format::Format,
-    state::{Attribute, IndexBuffer, Objects, Origin, State, Topology, VertexBuffer, slots},
+    api::gl::{Call, GLRenderState, GLdrawmode, GLenum},
+    meaning::gl::{self, AttributeFormat, VertexEdit, VertexSource},
+    state::{Attribute, Components, IndexBuffer, Objects, Origin, Stage, State, Topology, VertexBuffer},
 };
+
+/// No driver has more attributes or bindings.
+const SLOTS: u32 = 32;
+/// What an attribute has until a call sets its constant.
+const INITIAL_CONSTANT: Components = Components::Float([0.0, 0.0, 0.0, 1.0]);
+
+/// An attribute of a vertex array.
+#[derive(Clone, Copy)]
+struct Pointer {
+    is_enabled: bool,
+    binding: u32,
+    format: AttributeFormat,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Binding {
+    source: VertexSource,
+    divisor: u32,
+    /// The call that set `source`.
+    origin: Origin,
+}
 
 #[derive(Clone, Default)]
 struct Array {
-    /// Each with whether it is enabled.
-    attributes: BTreeMap<u32, (Attribute, bool)>,
-    /// Each with its divisor.
-    buffers: BTreeMap<u32, (VertexBuffer, u32)>,
-    indices: (ResourceId, Origin),
+    pointers: BTreeMap<u32, Pointer>,
+    bindings: BTreeMap<u32, Binding>,
+    indices: ResourceId,
+    indices_origin: Origin,
 }
 
 impl Array {
-    fn attribute(&mut self, location: u32, origin: Origin) -> &mut (Attribute, bool) {
-        let unset = || {
-            let format = Format::from_gl_attribute(GLenum::GL_FLOAT.0, 4, false, false);
-            (Attribute { location, slot: location, format, ..Attribute::default() }, false)
-        };
-        let entry = self.attributes.entry(location.min(slots(0).end)).or_insert_with(unset);
-        entry.0.origin = origin;
-        entry
-    }
-
-    fn buffer(&mut self, slot: u32) -> &mut (VertexBuffer, u32) {
-        self.buffers.entry(slot.min(slots(0).end)).or_default()
-    }
-
-    fn bind(&mut self, slot: u32, buffer: ResourceId, offset: u64, stride: u32, origin: Origin) {
-        self.buffer(slot).0 = VertexBuffer { slot, buffer, offset, size: None, stride, origin };
-    }
-
-    fn set_format(&mut self, location: u32, format: Option<Format>, offset: u32, origin: Origin) {
-        let (attribute, _) = self.attribute(location, origin);
-        (attribute.format, attribute.offset) = (format, offset);
-    }
-
-    /// The old calls give each attribute the buffer slot of its own number.
-    fn point(&mut self, location: u32, format: Option<Format>, source: (ResourceId, u64, i32), origin: Origin) {
-        let stride = if source.2 == 0 { format.map_or(0, Format::block_bytes) } else { source.2.cast_unsigned() };
-        self.set_format(location, format, 0, origin);
-        self.attribute(location, origin).0.slot = location;
-        self.bind(location, source.0, source.1, stride, origin);
-    }
-
-    fn restore(&mut self, saved: &VAOInitialData, origin: Origin) {
-        for (location, it) in slots(0).zip(&saved.attributes) {
-            let format = Format::from_gl_attribute(it.type_.0, it.size, it.normalized != 0, it.integer != 0);
-            self.set_format(location, format, it.offset, origin);
-            let (attribute, is_enabled) = self.attribute(location, origin);
-            (attribute.slot, *is_enabled) = (it.binding, it.enabled != 0);
+    fn apply(&mut self, edit: VertexEdit, origin: Origin) {
+        match edit {
+            VertexEdit::Enable { attribute: SLOTS.., .. }
+            | VertexEdit::Format { attribute: SLOTS.., .. }
+            | VertexEdit::Binding { attribute: SLOTS.., .. }
+            | VertexEdit::Source { binding: SLOTS.., .. }
+            | VertexEdit::Divisor { binding: SLOTS.., .. } => {}
+            VertexEdit::Enable { attribute, is_enabled } => self.pointer(attribute, origin).is_enabled = is_enabled,
+            VertexEdit::Format { attribute, format } => self.pointer(attribute, origin).format = format,
+            VertexEdit::Binding { attribute, binding } => self.pointer(attribute, origin).binding = binding,
+            VertexEdit::Source { binding, source } => {
+                let binding = self.bindings.entry(binding).or_default();
+                binding.source = source;
+                binding.origin = origin;
+            }
+            VertexEdit::Divisor { binding, divisor } => self.bindings.entry(binding).or_default().divisor = divisor,
+            VertexEdit::Indices { buffer } => {
+                self.indices = buffer;
+                self.indices_origin = origin;
+            }
         }
-        for (slot, it) in slots(0).zip(&saved.bindings) {
-            self.bind(slot, it.buffer, it.offset, it.stride as u32, origin);
-            self.buffer(slot).1 = it.divisor;
-        }
-        self.indices = (saved.element_buffer, origin);
     }
+
+    fn pointer(&mut self, location: u32, origin: Origin) -> &mut Pointer {
+        let unset = Pointer { is_enabled: false, binding: location, format: AttributeFormat::default(), origin };
+        let pointer = self.pointers.entry(location).or_insert(unset);
+        pointer.origin = origin;
+        pointer
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Constant {
+    value: Components,
+    origin: Origin,
+}
+
+/// What a draw call says of its primitives.
+#[derive(Clone, Copy)]
+struct Primitives {
+    mode: GLdrawmode,
+    /// 0 if it has no indices.
+    index_width: u8,
+    origin: Origin,
 }
 
 #[derive(Clone, Default)]
@@ -72,10 +94,9 @@ pub struct Vertices {
     default: ResourceId,
     bound: ResourceId,
     bound_by: Origin,
-    last_draw: Option<(GLdrawmode, GLenum, Origin)>,
-    restarts: bool,
-    restarts_at_greatest: bool,
-    restart_index: u32,
+    /// By location, those that the program has set. They belong to the context, and not to an array.
+    constants: BTreeMap<u32, Constant>,
+    last_draw: Option<Primitives>,
 }
 
 impl Vertices {
@@ -84,127 +105,129 @@ impl Vertices {
     }
 
     pub fn apply(&mut self, call: &Call, origin: Origin) {
-        let format = |kind: GLenum, size: i32, is_normalised, is_integer| {
-            Format::from_gl_attribute(kind.0, size.cast_unsigned(), is_normalised, is_integer)
-        };
-        macro_rules! point {
-            ($c:ident, $normalised:expr, $integer:literal) => {{
-                let format = format($c.type_, $c.size, $normalised, $integer);
-                self.edit($c.array).point($c.index, format, ($c.buffer, $c.offset, $c.stride), origin);
-            }};
-        }
-        macro_rules! set_format {
-            ($c:ident, $normalised:expr, $integer:literal) => {
-                self.edit($c.array).set_format(
-                    $c.index,
-                    format($c.type_, $c.size, $normalised, $integer),
-                    $c.offset,
-                    origin,
-                )
-            };
-        }
         match call {
             Call::DeviceInitialisation(c) => self.default = c.vao,
-            Call::InitialContents(c) if c.kind == GLNamespace::VertexArray && c.vertex_array.valid => {
-                self.edit(c.id).restore(&c.vertex_array, origin);
-            }
-            Call::GlBindVertexArray(c) => (self.bound, self.bound_by) = (c.array, origin),
-            Call::GlEnableVertexArrayAttribEXT(c) => self.edit(c.array).attribute(c.index, origin).1 = true,
-            Call::GlDisableVertexArrayAttribEXT(c) => self.edit(c.array).attribute(c.index, origin).1 = false,
-            Call::GlVertexArrayElementBuffer(c) => self.edit(c.array).indices = (c.buffer, origin),
+            Call::GlBindVertexArray(c) => self.bind(c.array, origin),
             Call::GlBindBuffer(c) if c.target == GLenum::GL_ELEMENT_ARRAY_BUFFER && origin.eid > 0 => {
-                self.edit(self.bound).indices = (c.buffer, origin);
+                self.edit(self.bound).apply(VertexEdit::Indices { buffer: c.buffer }, origin);
             }
-            Call::GlVertexArrayVertexAttribOffsetEXT(c) => point!(c, c.normalized, false),
-            Call::GlVertexArrayVertexAttribIOffsetEXT(c) => point!(c, false, true),
-            Call::GlVertexArrayVertexAttribLOffsetEXT(c) => point!(c, false, false),
-            Call::GlVertexArrayVertexAttribFormatEXT(c) => set_format!(c, c.normalized, false),
-            Call::GlVertexArrayVertexAttribIFormatEXT(c) => set_format!(c, false, true),
-            Call::GlVertexArrayVertexAttribLFormatEXT(c) => set_format!(c, false, false),
-            Call::GlVertexArrayVertexAttribBindingEXT(c) => {
-                self.edit(c.array).attribute(c.index, origin).0.slot = c.binding
+            Call::GlVertexAttrib(c) if c.index < SLOTS => {
+                self.constants.extend(gl::constant_set_by(c).map(|value| (c.index, Constant { value, origin })));
             }
-            Call::GlVertexArrayVertexBindingDivisorEXT(c) => self.edit(c.array).buffer(c.binding).1 = c.divisor,
-            Call::GlVertexArrayVertexAttribDivisorEXT(c) => {
-                self.edit(c.array).attribute(c.index, origin).0.slot = c.index;
-                self.edit(c.array).buffer(c.index).1 = c.divisor;
-            }
-            Call::GlVertexArrayBindVertexBufferEXT(c) => {
-                self.edit(c.array).bind(c.binding, c.buffer, c.offset, c.stride.cast_unsigned(), origin);
-            }
-            Call::GlVertexArrayVertexBuffers(c) => {
-                for (at, slot) in slots(c.first).enumerate().take(c.count.max(0) as usize) {
-                    let (offset, stride) = (c.offsets.get(at).unwrap_or(&0), c.strides.get(at).unwrap_or(&0));
-                    let buffer = c.buffers.get(at).copied().unwrap_or_default();
-                    self.edit(c.array).bind(slot, buffer, *offset, stride.cast_unsigned(), origin);
-                }
-            }
-            Call::GlEnable(c) => self.enable(c.cap, true),
-            Call::GlDisable(c) => self.enable(c.cap, false),
-            Call::GlPrimitiveRestartIndex(c) => self.restart_index = c.index,
-            _ => self.last_draw = primitives(call).map(|(mode, index)| (mode, index, origin)).or(self.last_draw),
-        }
-    }
-
-    fn enable(&mut self, capability: GLenum, is_on: bool) {
-        match capability {
-            GLenum::GL_PRIMITIVE_RESTART => self.restarts = is_on,
-            GLenum::GL_PRIMITIVE_RESTART_FIXED_INDEX => self.restarts_at_greatest = is_on,
             _ => {}
         }
-    }
-
-    pub fn restore(&mut self, state: &GLRenderState, origin: Origin) {
-        (self.bound, self.bound_by) = (state.vertex_array, origin);
-        self.restarts = state.primitive_restart;
-        self.restarts_at_greatest = state.primitive_restart_fixed_index;
-        self.restart_index = state.primitive_restart_index;
-    }
-
-    /// The state's programs must be in place: they name the attributes.
-    pub fn describe(&self, patch_size: u32, state: &mut State) {
-        state.topology = self.last_draw.and_then(|(mode, _, origin)| Some((topology(mode, patch_size)?, origin)));
-        let width = match self.last_draw.unwrap_or_default().1 {
-            GLenum::GL_UNSIGNED_BYTE => 1,
-            GLenum::GL_UNSIGNED_SHORT => 2,
-            GLenum::GL_UNSIGNED_INT => 4,
-            _ => 0,
-        };
-        let greatest = u32::MAX.checked_shr(32 - 8 * u32::from(width)).filter(|_| self.restarts_at_greatest);
-        state.restart_index = greatest.or(self.restarts.then_some(self.restart_index));
-
-        let Some(array) = self.arrays.get(self.bound.non_null().unwrap_or(self.default)) else { return };
-        let later = |set: Origin| if set.eid < self.bound_by.eid { self.bound_by } else { set };
-        let (buffer, origin) = (array.indices.0, later(array.indices.1));
-        state.index_buffer =
-            buffer.non_null().map(|buffer| IndexBuffer { buffer, offset: 0, size: None, width, origin });
-        for (attribute, _) in array.attributes.values().filter(|(_, is_enabled)| *is_enabled) {
-            let divisor =
-                array.buffers.get(&attribute.slot).map(|(_, divisor)| *divisor).filter(|&divisor| divisor > 0);
-            let name = state.programs.first().and_then(|program| program.inputs.get(&attribute.location)).cloned();
-            state.attributes.push(Attribute { name, divisor, origin: later(attribute.origin), ..attribute.clone() });
+        if let Some((id, edits)) = gl::vertex_edits(call) {
+            let array = self.edit(id);
+            edits.into_iter().for_each(|edit| array.apply(edit, origin));
         }
-        let is_read = |it: &VertexBuffer| !it.buffer.is_null() && state.attributes.iter().any(|by| by.slot == it.slot);
-        state.vertex_buffers = array
-            .buffers
-            .values()
-            .map(|(it, _)| VertexBuffer { origin: later(it.origin), ..*it })
-            .filter(is_read)
-            .collect();
+        self.last_draw = primitives(call, origin).or(self.last_draw);
+    }
+
+    fn bind(&mut self, array: ResourceId, origin: Origin) {
+        self.bound = array;
+        self.bound_by = origin;
+    }
+
+    /// Whether the call that `origin` names is a draw.
+    pub fn is_drawn_by(&self, origin: Origin) -> bool {
+        self.last_draw.is_some_and(|draw| draw.origin == origin)
+    }
+
+    pub fn restore(&mut self, saved: &GLRenderState, origin: Origin) {
+        self.bind(saved.vertex_array, origin);
+        let set = gl::saved_constants(saved).filter(|(_, value)| *value != INITIAL_CONSTANT);
+        self.constants = set.map(|(location, value)| (location, Constant { value, origin })).collect();
+    }
+
+    /// The state's programs and shaders must be in place: they name the attributes.
+    pub fn describe(&self, settings: &Settings, state: &mut State) {
+        let width = self.last_draw.map_or(0, |draw| draw.index_width);
+        state.topology = self.last_draw.and_then(|it| Some((topology(it.mode, settings.patch_size())?, it.origin)));
+        state.restart_index = settings.restart_index(width);
+
+        let unedited = Array::default();
+        let array = self.arrays.get(self.bound.non_null().unwrap_or(self.default)).map_or(&unedited, |array| array);
+        let origin = later(array.indices_origin, self.bound_by);
+        state.index_buffer =
+            array.indices.non_null().map(|buffer| IndexBuffer { buffer, offset: 0, size: None, width, origin });
+        state.attributes = self.attributes(array, state);
+
+        let is_read = |slot| array.pointers.values().any(|pointer| pointer.is_enabled && pointer.binding == slot);
+        let bindings = array.bindings.iter().filter(|&(&slot, it)| !it.source.buffer.is_null() && is_read(slot));
+        let buffers = bindings.map(|(&slot, binding)| {
+            let VertexSource { buffer, offset, stride } = binding.source;
+            VertexBuffer { slot, buffer, offset, size: None, stride, origin: later(binding.origin, self.bound_by) }
+        });
+        state.vertex_buffers = buffers.collect();
+    }
+
+    /// Every array that is on, and the constants that the vertex shader may read. Any other input has GL's initial one.
+    fn attributes(&self, array: &Array, state: &State) -> Vec<Attribute> {
+        let shader = state.shaders.iter().find(|shader| shader.stage == Stage::Vertex);
+        let program = shader.and_then(|shader| state.programs.iter().find(|program| program.id == shader.program));
+        let is_spirv = shader.is_some_and(|shader| shader.entry_point.is_some());
+        let are_inputs_unknown = is_spirv || program.is_some_and(|program| !program.is_described);
+
+        let mut attributes = Vec::new();
+        // The driver names only the first location of a matrix or an array, so the next may be part of it.
+        let mut follows_constant = false;
+        for location in 0..SLOTS {
+            let name = program.and_then(|program| program.inputs.get(&location)).cloned();
+            let may_be_read = self.constants.contains_key(&location) && (follows_constant || are_inputs_unknown);
+            match array.pointers.get(&location) {
+                Some(pointer) if pointer.is_enabled => {
+                    attributes.push(self.fetched(array, location, name, pointer));
+                    follows_constant = false;
+                }
+                pointer if name.is_some() || may_be_read => {
+                    attributes.push(self.constant(location, name, pointer));
+                    follows_constant = true;
+                }
+                _ => {}
+            }
+        }
+        attributes
+    }
+
+    fn fetched(&self, array: &Array, location: u32, name: Option<Rc<str>>, pointer: &Pointer) -> Attribute {
+        let divisor = array.bindings.get(&pointer.binding).map(|binding| binding.divisor);
+        Attribute {
+            location,
+            name,
+            slot: pointer.binding,
+            offset: pointer.format.offset,
+            format: pointer.format.format(),
+            divisor: divisor.filter(|&divisor| divisor > 0),
+            constant: None,
+            origin: later(pointer.origin, self.bound_by),
+        }
+    }
+
+    fn constant(&self, location: u32, name: Option<Rc<str>>, pointer: Option<&Pointer>) -> Attribute {
+        let turned_off_by = pointer.map_or(self.bound_by, |pointer| later(pointer.origin, self.bound_by));
+        let initial = Constant { value: INITIAL_CONSTANT, origin: turned_off_by };
+        let Constant { value, origin } = self.constants.get(&location).copied().unwrap_or(initial);
+        let origin = later(origin, turned_off_by);
+        Attribute { location, name, slot: location, constant: Some(value), origin, ..Attribute::default() }
     }
 
     pub fn weight(&self) -> usize {
-        self.arrays.weight(|array| 128 * (array.attributes.len() + array.buffers.len()))
+        64 * self.constants.len() + self.arrays.weight(|array| 64 * (array.pointers.len() + array.bindings.len()))
     }
 }
 
-/// A draw's mode, and the type of its indices.
-fn primitives(call: &Call) -> Option<(GLdrawmode, GLenum)> {
+/// `first`, unless `second` is a later event.
+fn later(first: Origin, second: Origin) -> Origin {
+    if first.eid < second.eid { second } else { first }
+}
+
+fn primitives(call: &Call, origin: Origin) -> Option<Primitives> {
+    let drawn = |mode, index_type| Primitives { mode, index_width: gl::index_width(index_type).unwrap_or(0), origin };
     macro_rules! draws {
         ($($plain:ident)* ; $($indexed:ident)*) => {
             match call {
-                $(Call::$plain(c) => Some((c.mode, GLenum::GL_NONE)),)*
-                $(Call::$indexed(c) => Some((c.mode, c.index_type)),)*
+                $(Call::$plain(c) => Some(drawn(c.mode, GLenum::GL_NONE)),)*
+                $(Call::$indexed(c) => Some(drawn(c.mode, c.index_type)),)*
                 _ => None,
             }
         };
@@ -223,23 +246,21 @@ fn primitives(call: &Call) -> Option<(GLdrawmode, GLenum)> {
 }
 
 fn topology(mode: GLdrawmode, patch_size: u32) -> Option<Topology> {
-    use Topology::*;
-    let by_value = [
-        Points,
-        Lines,
-        LineLoop,
-        LineStrip,
-        Triangles,
-        TriangleStrip,
-        TriangleFan,
-        Quads,
-        QuadStrip,
-        TriangleFan,
-        LinesAdjacent,
-        LineStripAdjacent,
-        TrianglesAdjacent,
-        TriangleStripAdjacent,
-        Patches(patch_size),
-    ];
-    by_value.get(mode.0 as usize).copied()
+    Some(match mode {
+        GLdrawmode::GL_POINTS => Topology::Points,
+        GLdrawmode::GL_LINES => Topology::Lines,
+        GLdrawmode::GL_LINE_LOOP => Topology::LineLoop,
+        GLdrawmode::GL_LINE_STRIP => Topology::LineStrip,
+        GLdrawmode::GL_TRIANGLES => Topology::Triangles,
+        GLdrawmode::GL_TRIANGLE_STRIP => Topology::TriangleStrip,
+        GLdrawmode::GL_TRIANGLE_FAN | GLdrawmode::GL_POLYGON => Topology::TriangleFan,
+        GLdrawmode::GL_QUADS => Topology::Quads,
+        GLdrawmode::GL_QUAD_STRIP => Topology::QuadStrip,
+        GLdrawmode::GL_LINES_ADJACENCY => Topology::LinesAdjacent,
+        GLdrawmode::GL_LINE_STRIP_ADJACENCY => Topology::LineStripAdjacent,
+        GLdrawmode::GL_TRIANGLES_ADJACENCY => Topology::TrianglesAdjacent,
+        GLdrawmode::GL_TRIANGLE_STRIP_ADJACENCY => Topology::TriangleStripAdjacent,
+        GLdrawmode::GL_PATCHES => Topology::Patches(patch_size),
+        _ => return None,
+    })
 }

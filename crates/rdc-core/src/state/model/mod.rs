@@ -105,6 +105,8 @@ pub struct Condition {
 pub enum Omission {
     /// Vulkan's descriptors in buffers, whose bytes only the capturing driver understands.
     DescriptorBuffers,
+    /// Old GL's alpha test, stipples, and smooth points and polygons.
+    LegacyRasterisation,
     /// The shaders and tables of a ray tracing pipeline.
     RayTracing,
     /// A variable shading rate, or a fragment density map.

@@ -5,7 +5,7 @@ use core::fmt::Display;
 use super::Value;
 use crate::{
     Api,
-    api::{d3d11::*, d3d12::*, gl::GLenum, vulkan::*},
+    api::{d3d11::*, d3d12::*, gl::*, vulkan::*},
     state::{model::*, spelling::Spelled},
     typed::{Computed, Operand},
 };
@@ -35,8 +35,8 @@ macro_rules! named_by {
 
 named_by! {
     CompareOp: Gl GLenum, Vulkan VkCompareOp, D3d11 D3D11_COMPARISON_FUNC, D3d12 D3D12_COMPARISON_FUNC;
-    StencilOp: Gl GLenum, Vulkan VkStencilOp, D3d11 D3D11_STENCIL_OP, D3d12 D3D12_STENCIL_OP;
-    BlendFactor: Gl GLenum, Vulkan VkBlendFactor, D3d11 D3D11_BLEND, D3d12 D3D12_BLEND;
+    StencilOp: Gl GLstencilop, Vulkan VkStencilOp, D3d11 D3D11_STENCIL_OP, D3d12 D3D12_STENCIL_OP;
+    BlendFactor: Gl GLblendfactor, Vulkan VkBlendFactor, D3d11 D3D11_BLEND, D3d12 D3D12_BLEND;
     BlendOp: Gl GLenum, Vulkan VkBlendOp, D3d11 D3D11_BLEND_OP, D3d12 D3D12_BLEND_OP;
     LogicOp: Gl GLenum, Vulkan VkLogicOp, D3d11 D3D11_LOGIC_OP, D3d12 D3D12_LOGIC_OP;
     FillMode: Gl GLenum, Vulkan VkPolygonMode, D3d11 D3D11_FILL_MODE, D3d12 D3D12_FILL_MODE;

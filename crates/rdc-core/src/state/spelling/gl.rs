@@ -1,6 +1,9 @@
 //! GL's names for the model's terms.
 
-use crate::{api::gl::GLenum, state::model::*};
+use crate::{
+    api::gl::{GLblendfactor, GLenum, GLstencilop},
+    state::model::*,
+};
 
 spellings! {
     CompareOp as GLenum {
@@ -13,7 +16,7 @@ spellings! {
         GreaterOrEqual = GL_GEQUAL,
         Always = GL_ALWAYS,
     }
-    StencilOp as GLenum {
+    StencilOp as GLstencilop {
         Keep = GL_KEEP,
         Zero = GL_ZERO,
         Replace = GL_REPLACE,
@@ -23,7 +26,7 @@ spellings! {
         IncrementAndWrap = GL_INCR_WRAP,
         DecrementAndWrap = GL_DECR_WRAP,
     }
-    BlendFactor as GLenum {
+    BlendFactor as GLblendfactor {
         Zero = GL_ZERO,
         One = GL_ONE,
         SourceColour = GL_SRC_COLOR,

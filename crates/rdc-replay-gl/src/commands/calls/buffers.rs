@@ -1,12 +1,16 @@
 //! Buffers: their storage, their contents and their bindings.
 
 use glow as gl;
-use rdc_core::{Blob, api::gl::Layout};
+use rdc_core::{
+    Blob,
+    api::gl::Layout,
+    meaning::gl::{BufferRange, VertexEdit},
+};
 
 use super::Handler;
 use crate::{
     driver::checks::binding_points,
-    objects::buffers::{Buffer, BufferRange, IndexedBinding},
+    objects::buffers::{Buffer, IndexedBinding},
     plan::calls,
 };
 
@@ -48,7 +52,7 @@ pub fn handler(layout: Layout) -> Option<Handler> {
                 state.objects.buffers.bound.insert(call.target.0, call.buffer);
             } else if state.env.is_in_frame() {
                 let bound = state.objects.vertex_arrays.bound();
-                state.objects.edit_vertex_array(&state.env, bound, |array| array.index_buffer = call.buffer)?;
+                state.objects.edit_vertex_array(&state.env, bound, &[VertexEdit::Indices { buffer: call.buffer }])?;
             }
         }
         GlBindBufferBase => {

@@ -5,10 +5,10 @@
 //! The calls here take no arguments.
 
 use glow::HasContext;
-use rdc_core::api::gl::Layout;
+use rdc_core::{api::gl::Layout, meaning::gl::BufferRange};
 
 use super::Handler;
-use crate::{commands::state::State, objects::buffers::BufferRange, plan::calls};
+use crate::{commands::state::State, plan::calls};
 
 pub fn handler(layout: Layout) -> Option<Handler> {
     calls!(|call, State { env, objects, saved, .. }| match layout {

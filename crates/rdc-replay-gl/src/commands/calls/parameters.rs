@@ -1,62 +1,48 @@
 //! The parameters of textures, and sampler objects.
 
-use rdc_core::api::gl::Layout;
+use rdc_core::{
+    api::gl::{Call, Layout},
+    meaning::gl::{Owner, parameter_set_by},
+};
+use rdc_replay::{Result, fault};
 
 use super::Handler;
 use crate::{
     commands::state::State,
-    driver::checks::{binding_points, padded},
-    objects::{Env, Objects, parameters::Parameter},
+    driver::checks::binding_points,
+    objects::{Env, Objects},
     plan::calls,
 };
 
 pub fn handler(layout: Layout) -> Option<Handler> {
-    calls!(|call, State { env: Env { gl, .. }, objects: Objects { textures, samplers, .. }, .. }| match layout {
-        GlTextureParameteriEXT => {
-            let parameter = Parameter::integer(call.pname.0, call.value);
-            textures.set_parameter(gl, call.texture, call.target.0, parameter)?;
-        }
-        GlTextureParameterfEXT => {
-            let parameter = Parameter::float(call.pname.0, call.param);
-            textures.set_parameter(gl, call.texture, call.target.0, parameter)?;
-        }
-        GlTextureParameterfvEXT => {
-            let parameter = Parameter::floats(call.pname.0, padded(&call.params));
-            textures.set_parameter(gl, call.texture, call.target.0, parameter)?;
-        }
-        GlTextureParameterivEXT => {
-            let parameter = Parameter::normalised_integers(call.pname.0, padded(&call.params));
-            textures.set_parameter(gl, call.texture, call.target.0, parameter)?;
-        }
-        GlTextureParameterIivEXT => {
-            let parameter = Parameter::integers(call.pname.0, padded(&call.params));
-            textures.set_parameter(gl, call.texture, call.target.0, parameter)?;
-        }
-        GlTextureParameterIuivEXT => {
-            let parameter = Parameter::integers(call.pname.0, padded(&call.params).map(u32::cast_signed));
-            textures.set_parameter(gl, call.texture, call.target.0, parameter)?;
-        }
+    match layout {
+        Layout::GlTextureParameteriEXT
+        | Layout::GlTextureParameterfEXT
+        | Layout::GlTextureParameterivEXT
+        | Layout::GlTextureParameterfvEXT
+        | Layout::GlTextureParameterIivEXT
+        | Layout::GlTextureParameterIuivEXT
+        | Layout::GlSamplerParameteri
+        | Layout::GlSamplerParameterf
+        | Layout::GlSamplerParameteriv
+        | Layout::GlSamplerParameterfv
+        | Layout::GlSamplerParameterIiv
+        | Layout::GlSamplerParameterIuiv => Some(set_parameter),
+        _ => sampler_handler(layout),
+    }
+}
 
+fn set_parameter(call: &Call, State { env, objects, .. }: &mut State) -> Result<()> {
+    let (owner, parameter) = parameter_set_by(call).ok_or_else(|| fault!(Invalid, "it sets no parameter"))?;
+    match owner {
+        Owner::Texture { id, target } => objects.textures.set_parameter(&env.gl, id, target.0, parameter),
+        Owner::Sampler(id) => objects.samplers.set_parameter(&env.gl, id, parameter),
+    }
+}
+
+fn sampler_handler(layout: Layout) -> Option<Handler> {
+    calls!(|call, State { env: Env { gl, .. }, objects: Objects { samplers, .. }, .. }| match layout {
         GlGenSamplers | GlCreateSamplers => samplers.create(gl, call.sampler)?,
-        GlSamplerParameteri =>
-            samplers.set_parameter(gl, call.sampler, Parameter::integer(call.pname.0, call.value))?,
-        GlSamplerParameterf => samplers.set_parameter(gl, call.sampler, Parameter::float(call.pname.0, call.param))?,
-        GlSamplerParameterfv => {
-            let parameter = Parameter::floats(call.pname.0, padded(&call.params));
-            samplers.set_parameter(gl, call.sampler, parameter)?;
-        }
-        GlSamplerParameteriv => {
-            let parameter = Parameter::normalised_integers(call.pname.0, padded(&call.params));
-            samplers.set_parameter(gl, call.sampler, parameter)?;
-        }
-        GlSamplerParameterIiv => {
-            let parameter = Parameter::integers(call.pname.0, padded(&call.params));
-            samplers.set_parameter(gl, call.sampler, parameter)?;
-        }
-        GlSamplerParameterIuiv => {
-            let parameter = Parameter::integers(call.pname.0, padded(&call.params).map(u32::cast_signed));
-            samplers.set_parameter(gl, call.sampler, parameter)?;
-        }
         GlBindSampler => samplers.bind(gl, call.unit, call.sampler),
         GlBindSamplers => {
             for point in binding_points(call.first, call.count)? {

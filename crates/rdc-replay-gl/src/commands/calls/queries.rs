@@ -33,7 +33,7 @@ pub fn handler(layout: Layout) -> Option<Handler> {
             }
         }
 
-        GlBeginConditionalRender => state.objects.queries.begin_condition(&state.env, call.query, call.mode.0),
+        GlBeginConditionalRender => state.objects.queries.begin_condition(&state.env, call.query, call.mode),
         GlEndConditionalRender => state.objects.queries.end_condition(),
         GlGetQueryBufferObjectiv => write_result(state, call.query, call.pname.0, call.buffer, call.offset, INT)?,
         GlGetQueryBufferObjectuiv => write_result(state, call.query, call.pname.0, call.buffer, call.offset, UINT)?,

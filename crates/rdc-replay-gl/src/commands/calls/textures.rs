@@ -4,8 +4,9 @@ use glow as gl;
 use rdc_core::{
     Blob, ResourceId,
     api::gl::{GLenum, Layout, WglDXRegisterObjectNV},
+    meaning::gl::{BufferRange, ImageUnit, TextureBinding, unit_number},
 };
-use rdc_replay::Result;
+use rdc_replay::{Result, fault};
 
 use super::Handler;
 use crate::{
@@ -14,8 +15,7 @@ use crate::{
     driver::checks::{binding_points, fit, fit_all},
     objects::{
         Env, Objects,
-        buffers::BufferRange,
-        textures::{ImageUnit, Shape, TextureBinding, is_multisampled, mip_size, texture_target},
+        textures::{Shape, is_multisampled, mip_size, texture_target},
     },
     plan::calls,
 };
@@ -138,13 +138,13 @@ fn binding_handler(layout: Layout) -> Option<Handler> {
             textures.attach_buffer(gl, buffers, call.texture, call.internal_format.0, range)?;
         }
 
-        GlActiveTexture => textures.active_unit = unit_of(call.unit),
+        GlActiveTexture => textures.active_unit = unit_number(call.unit),
         GlBindTexture => {
-            let binding = TextureBinding { unit: textures.active_unit, target: call.target.0 };
+            let binding = TextureBinding { unit: textures.active_unit, target: call.target };
             textures.bind(gl, binding, call.texture)?;
         }
         GlBindMultiTextureEXT => {
-            let binding = TextureBinding { unit: unit_of(call.unit), target: call.target.0 };
+            let binding = TextureBinding { unit: unit_number(call.unit), target: call.target };
             textures.bind(gl, binding, call.texture)?;
         }
         GlBindTextureUnit => textures.bind_to_unit(gl, call.unit, call.texture)?,
@@ -155,13 +155,7 @@ fn binding_handler(layout: Layout) -> Option<Handler> {
         }
 
         GlBindImageTexture => {
-            let image = ImageUnit {
-                texture: call.texture,
-                level: fit(call.level)?,
-                layer: if call.layered { None } else { Some(fit(call.layer)?) },
-                access: call.access.0,
-                format: call.format.0,
-            };
+            let image = ImageUnit::bound_by(call).ok_or_else(|| fault!(Invalid, "its level or layer is negative"))?;
             textures.bind_image(gl, call.unit, image)?;
         }
         GlBindImageTextures => {
@@ -170,11 +164,6 @@ fn binding_handler(layout: Layout) -> Option<Handler> {
             }
         }
     })
-}
-
-/// The number of a unit such as `GL_TEXTURE3`.
-fn unit_of(unit: GLenum) -> u32 {
-    unit.0.wrapping_sub(gl::TEXTURE0)
 }
 
 fn allocate(writer: &mut Writer, id: ResourceId, storage: Storage) -> Result<()> {

@@ -187,7 +187,7 @@ fn copy_from_framebuffer(writer: &mut Writer, to: Destination, [from_x, from_y]:
     let region = writer.region_to_write(to)?;
     let texture = writer.objects.textures.records.get(to.texture)?;
     let [.., alpha_source] = texture.shape.level(region.level)?.texels.swizzle;
-    if !matches!(alpha_source, gl::ALPHA | gl::ONE) {
+    if !matches!(alpha_source.0, gl::ALPHA | gl::ONE) {
         env.note(NoteKind::Pixels, "a copy to an alpha or luminance-alpha texture takes red or green for alpha");
     }
 

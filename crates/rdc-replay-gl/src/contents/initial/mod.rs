@@ -1,6 +1,5 @@
 //! Initial contents: what each object held when the frame began.
 
-mod parameters;
 mod textures;
 
 use std::rc::Rc;
@@ -8,10 +7,8 @@ use std::rc::Rc;
 use glow as gl;
 use rdc_core::{
     Blob, ResourceId,
-    api::gl::{
-        FeedbackInitialData, FramebufferInitialData, GLNamespace, InitialContents, VAOInitialData,
-        VertexAttribInitialData, WglDXLockObjectsNV,
-    },
+    api::gl::{FramebufferInitialData, GLNamespace, InitialContents, WglDXLockObjectsNV},
+    meaning::gl::{saved_feedback, saved_sampler_parameters, saved_vertex_array},
 };
 use rdc_replay::{Result, require};
 pub use textures::clear_unfilled_textures;
@@ -21,9 +18,7 @@ use crate::{
     driver::checks::fit,
     objects::{
         Env, Objects,
-        buffers::BufferRange,
         framebuffers::{Attachment, Layers, SLOTS},
-        vertex_arrays::{AttributeFormat, Conversion, Slot, VertexBuffer},
     },
 };
 
@@ -41,7 +36,7 @@ pub fn apply(writer: &mut Writer, blitter: &mut Blitter, contents: &InitialConte
             writer.objects.programs.records.edit(id)?.initial_contents = Some(Rc::new(contents.clone()));
         }
         GLNamespace::Sampler if contents.sampler.valid => {
-            for parameter in parameters::of_sampler(&contents.sampler, env.capture.version()) {
+            for parameter in saved_sampler_parameters(&contents.sampler, &env.capture) {
                 writer.objects.samplers.set_parameter(&env.gl, id, parameter)?;
             }
         }
@@ -49,16 +44,13 @@ pub fn apply(writer: &mut Writer, blitter: &mut Blitter, contents: &InitialConte
             fill_framebuffer(env, writer.objects, id, &contents.framebuffer)?;
         }
         GLNamespace::VertexArray if contents.vertex_array.valid => {
-            fill_vertex_array(env, writer.objects, id, &contents.vertex_array)?;
+            writer.objects.edit_vertex_array(env, id, &saved_vertex_array(&contents.vertex_array))?;
         }
         GLNamespace::ProgramPipeline if contents.pipeline.valid => {
             *writer.objects.programs.pipelines.edit(id)? = contents.pipeline.programs;
         }
         GLNamespace::TransformFeedback if contents.feedback.valid => {
-            let FeedbackInitialData { buffers, offsets, sizes, .. } = contents.feedback;
-            let range =
-                |index: usize| BufferRange { buffer: buffers[index], offset: offsets[index], size: sizes[index] };
-            writer.objects.feedback.records.edit(id)?.ranges = std::array::from_fn(range);
+            writer.objects.feedback.records.edit(id)?.ranges = saved_feedback(&contents.feedback);
         }
         _ => {}
     }
@@ -99,36 +91,4 @@ fn fill_framebuffer(env: &Env, objects: &mut Objects, id: ResourceId, state: &Fr
         framebuffer.set_draw_buffers(&state.draw_buffers);
         framebuffer.set_read_buffer(state.read_buffer);
     })
-}
-
-fn fill_vertex_array(env: &Env, objects: &mut Objects, id: ResourceId, state: &VAOInitialData) -> Result<()> {
-    for (index, (attribute, binding)) in (0..).zip(state.attributes.iter().zip(&state.bindings)) {
-        let slot = Slot::new(&env.gl, index)?;
-        let source = VertexBuffer::new(binding.buffer, binding.offset, fit(binding.stride)?)?;
-        let binding_slot = Slot::new(&env.gl, attribute.binding)?;
-        let format = attribute_format(attribute)?;
-        objects.edit_vertex_array(env, id, |array| {
-            array.binding(slot).source = source;
-            array.binding(slot).divisor = binding.divisor;
-            array.attribute(slot).is_enabled = attribute.enabled != 0;
-            array.attribute(slot).binding = binding_slot;
-            if let Some(format) = format {
-                array.attribute(slot).format = format;
-            }
-        })?;
-    }
-    objects.edit_vertex_array(env, id, |array| array.index_buffer = state.element_buffer)
-}
-
-/// `None` for an attribute that the capturing driver lacked.
-fn attribute_format(stored: &VertexAttribInitialData) -> Result<Option<AttributeFormat>> {
-    if stored.size == 0 {
-        return Ok(None);
-    }
-    let conversion = match stored.type_.0 {
-        gl::DOUBLE => Conversion::Double,
-        _ if stored.integer != 0 => Conversion::Integer,
-        _ => Conversion::to_float(stored.normalized != 0),
-    };
-    AttributeFormat::new(fit(stored.size)?, stored.type_, conversion, stored.offset).map(Some)
 }

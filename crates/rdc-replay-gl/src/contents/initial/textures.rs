@@ -11,10 +11,10 @@ use rdc_core::{
     Blob, ResourceId,
     api::gl::{TextureStateInitialData, WglDXLockObjectsNV},
     format::{Channel, Format},
+    meaning::gl::{BufferRange, saved_texture_parameters},
 };
 use rdc_replay::{Result, require};
 
-use super::parameters;
 use crate::{
     contents::{Blitter, Writer, blitter::Blit},
     driver::{
@@ -23,7 +23,6 @@ use crate::{
         formats::{Pixels, TexelFormat, Transfer, image_bytes},
     },
     objects::{
-        buffers::BufferRange,
         render_target::RenderTarget,
         textures::{
             Backing, Level, Region, Scratch, Shape, Texture, Textures, face_count, is_multisampled, mip_size, upload,
@@ -70,7 +69,7 @@ pub fn fill(
         let range = BufferRange { buffer: state.buffer, offset, size: left.min(state.buffer_size.into()) };
         return objects.textures.attach_buffer(gl, &objects.buffers, id, internal, range);
     }
-    for parameter in parameters::of_texture(state, target) {
+    for parameter in saved_texture_parameters(state, &writer.env.capture) {
         objects.textures.set_parameter(gl, id, target, parameter)?;
     }
     if images.is_empty() { Ok(()) } else { fill_mips(writer, blitter, id, state, images) }

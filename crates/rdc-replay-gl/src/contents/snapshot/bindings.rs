@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use glow as gl;
 use rdc_core::{
     ResourceId,
-    api::gl::{self as api, GLRenderState, GLenum},
+    api::gl::{GLRenderState, GLenum},
+    meaning::gl::{
+        BufferRange, ImageUnit, saved_buffers, saved_images, saved_ranges, saved_samplers, saved_textures, unit_number,
+    },
 };
 use rdc_replay::Result;
 
@@ -13,10 +16,9 @@ use crate::{
     driver::Gl,
     objects::{
         Env, Objects,
-        buffers::{BufferRange, IndexedBinding},
-        feedback::FEEDBACK_BINDINGS,
+        buffers::IndexedBinding,
         programs::{Programs, STAGES},
-        textures::{ImageUnit, TextureBinding, Textures},
+        textures::Textures,
         uniforms::select_subroutines,
         unpack::Unpack,
     },
@@ -33,7 +35,7 @@ fn try_all<T>(items: impl IntoIterator<Item = T>, mut apply: impl FnMut(T) -> Re
 
 pub fn bind_textures(gl: &Gl, objects: &mut Objects, state: &GLRenderState) -> Result<()> {
     objects.samplers.unbind_all(gl);
-    for (unit, &sampler) in (0..).zip(&state.samplers).filter(|(_, sampler)| !sampler.is_null()) {
+    for (unit, sampler) in saved_samplers(state) {
         objects.samplers.bind(gl, unit, sampler);
     }
     let textures = bind_texture_units(gl, &mut objects.textures, state);
@@ -42,51 +44,20 @@ pub fn bind_textures(gl: &Gl, objects: &mut Objects, state: &GLRenderState) -> R
 }
 
 fn bind_texture_units(gl: &Gl, textures: &mut Textures, state: &GLRenderState) -> Result<()> {
-    textures.active_unit = state.active_texture.0.saturating_sub(gl::TEXTURE0);
+    textures.active_unit = unit_number(state.active_texture);
     let mut wanted: BTreeMap<_, _> = textures.bindings().map(|binding| (binding, ResourceId::NULL)).collect();
-    for (target, units) in [
-        (gl::TEXTURE_1D, &state.textures_1d),
-        (gl::TEXTURE_2D, &state.textures_2d),
-        (gl::TEXTURE_3D, &state.textures_3d),
-        (gl::TEXTURE_1D_ARRAY, &state.textures_1d_array),
-        (gl::TEXTURE_2D_ARRAY, &state.textures_2d_array),
-        (gl::TEXTURE_CUBE_MAP_ARRAY, &state.textures_cube_array),
-        (gl::TEXTURE_RECTANGLE, &state.textures_rectangle),
-        (gl::TEXTURE_BUFFER, &state.textures_buffer),
-        (gl::TEXTURE_CUBE_MAP, &state.textures_cube),
-        (gl::TEXTURE_2D_MULTISAMPLE, &state.textures_multisample),
-        (gl::TEXTURE_2D_MULTISAMPLE_ARRAY, &state.textures_multisample_array),
-    ] {
-        for (unit, &id) in (0..).zip(units).filter(|(_, id)| !id.is_null()) {
-            wanted.insert(TextureBinding { unit, target }, id);
-        }
-    }
+    wanted.extend(saved_textures(state));
     try_all(wanted, |(binding, id)| textures.bind(gl, binding, id))
 }
 
 fn bind_image_units(gl: &Gl, textures: &mut Textures, state: &GLRenderState) -> Result<()> {
     let mut wanted: BTreeMap<_, _> = textures.image_units().keys().map(|&unit| (unit, ImageUnit::default())).collect();
-    for (unit, stored) in (0..).zip(&state.images).filter(|(_, stored)| !stored.texture.is_null()) {
-        let image = ImageUnit {
-            texture: stored.texture,
-            level: stored.level,
-            layer: (!stored.layered).then_some(stored.layer),
-            access: stored.access.0,
-            format: stored.format.0,
-        };
-        wanted.insert(unit, image);
-    }
+    wanted.extend(saved_images(state));
     try_all(wanted, |(unit, image)| textures.bind_image(gl, unit, image))
 }
 
 pub fn bind_buffers(env: &Env, objects: &mut Objects, state: &GLRenderState) -> Result<()> {
-    objects.buffers.bound = [
-        (gl::PIXEL_UNPACK_BUFFER, state.pixel_unpack_buffer),
-        (gl::DRAW_INDIRECT_BUFFER, state.draw_indirect_buffer),
-        (gl::DISPATCH_INDIRECT_BUFFER, state.dispatch_indirect_buffer),
-        (gl::PARAMETER_BUFFER, state.parameter_buffer),
-    ]
-    .into();
+    objects.buffers.bound = saved_buffers(state).map(|(target, buffer)| (target.0, buffer)).collect();
     let vertex_array = objects.vertex_arrays.bind(env, &objects.buffers, state.vertex_array);
     let feedback = objects.feedback.bind(&env.gl, state.feedback);
     let ranges = bind_buffer_ranges(env, objects, state);
@@ -94,25 +65,15 @@ pub fn bind_buffers(env: &Env, objects: &mut Objects, state: &GLRenderState) -> 
 }
 
 fn bind_buffer_ranges(env: &Env, objects: &mut Objects, state: &GLRenderState) -> Result<()> {
-    let range =
-        |stored: &api::BufferRange| BufferRange { buffer: stored.buffer, offset: stored.start, size: stored.size };
     let bound = objects.buffers.indexed_bindings();
     let mut wanted: BTreeMap<_, _> = bound.map(|binding| (binding, BufferRange::default())).collect();
-    for (target, ranges) in [
-        (gl::ATOMIC_COUNTER_BUFFER, &state.atomic_counter_buffers),
-        (gl::SHADER_STORAGE_BUFFER, &state.storage_buffers),
-        (gl::UNIFORM_BUFFER, &state.uniform_buffers),
-    ] {
-        for (index, stored) in (0..).zip(ranges).filter(|(_, stored)| !stored.buffer.is_null()) {
-            wanted.insert(IndexedBinding { target, index }, range(stored));
-        }
+    for target in [gl::ATOMIC_COUNTER_BUFFER, gl::SHADER_STORAGE_BUFFER, gl::UNIFORM_BUFFER] {
+        let bound = saved_ranges(state, GLenum(target)).filter(|(_, range)| !range.buffer.is_null());
+        wanted.extend(bound.map(|(index, range)| (IndexedBinding { target, index }, range)));
     }
-    // Any other feedback object has initial contents of its own.
-    if state.feedback.is_null() {
-        for (index, stored) in (0..).zip(&state.feedback_buffers).take(FEEDBACK_BINDINGS) {
-            wanted.insert(IndexedBinding { target: gl::TRANSFORM_FEEDBACK_BUFFER, index }, range(stored));
-        }
-    }
+    // `bound` has none of these, so the empty ones are wanted too.
+    let target = gl::TRANSFORM_FEEDBACK_BUFFER;
+    wanted.extend(saved_ranges(state, GLenum(target)).map(|(index, range)| (IndexedBinding { target, index }, range)));
     try_all(wanted, |(binding, range)| objects.bind_buffer_range(env, binding, range))
 }
 

@@ -8,12 +8,20 @@
 //! The calls here pass plain values, or an array of the length that the parameter has.
 
 use glow::{self as gl, HasContext};
-use rdc_core::api::gl::{BlendState, ColorMask, GLRenderState, GLenum};
+use rdc_core::{
+    api::gl::{BlendState, ColorMask, GLRenderState},
+    meaning::gl::{saved_capabilities, saved_constants},
+};
 
-use crate::driver::Gl;
+use crate::{driver::Gl, objects::vertex_arrays::set_constant};
 
 pub fn apply(gl: &Gl, state: &GLRenderState, is_es_capture: bool) {
-    set_capabilities(gl, state, is_es_capture);
+    for (capability, is_enabled) in saved_capabilities(state, is_es_capture) {
+        gl.set_enabled(capability.0, is_enabled);
+    }
+    for (index, constant) in saved_constants(state).take(gl.limits.attributes as usize) {
+        set_constant(gl, index, constant).ok();
+    }
     set_rasterisation(gl, state);
     set_viewports(gl, state);
     set_depth(gl, state);
@@ -25,56 +33,10 @@ pub fn apply(gl: &Gl, state: &GLRenderState, is_es_capture: bool) {
     gl.ext.take_error();
 }
 
-fn set_capabilities(gl: &Gl, state: &GLRenderState, is_es_capture: bool) {
-    let capabilities = [
-        (gl::CLIP_DISTANCE0, state.clip_distance0),
-        (gl::CLIP_DISTANCE1, state.clip_distance1),
-        (gl::CLIP_DISTANCE2, state.clip_distance2),
-        (gl::CLIP_DISTANCE3, state.clip_distance3),
-        (gl::CLIP_DISTANCE4, state.clip_distance4),
-        (gl::CLIP_DISTANCE5, state.clip_distance5),
-        (gl::CLIP_DISTANCE6, state.clip_distance6),
-        (gl::CLIP_DISTANCE7, state.clip_distance7),
-        (gl::COLOR_LOGIC_OP, state.color_logic_op),
-        (gl::CULL_FACE, state.cull_face),
-        (gl::DEPTH_CLAMP, state.depth_clamp),
-        (gl::DEPTH_TEST, state.depth_test),
-        (GLenum::GL_DEPTH_BOUNDS_TEST_EXT.0, state.depth_bounds_test),
-        (gl::DITHER, state.dither),
-        (gl::FRAMEBUFFER_SRGB, state.framebuffer_srgb),
-        (gl::LINE_SMOOTH, state.line_smooth),
-        (gl::POLYGON_SMOOTH, state.polygon_smooth),
-        (gl::POLYGON_OFFSET_FILL, state.polygon_offset_fill),
-        (gl::POLYGON_OFFSET_LINE, state.polygon_offset_line),
-        (gl::POLYGON_OFFSET_POINT, state.polygon_offset_point),
-        (gl::PRIMITIVE_RESTART, state.primitive_restart),
-        (gl::PRIMITIVE_RESTART_FIXED_INDEX, state.primitive_restart_fixed_index),
-        (gl::SAMPLE_ALPHA_TO_COVERAGE, state.sample_alpha_to_coverage),
-        (gl::SAMPLE_ALPHA_TO_ONE, state.sample_alpha_to_one),
-        (gl::SAMPLE_COVERAGE, state.sample_coverage),
-        (gl::SAMPLE_MASK, state.sample_mask),
-        (gl::SAMPLE_SHADING, state.sample_shading),
-        (GLenum::GL_RASTER_MULTISAMPLE_EXT.0, state.raster_multisample),
-        (gl::STENCIL_TEST, state.stencil_test),
-        (GLenum::GL_BLEND_ADVANCED_COHERENT_KHR.0, state.blend_advanced_coherent),
-        (gl::RASTERIZER_DISCARD, state.rasterizer_discard),
-        // ES always does these.
-        (gl::MULTISAMPLE, state.multisample || is_es_capture),
-        (gl::PROGRAM_POINT_SIZE, state.program_point_size || is_es_capture),
-        (gl::TEXTURE_CUBE_MAP_SEAMLESS, state.texture_cube_map_seamless || is_es_capture),
-    ];
-    for (capability, is_enabled) in capabilities {
-        gl.set_enabled(capability, is_enabled);
-    }
-}
-
 fn set_rasterisation(gl: &Gl, state: &GLRenderState) {
     let factor = state.polygon_offset_factor;
     let units = state.polygon_offset_units;
     unsafe {
-        for (index, value) in (0..gl.limits.attributes).zip(&state.attribute_values) {
-            gl.vertex_attrib_4_f32_slice(index, &[value.x, value.y, value.z, value.w]);
-        }
         gl.line_width(state.line_width);
         gl.front_face(state.front_face.0);
         gl.cull_face(state.cull_face_mode.0);

@@ -8,6 +8,6 @@ mod texture;
 mod transfers;
 
 pub use shape::{Level, Region, Shape, face_count, face_of, is_multisampled, mip_size, texture_target};
-pub use table::{ImageUnit, TextureBinding, TextureKey, Textures};
+pub use table::{TextureKey, Textures};
 pub use texture::{Backing, Scratch, Texture};
 pub use transfers::{Location, copy_texels, upload, upload_from_buffer};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glow as gl;
-use rdc_core::api::gl::GLenum;
+use rdc_core::{api::gl::GLenum, meaning};
 use rdc_replay::{Result, fault, require};
 
 use crate::driver::{checks::MOST_LEVELS, formats::TexelFormat};
@@ -39,12 +39,12 @@ pub struct Shape {
 }
 
 pub fn is_multisampled(target: u32) -> bool {
-    matches!(target, gl::TEXTURE_2D_MULTISAMPLE | gl::TEXTURE_2D_MULTISAMPLE_ARRAY)
+    meaning::gl::is_multisampled(GLenum(target))
 }
 
 /// The cube face that a call's target names, if it is one.
 pub fn face_of(target: u32) -> Option<u32> {
-    target.checked_sub(gl::TEXTURE_CUBE_MAP_POSITIVE_X).filter(|&face| face < CUBE_FACES)
+    meaning::gl::cube_face(GLenum(target))
 }
 
 /// The number of 2D calls that it takes to reach a whole mip.
@@ -52,14 +52,9 @@ pub fn face_count(target: u32) -> u32 {
     if target == gl::TEXTURE_CUBE_MAP { CUBE_FACES } else { 1 }
 }
 
-/// The kind of texture that a call's target means. An external image was captured as plain texels.
+/// The kind of texture that a call's target means.
 pub fn texture_target(call_target: u32) -> u32 {
-    const EXTERNAL: u32 = GLenum::GL_TEXTURE_EXTERNAL_OES.0;
-    match call_target {
-        _ if face_of(call_target).is_some() => gl::TEXTURE_CUBE_MAP,
-        EXTERNAL | gl::RENDERBUFFER => gl::TEXTURE_2D,
-        _ => call_target,
-    }
+    meaning::gl::texture_target(GLenum(call_target)).0
 }
 
 pub fn mip_size(target: u32, [width, height, depth]: [u32; 3], level: u32) -> [u32; 3] {

@@ -7,9 +7,13 @@
 use std::{collections::BTreeMap, mem};
 
 use glow::{self as gl, HasContext};
-use rdc_core::{ResourceId, api::gl::GlTextureView};
+use rdc_core::{
+    ResourceId,
+    api::gl::{GLenum, GlTextureView},
+    meaning::gl::{BufferRange, ImageUnit, Parameter, Parameters, TextureBinding},
+};
 use rdc_protocol::NoteKind;
-use rdc_replay::{Result, fault, require};
+use rdc_replay::{Result, require};
 
 use super::{Backing, Level, Shape, Texture, texture_target};
 use crate::{
@@ -19,8 +23,7 @@ use crate::{
     },
     objects::{
         Env,
-        buffers::{BufferRange, Buffers},
-        parameters::{Parameter, Parameters, SWIZZLES, Value},
+        buffers::Buffers,
         store::{Store, Undone},
     },
 };
@@ -50,24 +53,6 @@ impl From<TextureKey> for ResourceId {
         let (TextureKey::Resource(id) | TextureKey::WindowDepth(id)) = key;
         id
     }
-}
-
-/// One target of one texture unit.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TextureBinding {
-    pub unit: u32,
-    pub target: u32,
-}
-
-/// What an image unit holds.
-#[derive(Clone, Copy, Default)]
-pub struct ImageUnit {
-    pub texture: ResourceId,
-    pub level: u32,
-    /// `None` binds them all.
-    pub layer: Option<u32>,
-    pub access: u32,
-    pub format: u32,
 }
 
 pub struct Textures {
@@ -195,24 +180,17 @@ impl Textures {
     }
 
     pub fn set_parameter(&mut self, gl: &Gl, id: ResourceId, target: u32, parameter: Parameter) -> Result<()> {
-        if parameter.name == gl::TEXTURE_SWIZZLE_RGBA {
-            let sources = match parameter.value {
-                Value::Floats(values) => values.map(|value| value as i32),
-                Value::Integers(values) => values,
-                Value::Integer(_) => return Err(fault!(Invalid, "a whole swizzle needs four values")),
-            };
-            for (name, source) in SWIZZLES.into_iter().zip(sources) {
-                self.set_parameter(gl, id, target, Parameter::integer(name, source))?;
-            }
-            return Ok(());
-        }
         // The default texture is not captured.
         if id.is_null() {
             return Ok(());
         }
         let texture = self.edit_as(id, target)?;
-        if texture.parameters.set(parameter, texture.shape.target) {
-            texture.apply_parameter(gl, parameter);
+        let target = GLenum(texture.shape.target);
+        for part in parameter.parts() {
+            // The driver gets one that it will refuse too, so that its error is noted.
+            if texture.parameters.set(part, target) || part.is_refused(target) {
+                texture.apply_parameter(gl, part);
+            }
         }
         Ok(())
     }
@@ -223,8 +201,8 @@ impl Textures {
     }
 
     pub fn bind(&mut self, gl: &Gl, TextureBinding { unit, target }: TextureBinding, id: ResourceId) -> Result<()> {
-        let target = texture_target(target);
-        let binding = TextureBinding { unit, target };
+        let target = texture_target(target.0);
+        let binding = TextureBinding { unit, target: GLenum(target) };
         if self.records.find(id).is_some_and(|texture| texture.shape.target == gl::NONE) {
             self.edit_as(id, target)?;
         }
@@ -250,9 +228,9 @@ impl Textures {
     /// Binds a texture to its own target. A null ID clears all the unit's targets.
     pub fn bind_to_unit(&mut self, gl: &Gl, unit: u32, id: ResourceId) -> Result<()> {
         if let Some(texture) = self.records.find(id) {
-            return self.bind(gl, TextureBinding { unit, target: texture.shape.target }, id);
+            return self.bind(gl, TextureBinding { unit, target: GLenum(texture.shape.target) }, id);
         }
-        let of_unit = TextureBinding { unit, target: 0 }..=TextureBinding { unit, target: u32::MAX };
+        let of_unit = TextureBinding { unit, target: GLenum(0) }..=TextureBinding { unit, target: GLenum(u32::MAX) };
         let bindings: Vec<_> = self.bound.range(of_unit).map(|(&binding, _)| binding).collect();
         bindings.into_iter().try_for_each(|binding| self.bind(gl, binding, ResourceId::NULL))
     }
@@ -279,7 +257,7 @@ impl Textures {
         let is_layered = image.layer.is_none();
         let layer = fit(image.layer.unwrap_or(0))?;
         unsafe {
-            gl.bind_image_texture(unit, Some(texture.name), level, is_layered, layer, image.access, image.format)
+            gl.bind_image_texture(unit, Some(texture.name), level, is_layered, layer, image.access.0, image.format.0)
         };
         self.image_units.insert(unit, image);
         Ok(())
@@ -291,8 +269,7 @@ impl Textures {
             Backing::Buffer { internal, .. } => Some(internal),
             _ => texture.shape.levels.get(&0).map(|level| level.texels.internal),
         });
-        let format = format.unwrap_or(gl::NONE);
-        self.bind_image(gl, unit, ImageUnit { texture: id, level: 0, layer: None, access: gl::READ_WRITE, format })
+        self.bind_image(gl, unit, ImageUnit::whole(id, GLenum(format.unwrap_or(gl::NONE))))
     }
 
     /// `before_delete` is told of each object of the driver's that is about to go.

@@ -7,7 +7,11 @@
 use std::{ops::Deref, ptr};
 
 use glow::{self as gl, HasContext, PixelUnpackData::Slice};
-use rdc_core::{ResourceId, api::gl::GLenum};
+use rdc_core::{
+    ResourceId,
+    api::gl::GLenum,
+    meaning::gl::{BufferRange, Parameter, Parameters, SWIZZLES, UNSWIZZLED},
+};
 use rdc_replay::{Result, fault, require};
 
 use super::{Level, Shape, face_count, is_multisampled, mip_size};
@@ -15,13 +19,10 @@ use crate::{
     driver::{
         Gl,
         checks::{MOST_LEVELS, fit},
-        formats::{BGRA8, Transfer, UNSWIZZLED, image_bytes},
+        formats::{BGRA8, Transfer, image_bytes},
         refused,
     },
-    objects::{
-        buffers::{BufferRange, Buffers},
-        parameters::{Parameter, Parameters, SWIZZLES},
-    },
+    objects::{buffers::Buffers, parameters::apply_to_texture},
 };
 
 /// Where a texture's texels are.
@@ -164,7 +165,7 @@ impl Texture {
             return;
         }
         for name in SWIZZLES {
-            self.parameter(name).apply_to_texture(gl, self.shape.target, level.texels.swizzle);
+            apply_to_texture(gl, self.parameter(name), self.shape.target, level.texels.swizzle);
         }
     }
 
@@ -191,8 +192,8 @@ impl Texture {
         self.bind_to_edit(gl);
         unsafe { gl.generate_mipmap(target) };
 
-        let base = self.parameter(gl::TEXTURE_BASE_LEVEL).value.as_integer().cast_unsigned();
-        let last = self.parameter(gl::TEXTURE_MAX_LEVEL).value.as_integer().cast_unsigned();
+        let base = self.parameter(GLenum::GL_TEXTURE_BASE_LEVEL).value.as_integer().cast_unsigned();
+        let last = self.parameter(GLenum::GL_TEXTURE_MAX_LEVEL).value.as_integer().cast_unsigned();
         let Some(&top) = self.shape.levels.get(&base).filter(|_| !self.shape.is_immutable) else { return };
         let size_of = |level| mip_size(target, top.size, level - base);
         for level in base + 1..=last.min(MOST_LEVELS - 1) {
@@ -203,20 +204,20 @@ impl Texture {
         }
     }
 
-    fn parameter(&self, name: u32) -> Parameter {
-        self.parameters.get(name, self.shape.target)
+    fn parameter(&self, name: GLenum) -> Parameter {
+        Parameter { name, value: self.parameters.get(name, GLenum(self.shape.target)) }
     }
 
     /// Hands a parameter to the driver, without changing our record of it.
     pub fn apply_parameter(&self, gl: &Gl, parameter: Parameter) {
         self.bind_to_edit(gl);
         let swizzle = self.shape.levels.values().next().map_or(UNSWIZZLED, |level| level.texels.swizzle);
-        parameter.apply_to_texture(gl, self.shape.target, swizzle);
+        apply_to_texture(gl, parameter, self.shape.target, swizzle);
     }
 
     /// Takes the driver's object from one set of parameters to another, without changing our record.
     pub fn apply_parameter_changes(&self, gl: &Gl, from: &Parameters, to: &Parameters) {
-        for parameter in to.changes_from(from, self.shape.target) {
+        for parameter in to.changes_from(from, GLenum(self.shape.target)) {
             self.apply_parameter(gl, parameter);
         }
     }
@@ -225,13 +226,13 @@ impl Texture {
     pub fn while_complete<T>(&self, gl: &Gl, level: u32, work: impl FnOnce() -> T) -> T {
         let mut changes = Vec::new();
         if !is_multisampled(self.shape.target) {
-            changes.push(Parameter::symbol(gl::TEXTURE_MIN_FILTER, gl::NEAREST));
-            changes.push(Parameter::symbol(gl::TEXTURE_MAG_FILTER, gl::NEAREST));
+            changes.push(Parameter::symbol(GLenum::GL_TEXTURE_MIN_FILTER, GLenum::GL_NEAREST));
+            changes.push(Parameter::symbol(GLenum::GL_TEXTURE_MAG_FILTER, GLenum::GL_NEAREST));
         }
         if !self.shape.is_immutable {
-            changes.push(Parameter::integer(gl::TEXTURE_BASE_LEVEL, level.cast_signed()));
+            changes.push(Parameter::integer(GLenum::GL_TEXTURE_BASE_LEVEL, level.cast_signed()));
             if level > 0 {
-                changes.push(Parameter::integer(gl::TEXTURE_MAX_LEVEL, level.cast_signed()));
+                changes.push(Parameter::integer(GLenum::GL_TEXTURE_MAX_LEVEL, level.cast_signed()));
             }
         }
         changes.retain(|change| self.parameter(change.name).value != change.value);

@@ -8,10 +8,14 @@
 use std::collections::{HashMap, hash_map::Entry};
 
 use glow::{self as gl, HasContext};
-use rdc_core::ResourceId;
+use rdc_core::{
+    ResourceId,
+    api::gl::GLenum,
+    meaning::gl::{AttributeFormat, Conversion},
+};
 use rdc_replay::Result;
 
-use super::record::{Attribute, AttributeFormat, Binding, Conversion, VertexArray};
+use super::record::{Attribute, Binding, VertexArray};
 use crate::{
     driver::{Gl, checks::fit, refused},
     objects::{Env, buffers::Buffers, store::Store},
@@ -116,15 +120,15 @@ fn apply_binding(gl: &Gl, buffers: &Buffers, index: u32, Binding { source, divis
 /// # Safety
 /// If the attribute is enabled, its binding holds a buffer on the driver.
 unsafe fn apply_attribute(gl: &Gl, index: u32, attribute: Attribute) -> Result<()> {
-    let AttributeFormat { size, data_type, conversion, relative_offset, .. } = attribute.format;
+    let AttributeFormat { size, data_type: GLenum(data_type), conversion, offset, .. } = attribute.format;
     unsafe {
         match conversion {
-            Conversion::Float => gl.vertex_attrib_format_f32(index, size, data_type, false, relative_offset),
-            Conversion::Normalised => gl.vertex_attrib_format_f32(index, size, data_type, true, relative_offset),
-            Conversion::Integer => gl.vertex_attrib_format_i32(index, size, data_type, relative_offset),
-            Conversion::Double => gl.ext.glVertexAttribLFormat(index, size, data_type, relative_offset)?,
+            Conversion::Float => gl.vertex_attrib_format_f32(index, size, data_type, false, offset),
+            Conversion::Normalised => gl.vertex_attrib_format_f32(index, size, data_type, true, offset),
+            Conversion::Integer => gl.vertex_attrib_format_i32(index, size, data_type, offset),
+            Conversion::Double => gl.ext.glVertexAttribLFormat(index, size, data_type, offset)?,
         }
-        gl.vertex_attrib_binding(index, attribute.binding.0);
+        gl.vertex_attrib_binding(index, attribute.binding);
         if attribute.is_enabled { gl.enable_vertex_attrib_array(index) } else { gl.disable_vertex_attrib_array(index) }
     }
     Ok(())
