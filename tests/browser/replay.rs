@@ -40,6 +40,23 @@ fn a_dropped_gl_capture_is_replayed_and_measured() {
 }
 
 #[test]
+fn the_guess_at_a_windows_earlier_pixels_can_be_turned_off() {
+    let page = Page::with_replay("gl-piecemeal");
+    page.select_event(6);
+    wait_for_picture(&page, 6);
+    assert_eq!(page.pixel(PICTURE, 40, 40), [0, 255, 0, 255]);
+
+    page.show_panel("Overview");
+    page.wait_for_text("[aria-label='Overview']", "replay guesses");
+    page.click_text("[aria-label='Overview'] label", "Guess the window");
+    page.show_panel("Event");
+    wait_for_picture(&page, 6);
+    assert_eq!(page.pixel(PICTURE, 40, 40)[..3], [0; 3]);
+    page.show_panel("Overview");
+    page.wait_for_text("[aria-label='Overview']", "the window starts blank");
+}
+
+#[test]
 fn a_dropped_vulkan_capture_is_replayed_and_measured() {
     drop_select_and_measure("vk-quads", [18, 26, 33]);
 }

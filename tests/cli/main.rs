@@ -6,6 +6,7 @@ mod edited;
 mod events;
 mod files;
 mod gl;
+mod gl_state;
 mod provisional;
 mod released;
 mod replaying;

@@ -81,6 +81,11 @@ pub enum Command {
     SetSuperseding {
         enabled: bool,
     },
+    /// Chooses whether the captures that this connection opens later get a guess at a GL window's earlier pixels. At
+    /// first they do. Gives `Done`.
+    SetWindowGuess {
+        enabled: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,8 +4,8 @@ use std::{ops::ControlFlow, rc::Rc};
 
 use rdc_core::{
     ResourceId,
-    container::Driver,
     frame::{Eid, Frame},
+    meaning::gl::is_es,
 };
 use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter};
 use rdc_replay::{CounterGroup, Edge, Image, Measure, Reading, Replay, Result, Run, Setup, require};
@@ -25,7 +25,7 @@ pub struct GlReplay {
 
 impl GlReplay {
     pub fn open(Setup { capture, frame, device, journal }: Setup) -> Result<Self> {
-        let is_es_capture = capture.container().header.driver == Driver::OPENGL_ES;
+        let is_es_capture = is_es(&capture);
         let flavour = if is_es_capture { Flavour::Embedded } else { Flavour::Desktop };
         let gl = Rc::new(driver::open_device(device.as_deref(), flavour)?);
         if gl.is_es != is_es_capture {
@@ -71,6 +71,10 @@ impl Replay for GlReplay {
 
     fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>> {
         self.player()?.read_buffer(buffer, offset, size)
+    }
+
+    fn set_window_guess(&mut self, is_enabled: bool) -> Result<()> {
+        self.player.set_window_guess(is_enabled)
     }
 
     fn as_measure(&mut self) -> Option<&mut dyn Measure> {

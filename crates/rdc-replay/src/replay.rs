@@ -28,6 +28,12 @@ pub trait Replay {
     /// Gives fewer than `size` bytes where the buffer ends sooner.
     fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>>;
 
+    /// Chooses, before anything is replayed, whether a window that the frame draws over starts from a guess at its
+    /// earlier pixels. A device that never guesses has nothing to do.
+    fn set_window_guess(&mut self, _is_enabled: bool) -> Result<()> {
+        Ok(())
+    }
+
     /// The device's counters, if it has any.
     fn as_measure(&mut self) -> Option<&mut dyn Measure> {
         None

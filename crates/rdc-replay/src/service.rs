@@ -74,6 +74,10 @@ impl Service {
                 let reply = counters::answer(command, subject, &mut |reply| stream(Reply::Counters(reply)))?;
                 Ok(Reply::Counters(reply).into())
             }
+            Command::SetWindowGuess { enabled } => {
+                self.replay.set_window_guess(enabled)?;
+                Ok(Reply::Done.into())
+            }
             _ => Err(fault!(BadRequest, "that request is not for a replay device")),
         }
     }

@@ -40,6 +40,8 @@ pub struct Player {
     furthest: Eid,
     /// The driver has been asked for its errors after each event up to this one.
     checked: Eid,
+    guesses_windows: bool,
+    /// The windows hold what every run starts from.
     has_earlier_pixels: bool,
 }
 
@@ -65,6 +67,7 @@ impl Player {
             current: 0,
             furthest: 0,
             checked: 0,
+            guesses_windows: true,
             has_earlier_pixels: false,
         };
         player.rewind()?;
@@ -155,6 +158,13 @@ impl Player {
         Ok(())
     }
 
+    /// Chooses whether a window that the frame draws over starts from a guess at its earlier pixels, or blank.
+    pub fn set_window_guess(&mut self, is_enabled: bool) -> Result<()> {
+        require!(!self.has_earlier_pixels, BadRequest, "the window guess must be chosen before anything is replayed");
+        self.guesses_windows = is_enabled;
+        Ok(())
+    }
+
     /// Where the frame draws over the last one, the best guess at that frame is this one. It runs once, and every run
     /// starts from the windows that it leaves.
     fn guess_earlier_pixels(&mut self) -> Result<()> {
@@ -166,16 +176,26 @@ impl Player {
         let piecemeal =
             plan::windows_drawn_piecemeal(&mut self.plan, frame, &self.start, windows.first(), |id| windows.find(id));
         if !piecemeal.is_empty() {
-            self.advance(self.last_eid(), RunMode::Checked)?;
-            for window in piecemeal {
-                self.state.saved.keep_window(&self.state.env.gl, window);
-            }
-            let text = "the frame draws over the last one, which the capture lacks, so it stands in for that too";
-            self.state.env.note(NoteKind::Pixels, text);
-            self.rewind()?;
+            let outcome = if self.guesses_windows {
+                self.keep_last_pixels(piecemeal)?;
+                "replay guesses that they are those of the frame's end (--no-window-guess turns that off)"
+            } else {
+                "the window starts blank"
+            };
+            let text =
+                format!("the frame draws over the window's earlier pixels, which the capture lacks, so {outcome}");
+            self.state.env.journal.note(NoteKind::Pixels, None, text);
         }
         self.has_earlier_pixels = true;
         Ok(())
+    }
+
+    fn keep_last_pixels(&mut self, windows: Vec<ResourceId>) -> Result<()> {
+        self.advance(self.last_eid(), RunMode::Checked)?;
+        for window in windows {
+            self.state.saved.keep_window(&self.state.env.gl, window);
+        }
+        self.rewind()
     }
 
     /// The render targets of the current event.

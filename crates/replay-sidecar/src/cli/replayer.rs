@@ -21,6 +21,9 @@ pub struct Options {
     /// The GPU to replay on: its index in `rdscope devices`, or part of its name
     #[arg(long, value_name = "INDEX|NAME")]
     pub device: Option<String>,
+    /// Start a GL window that the frame draws over blank, and not from a guess at its earlier pixels
+    #[arg(long)]
+    pub no_window_guess: bool,
     #[command(flatten)]
     pub deadline: Deadline,
 }
@@ -56,7 +59,8 @@ pub struct Replayer {
 impl Replayer {
     pub fn start(input: &Input, options: &Options) -> Result<Self> {
         let member = input.member_index()?;
-        let target = Target { file: Pinned::new(&input.file)?, member, device: options.device.clone() };
+        let guesses_window = !options.no_window_guess;
+        let target = Target { file: Pinned::new(&input.file)?, member, device: options.device.clone(), guesses_window };
         let (mut supervisor, mut notes) = (Supervisor::new(Some(target), options.deadline.duration()), Vec::new());
         let opened = supervisor.open(&mut Terminal::new("Loading", &mut notes, &mut |_| ControlFlow::Continue(())));
         let (Reply::Opened(device), _) = succeeded(opened).with_context(|| input.file.display().to_string())? else {

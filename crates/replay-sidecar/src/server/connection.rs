@@ -33,8 +33,13 @@ pub async fn serve(mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unp
     // A short queue makes a slow client slow its replay process down.
     let (outbox, mut responses) = mpsc::channel(2);
     let deadline = shared.deadline;
-    let mut connection =
-        Connection { jobs: Jobs::start(outbox, deadline), shared, is_greeted: false, uploads: VecDeque::new() };
+    let mut connection = Connection {
+        jobs: Jobs::start(outbox, deadline),
+        shared,
+        is_greeted: false,
+        guesses_window: true,
+        uploads: VecDeque::new(),
+    };
 
     let may_resume = loop {
         let response = tokio::select! {
@@ -78,6 +83,8 @@ struct Connection {
     shared: Arc<Shared>,
     jobs: Jobs,
     is_greeted: bool,
+    /// The client's choice, for the captures that it opens.
+    guesses_window: bool,
     /// Those that it keeps alive, the newest first.
     uploads: VecDeque<Arc<Upload>>,
 }
@@ -118,6 +125,10 @@ impl Connection {
                 self.jobs.is_superseding = enabled;
                 return Ok(Some(Reply::Done));
             }
+            Command::SetWindowGuess { enabled } => {
+                self.guesses_window = enabled;
+                return Ok(Some(Reply::Done));
+            }
             Command::SetShareBase { base } => {
                 settings::store_base(base.as_deref()).map_err(refused)?;
                 return Ok(Some(Reply::Done));
@@ -138,7 +149,7 @@ impl Connection {
             }
             Command::Open { capture, member, device } => match &self.shared.served {
                 Some((served, file)) if served.capture == capture => {
-                    Job::Open(Target { file: file.clone(), member, device }, None)
+                    Job::Open(Target { file: file.clone(), member, device, guesses_window: self.guesses_window }, None)
                 }
                 _ => {
                     let upload = self.upload(&capture)?;
@@ -150,7 +161,7 @@ impl Connection {
                         )))?;
                     }
                     let file = Pinned::new(upload.path()).map_err(|error| refused(error.into()))?;
-                    Job::Open(Target { file, member, device }, Some(upload))
+                    Job::Open(Target { file, member, device, guesses_window: self.guesses_window }, Some(upload))
                 }
             },
             command => Job::Ask(command),

@@ -18,6 +18,7 @@ pub struct Target {
     pub file: Pinned,
     pub member: Option<u32>,
     pub device: Option<String>,
+    pub guesses_window: bool,
 }
 
 pub trait Listener {
@@ -55,17 +56,21 @@ impl Supervisor {
 
     /// Gives `Opened`, or `Failed`.
     pub fn open(&mut self, listener: &mut dyn Listener) -> Answer {
-        let Some(Target { member, device, .. }) = &self.target else {
+        let Some(Target { member, device, guesses_window, .. }) = &self.target else {
             return failed(Failure::BadRequest, "no capture is open".into());
         };
         let open = Command::Open { capture: CaptureKey(String::new()), member: *member, device: device.clone() };
+        let without_guess = (!guesses_window).then_some(Command::SetWindowGuess { enabled: false });
         let opened = self.exchange(open, listener);
         self.is_open = matches!(opened.reply, Reply::Opened(_));
-        if self.is_open && self.is_settled {
-            let settled = self.exchange(Command::Settle, listener);
-            if !matches!(settled.reply, Reply::Settled(_)) {
+        if !self.is_open {
+            return opened;
+        }
+        for command in without_guess.into_iter().chain(self.is_settled.then_some(Command::Settle)) {
+            let answer = self.exchange(command, listener);
+            if matches!(answer.reply, Reply::Failed { .. }) {
                 self.stop();
-                return settled;
+                return answer;
             }
         }
         opened

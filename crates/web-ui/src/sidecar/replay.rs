@@ -27,6 +27,8 @@ pub struct Replay {
     pub notes: Signal<Vec<Note>>,
     /// The user's choice of device: an index, or part of a name.
     pub device: Signal<Option<String>>,
+    /// Whether a GL window that the frame draws over starts from a guess at its earlier pixels.
+    pub guesses_window: Signal<bool>,
     connection: Signal<Option<Connection>>,
     /// Dropped when the status changes.
     waiting: Signal<Vec<oneshot::Sender<()>>>,
@@ -39,6 +41,7 @@ impl Replay {
             progress: create_signal(None),
             notes: create_signal(Vec::new()),
             device: create_signal(None),
+            guesses_window: create_signal(true),
             connection: create_signal(None),
             waiting: create_signal(Vec::new()),
         }
@@ -55,6 +58,7 @@ impl Replay {
             Link::Lost(failure) => self.set(Status::Failed(failure)),
             Link::Up(connection) => {
                 self.device.track();
+                self.guesses_window.track();
                 self.connection.set(Some(connection.clone()));
                 self.set(Status::Preparing("Sending the capture"));
                 spawn_local_scoped(async move {
@@ -149,6 +153,7 @@ impl Replay {
         };
         self.set(Status::Preparing("Preparing the replay"));
         self.notes.set(Vec::new());
+        self.follow(connection, Command::SetWindowGuess { enabled: self.guesses_window.get_untracked() }).await?;
         let open = Command::Open { capture, member: session.member, device: self.device.get_clone_untracked() };
         let device = match self.follow(connection, open).await? {
             Reply::Opened(device) => device,

@@ -145,6 +145,8 @@ async fn start_replay(session: Session, file: File) -> Result<SecondReplay> {
     let connection = session.app.sidecar.connect().await?;
     let capture = upload(&connection, &file, create_signal(None), create_signal(None)).await?;
     let device = session.replay.device.get_clone_untracked();
+    let enabled = session.replay.guesses_window.get_untracked();
+    connection.send(Command::SetWindowGuess { enabled }, &[]).last().await?;
     connection.send(Command::Open { capture, member: None, device }, &[]).last().await?;
     match connection.send(Command::Settle, &[]).last().await?.0 {
         Reply::Settled(readbacks) => Ok(SecondReplay { connection, readbacks }),

@@ -1,5 +1,6 @@
 //! How replay stands: its device, and each way in which it differs from the captured frame.
 
+use rdc_core::Api;
 use rdc_protocol::{Device, Note, NoteKind};
 
 use super::rows;
@@ -25,7 +26,12 @@ pub fn view(session: Session) -> View {
         let event = note.eid.map(|eid| event_link(session, eid, format!("Event {eid}")));
         vec![txt(class, effect).into(), note.text.clone().into(), event.into()]
     };
-    section("Replay", (status, move || rows(&[], replay.notes.get_clone().iter().map(note))))
+    let is_gl = session.extent.get_untracked().api == Api::Gl;
+    let may_guess = create_selector(move || is_gl && replay.absence().is_none());
+    let guess = move || {
+        View::from(may_guess.get().then(|| checkbox("Guess the window's earlier pixels", replay.guesses_window)))
+    };
+    section("Replay", (status, guess, move || rows(&[], replay.notes.get_clone().iter().map(note))))
 }
 
 /// The devices that could replay the capture. It is empty until they are known, and if there is no choice.
