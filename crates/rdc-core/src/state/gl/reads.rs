@@ -1,6 +1,10 @@
 //! What the programs in use read from the bindings, and which of those slots give them nothing.
 
-use alloc::{rc::Rc, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+    vec::Vec,
+};
 
 use super::Gl;
 use crate::{
@@ -31,10 +35,11 @@ impl Gl {
         let mut bindings = Vec::new();
         if is_named {
             let reads: Vec<_> = state.programs.iter().flat_map(|program| reads(program, state)).collect();
+            let conflicts = units_in_conflict(&reads);
             let mut unsupplied = Vec::new();
             for read in &reads {
                 let binding = self.binding_of(read);
-                unsupplied.extend(self.lack(read, binding.as_ref(), &reads));
+                unsupplied.extend(self.lack(read, binding.as_ref(), &conflicts));
                 bindings.extend(binding);
             }
             state.unsupplied = unsupplied;
@@ -89,14 +94,13 @@ impl Gl {
         Some(Binding { access: Some(access), ..Binding::new(Class::Image, Stages::ALL, unit, view, bound.origin) })
     }
 
-    /// Why `read` gets nothing from `binding`, if it is certain that it does not. `all` are the draw's reads.
-    fn lack(&self, read: &Read, binding: Option<&Binding>, all: &[Read]) -> Option<Unsupplied> {
+    /// Why `read` gets nothing from `binding`, if it is certain that it does not.
+    fn lack(&self, read: &Read, binding: Option<&Binding>, conflicts: &BTreeSet<u32>) -> Option<Unsupplied> {
         let lacks = |cause, resource, origin| {
             Some(Unsupplied { class: read.class, slot: read.slot, name: read.name.clone(), cause, resource, origin })
         };
         let is_sampler = read.class == Class::Resource;
-        let conflicts = |other: &Read| other.class == read.class && other.slot == read.slot && other.kind != read.kind;
-        if is_sampler && all.iter().any(conflicts) {
+        if is_sampler && conflicts.contains(&read.slot) {
             return lacks(Lack::TypeConflict, ResourceId::NULL, read.origin);
         }
         let Some(binding) = binding else {
@@ -118,6 +122,14 @@ impl Gl {
         }
         None
     }
+}
+
+/// The texture units that samplers of more than one type name.
+fn units_in_conflict(reads: &[Read]) -> BTreeSet<u32> {
+    let mut first_types = BTreeMap::new();
+    let samplers = reads.iter().filter(|read| read.class == Class::Resource);
+    let others = samplers.filter(|read| *first_types.entry(read.slot).or_insert(read.kind) != read.kind);
+    others.map(|read| read.slot).collect()
 }
 
 /// How many slots of a class RenderDoc saves. A later one may hold something from before the frame.
