@@ -119,7 +119,7 @@ impl States {
         if let Part::Draw(index) = frame.event(eid)?.part {
             state.draw_index = index;
         }
-        if !is_compute && state.settings.entries().is_empty() {
+        if !is_compute {
             state.settings = Settings::of(capture.api(), &state.fixed_function);
         }
         if let Some(feedback) = &state.feedback {

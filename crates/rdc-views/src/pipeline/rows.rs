@@ -74,6 +74,11 @@ impl Sources<'_> {
 
     fn pass(self, state: &State) -> Vec<Row> {
         let mut rows = state.render_pass.map(|pass| self.render_pass(pass)).unwrap_or_default();
+        let origin = state.pipeline.unwrap_or_default().1;
+        for (view, place) in state.view_locations.iter().enumerate() {
+            let value = format!("viewport {}, layer {}", place.viewport, place.layer);
+            rows.push(Row::new(format!("View {view}"), value, origin));
+        }
         rows.extend(state.condition.map(|condition| self.condition(condition)));
         rows
     }

@@ -224,35 +224,16 @@ impl PartialEq for Symbol {
 }
 
 impl Value {
-    pub(super) fn symbol<T: Operand + Computed + fmt::Display>(value: T) -> Self {
+    fn symbol<T: Operand + Computed + fmt::Display>(value: T) -> Self {
         let spell = |number: u32, out: &mut fmt::Formatter| T::computed(number.into()).fmt(out);
         Self::Symbol(Symbol { number: value.operand() as u32, spell })
     }
 
-    pub(super) fn numbers(given: &[f32]) -> Self {
+    fn numbers(given: &[f32]) -> Self {
         let mut numbers = [0.0; 4];
         numbers.iter_mut().zip(given).for_each(|(number, value)| *number = *value);
         Self::Numbers(numbers, given.len().min(4) as u8)
     }
-
-    /// From any of the types in which the APIs store a boolean.
-    pub(super) fn flag(value: impl Operand) -> Self {
-        Self::Flag(value.operand() != 0)
-    }
-}
-
-pub(super) const FACTORS: [Setting; 4] =
-    [Setting::SourceColour, Setting::DestinationColour, Setting::SourceAlpha, Setting::DestinationAlpha];
-pub(super) const EQUATIONS: [Setting; 2] = [Setting::ColourOperation, Setting::AlphaOperation];
-pub(super) const OUTCOMES: [Setting; 3] = [Setting::StencilFail, Setting::StencilDepthFail, Setting::StencilPass];
-pub(super) const WRAPS: [Setting; 3] = [Setting::WrapU, Setting::WrapV, Setting::WrapW];
-
-/// Settings that take values of one enum.
-pub(super) fn symbols<T, const N: usize>(settings: [Setting; N], values: [T; N]) -> [(Setting, Value); N]
-where
-    T: Operand + Computed + fmt::Display + Copy,
-{
-    core::array::from_fn(|at| (settings[at], Value::symbol(values[at])))
 }
 
 impl fmt::Display for Value {
@@ -295,9 +276,6 @@ pub struct Entry {
 pub struct Settings(Vec<Entry>);
 
 impl Settings {
-    /// No API has more viewports or colour targets.
-    const INDICES: usize = 32;
-
     /// In the order of [`Setting`], then by index.
     pub fn entries(&self) -> &[Entry] {
         &self.0
@@ -313,67 +291,7 @@ impl Settings {
         self.get(setting, index) == Some(Value::Flag(true))
     }
 
-    pub(super) fn patch_size(&self) -> u32 {
-        if let Some(Value::Integer(size)) = self.get(Setting::PatchSize, 0) { size as u32 } else { 0 }
-    }
-
-    /// For what one call sets.
-    pub(super) fn by(&mut self, origin: Origin) -> Setter<'_> {
-        Setter { settings: self, origin }
-    }
-
-    pub(super) fn retain(&mut self, is_kept: impl Fn(Setting) -> bool) {
-        self.0.retain(|entry| is_kept(entry.setting));
-    }
-
-    pub(super) fn insert(&mut self, entry: Entry) {
-        match self.find(entry.setting, entry.index) {
-            Ok(at) => self.0[at] = entry,
-            Err(at) => self.0.insert(at, entry),
-        }
-    }
-
     fn find(&self, setting: Setting, index: u8) -> Result<usize, usize> {
         self.0.binary_search_by_key(&(setting, index), |entry| (entry.setting, entry.index))
-    }
-}
-
-pub(super) struct Setter<'a> {
-    settings: &'a mut Settings,
-    origin: Origin,
-}
-
-impl Setter<'_> {
-    pub fn at(&mut self, index: usize, values: impl IntoIterator<Item = (Setting, Value)>) {
-        for (setting, value) in values.into_iter().filter(|_| index < Settings::INDICES) {
-            self.settings.insert(Entry { setting, index: index as u8, value, origin: self.origin });
-        }
-    }
-
-    pub fn all(&mut self, values: impl IntoIterator<Item = (Setting, Value)>) {
-        self.at(0, values);
-    }
-
-    pub fn one(&mut self, setting: Setting, value: Value) {
-        self.at(0, [(setting, value)]);
-    }
-
-    /// One value for each index from `first`.
-    pub fn each(&mut self, setting: Setting, first: u32, values: impl IntoIterator<Item = Value>) {
-        for (index, value) in (first as usize..Settings::INDICES).zip(values) {
-            self.at(index, [(setting, value)]);
-        }
-    }
-
-    /// Removes these at every index.
-    pub fn clear(&mut self, settings: &[Setting]) {
-        self.settings.retain(|setting| !settings.contains(&setting));
-    }
-
-    /// Takes over the values of a state object, as set by the call that binds it.
-    pub fn copy(&mut self, from: &Settings) {
-        for entry in from.entries() {
-            self.settings.insert(Entry { origin: self.origin, ..*entry });
-        }
     }
 }
