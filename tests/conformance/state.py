@@ -27,8 +27,12 @@ def compare(binary, path, recording):
     replay = ["--replay"] if any(event.get("provisional") for event in events) else []
     events = ask("events", "--all", *replay) if replay else events
     models = ask("state", "--all", "--model", "--descriptors", *replay)
-    windows = {row["id"] for row in ask("resources") if row["kind"] == "Back Buffer"}
-    capture = recording | {"windows": windows}
+    resources = ask("resources")
+    capture = recording | {
+        "windows": {row["id"] for row in resources if row["kind"] == "Back Buffer"},
+        "formats": {row["id"]: row["format"] for row in resources},
+        "is_gles": ask("info")["api"] == "OpenGL ES",
+    }
 
     tally = Tally()
     tally.same("draws and dispatches", len(recording["work"]), len(models))

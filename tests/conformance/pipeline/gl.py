@@ -1,5 +1,7 @@
 """RenderDoc's GL pipeline state, field by field, against the model."""
 
+import re
+
 from . import terms
 
 # RenderDoc makes a window's images while it replays, and gives what it makes IDs from here on.
@@ -21,7 +23,7 @@ def compare(tally, theirs, ours, capture):
         vertex_input(state, ours, used["attribute"])
         vertex_processing(state, fixed)
         feedback(state, ours, capture)
-        rasteriser(state, fixed)
+        rasteriser(state, fixed, capture["is_gles"])
         depth_and_stencil(state, fixed["depth_stencil"])
         framebuffer(state, ours, capture)
         with state.struct("hints") as it:
@@ -108,11 +110,19 @@ def textures(state, ours, used, capture):
             it.same("type", view["dimension"], terms.dimension)
             # The levels of a view object count from its own first, and ours from its texture's.
             it.same("firstMip", view["mip"], when=not view["id"])
-            it.same("numMips", view["mips"], when="incomplete" not in causes)
-            it.same("swizzle", view["swizzle"], terms.swizzle)
+            # RenderDoc counts up to `GL_TEXTURE_MAX_LEVEL`, whether or not the texture has so many.
+            it.same("numMips", view["mips"], lambda count: min(count, texture["mips"] - view["mip"]), "incomplete" not in causes)
+            it.same("swizzle", stand_in_swizzle(view, capture), terms.swizzle)
             it.same("depthReadChannel", view["aspect"] == "stencil", lambda channel: channel == 1)
         if binding["sampler"] and texture and texture["msSamp"] == 1:
             sampler(state, unit, binding["sampler"], view)
+
+
+def stand_in_swizzle(view, capture):
+    """RenderDoc replays the old alpha formats as red, or as red and green."""
+    channels = {"ALPHA": "red", "LUMINANCE_ALPHA": "green"}
+    alpha = channels.get(re.sub(r"\d+F?|_EXT|_ARB", "", capture["formats"][view["resource"]]), "alpha")
+    return [alpha if source == "alpha" else source for source in view["swizzle"]]
 
 
 def sampler(state, unit, ours, view):
@@ -227,7 +237,7 @@ def feedback(state, ours, capture):
             it.holds("buffers", theirs, [(slot, view["resource"], view["offset"], view["size"] or 0) for slot, view in views])
 
 
-def rasteriser(state, fixed):
+def rasteriser(state, fixed, is_gles):
     viewports = fixed["viewports"]
     with state.struct("rasterizer") as parent:
         for index, theirs in enumerate(parent["viewports"]):
@@ -239,8 +249,8 @@ def rasteriser(state, fixed):
                     terms.scissor(it, viewports[index if index < len(viewports) else 0])
         with parent.struct("state") as it:
             triangles(it, fixed["rasteriser"])
-            points_and_lines(it, fixed["rasteriser"])
-            multisampling(it, fixed["multisampling"])
+            points_and_lines(it, fixed["rasteriser"], is_gles)
+            multisampling(it, fixed["multisampling"], is_gles)
 
 
 def triangles(it, ours):
@@ -253,16 +263,17 @@ def triangles(it, ours):
         it.same(field, ours["depth_bias"][part] if is_biased else 0.0)
 
 
-def points_and_lines(it, ours):
+def points_and_lines(it, ours, is_gles):
     it.same("lineWidth", ours["line_width"])
-    it.same("programmablePointSize", ours["shader_sets_point_size"])
-    it.same("pointSize", ours["point_size"])
-    it.same("pointFadeThreshold", ours["point_fade_threshold"])
+    # RenderDoc reports zero for what GLES cannot change.
+    it.same("programmablePointSize", ours["shader_sets_point_size"], when=not is_gles)
+    it.same("pointSize", ours["point_size"], when=not is_gles)
+    it.same("pointFadeThreshold", ours["point_fade_threshold"], when=not is_gles)
     it.same("pointOriginUpperLeft", ours["is_point_origin_upper_left"])
 
 
-def multisampling(it, ours):
-    it.same("multisampleEnable", ours["enabled"])
+def multisampling(it, ours, is_gles):
+    it.same("multisampleEnable", ours["enabled"], when=not is_gles)
     it.same("sampleShading", ours["sample_shading"])
     it.same("minSampleShadingRate", ours["min_sample_shading"])
     it.same("sampleMask", ours["mask_test"])

@@ -94,4 +94,6 @@ def is_overstated(kind, resource, call, model, capture):
 
 def is_unrecorded(role, resource, call, model, capture):
     """What RenderDoc v1.24 keeps no use for."""
+    if role == "upload" and "Map" in call["name"] and not capture["is_gl"]:
+        return True
     return role in ("present", "condition", "counter_read", "counter_write", "pixel_pack", "shading_rate")

@@ -214,7 +214,8 @@ def vertex_input(state, ours, capture):
                 it.same("resourceId", buffer["buffer"] if buffer else 0)
                 it.same("byteOffset", buffer and buffer["offset"], when=buffer)
                 it.same("byteStride", buffer and buffer["stride"], when=buffer)
-                it.same("byteSize", buffer and (buffer["size"] or WHOLE), when=buffer)
+                # RenderDoc keeps only 32 bits of it.
+                it.same("byteSize", buffer and (buffer["size"] or WHOLE) & 0xFFFFFFFF, when=buffer)
 
 
 def feedback(state, ours):
@@ -265,7 +266,8 @@ def rasteriser(state, ours):
         it.same("conservativeRasterization", ours["conservative"], terms.conservative)
         it.same("extraPrimitiveOverestimationSize", ours["extra_overestimation"])
         it.same("lineWidth", ours["line_width"])
-        it.same("lineRasterMode", ours["line_mode"], terms.line_mode)
+        # For the default, RenderDoc gives what its own device does.
+        it.same("lineRasterMode", ours["line_mode"], terms.line_mode, when=ours["line_mode"] != "default")
         stipple = ours["line_stipple"]
         it.same("lineStippleFactor", stipple["factor"] if stipple else 0)
         it.same("lineStipplePattern", stipple and stipple["pattern"], when=stipple)
@@ -315,7 +317,8 @@ def blending(state, ours):
 def current_pass(state, ours, capture):
     render_pass = ours["render_pass"]
     with state.struct("currentPass") as parent:
-        parent.same("renderArea", render_pass["area"])
+        # RenderDoc v1.24 reports no area for dynamic rendering.
+        parent.same("renderArea", render_pass["area"], when=render_pass["id"])
         with parent.struct("renderpass") as it:
             it.same("resourceId", render_pass["id"])
             it.same("dynamic", render_pass["id"] == 0)
