@@ -21,6 +21,8 @@ fn an_input_with_no_array_has_its_constant() {
     expect("Called", [1.0, 0.0, 0.2, 0.0], [-5, 6, 0, 1]);
     expect("Packed", [0.0, 1.0, 0.0, 1.0], [-5, 6, 0, 1]);
     assert_eq!(scene.state("Called").vertex_buffers.len(), 1);
+    // The scene sets location 3 too, which a matrix at 2 would read.
+    assert_eq!(Vec::from_iter(scene.state("Saved").attributes.iter().map(|it| it.location)), [0, 1, 2, 3]);
     scene.assert_paints(&[("Saved", [52, 100, 156]), ("Called", [250, 6, 51]), ("Packed", GREEN)]);
 }
 

@@ -11,6 +11,8 @@ use crate::{
 
 /// The bits of an `AttribType` that give the type of its values. The others are flags.
 const TYPE_MASK: u32 = 0xF;
+/// GL requires this many, and most drivers have no more.
+const FEWEST_ATTRIBUTES: usize = 16;
 
 /// What a `glVertexAttrib` call of any form sets. `None` if it packs its values in a type that is not known.
 pub fn constant_set_by(call: &GlVertexAttrib) -> Option<Components> {
@@ -67,8 +69,10 @@ fn stored_values(call: &GlVertexAttrib) -> Option<[f64; 4]> {
 /// GL cannot be asked for a constant's type, so RenderDoc saves the bits of each as floats. Bits that make subnormal
 /// floats or NaNs, and no ordinary number, are those of integers.
 pub fn saved_constants(state: &GLRenderState) -> impl Iterator<Item = (u32, Components)> {
-    let constants = state.attribute_values.iter().map(|saved| {
-        let values = [saved.x, saved.y, saved.z, saved.w];
+    let saved = state.attribute_values.iter().map(|saved| [saved.x, saved.y, saved.z, saved.w]);
+    // The attributes that the driver lacks are stored as zeros.
+    let has_more = saved.clone().skip(FEWEST_ATTRIBUTES).any(|values| values != [0.0; 4]);
+    let constants = saved.take(if has_more { usize::MAX } else { FEWEST_ATTRIBUTES }).map(|values| {
         let has_odd_bits = values.iter().any(|value| value.is_subnormal() || value.is_nan());
         if has_odd_bits && !values.iter().any(|value| value.is_normal()) {
             Components::Int(values.map(|value| value.to_bits().cast_signed()))

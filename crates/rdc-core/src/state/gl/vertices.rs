@@ -169,19 +169,19 @@ impl Vertices {
         let are_inputs_unknown = is_spirv || program.is_some_and(|program| !program.is_described);
 
         let mut attributes = Vec::new();
-        // The driver names only the first location of a matrix or an array, so the next may be part of it.
-        let mut follows_constant = false;
+        // The driver names only the first location of a matrix, so the next three may be its other columns.
+        let mut columns = 0..0;
         for location in 0..SLOTS {
             let name = program.and_then(|program| program.inputs.get(&location)).cloned();
-            let may_be_read = self.constants.contains_key(&location) && (follows_constant || are_inputs_unknown);
+            let may_be_read = are_inputs_unknown || columns.contains(&location);
             match array.pointers.get(&location) {
-                Some(pointer) if pointer.is_enabled => {
-                    attributes.push(self.fetched(array, location, name, pointer));
-                    follows_constant = false;
-                }
-                pointer if name.is_some() || may_be_read => {
+                Some(pointer) if pointer.is_enabled => attributes.push(self.fetched(array, location, name, pointer)),
+                pointer if name.is_some() => {
                     attributes.push(self.constant(location, name, pointer));
-                    follows_constant = true;
+                    columns = location..location + 4;
+                }
+                pointer if may_be_read && self.constants.contains_key(&location) => {
+                    attributes.push(self.constant(location, None, pointer));
                 }
                 _ => {}
             }
