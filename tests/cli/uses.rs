@@ -91,7 +91,10 @@ fn values_are_out_of_date_only_after_an_event_that_can_write_them() {
         // With no reflection, all that is bound for storage counts, and nothing else.
         let before = event(&session, "Read unwritten") - 1;
         let first_half = session.contents().buffer_bytes(session.capture(), id(&session, "Values"), 0, 256, before);
-        assert_eq!(first_half.unwrap().stale_since, Some(event(&session, "Read")), "{scene}");
+        let first_half = first_half.unwrap();
+        assert_eq!(first_half.stale_since, Some(event(&session, "Read")), "{scene}");
+        let alone = session.contents().last_known_bytes(session.capture(), id(&session, "Values"), 0..256, before);
+        assert_eq!(alone, Ok(first_half.bytes));
     }
 }
 
@@ -174,11 +177,11 @@ fn vulkans_passes_and_barriers_discard_by_aspect_and_layer() {
 #[test]
 fn counts_conditions_and_mapped_images_are_used() {
     let session = open(fixture("vk-uses"));
-    // Each is used by the call, and by its one draw.
-    assert_eq!(uses(&session, "Count"), ["Counted: indirect arguments, 4 bytes at 4"; 2]);
-    assert_eq!(uses(&session, "Condition"), ["Counted: condition, 4 bytes at 4"; 2]);
+    // RenderDoc first records each mapped buffer's bytes. Each is then used by the call, and by its one draw.
+    assert_eq!(uses(&session, "Count")[1..], ["Counted: indirect arguments, 4 bytes at 4"; 2]);
+    assert_eq!(uses(&session, "Condition")[1..], ["Counted: condition, 4 bytes at 4"; 2]);
     assert_eq!(
-        uses(&session, "Arguments"),
+        uses(&session, "Arguments")[1..],
         ["Counted: indirect arguments", "Counted: indirect arguments, 16 bytes at 0"]
     );
     assert_eq!(uses(&session, "Linear"), [": upload", "Read back: copy source"]);

@@ -82,6 +82,27 @@ impl Contents {
         self.read(capture, id, range, eid, Some(find))
     }
 
+    /// The bytes alone of [`buffer_bytes`](Self::buffer_bytes). It is quicker, as it never looks at what draws bind.
+    pub fn last_known_bytes(
+        &self,
+        capture: &Capture,
+        id: ResourceId,
+        range: Range<u64>,
+        eid: Eid,
+    ) -> Result<Vec<u8>, Unreadable> {
+        self.writes.read_bytes(capture, id, self.within(id, range), eid.saturating_add(1)).ok_or(Unreadable)
+    }
+
+    /// The size of a buffer, or of a memory object or heap.
+    fn length(&self, id: ResourceId) -> Option<u64> {
+        self.buffer(id).map(|buffer| buffer.size).or_else(|| self.memories.get(&id).copied())
+    }
+
+    fn within(&self, id: ResourceId, range: Range<u64>) -> Range<u64> {
+        let length = self.length(id).unwrap_or(0);
+        range.start.min(length)..range.end.min(length)
+    }
+
     fn read(
         &self,
         capture: &Capture,
@@ -90,15 +111,13 @@ impl Contents {
         eid: Eid,
         find: Option<FindShaderWrites>,
     ) -> Result<BufferBytes, Unreadable> {
-        let length = self.buffer(id).map(|buffer| buffer.size).or_else(|| self.memories.get(&id).copied());
-        let [start, end] = [range.start, range.end].map(|at| at.min(length.unwrap_or(0)));
-        let held =
-            self.writes.read_reflected(capture, id, start..end, eid.saturating_add(1), find).ok_or(Unreadable)?;
+        let range = self.within(id, range);
+        let held = self.writes.read_reflected(capture, id, range, eid.saturating_add(1), find).ok_or(Unreadable)?;
         let stale_since = match held.certainty {
             Certainty::MaybeWritten(eid) | Certainty::Written(eid) => Some(eid),
             Certainty::Exact | Certainty::Undefined => None,
         };
-        let has_gaps = length.is_none() || held.certainty == Certainty::Undefined;
+        let has_gaps = self.length(id).is_none() || held.certainty == Certainty::Undefined;
         Ok(BufferBytes { bytes: held.bytes, has_gaps, stale_since })
     }
 

@@ -52,6 +52,7 @@ pub fn take(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()> {
                 writes.fill(word.dest.buffer, word.dest.offset, 4, Some(Pattern::word(word.value)));
             }
         }
+        Layout::ExecuteBundle => writes.bundles.push(writes.eid),
         Layout::SOSetTargets => {
             for view in writes.call::<d3d12::SOSetTargets>(capture, chunk)?.p_views {
                 writes.expose(view.buffer_location.buffer);

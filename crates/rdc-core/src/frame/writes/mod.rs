@@ -111,6 +111,8 @@ pub struct Writes {
     vulkan: Option<vulkan::Objects>,
     /// Every draw and dispatch.
     shader_runs: Vec<Eid>,
+    /// D3D12's bundles, whose draws have no events or states. They do not count while events are being numbered.
+    bundles: Vec<Eid>,
     /// `None` while events are being numbered, and where shaders can write nothing.
     shader_writes: Option<ShaderWrites>,
     has_addressed_buffers: bool,
@@ -126,6 +128,8 @@ impl Writes {
     pub fn of(capture: &Capture, frame: &Frame) -> Self {
         let mut writes = Self::before_frame(capture);
         writes.follow(capture, frame);
+        writes.shader_runs.extend(&writes.bundles);
+        writes.shader_runs.sort();
         if !writes.shader_runs.is_empty() && writes.stores.values().any(|store| !store.exposed_bounds.is_empty()) {
             writes.shader_writes = Some(ShaderWrites::new(frame));
         }
@@ -164,6 +168,17 @@ impl Writes {
         steps: &mut u64,
     ) -> Option<Held> {
         self.search_with(capture, self.locate_range(buffer, range), eid, &|_, before| self.last_run(before), steps)
+    }
+
+    /// The bytes that [`read`](Self::read) gives, with no search for what shaders write.
+    pub(crate) fn read_bytes(
+        &self,
+        capture: &Capture,
+        buffer: ResourceId,
+        range: Range<u64>,
+        eid: Eid,
+    ) -> Option<Vec<u8>> {
+        Some(self.search(capture, buffer, range, eid, &mut { READ_STEPS })?.bytes)
     }
 
     /// The calls that could not be read. What they wrote is missing.

@@ -92,6 +92,6 @@ impl Writers {
         let is_addressed = writes.stores.get(&span.store)?.addressed.overlapping(span.range.clone()).next().is_some();
         let writers =
             self.usage.unlisted_writers.iter().filter(|&(&kind, _)| kind == Unlisted::Storage || is_addressed);
-        writers.filter_map(|(_, events)| last_before(events, before)).max()
+        writers.filter_map(|(_, events)| last_before(events, before)).chain(last_before(&writes.bundles, before)).max()
     }
 }

@@ -3,7 +3,10 @@
 use core::ops::Range;
 
 use super::{Aspects, Images, REST, Recorder, Role};
-use crate::{ResourceId, contents::TextureKind, state::View};
+use crate::{ResourceId, contents::TextureKind, format::Format, state::View};
+
+/// The most that an array can have.
+const LAYERS: u32 = 2048;
 
 /// A box in a subresource, as far as it chooses the bytes of a buffer or the slices of a volume.
 #[derive(Clone, Copy)]
@@ -44,9 +47,10 @@ impl Recorder<'_> {
 
     /// Consecutive subresources of D3D12.
     pub fn subresources(&mut self, id: ResourceId, first: u32, count: u32, role: Role) {
-        // D3D12 allows 15 mips of 2,048 layers, and two planes of depth and stencil.
-        const MOST: u32 = 15 * 2048 * 2;
-        for index in first..first.saturating_add(count).min(MOST) {
+        let Some(texture) = self.contents.texture(id) else { return self.whole(id, role) };
+        let planes = if texture.format.is_some_and(Format::has_stencil) { 2 } else { 1 };
+        let total = planes * texture.mips * texture.layers.min(LAYERS);
+        for index in first..first.saturating_add(count).min(total) {
             self.plane(id, index, Extent::WHOLE, role);
         }
     }
