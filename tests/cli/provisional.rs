@@ -120,7 +120,8 @@ fn the_uses_of_a_resource_are_marked_and_settled() {
     assert!(has_line(&settled("resources", &window).stdout, "93 read present vkQueuePresentKHR"));
 
     let uses = provisional("resources", &[&window[..], &["--json"]].concat()).json();
-    let (present, earlier) = uses.as_array().unwrap().split_last().unwrap();
+    let (earlier, [barrier, present]) = uses.as_array().unwrap().split_last_chunk().unwrap();
+    assert_marked(barrier);
     assert_marked(present);
     assert!(earlier.iter().all(|row| row.get("provisional").is_none()));
     assert_unmarked(&on_scene("resources", &[]).expect(0));
