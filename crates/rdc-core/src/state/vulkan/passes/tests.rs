@@ -9,7 +9,7 @@ use crate::state::TargetBlending;
 fn outputs_follow_their_locations_and_blending_stays_with_its_attachment() {
     let mut begin = Box::<vk::VkCmdBeginRendering>::default();
     let mut state = State::default();
-    for index in 0..3 {
+    for index in 0..3_u8 {
         let mut attachment = vk::VkRenderingAttachmentInfo::default();
         attachment.image_view = ResourceId(10 + u64::from(index));
         begin.p_rendering_info.p_color_attachments.push(attachment);
