@@ -79,7 +79,7 @@ fn browser(session: Session, all: Rc<Vec<Listed>>) -> View {
     let titles = all.clone();
     let objects = move || {
         let running = running.get();
-        let linked: Vec<_> = bound.get_clone().into_iter().filter(|key| key.stage == running).collect();
+        let linked: Vec<_> = bound.get_clone().iter().copied().filter(|key| key.stage == running).collect();
         object_tabs(&titles, &linked, chosen, shown)
     };
     let others = all.iter().map(|listed| (Some(listed.key), listed.title.clone()));
