@@ -1,6 +1,8 @@
 //! Vulkan replay. The events and values are those of `tests/scenes/README.md`.
 
+mod features;
 mod lies;
+mod pointers;
 
 use std::process::Command;
 
@@ -12,12 +14,15 @@ use crate::{
     support::{Ran, fixture, rdscope},
 };
 
-const SCENES: [&str; 12] = [
+const SCENES: [&str; 15] = [
     "vk-blocks",
     "vk-changes",
     "vk-compute",
+    "vk-features",
     "vk-heavy",
     "vk-indirect",
+    "vk-lifetimes",
+    "vk-offsets",
     "vk-passes",
     "vk-quads",
     "vk-queries",
@@ -139,6 +144,13 @@ fn the_programs_own_queries_still_decide_its_draws_while_we_count() {
     let [picture] = pictures("vk-queries", [54], &[]);
     assert_eq!([picture.rgb(0, 32), picture.rgb(32, 32)], [BLUE, BACKGROUND]);
     assert_eq!(counts("vk-queries", "samples_passed"), [(17, 64), (26, 0), (39, 128), (48, 0)]);
+}
+
+/// The validation layer checks the layouts themselves, as it does for every scene.
+#[test]
+fn images_that_the_capture_has_no_layouts_for_keep_their_contents() {
+    let [picture] = pictures("vk-lifetimes", [23], &[]);
+    assert_eq!([RED, GREEN].map(|colour| area(&picture, colour)), [256, 1024]);
 }
 
 /// Gives what the layer reported.

@@ -6,9 +6,10 @@ use rdc_core::{
     ResourceId,
     frame::{Eid, Frame},
 };
-use rdc_protocol::{Device, Subresource, Targets, counters::Counter};
+use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter};
 use rdc_replay::{
-    CounterGroup, Edge, Image, Measure, Reading, Replay, Result, Run, Setup, counters::builtin::Builtin, require,
+    CounterGroup, Edge, Image, Journal, Measure, Reading, Replay, Result, Run, Setup, counters::builtin::Builtin,
+    require,
 };
 
 use crate::{
@@ -20,7 +21,10 @@ use crate::{
     driver::{Gpu, Instance},
     measure::{builtin, hardware::HardwareCounters, live},
     objects::{self, pipelines},
-    plan::Definitions,
+    plan::{
+        Definitions,
+        needs::{self, Needs},
+    },
 };
 
 pub struct VulkanReplay {
@@ -38,9 +42,12 @@ impl VulkanReplay {
         let version = Definitions::api_version(&capture);
         let loading = thread::spawn(move || Instance::new(loader, version));
         let definitions = Definitions::read(&capture, &journal);
+        let needs = needs::find(&capture, &frame, &definitions, &journal);
         let instance = loading.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
 
-        let gpu = Gpu::open(instance, device.as_deref(), definitions.requested())?;
+        let wanted: Vec<_> = needs.keys().copied().collect();
+        let gpu = Gpu::open(instance, device.as_deref(), definitions.requested(), &wanted)?;
+        note_added_features(&gpu, &needs, &journal);
         let mut objects = objects::create(gpu.clone(), capture, journal, definitions);
         let Translation { script, lacking } = translate::frame(&mut objects, &frame)?;
         let lacking: Vec<_> = lacking.iter().map(|(need, eid)| format!("{need} (event {eid})")).collect();
@@ -55,6 +62,18 @@ impl VulkanReplay {
 
     fn run_to_current_event(&mut self) -> Result<()> {
         self.player.run_to(self.player.script.timeline.stop_after(self.eid))
+    }
+}
+
+fn note_added_features(gpu: &Gpu, needs: &Needs, journal: &Journal) {
+    for (&need, &eid) in needs {
+        if let Some(added) = gpu.features.added_for(need) {
+            journal.note(
+                NoteKind::Pixels,
+                eid,
+                format!("the program uses {added} without enabling it, so replay enables it"),
+            );
+        }
     }
 }
 

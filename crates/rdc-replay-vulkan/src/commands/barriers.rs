@@ -41,7 +41,8 @@ impl CheckedBarrier {
                 for change in &barrier.layout_changes {
                     let Some(image) = if_present(context.objects.image(change.image))? else { continue };
                     let range = image.check_range(&change.range)?;
-                    checked.changes.push(LayoutChange { image, range, layout: change.layout });
+                    image.expect_layouts(range, Layouts::All(change.old));
+                    checked.changes.push(LayoutChange { image, range, layout: change.new });
                 }
             }
         }

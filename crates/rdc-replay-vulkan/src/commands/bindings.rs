@@ -104,7 +104,7 @@ impl Points {
         Self { graphics: stages.0 & !compute != 0, compute: stages.0 & compute != 0 }
     }
 
-    fn iter(self) -> impl Iterator<Item = Point> {
+    fn iter(self) -> impl Iterator<Item = Point> + Clone {
         self.graphics.then_some(Point::GRAPHICS).into_iter().chain(self.compute.then_some(Point::COMPUTE))
     }
 
@@ -190,23 +190,23 @@ pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result
         Layout::VkCmdPushDescriptorSet => {
             let call: VkCmdPushDescriptorSet = chunk.read()?;
             let points = Points::one(call.pipeline_bind_point)?;
-            pushed_set(context.objects, points, call.layout, call.set, &call.p_descriptor_writes)
+            pushed_set(context, points, call.layout, call.set, &call.p_descriptor_writes)
         }
         Layout::VkCmdPushDescriptorSet2 => {
             let info = chunk.read::<VkCmdPushDescriptorSet2>()?.push_descriptor_set_info;
             let points = Points::of_stages(info.stage_flags);
-            pushed_set(context.objects, points, info.layout, info.set, &info.p_descriptor_writes)
+            pushed_set(context, points, info.layout, info.set, &info.p_descriptor_writes)
         }
         Layout::VkCmdPushDescriptorSetWithTemplate => {
             let call: VkCmdPushDescriptorSetWithTemplate = chunk.read()?;
             let points = template_points(context.objects, call.descriptor_update_template)?;
-            pushed_set(context.objects, points, call.layout, call.set, &call.writes)
+            pushed_set(context, points, call.layout, call.set, &call.writes)
         }
         Layout::VkCmdPushDescriptorSetWithTemplate2 => {
             let call: VkCmdPushDescriptorSetWithTemplate2 = chunk.read()?;
             let info = &call.push_descriptor_set_with_template_info;
             let points = template_points(context.objects, info.descriptor_update_template)?;
-            pushed_set(context.objects, points, info.layout, info.set, &call.writes)
+            pushed_set(context, points, info.layout, info.set, &call.writes)
         }
         Layout::VkCmdPushConstants => {
             let call: VkCmdPushConstants = chunk.read()?;
@@ -280,6 +280,7 @@ fn sets(
         let offsets_taken;
         if let Some(set) = if_present(context.sets.bind(context.objects, id, offsets))? {
             offsets_taken = set.dynamic_offsets.len();
+            context.bound.mirrors.bind_set(points.iter(), index, &set.mirrored);
             sets.push(IndexedSet { index, handle: set.handle, dynamic_offsets: set.dynamic_offsets });
         } else {
             let set_layout = context.objects.get::<SetLayout>(layout.set_layouts[index as usize])?;
@@ -299,17 +300,19 @@ fn template_points(objects: &Objects, template: ResourceId) -> Result<Points> {
 }
 
 fn pushed_set(
-    objects: &mut Objects,
+    context: &mut Context,
     points: Points,
     layout: ResourceId,
     index: u32,
     writes: &[VkWriteDescriptorSet],
 ) -> Result<Binding> {
+    let objects = &mut *context.objects;
     let layout = objects.get::<PipelineLayout>(layout)?;
     let Some(&set_layout) = layout.set_layouts.get(index as usize) else {
         return Err(fault!(Invalid, "it pushes a set that its layout lacks"));
     };
     let set_layout = objects.get::<SetLayout>(set_layout)?;
+    context.bound.mirrors.push(objects, points.iter(), index, writes)?;
     let writes = descriptors::pushed(objects, &set_layout, writes)?;
 
     let mut which = points.key_words();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rdc_protocol::Targets;
 use rdc_replay::{Fault, Result, fault, require};
 
-use super::pass_instance::OpenPass;
+use super::{mirroring::BoundMirrors, pass_instance::OpenPass};
 use crate::{
     driver::{Location, Staging},
     objects::{Objects, Sets},
@@ -38,6 +38,7 @@ pub struct Bound {
     pub compute: Option<Shaders>,
     /// How many indices the index buffer holds.
     pub index_count: Option<u64>,
+    pub mirrors: BoundMirrors,
     /// Some state could not be set, so no later draw or dispatch is safe.
     pub is_spoiled: bool,
 }

@@ -8,6 +8,7 @@ use rdc_replay::{Fault, Result, fault, quirks::Quirk, require};
 
 use super::{
     context::{Context, Shaders},
+    mirroring::MirrorCopies,
     probe::Work,
 };
 use crate::{
@@ -67,6 +68,8 @@ impl CheckedDraw {
             indirect.draw_count = check_indirect_arguments(context.objects, indirect)?;
             endless_count = endless_count_for(context, indirect)?;
         }
+        let mirrored = context.bound.mirrors.at(vk::PipelineBindPoint::GRAPHICS);
+        context.require_pass()?.pass.mirror_copies.borrow_mut().add(mirrored);
         Ok(Self { draw, reads_draw_index: shaders.read_draw_index, endless_count })
     }
 
@@ -190,7 +193,10 @@ fn endless_count_for(context: &mut Context, draw: &IndirectDraw) -> Result<Optio
     Ok(context.endless_count.filter(|_| gpu.function_address(counted_function(draw.kind)).is_ok()))
 }
 
-pub struct CheckedDispatch(Dispatch);
+pub struct CheckedDispatch {
+    dispatch: Dispatch,
+    pub mirror_copies: MirrorCopies,
+}
 
 impl CheckedDispatch {
     pub fn new(context: &Context, dispatch: Dispatch) -> Result<Self> {
@@ -204,13 +210,15 @@ impl CheckedDispatch {
             let is_within_limits = groups.iter().zip(most).all(|(&count, most)| count <= most);
             require!(is_within_limits, Invalid, "it has more groups than the device's {most:?}");
         }
-        Ok(Self(dispatch))
+        let mut mirror_copies = MirrorCopies::default();
+        mirror_copies.add(context.bound.mirrors.at(vk::PipelineBindPoint::COMPUTE));
+        Ok(Self { dispatch, mirror_copies })
     }
 
     pub fn record(&self, commands: &CommandBuffer, objects: &Objects) -> Result<()> {
         let gpu = commands.gpu();
         let handle = commands.handle();
-        match self.0 {
+        match self.dispatch {
             Dispatch::Direct { first_group: [0, 0, 0], groups: [x, y, z] } => unsafe {
                 gpu.cmd_dispatch(handle, x, y, z);
             },

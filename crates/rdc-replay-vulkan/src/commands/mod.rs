@@ -10,6 +10,7 @@ mod context;
 mod copy_regions;
 mod draws;
 mod dynamic_state;
+mod mirroring;
 mod pass_instance;
 mod passes;
 mod player;

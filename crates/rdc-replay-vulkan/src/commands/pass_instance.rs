@@ -3,12 +3,16 @@
 //! Soundness: `passes` has checked the attachments against the pass, its area and its layers. The structures here were
 //! converted into the arena. Contents are always inline, as secondaries are recorded in place.
 
-use std::{cell::Cell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use ash::vk;
 use rdc_protocol::Targets;
 use rdc_replay::Result;
 
+use super::mirroring::MirrorCopies;
 use crate::{
     driver::{CommandBuffer, Dependency, Owned, array_at},
     objects::{
@@ -29,6 +33,8 @@ pub struct PassInstance {
     pub waits: Cell<bool>,
     /// Replay can stop inside the pass and go on from there.
     pub is_resumable: Cell<bool>,
+    /// For all of its draws, since nothing can be copied inside it.
+    pub mirror_copies: RefCell<MirrorCopies>,
 }
 
 pub struct Subpass {
@@ -64,7 +70,16 @@ impl PassInstance {
     /// `size` and `layers` are what every attachment has.
     pub fn new(form: Form, subpasses: Vec<Subpass>, size: vk::Extent2D, layers: u32) -> Self {
         let is_resumable = Cell::new(subpasses.len() == 1);
-        Self { form, subpasses, size, layers, end: Cell::new(usize::MAX), waits: Cell::new(false), is_resumable }
+        Self {
+            form,
+            subpasses,
+            size,
+            layers,
+            end: Cell::new(usize::MAX),
+            waits: Cell::new(false),
+            is_resumable,
+            mirror_copies: RefCell::default(),
+        }
     }
 
     pub fn holds(&self, clear: &vk::ClearRect) -> bool {
@@ -72,6 +87,7 @@ impl PassInstance {
     }
 
     pub fn record_begin(&self, commands: &CommandBuffer, variant: Variant) -> Result<()> {
+        self.mirror_copies.borrow().record_before(commands);
         match &self.form {
             Form::Object(pass) => pass.record_begin(commands, variant, self.waits.get())?,
             Form::Dynamic(pass) => pass.record_begin(commands, variant, self.waits.get()),
@@ -89,6 +105,7 @@ impl PassInstance {
             Form::Object(_) => unsafe { gpu.cmd_end_render_pass(commands.handle()) },
             Form::Dynamic(pass) => unsafe { (pass.end)(commands.handle()) },
         }
+        self.mirror_copies.borrow().record_after(commands);
     }
 }
 

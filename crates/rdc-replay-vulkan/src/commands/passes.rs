@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use ash::vk;
+use ash::vk::{self, ImageAspectFlags as Aspect};
 use rdc_core::{Chunk, ResourceId, api::vulkan::*};
 use rdc_protocol::{Subresource, Targets};
 use rdc_replay::{Result, require};
@@ -18,8 +18,9 @@ use crate::{
     objects::{
         ImageView, Key, Objects, RenderPass, Variant,
         lower::{self, Lower},
+        transitions::Layouts,
     },
-    plan::misrouted,
+    plan::{image_layout, misrouted},
 };
 
 pub enum PassOp {
@@ -135,6 +136,10 @@ fn object_pass(objects: &mut Objects, captured: &VkRenderPassBeginInfo) -> Resul
     };
     check_area(begin.render_area, size)?;
 
+    for (index, view) in views.iter().enumerate() {
+        view.image.expect_layouts(view.range, Layouts::ByAspect(pass.layouts(index, Variant::default()).before));
+    }
+
     let view_of = |reference: &vk::AttachmentReference2| views.get(reference.attachment as usize);
     let mut subpasses = Vec::new();
     for (index, description) in pass.subpasses().iter().enumerate() {
@@ -173,7 +178,7 @@ fn dynamic_pass(objects: &mut Objects, captured: &VkRenderingInfo) -> Result<Pas
     let mut ids = Vec::new();
     for attachment in captured.p_color_attachments.iter().chain(depth_and_stencil.clone()) {
         ids.extend(attachment.image_view.non_null());
-        if attachment.resolve_mode.0 != vk::ResolveModeFlags::NONE.as_raw() {
+        if resolves(attachment) {
             ids.extend(attachment.resolve_image_view.non_null());
         }
     }
@@ -193,7 +198,39 @@ fn dynamic_pass(objects: &mut Objects, captured: &VkRenderingInfo) -> Result<Pas
     let layers = check_layers(&views, info.layer_count, info.view_mask)?;
     let size = common_size(&views);
     check_area(info.render_area, size)?;
+    expect_dynamic_layouts(objects, captured)?;
     Ok(PassInstance::new(Form::Dynamic(DynamicPass { info, begin, end }), vec![only_subpass], size, layers))
+}
+
+/// Dynamic rendering changes no layouts, so each attachment must be in its own already.
+fn expect_dynamic_layouts(objects: &mut Objects, captured: &VkRenderingInfo) -> Result<()> {
+    let mut expect = |view: ResourceId, aspect: Aspect, layout: VkImageLayout| -> Result<()> {
+        if !view.is_null() {
+            let view = objects.get::<ImageView>(view)?;
+            view.image.expect_layouts(view.range.aspect_mask(aspect), Layouts::All(image_layout(layout)));
+        }
+        Ok(())
+    };
+    let colour = captured.p_color_attachments.iter().map(|attachment| (attachment, Aspect::COLOR));
+    let depth = captured.p_depth_attachment.iter().map(|attachment| (attachment, Aspect::DEPTH));
+    let stencil = captured.p_stencil_attachment.iter().map(|attachment| (attachment, Aspect::STENCIL));
+    for (attachment, aspect) in colour.chain(depth).chain(stencil) {
+        expect(attachment.image_view, aspect, attachment.image_layout)?;
+        if resolves(attachment) {
+            expect(attachment.resolve_image_view, aspect, attachment.resolve_image_layout)?;
+        }
+    }
+    if let Some(rates) = captured.next.find::<VkRenderingFragmentShadingRateAttachmentInfoKHR>() {
+        expect(rates.image_view, Aspect::COLOR, rates.image_layout)?;
+    }
+    if let Some(density) = captured.next.find::<VkRenderingFragmentDensityMapAttachmentInfoEXT>() {
+        expect(density.image_view, Aspect::COLOR, density.image_layout)?;
+    }
+    Ok(())
+}
+
+fn resolves(attachment: &VkRenderingAttachmentInfo) -> bool {
+    attachment.resolve_mode.0 != vk::ResolveModeFlags::NONE.as_raw()
 }
 
 /// The views, whose images count as written from here on.

@@ -231,9 +231,11 @@ impl<'a> Recorder<'a> {
                 self.end_work();
             }
             Op::Dispatch(dispatch) => {
+                dispatch.mirror_copies.record_before(commands);
                 self.begin_work(Work::Other)?;
                 dispatch.record(commands, self.objects)?;
                 self.end_work();
+                dispatch.mirror_copies.record_after(commands);
             }
             Op::Transfer(transfer) => {
                 self.begin_work(Work::Other)?;

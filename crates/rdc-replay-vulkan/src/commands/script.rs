@@ -32,7 +32,7 @@ pub enum Op {
     SetState(DynamicState),
     Pass(PassOp),
     Draw(Box<CheckedDraw>),
-    Dispatch(CheckedDispatch),
+    Dispatch(Box<CheckedDispatch>),
     Transfer(Box<Transfer>),
     MappedWrite(StagedWrite),
     Region(Box<RegionOp>),

@@ -19,7 +19,7 @@ use crate::{
     objects::{
         Image,
         lower::{self, Lower},
-        transitions::in_layout,
+        transitions::{Layouts, in_layout},
     },
     plan::{image_layout, misrouted},
 };
@@ -68,7 +68,23 @@ impl Named {
         Self { id, layout: image_layout(layout) }
     }
 
-    fn live(self, image: &Image) -> Live {
+    /// The image as a copy uses it, at the checked layers of its regions.
+    fn copied(self, image: &Image, regions: impl Iterator<Item = vk::ImageSubresourceLayers>) -> Live {
+        let ranges = regions.map(|layers| vk::ImageSubresourceRange {
+            aspect_mask: image.layout_aspects(layers.aspect_mask),
+            base_mip_level: layers.mip_level,
+            level_count: 1,
+            base_array_layer: layers.base_array_layer,
+            layer_count: layers.layer_count,
+        });
+        self.live(image, ranges)
+    }
+
+    /// The image as a call uses it, in checked ranges.
+    fn live(self, image: &Image, ranges: impl Iterator<Item = vk::ImageSubresourceRange>) -> Live {
+        for range in ranges {
+            image.expect_layouts(range, Layouts::All(self.layout));
+        }
         Live { handle: *image.handle, layout: self.layout }
     }
 }
@@ -225,7 +241,8 @@ fn upload(context: &mut Context, from: ResourceId, to: Named, mut regions: Vec<v
         let size = check_buffer_copy(&image, region)?;
         buffer.check(region.buffer_offset, size)?;
     }
-    Ok(Call::Upload { from: *buffer.handle, to: to.live(&image), regions })
+    let to = to.copied(&image, regions.iter().map(|region| region.image_subresource));
+    Ok(Call::Upload { from: *buffer.handle, to, regions })
 }
 
 fn download(context: &Context, from: Named, to: ResourceId, mut regions: Vec<vk::BufferImageCopy>) -> Result<Call> {
@@ -235,7 +252,8 @@ fn download(context: &Context, from: Named, to: ResourceId, mut regions: Vec<vk:
         let size = check_buffer_copy(&image, region)?;
         buffer.check_write(region.buffer_offset, size, context.step())?;
     }
-    Ok(Call::Download { from: from.live(&image), to: *buffer.handle, regions })
+    let from = from.copied(&image, regions.iter().map(|region| region.image_subresource));
+    Ok(Call::Download { from, to: *buffer.handle, regions })
 }
 
 fn copy_image(context: &mut Context, from: Named, to: Named, mut regions: Vec<vk::ImageCopy>) -> Result<Call> {
@@ -244,7 +262,9 @@ fn copy_image(context: &mut Context, from: Named, to: Named, mut regions: Vec<vk
     for region in &mut regions {
         check_image_copy(&source, &destination, region)?;
     }
-    Ok(Call::CopyImage { from: from.live(&source), to: to.live(&destination), regions })
+    let from = from.copied(&source, regions.iter().map(|region| region.src_subresource));
+    let to = to.copied(&destination, regions.iter().map(|region| region.dst_subresource));
+    Ok(Call::CopyImage { from, to, regions })
 }
 
 fn resolve(context: &mut Context, from: Named, to: Named, mut regions: Vec<vk::ImageResolve>) -> Result<Call> {
@@ -256,7 +276,9 @@ fn resolve(context: &mut Context, from: Named, to: Named, mut regions: Vec<vk::I
     for region in &mut regions {
         check_resolve(&source, &destination, region)?;
     }
-    Ok(Call::Resolve { from: from.live(&source), to: to.live(&destination), regions })
+    let from = from.copied(&source, regions.iter().map(|region| region.src_subresource));
+    let to = to.copied(&destination, regions.iter().map(|region| region.dst_subresource));
+    Ok(Call::Resolve { from, to, regions })
 }
 
 fn blit(
@@ -272,7 +294,9 @@ fn blit(
         check_blit(&source, &destination, region)?;
     }
     let filter = filter.lower(context.objects)?;
-    Ok(Call::Blit { from: from.live(&source), to: to.live(&destination), regions, filter })
+    let from = from.copied(&source, regions.iter().map(|region| region.src_subresource));
+    let to = to.copied(&destination, regions.iter().map(|region| region.dst_subresource));
+    Ok(Call::Blit { from, to, regions, filter })
 }
 
 fn check_ranges(image: &Image, ranges: &[VkImageSubresourceRange]) -> Result<Vec<vk::ImageSubresourceRange>> {
@@ -281,19 +305,21 @@ fn check_ranges(image: &Image, ranges: &[VkImageSubresourceRange]) -> Result<Vec
 
 fn clear_colour(context: &mut Context, call: &VkCmdClearColorImage) -> Result<Call> {
     let image = clear_target(context, call.image, &call.p_ranges)?;
+    let ranges = check_ranges(&image, &call.p_ranges)?;
     Ok(Call::ClearColour {
-        image: Named::new(call.image, call.image_layout).live(&image),
+        image: Named::new(call.image, call.image_layout).live(&image, ranges.iter().copied()),
         value: call.color.lower(context.objects)?,
-        ranges: check_ranges(&image, &call.p_ranges)?,
+        ranges,
     })
 }
 
 fn clear_depth_stencil(context: &mut Context, call: &VkCmdClearDepthStencilImage) -> Result<Call> {
     let image = clear_target(context, call.image, &call.p_ranges)?;
+    let ranges = check_ranges(&image, &call.p_ranges)?;
     Ok(Call::ClearDepthStencil {
-        image: Named::new(call.image, call.image_layout).live(&image),
+        image: Named::new(call.image, call.image_layout).live(&image, ranges.iter().copied()),
         value: vk::ClearDepthStencilValue { depth: call.depth_stencil.depth, stencil: call.depth_stencil.stencil },
-        ranges: check_ranges(&image, &call.p_ranges)?,
+        ranges,
     })
 }
 

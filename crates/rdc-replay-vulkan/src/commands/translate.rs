@@ -111,7 +111,7 @@ fn replayed_call(context: &mut Context, subject: Subject, layout: Layout, chunk:
             submissions::update_sets(context, layout, chunk)?;
             Op::None
         }
-        Subject::Dispatch => Op::Dispatch(CheckedDispatch::new(context, Dispatch::read(layout, chunk)?)?),
+        Subject::Dispatch => Op::Dispatch(Box::new(CheckedDispatch::new(context, Dispatch::read(layout, chunk)?)?)),
         Subject::Draw => Op::Draw(Box::new(CheckedDraw::new(context, Draw::read(layout, chunk)?)?)),
         Subject::DynamicState => Op::SetState(dynamic_state::translate(context, layout, chunk)?),
         Subject::EmptySubmission => {
@@ -151,7 +151,8 @@ mod tests {
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/vk-quads.rdc");
         let capture = Rc::new(Capture::open(fs::read(path).unwrap()).unwrap());
         let definitions = Definitions::default();
-        let gpu = Gpu::open(Instance::new(driver::load().unwrap(), 0).unwrap(), None, definitions.requested()).unwrap();
+        let gpu =
+            Gpu::open(Instance::new(driver::load().unwrap(), 0).unwrap(), None, definitions.requested(), &[]).unwrap();
         let journal = Rc::new(Journal::new(|_| {}, || false));
         let mut objects = crate::objects::create(gpu, capture.clone(), journal, definitions);
         let mut context = Context::new(&mut objects);

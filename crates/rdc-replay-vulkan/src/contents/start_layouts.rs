@@ -1,6 +1,7 @@
 //! The layouts that images have at the start of the frame.
 //!
-//! No image can be changed to an undefined or unknown layout, so `GENERAL` stands in for those.
+//! A capture has none for an image that was destroyed during the frame, and no image can be changed to an undefined
+//! one. Such a subresource gets the layout that the frame first expects it in.
 
 use std::collections::HashMap;
 
@@ -19,13 +20,14 @@ const FIRST_UNKNOWN_LAYOUT: u32 = 0x7fff_ffff;
 pub struct StartLayouts(HashMap<ResourceId, Vec<ImageLayout>>);
 
 impl StartLayouts {
+    /// It must come after the frame's calls have been checked.
     pub fn read(objects: &Objects) -> Self {
         let begin = &objects.definitions.begin;
         let mut by_image = HashMap::new();
         for (index, &id) in begin.images.iter().enumerate() {
             // An image that could not be made gives its fault to whatever uses it.
             let Ok(image) = objects.image(id) else { continue };
-            let layouts = by_image.entry(image.id).or_insert_with(|| all_general(&image));
+            let layouts = by_image.entry(image.id).or_insert_with(|| image.first_layouts());
             // A capture has one of the two lists, depending on its version.
             for saved in begin.states.get(index).into_iter().flat_map(|state| &state.subresource_states) {
                 let mut range = VkImageSubresourceRange::default();
@@ -44,12 +46,8 @@ impl StartLayouts {
     }
 
     pub fn take(&mut self, image: &Image) -> Vec<ImageLayout> {
-        self.0.remove(&image.id).unwrap_or_else(|| all_general(image))
+        self.0.remove(&image.id).unwrap_or_else(|| image.first_layouts())
     }
-}
-
-fn all_general(image: &Image) -> Vec<ImageLayout> {
-    vec![ImageLayout::GENERAL; image.layouts.borrow().len()]
 }
 
 fn set(layouts: &mut [ImageLayout], image: &Image, range: &VkImageSubresourceRange, layout: VkImageLayout) {

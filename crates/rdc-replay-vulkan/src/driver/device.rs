@@ -14,7 +14,7 @@ use rdc_replay::{
 
 use super::{
     allocator::{Allocator, Placement, ResourceClass},
-    features::{Features, Requested},
+    features::{Features, Need, Requested},
     instance::{Instance, OLDEST_VERSION},
 };
 
@@ -36,7 +36,7 @@ pub struct Gpu {
 
 impl Gpu {
     /// `wanted` is the user's choice of device.
-    pub fn open(instance: Instance, wanted: Option<&str>, requested: Requested) -> Result<Rc<Self>> {
+    pub fn open(instance: Instance, wanted: Option<&str>, requested: Requested, needs: &[Need]) -> Result<Rc<Self>> {
         let mut devices = instance.devices()?;
         let descriptions: Vec<_> = devices.iter().map(|device| device.description.clone()).collect();
         let physical = devices.swap_remove(choose_device(&descriptions, wanted)?);
@@ -52,7 +52,7 @@ impl Gpu {
             return Err(fault!(Unsupported, "{name} has no queue for graphics"));
         };
 
-        let features = Features::choose(&instance, &physical, requested)?;
+        let features = Features::choose(&instance, &physical, requested, needs)?;
         let raw = features.create_device(&instance, &physical, queue_family)?;
         let queue = unsafe { raw.get_device_queue(queue_family, 0) };
         let memory = unsafe { instance.get_physical_device_memory_properties(physical.handle) };

@@ -1,6 +1,7 @@
 //! This machine's Vulkan driver: its devices, what the chosen one offers, its memory and its one queue.
 //!
-//! Nothing here knows the frame. All that it takes from the capture is the features that the program asked for.
+//! Nothing here knows the frame. All that it takes from the capture is the features that the program asked for
+//! or used.
 
 mod allocator;
 mod arena;
@@ -17,7 +18,7 @@ pub use allocator::{Placement, ResourceClass};
 pub use arena::{Arena, array_at, find_in_chain};
 pub use device::Gpu;
 pub use error::{OrFault, driver_fault};
-pub use features::Requested;
+pub use features::{Need, Requested};
 pub use instance::{Instance, load, text};
 pub use memory::{HostBuffer, Staging};
 pub use owned::Owned;

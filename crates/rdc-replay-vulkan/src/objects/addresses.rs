@@ -74,7 +74,6 @@ impl Addresses {
         cursor: &Cursor,
         module: Module,
     ) -> Result<Vec<u32>> {
-        require!(gpu.features.has("bufferDeviceAddress"), Unsupported, "the feature bufferDeviceAddress");
         if !self.are_written && rewriting::writes(module) {
             self.are_written = true;
             for buffer in &self.buffers {
@@ -99,7 +98,15 @@ impl Addresses {
         );
         let text = "device addresses are translated in shaders, taking the capturing driver's opaque ones to be real";
         cursor.note(NoteKind::Pixels, text);
-        let rows = self.buffers.iter().filter_map(|buffer| Row::of(gpu, definitions, buffer)).collect();
+        let mut rows = Vec::new();
+        for buffer in &self.buffers {
+            if let Some(row) = Row::of(gpu, definitions, buffer) {
+                rows.push(row);
+            } else {
+                let text = format!("the capture lacks the address of buffer {}, so no pointer reaches it", buffer.id);
+                cursor.note(NoteKind::Suspect, text);
+            }
+        }
         Ok(self.table.insert(AddressTable::upload(gpu, rows)?).table)
     }
 }

@@ -17,13 +17,4 @@ impl Cursor {
     pub fn note(&self, kind: NoteKind, text: impl Into<String>) {
         self.journal.note(kind, self.eid, text);
     }
-
-    /// Notes an offset into a buffer that this device does not allow. Moving the buffer would not mend it.
-    pub fn note_if_misaligned(&self, offset: u64, alignment: u64) {
-        if !offset.is_multiple_of(alignment.max(1)) {
-            let text =
-                format!("the frame binds buffers at offsets that this device needs to be multiples of {alignment}");
-            self.note(NoteKind::Pixels, text);
-        }
-    }
 }

@@ -7,7 +7,7 @@ use rdc_replay::{FaultKind, Result, require};
 
 use super::{
     layouts::SetLayout,
-    lower, samplers,
+    lower, mirrors, samplers,
     store::Objects,
     views::{BufferView, ImageView},
 };
@@ -104,7 +104,7 @@ fn can_be_null(gpu: &Gpu, binding: &Binding, kind: Type) -> bool {
     gpu.features.has("nullDescriptor") && !may_convert_ycbcr
 }
 
-fn buffer_info(objects: &Objects, kind: Type, descriptor: Descriptor) -> Result<vk::DescriptorBufferInfo> {
+fn buffer_info(objects: &mut Objects, kind: Type, descriptor: Descriptor) -> Result<vk::DescriptorBufferInfo> {
     let Descriptor { resource, offset, range, .. } = descriptor;
     if resource.is_null() {
         return Ok(vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE));
@@ -114,9 +114,10 @@ fn buffer_info(objects: &Objects, kind: Type, descriptor: Descriptor) -> Result<
     if matches!(kind, Type::STORAGE_BUFFER | Type::STORAGE_BUFFER_DYNAMIC) {
         buffer.check_write(offset, room, objects.cursor.step)?;
     }
-    objects.cursor.note_if_misaligned(offset, descriptor.alignment(objects.gpu.limits()));
+    let alignment = descriptor.alignment(objects.gpu.limits());
+    let start = mirrors::aligned(objects, &buffer, offset, alignment)?;
     let range = if range == vk::WHOLE_SIZE { range } else { range.min(room) };
-    Ok(vk::DescriptorBufferInfo { buffer: *buffer.handle, offset, range })
+    Ok(vk::DescriptorBufferInfo { buffer: start.buffer, offset: start.offset, range })
 }
 
 fn texel_view(objects: &mut Objects, kind: Type, descriptor: Descriptor) -> Result<vk::BufferView> {
@@ -145,6 +146,10 @@ fn image_info(
     }
     if kind != Type::SAMPLER {
         info.image_view = lower::handle(objects, descriptor.resource)?;
+        if let Some(view) = descriptor.resource.non_null() {
+            let view = objects.get::<ImageView>(view)?;
+            view.image.describe_layout(view.described_range, info.image_layout);
+        }
     }
     Ok(info)
 }

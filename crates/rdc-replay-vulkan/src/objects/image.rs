@@ -10,6 +10,7 @@ use ash::vk::{self, ImageAspectFlags as Aspect};
 use rdc_core::{ResourceId, api::vulkan::VkImageSubresourceRange, format::Format};
 use rdc_replay::{Result, fault, require};
 
+use super::first_layouts::FirstLayouts;
 use crate::{
     driver::{Gpu, Owned, formats},
     plan::fits,
@@ -26,6 +27,7 @@ pub struct Image {
     pub captured_samples: u32,
     /// The layout of each [`Slot`] after the commands that are recorded so far.
     pub layouts: RefCell<Vec<vk::ImageLayout>>,
+    pub(super) first_layouts: FirstLayouts,
     /// The first step that may write the image.
     pub first_write: Cell<Option<usize>>,
 }
@@ -60,6 +62,7 @@ impl Image {
             captured_format: format,
             captured_samples: info.samples.as_raw(),
             layouts: RefCell::new(vec![vk::ImageLayout::UNDEFINED; slots]),
+            first_layouts: FirstLayouts::new(slots),
             first_write: Cell::new(None),
         })
     }
@@ -87,6 +90,11 @@ impl Image {
             .layer_count(self.info.array_layers)
     }
 
+    /// The aspects that have a layout, of those that a call names. The planes of a colour image share one.
+    pub fn layout_aspects(&self, named: Aspect) -> Aspect {
+        if self.format.has_colour() { Aspect::COLOR } else { named }
+    }
+
     /// Checks the range of a barrier or a clear, and spells out its counts.
     pub fn check_range(&self, range: &VkImageSubresourceRange) -> Result<vk::ImageSubresourceRange> {
         let mut live = self.check_view_range(range)?;
@@ -94,10 +102,7 @@ impl Image {
             // The slices share one layout.
             live = live.base_array_layer(0).layer_count(1);
         }
-        if self.format.has_colour() {
-            live.aspect_mask = Aspect::COLOR;
-        }
-        Ok(live)
+        Ok(live.aspect_mask(self.layout_aspects(live.aspect_mask)))
     }
 
     /// Checks the range of a view, whose layers can be the slices of a 3D image, and spells out its counts.

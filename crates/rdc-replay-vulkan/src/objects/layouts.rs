@@ -15,10 +15,7 @@ use super::{
 };
 use crate::{
     driver::{OrFault, Owned},
-    plan::{
-        descriptors::{Binding, binding_flags},
-        fits,
-    },
+    plan::{descriptors::Binding, fits, needs},
 };
 
 const MOST_SETS_IN_A_POOL: u32 = 1024;
@@ -78,9 +75,7 @@ impl Object for SetLayout {
         require!(!is_for_buffer, Unsupported, "descriptor buffers, which rdscope does not replay");
 
         let gpu = &objects.gpu;
-        if binding_flags(captured).iter().any(|flags| flags.0 != 0) {
-            gpu.features.need("descriptorBindingPartiallyBound")?;
-        }
+        gpu.features.need_all(needs::of_set_layout(captured))?;
         let mut pool_flags = vk::DescriptorPoolCreateFlags::empty();
         if info.flags.contains(Flags::UPDATE_AFTER_BIND_POOL) {
             pool_flags |= vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND;

@@ -23,7 +23,10 @@ use super::{
     shaders::ShaderModule,
     store::{Object, Objects},
 };
-use crate::driver::{Gpu, Owned, find_in_chain, formats};
+use crate::{
+    driver::{Gpu, Owned, find_in_chain, formats},
+    plan::needs,
+};
 
 /// The most libraries within libraries.
 const DEEPEST: usize = 16;
@@ -150,22 +153,7 @@ fn check_state(objects: &mut Objects, captured: &VkGraphicsPipelineCreateInfo) -
     if viewports > gpu.limits().max_viewports || blended > gpu.limits().max_color_attachments as usize {
         return Err(fault!(Unsupported, "a pipeline with {viewports} viewports and {blended} colour attachments"));
     }
-
-    if let Some(state) = &captured.p_rasterization_state {
-        if state.depth_clamp_enable != vk::FALSE {
-            gpu.features.need("depthClamp")?;
-        }
-        if state.polygon_mode != VkPolygonMode::VK_POLYGON_MODE_FILL {
-            gpu.features.need("fillModeNonSolid")?;
-        }
-    }
-    if captured.p_depth_stencil_state.as_ref().is_some_and(|state| state.depth_bounds_test_enable != vk::FALSE) {
-        gpu.features.need("depthBounds")?;
-    }
-    if captured.p_color_blend_state.as_ref().is_some_and(|state| state.logic_op_enable != vk::FALSE) {
-        gpu.features.need("logicOp")?;
-    }
-    Ok(())
+    gpu.features.need_all(needs::of_fixed_state(captured))
 }
 
 pub fn check_vertex_binding(gpu: &Gpu, binding: u32) -> Result<()> {

@@ -32,7 +32,7 @@ impl Object for Sampler {
         let call = objects.definitions.get::<VkCreateSampler>("sampler", id)?;
         let mut info = call.create_info.lower(objects)?;
         let gpu = &objects.gpu;
-        if info.anisotropy_enable != vk::FALSE && gpu.features.lacks("samplerAnisotropy") {
+        if info.anisotropy_enable != vk::FALSE && !gpu.features.has("samplerAnisotropy") {
             objects.cursor.note(NoteKind::Pixels, "the device lacks anisotropic filtering, so samplers do without");
             info.anisotropy_enable = vk::FALSE;
         }

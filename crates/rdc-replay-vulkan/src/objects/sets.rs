@@ -4,6 +4,7 @@
 //! Soundness: a live set is written once, before any command uses it, and only within the bindings of its layout.
 
 use std::{
+    borrow::Cow,
     collections::{HashMap, hash_map::Entry},
     rc::Rc,
 };
@@ -15,6 +16,7 @@ use rdc_replay::{Result, fault, require};
 use super::{
     descriptors::{self, Write},
     layouts::SetLayout,
+    mirrors::{self, MirroredRange},
     store::{Objects, if_present},
 };
 use crate::plan::descriptors::{Descriptor, SetContents, Values, descriptor_count};
@@ -30,9 +32,11 @@ pub struct Sets {
     live_descriptors: u64,
 }
 
+#[derive(Clone)]
 pub struct BoundSet {
     pub handle: vk::DescriptorSet,
     pub dynamic_offsets: Vec<u32>,
+    pub mirrored: Rc<[MirroredRange]>,
 }
 
 impl Sets {
@@ -40,20 +44,23 @@ impl Sets {
     pub fn bind(&mut self, objects: &mut Objects, id: ResourceId, offsets: &[u32]) -> Result<BoundSet> {
         let has_room = self.live_descriptors <= MOST_DESCRIPTORS;
         let set = self.get(objects, id)?;
-        let mut added = 0;
-        let handle = match set.live {
-            Some(handle) => handle,
-            None => {
-                require!(has_room, Unsupported, "room for more than {MOST_DESCRIPTORS} descriptors");
-                added = descriptor_count(&set.contents.bindings);
-                set.make_live(objects)?
-            }
-        };
         let offsets = offsets.get(..set.layout.dynamic_offset_count());
         let offsets = offsets.ok_or_else(|| fault!(Invalid, "it has too few dynamic offsets"))?;
-        set.check_offsets(objects, offsets)?;
+        let are_aligned = set.check_offsets(objects, offsets)?;
+        if are_aligned && let Some(live) = &set.live {
+            return Ok(BoundSet { dynamic_offsets: offsets.to_vec(), ..live.clone() });
+        }
+        require!(has_room, Unsupported, "room for more than {MOST_DESCRIPTORS} descriptors");
+        let added = descriptor_count(&set.contents.bindings);
+        let bound = if are_aligned {
+            let live = set.live.insert(set.make_live(objects, &[])?);
+            BoundSet { dynamic_offsets: offsets.to_vec(), ..live.clone() }
+        } else {
+            // Only a descriptor can lead to a mirror, so this call gets a set with its offsets in the descriptors.
+            set.make_live(objects, offsets)?
+        };
         self.live_descriptors += added;
-        Ok(BoundSet { handle, dynamic_offsets: offsets.to_vec() })
+        Ok(bound)
     }
 
     pub fn write(&mut self, objects: &mut Objects, id: ResourceId, write: &VkWriteDescriptorSet) -> Result<()> {
@@ -82,7 +89,7 @@ struct Set {
     layout: Rc<SetLayout>,
     contents: SetContents,
     /// The live set that has those contents, once they have been bound.
-    live: Option<vk::DescriptorSet>,
+    live: Option<BoundSet>,
 }
 
 impl Set {
@@ -113,7 +120,9 @@ impl Set {
         Ok(())
     }
 
-    fn check_offsets(&self, objects: &Objects, offsets: &[u32]) -> Result<()> {
+    /// Says whether the device allows all the dynamic descriptors' offsets.
+    fn check_offsets(&self, objects: &Objects, offsets: &[u32]) -> Result<bool> {
+        let mut are_aligned = true;
         let SetContents { bindings, values } = &self.contents;
         let dynamic = bindings.iter().zip(values).filter(|(binding, _)| binding.is_dynamic());
         for (descriptor, &offset) in dynamic.flat_map(|(_, values)| &values.descriptors).zip(offsets) {
@@ -121,17 +130,28 @@ impl Set {
             let Ok(buffer) = objects.buffer(descriptor.resource) else { continue };
             // Programs get away with a range that runs past the end, as long as their shaders do not.
             buffer.check(descriptor.offset.saturating_add(offset.into()), 0)?;
-            objects.cursor.note_if_misaligned(offset.into(), descriptor.alignment(objects.gpu.limits()));
+            let alignment = descriptor.alignment(objects.gpu.limits());
+            are_aligned &= descriptor.offset.is_multiple_of(alignment) && u64::from(offset).is_multiple_of(alignment);
         }
-        Ok(())
+        Ok(are_aligned)
     }
 
-    fn make_live(&mut self, objects: &mut Objects) -> Result<vk::DescriptorSet> {
+    /// The dynamic descriptors are moved on by `offsets`, if there are any, so the set is bound with zeros.
+    fn make_live(&self, objects: &mut Objects, offsets: &[u32]) -> Result<BoundSet> {
         let SetContents { bindings, values } = &self.contents;
         let set = self.layout.allocate(bindings)?;
         let mut writes = Vec::new();
+        let mut mirrored = Vec::new();
+        let mut moves = offsets.iter();
         for (binding, values) in bindings.iter().zip(values) {
-            writes.extend(descriptors::writes(objects, binding, 0, &values.descriptors)?);
+            let mut held = Cow::from(&values.descriptors);
+            if binding.is_dynamic() {
+                for (descriptor, &offset) in held.to_mut().iter_mut().zip(&mut moves) {
+                    descriptor.offset = descriptor.offset.saturating_add(offset.into());
+                }
+            }
+            writes.extend(descriptors::writes(objects, binding, 0, &held)?);
+            mirrored.extend(mirrors::ranges(objects, &held)?);
             if !values.bytes.is_empty() {
                 let block = vk::WriteDescriptorSetInlineUniformBlock::default().data(&values.bytes);
                 let mut write = Write::default()
@@ -148,7 +168,6 @@ impl Set {
         if !writes.is_empty() {
             unsafe { objects.gpu.update_descriptor_sets(&writes, &[]) };
         }
-        self.live = Some(set);
-        Ok(set)
+        Ok(BoundSet { handle: set, dynamic_offsets: vec![0; offsets.len()], mirrored: mirrored.into() })
     }
 }

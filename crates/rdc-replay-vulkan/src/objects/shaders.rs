@@ -14,36 +14,7 @@ use super::{
     lower::{self, Lower},
     store::{Key, Object, Objects},
 };
-use crate::driver::Owned;
-
-/// The feature that a capability needs, where devices differ in it.
-fn feature_for(capability: Capability) -> Option<&'static str> {
-    Some(match capability {
-        Capability::Geometry => "geometryShader",
-        Capability::Tessellation => "tessellationShader",
-        Capability::Float16 => "shaderFloat16",
-        Capability::Float64 => "shaderFloat64",
-        Capability::Int64 => "shaderInt64",
-        Capability::Int64Atomics => "shaderBufferInt64Atomics",
-        Capability::Int16 => "shaderInt16",
-        Capability::StorageImageMultisample => "shaderStorageImageMultisample",
-        Capability::CullDistance => "shaderCullDistance",
-        Capability::Int8 => "shaderInt8",
-        Capability::MinLod => "shaderResourceMinLod",
-        Capability::TransformFeedback => "transformFeedback",
-        Capability::FragmentShadingRateKHR => "primitiveFragmentShadingRate",
-        Capability::StorageBuffer16BitAccess => "storageBuffer16BitAccess",
-        Capability::StorageInputOutput16 => "storageInputOutput16",
-        Capability::StorageBuffer8BitAccess => "storageBuffer8BitAccess",
-        Capability::RayQueryKHR => "rayQuery",
-        Capability::MeshShadingEXT => "meshShader",
-        Capability::FragmentBarycentricKHR => "fragmentShaderBarycentric",
-        Capability::RuntimeDescriptorArray => "runtimeDescriptorArray",
-        Capability::VulkanMemoryModel => "vulkanMemoryModel",
-        Capability::FragmentShaderPixelInterlockEXT => "fragmentShaderPixelInterlock",
-        _ => return None,
-    })
-}
+use crate::{driver::Owned, plan::needs};
 
 /// SPIR-V that this device can run.
 struct Code {
@@ -56,12 +27,7 @@ impl Code {
         let Objects { gpu, capture, definitions, cursor, addresses, .. } = objects;
         let bytes = capture.bytes(captured)?;
         let module = Module::parse(&bytes).map_err(|error| fault!(Invalid, "{error}"))?;
-        for feature in module.capabilities().filter_map(feature_for) {
-            gpu.features.need(feature)?;
-        }
-        for extension in module.extensions() {
-            gpu.features.need_spirv_extension(&extension)?;
-        }
+        gpu.features.need_all(needs::of_module(module))?;
         let has_addresses = module.capabilities().any(|used| used == Capability::PhysicalStorageBufferAddresses);
         let words =
             if has_addresses { addresses.adapt_shader(gpu, definitions, cursor, module)? } else { module.to_words() };

@@ -27,6 +27,11 @@ pub enum Key {
     Id(ResourceId),
     /// The object has no ID, and is known by where the stream has its data.
     StreamOffset(u64),
+    /// A mirror of a buffer, from its byte `shift` on.
+    Shifted {
+        buffer: ResourceId,
+        shift: u64,
+    },
     /// Replay's own default.
     Default,
 }

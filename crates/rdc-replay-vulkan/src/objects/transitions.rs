@@ -26,7 +26,7 @@ pub struct AspectLayouts {
 }
 
 impl Layouts<'_> {
-    fn of(self, slot: Slot) -> ImageLayout {
+    pub(super) fn of(self, slot: Slot) -> ImageLayout {
         match self {
             Self::All(layout) => layout,
             Self::ByAspect(layouts) if slot.aspect == Aspect::STENCIL => layouts.stencil,

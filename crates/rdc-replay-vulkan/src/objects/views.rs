@@ -2,7 +2,7 @@
 //!
 //! Soundness: a view's range has been checked against its resource, which the view keeps.
 
-use std::rc::Rc;
+use std::{ops::Range, rc::Rc};
 
 use ash::vk;
 use rdc_core::{ResourceId, api::vulkan::*};
@@ -13,6 +13,7 @@ use super::{
     buffer::Buffer,
     image::Image,
     lower::{Lower, Resolve},
+    mirrors,
     store::{Object, Objects},
 };
 use crate::driver::{Owned, formats};
@@ -20,22 +21,25 @@ use crate::driver::{Owned, formats};
 pub struct BufferView {
     pub handle: Owned<vk::BufferView>,
     pub buffer: Rc<Buffer>,
+    pub bytes: Range<u64>,
 }
 
 impl Object for BufferView {
     fn create(objects: &mut Objects, id: ResourceId) -> Result<Self> {
-        let gpu = &objects.gpu;
         let captured = &objects.definitions.get::<VkCreateBufferView>("buffer view", id)?.create_info;
         let buffer = objects.buffer(captured.buffer)?;
-        buffer.check(captured.offset, captured.range)?;
-        objects.cursor.note_if_misaligned(captured.offset, gpu.limits().min_texel_buffer_offset_alignment);
+        let size = buffer.check(captured.offset, captured.range)?;
+        require!(size > 0, Invalid, "buffer view {id} is empty");
+        let alignment = objects.gpu.limits().min_texel_buffer_offset_alignment;
+        let start = mirrors::aligned(objects, &buffer, captured.offset, alignment)?;
         let info = vk::BufferViewCreateInfo::default()
-            .buffer(*buffer.handle)
+            .buffer(start.buffer)
             .format(vk::Format::from_raw(captured.format.0.cast_signed()))
-            .offset(captured.offset)
+            .offset(start.offset)
             .range(captured.range);
+        let gpu = &objects.gpu;
         let handle = unsafe { Owned::new(gpu, gpu.create_buffer_view(&info, None)) }?;
-        Ok(Self { handle, buffer })
+        Ok(Self { handle, buffer, bytes: captured.offset..captured.offset + size })
     }
 }
 
@@ -50,6 +54,8 @@ pub struct ImageView {
     pub image: Rc<Image>,
     /// What the view covers as an attachment: every aspect, and all the slices of a 3D image.
     pub range: vk::ImageSubresourceRange,
+    /// What the view covers in a descriptor: the same, but only the aspects that it names.
+    pub described_range: vk::ImageSubresourceRange,
     /// Its first mip and layer, as the user names them.
     pub first: Subresource,
     pub layers: u32,
@@ -76,9 +82,10 @@ impl Object for ImageView {
         if image.is_3d() {
             range = range.base_array_layer(0).layer_count(1);
         }
+        let described_range = range.aspect_mask(image.layout_aspects(viewed.aspect_mask));
         let gpu = &objects.gpu;
         let handle = unsafe { Owned::new(gpu, gpu.create_image_view(&info, None)) }?;
-        Ok(Self { handle, image, range, first, layers: viewed.layer_count })
+        Ok(Self { handle, image, range, described_range, first, layers: viewed.layer_count })
     }
 }
 

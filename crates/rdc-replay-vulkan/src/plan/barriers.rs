@@ -37,12 +37,13 @@ pub struct Barrier {
     pub is_event_wait: bool,
 }
 
-/// It has no old layout: replay starts from the one that it knows the image to have. So a release and an acquire
-/// between queues change the layout once.
 pub struct LayoutChange {
     pub image: ResourceId,
     pub range: VkImageSubresourceRange,
-    pub layout: ImageLayout,
+    /// What the program took the layout to be. Replay starts from the one that it knows the image to have, so a release
+    /// and an acquire between queues change it once.
+    pub old: ImageLayout,
+    pub new: ImageLayout,
 }
 
 /// A captured layout. Replay has no window and no mapped images, so their layouts become `GENERAL`.
@@ -160,7 +161,8 @@ impl Barrier {
         new: VkImageLayout,
     ) {
         if old != new {
-            self.layout_changes.push(LayoutChange { image, range: range.clone(), layout: image_layout(new) });
+            let change = LayoutChange { image, range: range.clone(), old: image_layout(old), new: image_layout(new) };
+            self.layout_changes.push(change);
         }
     }
 

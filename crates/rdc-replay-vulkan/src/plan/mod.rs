@@ -10,6 +10,7 @@ mod coverage;
 mod definitions;
 pub mod descriptors;
 mod draws;
+pub mod needs;
 mod submissions;
 mod timeline;
 

@@ -11,7 +11,7 @@ use rdc_shader::spirv::{Module, addresses};
 use super::{driver::Fake, open_bare_device};
 use crate::{
     contents::copies::fetch,
-    driver::{Gpu, Location, OrFault, Owned, ResourceClass, memory},
+    driver::{Gpu, Location, Need, OrFault, Owned, ResourceClass, memory},
     objects::addresses::{AddressTable, Row, address_of},
 };
 
@@ -19,8 +19,8 @@ const LIST_BYTES: u64 = 64;
 
 #[test]
 fn a_list_is_followed_through_the_table() -> Result<()> {
-    let (loader, _verdict) = Fake { enables_addresses: true, ..Fake::default() }.install();
-    let gpu = open_bare_device(loader)?;
+    let (loader, _verdict) = Fake::default().install();
+    let gpu = open_bare_device(loader, &[Need::Feature("bufferDeviceAddress")])?;
     let buffer = memory::transfer_buffer(&gpu, LIST_BYTES, Usage::SHADER_DEVICE_ADDRESS)?;
     let needs = unsafe { gpu.get_buffer_memory_requirements(*buffer) };
     let place = gpu.place(needs, vk::MemoryPropertyFlags::empty(), ResourceClass::AddressedBuffer)?;

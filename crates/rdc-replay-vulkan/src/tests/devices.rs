@@ -115,6 +115,16 @@ fn what_the_program_asked_for_counts_only_if_the_frame_uses_it() {
 }
 
 #[test]
+fn what_the_frame_uses_and_the_device_lacks_is_refused_by_name() {
+    let edit_features = Some((|features| features.depth_clamp = 0) as fn(&mut vk::PhysicalDeviceFeatures));
+    let message = refusal("vk-features", Fake { edit_features, ..Fake::default() });
+    assert!(message.contains("It needs: the feature depthClamp (event 10)"), "{message}");
+    let lacking_extensions = vec![vk::KHR_PUSH_DESCRIPTOR_NAME];
+    let message = refusal("vk-features", Fake { lacking_extensions, ..Fake::default() });
+    assert!(message.contains("the extension VK_KHR_push_descriptor"), "{message}");
+}
+
+#[test]
 fn a_refusal_comes_before_any_work() {
     let edit_features = Some((|features| features.multi_draw_indirect = 0) as fn(&mut vk::PhysicalDeviceFeatures));
     let failure = Some(Failure { function: "vkQueueSubmit", error: vk::Result::ERROR_UNKNOWN });
@@ -142,7 +152,7 @@ fn a_lost_device_and_a_full_one_end_in_a_message() {
 fn only_lavapipe_is_taken_to_keep_a_stale_count_buffer() {
     for (driver_id, has_quirk) in [(vk::DriverId::MESA_LLVMPIPE, true), (vk::DriverId::GOOGLE_SWIFTSHADER, false)] {
         let (loader, _verdict) = Fake { driver_id: Some(driver_id), ..Fake::default() }.install();
-        let gpu = open_bare_device(loader).unwrap();
+        let gpu = open_bare_device(loader, &[]).unwrap();
         assert_eq!(gpu.quirks.has(Quirk::StaleCountBuffer), has_quirk, "{driver_id:?}");
     }
 }

@@ -16,7 +16,7 @@ use std::{
 use ash::vk::{self, MemoryPropertyFlags as Memory};
 
 use super::counter_unit::{Command, CounterUnit};
-use crate::driver::find_in_chain;
+use crate::driver::{array_at, find_in_chain};
 
 /// How a device differs from the real one.
 #[derive(Default)]
@@ -29,7 +29,8 @@ pub struct Fake {
     pub lacking_extensions: Vec<&'static CStr>,
     pub sample_counts: Option<vk::SampleCountFlags>,
     pub edit_features: Option<fn(&mut vk::PhysicalDeviceFeatures)>,
-    pub enables_addresses: bool,
+    /// What the offsets of uniform, storage and texel buffers must be multiples of.
+    pub offset_alignment: Option<u64>,
     pub driver_id: Option<vk::DriverId>,
     pub counters: CounterUnit,
     pub failure: Option<Failure>,
@@ -83,6 +84,10 @@ impl Fake {
 
     fn require(&mut self, holds: bool, rule: &'static str) {
         self.seen.broken_rules.extend((!holds).then_some(rule));
+    }
+
+    fn require_aligned(&mut self, offset: u64) {
+        self.require(offset.is_multiple_of(self.offset_alignment.unwrap_or(1)), "a descriptor is not aligned");
     }
 
     fn family(&mut self, index: u32) -> u32 {
@@ -229,6 +234,11 @@ fakes! { fake, next;
         next(gpu, out);
         let limits = &mut (*out).limits;
         limits.framebuffer_color_sample_counts = fake.sample_counts.unwrap_or(limits.framebuffer_color_sample_counts);
+        if let Some(alignment) = fake.offset_alignment {
+            limits.min_uniform_buffer_offset_alignment = alignment;
+            limits.min_storage_buffer_offset_alignment = alignment;
+            limits.min_texel_buffer_offset_alignment = alignment;
+        }
     }
 
     fn vkGetPhysicalDeviceProperties2(gpu: Gpu, out: *mut vk::PhysicalDeviceProperties2) {
@@ -276,9 +286,8 @@ fakes! { fake, next;
         }
         let queues = [(*info.p_queue_create_infos)
             .queue_family_index(fake.family((*info.p_queue_create_infos).queue_family_index))];
-        let mut addresses = vk::PhysicalDeviceBufferDeviceAddressFeatures::default().buffer_device_address(true);
         let info = info.enabled_extension_names(&names).queue_create_infos(&queues);
-        next(gpu, &if fake.enables_addresses { info.push_next(&mut addresses) } else { info }, callbacks, out)
+        next(gpu, &info, callbacks, out)
     }
 
     fn vkGetDeviceQueue(device: vk::Device, family: u32, index: u32, out: *mut vk::Queue) {
@@ -357,6 +366,47 @@ fakes! { fake, next;
             "the device lacks that sample count",
         );
         next(device, info, callbacks, out)
+    }
+
+    fn vkCreateBufferView(
+        device: vk::Device,
+        info: *const vk::BufferViewCreateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::BufferView,
+    ) -> vk::Result {
+        fake.require_aligned((*info).offset);
+        next(device, info, callbacks, out)
+    }
+
+    fn vkUpdateDescriptorSets(
+        device: vk::Device,
+        count: u32,
+        writes: *const vk::WriteDescriptorSet,
+        copy_count: u32,
+        copies: *const c_void,
+    ) {
+        for write in array_at(writes, count) {
+            for buffer in array_at(write.p_buffer_info, write.descriptor_count) {
+                fake.require_aligned(buffer.offset);
+            }
+        }
+        next(device, count, writes, copy_count, copies)
+    }
+
+    fn vkCmdBindDescriptorSets(
+        commands: Commands,
+        point: u32,
+        layout: vk::PipelineLayout,
+        first: u32,
+        count: u32,
+        sets: *const vk::DescriptorSet,
+        offset_count: u32,
+        offsets: *const u32,
+    ) {
+        for &offset in array_at(offsets, offset_count) {
+            fake.require_aligned(offset.into());
+        }
+        next(commands, point, layout, first, count, sets, offset_count, offsets)
     }
 
     fn vkWaitForFences(device: vk::Device, count: u32, fences: *const vk::Fence, all: u32, timeout: u64) -> vk::Result {

@@ -5,6 +5,7 @@ mod counter_unit;
 mod devices;
 mod driver;
 mod hardware;
+mod offsets;
 
 use std::{cell::RefCell, fs, rc::Rc, time::Instant};
 
@@ -18,7 +19,7 @@ use rdc_replay::{CounterGroup, Image, Journal, Measure, Replay, Result, Run, Set
 
 use self::driver::Fake;
 use crate::{
-    driver::{Gpu, Instance},
+    driver::{Gpu, Instance, Need},
     plan::Definitions,
     replay::VulkanReplay,
 };
@@ -33,9 +34,9 @@ struct Scene {
 
 type Values = Vec<Result<Value, &'static str>>;
 
-/// A device with only replay's own features.
-fn open_bare_device(loader: ash::Entry) -> Result<Rc<Gpu>> {
-    Gpu::open(Instance::new(loader, ash::vk::API_VERSION_1_2)?, None, Definitions::default().requested())
+/// A device with only replay's own features, and `needs`.
+fn open_bare_device(loader: ash::Entry, needs: &[Need]) -> Result<Rc<Gpu>> {
+    Gpu::open(Instance::new(loader, ash::vk::API_VERSION_1_2)?, None, Definitions::default().requested(), needs)
 }
 
 /// The span of one event.

@@ -7,6 +7,7 @@
 //!
 //! Outside disassembly, format none of that crate's enums with `Debug`: their names would swell the page's first file.
 
+mod accesses;
 pub mod addresses;
 mod binary;
 mod entry_points;

@@ -8,7 +8,7 @@ use super::binary::{Error, Header, Instructions};
 #[derive(Clone, Copy)]
 pub struct Module<'a> {
     pub(super) header: Header,
-    code: &'a [u8],
+    pub(super) code: &'a [u8],
 }
 
 impl<'a> Module<'a> {

@@ -193,7 +193,7 @@ mod tests {
 
     #[test]
     fn images_of_one_format_and_two_sizes_both_get_all_their_samples() -> Result<()> {
-        let gpu = Gpu::open(Instance::new(driver::load()?, 0)?, None, Definitions::default().requested())?;
+        let gpu = Gpu::open(Instance::new(driver::load()?, 0)?, None, Definitions::default().requested(), &[])?;
         let samples = SampleAccess::new(&gpu)?;
         for side in [2, 8] {
             let info = vk::ImageCreateInfo::default()

@@ -1,5 +1,10 @@
+use std::collections::HashMap;
+
 use super::*;
-use crate::spirv::testing::{Assembler, bytes};
+use crate::spirv::{
+    binary::Id,
+    testing::{Assembler, bytes},
+};
 
 const UINT64: Id = 1;
 const ADDRESS_TYPE: Id = 2;
@@ -95,6 +100,14 @@ fn the_lookup_finds_each_row_and_sends_the_rest_astray() {
         assert_eq!(look_up(module, &rows, start + size), TABLE.stray);
         assert_eq!(look_up(module, &rows, start - 1), TABLE.stray);
     }
+}
+
+#[test]
+fn a_chain_that_starts_from_itself_ends() {
+    const LINK: Id = ID_BOUND;
+    let code = function(LINK + 1).op(Op::CopyObject, &[ADDRESS_TYPE, LINK, LINK]).op(Op::Load, &[UINT64, LOADED, LINK]);
+    let code = translated(&code.bytes());
+    assert!(Module::parse(&code).unwrap().instructions().last().unwrap().is(Op::Load));
 }
 
 #[test]
