@@ -1,7 +1,7 @@
 // One draw that needs features and extensions for its commands, its pipeline, its sampler and its shaders. The tests
 // take them out of the device's creation. It draws 0, 0, 32 x 32 in (255, 255, 0): the sampler's border colour, at a depth
 // that only clamping keeps.
-#include "harness/vk-extended.h"
+#include "harness/vk-device-request.h"
 
 static const char BORDER_FRAGMENT[] = QUAD_CONSTANTS R"(
 layout(binding = 0) uniform sampler2D picture;

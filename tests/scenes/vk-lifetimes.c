@@ -3,7 +3,7 @@
 //
 // Mip 0 of `Mips` (red) is sampled, to 0, 0, 16 x 16. Mip 1 (green) is copied to 32, 0, 32 x 32. `Target` is rendered to,
 // and `Cleared` is cleared.
-#include "harness/vk-extended.h"
+#include "harness/vk-device-request.h"
 
 static VkPipeline picture;
 static VkImage mips, target, cleared;

@@ -3,7 +3,7 @@
 // A dispatch adds a uniform, a pushed uniform and a texel, and stores the sum, cyan, in colour SUM. Four quads of
 // 16 x 16 along the top then take their colours through a dynamic offset: white, cyan, red, and, from the same binding
 // after an update of the buffer, yellow.
-#include "harness/vk-extended.h"
+#include "harness/vk-device-request.h"
 
 enum { ALIGNED, UPDATED, UNIFORM, PUSHED = 5, TEXEL, SUM, COLOURS };
 #define OFFSET(colour) ((colour) * sizeof(Colour))

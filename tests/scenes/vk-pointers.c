@@ -6,7 +6,7 @@
 //   18, 22, 26, 30   its third, loaded by itself             3,  4,  5,  0   the second of a bare mat3
 //
 // A bare matrix is in no structure, so it has no stride. These are the values of drivers that take it to be packed.
-#include "harness/vk-extended.h"
+#include "harness/vk-device-request.h"
 
 static const char MEMBERS_COMPUTE[] = R"(
 #extension GL_EXT_buffer_reference : require

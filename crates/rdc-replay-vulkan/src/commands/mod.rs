@@ -21,6 +21,7 @@ mod regions;
 mod script;
 mod state_key;
 mod submissions;
+mod transfer_images;
 mod transfers;
 pub mod translate;
 

@@ -204,9 +204,18 @@ impl<'a> Recorder<'a> {
                 return self.draws_one_by_one(call, draws);
             }
         }
+        // A dispatch's copies are not its own work, so they lie outside its span.
+        let copies = self.script.steps[step].op.mirror_copies();
+        if let Some(copies) = copies {
+            copies.record_before(self.commands);
+        }
         self.before_events(last)?;
         self.op(step)?;
-        self.after_events(last)
+        self.after_events(last)?;
+        if let Some(copies) = copies {
+            copies.record_after(self.commands);
+        }
+        Ok(())
     }
 
     fn op(&mut self, step: usize) -> Result<()> {
@@ -231,11 +240,9 @@ impl<'a> Recorder<'a> {
                 self.end_work();
             }
             Op::Dispatch(dispatch) => {
-                dispatch.mirror_copies.record_before(commands);
                 self.begin_work(Work::Other)?;
                 dispatch.record(commands, self.objects)?;
                 self.end_work();
-                dispatch.mirror_copies.record_after(commands);
             }
             Op::Transfer(transfer) => {
                 self.begin_work(Work::Other)?;

@@ -11,6 +11,7 @@ use super::{
     bindings::Binding,
     draws::{CheckedDispatch, CheckedDraw},
     dynamic_state::DynamicState,
+    mirroring::MirrorCopies,
     pass_instance::OpenPass,
     passes::PassOp,
     queries::QueryOp,
@@ -37,6 +38,16 @@ pub enum Op {
     MappedWrite(StagedWrite),
     Region(Box<RegionOp>),
     Query(Box<QueryOp>),
+}
+
+impl Op {
+    /// The copies that go around it. A pass records its own.
+    pub fn mirror_copies(&self) -> Option<&MirrorCopies> {
+        match self {
+            Self::Dispatch(dispatch) => Some(&dispatch.mirror_copies),
+            _ => None,
+        }
+    }
 }
 
 pub struct Step {

@@ -12,6 +12,7 @@ use rdc_replay::{Result, fault, require};
 use super::{
     context::Context,
     copy_regions::{check_blit, check_buffer_copy, check_image_copy, check_resolve},
+    transfer_images::{Live, Named},
 };
 use crate::{
     contents::copies,
@@ -19,9 +20,9 @@ use crate::{
     objects::{
         Image,
         lower::{self, Lower},
-        transitions::{Layouts, in_layout},
+        transitions::in_layout,
     },
-    plan::{image_layout, misrouted},
+    plan::misrouted,
 };
 
 pub struct Transfer(Call);
@@ -47,46 +48,6 @@ struct HostUpload {
     from: vk::Buffer,
     to: Rc<Image>,
     region: vk::BufferImageCopy,
-}
-
-/// A captured image, in the layout that a call gives for it.
-#[derive(Clone, Copy)]
-struct Named {
-    id: ResourceId,
-    layout: ImageLayout,
-}
-
-/// A live image, in the layout that a call gives for it.
-#[derive(Clone, Copy)]
-struct Live {
-    handle: vk::Image,
-    layout: ImageLayout,
-}
-
-impl Named {
-    fn new(id: ResourceId, layout: VkImageLayout) -> Self {
-        Self { id, layout: image_layout(layout) }
-    }
-
-    /// The image as a copy uses it, at the checked layers of its regions.
-    fn copied(self, image: &Image, regions: impl Iterator<Item = vk::ImageSubresourceLayers>) -> Live {
-        let ranges = regions.map(|layers| vk::ImageSubresourceRange {
-            aspect_mask: image.layout_aspects(layers.aspect_mask),
-            base_mip_level: layers.mip_level,
-            level_count: 1,
-            base_array_layer: layers.base_array_layer,
-            layer_count: layers.layer_count,
-        });
-        self.live(image, ranges)
-    }
-
-    /// The image as a call uses it, in checked ranges.
-    fn live(self, image: &Image, ranges: impl Iterator<Item = vk::ImageSubresourceRange>) -> Live {
-        for range in ranges {
-            image.expect_layouts(range, Layouts::All(self.layout));
-        }
-        Live { handle: *image.handle, layout: self.layout }
-    }
 }
 
 pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result<Transfer> {
