@@ -5,16 +5,20 @@
 use std::{collections::BTreeMap, ops::Range, rc::Rc};
 
 use ash::vk::PipelineBindPoint;
-use rdc_core::{ResourceId, api::vulkan::VkWriteDescriptorSet};
+use rdc_core::{
+    ResourceId,
+    api::vulkan::VkWriteDescriptorSet,
+    meaning::vulkan::{Update, Values},
+};
 use rdc_replay::Result;
 
 use crate::{
     driver::CommandBuffer,
     objects::{
-        Objects,
+        Objects, SetLayout,
         mirrors::{self, Mirror, MirroredRange},
     },
-    plan::descriptors::Descriptor,
+    plan::descriptors::invalid,
 };
 
 /// Descriptors that one call binds, and that a later call can replace.
@@ -61,13 +65,17 @@ impl BoundMirrors {
         objects: &mut Objects,
         points: impl Iterator<Item = PipelineBindPoint> + Clone,
         set: u32,
+        layout: &SetLayout,
         writes: &[VkWriteDescriptorSet],
     ) -> Result<()> {
         for write in writes {
-            let ranges = mirrors::ranges(objects, &Descriptor::all_of(write))?.into();
-            let pushed = Some(PushedAt { binding: write.dst_binding, element: write.dst_array_element });
-            for point in points.clone() {
-                self.replace(Place { point, set, pushed }, &ranges);
+            for Update { binding, first, values } in layout.captured.written(write).map_err(invalid)? {
+                let Values::Descriptors(descriptors) = values else { continue };
+                let ranges = mirrors::ranges(objects, &descriptors)?.into();
+                let pushed = Some(PushedAt { binding: binding.number, element: first });
+                for point in points.clone() {
+                    self.replace(Place { point, set, pushed }, &ranges);
+                }
             }
         }
         Ok(())

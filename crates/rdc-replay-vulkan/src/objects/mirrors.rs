@@ -8,6 +8,7 @@
 use std::{ops::Range, rc::Rc};
 
 use ash::vk::{self, BufferUsageFlags as Usage, DescriptorType as Type};
+use rdc_core::meaning::vulkan::{Descriptor, is_buffer, is_texel_buffer};
 use rdc_protocol::NoteKind;
 use rdc_replay::Result;
 
@@ -18,7 +19,7 @@ use super::{
 };
 use crate::{
     driver::{Location, OrFault, Owned, ResourceClass, memory},
-    plan::descriptors::{Descriptor, is_buffer, is_texel_buffer},
+    plan::descriptors::{alignment, descriptor_type},
 };
 
 const READ_NOTE: &str =
@@ -86,7 +87,7 @@ pub fn ranges(objects: &mut Objects, descriptors: &[Descriptor]) -> Result<Vec<M
         let Some(BoundRange { buffer, bytes, alignment }) = BoundRange::of(objects, descriptor) else { continue };
         let Some(mirror) = Mirror::aligning(objects, &buffer, bytes.start, alignment)? else { continue };
         let is_writable = matches!(
-            descriptor.kind,
+            descriptor.kind.map(descriptor_type),
             Some(Type::STORAGE_BUFFER | Type::STORAGE_BUFFER_DYNAMIC | Type::STORAGE_TEXEL_BUFFER)
         );
         if is_writable {
@@ -118,6 +119,7 @@ impl BoundRange {
         let buffer = objects.buffer(descriptor.resource).ok()?;
         let Descriptor { offset, range, .. } = descriptor;
         let bytes = offset..offset.saturating_add(range).min(buffer.size);
-        (!bytes.is_empty()).then(|| Self { buffer, bytes, alignment: descriptor.alignment(objects.gpu.limits()) })
+        let alignment = alignment(descriptor_type(kind), objects.gpu.limits());
+        (!bytes.is_empty()).then_some(Self { buffer, bytes, alignment })
     }
 }
