@@ -102,7 +102,7 @@ impl Points {
         Ok(Self { graphics, compute })
     }
 
-    fn iter(self) -> impl Iterator<Item = Point> {
+    fn iter(self) -> impl Iterator<Item = Point> + Clone {
         self.graphics.then_some(Point::GRAPHICS).into_iter().chain(self.compute.then_some(Point::COMPUTE))
     }
 
@@ -173,7 +173,7 @@ pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result
         Layout::VkCmdBindTransformFeedbackBuffersEXT => feedback_buffers(context.objects, &chunk.read()?),
         _ => match BindingCommand::of(&Captured::read(chunk)?) {
             Some(BindingCommand::Sets(command)) => sets(context, command),
-            Some(BindingCommand::PushedSet(command)) => pushed_set(context.objects, command),
+            Some(BindingCommand::PushedSet(command)) => pushed_set(context, command),
             Some(BindingCommand::Constants(command)) => constants(context.objects, command),
             Some(BindingCommand::Indices(command)) => index_buffer(context, command),
             _ => Err(misrouted()),
@@ -223,6 +223,7 @@ fn sets(context: &mut Context, command: BindSets) -> Result<Binding> {
     let mut sets = Vec::new();
     for (index, id) in command.sets() {
         if let Some(set) = if_present(context.sets.bind(context.objects, id, &mut offsets))? {
+            context.bound.mirrors.bind_set(points.iter(), index, &set.mirrored);
             sets.push(IndexedSet { index, handle: set.handle, dynamic_offsets: set.dynamic_offsets });
         } else {
             let set_layout = context.objects.get::<SetLayout>(layout.set_layouts[index as usize])?;
@@ -245,7 +246,8 @@ fn pushed_points(objects: &Objects, points: PushPoints) -> Result<Points> {
     })
 }
 
-fn pushed_set(objects: &mut Objects, command: PushSet) -> Result<Binding> {
+fn pushed_set(context: &mut Context, command: PushSet) -> Result<Binding> {
+    let objects = &mut *context.objects;
     let PushSet { points, layout, index, writes, .. } = command;
     let points = pushed_points(objects, points)?;
     let layout = objects.get::<PipelineLayout>(layout)?;
@@ -253,6 +255,7 @@ fn pushed_set(objects: &mut Objects, command: PushSet) -> Result<Binding> {
         return Err(fault!(Invalid, "it pushes a set that its layout lacks"));
     };
     let set_layout = objects.get::<SetLayout>(set_layout)?;
+    context.bound.mirrors.push(objects, points.iter(), index, &set_layout, writes)?;
     let writes = descriptors::pushed(objects, &set_layout, writes)?;
 
     let mut which = points.key_words();

@@ -10,6 +10,7 @@ mod context;
 mod copy_regions;
 mod draws;
 mod dynamic_state;
+mod mirroring;
 mod pass_instance;
 mod passes;
 mod player;
@@ -20,6 +21,7 @@ mod regions;
 mod script;
 mod state_key;
 mod submissions;
+mod transfer_images;
 mod transfers;
 pub mod translate;
 

@@ -204,9 +204,18 @@ impl<'a> Recorder<'a> {
                 return self.draws_one_by_one(call, draws);
             }
         }
+        // A dispatch's copies are not its own work, so they lie outside its span.
+        let copies = self.script.steps[step].op.mirror_copies();
+        if let Some(copies) = copies {
+            copies.record_before(self.commands);
+        }
         self.before_events(last)?;
         self.op(step)?;
-        self.after_events(last)
+        self.after_events(last)?;
+        if let Some(copies) = copies {
+            copies.record_after(self.commands);
+        }
+        Ok(())
     }
 
     fn op(&mut self, step: usize) -> Result<()> {

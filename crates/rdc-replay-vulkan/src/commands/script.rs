@@ -11,6 +11,7 @@ use super::{
     bindings::Binding,
     draws::{CheckedDispatch, CheckedDraw},
     dynamic_state::DynamicState,
+    mirroring::MirrorCopies,
     pass_instance::OpenPass,
     passes::PassOp,
     queries::QueryOp,
@@ -32,11 +33,21 @@ pub enum Op {
     SetState(DynamicState),
     Pass(PassOp),
     Draw(Box<CheckedDraw>),
-    Dispatch(CheckedDispatch),
+    Dispatch(Box<CheckedDispatch>),
     Transfer(Box<Transfer>),
     MappedWrite(StagedWrite),
     Region(Box<RegionOp>),
     Query(Box<QueryOp>),
+}
+
+impl Op {
+    /// The copies that go around it. A pass records its own.
+    pub fn mirror_copies(&self) -> Option<&MirrorCopies> {
+        match self {
+            Self::Dispatch(dispatch) => Some(&dispatch.mirror_copies),
+            _ => None,
+        }
+    }
 }
 
 pub struct Step {

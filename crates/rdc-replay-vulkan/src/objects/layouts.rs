@@ -9,7 +9,7 @@ use ash::vk::{self, DescriptorSetLayoutCreateFlags as Flags, DescriptorType as T
 use rdc_core::{
     ResourceId,
     api::vulkan::*,
-    meaning::vulkan::{self as meaning, LayoutBinding, binding_flags},
+    meaning::vulkan::{self as meaning, LayoutBinding},
 };
 use rdc_replay::{Result, require};
 
@@ -21,7 +21,7 @@ use crate::{
     driver::{OrFault, Owned},
     plan::{
         descriptors::{checked_layout, descriptor_type},
-        fits,
+        fits, needs,
     },
 };
 
@@ -81,9 +81,7 @@ impl Object for SetLayout {
         require!(!is_for_buffer, Unsupported, "descriptor buffers, which rdscope does not replay");
 
         let gpu = &objects.gpu;
-        if binding_flags(captured).iter().any(|flags| flags.0 != 0) {
-            gpu.features.need("descriptorBindingPartiallyBound")?;
-        }
+        gpu.features.need_all(needs::of_set_layout(captured))?;
         let mut pool_flags = vk::DescriptorPoolCreateFlags::empty();
         if info.flags.contains(Flags::UPDATE_AFTER_BIND_POOL) {
             pool_flags |= vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND;

@@ -4,6 +4,7 @@
 //! Soundness: a live set is written once, before any command uses it, and only within the bindings of its layout.
 
 use std::{
+    borrow::Cow,
     collections::{HashMap, hash_map::Entry},
     rc::Rc,
 };
@@ -19,6 +20,7 @@ use rdc_replay::{Result, require};
 use super::{
     descriptors::{self, Write},
     layouts::SetLayout,
+    mirrors::{self, MirroredRange},
     store::{Objects, if_present},
 };
 use crate::plan::descriptors::{SetContents, alignment, descriptor_count, descriptor_type, invalid};
@@ -34,9 +36,11 @@ pub struct Sets {
     live_descriptors: u64,
 }
 
+#[derive(Clone)]
 pub struct BoundSet {
     pub handle: vk::DescriptorSet,
     pub dynamic_offsets: Vec<u32>,
+    pub mirrored: Rc<[MirroredRange]>,
 }
 
 impl Sets {
@@ -44,19 +48,22 @@ impl Sets {
     pub fn bind(&mut self, objects: &mut Objects, id: ResourceId, offsets: &mut DynamicOffsets) -> Result<BoundSet> {
         let has_room = self.live_descriptors <= MOST_DESCRIPTORS;
         let set = self.get(objects, id)?;
-        let mut added = 0;
-        let handle = match set.live {
-            Some(handle) => handle,
-            None => {
-                require!(has_room, Unsupported, "room for more than {MOST_DESCRIPTORS} descriptors");
-                added = descriptor_count(&set.contents.layout);
-                set.make_live(objects)?
-            }
-        };
         let offsets = offsets.take(&set.contents.layout).map_err(invalid)?;
-        set.check_offsets(objects, offsets)?;
+        let are_aligned = set.check_offsets(objects, offsets)?;
+        if are_aligned && let Some(live) = &set.live {
+            return Ok(BoundSet { dynamic_offsets: offsets.to_vec(), ..live.clone() });
+        }
+        require!(has_room, Unsupported, "room for more than {MOST_DESCRIPTORS} descriptors");
+        let added = descriptor_count(&set.contents.layout);
+        let bound = if are_aligned {
+            let live = set.live.insert(set.make_live(objects, &[])?);
+            BoundSet { dynamic_offsets: offsets.to_vec(), ..live.clone() }
+        } else {
+            // Only a descriptor can lead to a mirror, so this call gets a set with its offsets in the descriptors.
+            set.make_live(objects, offsets)?
+        };
         self.live_descriptors += added;
-        Ok(BoundSet { handle, dynamic_offsets: offsets.to_vec() })
+        Ok(bound)
     }
 
     pub fn write(&mut self, objects: &mut Objects, id: ResourceId, write: &VkWriteDescriptorSet) -> Result<()> {
@@ -97,7 +104,7 @@ struct Set {
     layout: Rc<SetLayout>,
     contents: SetContents,
     /// The live set that has those contents, once they have been bound.
-    live: Option<vk::DescriptorSet>,
+    live: Option<BoundSet>,
 }
 
 impl Set {
@@ -116,7 +123,9 @@ impl Set {
         Ok(Self { layout, contents, live: None })
     }
 
-    fn check_offsets(&self, objects: &Objects, offsets: &[u32]) -> Result<()> {
+    /// Says whether the device allows all the dynamic descriptors' offsets.
+    fn check_offsets(&self, objects: &Objects, offsets: &[u32]) -> Result<bool> {
+        let mut are_aligned = true;
         for (binding, held) in self.contents.layout.bindings().zip(self.contents.bindings.values()) {
             let alignment = alignment(descriptor_type(binding.kind), objects.gpu.limits());
             for (descriptor, &offset) in held.descriptors.iter().zip(binding.dynamic_offsets(offsets)) {
@@ -124,18 +133,27 @@ impl Set {
                 let Ok(buffer) = objects.buffer(descriptor.resource) else { continue };
                 // Programs get away with a range that runs past the end, as long as their shaders do not.
                 buffer.check(descriptor.offset.saturating_add(offset.into()), 0)?;
-                objects.cursor.note_if_misaligned(offset.into(), alignment);
+                are_aligned &= [descriptor.offset, offset.into()].iter().all(|offset| offset.is_multiple_of(alignment));
             }
         }
-        Ok(())
+        Ok(are_aligned)
     }
 
-    fn make_live(&mut self, objects: &mut Objects) -> Result<vk::DescriptorSet> {
+    /// The dynamic descriptors are moved on by `offsets`, if there are any, so the set is bound with zeros.
+    fn make_live(&self, objects: &mut Objects, offsets: &[u32]) -> Result<BoundSet> {
         let bindings: Vec<_> = self.contents.layout.bindings().collect();
         let set = self.layout.allocate(&bindings)?;
         let mut writes = Vec::new();
+        let mut mirrored = Vec::new();
         for (binding, values) in bindings.iter().zip(self.contents.bindings.values()) {
-            writes.extend(descriptors::writes(objects, binding, 0, &values.descriptors)?);
+            let mut held = Cow::from(&values.descriptors);
+            if binding.is_dynamic() {
+                for (descriptor, &offset) in held.to_mut().iter_mut().zip(binding.dynamic_offsets(offsets)) {
+                    descriptor.offset = descriptor.offset.saturating_add(offset.into());
+                }
+            }
+            writes.extend(descriptors::writes(objects, binding, 0, &held)?);
+            mirrored.extend(mirrors::ranges(objects, &held)?);
             if !values.bytes.is_empty() {
                 let block = vk::WriteDescriptorSetInlineUniformBlock::default().data(&values.bytes);
                 let mut write = Write::default()
@@ -152,7 +170,6 @@ impl Set {
         if !writes.is_empty() {
             unsafe { objects.gpu.update_descriptor_sets(&writes, &[]) };
         }
-        self.live = Some(set);
-        Ok(set)
+        Ok(BoundSet { handle: set, dynamic_offsets: vec![0; offsets.len()], mirrored: mirrored.into() })
     }
 }
