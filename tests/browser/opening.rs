@@ -91,3 +91,50 @@ fn the_export_is_the_command_lines() {
     let json = fs::read_to_string(page.downloaded("vk-quads.json")).unwrap();
     assert_eq!(json.matches("\"vkCmdDraw").count(), 2, "{json}");
 }
+
+fn archive(name: &str) -> String {
+    fixture("").replace("/.rdc", &format!("/archives/{name}"))
+}
+
+#[test]
+fn solid_archives_open_replay_and_compare() {
+    let page = Page::served(&[]);
+    page.open(&archive("one.xz"));
+    page.wait_for_text(".overview", "API OpenGL");
+    for name in ["two.7z", "two.tar.xz"] {
+        page.drop_file(&archive(name), ".app");
+        page.wait_for_text(".welcome h2", "holds 2 captures");
+        page.click_text(".members button", "b/frame.rdc");
+        page.wait_for_text(".navigator", "vkCmdDrawIndexed");
+        page.wait_for(".replay-status .good");
+    }
+    page.open(&fixture("gl-quads"));
+    page.drop_file(&archive("one-lzma.7z"), ".compare");
+    page.wait_for_text(".panel.diff", "The frames are the same.");
+
+    page.drop_file(&archive("encrypted-names.7z"), ".top");
+    page.wait_for_text(".welcome .failure", "encrypted");
+}
+
+#[test]
+fn a_file_that_changes_while_it_is_open_gives_its_cause_and_no_answer() {
+    let (folder, page) = (TempDir::new().unwrap(), Page::empty());
+    let path = write(&folder, "frame.rdc", &fs::read(fixture("gl-quads")).unwrap());
+    page.open(&path);
+    fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    page.drop_file(&fixture("gl-quads"), ".compare");
+    page.wait_for_text(".panel.diff .failure", "it was changed, moved or deleted while it was open");
+}
+
+#[test]
+fn a_served_file_that_was_replaced_opens_again() {
+    let folder = TempDir::new().unwrap();
+    let path = write(&folder, "frame.rdc", &fs::read(fixture("gl-quads")).unwrap());
+    let page = Page::served(&[&path]);
+    page.wait_for(".replay-status .good");
+    fs::copy(fixture("vk-quads"), &path).unwrap();
+    page.click(".top .home");
+    page.click_text(".welcome button", "Open frame.rdc");
+    page.wait_for_text(".navigator", "vkCmdDrawIndexed");
+    page.wait_for(".replay-status .good");
+}

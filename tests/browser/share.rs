@@ -103,3 +103,26 @@ fn the_sidecar_opens_a_link_of_any_base() {
     page.wait_for_text(".received .facts", "API Vulkan");
     assert!(page.eval("location.hash").as_str().unwrap().starts_with("#share="));
 }
+
+#[test]
+fn a_link_or_a_report_opens_from_inside_other_text() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let path = folder.path().join("bug.md").display().to_string();
+    let link = link_of("vk-quads", "https://example.org/", &["--report", &path]);
+    let fenced = format!("It flickers:\n\n```json\n{}```\n", std::fs::read_to_string(&path).unwrap());
+    std::fs::write(&path, &fenced).unwrap();
+
+    let page = Page::served(&[&path]);
+    let shows_summary = || {
+        page.wait_for_text(".received .facts", "API Vulkan");
+        page.click_text(".top button", "Close");
+        page.wait_for(".welcome");
+    };
+    shows_summary();
+    page.drop_file(&path, ".app");
+    shows_summary();
+    for text in [fenced, format!("> bug #12: {}\n> {}", &link[..60], link[60..].replace('_', "\\_"))] {
+        paste(&page, &text);
+        shows_summary();
+    }
+}

@@ -64,12 +64,22 @@ impl Edited {
         self
     }
 
+    /// Adds copies of the first chunk with that name. It must be the last edit.
+    pub fn repeat(mut self, chunk: &str, copies: usize) -> Self {
+        let index = self.chunk(chunk, 0).index;
+        let [start, end] = [index, index + 1].map(|index| self.capture.chunk(index).header.offset as usize);
+        let added = self.stream[start..end].repeat(copies);
+        self.stream.splice(start..start, added);
+        self
+    }
+
     /// With the frame as its only section, uncompressed.
     pub fn save(self) -> TempPath {
         let frame = self.capture.container().section(SectionKind::FRAME).unwrap();
         let mut start = self.file[..frame.stored.start as usize].to_vec();
         let header = start.len() - frame.name.len() - 1 - 40;
         start[header + 8..][..8].copy_from_slice(&(self.stream.len() as u64).to_le_bytes());
+        start[header + 16..][..8].copy_from_slice(&(self.stream.len() as u64).to_le_bytes());
         start[header + 32..][..4].fill(0);
         let mut file = NamedTempFile::new().unwrap();
         file.write_all(&[start, self.stream].concat()).unwrap();

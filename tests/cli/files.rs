@@ -10,21 +10,24 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use crate::support::{self, fixture, rdscope, run};
+use crate::{
+    edited::Edited,
+    support::{self, Ran, fixture, rdscope, run},
+};
 
-fn bytes(name: &str) -> Vec<u8> {
+pub fn bytes(name: &str) -> Vec<u8> {
     fs::read(fixture(name)).unwrap()
 }
 
 /// The folder lasts as long as the result does.
-fn saved(name: &str, bytes: &[u8]) -> (TempDir, String) {
+pub fn saved(name: &str, bytes: &[u8]) -> (TempDir, String) {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join(name).display().to_string();
     fs::write(&path, bytes).unwrap();
     (folder, path)
 }
 
-fn zipped(method: CompressionMethod, entries: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zipped(method: CompressionMethod, entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in entries {
         zip.start_file(*name, SimpleFileOptions::default().compression_method(method)).unwrap();
@@ -33,7 +36,7 @@ fn zipped(method: CompressionMethod, entries: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-fn gzipped(bytes: &[u8]) -> Vec<u8> {
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
     let mut gzip =
         flate2::GzBuilder::new().filename("frame.rdc").comment("a").extra([1, 2]).write(Vec::new(), <_>::default());
     gzip.write_all(bytes).unwrap();
@@ -187,6 +190,62 @@ fn text_from_a_capture_stays_text() {
     let (events, xml) = (run(&["events", &file]).expect(0).stdout, run(&["export", &file]).expect(0).stdout);
     assert!(events.contains(r"\u{1b}[31mred") && !events.contains('\x1b'), "{events}");
     assert!(xml.contains("&lt;img src=x") && !xml.contains("<img") && !xml.contains('\x1b'));
+}
+
+#[test]
+fn json_and_xml_escape_what_a_terminal_would_obey() {
+    // DEL, CSI and a right-to-left override, in as many bytes as the marker "Instanced".
+    let name = "a\u{7f}\u{9b}\u{202e}bc";
+    let path = Edited::new("gl-quads").replace::<9>(b"Instanced", name.as_bytes().try_into().unwrap()).save();
+    let file = path.to_str().unwrap();
+    let (_folder, report) = saved("report.json", b"");
+    let jobs = [
+        &["events", file, "--json"][..],
+        &["export", file, "--format", "json"],
+        &["share", file, "--json", "--report", &report],
+        &["counters", file, "--per", "marker", "--repeats", "1", "--format", "json"],
+        &["counters", file, "--repeats", "1", "--format", "trace"],
+    ];
+    let outputs = jobs.map(|job| run(job).expect(0).stdout);
+    for json in outputs.into_iter().chain([fs::read_to_string(&report).unwrap()]) {
+        assert!(!json.contains(['\u{7f}', '\u{9b}', '\u{202e}']), "{json}");
+        assert!(serde_json::from_str::<Value>(&json).unwrap().to_string().contains(name), "{json}");
+    }
+    assert!(run(&["export", file]).expect(0).stdout.contains(">a&#127;&#155;&#8238;bc<"));
+    let csv = run(&["counters", file, "--repeats", "1", "--format", "csv"]).expect(0).stdout;
+    assert!(csv.contains(r"a\u{7f}\u{9b}\u{202e}b"), "{csv}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn paths_need_not_be_utf_8() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+    let folder = TempDir::new().unwrap();
+    let out = folder.path().join(OsStr::from_bytes(b"gr\xf6sse"));
+    let file = out.with_extension("rdc");
+    fs::copy(fixture("gl-quads"), &file).unwrap();
+    let ran = Ran::of(rdscope(&["replay", "--json", "--event", "13", "--out"]).args([&out, &file])).expect(0);
+    assert!(ran.json()["saved"][0]["file"].as_str().unwrap().ends_with("gr\u{fffd}sse/13.png"));
+    assert!(out.join("13.png").is_file());
+    Ran::of(rdscope(&["extract", "--json", "--out"]).args([&out, &file])).expect(0);
+    Ran::of(rdscope(&["diff", "--json"]).args([&file, &file])).expect(0);
+    Ran::of(rdscope(&["share", "--json"]).arg(&file)).expect(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_refused_as_input_and_taken_as_output() {
+    let folder = TempDir::new().unwrap();
+    let pipe = folder.path().join("pipe").display().to_string();
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    for job in ["share", "info", "verify", "events", "export", "replay", "counters", "layouts", "--no-open"] {
+        assert!(run(&[job, &pipe]).expect(2).stderr.contains("not a plain file"), "{job}");
+    }
+    assert!(run(&["diff", &fixture("gl-quads"), &pipe]).expect(2).stderr.contains("not a plain file"));
+
+    let mut export = rdscope(&["export", &fixture("gl-quads"), "--out", &pipe]).spawn().unwrap();
+    assert!(fs::read_to_string(&pipe).unwrap().ends_with("</rdc>\n"));
+    assert!(export.wait().unwrap().success());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The `rdscope` binary, run as users run it, on the scenes that `tests/scenes/README.md` describes.
 
+mod archives;
 mod counters;
 mod diff;
 mod edited;
@@ -7,6 +8,7 @@ mod events;
 mod files;
 mod gl;
 mod provisional;
+mod received;
 mod released;
 mod replaying;
 mod resources;
@@ -16,4 +18,5 @@ mod share;
 mod state;
 #[path = "../support/mod.rs"]
 mod support;
+mod unreadable;
 mod vulkan;

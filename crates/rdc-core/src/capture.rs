@@ -71,7 +71,9 @@ impl Opening {
         let Capture { section, context, stream, index, .. } = &mut self.capture;
         let total = section.stored.end - section.stored.start;
         let report = &mut || report(Progress { done: stream.stored_bytes_seen(), total });
-        index.extend(&mut self.cursor, (stream, schema, *context), report, pauses)
+        let is_finished = index.extend(&mut self.cursor, (stream, schema, *context), report, pauses);
+        self.capture.check_source()?;
+        is_finished
     }
 
     /// With the chunks found so far.
@@ -96,6 +98,12 @@ impl Capture {
     /// The header and the sections.
     pub fn container(&self) -> &Container {
         &self.container
+    }
+
+    /// Fails if any read of the file has, as when it changed on disk. Whatever was built from the capture since then
+    /// lacks what could not be read, so call this before you use a result. The error lasts until the file is opened anew.
+    pub fn check_source(&self) -> Result<()> {
+        Ok(self.container.status().check()?)
     }
 
     /// GL and GLES are one.
@@ -168,6 +176,7 @@ impl Capture {
     pub fn pieces(&self, blob: Blob, take: &mut dyn FnMut(&[u8])) -> Result<()> {
         let mut reader = self.stream.reader(blob.offset..blob.offset.saturating_add(blob.size), self.context);
         reader.pieces(blob.size, take);
+        self.check_source()?;
         Ok(self.stream.outcome(&reader, None)?)
     }
 
@@ -210,7 +219,9 @@ impl Capture {
                 }
             }
         }
-        Ok([self.findings(), in_chunks].concat())
+        let findings = [self.findings(), in_chunks].concat();
+        self.check_source()?;
+        Ok(findings)
     }
 
     pub(crate) fn is_repaired(&self, chunk: u32) -> bool {

@@ -136,6 +136,8 @@ impl<'a> Chunk<'a> {
     }
 
     pub(crate) fn outcome(&self, reader: Reader) -> Result<(), Finding> {
+        let unread = |error| Problem::Source(error).in_stream(self.header.offset, Some(self.index));
+        self.capture.container().status().check().map_err(unread)?;
         self.capture.stream.outcome(&reader, Some(self.index))
     }
 }

@@ -108,13 +108,19 @@ pub enum Problem {
     Limit { what: &'static str, limit: u64 },
     #[error("{0} more findings are not listed")]
     More(u64),
+    #[error("the archive is cut short or damaged. This capture is whole, but others may have been lost")]
+    CutArchive,
 }
 
 impl Problem {
     /// What it costs.
     pub fn severity(&self) -> Severity {
         match self {
-            Self::NewerVersion { .. } | Self::UnknownSection(_) | Self::UndecodedApi | Self::More(_) => Severity::Note,
+            Self::NewerVersion { .. }
+            | Self::UnknownSection(_)
+            | Self::UndecodedApi
+            | Self::More(_)
+            | Self::CutArchive => Severity::Note,
             Self::UnknownChunk(_) | Self::UnknownLink(_) | Self::UnknownVariant(_) | Self::TrailingBytes(_) => {
                 Severity::Unknown
             }

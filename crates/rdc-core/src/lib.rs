@@ -7,6 +7,7 @@
 //!
 //! The file stays where it is: everything is read on demand through a [`Source`]. Only a file that is no capture at all
 //! is an [`Error`]. Damage, and whatever a newer RenderDoc added, cost only the item they touch and become [`Finding`]s.
+//! A read that fails is no damage: it spoils all later results, and [`Capture::check_source`] tells of it.
 //!
 //! The `threads` feature, which needs `std`, decodes zstd captures on every core while they are read in order.
 //!
@@ -56,5 +57,5 @@ pub use container::Container;
 pub use error::{Error, Result};
 pub use finding::{Finding, Place, Problem, Severity};
 pub use rdc_schema as schema;
-pub use source::{Source, SourceError};
+pub use source::{Source, SourceError, SourceStatus};
 pub use typed::{Blob, ResourceId};

@@ -45,12 +45,14 @@ pub const LABEL_BYTES: usize = 4096;
 /// Regions nested deeper are kept, as children of the deepest.
 pub const MARKER_DEPTH: usize = 256;
 
-/// In a zip archive, or in a capture's own section of files.
+/// In an archive, or in a capture's own section of files.
 pub const ARCHIVE_ENTRIES: usize = 65_536;
 /// A capture is compressed already, so an archive shrinks it far less than this.
 pub const ARCHIVE_EXPANSION: u64 = 64;
 /// What any archive may unpack to, whatever its size.
 pub const ARCHIVE_ALLOWANCE_BYTES: u64 = 256 * MIB;
+/// What the decoder of a 7z or xz archive may hold. The strongest presets of 7-Zip and xz need no more.
+pub const ARCHIVE_DICTIONARY_BYTES: u64 = 256 * MIB;
 
 /// Resources can share bytes or lack them, so their files can outgrow the decompressed frame. This is how far.
 pub const EXTRACT_EXPANSION: u64 = 16;

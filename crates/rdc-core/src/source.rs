@@ -1,6 +1,7 @@
 //! Where a capture's bytes come from.
 
 use alloc::{rc::Rc, string::String, vec, vec::Vec};
+use core::cell::OnceCell;
 
 /// Bytes that can be read at any offset: a file, a browser's `File`, a member of an archive.
 pub trait Source {
@@ -24,6 +25,41 @@ pub trait Source {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the file could not be read: {0}")]
 pub struct SourceError(pub String);
+
+/// Remembers the first read that failed. Clones share it.
+///
+/// Readers carry on past damage, so they take a failed read for damage too. Whatever they have found since then is
+/// untrue, and so a client [checks](Self::check) this before it gives an answer.
+#[derive(Clone, Debug, Default)]
+pub struct SourceStatus(Rc<OnceCell<SourceError>>);
+
+impl SourceStatus {
+    /// `source`, with its first error kept here. Every later read fails with that error.
+    pub fn watch(&self, source: Rc<dyn Source>) -> Rc<dyn Source> {
+        Rc::new(Watched { source, status: self.clone() })
+    }
+
+    /// Fails if any read has.
+    pub fn check(&self) -> Result<(), SourceError> {
+        self.0.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+struct Watched {
+    source: Rc<dyn Source>,
+    status: SourceStatus,
+}
+
+impl Source for Watched {
+    fn size(&self) -> u64 {
+        self.source.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), SourceError> {
+        self.status.check()?;
+        self.source.read_at(offset, buffer).map_err(|error| self.status.0.get_or_init(|| error).clone())
+    }
+}
 
 impl Source for Vec<u8> {
     fn size(&self) -> u64 {

@@ -81,6 +81,10 @@ pub enum Command {
     SetSuperseding {
         enabled: bool,
     },
+    /// Gives up an upload that cannot be finished, and frees its space. Gives `Done`.
+    Discard {
+        capture: CaptureKey,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -44,16 +44,29 @@ impl Service {
         }
         let frame = Rc::new(Frame::build(&capture));
         let setup = Setup { capture: capture.clone(), frame: frame.clone(), device, journal: journal.clone() };
-        let replay = open_device(setup)?;
-        Ok(Self { capture, frame, readbacks: Readbacks::new(), replay, journal })
+        let replay = open_device(setup);
+        capture.check_source()?;
+        Ok(Self { capture, frame, readbacks: Readbacks::new(), replay: replay?, journal })
     }
 
     pub fn device(&self) -> Device {
         self.replay.device()
     }
 
-    /// Replies before the last go to `stream`.
+    /// Replies before the last go to `stream`. Once a read of the file has failed, that error is the only answer.
     pub fn answer(&mut self, command: Command, stream: &mut dyn FnMut(Reply)) -> Result<Answer> {
+        let capture = self.capture.clone();
+        capture.check_source()?;
+        let answer = self.dispatch(command, &mut |reply| {
+            if capture.check_source().is_ok() {
+                stream(reply);
+            }
+        });
+        capture.check_source()?;
+        answer
+    }
+
+    fn dispatch(&mut self, command: Command, stream: &mut dyn FnMut(Reply)) -> Result<Answer> {
         match command {
             Command::Settle => {
                 self.settle()?;

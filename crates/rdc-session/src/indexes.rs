@@ -65,7 +65,9 @@ impl Session {
 
     /// What differs in `other`. `report` can cancel the comparison.
     pub fn compare(&self, other: &Self, report: &mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<Comparison> {
-        Ok(self.with_sources(|a| other.with_sources(|b| diff::compare_sources([a, b], report)))?)
+        let comparison = self.with_sources(|a| other.with_sources(|b| diff::compare_sources([a, b], report)));
+        self.check_source().and(other.check_source())?;
+        Ok(comparison?)
     }
 
     pub(crate) fn with_sources<T>(&self, read: impl FnOnce(Sources) -> T) -> T {

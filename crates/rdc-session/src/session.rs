@@ -55,8 +55,18 @@ impl Session {
         self.on_progress = Box::new(listener);
     }
 
+    /// Once a read of the file has failed, that error is the answer to this query and to every later one.
     pub fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {
-        query.answer(self)
+        self.check_source()?;
+        let answer = query.answer(self);
+        self.check_source()?;
+        answer
+    }
+
+    /// Fails if any read of the file has. [`ask`](Self::ask) checks this itself. A client that uses the frame or an
+    /// index directly calls it afterwards, because those pass over what they cannot read.
+    pub fn check_source(&self) -> Result<()> {
+        Ok(self.capture.check_source()?)
     }
 
     pub fn capture(&self) -> &Capture {

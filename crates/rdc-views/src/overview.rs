@@ -3,6 +3,7 @@
 use rdc_core::{
     Capture, Container,
     about::About,
+    container::Codec,
     frame::{Frame, Kind},
     resources::Resources,
 };
@@ -26,9 +27,11 @@ pub struct Section {
     pub name: String,
     pub kind: u32,
     pub version: u64,
+    /// The codec's name.
     pub compression: String,
     pub stored_size: u64,
     pub size: u64,
+    pub codec: Codec,
 }
 
 impl Outside {
@@ -40,6 +43,7 @@ impl Outside {
             compression: section.codec.name().into(),
             stored_size: section.stored.end - section.stored.start,
             size: section.decoded_size,
+            codec: section.codec,
         });
         Self {
             api: container.header.api_name().into(),

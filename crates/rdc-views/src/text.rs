@@ -1,6 +1,9 @@
 //! Numbers with their units, and text from a capture made safe to show.
 
-use std::fmt::{self, Display, Write};
+use std::{
+    fmt::{self, Display, Write},
+    io,
+};
 
 /// `12.4 µs`, to three figures.
 pub fn seconds(seconds: f64) -> String {
@@ -41,11 +44,41 @@ fn three_figures(value: f64) -> String {
 pub fn printable(text: &str) -> impl Display {
     fmt::from_fn(move |out| {
         text.chars().try_for_each(|c| match c {
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => c.escape_unicode().fmt(out),
-            _ if c.is_control() => c.escape_default().fmt(out),
+            _ if c.is_ascii_control() || is_unsafe_unicode(c) => c.escape_default().fmt(out),
             _ => out.write_char(c),
         })
     })
+}
+
+/// DEL, the C1 controls and the bidirectional overrides. JSON and XML allow them raw, but a terminal obeys them.
+pub(crate) fn is_unsafe_unicode(c: char) -> bool {
+    matches!(c, '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Passes JSON on, with `\u` escapes for all that a terminal would obey. A parser reads the same values.
+///
+/// Each write must be whole characters, as those of `serde_json` and of `write!` are.
+pub struct PrintableJson<W>(pub W);
+
+impl<W: io::Write> io::Write for PrintableJson<W> {
+    #[inline]
+    fn write(&mut self, json: &[u8]) -> io::Result<usize> {
+        if json.iter().all(|&byte| byte < 0x7f) {
+            return self.0.write(json);
+        }
+        for c in str::from_utf8(json).map_err(io::Error::other)?.chars() {
+            if is_unsafe_unicode(c) {
+                write!(self.0, "\\u{:04x}", u32::from(c))?;
+            } else {
+                self.0.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?;
+            }
+        }
+        Ok(json.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 #[cfg(test)]

@@ -21,11 +21,11 @@ pub struct DiskFile {
 
 impl DiskFile {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let kind = path.metadata()?.file_type();
-        if !kind.is_file() {
-            return Err(io::Error::other(if kind.is_dir() { "it is a folder" } else { "it is not a plain file" }));
-        }
-        let file = File::open(path)?;
+        plain_metadata(path)?;
+        Self::new(File::open(path)?)
+    }
+
+    pub fn new(file: File) -> io::Result<Self> {
         let watched = Watched { stamp: Stamp::of(&file.metadata()?), file };
         Ok(Self { reader: BufReader::with_capacity(BUFFER_BYTES, watched).into(), position: Cell::new(None) })
     }
@@ -80,7 +80,7 @@ pub struct Pinned {
 
 impl Pinned {
     pub fn new(path: &Path) -> io::Result<Self> {
-        Ok(Self { stamp: Stamp::of(&path.metadata()?), path: path.into() })
+        Ok(Self { stamp: Stamp::of(&plain_metadata(path)?), path: path.into() })
     }
 
     pub fn size(&self) -> u64 {
@@ -93,15 +93,35 @@ impl Pinned {
     }
 }
 
+/// It comes before any opening, which for a pipe would wait for a writer.
+fn plain_metadata(path: &Path) -> io::Result<Metadata> {
+    let metadata = path.metadata()?;
+    if metadata.is_dir() {
+        return Err(io::Error::other("it is a folder"));
+    }
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a plain file, but a pipe or a device. Save its contents to a file"));
+    }
+    Ok(metadata)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Stamp {
     size: u64,
     modified: Option<SystemTime>,
+    /// A file that is moved into another's place can have the same size and time.
+    #[cfg(unix)]
+    inode: u64,
 }
 
 impl Stamp {
     fn of(metadata: &Metadata) -> Self {
-        Self { size: metadata.len(), modified: metadata.modified().ok() }
+        Self {
+            size: metadata.len(),
+            modified: metadata.modified().ok(),
+            #[cfg(unix)]
+            inode: std::os::unix::fs::MetadataExt::ino(metadata),
+        }
     }
 
     fn check(self, now: &Metadata) -> io::Result<()> {

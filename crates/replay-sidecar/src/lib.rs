@@ -5,6 +5,7 @@
 
 mod cli;
 mod file;
+mod opening;
 mod server;
 mod settings;
 mod worker;

@@ -9,17 +9,21 @@ use crate::{
     app::{self, App},
     panels::{self, diff, share, state},
     prelude::*,
+    worker::{self, FileHandle, Found},
 };
 
 #[derive(Clone, Copy)]
 pub struct Later {
     pub view: fn(Panel, Session) -> View,
     register: fn(&mut Registry),
-    pub receive: fn(App, share::Offer),
+    /// Gives whether the offer holds a link or a report.
+    pub receive: fn(App, share::Offer) -> bool,
+    pub open_archive: fn(FileHandle, Option<u32>) -> Pending<Found>,
     pub opened: fn(Session),
 }
 
-type Fetch = fn() -> Pin<Box<dyn Future<Output = Result<Later>>>>;
+type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
+type Fetch = fn() -> Pending<Later>;
 
 thread_local! {
     static FETCH: Cell<Option<Fetch>> = const { Cell::new(None) };
@@ -36,7 +40,8 @@ impl Later {
             share::opened(session);
             state::prepare(session);
         };
-        Self { view: panels::view_later, register, receive: share::receive, opened }
+        let open_archive = |file, member| -> Pending<Found> { Box::pin(worker::open_archive(file, member)) };
+        Self { view: panels::view_later, register, receive: share::receive, open_archive, opened }
     }
 
     pub fn comes_from(fetch: Fetch) {

@@ -161,7 +161,12 @@ fn a_full_disk_and_the_upload_limit_are_named() {
     let Reply::Stored { capture, .. } = client.ask(Command::Upload { size: 1 << 20, resume: None }) else { panic!() };
     let reply = client.exchange(Command::Piece { capture, offset: 0 }, &[0; 64 << 10]).0;
     assert!(failure(reply, Failure::Refused).contains("Free some space"));
-    client.close();
+    sidecar.leaves_nothing_behind();
+
+    // Its share of the limit is free again, as is that of an upload which the client gives up.
+    let Reply::Stored { capture, .. } = client.ask(Command::Upload { size: 1 << 20, resume: None }) else { panic!() };
+    client.exchange(Command::Piece { capture: capture.clone(), offset: 0 }, &[0; 1000]);
+    assert_eq!(client.ask(Command::Discard { capture }), Reply::Done);
     sidecar.leaves_nothing_behind();
 }
 

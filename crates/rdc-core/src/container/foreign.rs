@@ -24,6 +24,8 @@ pub enum Foreign {
     WebPage,
     #[error("this is not a RenderDoc capture: it does not begin with \"RDOC\"")]
     Other,
+    #[error("this is an rdscope link or report, not the capture that it sums up. `rdscope FILE` shows what it holds")]
+    Summary,
 }
 
 impl Foreign {
@@ -50,6 +52,7 @@ impl Foreign {
             [b'a', b't', _, _, ..0x20, 0, ..] => Self::Trace("an apitrace trace"),
             _ if holds(b"<?xml") && holds(b"<rdc>") => Self::XmlExport,
             _ if holds(b"<html") || holds(b"<!doctype html") => Self::WebPage,
+            _ if holds(b"\"rdscope_report\"") || holds(b"#share=") => Self::Summary,
             _ => Self::Other,
         }
     }

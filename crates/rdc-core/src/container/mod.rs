@@ -11,12 +11,13 @@ pub use header::{Driver, Header, MAGIC, Machine, Thumbnail, TimeBase};
 use rdc_calls::Blocks;
 pub use section::{Codec, Section, SectionKind};
 
-use crate::{Error, Finding, Result, Source, limits, stream::Stream};
+use crate::{Error, Finding, Result, Source, SourceStatus, limits, stream::Stream};
 
 /// A file's header and its list of sections.
 #[derive(Clone)]
 pub struct Container {
     source: Rc<dyn Source>,
+    status: SourceStatus,
     /// The writer, the API and the thumbnail.
     pub header: Header,
     /// In the file's order.
@@ -28,10 +29,17 @@ pub struct Container {
 impl Container {
     /// Decompresses nothing, so it is quick at any size.
     pub fn read(source: impl Source + 'static) -> Result<Self> {
+        let status = SourceStatus::default();
+        let source = status.watch(Rc::new(source));
         let mut findings = Vec::new();
         let header = Header::read(&source, &mut findings)?;
         let sections = section::read_all(&source, header.length, &mut findings)?;
-        Ok(Self { source: Rc::new(source), header, sections, findings })
+        Ok(Self { source, status, header, sections, findings })
+    }
+
+    /// Whether every read of the file has succeeded, by this container or by a capture that was made from it.
+    pub fn status(&self) -> &SourceStatus {
+        &self.status
     }
 
     /// In bytes.
@@ -61,6 +69,7 @@ impl Container {
                 return Err(Error::TooLarge { what: "the section", size, limit: limits::SECTION_BYTES });
             }
         }
+        self.status.check()?;
         stream.findings().into_iter().next().map_or(Ok(bytes), |finding| Err(finding.into()))
     }
 

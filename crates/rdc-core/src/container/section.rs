@@ -3,6 +3,8 @@
 use alloc::{string::String, vec::Vec};
 use core::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::Cursor;
 use crate::{Finding, Problem, Result, Source, limits};
 
@@ -64,7 +66,8 @@ impl SectionKind {
 }
 
 /// How a section is compressed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Codec {
     /// Not compressed.
     Raw,

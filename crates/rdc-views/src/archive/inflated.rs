@@ -1,14 +1,22 @@
 //! A deflate stream that can be read at any offset. One pass finds its true size and saves the decoder along the way.
 
-use std::{cell::RefCell, collections::VecDeque, ops::ControlFlow};
+use std::{
+    cell::RefCell,
+    collections::VecDeque,
+    io::{self, BufRead, BufReader, Seek},
+    mem,
+};
 
 use miniz_oxide::{
     DataFormat, MZFlush, MZStatus,
-    inflate::stream::{InflateState, inflate},
+    inflate::stream::{InflateState, MinReset, inflate},
 };
-use rdc_core::{Progress, Source, SourceError, limits};
+use rdc_core::{Source, SourceError};
 
-use super::{Error, Part};
+use super::{
+    Error, Flaw, Report, advance, gzip,
+    part::{Part, Stream},
+};
 
 const PAGE_BYTES: usize = 1 << 20;
 const CACHED_PAGES: usize = 4;
@@ -16,10 +24,19 @@ const INPUT_BYTES: usize = 256 << 10;
 /// Each takes about 43 KiB. When there are more, every other one goes.
 const MOST_CHECKPOINTS: usize = 512;
 
+/// What follows the deflate stream.
+#[derive(Clone, Copy)]
+pub enum Framing {
+    /// Nothing. The archive may give the contents' CRC-32 elsewhere.
+    Raw { crc: Option<u32> },
+    /// A gzip trailer, and then any number of whole members, whose contents are joined.
+    Gzip,
+}
+
 pub struct Inflated {
     input: Part,
     size: u64,
-    checksum: Option<u32>,
+    flaw: Option<Flaw>,
     checkpoints: Vec<Decoder>,
     /// The latest pages, each with the decoder that stands just after it.
     recent: RefCell<VecDeque<(Vec<u8>, Decoder)>>,
@@ -28,38 +45,87 @@ pub struct Inflated {
 #[derive(Clone)]
 struct Decoder {
     state: Box<InflateState>,
+    framing: Framing,
+    /// Of the current stream's contents so far.
+    crc: crc32fast::Hasher,
     consumed: u64,
     next_page: u64,
     is_finished: bool,
+    flaw: Option<Flaw>,
 }
 
 impl Decoder {
+    fn new(framing: Framing) -> Self {
+        let state = InflateState::new_boxed(DataFormat::Raw);
+        Self {
+            state,
+            framing,
+            crc: crc32fast::Hasher::new(),
+            consumed: 0,
+            next_page: 0,
+            is_finished: false,
+            flaw: None,
+        }
+    }
+
     /// The last page is short, whether the stream ends or breaks there.
     fn page(&mut self, input: &Part) -> Result<Vec<u8>, SourceError> {
-        let (mut page, mut filled) = (vec![0; PAGE_BYTES], 0);
+        let mut input = BufReader::with_capacity(INPUT_BYTES, input.stream_from(self.consumed));
+        let mut page = vec![0; PAGE_BYTES];
+        let mut filled = 0;
         while filled < PAGE_BYTES && !self.is_finished {
-            let input = input.read_up_to(self.consumed, INPUT_BYTES)?;
-            let step = inflate(&mut self.state, &input, &mut page[filled..], MZFlush::None);
-            self.consumed += step.bytes_consumed as u64;
-            filled += step.bytes_written;
-            self.is_finished = step.status == Ok(MZStatus::StreamEnd);
-            if step.bytes_consumed + step.bytes_written == 0 {
-                break;
+            match self.step(&mut input, &mut page, &mut filled) {
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                    self.flaw = Some(Flaw::Cut);
+                    self.is_finished = true;
+                }
+                stepped => stepped.map_err(Stream::cause)?,
             }
         }
         page.truncate(filled);
+        self.consumed = input.stream_position().map_err(Stream::cause)?;
         self.next_page += 1;
         Ok(page)
+    }
+
+    /// Adds to the `filled` bytes of `page`. A stream that is damaged ends as one that is cut does.
+    fn step(&mut self, input: &mut impl BufRead, page: &mut [u8], filled: &mut usize) -> io::Result<()> {
+        let room = &mut page[*filled..];
+        let step = inflate(&mut self.state, input.fill_buf()?, room, MZFlush::None);
+        input.consume(step.bytes_consumed);
+        self.crc.update(&room[..step.bytes_written]);
+        *filled += step.bytes_written;
+        match step.status {
+            Ok(MZStatus::StreamEnd) => self.end_stream(input),
+            _ if step.bytes_consumed + step.bytes_written == 0 => Err(io::ErrorKind::UnexpectedEof.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks the stream that has just ended, and begins the next if there is one.
+    fn end_stream(&mut self, input: &mut impl BufRead) -> io::Result<()> {
+        let found = mem::take(&mut self.crc).finalize();
+        let (expected, has_next) = match self.framing {
+            Framing::Raw { crc } => (crc, false),
+            Framing::Gzip => (Some(gzip::read_trailer(input)?), gzip::read_header(input)?.is_some()),
+        };
+        if expected.is_some_and(|expected| expected != found) {
+            self.flaw = Some(Flaw::Checksum);
+        }
+        self.is_finished = !has_next;
+        self.state.reset_as(MinReset);
+        Ok(())
     }
 }
 
 impl Inflated {
-    pub fn new(input: Part, report: &mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<Self, Error> {
-        let most = limits::ARCHIVE_ALLOWANCE_BYTES + limits::ARCHIVE_EXPANSION * input.size;
-        let state = InflateState::new_boxed(DataFormat::Raw);
-        let mut decoder = Decoder { state, consumed: 0, next_page: 0, is_finished: false };
-        let (mut checkpoints, mut spacing, mut size, mut crc) = (Vec::new(), 1, 0, crc32fast::Hasher::new());
-        while size == decoder.next_page * PAGE_BYTES as u64 {
+    pub fn new(input: Part, framing: Framing, report: &mut Report) -> Result<Self, Error> {
+        let most = input.most_unpacked();
+        let mut decoder = Decoder::new(framing);
+        let mut checkpoints = Vec::new();
+        let mut spacing = 1;
+        let mut size = 0;
+        while !decoder.is_finished {
             if decoder.next_page.is_multiple_of(spacing) {
                 checkpoints.push(decoder.clone());
             }
@@ -67,23 +133,17 @@ impl Inflated {
                 spacing *= 2;
                 checkpoints.retain(|saved| saved.next_page.is_multiple_of(spacing));
             }
-            let page = decoder.page(&input)?;
-            crc.update(&page);
-            size += page.len() as u64;
+            size += decoder.page(&input)?.len() as u64;
             if size > most {
                 return Err(Error::TooLarge(most));
             }
-            if report(Progress { done: decoder.consumed, total: input.size }).is_break() {
-                return Err(rdc_core::Error::Cancelled.into());
-            }
+            advance(report, decoder.consumed, input.size())?;
         }
-        let checksum = decoder.is_finished.then(|| crc.finalize());
-        Ok(Self { input, size, checksum, checkpoints, recent: RefCell::default() })
+        Ok(Self { input, size, flaw: decoder.flaw, checkpoints, recent: RefCell::default() })
     }
 
-    /// The CRC-32 of the contents, or `None` if the stream breaks off.
-    pub fn checksum(&self) -> Option<u32> {
-        self.checksum
+    pub fn flaw(&self) -> Option<Flaw> {
+        self.flaw
     }
 }
 

@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Output, Syntax, xml::tag_and_width};
+use crate::text::PrintableJson;
 
 #[derive(Default)]
 pub struct Json {
@@ -129,7 +130,7 @@ impl Output<'_> {
     /// Any member of an object but its first.
     fn member(&mut self, name: &str, value: impl Serialize) -> &mut Self {
         self.put(",\"").put(name).put("\":");
-        serde_json::to_writer(&mut self.buffer, &value).expect("a Vec takes any write");
+        serde_json::to_writer(PrintableJson(&mut self.buffer), &value).expect("a Vec takes any write");
         self
     }
 }

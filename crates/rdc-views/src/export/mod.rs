@@ -101,7 +101,7 @@ impl<'a> Chunks<'a> {
         report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> io::Result<u32> {
         const PROGRESS_STEP: u32 = 1024;
-        let mut out = Output { out, buffer: Vec::new(), error: None };
+        let mut out = Output { out, capture: self.capture, buffer: Vec::new(), error: None };
         let mut syntax: Box<dyn Syntax> = match format {
             Format::Xml => Box::new(xml::Xml::default()),
             Format::Json => Box::new(json::Json::default()),
@@ -134,6 +134,7 @@ trait Syntax {
 /// A buffer whose first error sticks, because a field visitor cannot fail.
 struct Output<'a> {
     out: &'a mut dyn Write,
+    capture: &'a Capture,
     buffer: Vec<u8>,
     error: Option<io::Error>,
 }
@@ -170,9 +171,11 @@ impl Output<'_> {
         }
     }
 
+    /// Nothing is written once a read of the capture has failed.
     fn drain(&mut self) {
         if self.error.is_none() {
-            self.error = self.out.write_all(&self.buffer).err();
+            let readable = self.capture.check_source().map_err(io::Error::other);
+            self.error = readable.and_then(|()| self.out.write_all(&self.buffer)).err();
         }
         self.buffer.clear();
     }

@@ -10,12 +10,14 @@ use rdc_core::{
 };
 
 use super::{Output, Syntax};
+use crate::text::is_unsafe_unicode;
 
-/// The first bytes of the characters that cannot stand in XML as they are. Every name is looked through, so it is a table.
+/// The first bytes of the characters that may need an escape. Every name is looked through, so it is a table.
 static IS_SPECIAL: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
     while byte < table.len() {
-        table[byte] = matches!(byte as u8, b'&' | b'<' | b'>' | b'"' | 0..=8 | 11 | 12 | 14..=31 | 0xef);
+        table[byte] =
+            matches!(byte as u8, b'&' | b'<' | b'>' | b'"' | 0..=8 | 11 | 12 | 14..=31 | 0x7f | 0xc2 | 0xe2 | 0xef);
         byte += 1;
     }
     table
@@ -192,21 +194,26 @@ impl Output<'_> {
         self.put(zmij::Buffer::new().format(value).trim_end_matches(".0"))
     }
 
-    /// XML 1.0 has no way to write most control characters, so they become `?`.
     fn text(&mut self, mut text: &str) -> &mut Self {
         while let Some(at) = text.bytes().position(|byte| IS_SPECIAL[usize::from(byte)]) {
             let (plain, rest) = text.split_at(at);
-            let (special, rest) = rest.split_at(rest.ceil_char_boundary(1));
-            self.put(plain).put(match special {
-                "&" => "&amp;",
-                "<" => "&lt;",
-                ">" => "&gt;",
-                "\"" => "&quot;",
-                _ if special.len() == 1 || matches!(special, "\u{fffe}" | "\u{ffff}") => "?",
-                _ => special,
-            });
-            text = rest;
+            let mut rest = rest.chars();
+            self.put(plain).character(rest.next().expect("the byte begins a character"));
+            text = rest.as_str();
         }
         self.put(text)
+    }
+
+    fn character(&mut self, c: char) -> &mut Self {
+        match c {
+            '&' => self.put("&amp;"),
+            '<' => self.put("&lt;"),
+            '>' => self.put("&gt;"),
+            '"' => self.put("&quot;"),
+            // XML 1.0 has no way to write these.
+            ..' ' | '\u{fffe}' | '\u{ffff}' => self.put("?"),
+            _ if is_unsafe_unicode(c) => self.put("&#").integer(u32::from(c)).put(";"),
+            _ => self.show(c),
+        }
     }
 }

@@ -140,8 +140,8 @@ impl Profile {
     pub fn write(&self, format: Format, out: impl io::Write) -> io::Result<()> {
         match format {
             Format::Csv => csv::write(self, out),
-            Format::Json => json::write(self, out),
-            Format::Trace => trace::write(self, out),
+            Format::Json => json::write(self, crate::text::PrintableJson(out)),
+            Format::Trace => trace::write(self, crate::text::PrintableJson(out)),
         }
     }
 }

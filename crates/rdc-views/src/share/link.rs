@@ -8,6 +8,7 @@ use miniz_oxide::{
     deflate::compress_to_vec,
     inflate::{TINFLStatus, decompress_to_vec_with_limit},
 };
+use percent_encoding::percent_decode_str;
 
 use super::{Error, Summary, VERSION};
 
@@ -18,10 +19,17 @@ pub(super) const LONGEST: usize = 1_000_000;
 pub(super) const MOST_DECODED_BYTES: usize = 8 << 20;
 
 /// The share fragment of a link with any base, from `share=` on. `text` can also be a fragment alone.
+///
+/// For a link that mail or Markdown may have changed, use [`find_fragment`].
 pub fn fragment_of(text: &str) -> Option<&str> {
-    let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment).trim();
-    let starts = fragment.match_indices(KEY).map(|(at, _)| at);
-    starts.map(|at| fragment.split_at(at)).find(|(before, _)| before.is_empty() || before.ends_with('&')).map(|it| it.1)
+    let text = text.trim();
+    let mut starts = text.match_indices(KEY).map(|(at, _)| at);
+    let fragment = text.find('#');
+    let is_key = |&at: &usize| {
+        let is_parameter = fragment.is_none_or(|fragment| fragment < at) && text[..at].ends_with('&');
+        at == 0 || text[..at].ends_with('#') || is_parameter
+    };
+    starts.find(is_key).map(|at| &text[at..])
 }
 
 /// `None` if a reader would refuse it for its size.
@@ -39,37 +47,91 @@ fn checksum(data: &[u8]) -> String {
     format!("{:0CHECKSUM_DIGITS$x}", crc32fast::hash(data))
 }
 
-/// The summary in a link. Line breaks inside it, and whatever follows it, are passed over.
-pub fn open(link: &str) -> Result<Summary, Error> {
-    let (version, rest) = number(&fragment_of(link).ok_or(Error::NotALink)?[KEY.len()..])?;
-    match version {
-        0 => return Err(Error::Altered),
-        VERSION => {}
-        newer => return Err(Error::Newer(newer)),
-    }
-    let (length, rest) = number(rest)?;
-    let length = Some(length as usize).filter(|&length| length <= LONGEST).ok_or(Error::TooLarge)?;
+/// The fragment of the first sound link in `text`, as it was made. Failing that, what is left of the first broken one.
+pub fn find_fragment(text: &str) -> Option<String> {
+    let text = restored(text);
+    let fields = match first_sound(&text) {
+        Some(link) => link.fields,
+        None => alphabet_prefix(&fragment_of(&text)?[KEY.len()..]),
+    };
+    Some(format!("{KEY}{fields}"))
+}
 
-    let whole = length + 1 + CHECKSUM_DIGITS;
-    let is_ours = |c: &u8| c.is_ascii_alphanumeric() || b"-_.".contains(c);
-    let body: Vec<_> = rest.bytes().filter(|c| !c.is_ascii_whitespace()).take(whole).collect();
-    if body.len() < whole {
-        return Err(Error::Cut { missing: whole - body.into_iter().take_while(is_ours).count() });
-    }
-    let (data, sum) = (&body[..length], &body[length + 1..]);
-    if checksum(data).as_bytes() != sum {
-        return Err(Error::Altered);
-    }
-    let packed = BASE64URL_NOPAD.decode(data).map_err(|_| Error::Altered)?;
+/// The summary in the first sound link in `text`, which can be a whole mail or bug report.
+pub fn open(text: &str) -> Result<Summary, Error> {
+    let text = restored(text);
+    let link = match first_sound(&text) {
+        Some(link) => link,
+        None => Link::parse(&fragment_of(&text).ok_or(Error::NotALink)?[KEY.len()..])?,
+    };
+    let packed = BASE64URL_NOPAD.decode(link.data.as_bytes()).map_err(|_| Error::Altered)?;
     let bytes = decompress_to_vec_with_limit(&packed, MOST_DECODED_BYTES)
         .map_err(|error| if error.status == TINFLStatus::HasMoreOutput { Error::TooLarge } else { Error::Altered })?;
     postcard::from_bytes::<Summary>(&bytes).map_err(|_| Error::Altered)?.checked()
 }
 
+/// `text` in ASCII, without what mail, chat and Markdown add to a link. The checksum tells whether that restores one.
+fn restored(text: &str) -> String {
+    /// A link is escaped once more by each redirecting service that it passes.
+    const MOST_ESCAPINGS: usize = 3;
+    // Line breaks, marks of quotation, Markdown's escapes and invisible characters.
+    let is_added = |c: char| !c.is_ascii_graphic() || matches!(c, '>' | '|' | '\\');
+
+    let unbroken = text.replace("=\r\n", "").replace("=\n", "");
+    let is_quoted_printable = unbroken.contains("share=3D");
+    let text = if is_quoted_printable { &unbroken.replace("=3D", "=") } else { text };
+    let mut text = text.replace("&gt;", "").replace("&amp;", "&").replace(is_added, "");
+    for _ in 0..MOST_ESCAPINGS {
+        text = percent_decode_str(&text).decode_utf8_lossy().replace(is_added, "");
+    }
+    text
+}
+
+fn first_sound(text: &str) -> Option<Link<'_>> {
+    text.split(KEY).skip(1).find_map(|rest| Link::parse(rest).ok())
+}
+
+/// As much of `text` as has only the characters of a link's fields.
+fn alphabet_prefix(text: &str) -> &str {
+    let is_foreign = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | '.');
+    &text[..text.find(is_foreign).unwrap_or(text.len())]
+}
+
+/// A link that passes its checksum.
+struct Link<'a> {
+    /// From its version to its checksum.
+    fields: &'a str,
+    data: &'a str,
+}
+
+impl<'a> Link<'a> {
+    /// `text` is ASCII, and follows the key.
+    fn parse(text: &'a str) -> Result<Self, Error> {
+        let (version, rest) = number(text)?;
+        match version {
+            0 => return Err(Error::Altered),
+            VERSION => {}
+            newer => return Err(Error::Newer(newer)),
+        }
+        let (length, rest) = number(rest)?;
+        let length = Some(length as usize).filter(|&length| length <= LONGEST).ok_or(Error::TooLarge)?;
+
+        let whole = length + 1 + CHECKSUM_DIGITS;
+        let Some((body, after)) = rest.split_at_checked(whole) else {
+            return Err(Error::Cut { missing: whole - alphabet_prefix(rest).len() });
+        };
+        let (data, sum) = body.split_at(length);
+        if sum.strip_prefix('.') != Some(&checksum(data.as_bytes())) {
+            return Err(Error::Altered);
+        }
+        Ok(Self { fields: &text[..text.len() - after.len()], data })
+    }
+}
+
 /// The number at the start of `text`, and what follows its dot.
 fn number(text: &str) -> Result<(u32, &str), Error> {
     let (digits, rest) = text.split_once('.').ok_or(Error::CutAtStart)?;
-    Ok((digits.trim().parse().map_err(|_| Error::Altered)?, rest))
+    Ok((digits.parse().map_err(|_| Error::Altered)?, rest))
 }
 
 #[cfg(test)]
@@ -89,6 +151,16 @@ mod tests {
         let with_token = link.replace('#', "#token=1&");
         for text in [format!("See <{link}>."), format!("{start}\r\n  {end}"), with_token, link.replace("https", "")] {
             assert_eq!(open(&text).unwrap(), summary, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_quoted_link_can_be_wrapped_anywhere() {
+        let (summary, link) = sample();
+        for at in 0..link.len() {
+            let text = format!("> > Bug #12: {}\r\n> > {}\r\n> > Thanks", &link[..at], &link[at..]);
+            assert_eq!(open(&text).unwrap(), summary, "{text}");
+            assert_eq!(find_fragment(&text).as_deref(), fragment_of(&link));
         }
     }
 

@@ -2,12 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Summary, VERSION};
+use super::{Error, Summary, VERSION, received::decode};
+use crate::text::PrintableJson;
 
 /// A larger file is refused unread.
 pub const MOST_REPORT_BYTES: u64 = 64 << 20;
-/// How much of a file [`is_report`] needs.
+/// How much of a file [`is_report`] and [`is_text`](super::is_text) need.
 pub const TELLTALE_BYTES: u64 = 64;
+
+/// The member that every report has.
+pub(super) const KEY: &str = "\"rdscope_report\"";
+const FENCES: [&str; 2] = ["```", "~~~"];
 
 /// Whether a file that begins like this is JSON, and so a report if it is anything.
 pub fn is_report(start: &[u8]) -> bool {
@@ -23,24 +28,44 @@ struct Report<T> {
 impl Summary {
     /// The text of its report file.
     pub fn report(&self) -> String {
+        let mut json = Vec::new();
         let report = Report { rdscope_report: VERSION, summary: self };
-        serde_json::to_string(&report).expect("a summary has no maps") + "\n"
+        serde_json::to_writer(PrintableJson(&mut json), &report).expect("a summary has no maps");
+        String::from_utf8(json).expect("JSON is UTF-8") + "\n"
     }
 
+    /// The report in a file, where it can stand among other text, in a Markdown fence or in quoted mail.
     pub fn from_report(file: &[u8]) -> Result<Self, Error> {
         if file.len() as u64 > MOST_REPORT_BYTES {
             return Err(Error::TooLarge);
         }
-        let text = str::from_utf8(file).map_err(|_| Error::Report("it is not UTF-8 text".into()))?;
-        let text = text.trim_start_matches('\u{feff}');
-        match parse::<serde::de::IgnoredAny>(text)?.rdscope_report {
-            ..=VERSION => parse::<Self>(text)?.summary.checked(),
+        let text = decode(file);
+        let json = excerpt(&text.characters);
+        if !text.is_exact && json.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Error::Report("it is not UTF-8 text".into()));
+        }
+        match parse::<serde::de::IgnoredAny>(&json)?.rdscope_report {
+            ..=VERSION => parse::<Self>(&json)?.summary.checked(),
             newer => Err(Error::Newer(newer)),
         }
     }
 }
 
+/// `text` from the brace that opens its report to the end of the fence around it, without the marks of quoted mail.
+fn excerpt(text: &str) -> String {
+    // No line of JSON begins with a fence, a `>` or a space that matters.
+    let lines: Vec<_> = text.lines().map(|line| line.trim_start_matches(['>', ' ', '\t', '\u{a0}'])).collect();
+    let mut blocks = lines.split(|line| FENCES.iter().any(|fence| line.starts_with(fence)) && !line.contains(KEY));
+    let block = blocks.find(|block| block.iter().any(|line| line.contains(KEY))).unwrap_or(&lines).join("\n");
+
+    let before_key = block.find(KEY).map_or("", |key| block[..key].trim_end());
+    // An editor can have moved the key from its first place.
+    let start = before_key.strip_suffix('{').map(str::len).or_else(|| block.find('{'));
+    block[start.unwrap_or(0)..].trim_end().to_owned()
+}
+
+/// Whatever follows the report is passed over.
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<Report<T>, Error> {
-    serde_json::from_str(text)
+    Report::deserialize(&mut serde_json::Deserializer::from_str(text))
         .map_err(|error| Error::Report(if error.is_eof() { "it was cut short".into() } else { error.to_string() }))
 }

@@ -1,7 +1,8 @@
 //! `rdscope info`
 
 use anyhow::Result;
-use rdc_session::queries::overview::EventMessage;
+use rdc_core::container::Codec;
+use rdc_session::{Session, queries::overview::EventMessage};
 use rdc_views::{
     extras, findings,
     overview::{Counts, Inside, Outside},
@@ -53,9 +54,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let marks = Marks::of(&session);
     let outside = Outside::of(container);
     let inside = session.inside();
-    let bookmarks = or_warn(extras::bookmarks(container));
-    let notes = or_warn(extras::notes(container));
-    let files = or_warn(extras::embedded_files(container));
+    let bookmarks = or_warn(&session, extras::bookmarks(container))?;
+    let notes = or_warn(&session, extras::notes(container))?;
+    let files = or_warn(&session, extras::embedded_files(container))?;
     let messages = session.debug_messages();
 
     if args.json {
@@ -79,9 +80,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut list = |title, lines: Vec<String>| {
         rows.extend(lines.into_iter().enumerate().map(|(at, line)| (if at == 0 { title } else { "" }, line)))
     };
-    let section = |it: &rdc_views::overview::Section| match it.compression.as_str() {
-        "none" => format!("{} ({})", it.name, bytes(it.size)),
-        codec => format!("{} ({}, {} as {codec})", it.name, bytes(it.size), bytes(it.stored_size)),
+    let section = |it: &rdc_views::overview::Section| match it.codec {
+        Codec::Raw => format!("{} ({})", it.name, bytes(it.size)),
+        codec => format!("{} ({}, {} as {})", it.name, bytes(it.size), bytes(it.stored_size), codec.name()),
     };
     list("Sections", outside.sections.iter().map(section).collect());
     list("Embedded", files.iter().map(|file| format!("{} ({})", file.name, bytes(file.size))).collect());
@@ -123,6 +124,7 @@ fn summary(outside: &Outside, Inside { about, counts, .. }: Inside, marks: Marks
 }
 
 /// A damaged section costs only itself.
-fn or_warn<T: Default>(section: Result<T, extras::Error>) -> T {
-    section.map_err(|error| tell(format_args!("warning: {}", printable(&error.to_string())))).unwrap_or_default()
+fn or_warn<T: Default>(session: &Session, section: Result<T, extras::Error>) -> Result<T> {
+    session.check_source()?;
+    Ok(section.map_err(|error| tell(format_args!("warning: {}", printable(&error.to_string())))).unwrap_or_default())
 }

@@ -11,8 +11,10 @@ mod extract;
 mod info;
 mod input;
 mod layouts;
+mod opened;
 mod output;
 mod provisional;
+mod received;
 mod replay;
 mod replayer;
 mod resources;
@@ -119,7 +121,9 @@ impl Job {
 /// Does what the process's arguments ask.
 pub fn run(page: Page) -> ExitCode {
     let cli = Cli::parse();
-    match cli.job.map_or_else(|| serve::run(cli.serve, page), Job::run) {
+    let outcome = cli.job.map_or_else(|| serve::run(cli.serve, page), Job::run);
+    // A failed read is the cause of whatever else the job met.
+    match opened::check().map_err(anyhow::Error::from).and(outcome) {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
         Ok(Outcome::Finding) => ExitCode::from(1),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,

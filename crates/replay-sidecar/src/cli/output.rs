@@ -9,22 +9,37 @@ use std::{
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use rdc_core::Progress;
 use rdc_session::Session;
-use rdc_views::text::printable;
+use rdc_views::text::{PrintableJson, printable};
 use serde::Serialize;
 
+use super::opened;
 pub(crate) use crate::tell;
 
 /// Quicker work shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(300);
 
 /// Unlike `println!`, it gives an error on a closed pipe. Flush it at the end.
-pub fn stdout() -> BufWriter<StdoutLock<'static>> {
-    BufWriter::with_capacity(64 << 10, io::stdout().lock())
+pub fn stdout() -> BufWriter<Stdout> {
+    BufWriter::with_capacity(64 << 10, Stdout(io::stdout().lock()))
+}
+
+/// Standard output, which takes nothing more once a capture could not be read.
+pub struct Stdout(StdoutLock<'static>);
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        opened::check()?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 pub fn json(value: &impl Serialize) -> io::Result<()> {
     let mut out = stdout();
-    serde_json::to_writer_pretty(&mut out, value)?;
+    serde_json::to_writer_pretty(PrintableJson(&mut out), value)?;
     writeln!(out)?;
     out.flush()
 }
@@ -41,7 +56,7 @@ pub fn try_json_rows<E: From<io::Error>>(rows: impl IntoIterator<Item = Result<i
     out.write_all(b"[")?;
     for row in rows {
         writeln!(out, "{separator}")?;
-        serde_json::to_writer(&mut out, &row?).map_err(io::Error::from)?;
+        serde_json::to_writer(PrintableJson(&mut out), &row?).map_err(io::Error::from)?;
         separator = ",";
     }
     out.write_all(b"\n]\n")?;

@@ -68,7 +68,8 @@ enum Aspect {
 #[derive(Serialize)]
 struct Saved {
     eid: Eid,
-    file: PathBuf,
+    /// JSON holds only Unicode, so any other bytes of the path become U+FFFD.
+    file: String,
     /// Of the bytes that were read.
     size: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -88,6 +89,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             events.push(session.extent().last_eid);
         }
         is_buffer = args.resource.is_some_and(|id| session.initial_contents().buffer(ResourceId(id)).is_some());
+        session.check_source()?;
     }
     fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
 
@@ -160,8 +162,9 @@ impl Args {
     fn save(&self, eid: Eid, name: &str, texture: Option<Texels>, bytes: &[u8]) -> Result<Saved> {
         let png = texture.filter(|_| !self.raw).map(|texels| png(texels, bytes)).transpose()?;
         let file = self.out.join(format!("{name}.{}", if png.is_some() { "png" } else { "bin" }));
-        self.input.create(&file)?.write_all(png.as_deref().unwrap_or(bytes))?;
-        Ok(Saved { eid, file, size: bytes.len(), texture })
+        let written = self.input.create(&file)?.write_all(png.as_deref().unwrap_or(bytes));
+        written.with_context(|| format!("cannot write {}", file.display()))?;
+        Ok(Saved { eid, file: file.display().to_string(), size: bytes.len(), texture })
     }
 }
 
@@ -189,6 +192,6 @@ impl Saved {
             }
             None => rdc_views::text::bytes(self.size as u64),
         };
-        vec![self.eid.to_string(), self.file.display().to_string(), contents]
+        vec![self.eid.to_string(), self.file.clone(), contents]
     }
 }

@@ -10,7 +10,6 @@ use rdc_views::text::printable;
 
 use super::{input::Input, output::Bar};
 use crate::{
-    file::Pinned,
     tell,
     worker::{Interest, Listener, Supervisor, Target},
 };
@@ -56,7 +55,7 @@ pub struct Replayer {
 impl Replayer {
     pub fn start(input: &Input, options: &Options) -> Result<Self> {
         let member = input.member_index()?;
-        let target = Target { file: Pinned::new(&input.file)?, member, device: options.device.clone() };
+        let target = Target { file: input.pin()?, member, device: options.device.clone() };
         let (mut supervisor, mut notes) = (Supervisor::new(Some(target), options.deadline.duration()), Vec::new());
         let opened = supervisor.open(&mut Terminal::new("Loading", &mut notes, &mut |_| ControlFlow::Continue(())));
         let (Reply::Opened(device), _) = succeeded(opened).with_context(|| input.file.display().to_string())? else {

@@ -5,12 +5,12 @@ use std::{io::Write, path::PathBuf};
 use anyhow::{Context, Result};
 use rdc_views::share;
 
-use super::{Outcome, input::Input, replayer::Deadline};
-use crate::{server, tell};
+use super::{Outcome, received, replayer::Deadline};
+use crate::{opening, server, tell};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A capture to open in the page, or a share link
+    /// A capture to open in the page, or a share link or report
     #[arg(value_name = "FILE|LINK")]
     subject: Option<PathBuf>,
     /// The port on 127.0.0.1; 0 picks a free one [default: 7467 if it is free]
@@ -27,13 +27,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args, page: server::Page) -> Result<Outcome> {
-    let link = args.subject.as_ref().filter(|subject| !subject.exists()).and_then(|subject| subject.to_str());
-    // Mail programs wrap long links.
-    let fragment =
-        link.and_then(share::fragment_of).map(|it| format!("&{}", it.split_whitespace().collect::<String>()));
-    let (capture, fragment) = (args.subject.filter(|_| fragment.is_none()), fragment.unwrap_or_default());
-    if let Some(file) = capture.clone() {
-        Input { file: file.clone(), member: None }.members().with_context(|| file.display().to_string())?;
+    let text = args.subject.as_ref().filter(|subject| !subject.exists());
+    let fragment = text.and_then(|text| share::find_fragment(&text.to_string_lossy()));
+    let capture = args.subject.filter(|_| fragment.is_none());
+    let fragment = fragment.map(|fragment| format!("&{fragment}")).unwrap_or_default();
+    // A file with a report or a link is served as a capture is, and the page tells them apart.
+    if let Some(file) = &capture
+        && received::summary(file)?.is_none()
+    {
+        opening::glance(file).with_context(|| file.display().to_string())?;
     }
 
     let upload_limit = u64::from(args.upload_limit) << 20;

@@ -1,10 +1,6 @@
 //! `rdscope share`
 
-use std::{
-    fs::{self, File},
-    io::{Read, Write},
-    path::{Path, PathBuf},
-};
+use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rdc_core::frame::Eid;
@@ -22,6 +18,7 @@ use super::{
     input::Input,
     output::{self, tell},
     provisional::{Keys, Marks},
+    received,
 };
 use crate::{server::DEFAULT_PORT, settings};
 
@@ -98,7 +95,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
 
     let input = Input { file, member: args.member.clone() };
-    let received = received(&input.file)?;
+    let received = received::summary(&input.file)?;
     // A link or a report that is read shows all that it holds.
     let is_read = received.is_some() && (args.json || args.markdown);
     let form = if args.long || is_read { Form::Long } else { Form::Short };
@@ -135,23 +132,6 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
-/// The summary in a link or a report file. `None` for any other file.
-fn received(subject: &Path) -> Result<Option<Summary>> {
-    if fs::metadata(subject).is_err() {
-        return Ok(subject.to_str().and_then(share::fragment_of).map(share::open).transpose()?);
-    }
-    let read = || {
-        let (mut file, mut bytes) = (File::open(subject)?, Vec::new());
-        (&mut file).take(share::TELLTALE_BYTES).read_to_end(&mut bytes)?;
-        if !share::is_report(&bytes) {
-            return anyhow::Ok(None);
-        }
-        file.take(share::MOST_REPORT_BYTES).read_to_end(&mut bytes)?;
-        Ok(Some(Summary::from_report(&bytes)?))
-    };
-    read().with_context(|| subject.display().to_string())
-}
-
 impl Args {
     fn omit(&self) -> Omit {
         Omit { names: self.no_names, thumbnail: self.no_thumbnail }
@@ -160,6 +140,7 @@ impl Args {
     fn pass_on(&self, received: Summary) -> Result<Subject> {
         ensure!(self.event.is_none() && !self.measure, "--event and --measure need the capture itself");
         ensure!(!self.replay.is_chosen, "--replay needs the capture itself");
+        ensure!(self.member.is_none(), "this is a summary and no archive, so --member has nothing to choose");
         Ok(Subject { summary: self.omit().apply(received), marks: None })
     }
 

@@ -20,6 +20,7 @@ use tokio_tungstenite::{
 use super::{
     Shared,
     jobs::{Job, Jobs},
+    served::ServedFile,
     uploads::Upload,
 };
 use crate::{file::Pinned, settings, worker::Target};
@@ -105,7 +106,8 @@ impl Connection {
         let job = match command {
             Command::Hello { version: VERSION } => {
                 self.is_greeted = true;
-                let served = self.shared.served.as_ref().map(|(served, _)| served.clone());
+                let latest = self.shared.served.as_ref().map(ServedFile::latest).transpose().map_err(refused)?;
+                let served = latest.map(|version| version.served);
                 return Ok(Some(Reply::Welcome { version: VERSION, served, share_base: settings::stored_base() }));
             }
             Command::Hello { version } => Err(bad(&format!("this sidecar speaks protocol {VERSION}, not {version}")))?,
@@ -133,29 +135,44 @@ impl Connection {
             }
             Command::Piece { capture, offset } => {
                 let upload = self.upload(&capture)?;
-                upload.append(offset, data).map_err(refused)?;
+                upload.require_next(offset, data).map_err(refused)?;
+                if let Err(error) = upload.append(data) {
+                    self.discard(&capture);
+                    return Err(refused(error).into());
+                }
                 return Ok(Some(stored(&upload)));
             }
-            Command::Open { capture, member, device } => match &self.shared.served {
-                Some((served, file)) if served.capture == capture => {
-                    Job::Open(Target { file: file.clone(), member, device }, None)
-                }
-                _ => {
-                    let upload = self.upload(&capture)?;
-                    if upload.stored() < upload.size {
-                        Err(bad(&format!(
-                            "only {} of the capture's {} bytes have arrived",
-                            upload.stored(),
-                            upload.size
-                        )))?;
+            Command::Discard { capture } => {
+                self.discard(&capture);
+                return Ok(Some(Reply::Done));
+            }
+            Command::Open { capture, member, device } => {
+                let served = self.shared.served.as_ref().and_then(|served| served.find(&capture));
+                match served {
+                    Some(file) => Job::Open(Target { file, member, device }, None),
+                    None => {
+                        let upload = self.whole_upload(&capture)?;
+                        let file = Pinned::new(upload.path()).map_err(|error| refused(error.into()))?;
+                        Job::Open(Target { file, member, device }, Some(upload))
                     }
-                    let file = Pinned::new(upload.path()).map_err(|error| refused(error.into()))?;
-                    Job::Open(Target { file, member, device }, Some(upload))
                 }
-            },
+            }
             command => Job::Ask(command),
         };
         Ok((!self.jobs.add(id, job)).then(|| bad("too many requests are waiting")))
+    }
+
+    fn discard(&mut self, key: &CaptureKey) {
+        self.uploads.retain(|kept| kept.key != *key);
+        self.shared.uploads.discard(key);
+    }
+
+    fn whole_upload(&self, key: &CaptureKey) -> Result<Arc<Upload>, Box<Reply>> {
+        let upload = self.upload(key)?;
+        if upload.stored() < upload.size {
+            Err(bad(&format!("only {} of the capture's {} bytes have arrived", upload.stored(), upload.size)))?;
+        }
+        Ok(upload)
     }
 
     fn upload(&self, key: &CaptureKey) -> Result<Arc<Upload>, Box<Reply>> {

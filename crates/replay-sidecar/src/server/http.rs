@@ -20,8 +20,7 @@ use tokio_tungstenite::{
     },
 };
 
-use super::{Page, Shared, access, connection, page};
-use crate::file::Pinned;
+use super::{Page, Shared, access, connection, page, served::ServedFile};
 
 type Body = UnsyncBoxBody<Bytes, io::Error>;
 type Outcome = http::Result<Response<Body>>;
@@ -44,7 +43,7 @@ pub async fn respond(request: Request<Incoming>, shared: Arc<Shared>) -> Outcome
     }
     match (path, &shared.served) {
         ("/ws", _) => upgrade(request, shared.clone()),
-        ("/capture", Some((_, file))) => capture(file).await,
+        ("/capture", Some(served)) => capture(served).await,
         ("/", _) => file(shared.page, "index.html", host.as_str()),
         _ => file(shared.page, path.trim_start_matches('/'), host.as_str()),
     }
@@ -57,19 +56,25 @@ fn file(files: Page, name: &str, host: &str) -> Outcome {
         .body(whole(Bytes::from_owner(bytes)))
 }
 
-async fn capture(pinned: &Pinned) -> Outcome {
-    let file = match pinned.check().and(tokio::fs::File::open(&pinned.path).await) {
+async fn capture(served: &ServedFile) -> Outcome {
+    let open = async {
+        let pinned = served.latest()?.file;
+        pinned.check()?;
+        anyhow::Ok((tokio::fs::File::open(&pinned.path).await?, pinned))
+    };
+    let (file, pinned) = match open.await {
         Ok(opened) => opened,
         Err(error) => return refuse(StatusCode::GONE, &format!("The capture can no longer be read: {error}")),
     };
-    let pieces = stream::try_unfold(file, async |mut file| {
+    let size = pinned.size();
+    let pieces = stream::try_unfold((file, pinned), async |(mut file, pinned)| {
         let mut piece = Vec::with_capacity(MAX_PIECE_BYTES);
         let length = file.read_buf(&mut piece).await?;
-        Ok((length > 0).then(|| (Frame::data(piece.into()), file)))
+        // The download must fail, and not join the halves of two files.
+        pinned.check()?;
+        Ok((length > 0).then(|| (Frame::data(piece.into()), (file, pinned))))
     });
-    begin("application/octet-stream")
-        .header(header::CONTENT_LENGTH, pinned.size())
-        .body(StreamBody::new(pieces).boxed_unsync())
+    begin("application/octet-stream").header(header::CONTENT_LENGTH, size).body(StreamBody::new(pieces).boxed_unsync())
 }
 
 fn upgrade(request: Request<Incoming>, shared: Arc<Shared>) -> Outcome {

@@ -6,25 +6,24 @@ mod folder;
 mod http;
 mod jobs;
 mod page;
+mod served;
 mod uploads;
 
 use std::{
     io,
     net::{Ipv4Addr, TcpListener},
     path::PathBuf,
-    sync::Arc,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
 use anyhow::{Context, Result};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use rdc_protocol::{CaptureKey, Served};
 use tokio::sync::Semaphore;
 
 pub use self::page::Page;
-use self::uploads::Uploads;
-use crate::file::Pinned;
+use self::{served::ServedFile, uploads::Uploads};
 
 /// The browser keeps the page's settings for each port, so a steady one is kinder than a random one.
 pub const DEFAULT_PORT: u16 = 7467;
@@ -45,7 +44,7 @@ struct Shared {
     page: Page,
     token: String,
     deadline: Duration,
-    served: Option<(Served, Pinned)>,
+    served: Option<ServedFile>,
     uploads: Uploads,
     sockets: Arc<Semaphore>,
 }
@@ -53,16 +52,11 @@ struct Shared {
 /// Serves until it is told to stop. `announce` gets the page's address, with the token, once that works.
 pub fn run(settings: Settings, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
     let listener = bind(settings.port)?;
-    let served = settings.capture.map(|path| -> Result<_> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let file = Pinned::new(&path)?;
-        Ok((Served { capture: CaptureKey(access::secret()?), name, size: file.size() }, file))
-    });
     let shared = Arc::new(Shared {
         page: settings.page,
         token: access::secret()?,
         deadline: settings.deadline,
-        served: served.transpose()?,
+        served: settings.capture.map(ServedFile::new).transpose()?,
         uploads: Uploads::new(settings.upload_limit),
         sockets: Arc::new(Semaphore::new(MOST_SOCKETS)),
     });
@@ -76,6 +70,10 @@ pub fn run(settings: Settings, announce: impl FnOnce(&str) -> Result<()>) -> Res
         stop.await;
         Ok(())
     })
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn bind(port: Option<u16>) -> Result<TcpListener> {

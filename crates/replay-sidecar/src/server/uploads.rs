@@ -2,9 +2,9 @@
 
 use std::{
     collections::HashMap,
-    io::{Seek, SeekFrom, Write},
+    io::Write,
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Mutex, Weak},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -12,7 +12,7 @@ use rdc_protocol::CaptureKey;
 use rdc_views::text::bytes;
 use tempfile::NamedTempFile;
 
-use super::{access, folder::Folder};
+use super::{access, folder::Folder, lock};
 
 pub struct Uploads {
     limit: u64,
@@ -35,6 +35,15 @@ impl Uploads {
 
     pub fn find(&self, key: &CaptureKey) -> Option<Arc<Upload>> {
         lock(&self.live).get(key)?.upgrade()
+    }
+
+    /// Frees the space of an unfinished upload at once, though a broken connection may still hold it for resuming.
+    pub fn discard(&self, key: &CaptureKey) {
+        if let Some(upload) = self.find(key).filter(|upload| upload.stored() < upload.size) {
+            lock(&self.live).remove(key);
+            // If this fails, the space is freed when the file is deleted.
+            _ = upload.file.as_file().set_len(0);
+        }
     }
 
     pub fn begin(&self, size: u64) -> Result<Arc<Upload>> {
@@ -71,24 +80,24 @@ impl Upload {
         *lock(&self.stored)
     }
 
-    /// After a failure, the same piece can be sent again.
-    pub fn append(&self, offset: u64, piece: &[u8]) -> Result<()> {
-        let mut stored = lock(&self.stored);
-        ensure!(offset == *stored, "the piece is for byte {offset}, but the upload has got to byte {stored}");
+    /// Fails unless `piece` is the one that comes next.
+    pub fn require_next(&self, offset: u64, piece: &[u8]) -> Result<()> {
+        let stored = self.stored();
+        ensure!(offset == stored, "the piece is for byte {offset}, but the upload has got to byte {stored}");
         ensure!(
             piece.len() as u64 <= self.size - offset,
             "the piece goes past the {} bytes that were announced",
             self.size
         );
-        let mut file = self.file.as_file();
-        let written = file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(piece));
-        written
-            .context("the sidecar cannot store the capture. Free some space, or start it with the capture's path")?;
-        *stored += piece.len() as u64;
         Ok(())
     }
-}
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    /// After a failure, the upload must be discarded.
+    pub fn append(&self, piece: &[u8]) -> Result<()> {
+        let written = self.file.as_file().write_all(piece);
+        written
+            .context("the sidecar cannot store the capture. Free some space, or start it with the capture's path")?;
+        *lock(&self.stored) += piece.len() as u64;
+        Ok(())
+    }
 }

@@ -5,9 +5,8 @@ use std::{ops::ControlFlow, path::Path, rc::Rc};
 use rdc_core::{Api, Capture, Progress};
 use rdc_protocol::Reply;
 use rdc_replay::{Journal, Replay, Result, Service, Setup, fault};
-use rdc_views::archive;
 
-use crate::file::DiskFile;
+use crate::opening;
 
 /// Each back end's devices, or the reason that it has none.
 pub fn list() -> Reply {
@@ -32,7 +31,7 @@ fn read(path: &Path, member: Option<u32>, journal: &Journal) -> anyhow::Result<C
         journal.progress(done, total);
         if journal.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    let container = archive::open(DiskFile::open(path)?, member, report)?;
+    let container = opening::open(path, member, report)?;
     Ok(Capture::index(container, report)?)
 }
 

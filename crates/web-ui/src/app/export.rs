@@ -1,15 +1,12 @@
 //! The dialog that downloads the same exports as `rdscope export`.
 
-use std::io::{self, Write};
-
-use js_sys::{Array, Uint8Array};
 use rdc_session::queries::export::{Caveats, Export};
 use rdc_views::export::{Filter, Format};
-use web_sys::{Blob, File};
+use web_sys::File;
 
 use crate::{
     prelude::*,
-    worker::{FileHandle, with_session},
+    worker::{FileHandle, FileWriter, with_session},
 };
 
 /// Writes an export into a file of the browser's, because it can be too large for the module's memory.
@@ -27,25 +24,9 @@ impl Job for ExportFile {
     type Answer = Written;
 
     async fn run(self) -> Result<Written> {
-        let mut out = io::BufWriter::with_capacity(8 << 20, Blobs(Array::new()));
-        let caveats = with_session(|session| Ok(self.0.write(session, &mut out)?))?;
-        let file = File::new_with_blob_sequence(&out.into_inner()?.0, "export").map_err(Failure::thrown)?;
-        Ok(Written { file: FileHandle(file), caveats })
-    }
-}
-
-/// Bytes handed to the browser, which can keep them on disk.
-struct Blobs(Array);
-
-impl Write for Blobs {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)));
-        self.0.push(&blob.map_err(|error| io::Error::other(Failure::thrown(error).0))?.into());
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        let mut file = FileWriter::default();
+        let caveats = with_session(|session| Ok(self.0.write(session, file.out())?))?;
+        Ok(Written { file: file.finish("export")?, caveats })
     }
 }
 

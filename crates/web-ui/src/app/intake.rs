@@ -12,7 +12,7 @@ use crate::{
 pub fn attach(app: App) -> View {
     let read_address = move || {
         app.sidecar.take_token();
-        share::open_link(app, &window().location().hash().unwrap_or_default())
+        share::offer_address(app, window().location().hash().unwrap_or_default())
     };
     let has_link = read_address();
     listen(&window(), "hashchange", move |_: Event| _ = read_address());
@@ -20,7 +20,7 @@ pub fn attach(app: App) -> View {
         let Some(data) = event.clipboard_data().filter(|_| !is_typing(&event)) else { return };
         match data.files().and_then(|files| files.get(0)) {
             Some(file) => app.open(file),
-            None => _ = share::open_link(app, data.get_data("text/plain").unwrap_or_default().trim()),
+            None => share::offer_text(app, data.get_data("text/plain").unwrap_or_default()),
         }
     });
     create_effect(move || {
@@ -35,6 +35,16 @@ pub fn attach(app: App) -> View {
 }
 
 impl App {
+    /// Opens the sidecar's file as it is now, which may not be as the page last saw it.
+    pub(super) fn open_served(self, name: String) {
+        self.open_fetched(name, async move {
+            // The sidecar names the file's latest version to each new connection.
+            self.sidecar.connect().await?;
+            let served = self.sidecar.served.get_clone_untracked().ok_or("the sidecar no longer serves a file")?;
+            self.sidecar.fetch_served(&served).await
+        });
+    }
+
     pub(super) fn open_fetched(self, name: String, fetch: impl Future<Output = Result<File>> + 'static) {
         let fetch = std::cell::Cell::new(Some(fetch));
         self.show(move || {

@@ -57,10 +57,10 @@ impl App {
         self.screen.set(Some(Rc::new(screen)));
     }
 
-    /// Opens a capture, an archive of captures, or a report.
+    /// Opens a capture, an archive of captures, or a file with a report or a link.
     pub fn open(self, file: File) {
         self.spawn(async move {
-            if !share::open_report(self, &file).await {
+            if !share::offer_file(self, &file).await {
                 self.show(move || opening::view(self, file.clone(), None));
             }
         });

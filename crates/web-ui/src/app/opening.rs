@@ -29,7 +29,7 @@ pub fn view(app: App, file: File, member: Option<(u32, String)>) -> View {
                 found.outside.api
             }
         };
-        let extent = worker.establish(Index { file: FileHandle(file.clone()), member }, report).await?;
+        let extent = worker.establish(Index, report).await?;
         let session = move || Session::new(app, worker.clone(), file.clone(), member, extent);
         app.show(move || workspace::view(session(), name.clone(), api.clone()));
         Ok(())
@@ -42,8 +42,10 @@ pub fn view(app: App, file: File, member: Option<(u32, String)>) -> View {
 
 fn chooser(app: App, file: &File, members: &[Member]) -> View {
     let option = |(number, member): (u32, &Member)| -> View {
-        let (file, name) = (file.clone(), text::printable(&member.name).to_string());
-        let label = (txt("grow", name.clone()), txt("muted", text::bytes(member.size)));
+        let (file, name) = (file.clone(), text::printable(member.label()).to_string());
+        let size = if member.size > 0 { text::bytes(member.size) } else { String::new() };
+        // Names can be equal, so each has its number.
+        let label = (txt("muted", (number + 1).to_string()), txt("grow", name.clone()), txt("muted", size));
         let open = move || {
             let (file, name) = (file.clone(), name.clone());
             app.show(move || view(app, file.clone(), Some((number, name.clone()))));

@@ -9,6 +9,10 @@ use crate::{
 pub fn view(app: App, cause: Option<Failure>) -> View {
     document().set_title("rdscope");
     let sample = move || app.open_fetched("sample.rdc".into(), fetch_file("sample.rdc", "sample.rdc"));
+    let served = View::from_dynamic(move || {
+        let name = app.sidecar.served.get_clone()?.name;
+        Some(View::from(button(format!("Open {name}"), move || app.open_served(name.clone()))))
+    });
     let sidecar = move || -> View {
         match app.sidecar.link.get_clone() {
             Link::Absent => (
@@ -29,9 +33,10 @@ pub fn view(app: App, cause: Option<Failure>) -> View {
     let target = el("target").children((
         tags::h2().children("Drop a RenderDoc capture here"),
         tags::p()
-            .children("Vulkan, OpenGL, OpenGL ES, D3D11 or D3D12, as .rdc, .zip or .gz.\nIt stays on this machine."),
+            .children("Vulkan, OpenGL, OpenGL ES, D3D11 or D3D12, as .rdc or in a zip, 7z, tar, gz or xz.\nIt stays on this machine."),
         el("actions").children((
             file_button("Choose a file…", move |file| app.open(file)).class("button primary").attr("data-key", "o"),
+            served,
             button("Open the sample", sample),
         )),
     ));

@@ -1,6 +1,7 @@
 //! Heavy decoders. They are linked into a module of their own, which is loaded when the first job is run, and started
 //! again if one panics. The rest of the page must reach them through [`run`] alone, or it would carry them too.
 
+pub mod archives;
 pub mod shaders;
 pub mod target;
 pub mod textures;
@@ -16,6 +17,7 @@ pub async fn run<J: Job>(job: J) -> Result<J::Answer> {
 }
 
 pub fn register(registry: &mut Registry) {
+    archives::register(registry);
     shaders::register(registry);
     target::register(registry);
     textures::register(registry);

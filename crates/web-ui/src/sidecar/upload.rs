@@ -2,14 +2,12 @@
 
 use std::collections::VecDeque;
 
-use js_sys::Uint8Array;
 use rdc_core::Progress;
 use rdc_protocol::{CaptureKey, Command, MAX_PIECE_BYTES, Reply};
-use wasm_bindgen_futures::JsFuture;
 use web_sys::File;
 
 use super::{Connection, Replies, unexpected};
-use crate::{prelude::*, worker::CHANGED};
+use crate::{prelude::*, worker::read_file};
 
 const PIECES_IN_FLIGHT: usize = 8;
 
@@ -28,13 +26,11 @@ pub async fn upload(
     loop {
         while offset < total && in_flight.len() < PIECES_IN_FLIGHT {
             let end = total.min(offset + MAX_PIECE_BYTES as u64);
-            let piece = file.slice_with_f64_and_f64(offset as f64, end as f64).map_err(Failure::thrown)?;
-            let bytes = Uint8Array::new(
-                &JsFuture::from(piece.array_buffer())
-                    .await
-                    .map_err(|_| format!("the file cannot be read: {CHANGED}"))?,
-            );
-            in_flight.push_back(connection.send(Command::Piece { capture: capture.clone(), offset }, &bytes.to_vec()));
+            let piece = read_file(file, offset, end - offset).await;
+            if piece.is_err() {
+                connection.send(Command::Discard { capture: capture.clone() }, &[]).last().await?;
+            }
+            in_flight.push_back(connection.send(Command::Piece { capture: capture.clone(), offset }, &piece?));
             offset = end;
         }
         let Some(oldest) = in_flight.pop_front() else { return Ok(capture) };

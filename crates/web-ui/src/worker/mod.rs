@@ -1,18 +1,22 @@
 //! Work that is done off the page's thread, asked for and answered with plain types.
 
 mod ahead;
+mod archives;
+mod blobs;
 mod open;
 mod remote;
 mod source;
 
 use std::{cell::Cell, fmt::Display, future::ready, ops::ControlFlow, pin::Pin};
 
+pub use archives::{Found, open_archive};
+pub use blobs::FileWriter;
 pub use open::{Index, Peek, Peeked, Settle, with_session};
 use rdc_core::Progress;
 use rdc_session::Query;
 pub use remote::Remote;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-pub use source::{CHANGED, FileHandle};
+pub use source::{FileHandle, read_file};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::DedicatedWorkerGlobalScope;
 

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use rdc_core::{Container, frame::Readbacks};
+use rdc_core::{Container, Source, container::MAGIC, frame::Readbacks};
 use rdc_session::{Extent, Session, queries::overview::Header};
-use rdc_views::archive::{self, Member};
+use rdc_views::archive::Member;
 use serde::{Deserialize, Serialize};
 
-use super::{FileHandle, Job, Registry, Result, ahead, report};
+use super::{FileHandle, Found, Job, Registry, Result, ahead, report};
 use crate::later::Later;
 
 const NOT_OPEN: &str = "no capture is open";
@@ -20,8 +20,19 @@ thread_local! {
     static PEEKED: RefCell<Option<(Container, FileHandle)>> = const { RefCell::new(None) };
 }
 
+/// Once a read of the file has failed, that error replaces whatever `read` gives.
 pub fn with_session<T>(read: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
-    SESSION.with_borrow(|session| read(session.as_ref().ok_or(NOT_OPEN)?))
+    SESSION.with_borrow(|session| {
+        let outcome = read(session.as_ref().ok_or(NOT_OPEN)?);
+        check(session.as_ref())?;
+        outcome
+    })
+}
+
+/// It stands apart so that each query's copy of `with_session` stays small.
+#[inline(never)]
+fn check(session: Option<&Session>) -> Result<()> {
+    Ok(session.ok_or(NOT_OPEN)?.check_source()?)
 }
 
 pub(super) fn register(registry: &mut Registry) {
@@ -47,38 +58,37 @@ impl Job for Peek {
     type Answer = Peeked;
 
     async fn run(self) -> Result<Peeked> {
-        let container = match archive::open(self.file.clone(), self.member, &mut report) {
-            Err(archive::Error::Several(members)) => return Ok(Peeked::Several(members)),
-            other => other?,
+        let (container, file) = if self.file.read_up_to(0, MAGIC.len())? == MAGIC {
+            (Container::read(self.file.clone())?, self.file)
+        } else {
+            let open_archive = Later::fetch().await?.open_archive;
+            match open_archive(self.file, self.member).await? {
+                Found::Capture { container, file } => (*container, file),
+                Found::Several(members) => return Ok(Peeked::Several(members)),
+            }
         };
         let header = Header::of(&container);
-        PEEKED.set(Some((container, self.file)));
+        container.status().check()?;
+        PEEKED.set(Some((container, file)));
         Ok(Peeked::Capture(header))
     }
 }
 
-/// Opens a capture in this worker.
+/// Opens the capture that this worker has [peeked](Peek) at.
 #[derive(Serialize, Deserialize)]
-pub struct Index {
-    pub file: FileHandle,
-    pub member: Option<u32>,
-}
+pub struct Index;
 
 impl Job for Index {
     const NAME: &str = "index";
     type Answer = Extent;
 
     async fn run(self) -> Result<Extent> {
-        let (container, file) = match PEEKED.take() {
-            Some(peeked) => peeked,
-            None => (archive::open(self.file.clone(), self.member, &mut report)?, self.file),
-        };
+        let (container, file) = PEEKED.take().ok_or(NOT_OPEN)?;
         let mut session = Session::new(ahead::index(container, file).await?);
         session.on_progress(report);
         Later::prefetch();
-        let extent = session.extent();
         SESSION.set(Some(session));
-        Ok(extent)
+        with_session(|session| Ok(session.extent()))
     }
 }
 
@@ -91,10 +101,7 @@ impl Job for Settle {
     type Answer = Extent;
 
     async fn run(self) -> Result<Extent> {
-        SESSION.with_borrow_mut(|session| {
-            let session = session.as_mut().ok_or(NOT_OPEN)?;
-            session.settle(self.0);
-            Ok(session.extent())
-        })
+        SESSION.with_borrow_mut(|session| session.as_mut().map(|session| session.settle(self.0)));
+        with_session(|session| Ok(session.extent()))
     }
 }

@@ -143,23 +143,26 @@ impl Remote {
 
     fn finish(&self, outcome: Result<JsValue>) {
         let request = self.0.borrow_mut().current.take();
-        if let Some(reply) = request.and_then(|request| request.reply) {
-            let _ = reply.send(outcome);
+        match (request.map(|request| request.reply), outcome) {
+            (Some(Some(reply)), outcome) => _ = reply.send(outcome),
+            (Some(None), Err(failure)) => self.give_up(&failure),
+            _ => {}
         }
         self.advance();
     }
 
     fn lose(&self, failure: Failure) {
+        self.0.borrow_mut().running = None;
+        self.finish(Err(failure));
+    }
+
+    /// The history cannot be repeated, as when the file has changed. That is the answer to all that waits.
+    fn give_up(&self, failure: &Failure) {
         let mut state = self.0.borrow_mut();
         state.running = None;
-        // If the history itself cannot be repeated, trying again would never end.
-        if state.current.as_ref().is_some_and(|request| request.reply.is_none()) {
-            for reply in state.waiting.drain(..).filter_map(|request| request.reply) {
-                let _ = reply.send(Err(failure.clone()));
-            }
+        for reply in state.waiting.drain(..).filter_map(|request| request.reply) {
+            let _ = reply.send(Err(failure.clone()));
         }
-        drop(state);
-        self.finish(Err(failure));
     }
 }
 

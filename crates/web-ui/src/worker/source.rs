@@ -8,9 +8,13 @@ use std::{
 use js_sys::Uint8Array;
 use rdc_core::{Source, SourceError};
 use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileReaderSync};
 
-pub const CHANGED: &str = "it was changed, moved or deleted while it was open. Open it again";
+use super::Failure;
+
+const CHANGED: &str = "it was changed, moved or deleted while it was open. Open it again";
 
 /// Each read is a round trip to the browser's own process, so a short one fetches more: the first of these after a
 /// jump, and twice as much each time that reading goes straight on, up to the second.
@@ -51,6 +55,21 @@ impl Fetched {
     }
 }
 
+/// A browser refuses to read a file that has gone, or whose size or time is no longer what it was when it was given.
+fn read_error(thrown: JsValue) -> SourceError {
+    let name = js_sys::Reflect::get(&thrown, &"name".into()).ok().and_then(|name| name.as_string());
+    match name.as_deref() {
+        Some("NotReadableError" | "NotFoundError") => SourceError(CHANGED.into()),
+        _ => SourceError(Failure::thrown(thrown).0),
+    }
+}
+
+/// As many of the `length` bytes at `offset` as there are. Unlike a [`Source`]'s reads, it works on the page's thread.
+pub async fn read_file(file: &File, offset: u64, length: u64) -> Result<Vec<u8>, SourceError> {
+    let slice = file.slice_with_f64_and_f64(offset as f64, (offset + length) as f64).map_err(read_error)?;
+    Ok(Uint8Array::new(&JsFuture::from(slice.array_buffer()).await.map_err(read_error)?).to_vec())
+}
+
 impl FileHandle {
     fn fetch(&self, start: u64) -> Result<Fetched, SourceError> {
         let is_before = |fetched: &&Fetched| fetched.end == start && fetched.file == self.0;
@@ -58,10 +77,11 @@ impl FileHandle {
         let end = self.size().min(start + (2 * before).clamp(LEAST_READ, MOST_READ));
         let slice = self.0.slice_with_f64_and_f64(start as f64, end as f64);
         let bytes = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
-        // A browser refuses to read a file whose size or time is no longer what it was when it was given.
-        let is_whole = |bytes: &Uint8Array| start < end && u64::from(bytes.length()) == end - start;
-        let bytes = bytes.map(|bytes| Uint8Array::new(&bytes)).ok().filter(is_whole);
-        Ok(Fetched { file: self.0.clone(), start, end, bytes: bytes.ok_or_else(|| SourceError(CHANGED.into()))? })
+        let bytes = Uint8Array::new(&bytes.map_err(read_error)?.into());
+        if start >= end || u64::from(bytes.length()) != end - start {
+            return Err(SourceError(CHANGED.into()));
+        }
+        Ok(Fetched { file: self.0.clone(), start, end, bytes })
     }
 
     /// Copies as much as is kept in one piece from `offset` on, and gives how much that was.

@@ -7,7 +7,6 @@ use rdc_protocol::{
 };
 use rdc_session::queries::events;
 use rdc_views::{
-    archive,
     diff::{Comparison, CounterChange, Pictures, Steps},
     profile::Profile,
 };
@@ -52,13 +51,13 @@ struct Side {
 }
 
 impl Side {
-    fn open(self) -> Result<rdc_session::Session> {
+    async fn open(self) -> Result<rdc_session::Session> {
         let name = self.file.0.name();
-        let index = || -> Result<_> {
-            let container = archive::open(self.file, self.member, &mut report)?;
+        let index = async || -> Result<_> {
+            let container = crate::worker::open_archive(self.file, self.member).await?.only()?;
             Ok(Capture::index(container, &mut report)?)
         };
-        let capture = index().map_err(|Failure(cause)| format!("{name}: {cause}"))?;
+        let capture = index().await.map_err(|Failure(cause)| format!("{name}: {cause}"))?;
         let mut session = rdc_session::Session::new(capture);
         session.settle(self.readbacks);
         Ok(session)
@@ -70,7 +69,7 @@ impl Job for Compare {
     type Answer = Comparison;
 
     async fn run(self) -> Result<Comparison> {
-        Ok(self.a.open()?.compare(&self.b.open()?, &mut report)?)
+        Ok(self.a.open().await?.compare(&self.b.open().await?, &mut report)?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a capture's header tells, before its frame has been read.
 
 use js_sys::{Array, Uint8Array};
+use rdc_core::container::Codec;
 use rdc_session::queries::overview::{Header, Thumbnail};
 use rdc_views::overview::{Outside, Section};
 use web_sys::{Blob, BlobPropertyBag, Url};
@@ -20,9 +21,9 @@ pub(super) fn origin(header: &Header) -> [(&'static str, View); 4] {
 
 pub(super) fn sections(header: &Header) -> View {
     let row = |it: &Section| {
-        let stored = match it.compression.as_str() {
-            "none" => "uncompressed".into(),
-            codec => format!("{} as {codec}", text::bytes(it.stored_size)),
+        let stored = match it.codec {
+            Codec::Raw => "uncompressed".into(),
+            codec => format!("{} as {}", text::bytes(it.stored_size), codec.name()),
         };
         let cells = [text::printable(&it.name).to_string(), it.version.to_string(), text::bytes(it.size), stored];
         cells.map(View::from).into()

@@ -5,7 +5,7 @@ mod offers;
 mod received;
 mod summary;
 
-pub use offers::{Offer, open_link, open_report};
+pub use offers::{Offer, offer_address, offer_file, offer_text};
 pub use received::{opened, receive};
 
 use self::making::Choices;

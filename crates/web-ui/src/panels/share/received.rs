@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use rdc_session::queries::share::Fingerprint;
-use rdc_views::share::{self, Selection, Summary};
+use rdc_views::share::{Selection, Summary};
 
 use super::{Offer, summary};
 use crate::{
@@ -49,14 +49,13 @@ impl Mismatch {
     }
 }
 
-/// If its capture is open already, that stays.
-pub fn receive(app: App, offer: Offer) {
-    let summary = match offer {
-        Offer::Link(fragment) => share::open(&fragment).map_err(Failure::from),
-        Offer::Report(file, bytes) => bytes
-            .and_then(|bytes| Ok(Summary::from_report(&bytes)?))
-            .map_err(|Failure(cause)| format!("{}: {cause}", file.name()).into()),
-    };
+/// Shows the offer's link or report, and returns whether it has one. If its capture is open already, that stays.
+pub fn receive(app: App, Offer { text, file }: Offer) -> bool {
+    let Some(summary) = Summary::find(&text).transpose() else { return false };
+    let summary = summary.map_err(|cause| match file {
+        Some(name) => Failure(format!("{name}: {cause}")),
+        None => cause.into(),
+    });
     match (summary.map(Rc::new), app.session.get_untracked()) {
         (Ok(summary), Some(session)) => session.spawn(async move {
             if !enter(session, &summary).await {
@@ -65,6 +64,7 @@ pub fn receive(app: App, offer: Offer) {
         }),
         (summary, _) => show(app, summary),
     }
+    true
 }
 
 /// Goes to the shared event and view, if this is the shared capture.

@@ -1,0 +1,58 @@
+//! Why an archive gives no capture.
+
+use std::io;
+
+use rdc_core::{SourceError, limits};
+
+use super::Member;
+use crate::text::bytes;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Capture(#[from] rdc_core::Error),
+    /// Open it again with a choice.
+    #[error("the archive holds {} captures", .0.len())]
+    Several(Vec<Member>),
+    #[error("the archive has no capture number {}", u64::from(*.0) + 1)]
+    NoSuchMember(u32),
+    #[error("this archive holds no RenderDoc capture")]
+    NoCapture,
+    #[error("the archive is cut short or damaged: {0}")]
+    Damaged(String),
+    #[error("the capture in this archive is encrypted. Unpack it with its password, and open the .rdc file")]
+    Encrypted,
+    #[error(
+        "the capture in this archive is packed with {0}, which rdscope does not read. Unpack it, and open the .rdc file"
+    )]
+    Method(String),
+    #[error("the archive has more than {} entries, which is the limit. Unpack it", limits::ARCHIVE_ENTRIES)]
+    TooManyEntries,
+    #[error("the archive unpacks to more than {0} bytes, which is the limit for one of its size. Unpack it yourself")]
+    TooLarge(u64),
+    #[error(
+        "the archive needs a dictionary of more than {}, which is the limit. Unpack it yourself",
+        bytes(limits::ARCHIVE_DICTIONARY_BYTES)
+    )]
+    Dictionary,
+    /// The copy of the capture could not be written.
+    #[error("the unpacked capture cannot be stored: {0}")]
+    Output(String),
+}
+
+impl From<SourceError> for Error {
+    fn from(error: SourceError) -> Self {
+        Self::Capture(error.into())
+    }
+}
+
+impl Error {
+    /// Takes one of these back out of a reader's error. Any other is the reader's own, and so means damage.
+    pub(super) fn recover(error: io::Error) -> Result<io::Error, Self> {
+        match error.downcast::<Self>() {
+            Ok(ours) => Err(ours),
+            Err(damage) => Ok(damage),
+        }
+    }
+}
