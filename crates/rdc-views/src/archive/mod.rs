@@ -80,7 +80,7 @@ pub fn open(
     member: Option<u32>,
     report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Container, Error> {
-    with_watched(Rc::new(file), &mut |file| {
+    with_watched(Rc::new(file), |file| {
         let Some(listing) = list(file, report)? else { return Ok(Container::read(file.clone())?) };
         let contents = listing.entries[choose(listing.members(), member)?].open(report)?;
         read_unpacked(contents.source, contents.flaw.or(listing.flaw))
@@ -95,7 +95,7 @@ pub fn unpack(
     out: &mut dyn std::io::Write,
     report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Option<Flaw>, Error> {
-    with_watched(Rc::new(file), &mut |file| solid::unpack(file, member, out, report))
+    with_watched(Rc::new(file), |file| solid::unpack(file, member, out, report))
 }
 
 /// The capture that [`unpack`] wrote, with the flaw that it found.
@@ -112,7 +112,7 @@ pub fn members(
     file: impl Source + 'static,
     report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Option<Vec<Member>>, Error> {
-    with_watched(Rc::new(file), &mut |file| {
+    with_watched(Rc::new(file), |file| {
         if needs_unpacking(&file.read_up_to(0, TELLTALE_BYTES)?) {
             return solid::members(file, report).map(Some);
         }
@@ -124,10 +124,7 @@ pub fn members(
 }
 
 /// Decoders take a failed read for damage, and carry on. Its error therefore replaces whatever `read` gives.
-fn with_watched<T>(
-    file: Rc<dyn Source>,
-    read: &mut dyn FnMut(&Rc<dyn Source>) -> Result<T, Error>,
-) -> Result<T, Error> {
+fn with_watched<T>(file: Rc<dyn Source>, read: impl FnOnce(&Rc<dyn Source>) -> Result<T, Error>) -> Result<T, Error> {
     let status = SourceStatus::default();
     let outcome = read(&status.watch(file));
     status.check()?;

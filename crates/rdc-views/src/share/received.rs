@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Error, Summary, is_report, link, report};
+use super::{Error, Summary, link, report};
 
 const UTF_16_LE: &[u8] = b"\xff\xfe";
 const UTF_16_BE: &[u8] = b"\xfe\xff";
@@ -22,7 +22,6 @@ impl Summary {
             return Self::from_report(text).or_else(|error| link::open(&characters).or(Err(error))).map(Some);
         }
         match link::open(&characters) {
-            Err(Error::NotALink) if is_report(text) => Self::from_report(text).map(Some),
             Err(Error::NotALink) => Ok(None),
             opened => opened.map(Some),
         }

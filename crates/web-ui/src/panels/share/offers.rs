@@ -3,7 +3,7 @@
 use rdc_views::share;
 use web_sys::File;
 
-use crate::{app::App, later::Later, prelude::*, worker::read_file};
+use crate::{app::App, later::Later, worker::read_file};
 
 pub struct Offer {
     pub text: Vec<u8>,
