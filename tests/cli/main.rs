@@ -2,11 +2,15 @@
 
 mod archives;
 mod counters;
+mod d3d;
 mod diff;
 mod edited;
 mod events;
 mod files;
 mod gl;
+mod gl_state;
+mod layouts;
+mod programs;
 mod provisional;
 mod received;
 mod released;
@@ -19,4 +23,6 @@ mod state;
 #[path = "../support/mod.rs"]
 mod support;
 mod unreadable;
+mod uses;
 mod vulkan;
+mod vulkan_state;

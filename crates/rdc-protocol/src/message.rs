@@ -81,6 +81,11 @@ pub enum Command {
     SetSuperseding {
         enabled: bool,
     },
+    /// Chooses whether the captures that this connection opens later get a guess at a GL window's earlier pixels. At
+    /// first they do. Gives `Done`.
+    SetWindowGuess {
+        enabled: bool,
+    },
     /// Gives up an upload that cannot be finished, and frees its space. Gives `Done`.
     Discard {
         capture: CaptureKey,
