@@ -1,5 +1,6 @@
 //! The `rdscope` binary, run as users run it, on the scenes that `tests/scenes/README.md` describes.
 
+mod archives;
 mod counters;
 mod d3d;
 mod diff;
@@ -11,6 +12,7 @@ mod gl_state;
 mod layouts;
 mod programs;
 mod provisional;
+mod received;
 mod released;
 mod replaying;
 mod resources;
@@ -20,6 +22,7 @@ mod share;
 mod state;
 #[path = "../support/mod.rs"]
 mod support;
+mod unreadable;
 mod uses;
 mod vulkan;
 mod vulkan_state;

@@ -49,12 +49,14 @@ pub const BUNDLED_COMMANDS: usize = 4_000_000;
 /// The ranges in one table of a root signature, or its static samplers. One with more is taken to be damaged.
 pub const ROOT_SIGNATURE_ITEMS: u32 = 4096;
 
-/// In a zip archive, or in a capture's own section of files.
+/// In an archive, or in a capture's own section of files.
 pub const ARCHIVE_ENTRIES: usize = 65_536;
 /// A capture is compressed already, so an archive shrinks it far less than this.
 pub const ARCHIVE_EXPANSION: u64 = 64;
 /// What any archive may unpack to, whatever its size.
 pub const ARCHIVE_ALLOWANCE_BYTES: u64 = 256 * MIB;
+/// What the decoder of a 7z or xz archive may hold. The strongest presets of 7-Zip and xz need no more.
+pub const ARCHIVE_DICTIONARY_BYTES: u64 = 256 * MIB;
 
 /// Resources can share bytes or lack them, so their files can outgrow the decompressed frame. This is how far.
 pub const EXTRACT_EXPANSION: u64 = 16;

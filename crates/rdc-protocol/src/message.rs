@@ -86,6 +86,10 @@ pub enum Command {
     SetWindowGuess {
         enabled: bool,
     },
+    /// Gives up an upload that cannot be finished, and frees its space. Gives `Done`.
+    Discard {
+        capture: CaptureKey,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

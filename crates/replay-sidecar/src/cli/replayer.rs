@@ -10,7 +10,6 @@ use rdc_views::text::printable;
 
 use super::{input::Input, output::Bar};
 use crate::{
-    file::Pinned,
     tell,
     worker::{Interest, Listener, Supervisor, Target},
 };
@@ -60,7 +59,7 @@ impl Replayer {
     pub fn start(input: &Input, options: &Options) -> Result<Self> {
         let member = input.member_index()?;
         let guesses_window = !options.no_window_guess;
-        let target = Target { file: Pinned::new(&input.file)?, member, device: options.device.clone(), guesses_window };
+        let target = Target { file: input.pin()?, member, device: options.device.clone(), guesses_window };
         let (mut supervisor, mut notes) = (Supervisor::new(Some(target), options.deadline.duration()), Vec::new());
         let opened = supervisor.open(&mut Terminal::new("Loading", &mut notes, &mut |_| ControlFlow::Continue(())));
         let (Reply::Opened(device), _) = succeeded(opened).with_context(|| input.file.display().to_string())? else {
