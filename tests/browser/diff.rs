@@ -1,6 +1,9 @@
 //! Comparing the open capture with a second one.
 
-use crate::{harness::Page, support::fixture};
+use crate::{
+    harness::Page,
+    support::{VERTEX_HASHES, fixture},
+};
 
 #[test]
 fn a_second_capture_is_compared_with_no_sidecar() {
@@ -29,4 +32,21 @@ fn the_sidecar_adds_pictures_and_counters() {
     let at = |title| page.pixel(&format!("canvas[aria-label={title}]"), 20, 20);
     assert_eq!(["A", "B", "Difference"].map(at), [[32, 32, 64, 255], [255; 4], [255, 0, 255, 255]]);
     page.wait_for_text("[aria-label=Counters] tr", "samples_passed 704 768 +9.1%");
+}
+
+#[test]
+fn a_buffer_has_the_hash_that_the_terminal_shows() {
+    let page = Page::with_capture("gl-details-changes");
+    page.drop_file(&fixture("gl-details-changes-all"), ".compare");
+    for hash in VERTEX_HASHES {
+        page.wait_for_text(".detail", &format!("Triangle (24 B from offset 0, hash {hash})"));
+    }
+}
+
+#[test]
+fn a_new_api_error_is_listed() {
+    let page = Page::with_capture("gl-quads");
+    page.drop_file(&fixture("gl-diagnostics"), ".compare");
+    page.wait_for_text(".problem h3", "1 new API error 0 in A, 1 in B");
+    page.wait_for_text(".problem .detail", "glLineWidth");
 }

@@ -2,6 +2,7 @@
 
 mod counters;
 mod diff;
+mod diff_details;
 mod edited;
 mod events;
 mod files;

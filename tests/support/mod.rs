@@ -11,6 +11,9 @@ use std::{
     process::{Command, Output},
 };
 
+/// How `xxhsum` ends for the vertices under "Bytes" in `gl-details-changes`, and in its `-all`.
+pub const VERTEX_HASHES: [&str; 2] = ["06894866", "e48aa842"];
+
 /// The path of `tests/fixtures/NAME.rdc`.
 pub fn fixture(name: &str) -> String {
     format!("{}/../../tests/fixtures/{name}.rdc", env!("CARGO_MANIFEST_DIR"))

@@ -155,6 +155,27 @@ pub struct Summary {
     pub samples: u32,
 }
 
+impl Summary {
+    /// `None` if there are no `values`. It leaves them as their distances from the median.
+    pub fn of(values: &mut [f64], is_integer: bool) -> Option<Self> {
+        let middle = median(values, is_integer)?;
+        let min = *values.first()?;
+        let max = *values.last()?;
+        for value in values.iter_mut() {
+            *value = (*value - middle).abs();
+        }
+        Some(Self { median: middle, min, max, spread: median(values, is_integer)?, samples: values.len() as u32 })
+    }
+}
+
+/// Sorts `values`. Of an even number of integers the median is the lower middle one, so that it is an integer too.
+fn median(values: &mut [f64], is_integer: bool) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    let upper = *values.get(values.len() / 2)?;
+    let lower = values[(values.len() - 1) / 2];
+    Some(if is_integer { lower } else { lower.midpoint(upper) })
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

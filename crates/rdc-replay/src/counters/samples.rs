@@ -47,7 +47,7 @@ impl Column {
     fn summary(&self, place: usize) -> Result<Summary, &'static str> {
         let samples = self.runs.iter().map(|run| run[place]);
         let mut values: Vec<_> = samples.clone().flatten().collect();
-        summarise(&mut values, self.is_integer)
+        Summary::of(&mut values, self.is_integer)
             .ok_or_else(|| samples.rev().find_map(Result::err).unwrap_or(NOT_COUNTED))
     }
 }
@@ -73,23 +73,4 @@ pub fn sums(samples: impl Iterator<Item = Sample>, ranges: impl Iterator<Item = 
 
 pub fn exactly(value: f64) -> Summary {
     Summary { median: value, min: value, max: value, spread: 0.0, samples: 1 }
-}
-
-/// Leaves `values` as their distances from the median.
-fn summarise(values: &mut [f64], is_integer: bool) -> Option<Summary> {
-    let middle = median(values, is_integer)?;
-    let min = *values.first()?;
-    let max = *values.last()?;
-    for value in values.iter_mut() {
-        *value = (*value - middle).abs();
-    }
-    Some(Summary { median: middle, min, max, spread: median(values, is_integer)?, samples: values.len() as u32 })
-}
-
-/// Sorts `values`. Of an even number of integers the median is the lower middle one, so that it is an integer too.
-fn median(values: &mut [f64], is_integer: bool) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    let upper = *values.get(values.len() / 2)?;
-    let lower = values[(values.len() - 1) / 2];
-    Some(if is_integer { lower } else { lower.midpoint(upper) })
 }

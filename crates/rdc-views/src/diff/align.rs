@@ -3,9 +3,12 @@
 //! Each round runs a sequence diff, which says where an action's partner should be, and then takes the most alike of the
 //! few candidates round that place. So the work is close to linear, and reordered actions still find each other.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use imara_diff::{Algorithm, Diff, InternedInput, Interner};
+use gix_imara_diff::{Algorithm, Diff, InternedInput, Interner};
+use rdc_core::Error;
+
+use super::meter::{Meter, Phase};
 
 /// How many candidates a round may weigh, over all actions.
 const CANDIDATES: usize = 1 << 19;
@@ -23,6 +26,13 @@ pub struct Keys {
     pub likeness: [u64; LIKENESSES],
 }
 
+impl Keys {
+    /// The last of the strong likenesses.
+    pub fn call_and_shaders(&self) -> u64 {
+        self.likeness[FIRST_WEAK - 1]
+    }
+}
+
 pub struct Alignment {
     /// For each side, each action's partner on the other.
     pub partners: [Vec<Option<usize>>; 2],
@@ -36,18 +46,23 @@ struct Guide {
 
 impl Alignment {
     /// `distance` says how unlike an action of each side are.
-    pub fn new(sides: [&[Keys]; 2], distance: impl Fn(usize, usize) -> usize) -> Self {
+    pub fn new(
+        sides: [&[Keys]; 2],
+        mut distance: impl FnMut(usize, usize) -> usize,
+        meter: &mut Meter,
+    ) -> Result<Self, Error> {
+        meter.begin(Phase::Align, 2 * LIKENESSES * sides[0].len())?;
         let mut alignment = Self { partners: sides.map(|side| vec![None; side.len()]) };
         // Markers come first, but a renamed one must not turn all that is inside it into additions.
         for is_scoped in [true, false] {
             for level in 0..LIKENESSES {
                 if alignment.partners.iter().all(|side| side.contains(&None)) {
                     let key = |keys: &Keys| (if is_scoped { keys.scope } else { 0 }, keys.likeness[level]);
-                    alignment.round(sides.map(|side| side.iter().map(key).collect()), level, &distance);
+                    alignment.round(sides.map(|side| side.iter().map(key).collect()), level, &mut distance, meter)?;
                 }
             }
         }
-        alignment
+        Ok(alignment)
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
@@ -71,9 +86,16 @@ impl Alignment {
         moved
     }
 
-    fn round(&mut self, keys: [Vec<(u64, u64)>; 2], level: usize, distance: impl Fn(usize, usize) -> usize) {
+    fn round(
+        &mut self,
+        keys: [Vec<(u64, u64)>; 2],
+        level: usize,
+        mut distance: impl FnMut(usize, usize) -> usize,
+        meter: &mut Meter,
+    ) -> Result<(), Error> {
         let guide = self.guide(&keys);
-        let mut buckets = HashMap::<_, [Vec<usize>; 2]>::new();
+        // In order, because a distance can depend on how many have been asked for.
+        let mut buckets = BTreeMap::<_, [Vec<usize>; 2]>::new();
         for (side, keys) in keys.iter().enumerate() {
             for (at, key) in keys.iter().enumerate().filter(|(at, _)| self.partners[side][*at].is_none()) {
                 let gap = if level >= FIRST_WEAK { guide.gaps[side][at] } else { 0 };
@@ -82,13 +104,16 @@ impl Alignment {
         }
         let unpaired = buckets.values().map(|bucket| bucket[0].len()).sum::<usize>();
         let reach = if level == 0 { 1 } else { (CANDIDATES / 2 / unpaired.max(1)).clamp(2, 32) };
+        meter.advance(keys[0].len() - unpaired)?;
 
         for [first, second] in buckets.into_values() {
             let mut candidates = Vec::new();
+            let has_choice = level > 0 && first.len() + second.len() > 2;
             for &a in &first {
+                meter.advance(1)?;
                 let middle = second.partition_point(|&b| b < guide.places[a]);
                 let near = &second[middle.saturating_sub(reach)..second.len().min(middle + reach)];
-                let differences = |b| if level == 0 { 0 } else { distance(a, b) };
+                let mut differences = |b| if has_choice { distance(a, b) } else { 0 };
                 candidates.extend(near.iter().map(|&b| (differences(b), b.abs_diff(guide.places[a]), a, b)));
             }
             candidates.sort_unstable();
@@ -100,6 +125,7 @@ impl Alignment {
             });
             first.into_iter().zip(second).for_each(|(a, b)| self.pair(a, b));
         }
+        Ok(())
     }
 
     /// Does nothing if either has a partner.
@@ -145,7 +171,7 @@ pub fn sequence_diff<T: Eq + std::hash::Hash>(a: impl Iterator<Item = T>, b: imp
 
 #[cfg(test)]
 mod tests {
-    use std::cell::Cell;
+    use std::ops::ControlFlow;
 
     use super::*;
 
@@ -159,12 +185,14 @@ mod tests {
             likeness: [mesh << 32 | matrix, mesh, mesh, mesh, mesh, 0, 0],
         };
         let [first, second] = [a, b].map(|side| side.iter().map(keys).collect::<Vec<_>>());
-        let weighed = Cell::new(0);
-        let alignment = Alignment::new([&first, &second], |x, y| {
-            weighed.set(weighed.get() + 1);
+        let mut weighed = 0;
+        let distance = |x: usize, y: usize| {
+            weighed += 1;
             a[x].iter().zip(b[y]).filter(|(old, new)| *old != new).count()
-        });
-        (alignment, weighed.get())
+        };
+        let alignment =
+            Alignment::new([&first, &second], distance, &mut Meter::new(&mut |_| ControlFlow::Continue(())));
+        (alignment.unwrap(), weighed)
     }
 
     fn partners(a: &[Draw], b: &[Draw]) -> Vec<Option<usize>> {

@@ -1,19 +1,25 @@
 //! A call's arguments as facts, from the schema and so for every API.
 
-use std::{fmt::Write, hash::Hasher, ops::Range};
+use std::{fmt::Write, ops::Range, vec};
 
 use rdc_core::{
     Blob, Capture, Chunk, ResourceId,
     fields::{Field, Shape, Value, Visitor},
+    resources::Resources,
 };
-use twox_hash::XxHash64;
 
-use super::facts::{Behind, Fact, digest};
+use super::{
+    clear_values::Cleared,
+    digest::{digest, digest_of_blobs, hash_text},
+    facts::{Behind, Fact},
+};
 use crate::text;
 
 /// Later values are compared as one.
 const MOST_FACTS: usize = 1024;
 const MOST_SHOWN_BYTES: usize = 200;
+/// The schema's type for which there is a [`Cleared`].
+const CLEAR_VALUE: &str = "VkClearValue";
 
 /// Fields that differ between two runs of one program, though they are neither handles nor typed as addresses.
 const INCIDENTAL: [&str; 11] = [
@@ -30,58 +36,38 @@ const INCIDENTAL: [&str; 11] = [
     "threadID",
 ];
 
-pub fn digest_of_bytes(capture: &Capture, blobs: impl IntoIterator<Item = Blob>) -> u64 {
-    let mut hasher = XxHash64::with_seed(0);
-    for blob in blobs {
-        // Opening the capture has reported any damage. What is left of the bytes still counts.
-        _ = capture.pieces(blob, &mut |bytes| hasher.write(bytes));
-    }
-    hasher.finish()
-}
-
 /// `describe` makes the fact for a handle.
-pub fn arguments(chunk: &Chunk, describe: &mut dyn FnMut(String, ResourceId) -> Fact) -> Vec<Fact> {
-    let mut list = List { capture: chunk.capture, describe, open: Vec::new(), path: String::new(), facts: Vec::new() };
+pub fn arguments(
+    chunk: &Chunk,
+    resources: &Resources,
+    describe: &mut dyn FnMut(String, ResourceId) -> Fact,
+) -> Vec<Fact> {
+    let mut list = List {
+        capture: chunk.capture,
+        describe,
+        clear_values: Cleared::in_call(chunk, resources).into_iter(),
+        open: Vec::new(),
+        path: String::new(),
+        facts: Vec::new(),
+    };
     if chunk.walk(&mut list).is_err() || !chunk.capture.api().is_decoded() {
         let payload =
             Blob { offset: chunk.header.payload.start, size: chunk.header.payload.end - chunk.header.payload.start };
         list.facts.push(bytes_fact("bytes that are not understood".into(), chunk.capture, payload));
     }
-    settle_clear_values(&mut list.facts);
     list.facts
 }
 
-/// Vulkan's clear value is a union, and programs leave the half that depth and stencil do not use uninitialised.
-fn settle_clear_values(facts: &mut [Fact]) {
-    let is_depth = |facts: &[Fact], name: &str| {
-        let value = |facts: &[Fact], name: String| facts.iter().find(|it| it.name == name).map(|it| it.shown.clone());
-        if let Some(attachment) = name.strip_suffix(".clearValue") {
-            let aspects = value(facts, format!("{attachment}.aspectMask"));
-            return Some(aspects.map_or(!attachment.contains("Color"), |aspects| !aspects.contains("COLOR")));
-        }
-        let index = name.strip_prefix("RenderPassBegin.pClearValues")?;
-        let pass = facts.iter().find_map(|it| if let Behind::Object(pass) = &it.behind { Some(pass) } else { None })?;
-        let format = value(&pass.facts, format!("CreateInfo.pAttachments{index}.format"))?;
-        Some(format.contains("_D") || format.contains("_S8"))
-    };
-    for at in 0..facts.len() {
-        if is_depth(facts, &facts[at].name) == Some(true)
-            && let [depth, stencil, ..] = facts[at].shown.split(", ").collect::<Vec<_>>()[..]
-        {
-            let stencil = stencil.parse().map_or(u8::MAX, |bits: f32| bits.to_bits() as u8);
-            facts[at] = Fact::new(facts[at].name.clone(), format!("depth {depth}, stencil {stencil}"));
-        }
-    }
-}
-
 fn bytes_fact(name: String, capture: &Capture, blob: Blob) -> Fact {
-    let digest = digest_of_bytes(capture, [blob]);
-    Fact::digested(name, digest, format!("{}, hash {:08x}", text::bytes(blob.size), digest as u32))
+    let digest = digest_of_blobs(capture, [blob]);
+    Fact::digested(name, digest, format!("{}, {}", text::bytes(blob.size), hash_text(digest)))
 }
 
 struct List<'a> {
     capture: &'a Capture,
     describe: &'a mut dyn FnMut(String, ResourceId) -> Fact,
+    /// Those that are yet to be read.
+    clear_values: vec::IntoIter<Cleared>,
     open: Vec<Open>,
     path: String,
     facts: Vec<Fact>,
@@ -95,6 +81,8 @@ struct Open {
     children: u64,
     /// The plain values of an array, which make one fact.
     values: Option<Fact>,
+    /// Of a clear value and its arms, the parts that count.
+    cleared: Option<Cleared>,
 }
 
 impl List<'_> {
@@ -105,11 +93,15 @@ impl List<'_> {
             return is_compared(field);
         };
         open.children += 1;
-        match open.shape {
-            Shape::Array { .. } => write!(self.path, "[{}]", open.children - 1).is_ok(),
+        let is_first = open.children == 1;
+        match (open.shape, open.cleared) {
+            (Shape::Array { .. }, _) => write!(self.path, "[{}]", open.children - 1).is_ok(),
+            // A clear value's arms are a colour, and then a depth with a stencil.
+            (Shape::Union, Some(cleared)) => is_first == cleared.colour,
+            (Shape::Struct, Some(cleared)) if !(if is_first { cleared.depth } else { cleared.stencil }) => false,
             // Every arm holds the same bytes.
-            Shape::Union => open.children == 1,
-            Shape::Struct => write!(self.path, ".{}", field.name).is_ok() && is_compared(field),
+            (Shape::Union, None) => is_first,
+            (Shape::Struct, _) => write!(self.path, ".{}", field.name).is_ok() && is_compared(field),
         }
     }
 
@@ -117,7 +109,7 @@ impl List<'_> {
         match self.facts.get_mut(MOST_FACTS) {
             Some(rest) => {
                 let digest = digest((rest.digest, fact.digest));
-                *rest = Fact::digested("later values", digest, format!("hash {:08x}", digest as u32));
+                *rest = Fact::digested("later values", digest, hash_text(digest));
             }
             None => self.facts.push(fact),
         }
@@ -136,7 +128,7 @@ impl List<'_> {
             Value::Signed(value, _) => value.to_string(),
             Value::Float(value) => format!("{value:?}"),
             Value::Double(value) => format!("{value:?}"),
-            Value::Enum(value, names) => names.spell(value).to_string(),
+            Value::Enum(value, names) => return Fact::new(name, names.spell(value).to_string()).with(Behind::Symbol),
             Value::String(Some(text)) => {
                 return Fact::digested(name, digest(&text), &text[..text.floor_char_boundary(MOST_SHOWN_BYTES)]);
             }
@@ -174,7 +166,12 @@ impl Visitor for List<'_> {
     fn enter(&mut self, field: &Field, shape: Shape) -> bool {
         let outside = self.path.len();
         let is_compared = self.step(field);
-        self.open.push(Open { shape, outside, children: 0, values: None });
+        let cleared = match shape {
+            Shape::Union if field.type_name == CLEAR_VALUE => self.clear_values.next(),
+            Shape::Struct => self.open.last().and_then(|union| union.cleared),
+            _ => None,
+        };
+        self.open.push(Open { shape, outside, children: 0, values: None, cleared });
         is_compared
     }
 

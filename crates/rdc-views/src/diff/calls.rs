@@ -6,28 +6,20 @@
 use std::collections::{HashMap, VecDeque};
 
 use rdc_core::{
-    Api,
+    Api, Error,
     frame::{Eid, Kind, Part},
 };
 
 use super::{
     ChangeKind, Place,
     actions::Step,
-    facts::{Fact, Section, differs, digest, side_by_side},
+    digest::digest,
+    facts::{Fact, Section, differs, side_by_side},
     groups::{Groups, Subject},
+    layouts::CallKind,
+    meter::{Meter, Phase},
     outline::{Outliner, is_item},
 };
-
-/// How often these are called depends on timing and on threads. What D3D11 maps is undefined where it is not written.
-const INCIDENTAL: [&str; 7] = [
-    "ID3D11DeviceContext::Unmap",
-    "Implicit thread",
-    "vkGetFenceStatus",
-    "vkGetEventStatus",
-    "vkGetSemaphoreCounterValue",
-    "glClientWaitSync",
-    "Context Configuration",
-];
 
 struct Call {
     eid: Eid,
@@ -38,10 +30,18 @@ struct Call {
     position: usize,
 }
 
-pub fn compare(steps: &[Step], outliners: &mut [Outliner; 2], groups: &mut Groups) {
+pub fn compare(
+    steps: &[Step],
+    outliners: &mut [Outliner; 2],
+    groups: &mut Groups,
+    meter: &mut Meter,
+) -> Result<(), Error> {
+    // Each event is listed, and at worst reported too.
+    meter.begin(Phase::Calls, outliners.iter().map(|it| 2 * it.side.frame.events().len()).sum())?;
     let barriers_only = groups.first_position().is_some();
-    let calls = [0, 1].map(|side| calls(steps, side, &mut outliners[side], barriers_only));
-    for pair in unmatched(&calls) {
+    let mut calls_of = |side: usize| calls(steps, side, &mut outliners[side], barriers_only, meter);
+    for pair in unmatched(&[calls_of(0)?, calls_of(1)?]) {
+        meter.advance(pair.iter().flatten().count())?;
         let facts = [0, 1].map(|side| {
             let event = pair[side].and_then(|call| outliners[side].side.frame.event(call.eid));
             event.map(|event| outliners[side].arguments(event.chunk)).unwrap_or_default()
@@ -55,6 +55,7 @@ pub fn compare(steps: &[Step], outliners: &mut [Outliner; 2], groups: &mut Group
         });
         report(ChangeKind::Markers, pair, &facts, groups);
     }
+    Ok(())
 }
 
 fn report(kind: ChangeKind, [a, b]: [Option<&Call>; 2], facts: &[Vec<Fact>; 2], groups: &mut Groups) {
@@ -67,29 +68,42 @@ fn report(kind: ChangeKind, [a, b]: [Option<&Call>; 2], facts: &[Vec<Fact>; 2], 
     groups.add(kind, call.family, Subject { place, position: call.position, noun: Kind::Other }, &facts);
 }
 
-fn calls(steps: &[Step], side: usize, outliner: &mut Outliner, barriers_only: bool) -> Vec<Call> {
+fn calls(
+    steps: &[Step],
+    side: usize,
+    outliner: &mut Outliner,
+    barriers_only: bool,
+    meter: &mut Meter,
+) -> Result<Vec<Call>, Error> {
     let (of, mut digests) = (outliner.side, HashMap::new());
     let kept = steps.iter().enumerate().filter(|(_, step)| !step.has_moved && step.items.iter().all(Option::is_some));
     let mut kept = kept.filter_map(|(position, step)| Some((step.items[side]?.eid, position))).peekable();
     let mut calls = Vec::new();
-    for (eid, event) in
-        (1..).zip(of.frame.events()).filter(|(_, event)| matches!(event.part, Part::Call | Part::Batch(0)))
-    {
-        let name = of.call_name(event.chunk);
+    let mut open_command_buffers = 0_u32;
+    for (eid, event) in (1..).zip(of.frame.events()) {
+        meter.advance(1)?;
+        match event.part {
+            Part::Begin => open_command_buffers += 1,
+            Part::End => open_command_buffers = open_command_buffers.saturating_sub(1),
+            _ => {}
+        }
+        let kind = CallKind::of(of.capture, event.chunk);
         let is_told = |kind| is_item(kind) || matches!(kind, Kind::Region | Kind::Marker | Kind::Pop);
-        if barriers_only && !name.contains("Barrier")
-            || INCIDENTAL.iter().any(|part| name.contains(part))
+        if !matches!(event.part, Part::Call | Part::Batch(0))
+            || barriers_only && kind != Some(CallKind::Barrier)
+            || kind == Some(CallKind::Incidental)
             || of.frame.action(eid).is_some_and(|action| is_told(action.kind))
         {
             continue;
         }
         while kept.next_if(|next| next.0 < eid).is_some() {}
         let position = kept.peek().map_or(steps.len(), |next| next.1);
+        let name = of.call_name(event.chunk);
         let arguments = *digests
             .entry(event.chunk)
             .or_insert_with(|| Section::new(ChangeKind::Calls, &*name, outliner.arguments(event.chunk)).digest);
         // Any thread can make Vulkan's other calls, so their place among the actions means nothing.
-        let is_ordered = of.capture.api() != Api::Vulkan || name.starts_with("vkCmd");
+        let is_ordered = of.capture.api() != Api::Vulkan || open_command_buffers > 0;
         calls.push(Call {
             eid,
             family: digest(name),
@@ -97,7 +111,7 @@ fn calls(steps: &[Step], side: usize, outliner: &mut Outliner, barriers_only: bo
             position,
         });
     }
-    calls
+    Ok(calls)
 }
 
 /// But for regions that came or went with all of their actions.

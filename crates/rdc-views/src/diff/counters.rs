@@ -3,7 +3,7 @@
 use rdc_protocol::counters::{CPU_START, Counter, GPU_DURATION, GPU_START, Per, Settings, Summary, Unit};
 use serde::Serialize;
 
-use super::{Place, Steps};
+use super::{Place, Steps, samples::Samples};
 use crate::profile::{self, Profile};
 
 const MOST_ACTIONS: usize = 10;
@@ -19,6 +19,9 @@ pub struct CounterChange {
     pub b: Summary,
     /// The medians differ by no more than the samples do among themselves.
     pub noise: bool,
+    /// `None` where only the summaries are known.
+    #[serde(skip)]
+    pub(super) samples: Option<Samples>,
 }
 
 impl CounterChange {
@@ -31,7 +34,13 @@ impl CounterChange {
             a,
             b,
             noise: change > 0.0 && (do_overlap || change <= a.spread + b.spread),
+            samples: None,
         }
+    }
+
+    /// Many samples can show a change although their ranges overlap.
+    pub(super) fn with_samples(self, samples: Samples) -> Self {
+        Self { noise: self.noise && !samples.differ_for_certain(), samples: Some(samples), ..self }
     }
 
     /// What it is of, its two values and their difference, as text.
@@ -56,7 +65,7 @@ impl Steps {
         Settings { select, per: vec![Per::Action, Per::Frame], repeats }
     }
 
-    /// Every counter of the whole frame, and then the actions whose time changed most, beyond noise.
+    /// As [`measure`](Self::measure), from two frames that were measured apart.
     pub fn counter_changes(&self, profiles: [&Profile; 2]) -> Vec<CounterChange> {
         let both = |key, rows: [Option<usize>; 2]| {
             Some([profiles[0].get(rows[0]?, key).ok()?, profiles[1].get(rows[1]?, key).ok()?])
@@ -71,10 +80,15 @@ impl Steps {
             let rows = [profiles[0].find(Per::Action, place.a?), profiles[1].find(Per::Action, place.b?)];
             Some(CounterChange::new(GPU_DURATION, Unit::Seconds, Some(place), both(GPU_DURATION, rows)?))
         };
-        let size = |change: &CounterChange| (change.a.median - change.b.median).abs();
-        let mut actions: Vec<_> =
-            self.places.iter().filter_map(of_action).filter(|it| !it.noise && size(it) > 0.0).collect();
-        actions.sort_by(|one, other| size(other).total_cmp(&size(one)));
-        of_frames.chain(actions.into_iter().take(MOST_ACTIONS)).collect()
+        of_frames.chain(most_changed(self.places.iter().filter_map(of_action))).collect()
     }
+}
+
+/// The largest changes that are no noise, the largest first.
+pub fn most_changed(actions: impl Iterator<Item = CounterChange>) -> Vec<CounterChange> {
+    let size = |change: &CounterChange| (change.a.median - change.b.median).abs();
+    let mut changed: Vec<_> = actions.filter(|it| !it.noise && size(it) > 0.0).collect();
+    changed.sort_by(|one, other| size(other).total_cmp(&size(one)));
+    changed.truncate(MOST_ACTIONS);
+    changed
 }

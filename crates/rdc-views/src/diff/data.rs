@@ -4,17 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use rdc_core::{
     ResourceId,
-    contents::Texture,
+    contents::{Dimension, Texture},
     frame::Eid,
-    state::{Role, View},
+    state::{Counter, Role, View},
 };
 
 use super::{
     Side,
-    arguments::digest_of_bytes,
-    facts::{Behind, Fact, digest},
+    digest::{digest, digest_of_blobs, digest_of_bytes, hash_text},
+    facts::{Behind, Fact},
 };
-use crate::text;
+use crate::{pipeline::texture_view, text};
 
 /// A frame's actions may read this much of its buffers, and this many times the capture's size more.
 const FREE_BYTES: u64 = 1 << 30;
@@ -85,13 +85,14 @@ impl<'a> Data<'a> {
     /// A texture or buffer that an event reads.
     pub fn input(&mut self, name: String, view: &View, eid: Eid) -> Fact {
         let Some(texture) = self.side.contents.texture(view.resource) else {
-            return self.buffer(name, Range::of(view), eid);
+            let fact = self.buffer(name, Range::of(view), eid);
+            return buffer_view(view).iter().fold(fact, |fact, part| fact.and(part));
         };
         if self.written.contains(&texture.id) {
             return self.output(name, view);
         }
         let (shape, texels) = (shape(texture, view), self.texels(texture.id, eid));
-        let shown = format!("{} ({shape}, hash {:08x})", self.side.resources.name(texture.id), texels as u32);
+        let shown = format!("{} ({shape}, {})", self.side.resources.name(texture.id), hash_text(texels));
         Fact::digested(name, digest((shape, texels)), shown)
     }
 
@@ -109,12 +110,8 @@ impl<'a> Data<'a> {
     pub fn buffer(&mut self, name: String, range: Range, eid: Eid) -> Fact {
         let label = self.side.resources.name(range.buffer);
         let Some(read) = self.read(range, eid) else { return Fact::digested(name, 0, label).with(Behind::Unread) };
-        let shown = format!(
-            "{label} ({} from offset {}, hash {:08x})",
-            text::bytes(read.size),
-            range.offset,
-            read.digest as u32
-        );
+        let size = text::bytes(read.size);
+        let shown = format!("{label} ({size} from offset {}, {})", range.offset, hash_text(read.digest));
         Fact::digested(name, read.digest, shown)
     }
 
@@ -131,7 +128,7 @@ impl<'a> Data<'a> {
             return read;
         }
         let read = self.bytes(range, eid).map(|bytes| Read {
-            digest: digest(&bytes),
+            digest: digest_of_bytes(&bytes),
             size: bytes.len() as u64,
             indices: range.indices.and_then(|(width, restart)| extremes(&bytes, width, restart)),
         });
@@ -139,7 +136,7 @@ impl<'a> Data<'a> {
         read
     }
 
-    pub fn bytes(&mut self, range: Range, eid: Eid) -> Option<Vec<u8>> {
+    fn bytes(&mut self, range: Range, eid: Eid) -> Option<Vec<u8>> {
         let Side { capture, contents, .. } = self.side;
         let size = range.size.min(contents.size(range.buffer).unwrap_or(0).saturating_sub(range.offset));
         let read = self.budget.checked_sub(size).and_then(|left| {
@@ -157,10 +154,10 @@ impl<'a> Data<'a> {
     fn texels(&mut self, texture: ResourceId, eid: Eid) -> u64 {
         let Side { capture, contents, .. } = self.side;
         let history = self.textures.entry(texture).or_insert_with(|| {
-            let mut so_far = digest_of_bytes(capture, contents.stored(texture));
+            let mut so_far = digest_of_blobs(capture, contents.stored(texture));
             let start = (0, so_far);
             let uploads = contents.uploads(texture).map(|upload| {
-                so_far = digest((so_far, digest_of_bytes(capture, [upload.data])));
+                so_far = digest((so_far, digest_of_blobs(capture, [upload.data])));
                 (upload.eid, so_far)
             });
             [start].into_iter().chain(uploads).collect()
@@ -174,14 +171,35 @@ fn shape(texture: &Texture, view: &View) -> String {
     let counts =
         [("deep", texture.depth), ("layers", texture.layers), ("mips", texture.mips), ("samples", texture.samples)];
     shape.extend(counts.iter().filter(|it| it.1 > 1).map(|(what, count)| format!(", {count} {what}")));
-    shape.extend(
-        [("mip", view.mip), ("layer", view.layer)]
-            .iter()
-            .filter(|it| it.1 > 0)
-            .map(|(what, at)| format!(", at {what} {at}")),
-    );
     shape.extend(view.format.filter(|format| Some(*format) != texture.format).map(|format| format!(", as {format}")));
+    shape.extend(view.dimension.map(|dimension| format!(", seen as {}", dimension_name(dimension))));
+    shape.extend(texture_view(texture, view).iter().map(|part| format!(", {part}")));
     shape
+}
+
+fn dimension_name(dimension: Dimension) -> &'static str {
+    match dimension {
+        Dimension::D1 => "1D",
+        Dimension::D1Array => "a 1D array",
+        Dimension::D2 => "2D",
+        Dimension::D2Array => "a 2D array",
+        Dimension::D3 => "3D",
+        Dimension::Cube => "a cube",
+        Dimension::CubeArray => "a cube array",
+        Dimension::Rectangle => "a rectangle",
+        _ => "another shape",
+    }
+}
+
+/// How a buffer's bytes are read.
+fn buffer_view(view: &View) -> Vec<String> {
+    let mut parts = Vec::from_iter(view.format.map(|format| format!("as {format}")));
+    parts.extend(view.stride.map(|stride| format!("stride {stride}")));
+    parts.extend(view.counter.map(|counter| match counter {
+        Counter::Hidden { initial: Some(count) } => format!("counter set to {count}"),
+        _ => "with a counter".into(),
+    }));
+    parts
 }
 
 fn extremes(indices: &[u8], width: u8, restart: Option<u32>) -> Option<(u32, u32)> {

@@ -1,23 +1,13 @@
 //! An action as named values that hold no resource ID or address, so that those of two captures can be compared.
 
-use std::{
-    collections::HashMap,
-    hash::{Hash, Hasher},
-    rc::Rc,
-};
+use std::{collections::HashMap, hash::Hash, rc::Rc};
 
 use rdc_core::ResourceId;
-use twox_hash::XxHash64;
+use serde::Serialize;
 
-use super::{ChangeKind, programs::Code};
+use super::{ChangeKind, digest::digest, programs::Code};
 
-pub fn digest(value: impl Hash) -> u64 {
-    let mut hasher = XxHash64::with_seed(0);
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Fact {
     pub name: String,
     pub shown: String,
@@ -27,9 +17,13 @@ pub struct Fact {
 }
 
 /// What more there is to a fact.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Behind {
     Nothing,
+    /// The name of the action's call.
+    Call,
+    /// An argument that is a value of an enum.
+    Symbol,
     /// An object that is described by the call that made it.
     Object(Rc<Section>),
     Code(Rc<Code>),
@@ -57,6 +51,11 @@ impl Fact {
         Self { behind, ..self }
     }
 
+    /// With more to its value.
+    pub fn and(self, more: &str) -> Self {
+        Self { shown: format!("{}, {more}", self.shown), digest: digest((self.digest, more)), ..self }
+    }
+
     pub fn written(&self) -> Option<ResourceId> {
         if let Behind::Written(resource) = self.behind { Some(resource) } else { None }
     }
@@ -71,7 +70,7 @@ impl Fact {
 }
 
 /// Facts that tend to change together. Actions share the sections that they have in common.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Section {
     /// What a difference in it is.
     pub kind: ChangeKind,
@@ -79,20 +78,19 @@ pub struct Section {
     pub name: String,
     pub facts: Vec<Fact>,
     pub digest: u64,
+    /// Its facts were not read, and so cannot be said to differ.
+    pub is_unread: bool,
 }
 
 impl Section {
     pub fn new(kind: ChangeKind, name: impl Into<String>, facts: Vec<Fact>) -> Self {
         let name = name.into();
         let digest = digest((&name, facts.iter().map(|fact| (&fact.name, fact.digest)).collect::<Vec<_>>()));
-        Self { kind, name, facts, digest }
+        Self { kind, name, facts, digest, is_unread: false }
     }
-}
 
-impl Hash for Section {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (self.kind, self.digest).hash(hasher);
-        self.facts.iter().for_each(|fact| (&fact.shown, &fact.behind).hash(hasher));
+    pub fn unread(kind: ChangeKind, name: impl Into<String>) -> Self {
+        Self { is_unread: true, ..Self::new(kind, name, Vec::new()) }
     }
 }
 

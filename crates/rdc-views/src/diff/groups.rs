@@ -6,7 +6,8 @@ use rdc_core::frame::Kind;
 
 use super::{
     Binaries, Change, ChangeKind, Detail, Place, Side,
-    facts::{Behind, Both, differs, digest, name_of, side_by_side},
+    digest::digest,
+    facts::{Behind, Both, differs, name_of, side_by_side},
     lines,
     programs::Code,
 };
@@ -47,7 +48,7 @@ impl Groups {
         let facts: Vec<_> = facts.iter().flat_map(|both| opened(*both)).collect();
         let values = |both: &Both| digest(both.map(|fact| fact.map(|fact| fact.digest)));
         let sides = (subject.place.a.is_some(), subject.place.b.is_some());
-        let at = *self.index.entry((kind, digest((key, subject.noun.name(), sides)))).or_insert(self.all.len());
+        let at = *self.index.entry((kind, digest((key, subject.noun, sides)))).or_insert(self.all.len());
         let Some(group) = self.all.get_mut(at) else {
             let details = facts.iter().map(|both| (detail(*both), values(both))).collect();
             let verb = if sides.0 && sides.1 {

@@ -4,10 +4,18 @@ use std::str::FromStr;
 
 use rdc_protocol::counters::{GPU_DURATION, Unit};
 
-use super::{CounterChange, Diff, Pictures, totals};
+use super::{CounterChange, Diff, Pictures, ProblemKind, samples::Verdict, totals};
 use crate::profile;
 
 const PIXELS: &str = "pixels";
+
+/// The names of the limits on what is new in B.
+const PROBLEMS: [(&str, ProblemKind); 4] = [
+    ("api_errors", ProblemKind::ApiError),
+    ("api_warnings", ProblemKind::ApiWarning),
+    ("left_out", ProblemKind::LeftOut),
+    ("replay_notes", ProblemKind::ReplayNote),
+];
 
 /// `draws` allows no rise, `draws=10` a rise of ten, and `gpu_duration=5%` one of a twentieth.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,13 +48,31 @@ impl Limit {
     /// The names that need no replay.
     pub const TOTALS: &[&str] = &totals::KEYS;
 
+    /// The names that count what goes wrong in B and not in A.
+    pub fn problems() -> impl Iterator<Item = &'static str> {
+        PROBLEMS.into_iter().map(|(name, _)| name)
+    }
+
     pub fn needs_replay(&self) -> bool {
-        !Self::TOTALS.contains(&self.key.as_str())
+        match self.problem() {
+            Some(kind) => kind == ProblemKind::ReplayNote,
+            None => !Self::TOTALS.contains(&self.key.as_str()),
+        }
     }
 
     /// The counter that it is on, if it is on one.
     pub fn counter(&self) -> Option<&str> {
-        (self.needs_replay() && self.key != PIXELS).then_some(&self.key)
+        (self.needs_replay() && self.problem().is_none() && self.key != PIXELS).then_some(&self.key)
+    }
+
+    /// A sentence for a counter whose median is past the limit, but whose samples are too noisy to bear that out.
+    pub fn doubt(&self, counters: &[CounterChange]) -> Option<String> {
+        let change = counters.iter().find(|change| self.is_on(change) && self.verdict(change) != Verdict::Above)?;
+        let rise = change.b.median - change.a.median;
+        (rise > self.allowed(change.a.median)).then(|| {
+            let (key, rise, samples) = (&self.key, profile::format(change.unit, rise), change.b.samples);
+            format!("{key} rose by {rise}, but {samples} samples are too noisy to show that it is over its limit.")
+        })
     }
 
     /// How the limit is exceeded, if it is. Noise never exceeds one. It is an error if its value is missing.
@@ -58,22 +84,52 @@ impl Limit {
     ) -> Result<Option<String>, String> {
         let key = &self.key;
         let total = diff.totals.iter().find(|total| total.key == *key);
-        let counter = counters.iter().find(|counter| counter.key == *key && counter.event.is_none());
+        let counter = counters.iter().find(|counter| self.is_on(counter));
         let (unit, whole, rise) = match (total, counter, pictures.filter(|_| key == PIXELS)) {
+            _ if let Some(kind) = self.problem() => {
+                let problems = diff.problems.iter().filter(|problem| problem.kind == kind);
+                let in_a: u64 = problems.clone().map(|problem| problem.a).sum();
+                (Unit::Count, in_a as f64, problems.map(|problem| problem.rise()).sum::<u64>() as f64)
+            }
             (Some(total), ..) => (
                 if total.is_memory() { Unit::Bytes } else { Unit::Count },
                 total.a as f64,
                 total.b as f64 - total.a as f64,
             ),
-            (_, Some(counter), _) if counter.noise => return Ok(None),
+            (_, Some(counter), _) if self.verdict(counter) != Verdict::Above => return Ok(None),
             (_, Some(counter), _) => (counter.unit, counter.a.median, counter.b.median - counter.a.median),
             (.., Some(pictures)) => (Unit::Count, pictures.pixels as f64, pictures.differing_pixels as f64),
             _ => return Err(format!("{key} was not measured in both captures, so its limit cannot be checked")),
         };
-        let allowed = if self.is_percent { whole.abs() * self.rise / 100.0 } else { self.rise };
+        let allowed = self.allowed(whole);
         let [shown, limit] = [rise, allowed].map(|value| profile::format(unit, value));
         let what = if key == PIXELS { format!("{shown} pixels differ") } else { format!("{key} rose by {shown}") };
         Ok((rise > allowed).then(|| format!("{what}, over the limit of {limit}")))
+    }
+
+    /// Whether more samples could settle it.
+    pub(super) fn is_in_doubt(&self, change: &CounterChange) -> bool {
+        self.is_on(change) && self.verdict(change) == Verdict::InDoubt
+    }
+
+    fn is_on(&self, change: &CounterChange) -> bool {
+        change.key == self.key && change.event.is_none()
+    }
+
+    fn verdict(&self, change: &CounterChange) -> Verdict {
+        match &change.samples {
+            Some(samples) => samples.verdict(self.allowed(change.a.median)),
+            None if change.noise => Verdict::NotAbove,
+            None => Verdict::Above,
+        }
+    }
+
+    fn allowed(&self, whole: f64) -> f64 {
+        if self.is_percent { whole.abs() * self.rise / 100.0 } else { self.rise }
+    }
+
+    fn problem(&self) -> Option<ProblemKind> {
+        PROBLEMS.into_iter().find(|(name, _)| *name == self.key).map(|(_, kind)| kind)
     }
 }
 

@@ -2,43 +2,63 @@
 //!
 //! ```text
 //! each frame -> outline (actions as facts) -> align -> actions, calls -> groups -> Diff
-//!                                                  \-> Steps -> replayed, counters
+//!          \-> problems                            \-> Steps -> replayed, measuring
 //! ```
 
 mod actions;
 mod align;
 mod arguments;
+mod bindings;
 mod calls;
+mod clear_values;
 mod counters;
 mod data;
+mod differences;
+mod digest;
+mod distance;
 mod facts;
 mod fixed;
 mod groups;
+mod layouts;
 mod limit;
 mod lines;
+mod measuring;
+mod meter;
+mod notes;
 mod outline;
+mod outputs;
+mod problems;
 mod programs;
 mod replayed;
 mod report;
+mod samples;
 mod totals;
 
 use std::{borrow::Cow, ops::ControlFlow};
 
-use rdc_core::{Capture, Error, Progress, Severity, contents::Contents, frame::Frame, resources::Resources};
+use rdc_core::{
+    Capture, Error, Progress,
+    contents::Contents,
+    frame::{Eid, Frame},
+    resources::Resources,
+};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     counters::CounterChange,
     limit::Limit,
     lines::Binaries,
+    measuring::Measure,
+    problems::{Problem, ProblemKind},
     replayed::{Ask, Divergence, Pictures, Steps},
     report::{Change, ChangeKind, Detail, Diff, Line, Place, Total},
 };
-use self::{groups::Groups, outline::Outliner};
+use self::{
+    groups::Groups,
+    meter::{Meter, Phase},
+    outline::Outliner,
+};
 use crate::{extras::named_resources, pipeline::Sources, shader::Library};
-
-/// Progress is told once in so many actions.
-const PROGRESS_STEP: u64 = 256;
 
 /// One of the two captures, with what is known of it.
 #[derive(Clone, Copy)]
@@ -63,6 +83,9 @@ pub struct Comparison {
     /// What replay needs to go further.
     pub steps: Steps,
     pub binaries: Vec<Binaries>,
+    /// In each frame, the call after which event IDs are provisional.
+    #[serde(default)]
+    pub provisional_after: [Option<Eid>; 2],
 }
 
 /// `report` can cancel it.
@@ -92,19 +115,21 @@ pub fn compare_sources(
         library,
     });
 
-    let (mut outliners, mut items) = (sides.map(Outliner::new), [Vec::new(), Vec::new()]);
-    let total = sides.iter().map(|side| side.frame.actions().len() as u64).sum();
-    let all = (0..2).flat_map(|side| sides[side].frame.actions().iter().map(move |action| (side, action)));
-    for (done, (side, action)) in (0..).zip(all) {
-        if done % PROGRESS_STEP == 0 && report(Progress { done, total }).is_break() {
-            return Err(Error::Cancelled);
+    let meter = &mut Meter::new(report);
+    meter.begin(Phase::Outline, sides.iter().map(|side| side.frame.actions().len()).sum())?;
+    let mut outliners = sides.map(Outliner::new);
+    let mut items = [Vec::new(), Vec::new()];
+    for (outliner, items) in outliners.iter_mut().zip(&mut items) {
+        for action in outliner.side.frame.actions() {
+            items.extend(outliner.item(action));
+            meter.advance(1)?;
         }
-        items[side].extend(outliners[side].item(action));
     }
 
-    let (steps, mut groups) = (actions::steps(&items), Groups::default());
-    actions::compare(&steps, &mut groups);
-    calls::compare(&steps, &mut outliners, &mut groups);
+    let steps = actions::steps(&items, meter)?;
+    let mut groups = Groups::default();
+    actions::compare(&steps, &mut groups, meter)?;
+    calls::compare(&steps, &mut outliners, &mut groups, meter)?;
 
     let work = || steps.iter().enumerate().filter(|(_, step)| step.item().kind.is_work());
     let replay = Steps {
@@ -115,20 +140,18 @@ pub fn compare_sources(
         last_events: sides.map(|side| side.frame.last_eid()),
     };
     let (changes, binaries) = groups.into_changes(&sides);
-    let diff = Diff { same: changes.is_empty(), changes, totals: totals::totals(&sides), notes: notes(&outliners) };
-    Ok(Comparison { diff, steps: replay, binaries })
-}
-
-fn notes(outliners: &[Outliner; 2]) -> Vec<String> {
-    let mut notes = Vec::new();
-    for (name, outliner) in ["A", "B"].into_iter().zip(outliners) {
-        let Side { capture, frame, .. } = outliner.side;
-        let is_damaged = capture.findings().iter().any(|finding| finding.problem.severity() == Severity::Damage);
-        let damage = is_damaged.then(|| "the file is damaged, so only what could be read was compared".to_owned());
-        let counts = frame.provisional_after().map(|eid| format!("only replay can tell the draws of event {eid}"));
-        notes.extend(damage.into_iter().chain(counts).chain(outliner.gaps()).map(|gap| format!("In {name}, {gap}.")));
-    }
-    let [a, b] = outliners.each_ref().map(|outliner| outliner.side.capture.container().header.api_name());
-    notes.extend((a != b).then(|| format!("A is of {a}, and B of {b}.")));
-    notes
+    let mut diff = Diff {
+        same: changes.is_empty(),
+        changes,
+        problems: Vec::new(),
+        totals: totals::totals(&sides),
+        notes: notes::of(&outliners),
+    };
+    diff.add_problems(problems::compare(&sides, meter)?);
+    Ok(Comparison {
+        diff,
+        steps: replay,
+        binaries,
+        provisional_after: sides.map(|side| side.frame.provisional_after()),
+    })
 }

@@ -3,18 +3,23 @@
 use std::{collections::HashMap, rc::Rc};
 
 use rdc_core::{
-    Api, ResourceId,
+    ResourceId,
     frame::{Action, Eid, Kind, Part, Work},
-    state::{Attachment, Entry, Group, Role, Setting, State, States, Target, View},
+    state::{Role, State, States, View},
 };
 
 use super::{
     ChangeKind, Side,
     align::Keys,
     arguments::arguments,
+    bindings::Arrays,
     data::Data,
-    facts::{Behind, Fact, Section, Sections, digest},
-    fixed,
+    digest::digest,
+    facts::{Behind, Fact, Section, Sections},
+    fixed::{self, Weighed},
+    layouts::CallKind,
+    notes::Gaps,
+    outputs,
     programs::Programs,
 };
 
@@ -23,7 +28,14 @@ pub struct Item {
     pub eid: Eid,
     pub kind: Kind,
     pub keys: Keys,
+    /// The first is that of its arguments.
     pub sections: Vec<Rc<Section>>,
+}
+
+impl Item {
+    pub fn arguments(&self) -> impl Iterator<Item = &Fact> {
+        self.sections[0].facts.iter().filter(|fact| !matches!(fact.behind, Behind::Call))
+    }
 }
 
 pub fn is_item(kind: Kind) -> bool {
@@ -32,8 +44,10 @@ pub fn is_item(kind: Kind) -> bool {
 
 pub struct Outliner<'a> {
     pub side: Side<'a>,
+    pub data: Data<'a>,
+    pub arrays: Arrays<'a>,
+    pub gaps: Gaps,
     states: States,
-    data: Data<'a>,
     programs: Programs<'a>,
     sections: Sections,
     /// By the chunk that makes each.
@@ -42,22 +56,21 @@ pub struct Outliner<'a> {
     multi_draw: (u32, Vec<Fact>),
     /// The digest of the markers at each region and group.
     scopes: HashMap<Eid, u64>,
-    /// The first event with bindings that only the GPU can find.
-    unlisted_from: Option<Eid>,
 }
 
 impl<'a> Outliner<'a> {
     pub fn new(side: Side<'a>) -> Self {
         Self {
             side,
-            states: States::new(side.capture),
             data: Data::new(side),
+            arrays: Arrays::new(side),
+            gaps: Gaps::default(),
+            states: States::new(side.capture),
             programs: Programs::new(side),
             sections: Sections::default(),
             objects: HashMap::new(),
             multi_draw: (u32::MAX, Vec::new()),
             scopes: HashMap::new(),
-            unlisted_from: None,
         }
     }
 
@@ -74,13 +87,13 @@ impl<'a> Outliner<'a> {
             return None;
         }
         let call = self.side.call_name(event.chunk);
-        let mut facts = vec![Fact::new("call", call.clone())];
+        let mut facts = vec![Fact::new("call", call.clone()).with(Behind::Call)];
         facts.extend(if event.part == Part::Call {
             self.arguments(event.chunk)
         } else {
             self.shared_arguments(event.chunk)
         });
-        if event.part != Part::Call || call.contains("Indirect") {
+        if event.part != Part::Call || CallKind::of(self.side.capture, event.chunk) == Some(CallKind::Indirect) {
             facts.extend(work(action.work));
         }
         let mut sections = vec![self.sections.share(Section::new(ChangeKind::Arguments, "", facts))];
@@ -91,41 +104,30 @@ impl<'a> Outliner<'a> {
         Some(Item { eid, kind: action.kind, keys: keys(scope, action.kind, &call, &sections), sections })
     }
 
-    /// What could not be compared.
-    pub fn gaps(&self) -> impl Iterator<Item = String> {
-        let unread =
-            self.data.unread_from.map(|eid| format!("from event {eid} on, some buffers were too large to compare"));
-        let unlisted = self.unlisted_from.map(|eid| {
-            format!("from event {eid} on, some descriptors are beyond what the capture lists, and were not compared")
-        });
-        let undecoded = !self.side.capture.api().is_decoded();
-        [unread, unlisted, undecoded.then(|| "its API is not decoded, so calls were compared as bytes".to_owned())]
-            .into_iter()
-            .flatten()
-    }
-
     pub fn arguments(&mut self, chunk: u32) -> Vec<Fact> {
         let Side { capture, resources, .. } = self.side;
-        let plain = |name, id| Fact::digested(name, 0, resources.name(id));
-        arguments(&capture.chunk(chunk), &mut |name, id| {
-            let Some(made) = resources.get(id).filter(|it| is_described_by_creation(it.kind)) else {
-                return plain(name, id);
-            };
-            let object = self.objects.entry(made.chunk).or_insert_with(|| {
-                Rc::new(Section::new(
-                    ChangeKind::Arguments,
-                    "",
-                    arguments(&capture.chunk(made.chunk), &mut plain.clone()),
-                ))
-            });
-            Fact::digested(name, object.digest, resources.name(id)).with(Behind::Object(object.clone()))
-        })
+        arguments(&capture.chunk(chunk), resources, &mut |name, id| self.handle(name, id))
+    }
+
+    /// An object that never changes is compared by the call that made it. Other handles are not compared.
+    fn handle(&mut self, name: String, id: ResourceId) -> Fact {
+        let Side { capture, resources, .. } = self.side;
+        let mut plain = |name, id| Fact::digested(name, 0, resources.name(id));
+        let Some(made) = resources.get(id).filter(|it| CallKind::of(capture, it.chunk) == Some(CallKind::Description))
+        else {
+            return plain(name, id);
+        };
+        let object = self.objects.entry(made.chunk).or_insert_with(|| {
+            let facts = arguments(&capture.chunk(made.chunk), resources, &mut plain);
+            Rc::new(Section::new(ChangeKind::Arguments, "", facts))
+        });
+        Fact::digested(name, object.digest, resources.name(id)).with(Behind::Object(object.clone()))
     }
 
     /// Of a multi-draw, the arguments that are no counts or offsets: its mode and its index type.
     fn shared_arguments(&mut self, chunk: u32) -> Vec<Fact> {
         if self.multi_draw.0 != chunk {
-            let facts = self.arguments(chunk).into_iter().filter(|fact| matches!(fact.name.as_str(), "mode" | "type"));
+            let facts = self.arguments(chunk).into_iter().filter(|fact| matches!(fact.behind, Behind::Symbol));
             self.multi_draw = (chunk, facts.collect());
         }
         self.multi_draw.1.clone()
@@ -134,19 +136,37 @@ impl<'a> Outliner<'a> {
     fn add_pipeline(&mut self, action: &Action, sections: &mut Vec<Rc<Section>>) {
         let (eid, Side { capture, frame, .. }) = (action.eid, self.side);
         let Some(state) = self.states.at(capture, frame, eid) else { return };
-        self.unlisted_from = self.unlisted_from.or(state.has_unlisted_bindings.then_some(eid));
-        sections.extend(self.programs.sections(&state, &mut self.data, &mut self.sections, eid));
-        if !state.is_compute {
-            sections.push(self.settings(&state, "draw", fixed::applies_to_draw));
-            let layout = Section::new(ChangeKind::State, "layout", fixed::vertex_layout(&state, capture.api()));
-            let geometry = Section::new(
-                ChangeKind::Resources,
-                "geometry",
-                fixed::geometry(&state, action.work, &mut self.data, eid),
-            );
-            let targets = self.targets(&state.targets, eid);
-            sections.extend([layout, geometry, targets].map(|section| self.sections.share(section)));
+        self.gaps.note(&state, eid);
+        sections.extend(self.programs.sections(&state, &mut self.data, &mut self.arrays, &mut self.sections, eid));
+        let mut control = self.linkage(&state);
+        control.extend(state.condition.map(|condition| outputs::condition(&condition, &mut self.data, eid)));
+        control.extend(outputs::recording(&state));
+        sections.push(self.sections.share(Section::new(ChangeKind::State, "control", control)));
+        if state.is_compute {
+            return;
         }
+        sections.push(self.settings("draw", &fixed::of_draw(&state)));
+        let others = [
+            Section::new(ChangeKind::State, "layout", fixed::vertex_layout(&state, capture.api())),
+            Section::new(ChangeKind::Resources, "geometry", fixed::geometry(&state, action.work, &mut self.data, eid)),
+            Section::new(ChangeKind::Resources, "targets", outputs::targets(&state.targets, &mut self.data, eid)),
+        ];
+        sections.extend(others.map(|section| self.sections.share(section)));
+    }
+
+    /// What chooses among a shader's functions: GL's subroutines, and D3D11's class instances.
+    fn linkage(&mut self, state: &State) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        for shader in &state.shaders {
+            let stage = shader.stage.name();
+            if !shader.subroutines.is_empty() {
+                facts.push(Fact::new(format!("{stage} subroutines"), format!("{:?}", shader.subroutines)));
+            }
+            for (at, &instance) in shader.class_instances.iter().enumerate() {
+                facts.push(self.handle(format!("{stage} class instance {at}"), instance));
+            }
+        }
+        facts
     }
 
     /// For clears, copies, presents and the starts of passes.
@@ -176,43 +196,18 @@ impl<'a> Outliner<'a> {
         if action.kind == Kind::BeginPass {
             let targets = self.states.targets(capture, frame, eid);
             targets.iter().for_each(|target| self.data.write(target.view.resource, Role::ColourTarget, eid));
-        } else if capture.api() == Api::Gl
-            && frame.event(eid).is_some_and(|event| self.side.call_name(event.chunk) == "glClear")
+        } else if frame.event(eid).and_then(|event| CallKind::of(capture, event.chunk)) == Some(CallKind::StateClear)
             && let Some(state) = self.states.at(capture, frame, eid)
         {
-            sections.push(self.settings(&state, "clear", fixed::applies_to_clear));
+            sections.push(self.settings("clear", &fixed::of_clear(&state)));
         }
     }
 
-    fn settings(&mut self, state: &State, name: &str, is_wanted: fn(Setting) -> bool) -> Rc<Section> {
-        let colour =
-            |target: &Target| if let Attachment::Colour(index) = target.attachment { Some(index) } else { None };
-        let colours: Vec<_> = state.targets.iter().filter_map(colour).collect();
-        let has_target =
-            |entry: &Entry| entry.setting.group() != Group::TargetBlending || colours.contains(&entry.index.into());
-        let facts = || fixed::settings(&state.settings, "", |entry| is_wanted(entry.setting) && has_target(entry));
-        self.sections.cached(digest((name, &colours, fixed::key(&state.settings))), || {
-            Section::new(ChangeKind::State, name, facts())
+    fn settings(&mut self, name: &str, settings: &[Weighed]) -> Rc<Section> {
+        self.sections.cached(digest((name, fixed::key(settings))), || {
+            Section::new(ChangeKind::State, name, settings.iter().map(|it| it.fact("")).collect())
         })
     }
-
-    fn targets(&mut self, targets: &[Target], eid: Eid) -> Section {
-        let fact = |target: &Target| {
-            self.data.write(target.view.resource, Role::ColourTarget, eid);
-            let name = match target.attachment {
-                Attachment::Colour(index) => format!("Colour target {index}"),
-                Attachment::Resolve(index) => format!("Resolve target {index}"),
-                other => format!("{other:?} target"),
-            };
-            self.data.output(name, &target.view)
-        };
-        Section::new(ChangeKind::Resources, "targets", targets.iter().map(fact).collect())
-    }
-}
-
-/// Objects that never change, and that say how something is done.
-fn is_described_by_creation(kind: &str) -> bool {
-    kind.ends_with("State") || kind.ends_with(" Pipeline") || kind == "Render Pass"
 }
 
 fn work(work: Work) -> Vec<Fact> {
@@ -241,7 +236,7 @@ fn keys(scope: u64, kind: Kind, call: &str, sections: &[Rc<Section>]) -> Keys {
         of(&[Shader, Arguments]),
         of(&[Shader]),
         of(&[]),
-        digest(kind.name()),
+        digest(kind),
     ];
     Keys { scope, likeness }
 }

@@ -1,17 +1,23 @@
 //! An action's shaders, and the constants and resources that they read, as facts.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use rdc_core::{
     Api, ResourceId,
     frame::Eid,
-    state::{self, Binding, Class, Program, Role, Stage, State},
+    state::{self, Binding, Class, DescriptorArray, Program, Stage, State},
 };
+use serde::Serialize;
 
 use super::{
     ChangeKind, Side,
+    bindings::{self, Arrays, name},
     data::{Data, Range},
-    facts::{Behind, Fact, Section, Sections, digest},
+    digest::{digest, digest_of_bytes},
+    facts::{Behind, Fact, Section, Sections},
     fixed,
 };
 use crate::{
@@ -29,12 +35,58 @@ pub struct Programs<'a> {
 }
 
 /// A shader's declaration of a binding.
-struct Reader<'a> {
-    shader: &'a state::Shader,
+pub struct Reader<'a> {
+    pub shader: &'a state::Shader,
     /// The digest of its code.
     code: u64,
-    declared: &'a Resource,
-    element: u32,
+    pub declared: &'a Resource,
+    pub element: u32,
+}
+
+/// An action's shaders, each with its code and its reflection.
+pub struct Readers<'a> {
+    api: Api,
+    shaders: &'a [state::Shader],
+    code: &'a [Fact],
+    reflections: &'a [Option<Rc<Reflection>>],
+}
+
+impl<'a> Readers<'a> {
+    /// Whether some shader's code does not say what it reads.
+    pub fn can_read_anything(&self) -> bool {
+        self.reflections.iter().any(|it| it.as_ref().is_none_or(|it| it.resources.is_empty() && !it.notes.is_empty()))
+    }
+
+    /// A declaration that reaches into an array.
+    pub fn of_array(&self, array: &DescriptorArray) -> Option<&'a Resource> {
+        let reaches = |declared: &&Resource| {
+            let first = declared.binding.unwrap_or(0);
+            let end = |before: u32| declared.count.map_or(u32::MAX, |count| before.saturating_add(count));
+            let is_within = match self.api {
+                Api::Vulkan => first == array.slot && end(0) > array.elements.start,
+                _ => {
+                    first < array.slot.saturating_add(array.elements.end)
+                        && end(first) > array.slot.saturating_add(array.elements.start)
+                        && array.class.is_none_or(|class| declared.class(self.api) == Some(class))
+                }
+            };
+            declared.is_used && declared.set == array.space && is_within
+        };
+        let visible = self.shaders.iter().zip(self.reflections).filter(|(it, _)| array.stages.contains(it.stage));
+        visible.filter_map(|(_, it)| it.as_ref()).flat_map(|it| &it.resources).find(reaches)
+    }
+
+    fn of(&self, binding: &Binding) -> Vec<Reader<'a>> {
+        let shaders = self.shaders.iter().zip(self.code).zip(self.reflections);
+        let readers = shaders.filter_map(|((shader, code), reflection)| {
+            let mut used = reflection.as_ref()?.resources.iter().filter(|declared| declared.is_used);
+            used.find_map(|declared| {
+                let element = declared.element(self.api, shader.stage, binding)?;
+                Some(Reader { shader, code: code.digest, declared, element })
+            })
+        });
+        readers.collect()
+    }
 }
 
 impl<'a> Programs<'a> {
@@ -42,67 +94,69 @@ impl<'a> Programs<'a> {
         Self { side, code: HashMap::new() }
     }
 
-    pub fn sections(&mut self, state: &State, data: &mut Data, shared: &mut Sections, eid: Eid) -> Vec<Rc<Section>> {
+    pub fn sections(
+        &mut self,
+        state: &State,
+        data: &mut Data,
+        arrays: &mut Arrays,
+        shared: &mut Sections,
+        eid: Eid,
+    ) -> Vec<Rc<Section>> {
         let Side { capture, library, .. } = self.side;
         let code: Vec<_> = state.shaders.iter().map(|shader| self.code(shader)).collect();
         let reflections: Vec<_> = state.shaders.iter().map(|shader| library.reflection(capture, shader)).collect();
-        let is_opaque =
-            |it: &Option<Rc<Reflection>>| it.as_ref().is_none_or(|it| it.resources.is_empty() && !it.notes.is_empty());
-        let can_read_anything = reflections.iter().any(is_opaque);
+        let readers = Readers { api: capture.api(), shaders: &state.shaders, code: &code, reflections: &reflections };
 
-        let (mut sections, mut inputs, mut samplers) = (Vec::new(), Vec::new(), Vec::new());
-        for binding in &state.bindings {
-            let shaders = state.shaders.iter().zip(&code).zip(&reflections);
-            let readers = shaders.filter_map(|((shader, code), reflection)| {
-                let mut used = reflection.as_ref()?.resources.iter().filter(|declared| declared.is_used);
-                used.find_map(|declared| {
-                    Some(Reader {
-                        shader,
-                        code: code.digest,
-                        declared,
-                        element: declared.element(capture.api(), shader.stage, binding)?,
-                    })
-                })
-            });
-            let readers: Vec<_> = readers.collect();
-            if readers.is_empty() && binding.name.is_none() && !can_read_anything {
-                continue;
-            }
-            let name = name(capture.api(), binding, readers.first());
-            let has_members = |reader: &Reader| reader.declared.contents.is_some();
-            if binding.class <= Class::Constants && !readers.is_empty() && readers.iter().all(has_members) {
-                sections.extend(readers.iter().filter_map(|reader| self.block(reader, binding, data, shared, eid)));
-            } else if let Some(bytes) = &binding.bytes {
-                inputs.push(Fact::digested(name.clone(), digest(bytes), format!("hash {:08x}", digest(bytes) as u32)));
-            } else if !binding.view.resource.is_null() {
-                inputs.push(data.input(name.clone(), &binding.view, eid));
-            }
-            samplers.extend(binding.sampler.as_ref().map(|sampler| (name, &sampler.settings)));
-            if matches!(binding.class, Class::Storage | Class::Image) {
-                data.write(binding.view.resource, Role::ShaderWrite, eid);
-            }
-        }
-
-        let key = digest(samplers.iter().map(|(name, settings)| (name, fixed::key(settings))).collect::<Vec<_>>());
-        sections.push(shared.cached(key, || {
-            let facts =
-                samplers.iter().flat_map(|(name, settings)| fixed::settings(settings, &format!("{name}: "), |_| true));
-            Section::new(ChangeKind::State, "samplers", facts.collect())
-        }));
+        let mut sections = self.bindings(state, &readers, data, shared, eid);
+        sections.extend(state.arrays.iter().filter_map(|array| arrays.section(array, &readers, data, shared, eid)));
         for (at, program) in state.programs.iter().enumerate() {
-            let values =
-                program.uniforms.values().flat_map(|uniform| uniform.values.iter().map(|value| value.to_bits()));
-            let key = digest((at, program.id, values.collect::<Vec<_>>()));
-            sections.push(shared.cached(key, || {
+            let values: Vec<_> = program.uniforms.values().map(|uniform| &uniform.values).collect();
+            sections.push(shared.cached(digest((at, program.id, values)), || {
                 Section::new(ChangeKind::Constants, format!("uniforms {at}"), uniforms(program, state))
             }));
         }
-        let others = [
-            Section::new(ChangeKind::Constants, "specialisation", specialisation(state, &reflections)),
-            Section::new(ChangeKind::Resources, "inputs", inputs),
-            Section::new(ChangeKind::Shader, "", code),
-        ];
-        sections.extend(others.map(|section| shared.share(section)));
+        let specialisation = specialisation(state, &reflections);
+        sections.push(shared.share(Section::new(ChangeKind::Constants, "specialisation", specialisation)));
+        sections.push(shared.share(Section::new(ChangeKind::Shader, "", code)));
+        sections
+    }
+
+    /// The blocks of constants, the samplers and the other inputs.
+    fn bindings(
+        &self,
+        state: &State,
+        all_readers: &Readers,
+        data: &mut Data,
+        shared: &mut Sections,
+        eid: Eid,
+    ) -> Vec<Rc<Section>> {
+        let mut sections = Vec::new();
+        let mut inputs = Vec::new();
+        let mut samplers = Vec::new();
+        for binding in &state.bindings {
+            let readers = all_readers.of(binding);
+            if readers.is_empty() && binding.name.is_none() && !all_readers.can_read_anything() {
+                continue;
+            }
+            let name = name(all_readers.api, binding, readers.first());
+            let has_members = |reader: &Reader| reader.declared.contents.is_some();
+            if binding.class <= Class::Constants && !readers.is_empty() && readers.iter().all(has_members) {
+                sections.extend(readers.iter().filter_map(|reader| self.block(reader, binding, data, shared, eid)));
+            } else {
+                inputs.extend(bindings::resource(&name, binding, data, eid));
+            }
+            samplers.extend(binding.sampler.as_ref().map(|sampler| (name, fixed::of_sampler(sampler))));
+        }
+        bindings::add_unsupplied(&mut inputs, state);
+
+        let key = digest(samplers.iter().map(|(name, settings)| (name, fixed::key(settings))).collect::<Vec<_>>());
+        sections.push(shared.cached(key, || {
+            let facts = samplers
+                .iter()
+                .flat_map(|(name, settings)| settings.iter().map(move |it| it.fact(&format!("{name}: "))));
+            Section::new(ChangeKind::State, "samplers", facts.collect())
+        }));
+        sections.push(shared.share(Section::new(ChangeKind::Resources, "inputs", inputs)));
         sections
     }
 
@@ -147,12 +201,12 @@ impl<'a> Programs<'a> {
             layout.members().last().is_some_and(|last| matches!(last.of.shape, Shape::Array { length: None, .. }));
         let mut range = Range::of(&binding.view);
         range.size = range.size.min(if is_open { LONGEST_BLOCK } else { layout.size });
-        let bytes = match &binding.bytes {
-            Some(bytes) => digest(bytes),
-            None => data.read(range, eid)?.digest,
-        };
         let name = name(capture.api(), binding, Some(reader));
         let title = format!("{} {name}", reader.shader.stage.name());
+        let inline = binding.bytes.as_deref().map(digest_of_bytes);
+        let Some(bytes) = inline.or_else(|| Some(data.read(range, eid)?.digest)) else {
+            return Some(shared.share(Section::unread(ChangeKind::Constants, title)));
+        };
         Some(shared.cached(digest((&title, reader.code, &reader.shader.specialisation, bytes)), || {
             let mut alone = State::default();
             alone.bindings.push(binding.clone());
@@ -171,41 +225,21 @@ impl<'a> Programs<'a> {
     }
 }
 
-#[derive(Debug)]
+/// It is serialised, for a digest, as its hash.
+#[derive(Debug, Serialize)]
 pub struct Code {
+    #[serde(skip)]
     pub language: Language,
+    #[serde(skip)]
     pub code: Vec<u8>,
     hash: u64,
 }
 
-impl std::hash::Hash for Code {
-    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        self.hash.hash(hasher);
-    }
-}
-
-/// On D3D each stage has slots, and so names, of its own.
-fn name(api: Api, binding: &Binding, reader: Option<&Reader>) -> String {
-    let Binding { class, space, slot, element, .. } = binding;
-    let name = match (&binding.name, reader.filter(|reader| !reader.declared.name.is_empty())) {
-        (Some(name), _) => name.to_string(),
-        (_, Some(Reader { declared, .. })) if declared.count == Some(1) => declared.name.clone(),
-        (_, Some(Reader { declared, element, .. })) => format!("{}[{element}]", declared.name),
-        _ => format!("{class:?} {space}.{slot}[{element}]"),
-    };
-    let stages = [Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment];
-    let stage = reader.map(|it| it.shader.stage).or(stages.into_iter().find(|&stage| binding.stages.contains(stage)));
-    match stage.filter(|_| matches!(api, Api::D3d11 | Api::D3d12)) {
-        Some(stage) => format!("{}: {name}", stage.name()),
-        None => name,
-    }
-}
-
 /// But for those that only name a texture's unit.
 fn uniforms(program: &Program, state: &State) -> Vec<Fact> {
-    let is_value = |(_, uniform): &(&i32, &state::Uniform)| {
-        state.bindings.iter().all(|it| it.name.as_ref() != Some(&uniform.name))
-    };
+    let bound = state.bindings.iter().filter_map(|it| it.name.as_ref());
+    let units: HashSet<_> = bound.chain(state.unsupplied.iter().map(|it| &it.name)).collect();
+    let is_value = |(_, uniform): &(&i32, &state::Uniform)| !units.contains(&uniform.name);
     let number =
         |&value: &f64| if f64::from(value as f32) == value { (value as f32).to_string() } else { value.to_string() };
     let fact = |(location, uniform): (&i32, &state::Uniform)| {

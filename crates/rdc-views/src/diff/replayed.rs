@@ -1,6 +1,6 @@
 //! What only replay can tell of two frames: their pictures, and the first event at which their targets diverge.
 
-use rdc_core::{format::Format, frame::Eid};
+use rdc_core::{Progress, format::Format, frame::Eid};
 use rdc_protocol::{Command, Reply, Subresource, Texels};
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,24 @@ impl<T: AsyncFnMut(usize, Command) -> Result<(Reply, Vec<u8>), String>> Ask for 
 
 impl Steps {
     pub async fn replay(&self, ask: &mut impl Ask) -> Result<Pictures, String> {
+        self.replay_with_progress(ask, &mut |_| ()).await
+    }
+
+    /// As [`replay`](Self::replay). The total is an estimate, as the search ends at the first divergence.
+    pub async fn replay_with_progress(
+        &self,
+        ask: &mut impl Ask,
+        report: &mut impl FnMut(Progress),
+    ) -> Result<Pictures, String> {
+        const REQUESTS_PER_TRY: u64 = 6;
+        let tries = self.places.len().min(TRIED_IN_TURN) as u64 + 3 * u64::from(self.places.len().max(1).ilog2());
+        let mut progress = Progress { done: 0, total: 2 + REQUESTS_PER_TRY * tries };
+        let ask = &mut async |side, command| {
+            report(progress);
+            progress.done += 1;
+            progress.total = progress.total.max(progress.done);
+            ask(side, command).await
+        };
         let frames = [picture(ask, 0, self.last_events[0]).await?, picture(ask, 1, self.last_events[1]).await?];
         let pixels = frames[1].rgba.len() / 4;
         let (difference, differing_pixels) = difference(&frames).map_or((None, pixels), |it| (Some(it.0), it.1));

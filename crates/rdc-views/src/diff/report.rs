@@ -5,6 +5,7 @@ use std::fmt;
 use rdc_core::frame::Eid;
 use serde::{Deserialize, Serialize};
 
+use super::Problem;
 use crate::text;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -13,6 +14,9 @@ pub struct Diff {
     pub same: bool,
     /// The earliest that can affect the picture, and then the others by kind.
     pub changes: Vec<Change>,
+    /// What goes wrong more often in B than in A, the gravest first.
+    #[serde(default)]
+    pub problems: Vec<Problem>,
     pub totals: Vec<Total>,
     /// What could not be compared.
     pub notes: Vec<String>,

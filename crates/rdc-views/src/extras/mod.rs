@@ -130,6 +130,9 @@ pub struct DebugMessage {
     pub severity: String,
     pub category: String,
     pub text: String,
+    /// `severity` as the capture numbers it.
+    #[serde(skip)]
+    pub(crate) level: u32,
 }
 
 /// Those of the whole frame. RenderDoc saves them with actions, each for the calls since the action before.
@@ -155,7 +158,8 @@ pub fn debug_messages(chunk: &Chunk) -> Vec<DebugMessage> {
         fn value(&mut self, field: &Field, value: Value, _: Range<u64>) {
             match (self.0.last_mut().filter(|_| self.1), field.name, value) {
                 (Some(message), "severity", Value::Enum(value, names)) => {
-                    message.severity = names.spell(value).to_string()
+                    message.severity = names.spell(value).to_string();
+                    message.level = value as u32;
                 }
                 (Some(message), "category", Value::Enum(value, names)) => {
                     message.category = names.spell(value).to_string()

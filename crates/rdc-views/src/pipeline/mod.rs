@@ -21,7 +21,7 @@ use rdc_core::{
     state::States,
 };
 
-pub(crate) use self::input::components;
+pub(crate) use self::{input::components, samplers::affects_sampling, settings::has_effect, views::texture_view};
 pub use self::{
     input::topology_name,
     readers::Readers,

@@ -24,21 +24,28 @@ fn wraps_alike(sampling: &Sampling) -> bool {
 fn matters(sampling: &Sampling, setting: Setting) -> bool {
     /// No texture has so many mips.
     const UNREACHED_LOD: f32 = 32.0;
-    let reads_border = |mode: &AddressMode| matches!(mode, AddressMode::ClampToBorder | AddressMode::Clamp);
     match setting {
         Setting::Compare => false,
         Setting::WrapV | Setting::WrapW => !wraps_alike(sampling),
-        Setting::CompareFunction => sampling.compares,
         Setting::Anisotropy => sampling.max_anisotropy.is_some_and(|most| most > 1.0),
         Setting::MinLod => sampling.min_lod > 0.0,
         Setting::MaxLod => sampling.max_lod < UNREACHED_LOD,
         Setting::LodBias => sampling.lod_bias != 0.0,
-        Setting::Border => sampling.address.iter().any(reads_border),
         Setting::Reduction => sampling.reduction != Reduction::Average,
         Setting::Unnormalised => sampling.is_unnormalised,
         // It applies to cubes alone, so it is shown with the texture.
         Setting::Seamless => false,
         Setting::SrgbDecode => !sampling.decodes_srgb,
+        _ => affects_sampling(sampling, setting),
+    }
+}
+
+/// False where another of the sampler's values turns it off.
+pub(crate) fn affects_sampling(sampling: &Sampling, setting: Setting) -> bool {
+    let reads_border = |mode: &AddressMode| matches!(mode, AddressMode::ClampToBorder | AddressMode::Clamp);
+    match setting {
+        Setting::CompareFunction => sampling.compares,
+        Setting::Border => sampling.address.iter().any(reads_border),
         _ => true,
     }
 }

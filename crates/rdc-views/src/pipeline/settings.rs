@@ -38,7 +38,7 @@ fn row(state: &State, entry: &Entry) -> Row {
 }
 
 /// False where a switch that it depends on is off, or it is for primitives of another kind.
-fn has_effect(state: &State, entry: &Entry) -> bool {
+pub(crate) fn has_effect(state: &State, entry: &Entry) -> bool {
     let fixed = &state.fixed_function;
     let (rasteriser, tests) = (&fixed.rasteriser, &fixed.depth_stencil);
     let index = usize::from(entry.index);

@@ -17,11 +17,7 @@ impl Sources<'_> {
             parts.push(size(texture));
             parts.push(format(texture, view));
             parts.extend((texture.samples > 1).then(|| format!("{} samples", texture.samples)));
-            parts.extend(mips.describe("mip"));
-            parts.extend(layers.describe("layer"));
-            parts.extend(aspect(view.aspect));
-            parts.extend((view.swizzle != Swizzle::default()).then(|| swizzle(view.swizzle)));
-            parts.extend((view.min_lod > view.mip as f32).then(|| format!("least LOD {}", view.min_lod)));
+            parts.extend(texture_view(texture, view));
             row = row.with([("mip", mips.first.into()), ("mips", mips.count.into())]);
             row = row.with([("layer", layers.first.into()), ("layers", layers.count.into())]);
         } else if let Some(buffer) = self.contents.buffer(view.resource) {
@@ -42,6 +38,16 @@ impl Sources<'_> {
             _ => "with a counter".into(),
         }
     }
+}
+
+/// The ways in which a view is not simply the whole texture, but for its format.
+pub(crate) fn texture_view(texture: &Texture, view: &View) -> Vec<String> {
+    let mut parts = Vec::from_iter(Span::of(view.mip, view.mips, texture.mips).describe("mip"));
+    parts.extend(Span::of(view.layer, view.layers, layer_count(texture, view)).describe("layer"));
+    parts.extend(aspect(view.aspect));
+    parts.extend((view.swizzle != Swizzle::default()).then(|| swizzle(view.swizzle)));
+    parts.extend((view.min_lod > view.mip as f32).then(|| format!("least LOD {}", view.min_lod)));
+    parts
 }
 
 /// Some of a texture's mips or layers.

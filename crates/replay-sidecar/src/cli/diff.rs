@@ -6,6 +6,7 @@ use std::{
     fs,
     io::Write,
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -49,10 +50,10 @@ pub struct Args {
     /// Replay, and save a.png, b.png and difference.png in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Samples of each counter. Their spread decides what is noise
+    /// Samples of each counter. One whose limit is still in doubt gets more
     #[arg(long, value_name = "N", default_value_t = DEFAULT_REPEATS, value_parser = clap::value_parser!(u32).range(3..=i64::from(MAX_REPEATS)))]
     repeats: u32,
-    /// Fail only if a total, a counter or `pixels` rises by more than this: draws, texture_bytes=10%, gpu_duration=5%
+    /// Fail only if a total, a counter, `pixels` or a kind of problem rises by more than this: draws, api_errors, gpu_duration=5%
     #[arg(long, value_name = "NAME[=LIMIT[%]]", value_delimiter = ',')]
     fail_on: Vec<Limit>,
     #[command(flatten)]
@@ -104,7 +105,10 @@ pub fn run(args: Args) -> Result<Outcome> {
             diff.add_disassembly(binaries.change, [&a, &b]);
         }
     }
-    let replay = replayers.map(|replayers| args.replay(replayers, &steps)).transpose()?;
+    let replay = replayers.as_mut().map(|replayers| args.replay(replayers, &steps)).transpose()?;
+    if let Some([replayer_a, replayer_b]) = replayers {
+        diff.add_replay_notes([&replayer_a.notes, &replayer_b.notes]);
+    }
     if let Some((folder, replay)) = args.out.as_ref().zip(replay.as_ref()) {
         save(&replay.pictures, folder, &inputs)?;
     }
@@ -113,6 +117,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         (replay.as_ref().map(|it| &it.pictures), replay.as_ref().map_or(&[][..], |it| &it.counters));
     let exceeded = args.fail_on.iter().filter_map(|limit| limit.check(&diff, pictures, counters).transpose());
     let exceeded = exceeded.collect::<Result<Vec<_>, _>>().map_err(|cause| anyhow!(cause))?;
+    diff.notes.extend(args.fail_on.iter().filter_map(|limit| limit.doubt(counters)));
     diff.same &= pictures.is_none_or(|pictures| pictures.differing_pixels == 0);
     let has_failed = if args.fail_on.is_empty() { !diff.same } else { !exceeded.is_empty() };
 
@@ -143,7 +148,7 @@ impl Args {
         let start = |input: &Input| {
             let context = || {
                 format!(
-                    "{}: replay is needed for all but the limits on {}",
+                    "{}: replay is needed for all but the limits on api_errors, api_warnings, left_out, {}",
                     input.file.display(),
                     Limit::TOTALS.join(", ")
                 )
@@ -160,7 +165,7 @@ impl Args {
             first.get(Command::Counters(measuring::Command::List))?
         {
             for key in self.fail_on.iter().filter_map(Limit::counter) {
-                let totals = Limit::TOTALS.join(", ");
+                let totals = Limit::TOTALS.iter().copied().chain(Limit::problems()).collect::<Vec<_>>().join(", ");
                 ensure!(
                     offered.iter().any(|counter| counter.key == key),
                     "--fail-on does not know {key}. It takes {totals}, pixels, or a key from `rdscope counters --list`"
@@ -170,15 +175,32 @@ impl Args {
         Ok([first, start(&inputs[1])?])
     }
 
-    fn replay(&self, mut replayers: [Replayer; 2], steps: &Steps) -> Result<Replayed> {
+    /// One request runs at a time, so neither replay ever slows the other.
+    fn replay(&self, replayers: &mut [Replayer; 2], steps: &Steps) -> Result<Replayed> {
+        let bar = share_bar(replayers, "Replaying");
         let mut ask = async |side: usize, command| replayers[side].get(command).map_err(|error| format!("{error:#}"));
-        let pictures = steps.replay(&mut ask).now_or_never().expect("asking blocks, so it never waits");
-        let pictures = pictures.map_err(|cause| anyhow!(cause))?;
+        let pictures = finish(steps.replay_with_progress(&mut ask, &mut move |progress| bar.show(progress)))?;
 
-        let settings = Steps::settings(self.fail_on.iter().filter_map(Limit::counter).map(String::from), self.repeats);
-        let [a, b] = replayers.each_mut().map(|replayer| counters::measure(replayer, settings.clone()));
-        Ok(Replayed { device: replayers[0].device.clone(), pictures, counters: steps.counter_changes([&a?, &b?]) })
+        let bar = share_bar(replayers, "Measuring");
+        let mut measure = async |side: usize, settings| {
+            counters::measure(&mut replayers[side], settings).map_err(|error| format!("{error:#}"))
+        };
+        let counters = finish(steps.measure(&self.fail_on, self.repeats, &mut measure, &mut |at| bar.show(at)))?;
+        Ok(Replayed { device: replayers[0].device.clone(), pictures, counters })
     }
+}
+
+/// It goes away with the next one, or with the replayers.
+fn share_bar(replayers: &mut [Replayer; 2], doing: &'static str) -> Rc<Bar> {
+    let bar = Rc::new(Bar::new(doing));
+    for replayer in replayers {
+        replayer.job_bar = Some(bar.clone());
+    }
+    bar
+}
+
+fn finish<T>(work: impl Future<Output = Result<T, String>>) -> Result<T> {
+    work.now_or_never().expect("asking blocks, so it never waits").map_err(|cause| anyhow!(cause))
 }
 
 fn save(pictures: &Pictures, folder: &Path, inputs: &[Input; 2]) -> Result<()> {

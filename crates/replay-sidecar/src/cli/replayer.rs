@@ -1,6 +1,6 @@
 //! The replay process, as subcommands use it: failures are errors, and notes and progress go to standard error.
 
-use std::{ops::ControlFlow, time::Duration};
+use std::{ops::ControlFlow, rc::Rc, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use rdc_core::frame::Readbacks;
@@ -51,6 +51,8 @@ pub struct Replayer {
     pub device: Device,
     /// All so far. They have been shown to the user.
     pub notes: Vec<Note>,
+    /// The bar of a job that takes many requests. While there is one, requests show no progress of their own.
+    pub job_bar: Option<Rc<Bar>>,
 }
 
 impl Replayer {
@@ -62,7 +64,7 @@ impl Replayer {
         let (Reply::Opened(device), _) = succeeded(opened).with_context(|| input.file.display().to_string())? else {
             bail!("the replay process did not open the capture")
         };
-        Ok(Self { supervisor, device, notes })
+        Ok(Self { supervisor, device, notes, job_bar: None })
     }
 
     /// From here on, event IDs are those of `Session::settle` with the result.
@@ -83,7 +85,12 @@ impl Replayer {
         command: Command,
         on_reply: &mut dyn FnMut(Reply) -> ControlFlow<()>,
     ) -> Result<(Reply, Vec<u8>)> {
-        succeeded(self.supervisor.ask(command, &mut Terminal::new("Replaying", &mut self.notes, on_reply)))
+        let mut terminal = Terminal::new("Replaying", &mut self.notes, on_reply);
+        if let Some(bar) = &self.job_bar {
+            terminal.bar = bar.clone();
+            terminal.shows_progress = false;
+        }
+        succeeded(self.supervisor.ask(command, &mut terminal))
     }
 }
 
@@ -106,7 +113,8 @@ fn succeeded(answer: Answer) -> Result<(Reply, Vec<u8>)> {
 }
 
 struct Terminal<'a> {
-    bar: Bar,
+    bar: Rc<Bar>,
+    shows_progress: bool,
     notes: &'a mut Vec<Note>,
     on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>,
     interest: Interest,
@@ -119,7 +127,8 @@ impl<'a> Terminal<'a> {
         notes: &'a mut Vec<Note>,
         on_reply: &'a mut dyn FnMut(Reply) -> ControlFlow<()>,
     ) -> Self {
-        Self { bar: Bar::new(doing), notes, on_reply, interest: Interest::Waiting, is_measuring: false }
+        let bar = Rc::new(Bar::new(doing));
+        Self { bar, shows_progress: true, notes, on_reply, interest: Interest::Waiting, is_measuring: false }
     }
 
     fn show(&mut self, note: Note) {
@@ -134,6 +143,7 @@ impl Listener for Terminal<'_> {
     fn hear(&mut self, reply: Reply) {
         self.is_measuring |= matches!(reply, Reply::Counters(_));
         match reply {
+            Reply::Progress(_) | Reply::Counters(counters::Reply::Ran(_)) if !self.shows_progress => {}
             // A measurement's own progress covers all its runs, so that of each run is left out.
             Reply::Progress(_) if self.is_measuring => {}
             Reply::Progress(progress) | Reply::Counters(counters::Reply::Ran(progress)) => self.bar.show(progress),

@@ -158,7 +158,8 @@ impl Replies {
         }
     }
 
-    pub(super) fn noting(mut self, notes: Signal<Vec<Note>>) -> Self {
+    /// Adds the notes among the replies to `notes`.
+    pub fn noting(mut self, notes: Signal<Vec<Note>>) -> Self {
         self.notes = Some(notes);
         self
     }

@@ -28,7 +28,9 @@ pub struct Replay {
     /// The user's choice of device: an index, or part of a name.
     pub device: Signal<Option<String>>,
     connection: Signal<Option<Connection>>,
-    /// Dropped when the status changes.
+    /// While there are any, requests wait.
+    reservations: Signal<u32>,
+    /// Dropped when the status changes, and when a reservation ends.
     waiting: Signal<Vec<oneshot::Sender<()>>>,
 }
 
@@ -40,6 +42,7 @@ impl Replay {
             notes: create_signal(Vec::new()),
             device: create_signal(None),
             connection: create_signal(None),
+            reservations: create_signal(0),
             waiting: create_signal(Vec::new()),
         }
     }
@@ -80,7 +83,9 @@ impl Replay {
     pub fn request(self, command: Command) -> impl Future<Output = Result<Replies>> + 'static {
         self.status.track();
         async move {
-            while self.status.with_untracked(|status| matches!(status, Status::Preparing(_))) {
+            while self.status.with_untracked(|status| matches!(status, Status::Preparing(_)))
+                || self.reservations.get_untracked() > 0
+            {
                 let (sender, changed) = oneshot::channel();
                 self.waiting.update_silent(|waiting| {
                     waiting.retain(|sender| !sender.is_canceled());
@@ -88,10 +93,20 @@ impl Replay {
                 });
                 let _ = changed.await;
             }
-            match (untrack(|| self.absence()), self.connection.get_clone_untracked()) {
-                (None, Some(connection)) => Ok(connection.send(command, &[]).noting(self.notes)),
-                (reason, _) => Err(Failure(reason.unwrap_or_default())),
-            }
+            self.send(command)
+        }
+    }
+
+    /// Holds back every other request, so that a measurement has the device to itself.
+    pub fn reserve(self) -> Reservation {
+        self.reservations.update_silent(|count| *count += 1);
+        Reservation(self)
+    }
+
+    fn send(self, command: Command) -> Result<Replies> {
+        match (untrack(|| self.absence()), self.connection.get_clone_untracked()) {
+            (None, Some(connection)) => Ok(connection.send(command, &[]).noting(self.notes)),
+            (reason, _) => Err(Failure(reason.unwrap_or_default())),
         }
     }
 
@@ -184,6 +199,25 @@ impl Replay {
         self.waiting.take_silent();
         if self.status.with_untracked(|current| *current != status) {
             self.status.set(status);
+        }
+    }
+}
+
+/// The sole use of a replay, until it is dropped.
+pub struct Reservation(Replay);
+
+impl Reservation {
+    /// It is answered after the requests that were sent before the reservation.
+    pub fn request(&self, command: Command) -> Result<Replies> {
+        self.0.send(command)
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        if self.0.reservations.is_alive() {
+            self.0.reservations.update_silent(|count| *count -= 1);
+            self.0.waiting.take_silent();
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use rdc_views::{
-    diff::{Change, Place, Total},
+    diff::{Change, Place, Problem, Total},
     text::{count, printable},
 };
 
@@ -11,6 +11,7 @@ use super::Findings;
 use crate::cli::{output, provisional::Marks};
 
 const CHANGES: usize = 12;
+const PROBLEMS: usize = 5;
 const DETAILS: usize = 5;
 const LINES: usize = 10;
 
@@ -48,6 +49,10 @@ pub fn findings(Findings { diff, replay, exceeded, .. }: &Findings, marks: Sides
     if diff.same {
         writeln!(out, "The frames are the same.\n")?;
     }
+    for listed in diff.problems.iter().take(most(PROBLEMS)) {
+        problem(&mut out, listed, marks.b)?;
+    }
+    more(&mut out, "", diff.problems.len(), most(PROBLEMS), "problems")?;
     for listed in diff.changes.iter().take(most(CHANGES)) {
         change(&mut out, listed, marks, most(DETAILS), most(LINES))?;
     }
@@ -67,6 +72,14 @@ pub fn findings(Findings { diff, replay, exceeded, .. }: &Findings, marks: Sides
     diff.notes.iter().try_for_each(|note| writeln!(out, "note: {}", printable(note)))?;
     exceeded.iter().try_for_each(|limit| writeln!(out, "failed: {limit}"))?;
     out.flush()
+}
+
+fn problem(out: &mut impl Write, problem: &Problem, marks: Marks) -> io::Result<()> {
+    let first = if problem.b > 1 { ", first" } else { "" };
+    let place = problem.events.first().map(|&eid| format!("{first} at event {}", marks.id(eid))).unwrap_or_default();
+    let counts =
+        if problem.a > 0 { format!(" ({} in A, {} in B)", count(problem.a), count(problem.b)) } else { "".into() };
+    writeln!(out, "{} in B{place}{counts}\n  {}\n", problem.summary, printable(&problem.text))
 }
 
 fn change(out: &mut impl Write, change: &Change, marks: Sides, details: usize, lines: usize) -> io::Result<()> {

@@ -1,24 +1,39 @@
-//! The list of changes.
+//! The lists of problems and of changes.
 
-use rdc_views::diff::{Change, Detail, Line};
+use rdc_views::diff::{Change, Detail, Line, Place as Pair, Problem};
 
-use super::pair_link;
+use super::Links;
 use crate::prelude::*;
 
 const CHANGES: usize = 50;
+const PROBLEMS: usize = 10;
 const DETAILS: usize = 8;
 const EVENTS: usize = 8;
 
-pub fn view(session: Session, changes: Vec<Change>) -> View {
+pub fn problems(links: Links, problems: Vec<Problem>) -> View {
+    some_of(problems, PROBLEMS, move |problem| {
+        let counts = format!(" {} in A, {} in B", text::count(problem.a), text::count(problem.b));
+        let title = tags::h3().children((problem.summary.clone(), txt("muted", counts)));
+        let text = el("detail").children(txt("mono", text::printable(&problem.text).to_string()));
+        let places: Vec<_> = problem.events.iter().map(|&eid| Pair { a: None, b: Some(eid) }).collect();
+        let events = (!places.is_empty()).then(|| events(links, places));
+        tags::article().class("problem").children((title, text, events)).into()
+    })
+}
+
+pub fn view(links: Links, changes: Vec<Change>) -> View {
     some_of(changes, CHANGES, move |change| {
-        let events = some_of(change.events.clone(), EVENTS, move |&pair| pair_link(session, pair));
         let title = tags::h3()
             .children((change.summary.clone(), txt("muted", format!(" {}", text::printable(&change.location())))));
-        let events =
-            el("events").children((txt("muted", if change.events.len() == 1 { "Event" } else { "Events" }), events));
+        let events = events(links, change.events.clone());
         let class = if change.affects_picture { "change" } else { "change harmless" };
         tags::article().class(class).children((title, some_of(change.details.clone(), DETAILS, detail), events)).into()
     })
+}
+
+fn events(links: Links, places: Vec<Pair>) -> View {
+    let label = txt("muted", if places.len() == 1 { "Event" } else { "Events" });
+    el("events").children((label, some_of(places, EVENTS, move |&pair| links.to(pair)))).into()
 }
 
 /// The first few, and a link to four times as many.

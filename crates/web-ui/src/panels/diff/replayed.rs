@@ -2,38 +2,26 @@
 
 use rdc_views::{diff::Pictures, texture};
 
-use super::{
-    comparing::{Against, ready},
-    figures,
-};
+use super::{comparing::Against, figures, unfinished};
 use crate::prelude::*;
 
 pub fn view(session: Session, against: Against) -> View {
     let pictures = move || {
-        let absence = session.replay.absence().map(|reason| View::from(txt("muted", reason)));
-        let found = || ready(against.pictures, |found| untrack(|| pictures(session, found)));
-        absence
-            .or_else(|| failed(against.replay))
-            .or_else(|| failed(against.pictures))
-            .or_else(found)
-            .unwrap_or_else(|| waiting("Replaying…"))
+        if let Some(reason) = session.replay.absence() {
+            return txt("muted", reason).into();
+        }
+        if against.replay.ready(|_| ()).is_none() {
+            return unfinished(against.replay, "Preparing the replay…");
+        }
+        let found = against.pictures.ready(|found| untrack(|| pictures(session, found)));
+        found.unwrap_or_else(|| unfinished(against.pictures, "Replaying…"))
     };
     let counters = move || {
-        ready(against.pictures, |_| ())?;
-        let found =
-            || ready(against.counters, |changes| figures("Counters", changes.iter().map(|change| change.cells())));
-        Some(section("Counters", failed(against.counters).or_else(found).unwrap_or_else(|| waiting("Measuring…"))))
+        against.pictures.ready(|_| ())?;
+        let found = against.counters.ready(|changes| figures("Counters", changes.iter().map(|change| change.cells())));
+        Some(section("Counters", found.unwrap_or_else(|| unfinished(against.counters, "Measuring…"))))
     };
     (section("Pictures", pictures), counters).into()
-}
-
-fn failed<T>(step: Loaded<T>) -> Option<View> {
-    let is_busy = step.is_busy.get();
-    step.outcome.get_clone()?.err().filter(|_| !is_busy).as_ref().map(failure)
-}
-
-fn waiting(doing: &'static str) -> View {
-    txt("muted", doing).attr("aria-busy", "true").into()
 }
 
 fn pictures(session: Session, found: &Pictures) -> View {
