@@ -1,12 +1,16 @@
 //! The `rdscope` binary, run as users run it, on the scenes that `tests/scenes/README.md` describes.
 
 mod counters;
+mod d3d;
 mod diff;
 mod diff_details;
 mod edited;
 mod events;
 mod files;
 mod gl;
+mod gl_state;
+mod layouts;
+mod programs;
 mod provisional;
 mod released;
 mod replaying;
@@ -17,4 +21,6 @@ mod share;
 mod state;
 #[path = "../support/mod.rs"]
 mod support;
+mod uses;
 mod vulkan;
+mod vulkan_state;

@@ -43,6 +43,8 @@ pub mod format;
 pub mod frame;
 mod index;
 pub mod limits;
+pub mod meaning;
+mod range_log;
 pub mod resources;
 mod source;
 pub mod state;

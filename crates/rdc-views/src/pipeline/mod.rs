@@ -22,6 +22,7 @@ use rdc_core::{
 };
 
 pub(crate) use self::{input::components, samplers::affects_sampling, settings::has_effect, views::texture_view};
+pub(crate) use self::uses::shader_writes;
 pub use self::{
     input::topology_name,
     readers::Readers,

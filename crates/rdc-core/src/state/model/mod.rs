@@ -70,6 +70,8 @@ pub struct State {
     pub targets: Vec<Target>,
     /// The render pass that the draw is in, where the API has them.
     pub render_pass: Option<RenderPass>,
+    /// Where each view of D3D12's view instancing goes. With any, only those in the pass's `view_mask` are drawn.
+    pub view_locations: Vec<ViewLocation>,
     /// Transform feedback, or stream output, while it records.
     pub feedback: Option<Feedback>,
     /// The buffers of `feedback`.
@@ -105,6 +107,8 @@ pub struct Condition {
 pub enum Omission {
     /// Vulkan's descriptors in buffers, whose bytes only the capturing driver understands.
     DescriptorBuffers,
+    /// Old GL's alpha test, stipples, and smooth points and polygons.
+    LegacyRasterisation,
     /// The shaders and tables of a ray tracing pipeline.
     RayTracing,
     /// A variable shading rate, or a fragment density map.
@@ -115,4 +119,6 @@ pub enum Omission {
     IndirectBindings,
     /// The root signature, which the capture does not hold.
     RootSignature,
+    /// Vulkan's dynamic rendering renumbers its input attachments.
+    RemappedAttachments,
 }

@@ -1,6 +1,8 @@
 //! The part of a buffer or texture that a slot sees.
 
-use serde::Serialize;
+use alloc::string::ToString;
+
+use serde::{Serialize, Serializer};
 
 use crate::{
     ResourceId,
@@ -16,7 +18,8 @@ pub struct View {
     pub id: ResourceId,
     /// The buffer or texture. For a GL window, its framebuffer.
     pub resource: ResourceId,
-    /// `None` for the resource's own.
+    /// `None` for the resource's own. A raw D3D buffer has typeless `R32`.
+    #[serde(serialize_with = "format_by_name")]
     pub format: Option<Format>,
     /// In a buffer, in bytes.
     pub offset: u64,
@@ -70,6 +73,13 @@ impl View {
         })
     }
 
+    /// The depth of a format with no stencil is the whole texel, and so is the reverse.
+    pub(crate) fn with_plain_aspect(self, contents: &Contents) -> Self {
+        let format = self.format.or_else(|| contents.texture(self.resource)?.format);
+        let has_both = format.is_some_and(|format| format.has_depth() && format.has_stencil());
+        if has_both { self } else { Self { aspect: Aspect::All, ..self } }
+    }
+
     pub(crate) fn range(resource: ResourceId, offset: u64, size: u64) -> Self {
         Self { offset, size: Some(size).filter(|size| !matches!(*size, 0 | u64::MAX)), ..Self::whole(resource) }
     }
@@ -92,4 +102,8 @@ pub enum Counter {
         /// In bytes.
         offset: u64,
     },
+}
+
+pub(super) fn format_by_name<S: Serializer>(format: &Option<Format>, serializer: S) -> Result<S::Ok, S::Error> {
+    format.map(|format| format.to_string()).serialize(serializer)
 }

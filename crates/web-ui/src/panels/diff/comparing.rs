@@ -190,6 +190,8 @@ async fn start_replay(
     progress.set(None);
     let second = SecondReplay { connection, readbacks: Readbacks::new(), notes };
     let device = session.replay.device.get_clone_untracked();
+    let enabled = session.replay.guesses_window.get_untracked();
+    second.request(Command::SetWindowGuess { enabled }).last().await?;
     second.request(Command::Open { capture, member: None, device }).last().await?;
     match second.request(Command::Settle).last().await?.0 {
         Reply::Settled(readbacks) => Ok(SecondReplay { readbacks, ..second }),
