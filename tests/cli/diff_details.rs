@@ -30,7 +30,7 @@ fn details() -> impl Fn(&str) -> Vec<[String; 3]> {
 #[test]
 fn samplers_attributes_and_conditions_are_compared() {
     let under = details();
-    assert_eq!(under("Border"), [["picture: Border", "1, 0, 0, 1", "0, 1, 0, 1"]]);
+    assert_eq!(under("Border"), [["bordered: Border", "1, 0, 0, 1", "0, 1, 0, 1"]]);
     assert!(under("Inert").is_empty());
     assert_eq!(
         under("Constant"),
@@ -42,9 +42,10 @@ fn samplers_attributes_and_conditions_are_compared() {
 #[test]
 fn views_and_empty_slots_are_compared() {
     let under = details();
-    for (marker, in_b) in [("Swizzle", "swizzle R0BA"), ("Mips", "mips 1 to 2"), ("Unbound", "nothing is bound")] {
+    let cases = [("Swizzle", "swizzle R0BA"), ("Mips", "mips 1 to 2"), ("Unbound", "nothing is bound")];
+    for (marker, in_b) in cases {
         let found = under(marker);
-        let [_, a, b] = found.iter().find(|[name, ..]| name == "picture").expect(marker);
+        let [[_, a, b]] = &found[..] else { panic!("{marker}: {found:?}") };
         assert!(!a.contains(in_b) && b.contains(in_b), "{found:?}");
     }
 }

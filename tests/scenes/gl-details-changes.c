@@ -24,33 +24,38 @@ void main() {
 )";
 
 static bool is_b;
-static GLuint flat, pictured, tinted, quad, triangle, query;
-static GLuint swizzled, limited, bordered, inert, plain;
+static GLuint flat, tinted, quad, triangle, query;
 
-static GLuint white_texture(const char *name) {
-  GLuint id = texture(name, GL_RGBA8, 4, 4, 3);
-  for (int mip = 0; mip < 3; mip++) glClearTexImage(id, mip, GL_RGBA, GL_FLOAT, &WHITE);
-  return id;
+typedef struct { GLuint program, texture; } Picture;
+static Picture swizzled, limited, bordered, inert, plain;
+
+// A white texture, and a program whose sampler has the same name, as diffs gather what has one name.
+static Picture picture(const char *name) {
+  char fragment[256];
+  snprintf(fragment, sizeof fragment,
+           "\nuniform sampler2D %s;\nin vec2 uv;\nout vec4 result;\nvoid main() { result = texture(%s, uv); }\n", name, name);
+  Picture made = {program(name, (Stages){QUAD_VERTEX, .fragment = fragment}), texture(name, GL_RGBA8, 4, 4, 3)};
+  for (int mip = 0; mip < 3; mip++) glClearTexImage(made.texture, mip, GL_RGBA, GL_FLOAT, &WHITE);
+  return made;
 }
 
 static void setup(void) {
   is_b = changed("all");
   flat = program("Flat", (Stages){QUAD_VERTEX, .fragment = FLAT_FRAGMENT});
-  pictured = program("Pictured", (Stages){QUAD_VERTEX, .fragment = PICTURE_FRAGMENT});
   tinted = program("Tinted", (Stages){TINTED_VERTEX, .fragment = TINTED_FRAGMENT});
   glGenQueries(1, &query);
 
   const float *border = is_b ? &GREEN.r : &RED.r;
-  swizzled = white_texture("Swizzled");
+  swizzled = picture("swizzled");
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_G, is_b ? GL_ZERO : GL_GREEN);
-  limited = white_texture("Limited");
+  limited = picture("limited");
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, is_b ? 1 : 0);
-  bordered = white_texture("Bordered");
+  bordered = picture("bordered");
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
   glTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, border);
-  inert = white_texture("Inert");
+  inert = picture("inert");
   glTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, border);
-  plain = white_texture("Plain");
+  plain = picture("plain");
 
   triangle = vertex_array("Triangle");
   float corners[6];
@@ -61,9 +66,9 @@ static void setup(void) {
   quad = quad_vertex_array();
 }
 
-static void draw_picture(const char *name, GLuint texture, int x) {
-  glBindTexture(GL_TEXTURE_2D, texture);
-  REGION(name) draw_quad(pictured, (Quad){{x, 0, 8, 8}});
+static void draw_picture(const char *name, Picture picture, int x) {
+  glBindTexture(GL_TEXTURE_2D, picture.texture);
+  REGION(name) draw_quad(picture.program, (Quad){{x, 0, 8, 8}});
 }
 
 static void frame(void) {
@@ -75,7 +80,7 @@ static void frame(void) {
   draw_picture("Mips", limited, 8);
   draw_picture("Border", bordered, 16);
   draw_picture("Inert", inert, 24);
-  draw_picture("Unbound", is_b ? 0 : plain, 32);
+  draw_picture("Unbound", (Picture){plain.program, is_b ? 0 : plain.texture}, 32);
   REGION("Constant") {
     glVertexAttrib4f(1, 0.25, 0.5, is_b ? 0 : 0.75, 1);
     draw_quad(tinted, (Quad){});

@@ -5,14 +5,14 @@ use std::{collections::BTreeMap, rc::Rc};
 use rdc_core::{
     Api, Finding,
     frame::Eid,
-    state::{Binding, Class, DescriptorArray, ImageAccess, Lack, Role, Stage, State, Unsupplied},
+    state::{Binding, Class, DescriptorArray, ImageAccess, Lack, Role, Sampler, Stage, State, Unsupplied},
 };
 
 use super::{
     ChangeKind, Side,
     data::Data,
     digest::{digest, digest_of_bytes, hash_text},
-    facts::{Fact, Section, Sections},
+    facts::{Behind, Fact, Section, Sections},
     fixed,
     programs::{Reader, Readers},
 };
@@ -121,6 +121,28 @@ pub fn resource(name: &str, binding: &Binding, data: &mut Data, eid: Eid) -> Opt
         Some(ImageAccess::WriteOnly) => fact.and("write only"),
         Some(ImageAccess::ReadWrite) | None => fact,
     })
+}
+
+pub struct BoundSampler<'a> {
+    pub name: String,
+    /// It is bound together with a texture.
+    pub is_combined: bool,
+    pub sampler: &'a Sampler,
+}
+
+impl BoundSampler<'_> {
+    /// Stands for its facts.
+    pub fn key(&self) -> u64 {
+        digest((&self.name, self.is_combined, fixed::key(&fixed::of_sampler(self.sampler))))
+    }
+
+    pub fn facts(&self) -> impl Iterator<Item = Fact> {
+        let prefix = format!("{}: ", self.name);
+        fixed::of_sampler(self.sampler).into_iter().map(move |setting| match setting.fact(&prefix) {
+            fact @ Fact { behind: Behind::Nothing, .. } if self.is_combined => fact.with(Behind::Combined),
+            fact => fact,
+        })
+    }
 }
 
 /// Says which of `inputs` give their shader nothing, and adds the slots that hold nothing.

@@ -31,6 +31,8 @@ pub enum Behind {
     Chosen,
     /// A setting that another one turns off.
     Inert,
+    /// A setting of the sampler that goes with a texture. If that comes or goes, its own fact says so.
+    Combined,
     /// Contents that were not read, and so cannot be said to differ.
     Unread,
     /// Something that the frame writes, so that only the part it plays can tell it from another of its shape.
@@ -119,7 +121,7 @@ pub fn name_of<'a>(both: Both<'a>) -> &'a str {
 pub fn differs(both: &Both) -> bool {
     match both {
         [Some(a), Some(b)] => !a.is_like(b),
-        [one, other] => one.or(*other).is_some_and(|fact| !matches!(fact.behind, Behind::Inert)),
+        [one, other] => one.or(*other).is_some_and(|fact| !matches!(fact.behind, Behind::Inert | Behind::Combined)),
     }
 }
 

@@ -107,6 +107,12 @@ impl Limit {
         Ok((rise > allowed).then(|| format!("{what}, over the limit of {limit}")))
     }
 
+    /// Whether it is exceeded by a counter that varies from run to run. See [`Steps::confirm`](super::Steps::confirm).
+    pub fn needs_confirming(&self, counters: &[CounterChange]) -> bool {
+        let varies = |CounterChange { a, b, .. }: &CounterChange| a.min < a.max || b.min < b.max;
+        counters.iter().any(|change| self.is_on(change) && varies(change) && self.verdict(change) == Verdict::Above)
+    }
+
     /// Whether more samples could settle it.
     pub(super) fn is_in_doubt(&self, change: &CounterChange) -> bool {
         self.is_on(change) && self.verdict(change) == Verdict::InDoubt

@@ -1,6 +1,6 @@
 //! Measures two frames in turns, A B B A, so that whatever else the machine does slows both alike.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, slice};
 
 use rdc_core::Progress;
 use rdc_protocol::counters::{CPU_START, Counter, GPU_DURATION, GPU_START, Per, Settings, ValueType};
@@ -46,23 +46,66 @@ impl Steps {
         let mut progress = Progress { done: 0, total: all.len() as u64 * u64::from(repeats) };
         report(progress);
         for series in &mut all {
-            series.warm_up(measure).await?;
-            while series.rounds < repeats || series.rounds < ENOUGH && series.is_in_doubt(self, limits) {
-                series.take_round(self, measure).await?;
-                progress.total += u64::from(series.rounds > repeats);
-                progress.done += 1;
-                report(progress);
-            }
+            series
+                .run(self, limits, repeats, measure, &mut |is_extra| report(advance(&mut progress, is_extra)))
+                .await?;
         }
         let [time, counts, actions] = &all;
         Ok(time.changes(self).chain(counts.changes(self)).chain(most_changed(actions.changes(self))).collect())
     }
+
+    /// Measures anew those of `changes` whose limits [need confirming](Limit::needs_confirming).
+    pub async fn confirm(
+        &self,
+        changes: &mut [CounterChange],
+        limits: &[Limit],
+        repeats: u32,
+        measure: &mut impl Measure,
+        report: &mut impl FnMut(Progress),
+    ) -> Result<(), String> {
+        for change in changes {
+            if !limits.iter().any(|limit| limit.needs_confirming(slice::from_ref(change))) {
+                continue;
+            }
+            let mut progress = Progress { done: 0, total: repeats.into() };
+            let mut series = Series::new(Per::Frame, [change.key.as_str()]);
+            series
+                .run(self, limits, repeats, measure, &mut |is_extra| report(advance(&mut progress, is_extra)))
+                .await?;
+            *change =
+                series.changes(self).next().ok_or_else(|| format!("{} could not be measured again", change.key))?;
+        }
+        Ok(())
+    }
+}
+
+fn advance(progress: &mut Progress, is_extra: bool) -> Progress {
+    progress.done += 1;
+    progress.total += u64::from(is_extra);
+    *progress
 }
 
 impl Series {
     fn new<'a>(per: Per, keys: impl IntoIterator<Item = &'a str>) -> Self {
         let settings = Settings { select: keys.into_iter().map(String::from).collect(), per: vec![per], repeats: 1 };
         Self { settings, counters: Vec::new(), samples: BTreeMap::new(), rounds: 0 }
+    }
+
+    /// `after_round` is told whether the round was one more than `repeats`.
+    async fn run(
+        &mut self,
+        steps: &Steps,
+        limits: &[Limit],
+        repeats: u32,
+        measure: &mut impl Measure,
+        after_round: &mut impl FnMut(bool),
+    ) -> Result<(), String> {
+        self.warm_up(measure).await?;
+        while self.rounds < repeats || self.rounds < ENOUGH && self.is_in_doubt(steps, limits) {
+            self.take_round(steps, measure).await?;
+            after_round(self.rounds > repeats);
+        }
+        Ok(())
     }
 
     /// Drivers compile shaders in the first run. B goes last, so that A's first sample follows B as every other one does.

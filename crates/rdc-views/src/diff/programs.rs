@@ -14,11 +14,10 @@ use serde::Serialize;
 
 use super::{
     ChangeKind, Side,
-    bindings::{self, Arrays, name},
+    bindings::{self, Arrays, BoundSampler, name},
     data::{Data, Range},
-    digest::{digest, digest_of_bytes},
+    digest::{digest, digest_of_bytes, hash_text},
     facts::{Behind, Fact, Section, Sections},
-    fixed,
 };
 use crate::{
     mesh::Buffers,
@@ -145,16 +144,13 @@ impl<'a> Programs<'a> {
             } else {
                 inputs.extend(bindings::resource(&name, binding, data, eid));
             }
-            samplers.extend(binding.sampler.as_ref().map(|sampler| (name, fixed::of_sampler(sampler))));
+            let is_combined = binding.class != Class::Sampler;
+            samplers.extend(binding.sampler.as_ref().map(|sampler| BoundSampler { name, is_combined, sampler }));
         }
         bindings::add_unsupplied(&mut inputs, state);
 
-        let key = digest(samplers.iter().map(|(name, settings)| (name, fixed::key(settings))).collect::<Vec<_>>());
-        sections.push(shared.cached(key, || {
-            let facts = samplers
-                .iter()
-                .flat_map(|(name, settings)| settings.iter().map(move |it| it.fact(&format!("{name}: "))));
-            Section::new(ChangeKind::State, "samplers", facts.collect())
+        sections.push(shared.cached(digest(samplers.iter().map(BoundSampler::key).collect::<Vec<_>>()), || {
+            Section::new(ChangeKind::State, "samplers", samplers.iter().flat_map(BoundSampler::facts).collect())
         }));
         sections.push(shared.share(Section::new(ChangeKind::Resources, "inputs", inputs)));
         sections
@@ -166,14 +162,11 @@ impl<'a> Programs<'a> {
             self.code.entry((bound.resource, bound.stage as u8, bound.code_chunk)).or_insert_with(|| {
                 let shader = library.code_of(bound);
                 let code = shader.and_then(|shader| shader.code(capture).ok()).unwrap_or_default();
-                let (language, hash) = (shader.map_or(Language::Unknown, |shader| shader.language), digest(&code));
+                let (language, hash) =
+                    (shader.map_or(Language::Unknown, |shader| shader.language), digest_of_bytes(&code));
                 let label = resources.name(bound.program.non_null().unwrap_or(bound.resource));
-                let shown = format!(
-                    "{label} ({} of {}, hash {:08x})",
-                    text::bytes(code.len() as u64),
-                    language.name(),
-                    hash as u32
-                );
+                let size = text::bytes(code.len() as u64);
+                let shown = format!("{label} ({size} of {}, {})", language.name(), hash_text(hash));
                 Fact::digested(format!("{} shader", bound.stage.name()), hash, shown)
                     .with(Behind::Code(Rc::new(Code { language, code, hash })))
             });
@@ -216,7 +209,7 @@ impl<'a> Programs<'a> {
             let fact = |(path, constant): (String, &Constant)| match constant.content {
                 Content::Address => Fact::new(format!("{name}.{path}"), "an address"),
                 Content::Unlisted | Content::Unsettled => {
-                    Fact::new(format!("{name}, with its unlisted members"), format!("hash {:08x}", bytes as u32))
+                    Fact::new(format!("{name}, with its unlisted members"), hash_text(bytes))
                 }
                 _ => Fact::new(format!("{name}.{path}"), &constant.text),
             };

@@ -21,8 +21,8 @@ use rdc_core::{
     state::States,
 };
 
-pub(crate) use self::{input::components, samplers::affects_sampling, settings::has_effect, views::texture_view};
 pub(crate) use self::uses::shader_writes;
+pub(crate) use self::{input::components, samplers::affects_sampling, settings::has_effect, views::texture_view};
 pub use self::{
     input::topology_name,
     readers::Readers,

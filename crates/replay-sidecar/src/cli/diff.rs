@@ -15,7 +15,7 @@ use rdc_protocol::{
     Command, Device, Reply,
     counters::{self as measuring, DEFAULT_REPEATS, MAX_REPEATS},
 };
-use rdc_views::diff::{Comparison, CounterChange, Diff, Limit, Pictures, Place, Steps};
+use rdc_views::diff::{Comparison, CounterChange, Diff, Limit, Measure, Pictures, Place, Steps};
 use serde::Serialize;
 
 use super::{
@@ -25,6 +25,10 @@ use super::{
     provisional::{Keys, Marks},
     replayer::{Options, Replayer},
 };
+
+/// On a busy machine one process can stay slower than another for as long as it lives. So a limit on a counter that
+/// varies must fail again in so many new pairs of processes.
+const CONFIRMATIONS: u32 = 2;
 
 #[derive(clap::Args)]
 #[command(
@@ -182,11 +186,22 @@ impl Args {
         let pictures = finish(steps.replay_with_progress(&mut ask, &mut move |progress| bar.show(progress)))?;
 
         let bar = share_bar(replayers, "Measuring");
-        let mut measure = async |side: usize, settings| {
-            counters::measure(&mut replayers[side], settings).map_err(|error| format!("{error:#}"))
-        };
-        let counters = finish(steps.measure(&self.fail_on, self.repeats, &mut measure, &mut |at| bar.show(at)))?;
+        let report = &mut |progress| bar.show(progress);
+        let mut counters = finish(steps.measure(&self.fail_on, self.repeats, &mut measure(replayers), report))?;
+        for _ in 0..CONFIRMATIONS {
+            if !self.fail_on.iter().any(|limit| limit.needs_confirming(&counters)) {
+                break;
+            }
+            replayers.iter_mut().for_each(Replayer::restart);
+            finish(steps.confirm(&mut counters, &self.fail_on, self.repeats, &mut measure(replayers), report))?;
+        }
         Ok(Replayed { device: replayers[0].device.clone(), pictures, counters })
+    }
+}
+
+fn measure(replayers: &mut [Replayer; 2]) -> impl Measure {
+    async |side: usize, settings| {
+        counters::measure(&mut replayers[side], settings).map_err(|error| format!("{error:#}"))
     }
 }
 

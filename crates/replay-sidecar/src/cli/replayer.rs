@@ -79,6 +79,11 @@ impl Replayer {
         Ok(readbacks)
     }
 
+    /// Has a new process answer the next request.
+    pub fn restart(&mut self) {
+        self.supervisor.stop();
+    }
+
     pub fn get(&mut self, command: Command) -> Result<(Reply, Vec<u8>)> {
         self.ask(command, &mut |_| ControlFlow::Continue(()))
     }
@@ -136,6 +141,10 @@ impl<'a> Terminal<'a> {
     }
 
     fn show(&mut self, note: Note) {
+        // A new process notes everything again.
+        if self.notes.contains(&note) {
+            return;
+        }
         let level = if note.kind == NoteKind::Suspect { "warning" } else { "note" };
         let place = note.eid.map(|eid| format!("event {eid}: ")).unwrap_or_default();
         self.bar.above(|| tell(format_args!("{level}: {place}{}", printable(&note.text))));

@@ -132,7 +132,8 @@ impl Supervisor {
         }
     }
 
-    fn stop(&mut self) {
+    /// Ends the process. The next request starts another.
+    pub fn stop(&mut self) {
         self.process = None;
         self.is_open = false;
     }
