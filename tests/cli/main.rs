@@ -4,6 +4,7 @@ mod archives;
 mod counters;
 mod d3d;
 mod diff;
+mod diff_details;
 mod edited;
 mod events;
 mod files;

@@ -30,7 +30,9 @@ pub struct Replay {
     /// Whether a GL window that the frame draws over starts from a guess at its earlier pixels.
     pub guesses_window: Signal<bool>,
     connection: Signal<Option<Connection>>,
-    /// Dropped when the status changes.
+    /// While there are any, requests wait.
+    reservations: Signal<u32>,
+    /// Dropped when the status changes, and when a reservation ends.
     waiting: Signal<Vec<oneshot::Sender<()>>>,
 }
 
@@ -43,6 +45,7 @@ impl Replay {
             device: create_signal(None),
             guesses_window: create_signal(true),
             connection: create_signal(None),
+            reservations: create_signal(0),
             waiting: create_signal(Vec::new()),
         }
     }
@@ -84,7 +87,9 @@ impl Replay {
     pub fn request(self, command: Command) -> impl Future<Output = Result<Replies>> + 'static {
         self.status.track();
         async move {
-            while self.status.with_untracked(|status| matches!(status, Status::Preparing(_))) {
+            while self.status.with_untracked(|status| matches!(status, Status::Preparing(_)))
+                || self.reservations.get_untracked() > 0
+            {
                 let (sender, changed) = oneshot::channel();
                 self.waiting.update_silent(|waiting| {
                     waiting.retain(|sender| !sender.is_canceled());
@@ -92,10 +97,20 @@ impl Replay {
                 });
                 let _ = changed.await;
             }
-            match (untrack(|| self.absence()), self.connection.get_clone_untracked()) {
-                (None, Some(connection)) => Ok(connection.send(command, &[]).noting(self.notes)),
-                (reason, _) => Err(Failure(reason.unwrap_or_default())),
-            }
+            self.send(command)
+        }
+    }
+
+    /// Holds back every other request, so that a measurement has the device to itself.
+    pub fn reserve(self) -> Reservation {
+        self.reservations.update_silent(|count| *count += 1);
+        Reservation(self)
+    }
+
+    fn send(self, command: Command) -> Result<Replies> {
+        match (untrack(|| self.absence()), self.connection.get_clone_untracked()) {
+            (None, Some(connection)) => Ok(connection.send(command, &[]).noting(self.notes)),
+            (reason, _) => Err(Failure(reason.unwrap_or_default())),
         }
     }
 
@@ -189,6 +204,25 @@ impl Replay {
         self.waiting.take_silent();
         if self.status.with_untracked(|current| *current != status) {
             self.status.set(status);
+        }
+    }
+}
+
+/// The sole use of a replay, until it is dropped.
+pub struct Reservation(Replay);
+
+impl Reservation {
+    /// It is answered after the requests that were sent before the reservation.
+    pub fn request(&self, command: Command) -> Result<Replies> {
+        self.0.send(command)
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        if self.0.reservations.is_alive() {
+            self.0.reservations.update_silent(|count| *count -= 1);
+            self.0.waiting.take_silent();
         }
     }
 }
