@@ -141,10 +141,10 @@ impl<'a> Data<'a> {
         let size = range.size.min(contents.size(range.buffer).unwrap_or(0).saturating_sub(range.offset));
         let read = self.budget.checked_sub(size).and_then(|left| {
             self.budget = left;
-            contents.buffer_bytes(capture, range.buffer, range.offset, size, eid).ok()
+            contents.last_known_bytes(capture, range.buffer, range.offset..range.offset + size, eid).ok()
         });
         self.unread_from = self.unread_from.or(read.is_none().then_some(eid));
-        Some(read?.bytes)
+        read
     }
 
     fn memory_of(&self, buffer: ResourceId) -> ResourceId {

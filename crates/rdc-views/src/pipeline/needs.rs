@@ -12,8 +12,9 @@ use crate::shader::{Kind, Resource, Scalar, TextureType};
 
 impl Sources<'_> {
     pub(super) fn add_unsupplied(self, state: &State, readers: &Readers, rows: &mut Elements) {
-        // A GL program can move its bindings, so only its driver's description says what it reads.
-        if self.capture.api() == Api::Gl {
+        // GLSL need not state its bindings, so only the driver's description says what such a program reads.
+        let is_spirv = state.shaders.iter().any(|shader| shader.entry_point.is_some());
+        if self.capture.api() == Api::Gl && !is_spirv {
             return state.unsupplied.iter().for_each(|slot| self.add_gl_slot(state, slot, &mut rows.resources));
         }
         let hides_bindings = |it: &Omission| {
