@@ -59,3 +59,9 @@ fn a_buffer_that_the_gpu_wrote_comes_from_replay() {
     page.wait_for_text(".panel .rows", "0.5, 0.5");
     page.wait_for_text(".panel .origin", "Read from the replay.");
 }
+
+#[test]
+fn a_constant_attribute_is_a_column() {
+    let page = at(Page::with_capture("gl-inputs"), 8);
+    page.wait_for_text(".panel .rows", "0.2, 0.4, 0.6, 1");
+}

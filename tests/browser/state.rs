@@ -1,6 +1,6 @@
 //! The state panel.
 
-use crate::harness::Page;
+use crate::{harness::Page, support::fixture};
 
 #[test]
 fn a_draw_shows_its_state_and_what_changed() {
@@ -27,4 +27,28 @@ fn names_from_the_capture_stay_text() {
     page.show_panel("State");
     page.wait_for_text(".state [aria-label=Shaders]", "<script>alert(2)</script>");
     assert_eq!(page.count(".state script"), 0);
+}
+
+#[test]
+fn what_is_lacking_or_gone_is_shown() {
+    let page = Page::with_capture("gl-sampling");
+    page.select_event(71);
+    page.show_panel("State");
+    page.wait_for_text(".state [aria-label=Resources] .problem", "nothing is bound");
+
+    page.open(&fixture("vk-steps"));
+    page.select_event(63);
+    page.show_panel("State");
+    page.wait_for_text(".state [aria-label=Targets] .removed", "no longer in use was Depth");
+}
+
+#[test]
+fn any_element_of_a_long_array_can_be_listed() {
+    let page = Page::with_capture("vk-sets");
+    page.select_event(43);
+    page.show_panel("State");
+    page.fill(".state .from-element", "700");
+    page.wait_for_text(".state [aria-label=Elements]", "binding 8[700]");
+    assert!(page.text(".state [aria-label=Elements]").contains("Green"));
+    assert!(!page.text(".state [aria-label=Elements]").contains("binding 8[699]"));
 }

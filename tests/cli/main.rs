@@ -21,6 +21,7 @@ mod server;
 mod shaders;
 mod share;
 mod state;
+mod state_rows;
 #[path = "../support/mod.rs"]
 mod support;
 mod unreadable;

@@ -55,6 +55,14 @@ fn saved_parameters_keep_their_axes_border_levels_and_swizzle() {
 }
 
 #[test]
+fn a_texture_keeps_the_mips_past_its_greatest_level() {
+    for name in ["gl-sampling", "gles-sampling"] {
+        let rows = crate::support::json(&["resources", &fixture(name), "--filter", "Saved"]);
+        assert_eq!(rows[0]["texture"]["mips"], 4, "{name}");
+    }
+}
+
+#[test]
 fn the_command_shows_wrap_modes_levels_and_swizzle() {
     let scene = Scene::open("gl-sampling");
     let text =

@@ -7,6 +7,8 @@ from . import terms
 # RenderDoc makes a window's images while it replays, and gives what it makes IDs from here on.
 REPLAY_ONLY = 10**18
 WINDOW = "window"
+# RenderDoc v1.24 calls a normalised `GL_INT_2_10_10_10_REV` unsigned, and the unsigned one signed.
+SWAPPED = {"R10G10B10A2_UNORM": "R10G10B10A2_SNORM", "R10G10B10A2_SNORM": "R10G10B10A2_UNORM"}
 
 
 def compare(tally, theirs, ours, capture):
@@ -24,7 +26,7 @@ def compare(tally, theirs, ours, capture):
         vertex_processing(state, fixed)
         feedback(state, ours, capture)
         rasteriser(state, fixed, capture["is_gles"])
-        depth_and_stencil(state, fixed["depth_stencil"])
+        depth_and_stencil(state, fixed["depth_stencil"], has_stencil(theirs))
         framebuffer(state, ours, capture)
         with state.struct("hints") as it:
             it.same("lineSmoothingEnabled", fixed["rasteriser"]["line_mode"] == "smooth")
@@ -110,8 +112,9 @@ def textures(state, ours, used, capture):
             it.same("type", view["dimension"], terms.dimension)
             # The levels of a view object count from its own first, and ours from its texture's.
             it.same("firstMip", view["mip"], when=not view["id"])
+            levels = capture["resources"][view["resource"]]["texture"]["mips"] - view["mip"]
             # RenderDoc counts up to `GL_TEXTURE_MAX_LEVEL`, whether or not the texture has so many.
-            it.same("numMips", view["mips"], lambda count: min(count, texture["mips"] - view["mip"]), "incomplete" not in causes)
+            it.same("numMips", view["mips"], lambda count: min(count, levels), "incomplete" not in causes)
             it.same("swizzle", stand_in_swizzle(view, capture), terms.swizzle)
             it.same("depthReadChannel", view["aspect"] == "stencil", lambda channel: channel == 1)
         if binding["sampler"] and texture and texture["msSamp"] == 1:
@@ -121,7 +124,7 @@ def textures(state, ours, used, capture):
 def stand_in_swizzle(view, capture):
     """RenderDoc replays the old alpha formats as red, or as red and green."""
     channels = {"ALPHA": "red", "LUMINANCE_ALPHA": "green"}
-    alpha = channels.get(re.sub(r"\d+F?|_EXT|_ARB", "", capture["formats"][view["resource"]]), "alpha")
+    alpha = channels.get(re.sub(r"\d+F?|_EXT|_ARB", "", capture["resources"][view["resource"]]["format"]), "alpha")
     return [alpha if source == "alpha" else source for source in view["swizzle"]]
 
 
@@ -175,7 +178,7 @@ def vertex_input(state, ours, used):
         it.same("topology", topology, terms.topology, when=topology not in ("quads", "quad_strip"))
         it.same("provokingVertexLast", ours["fixed_function"]["rasteriser"]["provoking_vertex"] == "last")
         indices = ours["index_buffer"]
-        is_indexed = it["indexByteStride"] > 0
+        is_indexed = "draw" in ours["work"] and ours["work"]["draw"]["is_indexed"]
         it.same("indexBuffer", indices["buffer"] if indices else 0, when=is_indexed)
         it.same("indexByteStride", indices and indices["width"], when=is_indexed and indices is not None)
         it.same("primitiveRestart", ours["restart_index"] is not None, when=is_indexed)
@@ -202,7 +205,8 @@ def vertex_attribute(vertex_input, location, attribute, ours):
         # It has a flag in place of the scaled formats.
         is_cast = it["floatCast"]
         scaled = lambda name: name.replace("_SINT", "_SSCALED").replace("_UINT", "_USCALED") if is_cast else name
-        it.same("format", terms.format_facts(attribute["format"] or ""), lambda name: terms.format_facts(scaled(name)), not constant)
+        read = lambda name: terms.format_facts(scaled(SWAPPED.get(name, name)))
+        it.same("format", terms.format_facts(attribute["format"] or ""), read, when=not constant)
     if constant:
         return
     buffer = next((buffer for buffer in ours["vertex_buffers"] if buffer["slot"] == attribute["slot"]), None)
@@ -228,8 +232,9 @@ def vertex_processing(state, fixed):
 def feedback(state, ours, capture):
     with state.struct("transformFeedback") as it:
         it.excuse("feedbackResourceId", because="the model holds what is in it")
-        is_recording = it["active"] & (not it["paused"])
-        it.holds("active", bool(is_recording), ours["feedback"] is not None)
+        # RenderDoc v1.24 ends feedback before it asks, so it may miss one that is active.
+        it.same("active", ours["feedback"] is not None, when=it["active"] and not it["paused"])
+        it.excuse("paused", because="the model holds feedback only while it records")
         bound = zip(it["bufferResourceId"], it["byteOffset"], it["byteSize"])
         theirs = [(slot, *range_) for slot, range_ in enumerate(bound) if range_[0]]
         if ours["feedback"]:
@@ -286,7 +291,11 @@ def multisampling(it, ours, is_gles):
     it.same("alphaToOne", ours["alpha_to_one"])
 
 
-def depth_and_stencil(state, ours):
+def has_stencil(theirs):
+    return theirs["framebuffer"]["drawFBO"]["stencilAttachment"]["resourceId"] != 0
+
+
+def depth_and_stencil(state, ours, has_stencil):
     with state.struct("depthState") as it:
         it.same("depthEnable", ours["depth_test"])
         it.same("depthWrites", ours["depth_write"])
@@ -296,7 +305,8 @@ def depth_and_stencil(state, ours):
         it.same("farBound", ours["bounds"][1], when=ours["bounds_test"])
     with state.struct("stencilState") as it:
         it.same("stencilEnable", ours["stencil_test"])
-        terms.stencil_faces(it, ours)
+        # GL clamps the reference that it reports to the target's bits.
+        terms.stencil_faces(it, ours, has_reference=has_stencil)
 
 
 def framebuffer(state, ours, capture):

@@ -38,6 +38,13 @@ class Tally:
         unpaired = sorted(theirs.keys() - struct.paired)
         assert not unpaired, f"nothing is said of {path}.{unpaired}"
 
+    def forget(self, start):
+        """Excuses the differences whose names start so. An excuse that is not needed is a difference itself."""
+        paths = [path for path in self.differences if path.startswith(start)]
+        self.same(f"the excuse for {start}", True, bool(paths))
+        for path in paths:
+            del self.differences[path]
+
     def lines(self):
         return [f"{path} ({count}×): {self.first[path]}" for path, count in self.differences.items()]
 

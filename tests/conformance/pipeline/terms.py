@@ -75,7 +75,8 @@ def work(tally, action, ours):
         it.excuse("eventId", because="releases number some events differently, so draws are matched by their order")
         it.same("isDispatch", ours["is_compute"])
         # Only replay knows the arguments that the GPU wrote, and then we say so.
-        is_known = not (it["isIndirect"] and ours["work"] == "unknown")
+        is_known = ours["work"] != "unknown"
+        it.excuse("isIndirect", because="the arguments are compared, wherever they come from")
         is_draw = is_known and not ours["is_compute"]
         draw = ours["work"]["draw"] if is_draw else {}
         is_indexed = draw.get("is_indexed")
@@ -107,15 +108,17 @@ def scissor(it, ours):
         it.same(side, ours["scissor"][side])
 
 
-def stencil_faces(parent, tests, when=True):
+def stencil_faces(parent, tests, when=True, has_reference=True):
     for field, face in (("frontFace", tests["front"]), ("backFace", tests["back"])):
         with parent.struct(field) as it:
             it.same("function", face["function"], compare_op, when)
             it.same("failOperation", face["fail"], stencil_op, when)
             it.same("depthFailOperation", face["depth_fail"], stencil_op, when)
             it.same("passOperation", face["pass"], stencil_op, when)
-            for name, value in (("reference", "reference"), ("compareMask", "read_mask"), ("writeMask", "write_mask")):
-                it.same(name, face[value] & 0xFF, lambda bits: bits & 0xFF, when)
+            low_byte = lambda bits: bits & 0xFF
+            it.same("reference", low_byte(face["reference"]), low_byte, when and has_reference)
+            it.same("compareMask", low_byte(face["read_mask"]), low_byte, when)
+            it.same("writeMask", low_byte(face["write_mask"]), low_byte, when)
 
 
 def blends(parent, blending, indices, has_equation=lambda target: True):

@@ -33,24 +33,32 @@ ROLES = {
 
 
 def compare(tally, capture, events, models, our_uses):
-    chunk_of = {event["eid"]: event["chunk"] for event in events}
-    calls = {event["chunk"]: event for event in reversed(events)}
-    models = {chunk_of[model["eid"]]: model for model in models}
-    theirs = their_uses(capture, calls)
-    ours = defaultdict(set)
+    frame = Frame(capture, events, models)
+    theirs = their_uses(capture, frame.calls)
+    ours, elements = defaultdict(set), set()
     for use in our_uses:
-        ours[chunk_of[use["eid"]], name_of(use["resource"], capture)].add(use["role"])
+        place = frame.chunk_of[use["eid"]], name_of(use["resource"], capture)
+        ours[place].add(use["role"])
+        if use["indices"]:
+            elements.add(place)
     known = {name_of(id_, capture) for id_ in capture["uses"]}
+    # While it loads a frame, RenderDoc leaves the window's image on texture unit 0, where no program can have it.
+    misread = {chunk for (chunk, resource), kinds in theirs.items() if resource == gl.WINDOW and "Resource" in kinds}
+    copies = {(chunk, role) for (chunk, _), roles in ours.items() for role in roles}
 
     for chunk, resource in sorted(theirs.keys() | ours.keys(), key=str):
-        call, kinds, roles = calls[chunk], theirs[chunk, resource], ours[chunk, resource]
+        call, kinds, roles = frame.calls[chunk], theirs[chunk, resource], ours[chunk, resource]
         tally.eid = call["eid"]
         for kind in kinds:
-            if not is_overstated(kind, resource, call, models.get(chunk), capture):
+            # It lists every attachment of a blit, whatever the mask.
+            is_masked = "Blit" in call["name"] and capture["is_gl"] and any((chunk, role) in copies for role in ROLES[kind])
+            if ROLES[kind] & roles or not (is_masked or frame.overstates(kind, resource, chunk)):
                 tally.same(f"uses: their {kind} in {call['name']}", resource, resource if ROLES[kind] & roles else None)
         explained = set().union(*(ROLES[kind] for kind in kinds))
         for role in roles if resource in known else ():
-            if not is_unrecorded(role, resource, call, models.get(chunk), capture):
+            # It gives up on a set of more than a thousand descriptors.
+            is_lost = role == "shader_read" and (chunk in misread or (chunk, resource) in elements)
+            if role in explained or not (is_lost or frame.omits(role, chunk)):
                 tally.same(f"uses: our {role} in {call['name']}", resource if role in explained else None, resource)
 
 
@@ -75,25 +83,50 @@ def their_uses(capture, calls):
     return uses
 
 
-def is_overstated(kind, resource, call, model, capture):
-    """RenderDoc lists what is bound, even where the state keeps the draw from touching it."""
-    if model is None:
+class Frame:
+    """Says where RenderDoc v1.24 lists more than a call does, or less."""
+
+    def __init__(self, capture, events, models):
+        self.capture = capture
+        self.chunk_of = {event["eid"]: event["chunk"] for event in events}
+        self.calls = {event["chunk"]: event for event in reversed(events)}
+        self.models = {self.chunk_of[model["eid"]]: model for model in models}
+        # The calls between a command buffer's last action and its end.
+        self.trailing, is_trailing = set(), False
+        for event in reversed(events):
+            if event["kind"] != "call":
+                is_trailing = event["kind"] == "boundary"
+            elif is_trailing:
+                self.trailing.add(event["chunk"])
+
+    def overstates(self, kind, resource, chunk):
+        """It lists what is bound, even where the state, which is compared too, keeps the draw from touching it."""
+        if kind == "Barrier":
+            # Those that trail land on some later event.
+            return not re.search("Barrier|WaitEvents|Pass|Subpass|Rendering", self.calls[chunk]["name"])
+        model = self.models.get(chunk)
+        if model is None:
+            return False
+        fixed = model["fixed_function"]
+        tests = fixed["depth_stencil"]
+        if kind == "Resource":
+            return resource == gl.WINDOW
+        if kind == "VertexBuffer":
+            return all(buffer["buffer"] != resource for buffer in model["vertex_buffers"])
+        if kind == "StreamOut":
+            return model["feedback"] is None
+        if kind == "DepthStencilTarget":
+            return fixed["rasteriser"]["discard"] or not (tests["depth_test"] or tests["stencil_test"] or tests["bounds_test"])
+        if kind == "ColorTarget":
+            targets = [it["attachment"] for it in model["targets"] if name_of(it["view"]["resource"], self.capture) == resource]
+            masks = [fixed["blending"]["targets"][it["colour"]]["write_mask"] for it in targets if "colour" in it]
+            return fixed["rasteriser"]["discard"] or not any(masks)
         return False
-    fixed = model["fixed_function"]
-    tests = fixed["depth_stencil"]
-    if kind == "VertexBuffer":
-        return all(buffer["buffer"] != resource for buffer in model["vertex_buffers"])
-    if kind == "DepthStencilTarget":
-        return fixed["rasteriser"]["discard"] or not (tests["depth_test"] or tests["stencil_test"] or tests["bounds_test"])
-    if kind == "ColorTarget":
-        targets = [it["attachment"] for it in model["targets"] if name_of(it["view"]["resource"], capture) == resource]
-        masks = [fixed["blending"]["targets"][it["colour"]]["write_mask"] for it in targets if "colour" in it]
-        return fixed["rasteriser"]["discard"] or not any(masks)
-    return False
 
-
-def is_unrecorded(role, resource, call, model, capture):
-    """What RenderDoc v1.24 keeps no use for."""
-    if role == "upload" and "Map" in call["name"] and not capture["is_gl"]:
-        return True
-    return role in ("present", "condition", "counter_read", "counter_write", "pixel_pack", "shading_rate")
+    def omits(self, role, chunk):
+        if role == "upload" and not self.capture["is_gl"]:
+            # It puts a mapped write on the memory alone.
+            return "map" in self.calls[chunk]["name"].lower()
+        if role == "barrier":
+            return chunk in self.trailing
+        return role in ("present", "condition", "counter_read", "counter_write", "pixel_pack", "shading_rate")

@@ -129,7 +129,9 @@ def descriptor(it, ours, inline_data, capture):
         return it.excuse(*it.theirs, because="an inline block has only bytes")
     it.same("resourceResourceId", view["resource"])
     it.same("viewResourceId", view["id"])
-    it.same("viewFormat", terms.format_facts(view["format"] or ""), terms.format_facts, when=view["id"])
+    # RenderDoc names YCbCr formats by their FourCC, or not at all.
+    is_named = view["id"] and "_" in it["viewFormat"].strip("_")
+    it.same("viewFormat", terms.format_facts(view["format"] or ""), terms.format_facts, when=is_named)
     length = capture["buffers"].get(view["resource"])
     it.same("byteOffset", view["offset"], when=length is not None)
     it.same("byteSize", length and size_of(view, length), lambda size: min(size, length - view["offset"]), when=length)

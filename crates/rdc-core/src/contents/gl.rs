@@ -219,6 +219,10 @@ fn initial_texture(scan: &mut Scan, call: &InitialContents) {
     let size = [state.width, state.height, state.depth];
     let storage = Storage { id: call.id, target: state.target, internal_format: state.internal_format, size };
     let mut texture = storage.texture(state.mips.max(1).cast_unsigned(), state.samples);
+    // Only the levels up to `GL_TEXTURE_MAX_LEVEL` are saved, and the storage can have more.
+    if let Some(allocated) = scan.at_start(call.id).filter(|allocated| allocated.size(0) == texture.size(0)) {
+        texture.mips = texture.mips.max(allocated.mips);
+    }
     let faces = if state.target == Gl::GL_TEXTURE_CUBE_MAP { 6 } else { 1 };
     for (index, data) in (0..).zip(&call.images) {
         let (mip, Some(format)) = (index / faces, texture.format) else { break };
