@@ -88,15 +88,19 @@ impl Clients {
 
     fn agree_on_state(&self, eid: u32) {
         let state = self.command("state", &["--event", &eid.to_string()]);
-        let rows = state["sections"].as_array().unwrap().iter().flat_map(|section| section["rows"].as_array().unwrap());
+        let listed = |list: &'static str| {
+            state["sections"].as_array().unwrap().iter().flat_map(move |section| section[list].as_array().unwrap())
+        };
         let text = |row: &Value| {
             let words = [&row["name"], &row["shader_name"], &row["resource"]["name"], &row["value"]];
             let mut words: Vec<_> = words.into_iter().filter_map(Value::as_str).map(String::from).collect();
             words.extend(row["was"].as_str().map(|was| format!("was {was}")));
-            words.push(row["set_by"]["eid"].as_u64().map_or("start".into(), |eid| eid.to_string()));
             words.join(" ").split_whitespace().collect::<Vec<_>>().join(" ")
         };
-        let mut expected: Vec<_> = rows.filter(|row| row["unused"] == false).map(text).collect();
+        let set_by = |row: &Value| row["set_by"]["eid"].as_u64().map_or("start".into(), |eid| eid.to_string());
+        let used = listed("rows").filter(|row| row["unused"] == false);
+        let mut expected: Vec<_> = used.map(|row| format!("{} {}", text(row), set_by(row))).collect();
+        expected.extend(listed("removed").map(text));
 
         self.page.select_event(eid);
         self.page.show_panel("State");
