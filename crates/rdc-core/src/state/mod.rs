@@ -11,12 +11,16 @@ mod model;
 mod passes;
 mod settings;
 mod spelling;
+mod tracker;
 pub(crate) mod usage;
 mod vulkan;
 
-use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, sync::Arc, vec::Vec};
+use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
 
-use self::faults::Faults;
+use self::{
+    faults::Faults,
+    tracker::{AnyTracker, Tracker},
+};
 pub use self::{
     model::*,
     passes::{Pass, passes},
@@ -27,7 +31,7 @@ pub use self::{
     },
 };
 use crate::{
-    Api, Capture, Finding, ResourceId,
+    Capture, ResourceId,
     contents::Contents,
     frame::{Eid, Frame, Kind, Part},
 };
@@ -36,25 +40,6 @@ use crate::{
 const SNAPSHOT_BYTES: u64 = 48 << 20;
 /// Snapshots are a multiple of this many events apart.
 const SNAPSHOT_SPACING: Eid = 1024;
-
-/// Follows one API's calls.
-trait Tracker: usage::Touches {
-    /// A chunk that cannot be read changes nothing.
-    fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) -> Result<(), Finding>;
-
-    /// Follows `apply` for an indirect call whose commands, `bytes`, change bindings.
-    fn take_arguments(&mut self, _bytes: &Arc<[u8]>) {}
-
-    /// [`States`] fills in the work, and what derives from other fields.
-    fn state(&self, capture: &Capture, is_compute: bool) -> State;
-
-    fn targets(&self) -> Vec<Target>;
-
-    fn snapshot(&self) -> Box<dyn Tracker>;
-
-    /// About how many bytes a snapshot would add.
-    fn weight(&self) -> usize;
-}
 
 /// Objects that calls can edit. Snapshots share those that have not changed.
 #[derive(Clone, Default)]
@@ -78,11 +63,11 @@ impl<T: Clone + Default> Objects<T> {
 /// The state at each event of one frame. Asking in order costs only the events in between.
 pub struct States {
     /// `None` for an API that is not decoded.
-    tracker: Option<Box<dyn Tracker>>,
+    tracker: Option<AnyTracker>,
     contents: Rc<Contents>,
     /// The last event that it has followed.
     eid: Eid,
-    snapshots: BTreeMap<Eid, Box<dyn Tracker>>,
+    snapshots: BTreeMap<Eid, AnyTracker>,
     faults: Faults,
 }
 
@@ -92,20 +77,14 @@ impl States {
         // Only its views and shapes are needed, and those take no events.
         let contents = Rc::new(Contents::build(capture, &Frame::default()));
         let mut faults = Faults::default();
-        let mut tracker: Option<Box<dyn Tracker>> = match capture.api() {
-            Api::Gl => Some(Box::new(gl::Gl::new(contents.clone()))),
-            Api::Vulkan => Some(Box::new(vulkan::Vulkan::new(capture, contents.clone(), &mut faults))),
-            Api::D3d11 => Some(Box::new(d3d11::D3d11::new(capture, contents.clone(), &mut faults))),
-            Api::D3d12 => Some(Box::new(d3d12::D3d12::new(capture, contents.clone(), &mut faults))),
-            Api::Metal | Api::Other => None,
-        };
+        let mut tracker = AnyTracker::new(capture, contents.clone(), &mut faults);
         if let Some(tracker) = &mut tracker {
             for chunk in 0..capture.frame_chunks().start {
                 let origin = Origin { eid: 0, chunk };
                 faults.note(origin, tracker.apply(capture, origin, Part::Call));
             }
         }
-        let snapshots = tracker.iter().map(|tracker| (0, tracker.snapshot())).collect();
+        let snapshots = tracker.iter().map(|tracker| (0, tracker.clone())).collect();
         Self { tracker, contents, eid: 0, snapshots, faults }
     }
 
@@ -135,12 +114,13 @@ impl States {
         self.seek(capture, frame, eid).map(Tracker::targets).unwrap_or_default()
     }
 
-    fn seek(&mut self, capture: &Capture, frame: &Frame, eid: Eid) -> Option<&dyn Tracker> {
+    fn seek(&mut self, capture: &Capture, frame: &Frame, eid: Eid) -> Option<&AnyTracker> {
         frame.event(eid)?;
         let tracker = self.tracker.as_mut()?;
         let (&nearest, snapshot) = self.snapshots.range(..=eid).next_back()?;
         if !(nearest..=eid).contains(&self.eid) {
-            (*tracker, self.eid) = (snapshot.snapshot(), nearest);
+            *tracker = snapshot.clone();
+            self.eid = nearest;
         }
         for event in &frame.events()[self.eid as usize..eid as usize] {
             self.eid += 1;
@@ -154,10 +134,10 @@ impl States {
                 // Each event earns an equal share of the budget.
                 && u64::from(since) * SNAPSHOT_BYTES > tracker.weight() as u64 * u64::from(frame.last_eid())
             {
-                self.snapshots.insert(self.eid, tracker.snapshot());
+                self.snapshots.insert(self.eid, tracker.clone());
             }
         }
-        Some(&**tracker)
+        Some(tracker)
     }
 }
 

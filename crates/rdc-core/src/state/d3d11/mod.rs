@@ -8,7 +8,7 @@ mod hazards;
 mod objects;
 mod uses;
 
-use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec::Vec};
+use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
 use core::mem;
 
 use self::{context::Context, objects::Fixed};
@@ -70,10 +70,6 @@ impl Tracker for D3d11 {
 
     fn targets(&self) -> Vec<Target> {
         self.context.targets.clone()
-    }
-
-    fn snapshot(&self) -> Box<dyn Tracker> {
-        Box::new(self.clone())
     }
 
     fn weight(&self) -> usize {

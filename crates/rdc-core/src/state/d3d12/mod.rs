@@ -15,7 +15,7 @@ mod tables;
 mod targets;
 mod uses;
 
-use alloc::{boxed::Box, rc::Rc, sync::Arc, vec::Vec};
+use alloc::{rc::Rc, sync::Arc, vec::Vec};
 
 use self::{heaps::Heap, indirect::Execution, list::List, objects::Fixed};
 use super::{Faults, Objects, Origin, State, Target, Tracker};
@@ -96,10 +96,6 @@ impl Tracker for D3d12 {
 
     fn targets(&self) -> Vec<Target> {
         self.list.targets.clone()
-    }
-
-    fn snapshot(&self) -> Box<dyn Tracker> {
-        Box::new(self.clone())
     }
 
     fn weight(&self) -> usize {

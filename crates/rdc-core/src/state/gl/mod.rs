@@ -10,7 +10,7 @@ mod textures;
 mod uses;
 mod vertices;
 
-use alloc::{boxed::Box, rc::Rc, vec::Vec};
+use alloc::{rc::Rc, vec::Vec};
 
 use self::{
     bindings::Bindings, framebuffers::Framebuffers, programs::Programs, scopes::Scopes, settings::Settings,
@@ -90,10 +90,6 @@ impl Tracker for Gl {
 
     fn targets(&self) -> Vec<Target> {
         self.framebuffers.targets(&self.contents)
-    }
-
-    fn snapshot(&self) -> Box<dyn Tracker> {
-        Box::new(self.clone())
     }
 
     fn weight(&self) -> usize {

@@ -31,7 +31,7 @@ pub(super) use self::{
     d3d::Extent,
     recorder::{REST, Recorder},
 };
-use super::{Omission, Origin, State, States};
+use super::{Omission, Origin, State, States, Tracker};
 use crate::{
     Capture, Chunk, Finding, ResourceId,
     frame::{Eid, Frame, Kind, Part, Work},

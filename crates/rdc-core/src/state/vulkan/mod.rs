@@ -16,7 +16,7 @@ mod settings;
 mod sparse;
 mod uses;
 
-use alloc::{boxed::Box, collections::BTreeSet, rc::Rc, vec::Vec};
+use alloc::{collections::BTreeSet, rc::Rc, vec::Vec};
 
 use self::{
     commands::Commands,
@@ -129,10 +129,6 @@ impl Tracker for Vulkan {
 
     fn targets(&self) -> Vec<Target> {
         self.rendering.targets()
-    }
-
-    fn snapshot(&self) -> Box<dyn Tracker> {
-        Box::new(self.clone())
     }
 
     fn weight(&self) -> usize {
