@@ -171,13 +171,28 @@ pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result
         Layout::VkCmdBindVertexBuffers => vertex_buffers(context.objects, &chunk.read()?),
         Layout::VkCmdBindVertexBuffers2 => sized_vertex_buffers(context.objects, chunk.read()?),
         Layout::VkCmdBindTransformFeedbackBuffersEXT => feedback_buffers(context.objects, &chunk.read()?),
-        _ => match BindingCommand::of(&Captured::read(chunk)?) {
-            Some(BindingCommand::Sets(command)) => sets(context, command),
-            Some(BindingCommand::PushedSet(command)) => pushed_set(context, command),
-            Some(BindingCommand::Constants(command)) => constants(context.objects, command),
-            Some(BindingCommand::Indices(command)) => index_buffer(context, command),
-            _ => Err(misrouted()),
-        },
+        Layout::VkCmdBindDescriptorSets
+        | Layout::VkCmdBindDescriptorSets2
+        | Layout::VkCmdBindIndexBuffer
+        | Layout::VkCmdBindIndexBuffer2
+        | Layout::VkCmdPushConstants
+        | Layout::VkCmdPushConstants2
+        | Layout::VkCmdPushDescriptorSet
+        | Layout::VkCmdPushDescriptorSet2
+        | Layout::VkCmdPushDescriptorSetWithTemplate
+        | Layout::VkCmdPushDescriptorSetWithTemplate2 => shared_command(context, &Captured::read(chunk)?),
+        _ => Err(misrouted()),
+    }
+}
+
+/// A command that the inspector reads too.
+fn shared_command(context: &mut Context, call: &Captured) -> Result<Binding> {
+    match BindingCommand::of(call) {
+        Some(BindingCommand::Sets(command)) => sets(context, command),
+        Some(BindingCommand::PushedSet(command)) => pushed_set(context, command),
+        Some(BindingCommand::Constants(command)) => constants(context.objects, command),
+        Some(BindingCommand::Indices(command)) => index_buffer(context, command),
+        _ => Err(fault!(Invalid, "it binds nothing that rdscope knows")),
     }
 }
 
