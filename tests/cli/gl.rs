@@ -1,9 +1,11 @@
 //! OpenGL and OpenGL ES replay. The events and values are those of `tests/scenes/README.md`.
 
+use tempfile::TempDir;
+
 use crate::{
     edited::Edited,
     replaying::*,
-    support::{Picture, fixture, run},
+    support::{Picture, Ran, fixture, run},
 };
 
 const SCENES: [&str; 14] = [
@@ -31,6 +33,26 @@ fn each_draw_adds_its_own_pixels() {
         assert_eq!(drawn, [0, 256, 640, 832]);
         let colours = [plain.rgb(8, 8), textured.rgb(32, 8), textured.rgb(55, 23), presented.rgb(40, 47)];
         assert_eq!(colours, [RED, [0, 204, 0], [204; 3], CYAN]);
+    }
+}
+
+#[test]
+fn each_draw_runs_the_code_that_its_program_had_at_the_time_from_either_side() {
+    // Each fills one cell. The frame links a program again between 37 and 41.
+    const DRAWS: [u32; 9] = [10, 15, 20, 31, 37, 41, 50, 56, 64];
+    for order in [[37, 41, 67, 64, 56, 50, 31, 20, 15, 10], [67, 41, 37, 10, 50, 15, 56, 20, 64, 31]] {
+        let out = TempDir::new().unwrap();
+        let report = Ran::of(&mut replay(&fixture("gl-programs"), &order, &[], &out)).expect(0).json();
+        assert!(report["notes"].to_string().contains("lacks its earlier uniforms"), "{report}");
+        for eid in order {
+            let picture = Picture::read(&out.path().join(format!("{eid}.png")));
+            let drawn = DRAWS.iter().filter(|&&draw| draw <= eid).count() as u32;
+            for cell in 0..64 {
+                let expected = if cell < drawn { GREEN } else { BACKGROUND };
+                assert_eq!(picture.rgb(cell % 8 * 8 + 4, 59 - cell / 8 * 8), expected, "event {eid}, cell {cell}");
+            }
+            assert_eq!(area(&picture, GREEN), 64 * drawn as usize, "event {eid}");
+        }
     }
 }
 

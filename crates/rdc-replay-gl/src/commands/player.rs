@@ -4,7 +4,7 @@
 //!
 //! The only driver calls here are a barrier and a wait.
 
-use std::rc::Rc;
+use std::{collections::HashSet, rc::Rc};
 
 use glow::{self as gl, HasContext};
 use rdc_core::{
@@ -40,6 +40,8 @@ pub struct Player {
     furthest: Eid,
     /// The driver has been asked for its errors after each event up to this one.
     checked: Eid,
+    /// The chunks that the driver has refused. It refuses them in every run, and a later check must not get the error.
+    refused: HashSet<u32>,
     guesses_windows: bool,
     /// The windows hold what every run starts from.
     has_earlier_pixels: bool,
@@ -56,7 +58,8 @@ impl Player {
             state.env.journal.progress(chunk.into(), frame_start.into());
             state.env.journal.check_cancelled()?;
             state.env.chunk = chunk;
-            perform(&mut state, &Operation::decode(&capture, chunk), &Step::default(), true);
+            perform(&mut state, &Operation::decode(&capture, chunk), &Step::default());
+            note_refusal(&state.env);
         }
         initial::clear_unfilled_textures(&state.env.gl, &state.objects.textures);
 
@@ -67,6 +70,7 @@ impl Player {
             current: 0,
             furthest: 0,
             checked: 0,
+            refused: HashSet::new(),
             guesses_windows: true,
             has_earlier_pixels: false,
         };
@@ -125,11 +129,16 @@ impl Player {
             self.current += 1;
             self.state.env.chunk = event.chunk;
             self.state.env.eid = Some(self.current);
+            self.state.objects.programs.relink_due(&self.state.env)?;
             let Some(step) = Step::starting_at(&frame, self.current, to) else { continue };
             self.current = step.last;
 
-            let asks_for_errors = mode != RunMode::Measured && self.current > self.checked;
-            perform(&mut self.state, self.plan.operation(event.chunk), &step, asks_for_errors);
+            perform(&mut self.state, self.plan.operation(event.chunk), &step);
+            let asks_for_errors =
+                mode != RunMode::Measured && (self.current > self.checked || self.refused.contains(&event.chunk));
+            if asks_for_errors && note_refusal(&self.state.env) {
+                self.refused.insert(event.chunk);
+            }
             if mode == RunMode::Checked {
                 self.checked = self.checked.max(self.current);
             }
@@ -218,7 +227,7 @@ impl Player {
 }
 
 /// An operation that cannot run costs only itself.
-fn perform(state: &mut State, operation: &Operation, step: &Step, asks_for_errors: bool) {
+fn perform(state: &mut State, operation: &Operation, step: &Step) {
     let outcome = match operation {
         Operation::Draw(draw) => work::draw(state, draw, step),
         Operation::Dispatch(dispatch) => work::dispatch(state, *dispatch),
@@ -232,7 +241,11 @@ fn perform(state: &mut State, operation: &Operation, step: &Step, asks_for_error
         Err(fault) if fault.kind() == FaultKind::Absent && !state.env.is_in_frame() => {}
         Err(fault) => state.env.note_call(NoteKind::Suspect, format_args!("is left out: {fault}")),
     }
-    if asks_for_errors && let Err(fault) = state.env.gl.check() {
-        state.env.note_call(NoteKind::Pixels, format_args!("failed, as it may have when it was captured: {fault}"));
-    }
+}
+
+/// Asks the driver for its errors, and gives whether it refused the current call.
+fn note_refusal(env: &Env) -> bool {
+    let Err(fault) = env.gl.check() else { return false };
+    env.note_call(NoteKind::Pixels, format_args!("failed, as it may have when it was captured: {fault}"));
+    true
 }

@@ -19,12 +19,14 @@ use crate::driver::{
 };
 
 /// The entry point and the constants that `glSpecializeShader` gives a SPIR-V module.
+#[derive(PartialEq)]
 pub struct Specialisation {
     pub entry_point: String,
     pub constant_ids: Vec<u32>,
     pub constant_values: Vec<u32>,
 }
 
+#[derive(PartialEq)]
 enum Source {
     Glsl { text: String, include_paths: Vec<String> },
     SpirV { module: Blob, specialisation: Specialisation },
@@ -36,6 +38,12 @@ pub struct Code {
     pub stage: u32,
     source: Source,
     compiled: OnceCell<Result<gl::Shader>>,
+}
+
+impl PartialEq for Code {
+    fn eq(&self, other: &Self) -> bool {
+        self.stage == other.stage && self.source == other.source
+    }
 }
 
 impl Code {

@@ -3,11 +3,14 @@
 mod constants;
 mod context;
 mod parameters;
+mod relinks;
 mod saved_parameters;
 mod textures;
 mod vertex_arrays;
 
-pub use self::{constants::*, context::*, parameters::*, saved_parameters::*, textures::*, vertex_arrays::*};
+pub use self::{
+    constants::*, context::*, parameters::*, relinks::*, saved_parameters::*, textures::*, vertex_arrays::*,
+};
 use crate::{Capture, api::gl::GLenum, container::Driver};
 
 /// Whether a capture is of OpenGL ES.

@@ -18,21 +18,21 @@ use crate::driver::{
 /// More fragment outputs than any driver has.
 const MOST_OUTPUTS: usize = 64;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Output {
     pub location: u32,
     /// 1 for the second source of dual-source blending.
     pub index: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct FeedbackVaryings {
     pub names: Vec<String>,
     pub buffer_mode: u32,
 }
 
 /// What takes effect at the next link.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Interface {
     /// Locations by name.
     pub attributes: BTreeMap<String, u32>,

@@ -25,10 +25,18 @@ use crate::{
 pub struct Link {
     code: Vec<Rc<Code>>,
     interface: Interface,
-    /// It was linked before the frame, so its uniforms begin as the initial contents have them.
+    /// It is stored before the frame, so its uniforms begin as the initial contents have them.
     takes_initial_uniforms: bool,
     /// Holds `None` if the link failed.
     linked: OnceCell<Option<Rc<Linked>>>,
+}
+
+/// What the capture says of a program's variables.
+#[derive(Clone, Copy)]
+pub struct Description<'a> {
+    pub contents: Option<&'a InitialContents>,
+    /// The link that `contents` describe, if the frame has yet to come to it.
+    pub later_link: Option<&'a Link>,
 }
 
 /// A program of the driver's.
@@ -56,8 +64,8 @@ impl Link {
     }
 
     /// Links on the first call. `None` if this driver cannot, which gets a note.
-    pub fn get_or_link(&self, env: &Env, id: ResourceId, contents: Option<&InitialContents>) -> Option<Rc<Linked>> {
-        let link = || match self.link(env, contents) {
+    pub fn get_or_link(&self, env: &Env, id: ResourceId, description: Description) -> Option<Rc<Linked>> {
+        let link = || match self.link(env, id, description) {
             Ok(linked) => Some(Rc::new(linked)),
             Err(fault) => {
                 env.note(NoteKind::Suspect, format!("nothing is drawn with program {id}, because {fault}"));
@@ -67,8 +75,19 @@ impl Link {
         self.linked.get_or_init(link).clone()
     }
 
-    fn link(&self, env: &Env, contents: Option<&InitialContents>) -> Result<Linked> {
+    /// Whether a driver gives the variables of both the same locations.
+    fn is_same_as(&self, other: &Self) -> bool {
+        self.code == other.code && self.interface == other.interface
+    }
+
+    fn link(&self, env: &Env, id: ResourceId, description: Description) -> Result<Linked> {
         let gl = &*env.gl;
+        let Description { contents, later_link } = description;
+        let contents = contents.filter(|_| later_link.is_none_or(|later| self.is_same_as(later)));
+        if later_link.is_some() {
+            let text = format!("the frame links program {id} again, so the capture lacks its earlier uniforms");
+            env.journal.note(NoteKind::Pixels, None, text);
+        }
         let compiled = self.code.iter().map(|code| code.compiled(env)).collect::<Result<Vec<_>>>()?;
         let is_spirv = self.code.iter().any(|code| code.is_spirv());
         let has_vertex_stage = self.code.iter().any(|code| code.stage == gl::VERTEX_SHADER);
@@ -85,6 +104,7 @@ impl Link {
         let uniforms = Uniforms::new(gl, name, is_spirv, captured);
         let attributes = if has_vertex_stage && !is_spirv { attributes_read(gl, name) } else { 0 };
         if self.takes_initial_uniforms
+            && later_link.is_none()
             && let Some(captured) = captured
         {
             uniforms.set_all(gl, captured);

@@ -7,10 +7,18 @@
 use std::{collections::HashMap, rc::Rc};
 
 use glow::{self as gl, HasContext};
-use rdc_core::{ResourceId, api::gl::InitialContents};
+use rdc_core::{
+    ResourceId,
+    api::gl::InitialContents,
+    meaning::gl::{Relink, Relinks, relink_time},
+};
 use rdc_replay::{Result, fault, require};
 
-use super::{Linked, interface::Interface, link::Link};
+use super::{
+    Linked,
+    interface::Interface,
+    link::{Description, Link},
+};
 use crate::{
     driver::Gl,
     objects::{
@@ -72,6 +80,7 @@ struct DriverPipeline {
 pub struct Programs {
     pub records: Store<Program>,
     pub pipelines: Store<Pipeline>,
+    relinks: Relinks<Rc<Link>>,
     in_use: ResourceId,
     bound_pipeline: ResourceId,
     driver_pipelines: HashMap<ResourceId, DriverPipeline>,
@@ -82,6 +91,7 @@ impl Programs {
         Self {
             records: Store::new("program"),
             pipelines: Store::new("pipeline"),
+            relinks: Relinks::default(),
             in_use: ResourceId::NULL,
             bound_pipeline: ResourceId::NULL,
             driver_pipelines: HashMap::new(),
@@ -91,7 +101,9 @@ impl Programs {
     /// `None` if there is no such program, or the capture has not linked it, or this driver cannot.
     fn linked(&self, env: &Env, id: ResourceId) -> Option<Rc<Linked>> {
         let program = self.records.find(id)?;
-        program.link.as_ref()?.get_or_link(env, id, program.initial_contents.as_deref())
+        let later_link = self.relinks.last_of(id).map(Rc::as_ref);
+        let description = Description { contents: program.initial_contents.as_deref(), later_link };
+        program.link.as_ref()?.get_or_link(env, id, description)
     }
 
     /// The program, to set a uniform of. Before the frame there is none: initial contents have the last word.
@@ -173,29 +185,59 @@ impl Programs {
     }
 
     fn link_later(&mut self, env: &Env, id: ResourceId, code: Vec<Rc<Code>>) -> Result<()> {
+        let program = self.records.get(id)?;
+        let link = Link::new(code, program.interface.clone(), !env.is_in_frame());
+        let Some(time) = relink_time(&env.capture, env.chunk, program.link.is_none()) else {
+            return self.install(env, id, link);
+        };
+        self.relinks.defer(Relink { program: id, time, executable: Rc::new(link) });
+        Ok(())
+    }
+
+    /// Gives effect to the links that the frame made before the current call.
+    pub fn relink_due(&mut self, env: &Env) -> Result<()> {
+        while let Some(relink) = self.relinks.take_due(&env.capture, env.chunk) {
+            self.install(env, relink.program, relink.executable.again())?;
+        }
+        Ok(())
+    }
+
+    /// A link takes effect at once where its program is in use.
+    fn install(&mut self, env: &Env, id: ResourceId, link: Link) -> Result<()> {
         let program = self.records.edit(id)?;
-        program.link = Some(Rc::new(Link::new(code, program.interface.clone(), !env.is_in_frame())));
-        // A link takes effect at once where the program is in use.
+        let replaced = program.linked_so_far();
+        program.link = Some(Rc::new(link));
+        self.delete_unless_first(&env.gl, id, replaced);
         if self.in_use == id {
             self.use_program(env, id);
         }
-        self.bind_pipeline(env, self.bound_pipeline)
+        if self.pipelines.find(self.bound_pipeline).is_some_and(|stages| stages.contains(&id)) {
+            self.bind_pipeline(env, self.bound_pipeline)?;
+        }
+        Ok(())
+    }
+
+    /// Only the link that the frame begins with is kept from run to run.
+    fn delete_unless_first(&self, gl: &Gl, id: ResourceId, linked: Option<Rc<Linked>>) {
+        let first = self.records.at_start(id).and_then(Program::linked_so_far);
+        if let Some(linked) = linked
+            && first.is_none_or(|first| first.name != linked.name)
+        {
+            unsafe { gl.delete_program(linked.name) };
+        }
     }
 
     /// Gives the programs that the frame changed their first link and their first uniforms again.
     pub(in crate::objects) fn roll_back(&mut self, gl: &Gl) -> Result<()> {
         self.pipelines.roll_back();
+        self.relinks.rewind();
         for Undone { key, edited } in self.records.roll_back() {
+            self.delete_unless_first(gl, key, edited.linked_so_far());
             let program = self.records.amend(key)?;
-            let first = program.linked_so_far();
-            if let Some(last) = edited.linked_so_far()
-                && first.as_ref().is_none_or(|first| first.name != last.name)
+            let Some(first) = program.linked_so_far() else { continue };
+            if let Some(contents) = &program.initial_contents
+                && self.relinks.last_of(key).is_none()
             {
-                unsafe { gl.delete_program(last.name) };
-            }
-
-            let Some(first) = first else { continue };
-            if let Some(contents) = &program.initial_contents {
                 first.uniforms.set_all(gl, &contents.uniforms);
             } else {
                 // Only a new link brings back the values that the shaders state.

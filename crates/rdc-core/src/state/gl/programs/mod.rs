@@ -2,7 +2,6 @@
 
 mod description;
 mod links;
-mod relinks;
 mod shaders;
 mod uniforms;
 
@@ -10,13 +9,13 @@ use alloc::{rc::Rc, vec::Vec};
 
 use self::{
     links::{Executable, Inputs},
-    relinks::Relinks,
     shaders::Shaders,
     uniforms::Update,
 };
 use crate::{
     Capture, ResourceId,
     api::gl::{Call, GLNamespace, GLRenderState, GLenum, InitialContents},
+    meaning::gl::{Relink, Relinks, relink_time},
     state::{Class, Objects, Origin, Shader, Stage, State},
 };
 
@@ -56,7 +55,7 @@ pub struct Programs {
     inputs: Objects<Inputs>,
     /// What each program's last link made.
     executables: Objects<Executable>,
-    relinks: Relinks,
+    relinks: Relinks<Executable>,
     pipelines: Objects<PerStage<ResourceId>>,
     program: Bound,
     pipeline: Bound,
@@ -66,8 +65,10 @@ pub struct Programs {
 
 impl Programs {
     pub fn apply(&mut self, call: &Call, origin: Origin, capture: &Capture) {
-        while let Some(executable) = self.relinks.take_due(capture, origin) {
-            self.install(executable);
+        while origin.eid > 0
+            && let Some(relink) = self.relinks.take_due(capture, origin.chunk)
+        {
+            self.install(relink.executable);
         }
         self.shaders.apply(call, origin);
         self.apply_to_links(call, origin, capture);
@@ -84,9 +85,9 @@ impl Programs {
             Call::GlTransformFeedbackVaryings(c) => self.inputs.edit(c.program).record(&c.varyings, c.buffer_mode),
             Call::GlLinkProgram(c) => {
                 let executable = self.inputs.edit(c.program).link(c.program, origin, &self.shaders);
-                let is_relink = self.executables.get(c.program).is_some();
-                match relinks::time_in_frame(capture, origin).filter(|_| is_relink) {
-                    Some(time) => self.relinks.defer(time, executable),
+                let is_first_link = self.executables.get(c.program).is_none();
+                match relink_time(capture, origin.chunk, is_first_link) {
+                    Some(time) => self.relinks.defer(Relink { program: c.program, time, executable }),
                     None => self.install(executable),
                 }
             }
@@ -157,9 +158,8 @@ impl Programs {
         }
     }
 
-    /// RenderDoc describes a program anew at each link in the frame, and keeps the last description.
     fn take_description(&mut self, saved: &InitialContents, origin: Origin, capture: &Capture) {
-        let executable = self.relinks.last_of(saved.id).unwrap_or_else(|| self.executables.edit(saved.id));
+        let executable = self.relinks.last_of_mut(saved.id).unwrap_or_else(|| self.executables.edit(saved.id));
         description::apply(executable, saved, origin, capture.version());
     }
 
