@@ -18,6 +18,7 @@ mod released;
 mod replaying;
 mod resources;
 mod server;
+mod seven_zip;
 mod shaders;
 mod share;
 mod state;

@@ -57,6 +57,11 @@ pub const ARCHIVE_EXPANSION: u64 = 64;
 pub const ARCHIVE_ALLOWANCE_BYTES: u64 = 256 * MIB;
 /// What the decoder of a 7z or xz archive may hold. The strongest presets of 7-Zip and xz need no more.
 pub const ARCHIVE_DICTIONARY_BYTES: u64 = 256 * MIB;
+/// The unpacked directory of a 7z archive: room for some 15,000 files. Each byte can claim a file, which takes a
+/// hundred in memory.
+pub const ARCHIVE_DIRECTORY_BYTES: u64 = 2 * MIB;
+/// What the decoder of that directory may hold. Some writers ask for this much, however short the directory is.
+pub const ARCHIVE_DIRECTORY_DICTIONARY_BYTES: u64 = 16 * MIB;
 
 /// Resources can share bytes or lack them, so their files can outgrow the decompressed frame. This is how far.
 pub const EXTRACT_EXPANSION: u64 = 16;

@@ -36,6 +36,13 @@ pub enum Error {
         bytes(limits::ARCHIVE_DICTIONARY_BYTES)
     )]
     Dictionary,
+    #[error(
+        "the archive's directory is larger than {}, or needs a dictionary of more than {}, which are the limits. \
+         Unpack it yourself",
+        bytes(limits::ARCHIVE_DIRECTORY_BYTES),
+        bytes(limits::ARCHIVE_DIRECTORY_DICTIONARY_BYTES)
+    )]
+    Directory,
     /// The copy of the capture could not be written.
     #[error("the unpacked capture cannot be stored: {0}")]
     Output(String),

@@ -5,6 +5,7 @@
 
 mod cut_7z;
 mod decoding;
+mod directory_size;
 mod meter;
 mod picker;
 mod seven_zip;

@@ -5,19 +5,33 @@ use std::io::{self, Read};
 use rdc_core::limits;
 use sevenz_rust2::{Archive, ArchiveEntry, BlockDecoder, EncoderMethod, Error as SevenZipError, Password};
 
-use super::{MOST_MEMORY_KIB, cut_7z, meter::Meter, picker::Picker};
+use super::{
+    MOST_MEMORY_KIB, cut_7z,
+    directory_size::{self, DirectorySize},
+    meter::Meter,
+    picker::Picker,
+};
 use crate::archive::{Error, Member};
 
-/// For the directory, and apart from that for its dictionary, which some writers make 16 MiB.
-const MOST_DIRECTORY_KIB: usize = 17 << 10;
+const MOST_DIRECTORY_KIB: usize = (limits::ARCHIVE_DIRECTORY_BYTES >> 10) as usize;
+/// The directory's dictionary, and a mebibyte for the decoder's tables.
+const MOST_DIRECTORY_DECODER_KIB: usize = (limits::ARCHIVE_DIRECTORY_DICTIONARY_BYTES >> 10) as usize + 1024;
 /// With more, the crate would hold whole blocks in memory.
 const THREADS: u32 = 1;
 
 pub fn walk(meter: &mut Meter, picker: &mut Picker) -> Result<(), Error> {
-    let directory = Archive::read_with_memory_limit(&mut meter.input_from(0), &Password::empty(), MOST_DIRECTORY_KIB);
+    // The crate has one limit for the directory and its decoder. Only a directory that is known to fit gets the higher.
+    let most_kib = match directory_size::read(meter) {
+        // The crate would search for one, in time that can grow with the square of the bytes searched.
+        DirectorySize::Unwritten => return cut_7z::walk(meter, picker),
+        DirectorySize::Unpacked(..=limits::ARCHIVE_DIRECTORY_BYTES) => MOST_DIRECTORY_DECODER_KIB,
+        DirectorySize::Unpacked(_) | DirectorySize::Unknown => MOST_DIRECTORY_KIB,
+    };
+    let directory = Archive::read_with_memory_limit(&mut meter.input_from(0), &Password::empty(), most_kib);
     let mut archive = match directory.map_err(|error| cause(&error)) {
         Ok(archive) if archive.files.len() <= limits::ARCHIVE_ENTRIES => archive,
-        Ok(_) | Err(Error::Dictionary) => return Err(Error::TooManyEntries),
+        Ok(_) => return Err(Error::TooManyEntries),
+        Err(Error::Dictionary) => return Err(Error::Directory),
         Err(Error::Damaged(_)) => return cut_7z::walk(meter, picker),
         Err(error) => return Err(error),
     };
