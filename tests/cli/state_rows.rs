@@ -102,6 +102,14 @@ fn a_constant_attribute_has_its_value() {
 }
 
 #[test]
+fn every_column_of_a_matrix_input_is_in_use() {
+    let reports = support::json(&["state", &fixture("gl-matrix"), "--all"]);
+    let attributes = listed(&reports[0], "rows").filter(|row| row["numbers"]["location"].is_u64());
+    let read: Vec<_> = attributes.map(|row| json!([row["shader_name"], row["unused"]])).collect();
+    assert_eq!(json!(read), json!([["corner", false], ["scale", false], ["scale", false], [null, true]]));
+}
+
+#[test]
 fn an_unreadable_call_is_named_in_every_later_state() {
     let path = Edited::new("gl-quads").renumber("glDrawElements", 60_000).save();
     let notes = |eid| report(path.to_str().unwrap(), eid)["notes"].to_string();

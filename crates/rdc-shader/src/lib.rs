@@ -12,6 +12,7 @@
 //! The `disassembly` feature adds the module of that name, which rests on third-party decoders.
 
 mod binding;
+pub mod containment;
 mod d3d;
 #[cfg(feature = "disassembly")]
 pub mod disassembly;

@@ -7,8 +7,6 @@
 mod decompile;
 mod names;
 
-use std::panic;
-
 use rspirv::{binary::Disassemble, dr};
 
 use self::names::Names;
@@ -53,7 +51,7 @@ fn guarded(code: &[u8], decode: fn(&[u8]) -> Result<String, Error>) -> Result<St
     if code.len() > limits::DISASSEMBLY_BYTES {
         return Err(Error::TooLarge(code.len()));
     }
-    panic::catch_unwind(|| decode(code)).unwrap_or_else(|_| Err(unreadable("the decoder gave up")))
+    crate::containment::contain(|| decode(code)).unwrap_or_else(|| Err(unreadable("the decoder gave up")))
 }
 
 fn unreadable(cause: impl ToString) -> Error {

@@ -53,7 +53,7 @@ impl Sources<'_> {
             Some(constant) => Row::new("", format!("the constant {}", components(constant)), it.origin),
             None => Row::new("", fetched(it), it.origin).with([("slot", it.slot.into()), ("offset", it.offset.into())]),
         };
-        let input = inputs.unwrap_or_default().iter().find(|input| self.feeds(it, input));
+        let input = inputs.unwrap_or_default().iter().find(|input| self.feeds(state, it, input));
         // GL's driver has named the inputs that its program reads, and its linker may have chosen their locations.
         let unused = match self.capture.api() {
             Api::Gl => it.name.is_none() && input.is_none() && state.programs.iter().all(|it| it.is_described),
@@ -65,10 +65,10 @@ impl Sources<'_> {
     }
 
     /// D3D matches by semantic, in any case, and the others by location.
-    fn feeds(self, attribute: &Attribute, input: &Parameter) -> bool {
+    fn feeds(self, state: &State, attribute: &Attribute, input: &Parameter) -> bool {
         match self.capture.api() {
             Api::D3d11 | Api::D3d12 => attribute.name.as_deref().is_some_and(|name| is_semantic(name, &input.name)),
-            _ => input.location.is_some_and(|first| {
+            _ => first_location(state, input).is_some_and(|first| {
                 attribute.location.checked_sub(first).is_some_and(|further| further <= input.further_locations)
             }),
         }
@@ -76,7 +76,7 @@ impl Sources<'_> {
 
     fn unfed_inputs(self, state: &State, inputs: &[Parameter]) -> Vec<Row> {
         let origin = state.shaders.first().map(|shader| shader.origin).unwrap_or_default();
-        let is_fed = |input: &Parameter| state.attributes.iter().any(|attribute| self.feeds(attribute, input));
+        let is_fed = |input: &Parameter| state.attributes.iter().any(|attribute| self.feeds(state, attribute, input));
         let row = |input: &Parameter| Row {
             shader_name: Some(input.name.clone()),
             problem: Some("The vertex shader declares it, and no attribute supplies it.".into()),
@@ -84,6 +84,13 @@ impl Sources<'_> {
         };
         inputs.iter().filter(|input| !input.is_built_in && !is_fed(input)).map(row).collect()
     }
+}
+
+/// GL's linker can choose it, and the driver then names only the first location of a matrix or an array.
+fn first_location(state: &State, input: &Parameter) -> Option<u32> {
+    let is_named = |name: &str| name.strip_suffix("[0]").unwrap_or(name) == input.name;
+    let named = state.attributes.iter().find(|attribute| attribute.name.as_deref().is_some_and(is_named));
+    named.map(|attribute| attribute.location).or(input.location)
 }
 
 /// An index of 0 may be left out of a semantic.

@@ -1,8 +1,9 @@
 //! Block decompression. The codecs of other crates are called here and nowhere else.
 
-use std::{borrow::Cow, panic};
+use std::borrow::Cow;
 
 use rdc_core::format::{Codec, Format, Numeric};
+use rdc_shader::containment::contain;
 
 use super::{Error, Surface, eac};
 
@@ -18,9 +19,8 @@ impl Surface<'_> {
         let (format, blocks) = (self.format, self.checked_bytes()?);
         let bytes = if format.is_compressed() {
             let decode = decoder(format).ok_or(Error::Unsupported(format))?;
-            let texels =
-                panic::catch_unwind(|| decode_blocks(format, self.width as usize, self.height, blocks, decode));
-            Cow::Owned(texels.map_err(|_| Error::Codec(format))?)
+            let texels = contain(|| decode_blocks(format, self.width as usize, self.height, blocks, decode));
+            Cow::Owned(texels.ok_or(Error::Codec(format))?)
         } else {
             Cow::Borrowed(blocks)
         };

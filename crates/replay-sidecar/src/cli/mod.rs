@@ -120,6 +120,7 @@ impl Job {
 
 /// Does what the process's arguments ask.
 pub fn run(page: Page) -> ExitCode {
+    rdc_shader::containment::silence();
     let cli = Cli::parse();
     let outcome = cli.job.map_or_else(|| serve::run(cli.serve, page), Job::run);
     // A failed read is the cause of whatever else the job met.
