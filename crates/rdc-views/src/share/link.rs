@@ -80,11 +80,18 @@ fn restored(text: &str) -> String {
     let unbroken = text.replace("=\r\n", "").replace("=\n", "");
     let is_quoted_printable = unbroken.contains("share=3D");
     let text = if is_quoted_printable { &unbroken.replace("=3D", "=") } else { text };
-    let mut text = text.replace("&gt;", "").replace("&amp;", "&").replace(is_added, "");
+    let mut text = unwrapped(text).replace("&gt;", "").replace("&amp;", "&").replace(is_added, "");
     for _ in 0..MOST_ESCAPINGS {
         text = percent_decode_str(&text).decode_utf8_lossy().replace(is_added, "");
     }
     text
+}
+
+/// `text` on one line, without the line breaks of HTML and of string literals, or the marks of a script's comments.
+fn unwrapped(text: &str) -> String {
+    const BREAKS: [&str; 5] = ["<br>", "<br/>", "<br />", r"\r", r"\n"];
+    let text = BREAKS.iter().fold(text.to_owned(), |text, mark| text.replace(mark, "\n"));
+    text.lines().map(|line| line.trim_start().trim_start_matches("# ")).collect()
 }
 
 fn first_sound(text: &str) -> Option<Link<'_>> {
@@ -161,6 +168,17 @@ mod tests {
             let text = format!("> > Bug #12: {}\r\n> > {}\r\n> > Thanks", &link[..at], &link[at..]);
             assert_eq!(open(&text).unwrap(), summary, "{text}");
             assert_eq!(find_fragment(&text).as_deref(), fragment_of(&link));
+        }
+    }
+
+    #[test]
+    fn a_link_can_be_wrapped_in_a_comment_in_html_or_in_a_string() {
+        let (summary, link) = sample();
+        for line_break in ["\n# ", "\r\n  # ", "<br>", "<br/>", "<br />\n", r"\n", r"\r\n", r"\n# "] {
+            for at in 0..link.len() {
+                let text = format!("# {}{line_break}{}{line_break}Thanks", &link[..at], &link[at..]);
+                assert_eq!(open(&text).unwrap(), summary, "{text}");
+            }
         }
     }
 
