@@ -132,8 +132,7 @@ fn occurrences(side: &Side, meter: &mut Meter) -> Result<Vec<Occurrence>, Error>
         let text = format!("{subject} cannot be read: {}", finding.problem);
         Occurrence { kind: ProblemKind::LeftOut, eid: chunk.and_then(|chunk| first_events[chunk as usize]), text }
     };
-    let damage = side.capture.findings().into_iter().filter(|it| it.problem.severity() == Severity::Damage);
-    found.extend(damage.map(left_out));
+    found.extend(side.capture.findings().into_iter().filter(costs_calls).map(left_out));
     for chunk in side.capture.chunks() {
         meter.advance(1)?;
         // What a newer RenderDoc appends to a call costs none of its known fields.
@@ -141,6 +140,16 @@ fn occurrences(side: &Side, meter: &mut Meter) -> Result<Vec<Occurrence>, Error>
         found.extend(fault.map(left_out));
     }
     Ok(found)
+}
+
+/// Damage to the archive, the header or another section costs none. A frame that is cut short has a finding in its stream.
+fn costs_calls(finding: &Finding) -> bool {
+    match finding.problem {
+        Cause::BadBlock(_) | Cause::Source(_) => true,
+        // The next chunk has been found all the same.
+        Cause::BadLength(_) => false,
+        _ => matches!(finding.place, Place::Stream { .. }) && finding.problem.severity() == Severity::Damage,
+    }
 }
 
 fn messages(side: &Side, chunk: u32, eid: Eid) -> impl Iterator<Item = Occurrence> {
