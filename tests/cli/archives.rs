@@ -19,7 +19,7 @@ fn packed(name: &str) -> Vec<u8> {
     fs::read(Path::new(&fixture("")).with_file_name("archives").join(name)).unwrap()
 }
 
-fn tarred(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn tarred(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
     for (name, bytes) in files {
         let mut header = tar::Header::new_gnu();
@@ -154,6 +154,50 @@ fn a_zip_inside_a_cut_zip_is_not_taken_for_it() {
     let inner = zipped(CompressionMethod::Stored, &[("old.rdc", &bytes("vk-quads"))]);
     let outer = zipped(CompressionMethod::Stored, &[("old.zip", &inner), ("new.rdc", &bytes("gl-quads"))]);
     assert_holds(&outer[..outer.len() - 30], &[], "gl-quads");
+}
+
+#[test]
+fn an_archive_inside_is_named_unless_a_capture_lies_beside_it() {
+    let capture = bytes("gl-quads");
+    let deflated = |files: &[(&str, &[u8])]| zipped(CompressionMethod::Deflated, files);
+    let inner = [("frame.rdc", &capture[..])];
+    for inner in [gzipped(&capture), tarred(&inner), deflated(&inner), packed("one.xz"), packed("one-lzma.7z")] {
+        let files = [("about.txt", &b"It flickers."[..]), ("inner", &inner), ("frame.rdc", &capture)];
+        for pack in [deflated, tarred] {
+            let refusal = run_on(&pack(&files[..2]), "verify", &[]).expect(2).stderr;
+            assert!(refusal.contains("\"inner\", an archive inside this one. Unpack"), "{refusal}");
+            run_on(&pack(&files), "verify", &[]).expect(0);
+        }
+    }
+}
+
+#[test]
+fn the_first_part_of_a_split_zip_gives_its_captures() {
+    let zip = zipped(CompressionMethod::Stored, &[("frame.rdc", &bytes("gl-quads")), ("log.txt", &[b'.'; 5000])]);
+    for marker in [b"PK\x07\x08", b"PK00"] {
+        let part = [marker, &zip[..zip.len() - 2000]].concat();
+        assert_holds(&part, &[], "gl-quads");
+        assert!(run_on(&part, "verify", &[]).expect(0).stdout.contains("This capture is whole"));
+    }
+}
+
+#[test]
+fn only_damage_that_costs_calls_counts_as_calls_left_out() {
+    let diff = |file: &[u8]| run(&["diff", &fixture("gl-quads"), &saved("b", file).1, "--fail-on", "left_out"]);
+    let capture = bytes("gl-quads");
+    let mut wrong_checksum = gzipped(&capture);
+    let crc_at = wrong_checksum.len() - 8;
+    wrong_checksum[crc_at] ^= 1;
+    let trailing_bytes = [&capture[..], b"no section"].concat();
+    let cut_notes = [&capture[..], b"A\n100\n4\n1\nnotes\n{"].concat();
+    for (file, warning) in [(wrong_checksum, "checksum"), (trailing_bytes, "not read"), (cut_notes, "cut short")] {
+        let ran = diff(&file).expect(0);
+        assert!(!ran.stdout.contains("left out") && ran.stderr.contains(warning), "{}{}", ran.stdout, ran.stderr);
+    }
+
+    let frame = rdc_core::Container::read(capture.clone()).unwrap().sections[0].stored.clone();
+    let text = diff(&capture[..frame.end as usize - 200]).expect(1).stdout;
+    assert!(text.contains("left out in B"), "{text}");
 }
 
 #[test]

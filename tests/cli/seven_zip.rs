@@ -1,6 +1,7 @@
-//! The limit on a 7z's directory, on archives that are built here as `7zFormat.txt` lays them out.
+//! A 7z's directory, too large or lost, on archives that are built here as `7zFormat.txt` lays them out.
 
 use crate::{
+    archives::tarred,
     files::{bytes, saved},
     support::{Ran, fixture, json, run},
 };
@@ -31,16 +32,21 @@ fn archive(body: &[u8], end_header: &[u8]) -> Vec<u8> {
     [&b"7z\xbc\xaf\x27\x1c\0\x04"[..], &crc(&locator), &locator, body, end_header].concat()
 }
 
-/// The directory goes into LZMA2's stored chunks, with the dictionary of 16 MiB that some writers ask for.
-fn with_packed_directory(body: &[u8], directory: &[u8]) -> Vec<u8> {
-    const LZMA2: &[u8] = &[0x21, 0x21, 1, 24];
+fn stored_in_lzma2(bytes: &[u8]) -> Vec<u8> {
     let mut packed = Vec::new();
-    for chunk in directory.chunks(1 << 15) {
+    for chunk in bytes.chunks(1 << 15) {
         packed.push(1);
         packed.extend((chunk.len() as u16 - 1).to_be_bytes());
         packed.extend(chunk);
     }
     packed.push(0);
+    packed
+}
+
+/// The directory goes into LZMA2's stored chunks, with the dictionary of 16 MiB that some writers ask for.
+fn with_packed_directory(body: &[u8], directory: &[u8]) -> Vec<u8> {
+    const LZMA2: &[u8] = &[0x21, 0x21, 1, 24];
+    let packed = stored_in_lzma2(directory);
     let end_header = [&[0x17][..], &streams(body.len(), packed.len(), LZMA2, directory.len()), &[0]].concat();
     archive(&[body, &packed].concat(), &end_header)
 }
@@ -94,6 +100,49 @@ fn an_archive_whose_writer_never_came_to_the_directory_gives_its_capture() {
     unfinished[8..32].fill(0);
     let (_folder, path) = saved("unfinished.7z", &unfinished);
     assert_eq!(json(&["events", &path]), json(&["events", &fixture("gl-quads")]));
-    let findings = run(&["verify", &path]).expect(1).stdout;
-    assert!(findings.contains("the archive around the capture is cut short"), "{findings}");
+    let findings = run(&["verify", &path]).expect(0).stdout;
+    assert!(findings.contains("This capture is whole"), "{findings}");
+}
+
+/// An archive that breaks off after `body`.
+fn cut_after(body: &[u8]) -> Vec<u8> {
+    let mut cut = archive(body, &[0x01, 0]);
+    cut.truncate(cut.len() - 2);
+    cut
+}
+
+#[test]
+fn a_whole_capture_in_a_cut_archive_ends_at_its_last_section() {
+    let capture = bytes("gl-quads-annotated");
+    let sections = &json(&["info", &fixture("gl-quads-annotated")])["sections"];
+    // The last passes for a section's header, but for its name.
+    let next_files = [Vec::new(), b"A line of a log\n".repeat(5000), vec![0; 512], [0, 0, 0, 0, 1, 0, 0, 0].repeat(99)];
+    for next_file in next_files {
+        let body = [&capture[..], &next_file].concat();
+        for block in [stored_in_lzma2(&body), body] {
+            let (_folder, path) = saved("cut.7z", &cut_after(&block));
+            let verified = run(&["verify", &path, "--json"]).expect(0);
+            assert_eq!(verified.json()["findings"].as_array().unwrap().len(), 1);
+            assert!(verified.stdout.contains("This capture is whole"), "{}", verified.stdout);
+            assert_eq!(&json(&["info", &path])["sections"], sections);
+        }
+    }
+}
+
+#[test]
+fn a_cut_in_any_section_or_in_its_header_is_damage() {
+    let capture = bytes("gl-quads-annotated");
+    let frame = rdc_core::Container::read(capture.clone()).unwrap().sections[0].stored.clone();
+    for length in [frame.end as usize - 100, frame.end as usize + 20, capture.len() - 1] {
+        let (_folder, path) = saved("cut.7z", &cut_after(&stored_in_lzma2(&capture[..length])));
+        let findings = run(&["verify", &path]).expect(1).stdout;
+        assert!(findings.contains("so the capture ends here"), "{length}: {findings}");
+    }
+}
+
+#[test]
+fn an_archive_inside_is_named() {
+    let tar = tarred(&[("frame.rdc", &bytes("gl-quads"))]);
+    let refusal = info(&archive(&tar, &directory(&tar, LIMIT)), &[]).expect(2).stderr;
+    assert!(refusal.contains("many files/0\", an archive inside this one. Unpack"), "{refusal}");
 }

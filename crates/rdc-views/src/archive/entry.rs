@@ -57,11 +57,17 @@ pub fn is_capture_name(name: &str) -> bool {
 impl Listing {
     /// Adds `entry` if it is a capture.
     pub fn offer(&mut self, entry: Entry) -> Result<(), Error> {
-        if entry.start()?.map_or_else(|| is_capture_name(&entry.member.name), |start| start.starts_with(MAGIC)) {
+        let start = entry.start()?;
+        if start.as_ref().map_or_else(|| is_capture_name(&entry.member.name), |start| start.starts_with(MAGIC)) {
             self.entries.push(entry);
-        } else if matches!(entry.method, Method::Encrypted) {
-            self.obstacle = Some(Error::Encrypted);
+            return Ok(());
         }
+        let obstacle = match entry.method {
+            Method::Encrypted => Some(Error::Encrypted),
+            Method::Other(name) => Some(Error::Method(name)),
+            _ => start.and_then(|start| Error::if_nested(&entry.member, &start)),
+        };
+        self.obstacle = self.obstacle.take().or(obstacle);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use rdc_core::{SourceError, limits};
+use rdc_core::{SourceError, container::Foreign, limits};
 
 use super::Member;
 use crate::text::bytes;
@@ -46,6 +46,12 @@ pub enum Error {
     /// The copy of the capture could not be written.
     #[error("the unpacked capture cannot be stored: {0}")]
     Output(String),
+    /// It has the inner archive's name.
+    #[error(
+        "the capture may be in \"{}\", an archive inside this one. Unpack this archive, and open that file",
+        .0.escape_debug()
+    )]
+    Nested(String),
 }
 
 impl From<SourceError> for Error {
@@ -55,6 +61,11 @@ impl From<SourceError> for Error {
 }
 
 impl Error {
+    /// The error to give for `member` if no capture is found. `None` unless its first bytes are those of an archive.
+    pub(super) fn if_nested(member: &Member, start: &[u8]) -> Option<Self> {
+        matches!(Foreign::identify(start), Foreign::Archive(_)).then(|| Self::Nested(member.label().into()))
+    }
+
     /// Takes one of these back out of a reader's error. Any other is the reader's own, and so means damage.
     pub(super) fn recover(error: io::Error) -> Result<io::Error, Self> {
         match error.downcast::<Self>() {

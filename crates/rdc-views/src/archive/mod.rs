@@ -12,6 +12,7 @@ mod inflated;
 mod part;
 mod solid;
 mod tar;
+mod unbounded;
 mod zip;
 
 use std::{ops::ControlFlow, rc::Rc};
@@ -56,6 +57,9 @@ pub enum Flaw {
     Checksum,
     /// A decoder refused its input or its own checksum, which cover more than the capture.
     Damaged,
+    /// The archive has lost its sizes, so other files may follow the capture in its copy. [`read_unpacked`] finds where
+    /// the capture ends, and with that whether this is [`Cut`](Self::Cut) or [`CutLater`](Self::CutLater).
+    SizesLost,
 }
 
 impl Flaw {
@@ -65,7 +69,7 @@ impl Flaw {
             Self::Cut => {
                 Problem::Invalid("the archive around the capture is cut short or damaged, so the capture ends here")
             }
-            Self::CutLater => Problem::CutArchive,
+            Self::CutLater | Self::SizesLost => Problem::CutArchive,
             Self::Checksum => Problem::Invalid("the capture does not match its archive's checksum"),
             Self::Damaged => Problem::Invalid("the archive around the capture is damaged, or fails its checksum"),
         };
@@ -100,6 +104,10 @@ pub fn unpack(
 
 /// The capture that [`unpack`] wrote, with the flaw that it found.
 pub fn read_unpacked(copy: impl Source + 'static, flaw: Option<Flaw>) -> Result<Container, Error> {
+    let copy: Rc<dyn Source> = Rc::new(copy);
+    if flaw == Some(Flaw::SizesLost) {
+        return unbounded::read(&copy);
+    }
     let mut container = Container::read(copy)?;
     if let Some(flaw) = flaw {
         flaw.add_to(&mut container);

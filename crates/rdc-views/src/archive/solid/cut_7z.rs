@@ -1,6 +1,7 @@
 //! A 7z file that has lost its directory, which comes last, and with it every name, size and method.
 //!
-//! LZMA2, the usual method, can be decoded without them. A capture is then known by its first bytes, and runs to the next.
+//! LZMA2, the usual method, can be decoded without them. A capture is then known by its first bytes, and is copied up to
+//! the next, with whatever files lie between them.
 
 use std::io::{self, BufRead, Read};
 
@@ -17,7 +18,7 @@ const STEP_BYTES: usize = 256 << 10;
 
 pub fn walk(meter: &mut Meter, picker: &mut Picker) -> Result<(), Error> {
     let lost = "this 7z archive has lost its directory, and no capture can be found without it";
-    picker.add_flaw(Flaw::Cut, Error::Damaged(lost.into()));
+    picker.add_flaw(Flaw::SizesLost, Error::Damaged(lost.into()));
 
     let mut input = meter.input_from(HEADER_BYTES);
     if !begins_lzma2(&mut input) {

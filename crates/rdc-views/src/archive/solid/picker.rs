@@ -7,7 +7,7 @@ use std::{
 
 use rdc_core::{container::MAGIC, limits};
 
-use crate::archive::{Error, Flaw, Member, choose, entry::is_capture_name};
+use crate::archive::{Error, Flaw, Member, TELLTALE_BYTES, choose, entry::is_capture_name};
 
 const PIECE_BYTES: usize = 256 << 10;
 
@@ -50,7 +50,7 @@ impl<'a> Picker<'a> {
             return self.offer_unreadable(member, Error::Damaged(damage.to_string()));
         }
         if start != MAGIC {
-            return Ok(());
+            return self.offer_other(&member, start, contents);
         }
         if self.wants_next() {
             self.copied = Some(Ok(self.copy(&mut start.chain(contents), member.size, crc)?));
@@ -89,6 +89,16 @@ impl<'a> Picker<'a> {
         let choice = if let Wanted::Member(index) = self.wanted { Some(index) } else { None };
         choose(self.take_members()?, choice)?;
         Ok(self.copied.ok_or(Error::NoCapture)??.or(self.flaw))
+    }
+
+    /// Takes a file that is no capture, of which `start` has been read. It may be an archive that holds one.
+    fn offer_other(&mut self, member: &Member, mut start: Vec<u8>, rest: &mut dyn Read) -> Result<(), Error> {
+        let obstacle = match rest.take((TELLTALE_BYTES - start.len()) as u64).read_to_end(&mut start) {
+            Ok(_) => Error::if_nested(member, &start),
+            Err(error) => Some(Error::Damaged(Error::recover(error)?.to_string())),
+        };
+        self.obstacle = self.obstacle.take().or(obstacle);
+        Ok(())
     }
 
     fn wants_next(&self) -> bool {

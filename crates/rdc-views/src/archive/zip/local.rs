@@ -1,6 +1,6 @@
 //! The captures in a zip file that has lost its directory, which comes last. Each entry also has a header of its own.
 //!
-//! The layouts are those of PKWARE's APPNOTE.TXT, 4.3.7, 4.3.9 and 4.5.3.
+//! The layouts are those of PKWARE's APPNOTE.TXT, 4.3.7, 4.3.9, 4.5.3 and 8.5.
 
 use std::rc::Rc;
 
@@ -16,6 +16,8 @@ use crate::archive::{
 const LOCAL_HEADER: &[u8] = b"PK\x03\x04";
 const DIRECTORY_HEADER: &[u8] = b"PK\x01\x02";
 const DESCRIPTOR: &[u8] = b"PK\x07\x08";
+/// One of these begins a split archive. The second says that it needed only one part after all.
+const SPLIT_MARKERS: [&[u8]; 2] = [b"PK\x07\x08", b"PK00"];
 const HEADER_BYTES: usize = 30;
 const LONGEST_DESCRIPTOR: u64 = 24;
 
@@ -26,7 +28,8 @@ const ZIP64_FIELD: u64 = 1;
 
 pub fn list(file: &Rc<dyn Source>, report: &mut Report) -> Result<Listing, Error> {
     let mut listing = Listing::default();
-    let mut offset = 0;
+    let signature = file.read_up_to(0, LOCAL_HEADER.len())?;
+    let mut offset = if SPLIT_MARKERS.contains(&&signature[..]) { signature.len() as u64 } else { 0 };
     let mut count = 0;
     while let Some(header) = Header::read(file, offset)? {
         count += 1;
