@@ -40,7 +40,6 @@ pub fn register_basic(registry: &mut impl Registry) {
 
     registry.add::<overview::Describe>();
     registry.add::<overview::Check>();
-    registry.add::<overview::ReadExtras>();
 
     registry.add::<resources::Names>();
 }
@@ -56,6 +55,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<mesh::Edges>();
     registry.add::<mesh::Buffers>();
     registry.add::<mesh::Records>();
+
+    registry.add::<overview::ReadExtras>();
 
     registry.add::<resources::Totals>();
     registry.add::<resources::Locate>();

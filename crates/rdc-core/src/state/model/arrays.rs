@@ -1,7 +1,11 @@
 //! Arrays of descriptors that are too long to list, and are read as they are needed.
 
 use alloc::{boxed::Box, rc::Rc};
-use core::{fmt, ops::Range};
+use core::{
+    fmt,
+    ops::Range,
+    panic::{RefUnwindSafe, UnwindSafe},
+};
 
 use serde::Serialize;
 
@@ -67,6 +71,10 @@ impl DescriptorArray {
         binding.slot.saturating_sub(self.slot).saturating_add(binding.element)
     }
 }
+
+// Reading changes only a cache of whole descriptors, so a panic leaves nothing half done.
+impl UnwindSafe for DescriptorArray {}
+impl RefUnwindSafe for DescriptorArray {}
 
 impl fmt::Debug for DescriptorArray {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
