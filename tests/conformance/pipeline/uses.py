@@ -106,27 +106,34 @@ class Frame:
             return not re.search("Barrier|WaitEvents|Pass|Subpass|Rendering", self.calls[chunk]["name"])
         model = self.models.get(chunk)
         if model is None:
-            return False
+            # It gives the targets to a marker in a secondary command buffer.
+            return self.calls[chunk]["kind"] == "marker"
         fixed = model["fixed_function"]
         tests = fixed["depth_stencil"]
         if kind == "Resource":
             return resource == gl.WINDOW
+        if kind == "InputTarget":
+            return all(binding["view"]["resource"] != resource for binding in model["bindings"])
         if kind == "VertexBuffer":
             return all(buffer["buffer"] != resource for buffer in model["vertex_buffers"])
         if kind == "StreamOut":
             return model["feedback"] is None
+        if kind.endswith(("ColorTarget", "StencilTarget")) and fixed["rasteriser"]["discard"]:
+            return True
         if kind == "DepthStencilTarget":
-            return fixed["rasteriser"]["discard"] or not (tests["depth_test"] or tests["stencil_test"] or tests["bounds_test"])
+            return not (tests["depth_test"] or tests["stencil_test"] or tests["bounds_test"])
         if kind == "ColorTarget":
             targets = [it["attachment"] for it in model["targets"] if name_of(it["view"]["resource"], self.capture) == resource]
-            masks = [fixed["blending"]["targets"][it["colour"]]["write_mask"] for it in targets if "colour" in it]
-            return fixed["rasteriser"]["discard"] or not any(masks)
+            blending = [fixed["blending"]["targets"][it["colour"]] for it in targets if "colour" in it]
+            return not any(it["writes"] and it["write_mask"] for it in blending)
         return False
 
     def omits(self, role, chunk):
         if role == "upload" and not self.capture["is_gl"]:
             # It puts a mapped write on the memory alone.
             return "map" in self.calls[chunk]["name"].lower()
+        if self.calls[chunk]["name"] in ("vkCmdWaitEvents2", "vkCmdCopyQueryPoolResults"):
+            return True
         if role == "barrier":
             return chunk in self.trailing
         return role in ("present", "condition", "counter_read", "counter_write", "pixel_pack", "shading_rate")
