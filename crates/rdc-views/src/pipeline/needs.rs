@@ -4,7 +4,7 @@ use rdc_core::{
     Api,
     contents::{Aspect, Dimension, Texture, TextureKind},
     format::Numeric,
-    state::{Binding, Class, Lack, Omission, Shader, Stages, State, Unsupplied, View},
+    state::{Binding, Class, Lack, Shader, Stages, State, Unsupplied, View},
 };
 
 use super::{Elements, Readers, Row, Sources, bindings::Slot};
@@ -17,10 +17,7 @@ impl Sources<'_> {
         if self.capture.api() == Api::Gl && !is_spirv {
             return state.unsupplied.iter().for_each(|slot| self.add_gl_slot(state, slot, &mut rows.resources));
         }
-        let hides_bindings = |it: &Omission| {
-            matches!(it, Omission::DescriptorBuffers | Omission::RootSignature | Omission::IndirectBindings)
-        };
-        if state.omissions.iter().any(hides_bindings) {
+        if state.omissions.iter().any(|omission| omission.hides_bindings()) {
             return;
         }
         for (shader, reflection) in state.shaders.iter().zip(readers.reflections()) {

@@ -1,7 +1,7 @@
 //! A view of a buffer or texture, in words and numbers.
 
 use rdc_core::{
-    contents::{Aspect, Swizzle, SwizzleSource, Texture, TextureKind},
+    contents::{Aspect, Swizzle, SwizzleSource, Texture},
     state::{Counter, View},
 };
 
@@ -77,11 +77,7 @@ impl Span {
 /// A 3D texture's slices count as layers only where a view picks among them.
 fn layer_count(texture: &Texture, view: &View) -> u32 {
     let picks_slices = view.layer > 0 || view.layers.is_some_and(|layers| layers > 1);
-    if texture.kind == TextureKind::D3 && picks_slices {
-        texture.depth.checked_shr(view.mip).unwrap_or(0).max(1)
-    } else {
-        texture.layers
-    }
+    if picks_slices { texture.slices(view.mip) } else { texture.layers }
 }
 
 fn size(&Texture { width, height, depth, .. }: &Texture) -> String {

@@ -122,3 +122,10 @@ pub enum Omission {
     /// Vulkan's dynamic rendering renumbers its input attachments.
     RemappedAttachments,
 }
+
+impl Omission {
+    /// Whether the shaders may reach resources that the state does not list.
+    pub fn hides_bindings(self) -> bool {
+        matches!(self, Self::DescriptorBuffers | Self::IndirectBindings | Self::RootSignature)
+    }
+}

@@ -31,7 +31,7 @@ pub(super) use self::{
     d3d::Extent,
     recorder::{REST, Recorder},
 };
-use super::{Omission, Origin, State, States, Tracker};
+use super::{Origin, State, States, Tracker};
 use crate::{
     Capture, Chunk, Finding, ResourceId,
     frame::{Eid, Frame, Kind, Part, Work},
@@ -259,10 +259,7 @@ impl States {
     }
 
     fn unlisted(&self, state: &State, eid: Eid, reflector: &mut dyn Reflector) -> Option<Unlisted> {
-        let hides_bindings = |omission: &Omission| {
-            matches!(omission, Omission::DescriptorBuffers | Omission::IndirectBindings | Omission::RootSignature)
-        };
-        if state.omissions.iter().any(hides_bindings) || !self.faults.until(eid).is_empty() {
+        if state.omissions.iter().any(|omission| omission.hides_bindings()) || !self.faults.until(eid).is_empty() {
             return Some(Unlisted::Storage);
         }
         (self.contents.has_addressed_buffers() && reflector.has_pointers(state)).then_some(Unlisted::Addressed)
