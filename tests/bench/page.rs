@@ -45,7 +45,7 @@ pub fn seconds_to_index(capture: &str) -> f64 {
 
 fn watched() -> Page {
     let page = Page::empty();
-    page.tab.evaluate(include_str!("page.js"), false).unwrap();
+    page.run_script(include_str!("page.js"));
     thread::sleep(REACH);
     page
 }

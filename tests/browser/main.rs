@@ -2,6 +2,8 @@
 
 mod agreement;
 mod diff;
+// The benchmarks use the rest of it.
+#[allow(dead_code)]
 mod harness;
 mod mesh;
 mod navigation;

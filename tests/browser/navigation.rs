@@ -98,7 +98,7 @@ fn panes_and_the_theme_are_remembered() {
     page.press("t");
     let changed = look();
     assert!(changed[0].as_u64() > before[0].as_u64() && changed[1] != before[1], "{before} {changed}");
-    page.tab.reload(false, None).unwrap().wait_until_navigated().unwrap();
+    page.reload();
     page.wait_for(".welcome");
     page.open(&fixture("gl-quads"));
     assert_eq!(look(), changed);

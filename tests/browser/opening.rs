@@ -33,7 +33,7 @@ fn the_sample_opens_from_a_static_host_which_is_all_that_the_page_talks_to() {
 fn a_chosen_file_shows_its_header_and_what_people_added() {
     let page = Page::empty();
     let path = fs::canonicalize(fixture("gl-quads-annotated")).unwrap();
-    page.tab.wait_for_element("input[type=file]").unwrap().set_input_files(&[path.to_str().unwrap()]).unwrap();
+    page.choose_file("input[type=file]", &path);
     for text in ["API OpenGL RenderDoc 1.24", "Back buffer 64 × 64", "3 Draws", "The textured one is tinted."] {
         page.wait_for_text(".overview", text);
     }
@@ -113,7 +113,7 @@ fn solid_archives_open_replay_and_compare() {
     page.wait_for_text(".panel.diff", "The frames are the same.");
 
     page.drop_file(&archive("encrypted-names.7z"), ".top");
-    page.wait_for_text(".welcome .failure", "encrypted");
+    page.wait_for_text(".message .failure", "encrypted");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use headless_chrome::browser::tab::point::Point;
+use crate::harness::Point;
 
 use crate::harness::Page;
 
@@ -47,7 +47,7 @@ fn the_timeline_selects_what_is_clicked() {
     });
     let area = page.eval("document.querySelector('.chart canvas').getBoundingClientRect()");
     let [x, y, width, height] = ["x", "y", "width", "height"].map(|key| area[key].as_f64().unwrap());
-    page.tab.click_point(Point { x: x + at.unwrap() * width, y: y + 0.3 * height }).unwrap();
+    page.click_point(Point { x: x + at.unwrap() * width, y: y + 0.3 * height });
     let pointed = page.text(".pointed");
     page.wait_for_text("[aria-label=Counters] [aria-selected=true]", pointed.split(' ').nth(1).unwrap());
 

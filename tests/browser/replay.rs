@@ -16,7 +16,7 @@ fn wait_for_picture(page: &Page, eid: u32) {
 /// The main job.
 fn drop_select_and_measure(scene: &str, draws: [u32; 3]) {
     let page = Page::with_replay(scene);
-    assert_eq!(page.eval("location.hash"), "");
+    assert!(!page.address().contains("token"));
     page.click(".navigator [data-kind=draw] .name");
     wait_for_picture(&page, draws[0]);
     assert_eq!([page.pixel(PICTURE, 10, 10), page.pixel(PICTURE, 34, 10)], [RED, BACKGROUND]);

@@ -31,10 +31,13 @@ enum Sign {
     PythonModule(&'static str),
 }
 
-pub const BROWSER: &[Need] = &[Need(
-    Sign::Program(&["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]),
-    ["chromium fonts-liberation", "chromium", "chromium"],
-)];
+pub const BROWSER: &[Need] = &[
+    Need(
+        Sign::Program(&["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]),
+        ["chromium fonts-liberation", "chromium", "chromium"],
+    ),
+    Need(Sign::Program(&["firefox-esr", "firefox"]), ["firefox-esr", "firefox", "firefox"]),
+];
 pub const NODE: &[Need] = &[Need(Sign::Program(&["npx"]), ["npm", "npm", "npm"])];
 pub const PYTHON: &[Need] = &[
     Need(Sign::PythonModule("numpy"), ["python3-numpy", "python3-numpy", "python-numpy"]),

@@ -1,58 +1,62 @@
-//! Drives the page in headless Chromium. Whatever looks for something waits for it, and fails with the page's text.
+//! Drives the page in a headless browser. Whatever looks for something waits for it, and fails with the page's text.
 
+mod chromium;
+mod driver;
+mod firefox;
 mod host;
+mod remote;
 
 use std::{
-    ffi::OsStr,
-    fs,
+    env, fs,
     path::{Path, PathBuf},
-    process::Command,
-    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
-use headless_chrome::{
-    Browser, LaunchOptions, Tab,
-    browser::tab::point::Point,
-    protocol::cdp::{Browser as Downloads, Input, Page::CaptureScreenshotFormatOption},
-};
 pub use host::{Sidecar, static_site};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub use self::driver::Point;
+use self::{
+    chromium::Chromium,
+    driver::{Driver, Mouse},
+    firefox::Firefox,
+};
 use crate::support::fixture;
 
 /// Only a test that is going to fail waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
-const FLAGS: &[&str] = &["--disable-quic", "--disable-component-update", "--disable-background-networking"];
+const POLL: Duration = Duration::from_millis(30);
+
+#[derive(Clone, Copy)]
+pub enum Browser {
+    Chromium,
+    Firefox,
+}
 
 pub struct Page {
-    pub tab: Arc<Tab>,
-    _browser: Browser,
+    driver: Box<dyn Driver>,
     pub sidecar: Option<Sidecar>,
     downloads: TempDir,
 }
 
 impl Page {
+    /// In Chromium, unless `RDSCOPE_BROWSER` is `firefox`. Each page has a new profile.
     pub fn at(url: &str) -> Self {
-        let is_root = Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n");
-        let browser = Browser::new(LaunchOptions {
-            path: Some(headless_chrome::browser::default_executable().expect("the browser tests need Chromium")),
-            sandbox: !is_root,
-            window_size: Some((1440, 900)),
-            args: FLAGS.iter().map(OsStr::new).collect(),
-            idle_browser_timeout: 2 * PATIENCE,
-            ..LaunchOptions::default()
-        })
-        .unwrap();
-        let (tab, downloads) = (browser.new_tab().unwrap(), TempDir::new().unwrap());
-        tab.set_default_timeout(PATIENCE);
-        let behaviour = json!({ "behavior": "allow", "downloadPath": downloads.path() });
-        tab.call_method(serde_json::from_value::<Downloads::SetDownloadBehavior>(behaviour).unwrap()).unwrap();
-        tab.navigate_to(url).unwrap().wait_until_navigated().unwrap();
-        let page = Self { tab, _browser: browser, sidecar: None, downloads };
-        page.wait_for(".app");
+        let wants_firefox = env::var("RDSCOPE_BROWSER").is_ok_and(|name| name == "firefox");
+        Self::in_browser(if wants_firefox { Browser::Firefox } else { Browser::Chromium }, url)
+    }
+
+    pub fn in_browser(browser: Browser, url: &str) -> Self {
+        let downloads = TempDir::new().unwrap();
+        let driver: Box<dyn Driver> = match browser {
+            Browser::Chromium => Box::new(Chromium::start(downloads.path())),
+            Browser::Firefox => Box::new(Firefox::start(downloads.path())),
+        };
+        let page = Self { driver, sidecar: None, downloads };
+        page.resize(1440, 800);
+        page.load(|| page.driver.navigate(url));
         page
     }
 
@@ -92,14 +96,50 @@ impl Page {
 
     /// Drags a file from the desktop, and drops it on an element. `.compare` is the zone for a second capture.
     pub fn drop_file(&self, path: &str, selector: &str) {
-        let data = json!({ "items": [], "files": [fs::canonicalize(path).unwrap()], "dragOperationsMask": 1 });
-        let drag = |kind: &str, Point { x, y }| {
-            let event = json!({ "type": kind, "x": x, "y": y, "data": data });
-            self.tab.call_method(serde_json::from_value::<Input::DispatchDragEvent>(event).unwrap()).unwrap();
-        };
-        ["dragEnter", "dragOver"].into_iter().for_each(|kind| drag(kind, Point { x: 100.0, y: 100.0 }));
-        let target = self.middle(selector, "");
-        ["dragOver", "dragOver", "drop"].into_iter().for_each(|kind| drag(kind, target));
+        self.drop_files(&[path], selector);
+    }
+
+    pub fn drop_files(&self, paths: &[&str], selector: &str) {
+        let paths: Vec<_> = paths.iter().map(|path| fs::canonicalize(path).unwrap()).collect();
+        let paths: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
+        self.driver.drop_files(&paths, &|| self.middle(selector, ""));
+    }
+
+    /// Gives a file to the first file input that matches.
+    pub fn choose_file(&self, selector: &str, path: &Path) {
+        self.wait_for(selector);
+        self.driver.choose_file(selector, &fs::canonicalize(path).unwrap());
+    }
+
+    /// Waits for the address to catch up with the view, as a person's hand would.
+    pub fn reload(&self) {
+        self.address();
+        self.load(|| self.driver.reload());
+    }
+
+    /// The address, once it has stopped changing.
+    pub fn address(&self) -> String {
+        let steady =
+            "(was => new Promise(done => setTimeout(() => done(was == location.href && was), 300)))(location.href)";
+        self.wait_until(steady).as_str().unwrap().into()
+    }
+
+    /// In CSS pixels.
+    pub fn resize(&self, width: u32, height: u32) {
+        self.driver.resize(width, height);
+    }
+
+    /// Waits for the new document that `start` asks for.
+    fn load(&self, start: impl FnOnce()) {
+        self.eval("window.isOld = true");
+        start();
+        let began = Instant::now();
+        // A script fails while one document gives way to the next.
+        while self.driver.evaluate("String(window.isOld)").as_deref() != Ok("undefined") {
+            assert!(began.elapsed() < PATIENCE, "the page did not load");
+            thread::sleep(POLL);
+        }
+        self.wait_for(".app");
     }
 
     pub fn select_event(&self, eid: u32) {
@@ -120,12 +160,28 @@ impl Page {
 
     /// Clicks, with the mouse, the first match of `selector` that holds `text`.
     pub fn click_text(&self, selector: &str, text: &str) {
-        self.tab.click_point(self.middle(selector, text)).unwrap();
+        self.click_point(self.middle(selector, text));
+    }
+
+    /// Clicks a place in an element, given in parts of its width and height.
+    pub fn click_at(&self, selector: &str, x: f64, y: f64) {
+        self.click_point(self.point(selector, "", x, y));
+    }
+
+    pub fn click_point(&self, at: Point) {
+        self.driver.mouse(&[(Mouse::Move, at), (Mouse::Down, at), (Mouse::Up, at)]);
+    }
+
+    /// Drags from the middle of an element, by CSS pixels.
+    pub fn drag(&self, selector: &str, x: f64, y: f64) {
+        let from = self.middle(selector, "");
+        let to = Point { x: from.x + x, y: from.y + y };
+        self.driver.mouse(&[(Mouse::Move, from), (Mouse::Down, from), (Mouse::Move, to), (Mouse::Up, to)]);
     }
 
     /// Moves the mouse to a place in an element, given in parts of its width and height.
     pub fn hover(&self, selector: &str, x: f64, y: f64) {
-        self.tab.move_mouse_to_point(self.point(selector, "", x, y)).unwrap();
+        self.driver.mouse(&[(Mouse::Move, self.point(selector, "", x, y))]);
     }
 
     /// Replaces the text of an input, and leaves the focus there.
@@ -139,8 +195,10 @@ impl Page {
         self.set_value(selector, &format!("{options}.sort((a, b) => a.text.length - b.text.length)[0].value"));
     }
 
-    pub fn press(&self, key: &str) {
-        self.tab.press_key(key).unwrap();
+    /// A key's name, such as `j`, `Enter` or `Alt+ArrowLeft`.
+    pub fn press(&self, chord: &str) {
+        let (modifiers, key) = chord.rsplit_once('+').filter(|_| chord != "+").unwrap_or(("", chord));
+        self.driver.press(&modifiers.split_terminator('+').collect::<Vec<_>>(), key);
     }
 
     /// The text of the first match.
@@ -181,23 +239,29 @@ impl Page {
     /// The path of the file that the page has had downloaded, whose name ends in `suffix`.
     pub fn downloaded(&self, suffix: &str) -> PathBuf {
         let files = || fs::read_dir(self.downloads.path()).unwrap().map(|entry| entry.unwrap().path());
-        self.wait(suffix, || files().find(|path| path.to_string_lossy().ends_with(suffix)))
+        // Firefox makes an empty file first, and fills one that ends in `.part`.
+        let is_done = || !files().any(|path| path.extension().is_some_and(|it| it == "part"));
+        self.wait(suffix, || files().find(|path| path.to_string_lossy().ends_with(suffix)).filter(|_| is_done()))
     }
 
     /// Writes `target/screenshots/NAME.png`.
     pub fn screenshot(&self, name: &str) {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/screenshots");
         fs::create_dir_all(&folder).unwrap();
-        let png = self.tab.capture_screenshot(CaptureScreenshotFormatOption::Png, None, None, true).unwrap();
+        let png = data_encoding::BASE64.decode(self.driver.screenshot().as_bytes()).unwrap();
         fs::write(folder.join(format!("{name}.png")), png).unwrap();
     }
 
     /// The value of a JavaScript expression, or of the promise that it gives.
     pub fn eval(&self, expression: &str) -> Value {
         let script = format!("(async () => JSON.stringify(await ({expression}) ?? null))()");
-        let result = self.tab.evaluate(&script, true).unwrap();
-        let text = result.value.as_ref().and_then(Value::as_str);
-        serde_json::from_str(text.unwrap_or_else(|| panic!("{expression}: {:?}", result.description))).unwrap()
+        let text = self.driver.evaluate(&script).unwrap_or_else(|thrown| panic!("{expression}: {thrown}"));
+        serde_json::from_str(&text).unwrap()
+    }
+
+    /// Runs JavaScript statements in the page's global scope.
+    pub fn run_script(&self, script: &str) {
+        self.driver.evaluate(&format!("{script};\n''")).unwrap();
     }
 
     /// Waits until a JavaScript expression is neither false nor null, and gives its value.
@@ -217,7 +281,7 @@ impl Page {
                 self.screenshot(&thread::current().name().unwrap_or("failure").replace("::", "-"));
                 panic!("waited in vain for {what} in:\n{}", self.eval("document.body.innerText").as_str().unwrap());
             }
-            thread::sleep(Duration::from_millis(50));
+            thread::sleep(POLL);
         }
     }
 
