@@ -137,7 +137,7 @@ fn remove_split_parts(site: &Path) -> Result<()> {
 
 /// The shared sheets first, so that a panel's own rules win.
 fn style_sheet(css: &Path) -> Result<String> {
-    let shared = ["base.css", "widgets.css", "app.css"].map(|name| css.join(name));
+    let shared = ["base.css", "widgets.css", "picture.css", "app.css", "navigator.css"].map(|name| css.join(name));
     let sheets = shared.into_iter().chain(entries(&css.join("panels"))?).map(fs::read_to_string);
     Ok(sheets.collect::<Result<Vec<_>, _>>()?.join("\n"))
 }

@@ -43,6 +43,8 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("events.rows", json!({"listing": listing, "rows": rows})),
         ("events.run", json!({"eid": number})),
         ("export.chunks", json!({"format": "json", "filter": {"events": rows, "names": []}})),
+        ("identity.find", json!({"identity": format!("{number}.0.{number}")})),
+        ("identity.of", json!({"eid": number})),
         ("mesh.buffers", Value::Null),
         ("mesh.describe", json!({"eid": number})),
         ("mesh.edges", json!({"at": at, "instance": number, "position": number})),

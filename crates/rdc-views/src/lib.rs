@@ -19,3 +19,4 @@ pub mod shader;
 pub mod share;
 pub mod text;
 pub mod texture;
+pub mod viewpoint;

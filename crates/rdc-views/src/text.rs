@@ -81,6 +81,28 @@ impl<W: io::Write> io::Write for PrintableJson<W> {
     }
 }
 
+/// The words of a filter. A row matches if each of them is somewhere in it, in any case.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Words(Vec<String>);
+
+impl Words {
+    pub fn of(filter: &str) -> Self {
+        Self(filter.split_whitespace().map(str::to_lowercase).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `texts` are all that the user sees of the row, the titles above it included.
+    pub fn are_in(&self, texts: &[&str]) -> bool {
+        self.is_empty() || {
+            let row = texts.join("\n").to_lowercase();
+            self.0.iter().all(|word| row.contains(word))
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -15,6 +15,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Later {
     pub view: fn(Panel, Session) -> View,
+    /// The lines under the top bar.
+    pub banners: fn(Session) -> View,
     register: fn(&mut Registry),
     /// Gives whether the offer holds a link or a report.
     pub receive: fn(App, share::Offer) -> bool,
@@ -30,6 +32,23 @@ thread_local! {
     static FETCHED: Cell<Option<Later>> = const { Cell::new(None) };
 }
 
+/// A view whose code comes later. Until then, its place says that it is loading.
+pub fn part(view: impl Fn(Later) -> View + 'static) -> View {
+    match Later::fetched() {
+        Some(later) => view(later),
+        None => load(Later::fetch).view(move |later| view(*later)),
+    }
+}
+
+/// A view whose code comes later, and which nobody waits for. A panel tells of a failure to fetch that code.
+pub fn extra(view: impl Fn(Later) -> View + 'static) -> View {
+    if let Some(later) = Later::fetched() {
+        return view(later);
+    }
+    let later = load(Later::fetch);
+    View::from_dynamic(move || later.get().map(|later| untrack(|| view(*later))))
+}
+
 impl Later {
     pub fn linked() -> Self {
         let register = |registry: &mut Registry| {
@@ -41,7 +60,7 @@ impl Later {
             state::prepare(session);
         };
         let open_archive = |file, member| -> Pending<Found> { Box::pin(worker::open_archive(file, member)) };
-        Self { view: panels::view_later, register, receive: share::receive, open_archive, opened }
+        Self { view: panels::view_any, banners: share::banner, register, receive: share::receive, open_archive, opened }
     }
 
     pub fn comes_from(fetch: Fetch) {

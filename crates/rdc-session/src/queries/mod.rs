@@ -3,6 +3,7 @@
 pub mod call;
 pub mod events;
 pub mod export;
+pub mod identity;
 pub mod mesh;
 pub mod overview;
 pub mod resources;
@@ -24,12 +25,8 @@ pub fn register(registry: &mut impl Registry) {
     register_detailed(registry);
 }
 
-/// The queries that list the frame and show a call. The page links only these into its first download.
+/// The queries that list the frame and describe the capture. The page links only these into its first download.
 pub fn register_basic(registry: &mut impl Registry) {
-    registry.add::<call::Describe>();
-    registry.add::<call::Fields>();
-    registry.add::<call::Bytes>();
-
     registry.add::<events::Count>();
     registry.add::<events::Rows>();
     registry.add::<events::Locate>();
@@ -38,14 +35,23 @@ pub fn register_basic(registry: &mut impl Registry) {
     registry.add::<events::Run>();
     registry.add::<events::Calls>();
 
+    registry.add::<identity::Identify>();
+    registry.add::<identity::Find>();
+
     registry.add::<overview::Describe>();
     registry.add::<overview::Check>();
 
     registry.add::<resources::Names>();
+
+    registry.add::<share::Fingerprint>();
 }
 
 /// The queries that are not [basic](register_basic).
 pub fn register_detailed(registry: &mut impl Registry) {
+    registry.add::<call::Describe>();
+    registry.add::<call::Fields>();
+    registry.add::<call::Bytes>();
+
     registry.add::<events::Readbacks>();
 
     registry.add::<export::Export>();
@@ -74,7 +80,6 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<share::Summarise>();
     registry.add::<share::MakeLink>();
     registry.add::<share::MakeReport>();
-    registry.add::<share::Fingerprint>();
 
     registry.add::<state::Pipeline>();
     registry.add::<state::Elements>();

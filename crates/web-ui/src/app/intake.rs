@@ -1,6 +1,6 @@
-//! The ways in which a capture or a link reaches the page: dropped, chosen, pasted, in the address, or from the sidecar.
+//! The ways in which a file or a link reaches the page: dropped, chosen, pasted, or from the sidecar.
 
-use web_sys::{ClipboardEvent, DragEvent, Element, Event, File, HtmlInputElement};
+use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, HtmlInputElement};
 
 use super::App;
 use crate::{
@@ -10,28 +10,49 @@ use crate::{
 
 /// Gives the overlay that shows while a file is dragged over the page.
 pub fn attach(app: App) -> View {
-    let read_address = move || {
-        app.sidecar.take_token();
-        share::offer_address(app, window().location().hash().unwrap_or_default())
-    };
-    let has_link = read_address();
-    listen(&window(), "hashchange", move |_: Event| _ = read_address());
     listen(&window(), "paste", move |event: ClipboardEvent| {
         let Some(data) = event.clipboard_data().filter(|_| !is_typing(&event)) else { return };
-        match data.files().and_then(|files| files.get(0)) {
-            Some(file) => app.open(file),
-            None => share::offer_text(app, data.get_data("text/plain").unwrap_or_default()),
-        }
-    });
-    create_effect(move || {
-        if let Some(served) = app.sidecar.served.get_clone().filter(|_| !has_link) {
-            // After a restart of the sidecar, what the user has open stays open.
-            if app.session.with_untracked(Option::is_none) {
-                app.open_fetched(served.name.clone(), async move { app.sidecar.fetch_served(&served).await });
-            }
+        if !take_files(app, &data, move |file| app.open(file)) {
+            share::offer_text(app, data.get_data("text/plain").unwrap_or_default());
         }
     });
     drop_zones(app)
+}
+
+/// Passes on the one file that was dropped or pasted, or asks which of several. Gives whether there was any.
+fn take_files(app: App, data: &DataTransfer, take: impl Fn(File) + Copy + 'static) -> bool {
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
+    let items = data.items();
+    for item in (0..items.length()).filter_map(|index| items.get(index)) {
+        match (item.webkit_get_as_entry(), item.get_as_file()) {
+            (Ok(Some(entry)), _) if entry.is_directory() => folders.push(entry.name()),
+            (_, Ok(Some(file))) => files.push(file),
+            _ => (),
+        }
+    }
+    match (&files[..], &folders[..]) {
+        ([], []) => return false,
+        ([], [folder, ..]) => app.report(format!("{folder} is a folder. Drop a capture from it, or an archive").into()),
+        ([file], []) => take(file.clone()),
+        _ => app.cover(move || file_chooser(app, &files, &folders, take)),
+    }
+    true
+}
+
+fn file_chooser(app: App, files: &[File], folders: &[String], take: impl Fn(File) + Copy + 'static) -> View {
+    let option = |file: &File| -> View {
+        let (own, size) = (file.clone(), text::bytes(file.size() as u64));
+        let choose = move || {
+            app.uncover();
+            take(own.clone());
+        };
+        button((txt("grow", file.name()), txt("muted", size)), choose).into()
+    };
+    let title = tags::h2().children(format!("{} things were dropped. Choose a file", files.len() + folders.len()));
+    let options = el("members").children(files.iter().map(option).collect::<Vec<_>>());
+    let left_out = (!folders.is_empty()).then(|| notice(format!("Folders cannot be opened: {}", folders.join(", "))));
+    let cancel = el("actions").children(button("Cancel", move || app.uncover()));
+    tags::main().class("welcome").children((title, options, left_out, cancel)).into()
 }
 
 impl App {
@@ -47,7 +68,7 @@ impl App {
 
     pub(super) fn open_fetched(self, name: String, fetch: impl Future<Output = Result<File>> + 'static) {
         let fetch = std::cell::Cell::new(Some(fetch));
-        self.show(move || {
+        self.cover(move || {
             if let Some(fetch) = fetch.take() {
                 spawn_local_scoped(
                     async move { fetch.await.map_or_else(|cause| self.fail(cause), |file| self.open(file)) },
@@ -80,19 +101,21 @@ fn drop_zones(app: App) -> View {
     });
     listen(&window(), "drop", move |event: DragEvent| {
         is_dragging.set(false);
-        let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) else { return };
-        event.prevent_default();
+        let Some(data) = event.data_transfer() else { return };
         let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
         let is_compared = target.is_some_and(|target| matches!(target.closest(".compare, .panel.diff"), Ok(Some(_))));
-        match app.session.get().filter(|_| is_compared) {
+        let take = move |file| match app.session().filter(|_| is_compared) {
             Some(session) => {
                 diff::compare_with(session, file);
-                session.go(|place| place.panel = Panel::Diff);
+                session.go_to(Panel::Diff, |_| ());
             }
             None => app.open(file),
+        };
+        if take_files(app, &data, take) {
+            event.prevent_default();
         }
     });
-    let compare = el("zone compare").bool_attr("hidden", move || app.session.with(Option::is_none));
+    let compare = el("zone compare").bool_attr("hidden", move || app.session().is_none());
     el("drop-zones")
         .bool_attr("hidden", move || !is_dragging.get())
         .children((el("zone").children("Drop to open"), compare.children("Drop to compare with the open capture")))

@@ -20,12 +20,18 @@ const KEYS: &[(&str, &str)] = &[
     ("+ - f", "Zoom a picture in, out, and to fit"),
     ("Alt+← Alt+→", "Back and Forward"),
     ("t", "Switch between light and dark"),
-    ("Esc", "Leave a text box or a dialog"),
+    ("Esc", "Clear a filter, or leave a text box or a dialog"),
     ("?", "Show these keys"),
 ];
 
 /// Gives the dialog that lists the keys.
 pub fn attach(app: App) -> View {
+    // Alt with an arrow is the browser's Back and Forward, as Command with one is on a Mac. No widget hears of them.
+    listen_first(&window(), "keydown", |event: KeyboardEvent| {
+        if (event.alt_key() || event.meta_key()) && event.key().starts_with("Arrow") {
+            event.stop_propagation();
+        }
+    });
     listen(&window(), "keydown", move |event: KeyboardEvent| {
         let key = event.key();
         if is_typing(&event) && key == "Escape" {
@@ -33,7 +39,11 @@ pub fn attach(app: App) -> View {
         }
         // AltGr, which some layouts need for these keys, is reported as Ctrl and Alt together.
         let is_chord = event.meta_key() || event.ctrl_key() != event.alt_key();
-        if is_typing(&event) || is_chord || matches!(document().query_selector("dialog[open]"), Ok(Some(_))) {
+        if event.default_prevented()
+            || is_typing(&event)
+            || is_chord
+            || matches!(document().query_selector("dialog[open]"), Ok(Some(_)))
+        {
             return;
         }
         match owner(&key) {

@@ -1,83 +1,153 @@
 //! The page as a whole: which screen is up, and what leads from one to the next.
 
+mod arrival;
+mod desk;
 mod export;
 mod intake;
 mod keys;
+mod messages;
 mod opening;
+mod panes;
 mod top_bar;
 mod welcome;
 mod workspace;
 
 use web_sys::File;
 
-pub use self::{export::ExportFile, intake::file_button};
-use crate::{panels::share, prelude::*, sidecar::Sidecar, worker::Remote};
+use self::arrival::Awaited;
+pub use self::{
+    desk::Desk,
+    export::ExportFile,
+    intake::file_button,
+    opening::{Opened, Opening, member_chooser, open_capture},
+};
+use crate::{
+    panels::share,
+    prelude::*,
+    session::{Store, push_address},
+    sidecar::Sidecar,
+    worker::Remote,
+};
 
 #[derive(Clone, Copy)]
 pub struct App {
     pub sidecar: Sidecar,
-    /// The open capture.
-    pub session: Signal<Option<Session>>,
-    screen: Signal<Option<Rc<dyn Fn() -> View>>>,
+    /// The open captures.
+    desk: Signal<Option<Desk>>,
+    /// Those that were open before, to which the user can go back.
+    shelved: Signal<Option<Desk>>,
+    /// A screen that stands in for the workspace for a while, such as that of a file being opened.
+    cover: Signal<Option<Rc<dyn Fn() -> View>>>,
+    /// The view that the address asks for, while its capture is not open.
+    awaited: Signal<Option<Awaited>>,
+    /// What went wrong with the user's last request of the page as a whole.
+    problem: Signal<Option<Failure>>,
     /// Started ahead of need, so that a dropped file does not wait for it.
     spare_worker: Signal<Option<Remote>>,
     /// `light`, `dark`, or empty for the system's.
     theme: Signal<String>,
     shows_keys: Signal<bool>,
-    scope: NodeHandle,
+    pub store: Store,
 }
 
 pub fn start() {
     sycamore::render(|| {
         let app = App {
             sidecar: Sidecar::start(),
-            session: create_signal(None),
-            screen: create_signal(None),
+            desk: create_signal(None),
+            shelved: create_signal(None),
+            cover: create_signal(None),
+            awaited: create_signal(None),
+            problem: create_signal(None),
             spare_worker: create_signal(Some(Remote::start("page"))),
             theme: remembered("theme", String::new()),
             shows_keys: create_signal(false),
-            scope: use_current_scope(),
+            store: Store::here(),
         };
         create_effect(move || {
             document().document_element().inspect(|root| _ = root.set_attribute("data-theme", &app.theme.get_clone()));
         });
+        arrival::attach(app);
         let overlays = (intake::attach(app), keys::attach(app));
-        let screen = move || {
-            let screen = app.screen.get_clone();
-            untrack(|| screen.map_or_else(|| welcome::view(app, None), |screen| screen()))
+        let session = create_selector(move || app.session());
+        let screen = move || match app.cover.get_clone() {
+            Some(cover) => untrack(|| cover()),
+            None => {
+                let session = session.get();
+                untrack(|| session.map_or_else(|| welcome::view(app), workspace::view))
+            }
         };
         (el("app").children(screen), overlays).into()
     });
 }
 
 impl App {
-    /// Replaces all that the page shows, and closes any capture.
-    pub fn show(self, screen: impl Fn() -> View + 'static) {
-        self.session.set(None);
-        self.screen.set(Some(Rc::new(screen)));
+    /// The capture in front. It is tracked.
+    pub fn session(self) -> Option<Session> {
+        self.desk.get()?.front.get()
     }
 
-    /// Opens a capture, an archive of captures, or a file with a report or a link.
+    /// Shows a screen in place of the workspace. The open capture stays open behind it.
+    pub fn cover(self, screen: impl Fn() -> View + 'static) {
+        batch(|| {
+            self.problem.set(None);
+            self.cover.set(Some(Rc::new(screen)));
+        });
+    }
+
+    /// Returns to the open capture, or to the first screen.
+    pub fn uncover(self) {
+        if self.cover.with_untracked(Option::is_some) {
+            self.cover.set(None);
+        }
+    }
+
+    /// Opens a capture, an archive of captures, or a file with a report, a link or notes.
     pub fn open(self, file: File) {
         self.spawn(async move {
             if !share::offer_file(self, &file).await {
-                self.show(move || opening::view(self, file.clone(), None));
+                self.cover(move || opening::view(self, file.clone(), None));
             }
         });
     }
 
     /// Runs a task that outlives the screen.
     pub fn spawn(self, task: impl Future<Output = ()> + 'static) {
-        self.scope.run_in(|| spawn_local_scoped(task));
+        self.store.spawn(task);
     }
 
-    /// Returns to the first screen.
+    /// Returns to the first screen, which offers the way back.
     pub fn close(self) {
-        self.show(move || welcome::view(self, None));
+        self.replace_desk(None);
+        push_address();
     }
 
+    /// Tells the user of a failure, until they dismiss it or open something.
+    pub fn report(self, cause: Failure) {
+        self.problem.set(Some(cause));
+    }
+
+    /// Gives up on the screen that covers the workspace, and says why.
     pub fn fail(self, cause: Failure) {
-        self.show(move || welcome::view(self, Some(cause.clone())));
+        batch(|| {
+            self.uncover();
+            self.report(cause);
+        });
+    }
+
+    /// Shelves the open captures, and closes those that were shelved before.
+    fn replace_desk(self, desk: Option<Desk>) {
+        batch(|| {
+            if let Some(open) = self.desk.replace(desk) {
+                open.is_shelved.set(true);
+                self.shelved.replace(Some(open)).filter(|&old| Some(old) != desk).inspect(|old| old.store.dispose());
+            } else if self.shelved.get_untracked() == desk {
+                self.shelved.set(None);
+            }
+            desk.inspect(|desk| desk.is_shelved.set(false));
+            self.problem.set(None);
+            self.uncover();
+        });
     }
 
     fn take_worker(self) -> Remote {

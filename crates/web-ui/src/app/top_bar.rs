@@ -2,21 +2,23 @@
 
 use rdc_core::Severity;
 
-use super::{App, export, file_button};
+use super::{App, export, file_button, messages};
 use crate::{
-    panels::{overview, profiler, share},
+    panels::{diff, overview, profiler, share},
     prelude::*,
     sidecar::Status,
 };
 
-pub fn view(session: Session, name: String, api: String) -> View {
-    let app = session.app;
+pub fn view(session: Session) -> View {
+    let (app, name) = (session.app, session.name.get_clone());
     let home = button(tags::img().src("icon.svg").alt("Close the capture"), move || app.close());
     let capture = (
         home.class("quiet home").title("Close the capture"),
         txt("file-name", name.clone()).title(name),
-        txt("badge", api),
+        txt("badge", session.api.get_clone()),
         findings(session),
+        diff::toolbar(session),
+        messages::way_back(app),
     );
     let actions = (
         profiler::toolbar(session),
@@ -30,7 +32,7 @@ pub fn view(session: Session, name: String, api: String) -> View {
 }
 
 fn to_overview(session: Session, class: &'static str, label: impl Into<View>) -> View {
-    link(label, move || session.go(|place| place.panel = Panel::Overview)).class(class).into()
+    link(label, move || session.go_to(Panel::Overview, |_| ())).class(class).into()
 }
 
 fn findings(session: Session) -> View {

@@ -1,12 +1,12 @@
 //! The screen that has no capture yet.
 
-use super::{App, file_button};
+use super::{App, arrival::Awaited, file_button, messages};
 use crate::{
     prelude::*,
     sidecar::{Link, fetch_file},
 };
 
-pub fn view(app: App, cause: Option<Failure>) -> View {
+pub fn view(app: App) -> View {
     document().set_title("rdscope");
     let sample = move || app.open_fetched("sample.rdc".into(), fetch_file("sample.rdc", "sample.rdc"));
     let served = View::from_dynamic(move || {
@@ -37,10 +37,21 @@ pub fn view(app: App, cause: Option<Failure>) -> View {
         el("actions").children((
             file_button("Choose a file…", move |file| app.open(file)).class("button primary").attr("data-key", "o"),
             served,
+            messages::way_back(app),
             button("Open the sample", sample),
         )),
     ));
     let title = tags::h1().children((tags::img().src("icon.svg").alt(""), "rdscope"));
     let footer = tags::p().class("muted").children(sidecar);
-    tags::main().class("welcome").children((title, cause.as_ref().map(failure), target, footer)).into()
+    tags::main()
+        .class("welcome")
+        .children((title, messages::problem(app), move || app.awaited.get_clone().map(request), target, footer))
+        .into()
+}
+
+/// Asks for the capture that the address names. A page may not keep a file across a reload.
+fn request(Awaited { viewpoint, file_name }: Awaited) -> View {
+    let file = file_name.map_or("the capture that this address names".into(), |name| format!("{name} again"));
+    let event = viewpoint.eid.map(|eid| format!(" at event {eid}")).unwrap_or_default();
+    tags::p().class("notice awaited").children(format!("Open {file}, to go on{event}.")).into()
 }

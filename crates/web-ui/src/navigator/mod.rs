@@ -50,9 +50,13 @@ pub fn view(session: Session) -> View {
 }
 
 fn select(session: Session, subject: Subject, is_click: bool) {
+    let describes_chunks = untrack(|| session.shows(Panel::Event) || session.shows(Panel::State));
     let change = |place: &mut Place| match subject {
         Subject::Event(eid) => place.select(eid),
-        Subject::Chunk(chunk) => (place.chunk, place.panel) = (Some(chunk), Panel::Event),
+        Subject::Chunk(chunk) => {
+            place.chunk = Some(chunk);
+            place.panel = if describes_chunks { place.panel } else { Panel::Event };
+        }
     };
     if is_click { session.go(change) } else { session.step(change) }
 }

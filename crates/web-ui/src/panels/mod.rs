@@ -1,10 +1,13 @@
 //! The tabs beside the event tree. Each is a module with a `view`.
 //!
-//! Only the panel in front exists. What should outlive it goes in [`Session::shared`].
+//! Only the panels on show exist. The user's choices are [settings](Session::setting), and whatever else should outlive
+//! a panel is [shared](Session::shared).
 
+pub mod buffers;
 pub mod diff;
 pub mod event;
 pub mod mesh;
+pub mod notes;
 pub mod overview;
 pub mod profiler;
 pub mod resources;
@@ -14,60 +17,70 @@ pub mod state;
 pub mod statistics;
 pub mod textures;
 
-use crate::{later::Later, prelude::*};
+use crate::{later, prelude::*};
 
 macro_rules! panels {
-    (first { $($first:ident: $first_module:ident,)* } later { $($later:ident: $module:ident,)* }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+    ($($panel:ident: $module:ident, $key:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Panel {
-            $($first,)*
-            $($later,)*
+            $($panel,)*
         }
 
         impl Panel {
-            pub const ALL: &[Self] = &[$(Self::$first,)* $(Self::$later,)*];
+            pub const ALL: &[Self] = &[$(Self::$panel,)*];
 
             pub fn title(self) -> &'static str {
                 match self {
-                    $(Self::$first => stringify!($first),)*
-                    $(Self::$later => stringify!($later),)*
+                    $(Self::$panel => stringify!($panel),)*
                 }
             }
 
-            pub fn view(self, session: Session) -> View {
+            pub fn key(self) -> Option<&'static str> {
                 match self {
-                    $(Self::$first => $first_module::view(session),)*
-                    _ => match Later::fetched() {
-                        Some(later) => (later.view)(self, session),
-                        None => load(Later::fetch).view(move |later| (later.view)(self, session)),
-                    },
+                    $(Self::$panel => $key,)*
                 }
             }
         }
 
-        pub fn view_later(panel: Panel, session: Session) -> View {
+        /// Only [`Later`](later::Later) may call this, or the first download would hold every panel.
+        pub fn view_any(panel: Panel, session: Session) -> View {
             match panel {
-                $(Panel::$later => $module::view(session),)*
-                _ => View::new(),
+                $(Panel::$panel => $module::view(session),)*
             }
         }
     };
 }
 
 panels! {
-    first {
-        Overview: overview,
-        Event: event,
+    Overview: overview, Some("1");
+    Event: event, Some("2");
+    State: state, Some("3");
+    Shaders: shaders, Some("4");
+    Textures: textures, Some("5");
+    Mesh: mesh, Some("6");
+    Buffers: buffers, None;
+    Resources: resources, Some("7");
+    Statistics: statistics, Some("8");
+    Profiler: profiler, Some("9");
+    Diff: diff, None;
+    Notes: notes, None;
+    Share: share, None;
+}
+
+impl Panel {
+    /// Its name in addresses and links.
+    pub fn name(self) -> String {
+        self.title().to_ascii_lowercase()
     }
-    later {
-        State: state,
-        Shaders: shaders,
-        Textures: textures,
-        Mesh: mesh,
-        Resources: resources,
-        Statistics: statistics,
-        Profiler: profiler,
-        Diff: diff,
-        Share: share,
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|panel| panel.title().eq_ignore_ascii_case(name))
+    }
+
+    pub fn view(self, session: Session) -> View {
+        match self {
+            Self::Overview => overview::view(session),
+            _ => later::part(move |later| (later.view)(self, session)),
+        }
     }
 }

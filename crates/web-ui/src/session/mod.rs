@@ -1,82 +1,97 @@
-//! One open capture, as the page sees it: what is selected, and whom to ask.
+//! One open capture, as the page sees it: what is on show, and whom to ask.
 
-use std::any::Any;
+mod address;
+mod place;
+mod selection;
+mod settings;
+mod store;
 
-use rdc_core::frame::Readbacks;
-use rdc_session::{Extent, Fetch, ReadsBuffers, queries::events::Subject};
-use wasm_bindgen::JsValue;
-use web_sys::{File, PopStateEvent};
+use rdc_session::{Extent, Fetch, ReadsBuffers};
+use web_sys::File;
 
+use self::{address::Address, selection::Anchor, settings::Settings};
+pub use self::{
+    address::{file_name_in_history, push_address},
+    place::{Beside, Place},
+    store::Store,
+};
 use crate::{
-    app::App,
+    app::{App, Desk, Opened},
     prelude::*,
     sidecar::{Replay, Status},
-    worker::{Remote, Settle, from_js, to_js},
+    worker::Remote,
 };
-
-/// Where the user is. Back and Forward move between these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
-    pub panel: Panel,
-    /// At first the frame's last event. It is 0 only in a frame with no events.
-    pub eid: Eid,
-    /// A chunk that was chosen by itself, and not through an event.
-    pub chunk: Option<u32>,
-    pub resource: Option<ResourceId>,
-}
 
 #[derive(Clone, Copy)]
 pub struct Session {
     pub app: App,
+    pub desk: Desk,
     pub place: ReadSignal<Place>,
-    /// The parts of `place`, each of which notifies only of its own changes.
+    /// Parts of `place`, each of which notifies only of its own changes.
     pub eid: ReadSignal<Eid>,
-    pub resource: ReadSignal<Option<ResourceId>>,
     pub panel: ReadSignal<Panel>,
-    /// It is set again when replay settles the frame, and IDs may have changed.
+    /// The second panel that is on show.
+    pub beside: ReadSignal<Option<Panel>>,
+    /// Setting it has every query asked again. Settling the frame does, because IDs may have changed.
     pub extent: Signal<Extent>,
     pub replay: Replay,
     pub file: ReadSignal<File>,
     /// Which capture of an archive.
     pub member: Option<u32>,
+    /// The file's name, or that of the archive's member.
+    pub name: ReadSignal<String>,
+    /// The API's name.
+    pub api: ReadSignal<String>,
+    pub fingerprint: ReadSignal<String>,
     current: Signal<Place>,
-    /// Tells this capture's entries in the tab's history from those of earlier ones.
-    stamp: f64,
+    anchor: Signal<Option<Anchor>>,
+    settings: Settings,
+    address: Address,
     worker: ReadSignal<Remote>,
-    shared: Signal<Vec<Rc<dyn Any>>>,
-    scope: NodeHandle,
+    store: Store,
+}
+
+impl PartialEq for Session {
+    fn eq(&self, other: &Self) -> bool {
+        self.store == other.store
+    }
 }
 
 impl Session {
-    pub fn new(app: App, worker: Remote, file: File, member: Option<u32>, extent: Extent) -> Self {
-        let current =
-            create_signal(Place { panel: Panel::Overview, eid: extent.last_eid, chunk: None, resource: None });
-        let session = Self {
-            app,
-            place: *current,
-            eid: create_selector(move || current.get().eid),
-            resource: create_selector(move || current.get().resource),
-            panel: create_selector(move || current.get().panel),
-            extent: create_signal(extent),
-            replay: Replay::new(),
-            file: *create_signal(file),
-            member,
-            current,
-            stamp: js_sys::Date::now(),
-            worker: *create_signal(worker),
-            shared: create_signal(Vec::new()),
-            scope: use_current_scope(),
-        };
-        session.record(false);
-        listen(&window(), "popstate", move |event: PopStateEvent| {
-            if let Ok((stamp, place)) = from_js::<(f64, Place)>(event.state())
-                && stamp == session.stamp
-            {
-                current.set(place);
-            }
-        });
-        session.replay.attach(session);
-        session
+    /// It lives until it or its desk is closed.
+    pub fn new(desk: Desk, opened: Opened) -> Self {
+        let store = desk.store.child();
+        store.run(|| {
+            let current = create_signal(Place::first(opened.extent));
+            let replay = Replay::new();
+            let session = Self {
+                app: desk.app,
+                desk,
+                place: *current,
+                eid: create_selector(move || current.get().eid),
+                panel: create_selector(move || current.get().panel),
+                beside: create_selector(move || current.get().second_panel(replay.absence().is_none())),
+                extent: create_signal(opened.extent),
+                replay,
+                file: *create_signal(opened.file),
+                member: opened.member,
+                name: *create_signal(opened.name),
+                api: *create_signal(opened.api),
+                fingerprint: *create_signal(opened.fingerprint),
+                current,
+                anchor: create_signal(None),
+                settings: Settings::new(),
+                address: Address::new(),
+                worker: *create_signal(opened.worker),
+                store,
+            };
+            replay.attach(session);
+            session
+        })
+    }
+
+    pub(crate) fn close(self) {
+        self.store.dispose();
     }
 
     pub fn worker(self) -> Remote {
@@ -119,83 +134,19 @@ impl Session {
         load(move || self.ask(make()))
     }
 
-    /// The one value of type `T`, which lives as long as the capture is open, with the signals and effects it makes.
+    /// The one value of type `T`, which lives as long as the capture is open, with the signals and effects it makes. A
+    /// choice of the user's is a [`setting`](Self::setting) instead.
     pub fn shared<T: Clone + 'static>(self, make: impl FnOnce() -> T) -> T {
-        let found = self.shared.with_untracked(|all| all.iter().find_map(|value| value.downcast_ref::<T>().cloned()));
-        found.unwrap_or_else(|| {
-            let value = self.scope.run_in(|| untrack(make));
-            self.shared.update_silent(|all| all.push(Rc::new(value.clone())));
-            value
-        })
+        self.store.shared(make)
     }
 
     /// Runs a task that goes on when its panel is left, and ends when the capture is closed.
     pub fn spawn(self, task: impl Future<Output = ()> + 'static) {
-        self.scope.run_in(|| spawn_local_scoped(task));
+        self.store.spawn(task);
     }
 
-    /// Moves, as a link does: Back returns.
-    pub fn go(self, change: impl FnOnce(&mut Place)) {
-        self.change(change, true);
-    }
-
-    /// Moves, as an arrow key does: Back passes over it.
-    pub fn step(self, change: impl FnOnce(&mut Place)) {
-        self.change(change, false);
-    }
-
-    pub fn select_event(self, eid: Eid) {
-        self.go(|place| place.select(eid));
-    }
-
-    pub fn select_chunk(self, chunk: u32) {
-        self.go(|place| (place.chunk, place.panel) = (Some(chunk), Panel::Event));
-    }
-
-    pub fn select_resource(self, resource: ResourceId, panel: Panel) {
-        self.go(|place| (place.resource, place.panel) = (Some(resource), panel));
-    }
-
-    pub(crate) async fn settle(self, readbacks: Readbacks) -> Result<()> {
-        let before = self.extent.get_untracked();
-        let extent = self.worker().establish(Settle(readbacks), |_| ()).await?;
-        batch(|| {
-            self.extent.set(extent);
-            self.step(|place| place.eid = if place.eid == before.last_eid { extent.last_eid } else { place.eid });
-        });
-        Ok(())
-    }
-
-    fn change(self, change: impl FnOnce(&mut Place), is_new_entry: bool) {
-        let mut place = self.place.get_untracked();
-        change(&mut place);
-        let last = self.extent.get_untracked().last_eid;
-        place.eid = place.eid.max(1).min(last);
-        if place != self.place.get_untracked() {
-            self.current.set(place);
-            self.record(is_new_entry);
-        }
-    }
-
-    fn record(self, is_new_entry: bool) {
-        let state = to_js(&(self.stamp, self.place.get_untracked())).unwrap_or(JsValue::NULL);
-        // Browsers refuse entries that come too fast, which costs only that entry.
-        let _ = window().history().and_then(|history| {
-            if is_new_entry { history.push_state(&state, "") } else { history.replace_state(&state, "") }
-        });
-    }
-}
-
-impl Place {
-    pub fn subject(self) -> Subject {
-        self.chunk.map_or(Subject::Event(self.eid), Subject::Chunk)
-    }
-
-    /// The overview says nothing of an event, so it gives way.
-    pub fn select(&mut self, eid: Eid) {
-        (self.eid, self.chunk) = (eid, None);
-        if self.panel == Panel::Overview {
-            self.panel = Panel::Event;
-        }
+    /// Runs a task as [`spawn`](Self::spawn) does, and tells the user if it fails.
+    pub fn attempt(self, task: impl Future<Output = Result<()>> + 'static) {
+        self.spawn(async move { task.await.unwrap_or_else(|cause| self.app.report(cause)) });
     }
 }

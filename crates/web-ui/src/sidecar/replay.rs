@@ -56,16 +56,19 @@ impl Replay {
         }
         let key = create_signal(None);
         create_effect(move || match session.app.sidecar.link.get_clone() {
+            _ if session.desk.is_shelved.get() => {
+                self.connection.set(None);
+                self.set(Status::Preparing("Waiting"));
+            }
             Link::Absent => self.set(Status::NoSidecar),
             Link::Connecting => self.set(Status::Preparing("Connecting")),
             Link::Lost(failure) => self.set(Status::Failed(failure)),
-            Link::Up(connection) => {
+            Link::Up(_) => {
                 self.device.track();
                 self.guesses_window.track();
-                self.connection.set(Some(connection.clone()));
                 self.set(Status::Preparing("Sending the capture"));
                 spawn_local_scoped(async move {
-                    self.set(self.prepare(session, &connection, key).await.map_or_else(Status::Failed, Status::Ready));
+                    self.set(self.prepare(session, key).await.map_or_else(Status::Failed, Status::Ready));
                 });
             }
         });
@@ -155,12 +158,11 @@ impl Replay {
         }
     }
 
-    async fn prepare(
-        self,
-        session: Session,
-        connection: &Connection,
-        key: Signal<Option<CaptureKey>>,
-    ) -> Result<Device> {
+    async fn prepare(self, session: Session, key: Signal<Option<CaptureKey>>) -> Result<Device> {
+        // A connection replays one capture, and its replay ends with it.
+        self.connection.set(None);
+        let connection = &session.app.sidecar.connect().await?;
+        self.connection.set(Some(connection.clone()));
         let file = session.file.get_clone_untracked();
         let capture = match session.app.sidecar.key_of(&file) {
             Some(served) => served,

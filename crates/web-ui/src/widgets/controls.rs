@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rdc_core::Progress;
 use sycamore::web::tags::{HtmlButton, HtmlInput};
-use web_sys::{Event, HtmlSelectElement};
+use web_sys::{Event, HtmlSelectElement, KeyboardEvent};
 
 use crate::prelude::*;
 
@@ -17,9 +17,20 @@ pub fn checkbox(label: &'static str, is_on: Signal<bool>) -> View {
     tags::label().children((tags::input().r#type("checkbox").bind(bind::checked, is_on), label)).into()
 }
 
+/// Closes a message.
+pub fn dismiss_button(dismiss: impl Fn() + 'static) -> HtmlButton {
+    button("✕", dismiss).class("quiet").attr("aria-label", "Dismiss").title("Dismiss")
+}
+
+/// Escape empties it. Match its text with [`text::Words`].
 pub fn search_box(label: &'static str, text: Signal<String>) -> HtmlInput {
+    let clear = move |event: KeyboardEvent| {
+        if event.key() == "Escape" && !text.with(String::is_empty) {
+            text.set(String::new());
+        }
+    };
     let input = tags::input().r#type("search").placeholder(label).attr("aria-label", label);
-    input.attr("spellcheck", "false").bind(bind::value, text)
+    input.attr("spellcheck", "false").bind(bind::value, text).on(on::keydown, clear)
 }
 
 /// A drop-down list.
@@ -28,16 +39,27 @@ pub fn choice<T: Clone + PartialEq + 'static>(
     options: Vec<(T, String)>,
     chosen: Signal<T>,
 ) -> View {
+    choice_of(label, options, move || chosen.get_clone(), move |value| chosen.set(value))
+}
+
+/// A drop-down list whose value is no signal of its own. `chosen` is tracked.
+pub fn choice_of<T: Clone + PartialEq + 'static>(
+    label: &'static str,
+    options: Vec<(T, String)>,
+    chosen: impl Fn() -> T + 'static,
+    choose: impl Fn(T) + 'static,
+) -> View {
+    let chosen = create_selector(chosen);
     let option = |(value, name): (T, String)| -> View {
         let is_chosen = move || wasm_bindgen::JsValue::from(chosen.with(|chosen| *chosen == value));
         tags::option().prop("selected", is_chosen).children(name).into()
     };
     let views: Vec<_> = options.iter().cloned().map(option).collect();
-    let choose = move |event: Event| {
+    let change = move |event: Event| {
         let index = event.target().map_or(-1, |list| list.unchecked_into::<HtmlSelectElement>().selected_index());
-        options.get(index as usize).inspect(|(value, _)| chosen.set(value.clone()));
+        options.get(index as usize).inspect(|(value, _)| choose(value.clone()));
     };
-    tags::select().attr("aria-label", label).title(label).on(on::change, choose).children(views).into()
+    tags::select().attr("aria-label", label).title(label).on(on::change, change).children(views).into()
 }
 
 /// A row of buttons, of which one is chosen.

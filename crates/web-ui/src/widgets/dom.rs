@@ -34,10 +34,21 @@ pub trait Styled: GlobalAttributes {
 impl<T: GlobalAttributes> Styled for T {}
 
 pub fn listen<E: JsCast>(target: &EventTarget, name: &'static str, handler: impl Fn(E) + 'static) {
+    add_listener(target, name, false, Box::new(move |event| handler(event.unchecked_into())));
+}
+
+/// Hears an event on its way down, before its own element does.
+pub fn listen_first<E: JsCast>(target: &EventTarget, name: &'static str, handler: impl Fn(E) + 'static) {
+    add_listener(target, name, true, Box::new(move |event| handler(event.unchecked_into())));
+}
+
+fn add_listener(target: &EventTarget, name: &'static str, captures: bool, handler: Box<dyn Fn(Event)>) {
     let (target, scope) = (target.clone(), use_current_scope());
-    let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| scope.run_in(|| handler(event.unchecked_into())));
-    let _ = target.add_event_listener_with_callback(name, listener.as_ref().unchecked_ref());
-    on_cleanup(move || drop(target.remove_event_listener_with_callback(name, listener.as_ref().unchecked_ref())));
+    let listener = Closure::<dyn Fn(Event)>::new(move |event| scope.run_in(|| handler(event)));
+    _ = target.add_event_listener_with_callback_and_bool(name, listener.as_ref().unchecked_ref(), captures);
+    on_cleanup(move || {
+        _ = target.remove_event_listener_with_callback_and_bool(name, listener.as_ref().unchecked_ref(), captures);
+    });
 }
 
 /// The inner width and height of an element, in CSS pixels. Both are 0 until it is on the page.
@@ -64,16 +75,22 @@ pub fn report_size(node: NodeRef, size: Signal<(f64, f64)>) {
     });
 }
 
-/// A setting that the browser keeps between visits, where it allows that.
+/// A preference for every capture, which the browser keeps between visits where it allows that.
 pub fn remembered<T: FromStr + ToString + 'static>(name: &str, default: T) -> Signal<T> {
-    let (key, storage) = (format!("rdscope.{name}"), window().local_storage().ok().flatten());
-    let kept = storage.as_ref().and_then(|storage| storage.get_item(&key).ok()??.parse().ok());
-    let setting = create_signal(kept.unwrap_or(default));
-    create_effect(move || {
-        let text = setting.with(T::to_string);
-        storage.as_ref().inspect(|storage| drop(storage.set_item(&key, &text)));
-    });
-    setting
+    let (name, preference) = (name.to_owned(), create_signal(recall(name).unwrap_or(default)));
+    create_effect(move || remember(&name, &preference.with(T::to_string)));
+    preference
+}
+
+pub fn recall<T: FromStr>(name: &str) -> Option<T> {
+    window().local_storage().ok()??.get_item(&format!("rdscope.{name}")).ok()??.parse().ok()
+}
+
+/// A browser that keeps nothing only starts from the defaults again.
+pub fn remember(name: &str, value: &str) {
+    if let Ok(Some(storage)) = window().local_storage() {
+        _ = storage.set_item(&format!("rdscope.{name}"), value);
+    }
 }
 
 pub async fn sleep(milliseconds: i32) {

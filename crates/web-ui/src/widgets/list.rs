@@ -86,6 +86,29 @@ impl List {
         self
     }
 
+    /// Keeps the list at the row where the user left it. `first_row` is usually a [setting](Session::setting).
+    pub fn keep_place(self, first_row: Signal<u32>) -> Self {
+        let row_at_top = move || (self.top.get_untracked() / ROW).round() as u32;
+        create_effect(on((first_row, self.count, self.height), move || {
+            // The list has its new length only once this change has been shown.
+            on_mount(move || {
+                if row_at_top() != first_row.get_untracked() {
+                    self.scroll_to(f64::from(first_row.get_untracked()) * ROW);
+                }
+            });
+        }));
+        create_effect(on(self.top, move || {
+            // A shorter list pulls the bar up, which is no choice of the user's.
+            let most = untrack(|| self.length() - self.height.get());
+            let wanted = first_row.get_untracked();
+            let is_pulled_up = self.top.get_untracked() + 1.0 >= most && f64::from(wanted) * ROW > most;
+            if self.height.get_untracked() > 0.0 && !is_pulled_up && wanted != row_at_top() {
+                first_row.set(row_at_top());
+            }
+        }));
+        self
+    }
+
     /// The rows in sight and some around them. It can run past the end, so rows can be asked for before they are counted.
     pub fn wanted(self) -> ReadSignal<Range<u32>> {
         create_selector(move || {

@@ -8,18 +8,23 @@ mod image;
 mod links;
 mod list;
 mod loaded;
+mod scroller;
 mod split;
 mod table;
 mod tree;
 
-pub use controls::{button, checkbox, choice, empty, facts, failure, notice, progress_bar, search_box, section, tabs};
+pub use controls::{
+    button, checkbox, choice, choice_of, dismiss_button, empty, facts, failure, notice, progress_bar, search_box,
+    section, tabs,
+};
 pub use dialog::dialog;
-pub use dom::{Styled, el, listen, remembered, sleep, txt, watch_size};
+pub use dom::{Styled, el, listen, listen_first, recall, remember, remembered, sleep, txt, watch_size};
 pub use download::{copy_text, download, download_blob};
 pub use image::{Picture, image_view, paint};
 pub use links::{chunk_link, event_link, link, previous_write, resource_link};
 pub use list::{List, Window};
 pub use loaded::{Loaded, load};
-pub use split::{Axis, split};
+pub use scroller::scroller;
+pub use split::{Axis, fixed_split, split};
 pub use table::{Column, Sort, table};
-pub use tree::{tree, twisty};
+pub use tree::{TreeNode, TreeState, tree, twisty};

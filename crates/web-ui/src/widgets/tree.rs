@@ -1,28 +1,62 @@
 //! A tree whose nodes are all at hand.
 
+use std::collections::BTreeSet;
+
 use sycamore::web::tags::HtmlDiv;
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use crate::prelude::*;
 
-/// The nodes come parents first, as their depths from 0. Those of a depth below `open_levels` begin open. `content`
-/// and `picked` are given a node's index.
+pub struct TreeNode {
+    /// From 0.
+    pub depth: u32,
+    /// It names the same node in each version of the tree, as a path does.
+    pub key: String,
+    pub begins_open: bool,
+}
+
+/// How the user has left a tree.
+#[derive(Clone, Copy)]
+pub struct TreeState {
+    /// The keys of the nodes that are not as they begin.
+    toggled: Signal<BTreeSet<String>>,
+    first_row: Signal<u32>,
+}
+
+impl TreeState {
+    /// It is kept in settings whose names begin with `name`.
+    pub fn of(session: Session, name: &str) -> Self {
+        let toggled = session.setting(&format!("{name}.toggled"), BTreeSet::new());
+        Self { toggled, first_row: session.setting(&format!("{name}.row"), 0) }
+    }
+
+    /// It is tracked.
+    pub fn is_open(self, node: &TreeNode) -> bool {
+        node.begins_open != self.toggled.with(|toggled| toggled.contains(&node.key))
+    }
+
+    pub fn toggle(self, key: &str) {
+        self.toggled.update(|toggled| toggled.remove(key) || toggled.insert(key.into()));
+    }
+}
+
+/// The nodes come parents first. `content` is given a node's index.
 pub fn tree<V: Into<View> + 'static>(
     label: &'static str,
-    depths: Vec<u32>,
-    open_levels: u32,
+    nodes: Vec<TreeNode>,
+    state: TreeState,
     content: impl Fn(usize) -> V + 'static,
-    picked: impl Fn(usize) + 'static,
 ) -> HtmlDiv {
-    let open = create_signal(depths.iter().map(|&depth| depth < open_levels).collect::<Vec<_>>());
+    let depths: Vec<_> = nodes.iter().map(|node| node.depth).collect();
+    let keys = create_signal(nodes.iter().map(|node| node.key.clone()).collect::<Vec<_>>());
+    let open = create_memo(move || nodes.iter().map(|node| state.is_open(node)).collect::<Vec<_>>());
     let depths = create_signal(depths);
-    let shown = create_memo(move || depths.with(|depths| open.with(|open| shown(depths, open))));
+    let shown = create_memo(move || shown(&depths.get_clone(), &open.get_clone()));
     let node_at = move |row: u32| shown.with(|shown| shown.get(row as usize).copied());
     let depth = move |node: usize| depths.with(|depths| depths.get(node).copied().unwrap_or(0));
     let is_open = move |node: usize| (depth(node + 1) > depth(node)).then(|| open.with(|open| open[node]));
-    let toggle = move |node: usize| open.update(|open| open[node] ^= true);
-    let list = List::new(move || shown.with(Vec::len) as u32);
-    let list = list.on_pick(move |row, _| node_at(row).into_iter().for_each(&picked));
+    let toggle = move |node: usize| state.toggle(&keys.with(|keys| keys[node].clone()));
+    let list = List::new(move || shown.with(Vec::len) as u32).keep_place(state.first_row);
     let key = move |event: KeyboardEvent| {
         let Some((row, node)) = list.cursor.get().and_then(|row| Some((row, node_at(row)?))) else { return };
         match (event.key().as_str(), is_open(node)) {

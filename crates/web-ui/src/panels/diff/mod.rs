@@ -16,6 +16,11 @@ pub fn compare_with(session: Session, file: File) {
     second_file(session).set(Some(file));
 }
 
+/// What a diff puts in the top bar.
+pub fn toolbar(_session: Session) -> View {
+    View::new()
+}
+
 /// Apart from [`Against`], whose code comes later.
 fn second_file(session: Session) -> Signal<Option<File>> {
     session.shared(|| create_signal(None))

@@ -55,8 +55,8 @@ pub fn view(session: Session) -> View {
     let chosen = Chosen::of(session);
     session.query(|| Buffers).view(move |buffers| {
         let known = buffers.clone();
-        create_effect(on(session.resource, move || {
-            let new = session.resource.get().filter(|&id| Some(id) != chosen.followed.get());
+        create_effect(on(session.resource_in(Panel::Mesh), move || {
+            let new = session.resource_in(Panel::Mesh).get().filter(|&id| Some(id) != chosen.followed.get());
             new.filter(|id| known.iter().any(|buffer| buffer.id == *id)).inspect(|&id| chosen.set(id, "", 0));
         }));
         let is_buffer = create_selector(move || chosen.is_buffer.get());

@@ -26,7 +26,7 @@ pub fn results(session: Session) -> ReadSignal<Option<Rc<Profile>>> {
 /// What the profiler puts in the page's top bar: the Measure button.
 pub fn toolbar(session: Session) -> View {
     let profiler = Profiler::of(session);
-    let show_panel = move || session.go(|place| place.panel = Panel::Profiler);
+    let show_panel = move || session.go_to(Panel::Profiler, |_| ());
     // The panel says why there is no replay.
     let start = move || if session.replay.absence().is_some() { show_panel() } else { profiler.is_measuring.set(true) };
     let measure = button("Measure", start).class("primary").attr("data-key", "m");

@@ -47,7 +47,7 @@ pub fn view(session: Session) -> View {
         sort: create_signal(Sort { column: columns().len() - 1, is_descending: true }),
     });
     let listing = move || Listing { filter: filter.get_clone(), kind: kind.get_clone(), order: order(sort.get()) };
-    let located = session.query(move || Locate { listing: listing(), id: session.resource.get() });
+    let located = session.query(move || Locate { listing: listing(), id: session.resource_in(Panel::Resources).get() });
     let list = List::new(move || located.get().map_or(0, |located| located.count));
     let rows = list.window(move |rows| session.ask(Rows { listing: listing(), rows }));
     let list = list.on_pick(move |index, is_click| {
@@ -55,7 +55,7 @@ pub fn view(session: Session) -> View {
         let asked = session.ask(Rows { listing: listing(), rows: index..index + 1 });
         session.spawn(async move {
             let Some(id) = asked.await.ok().and_then(|rows| Some(rows.first()?.id)) else { return };
-            let select = |place: &mut Place| place.resource = Some(id);
+            let select = |_: &mut Place| session.resource_in(Panel::Resources).set(Some(id));
             if is_click { session.go(select) } else { session.step(select) }
         });
     });
@@ -73,16 +73,16 @@ pub fn view(session: Session) -> View {
         kinds.insert(0, (None, "All kinds".into()));
         Some(choice("Kind", kinds, kind))
     };
-    let show_totals = button("Totals", move || session.go(|place| place.resource = None));
+    let show_totals = button("Totals", move || session.go(|_| session.resource_in(Panel::Resources).set(None)));
     let toolbar = el("toolbar").children((
         search_box("Filter by name, kind, format or ID", filter).class("grow"),
         kinds,
         tags::span().class("muted").children(move || format!("{} listed", text::count(list.count.get().into()))),
-        show_totals.disabled(move || session.resource.get().is_none()),
+        show_totals.disabled(move || session.resource_in(Panel::Resources).get().is_none()),
     ));
     let table =
         table(list, "Resources", columns(), Some(sort), move |index| rows.get(index).map(cells).unwrap_or_default());
-    let below = move || match session.resource.get() {
+    let below = move || match session.resource_in(Panel::Resources).get() {
         Some(id) => untrack(|| details::view(session, id)),
         None => totals.view(move |totals| totals_view(&totals, kind)),
     };

@@ -53,7 +53,19 @@ fn listing(session: Session, blocks: Rc<Vec<ConstantBlock>>, filter: &str) -> Vi
             (name, txt(ink, text.clone()).title(text.clone()), txt("type", type_name.clone())).into()
         }
     };
-    untrack(|| el("constants stack").children(tree("Constants", depths, 1, content, |_| ())).into())
+    untrack(|| {
+        el("constants stack")
+            .children(tree(
+                "Constants",
+                Vec::<u32>::into_iter(depths)
+                    .enumerate()
+                    .map(|(at, depth)| TreeNode { depth, key: at.to_string(), begins_open: depth < 1 })
+                    .collect(),
+                TreeState::of(session, "shaders.constants"),
+                content,
+            ))
+            .into()
+    })
 }
 
 fn add(nodes: &mut Vec<(u32, Node)>, name: String, constant: &Constant, depth: u32) {

@@ -48,8 +48,8 @@ fn browser(session: Session, all: Rc<Vec<Listed>>) -> View {
     let (chosen, known) = (Chosen::of(session), all.clone());
     let listed = session.query(move || ListBound { eid: session.eid.get() });
     let bound = create_selector(move || listed.get().unwrap_or_default());
-    create_effect(on(session.resource, move || {
-        let resource = session.resource.get();
+    create_effect(on(session.resource_in(Panel::Shaders), move || {
+        let resource = session.resource_in(Panel::Shaders).get();
         if chosen.followed.replace(resource) != resource {
             let of_resource = known.iter().map(|listed| listed.key).filter(|key| Some(key.resource) == resource);
             let bound = bound.get_clone();

@@ -6,7 +6,7 @@ mod received;
 mod summary;
 
 pub use offers::{Offer, offer_address, offer_file, offer_text};
-pub use received::{opened, receive};
+pub use received::{mismatch as banner, opened, receive};
 
 use self::making::Choices;
 use crate::prelude::*;
@@ -21,5 +21,5 @@ pub fn toolbar(session: Session) -> View {
     Choices::of(session);
     let share = button("Share", move || session.go(|place| place.panel = Panel::Share));
     let share = share.class("share-button").title("Make a link that carries this capture's summary");
-    (received::mismatch(session), share).into()
+    share.into()
 }

@@ -56,7 +56,7 @@ pub fn receive(app: App, Offer { text, file }: Offer) -> bool {
         Some(name) => Failure(format!("{name}: {cause}")),
         None => cause.into(),
     });
-    match (summary.map(Rc::new), app.session.get_untracked()) {
+    match (summary.map(Rc::new), untrack(|| app.session())) {
         (Ok(summary), Some(session)) => session.spawn(async move {
             if !enter(session, &summary).await {
                 app.spawn(async move { show(app, Ok(summary)) });
@@ -83,7 +83,7 @@ async fn enter(session: Session, summary: &Summary) -> bool {
 
 fn show(app: App, summary: Result<Rc<Summary>>) {
     AWAITED.set(summary.clone().ok());
-    app.show(move || {
+    app.cover(move || {
         document().set_title("Shared capture – rdscope");
         let (hint, body) = match &summary {
             Ok(summary) => {
@@ -95,7 +95,7 @@ fn show(app: App, summary: Result<Rc<Summary>>) {
         };
         let close = move || {
             AWAITED.set(None);
-            app.close();
+            app.uncover();
         };
         let open = file_button("Open the capture…", move |file| app.open(file)).class("button primary");
         let bar = (tags::strong().children("Shared capture"), txt("muted grow", hint), open, button("Close", close));

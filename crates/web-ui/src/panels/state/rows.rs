@@ -51,11 +51,7 @@ fn set_by(session: Session, SetBy { eid, chunk, .. }: SetBy) -> View {
         return link("start", move || session.select_chunk(chunk)).title("Set before the frame").into();
     };
     let show_call = move || {
-        session.go(|place| {
-            place.eid = eid;
-            place.chunk = None;
-            place.panel = Panel::Event;
-        });
+        session.go_to(Panel::Event, |place| place.select(eid));
     };
     link(eid.to_string(), show_call).title(format!("Set by event {eid}")).into()
 }

@@ -44,11 +44,11 @@ pub fn view(
             .is_some_and(|part| part == card.part || (panel.shows_all.get() && part.resource == card.part.resource))
     };
     let choose = move |part: Subresource, is_click: bool| {
-        let select = |place: &mut Place| place.resource = Some(part.resource);
-        batch(|| {
+        let select = |_: &mut Place| {
             panel.clicked.set(Some(part));
-            if is_click { panel.session.go(select) } else { panel.session.step(select) }
-        });
+            panel.session.resource_in(Panel::Textures).set(Some(part.resource));
+        };
+        if is_click { panel.session.go(select) } else { panel.session.step(select) }
     };
     let key = move |event: KeyboardEvent| {
         let step = match event.key().as_str() {

@@ -55,14 +55,14 @@ pub fn view(session: Session) -> View {
     });
     let used = session.query(move || ListUsed { eid: session.eid.get() });
     let all = session.query(|| textures::List);
-    let asked = session.query(move || Describe { id: session.resource.get().unwrap_or_default() });
+    let asked = session.query(move || Describe { id: session.resource_in(Panel::Textures).get().unwrap_or_default() });
 
     // With no texture chosen, the viewer follows the event: its first target, or else the first that can be shown.
     let chosen = create_selector(move || {
         let (used, asked) = (used.get()?, asked.get()?);
         if let Some(card) = &*asked {
             let parts = panel.clicked.get().into_iter().chain(used.iter().map(|card| card.part));
-            let mut parts = parts.filter(|part| Some(part.resource) == session.resource.get());
+            let mut parts = parts.filter(|part| Some(part.resource) == session.resource_in(Panel::Textures).get());
             let part = parts.next().filter(|part| part.resource == card.texture.id).unwrap_or(card.part);
             return Some(Card { part, ..card.clone() });
         }

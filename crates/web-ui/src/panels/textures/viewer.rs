@@ -65,9 +65,9 @@ pub fn view(panel: Textures, card: Card) -> View {
     };
 
     let facts = format!("{}, {}", inventory::shape(&texture), inventory::format_name(&texture));
-    let follow = button("Follow the event", move || session.go(|place| place.resource = None))
+    let follow = button("Follow the event", move || session.go(|_| session.resource_in(Panel::Textures).set(None)))
         .title("Show each event's first target")
-        .bool_attr("hidden", move || session.resource.get().is_none());
+        .bool_attr("hidden", move || session.resource_in(Panel::Textures).get().is_none());
     let heading = el("toolbar heading").children((
         resource_link(session, id, card.name),
         txt("muted grow", facts),

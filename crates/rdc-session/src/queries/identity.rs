@@ -1,0 +1,36 @@
+//! Events under names that settling does not change.
+
+use rdc_core::frame::Eid;
+use rdc_views::viewpoint::{EventIdentity, FoundEvent};
+use serde::{Deserialize, Serialize};
+
+use crate::{Query, Result, Session};
+
+#[derive(Serialize, Deserialize)]
+pub struct Identify {
+    pub eid: Eid,
+}
+
+impl Query for Identify {
+    const NAME: &str = "identity.of";
+    type Answer = EventIdentity;
+
+    fn answer(self, session: &Session) -> Result<EventIdentity> {
+        EventIdentity::of(session.frame(), self.eid).ok_or_else(|| session.missing_event(self.eid))
+    }
+}
+
+/// The ID that an event has now, if the frame has its call.
+#[derive(Serialize, Deserialize)]
+pub struct Find {
+    pub identity: EventIdentity,
+}
+
+impl Query for Find {
+    const NAME: &str = "identity.find";
+    type Answer = Option<FoundEvent>;
+
+    fn answer(self, session: &Session) -> Result<Self::Answer> {
+        Ok(self.identity.find(session.frame()))
+    }
+}

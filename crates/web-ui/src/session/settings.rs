@@ -1,0 +1,93 @@
+//! The choices that make up a view. They outlive their panel, and the address and links carry them.
+
+use std::{any::Any, collections::BTreeMap};
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::prelude::*;
+
+#[derive(Clone, Copy)]
+pub(super) struct Settings {
+    /// Those that are not at their defaults, also of panels that have not been shown yet.
+    pub values: Signal<BTreeMap<String, Value>>,
+    signals: Signal<BTreeMap<String, Rc<dyn Any>>>,
+    /// Notifies when `values` have been replaced from outside.
+    restored: Signal<()>,
+}
+
+impl Settings {
+    pub fn new() -> Self {
+        Self {
+            values: create_signal(BTreeMap::new()),
+            signals: create_signal(BTreeMap::new()),
+            restored: create_signal(()),
+        }
+    }
+
+    pub fn restore(self, values: BTreeMap<String, Value>) {
+        batch(|| {
+            self.values.set(values);
+            self.restored.set(());
+        });
+    }
+
+    fn get(self, name: &str) -> Option<Value> {
+        self.values.with_untracked(|values| values.get(name).cloned())
+    }
+
+    fn set(self, name: &str, value: Option<Value>) {
+        if self.get(name) != value {
+            self.values.update(|values| match value {
+                Some(value) => values.insert(name.into(), value),
+                None => values.remove(name),
+            });
+        }
+    }
+}
+
+impl Session {
+    /// One choice of the user's, such as `textures.filter`. The part before the dot is its panel's name, if it has one.
+    ///
+    /// Links store the name and the value's JSON, so both must keep their meaning. `default` must not depend on what is
+    /// selected: use an `Option`. A link can hold any value of the type, so check an index before use.
+    pub fn setting<T>(self, name: &str, default: T) -> Signal<T>
+    where
+        T: Clone + PartialEq + Serialize + DeserializeOwned + 'static,
+    {
+        let settings = self.settings;
+        if let Some(known) = settings.signals.with_untracked(|signals| signals.get(name).cloned()) {
+            return *known.downcast_ref().expect("a setting has one type");
+        }
+        let signal = self.store.run(|| self.bind_setting(name.into(), default));
+        settings.signals.update_silent(|signals| signals.insert(name.into(), Rc::new(signal)));
+        signal
+    }
+
+    fn bind_setting<T>(self, name: Rc<str>, default: T) -> Signal<T>
+    where
+        T: Clone + PartialEq + Serialize + DeserializeOwned + 'static,
+    {
+        let signal = create_signal(default.clone());
+        let (own_name, own_default) = (name.clone(), default.clone());
+        create_effect(on(self.settings.restored, move || {
+            let stored = self.settings.get(&own_name).map(|value| T::deserialize(&value));
+            let stored = stored.and_then(|value| value.inspect_err(|cause| self.pass_over(&own_name, cause)).ok());
+            let value = stored.unwrap_or_else(|| own_default.clone());
+            if signal.with_untracked(|current| *current != value) {
+                signal.set(value);
+            }
+        }));
+        create_effect(move || {
+            let value = signal.with(|value| (*value != default).then(|| serde_json::to_value(value)));
+            self.settings.set(&name, value.map(|value| value.expect("a setting has a form in JSON")));
+        });
+        signal
+    }
+
+    pub(super) fn pass_over(self, name: &str, cause: &dyn std::fmt::Display) {
+        let message = format!("The view's \"{name}\" cannot be read, and was left at its default: {cause}");
+        // A view may be in the making, so the page changes afterwards.
+        self.spawn(async move { self.app.report(message.into()) });
+    }
+}
