@@ -3,7 +3,7 @@
 use std::io;
 
 use rdc_core::{ResourceId, frame::Eid};
-use rdc_views::{mesh::LayoutError, share, texture};
+use rdc_views::{mesh::LayoutError, share, texture, viewpoint};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -43,6 +43,8 @@ pub enum Error {
     Layout(#[from] LayoutError),
     #[error(transparent)]
     Share(#[from] share::Error),
+    #[error(transparent)]
+    Viewpoint(#[from] viewpoint::Error),
     #[error(transparent)]
     Export(#[from] io::Error),
 }

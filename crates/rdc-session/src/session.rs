@@ -108,6 +108,11 @@ impl Session {
         self.frame().provisional_after()
     }
 
+    /// Whether an ID can stand for one call with replay, and for another without.
+    pub(crate) fn ids_depend_on_replay(&self) -> bool {
+        self.provisional_after().is_some() || self.readbacks.as_ref().is_some_and(|found| !found.is_empty())
+    }
+
     /// Whether `eid` may stand for another call once the frame is settled.
     pub fn is_provisional(&self, eid: Eid) -> bool {
         self.provisional_after().is_some_and(|call| eid > call)

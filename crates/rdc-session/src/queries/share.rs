@@ -3,7 +3,8 @@
 use rdc_core::frame::Eid;
 use rdc_views::{
     profile::Profile,
-    share::{self, Base, Form, Selection, Summary},
+    share::{self, Base, Form, Handover, Selection, Summary},
+    viewpoint::{EventIdentity, Viewpoint},
 };
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,11 @@ use crate::{Query, Result, Session};
 pub struct Summarise {
     /// Where the reader is taken, once they have dropped the capture on the page.
     pub destination: Option<Destination>,
+    /// The text of a [`Viewpoint`], with all that the page shows there. By default, it is the destination's alone.
+    #[serde(default)]
+    pub viewpoint: Option<String>,
+    #[serde(default)]
+    pub note: String,
     pub omit: Omit,
     pub profile: Option<Profile>,
 }
@@ -43,6 +49,25 @@ impl Omit {
     }
 }
 
+impl Summarise {
+    /// `None` where version 1 of the format says all that there is to say.
+    fn handover(&self, session: &Session, selection: Option<&Selection>) -> Result<Option<Handover>> {
+        let frame = session.frame();
+        let mut viewpoint = match (&self.viewpoint, selection) {
+            (Some(text), _) => Some(text.parse::<Viewpoint>()?),
+            (None, Some(selection)) if session.ids_depend_on_replay() => Some(selection.viewpoint()),
+            (None, _) => None,
+        };
+        if let Some(viewpoint) = &mut viewpoint {
+            // The summary has the fingerprint.
+            viewpoint.capture = None;
+            viewpoint.identity = viewpoint.identity.or_else(|| EventIdentity::of(frame, viewpoint.eid?));
+        }
+        let handover = Handover::new(viewpoint.as_ref(), &self.note, session.provisional_after());
+        Ok(Some(handover).filter(|handover| *handover != Handover::default()))
+    }
+}
+
 impl Query for Summarise {
     const NAME: &str = "share.summary";
     type Answer = Summary;
@@ -52,10 +77,11 @@ impl Query for Summarise {
         let frame = session.frame();
         let whole = session.cached(|| Summary::of(capture, frame, &session.contents(), &session.library().shaders));
         let mut summary = Summary::clone(&whole);
-        if let Some(Destination { eid, view }) = self.destination {
-            session.require_event(eid)?;
-            summary.selection = Selection::of(capture, frame, eid, &view);
+        if let Some(Destination { eid, view }) = &self.destination {
+            session.require_event(*eid)?;
+            summary.selection = Selection::of(capture, frame, *eid, view);
         }
+        summary.handover = self.handover(session, summary.selection.as_ref())?;
         if let Some(profile) = self.profile {
             summary.add_counters(&profile);
         }
@@ -77,30 +103,27 @@ pub struct ShareLink {
     pub url: String,
     /// As much of the summary as the link holds.
     pub held: Summary,
+    /// That of `held`, which is not serialised with it.
+    pub handover: Option<Handover>,
     /// The same for a bug report, with a short link.
     pub markdown: String,
     /// The link works only where rdscope is installed.
     pub is_loopback: bool,
-    /// The summary's later IDs and its counts are provisional. The link's format has no room to say so.
-    pub provisional_after: Option<Eid>,
 }
 
 impl ShareLink {
-    pub fn new(summary: &Summary, base: &Base, form: Form, provisional_after: Option<Eid>) -> Self {
+    pub fn new(summary: &Summary, base: &Base, form: Form) -> Self {
         let (url, held) = summary.link(base, form);
         let (short_url, _) = summary.link(base, Form::Short);
         let markdown = held.markdown(Some(&short_url));
-        let mut link = Self { url, held, markdown, is_loopback: base.is_loopback(), provisional_after };
-        if let Some(caveat) = link.caveat() {
-            link.markdown += &format!("\n{caveat}\n");
-        }
-        link
+        Self { url, handover: held.handover.clone(), held, markdown, is_loopback: base.is_loopback() }
     }
 
-    /// What has to be said beside the summary, if anything.
-    pub fn caveat(&self) -> Option<String> {
-        let eid = self.provisional_after?;
-        Some(format!("Only the GPU knows how many draws event {eid} has, so later IDs and the counts are provisional."))
+    /// All that the link holds.
+    pub fn summary(&self) -> Summary {
+        let mut summary = self.held.clone();
+        summary.handover.clone_from(&self.handover);
+        summary
     }
 }
 
@@ -111,7 +134,7 @@ impl Query for MakeLink {
     fn answer(self, session: &Session) -> Result<ShareLink> {
         let base = self.base.parse()?;
         let summary = session.ask(self.summary)?;
-        Ok(ShareLink::new(&summary, &base, self.form, session.provisional_after()))
+        Ok(ShareLink::new(&summary, &base, self.form))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{
-    Base, Summary, link,
+    Base, Handover, Summary, link,
     report::MOST_REPORT_BYTES,
     summary::{MOST_ROWS, Row},
 };
@@ -33,7 +33,8 @@ impl Summary {
             Form::Long => (self.clone().clipped(LONG_NAME_BYTES), link::LONGEST, MOST_ROWS),
         };
         let address = |summary: &Self| link::encode(summary).map(|fragment| format!("{base}#{fragment}"));
-        let kept = whole.largest(most_rows, |summary| address(summary).is_some_and(|link| link.len() <= longest));
+        let fits = |summary: &Self| address(summary).is_some_and(|link| link.len() <= longest);
+        let kept = whole.with_handover_that(fits).largest(most_rows, fits);
         (address(&kept).unwrap_or_default(), kept)
     }
 
@@ -70,6 +71,13 @@ impl Summary {
             self.left_out.long_names = true;
         }
         self
+    }
+
+    /// Shrinks the view and the note, only if they do not fit even with no passes and no rows.
+    fn with_handover_that(self, fits: impl Fn(&Self) -> bool) -> Self {
+        let mut bare = self.largest(0, |_| false);
+        while !fits(&bare) && bare.handover.as_mut().is_some_and(Handover::shrink) {}
+        Self { handover: bare.handover, ..self }
     }
 
     /// The summary with the most passes and rows that `fits`. Every pass counts for more than any row.
@@ -163,6 +171,34 @@ mod tests {
     fn a_long_link_keeps_everything() {
         let (link, _) = large().link(&"https://example.org/".parse().unwrap(), Form::Long);
         assert_eq!(open(&link).unwrap(), large());
+    }
+
+    #[test]
+    fn a_view_and_a_note_outrank_the_tree_and_are_cut_only_to_fit() {
+        let base = "https://example.org/".parse().unwrap();
+        let link = |note: &str, filter: String| {
+            let mut viewpoint = Selection { eid: 7, view: "state".into(), ..Selection::default() }.viewpoint();
+            viewpoint.settings.extend([("picture.pin".into(), [3, 4].into()), ("state.filter".into(), filter.into())]);
+            let summary = Summary { handover: Some(Handover::new(Some(&viewpoint), note, None)), ..large() };
+            let (link, kept) = summary.link(&base, Form::Short);
+            assert!(link.len() <= SHORT_LINK && link.contains("#share=2."));
+            assert_eq!(open(&link).unwrap(), kept);
+            kept.handover.unwrap()
+        };
+        let whole = link("The shadow ends here.", "depth".into());
+        assert_eq!(
+            (whole.note.as_str(), whole.settings().len(), whole.is_note_cut),
+            ("The shadow ends here.", 2, false)
+        );
+
+        let long_note = format!("Note {}.", noise(1, 5000));
+        let cut = link(&long_note, "depth".into());
+        assert!(cut.is_note_cut && cut.note.len() > 1000 && long_note.starts_with(&cut.note));
+        assert_eq!(cut.settings_left_out, 0);
+
+        let trimmed = link("Short", noise(2, 5000));
+        assert_eq!((trimmed.note.as_str(), trimmed.settings_left_out), ("Short", 1));
+        assert_eq!(trimmed.settings(), [("picture.pin".into(), [3, 4].into())]);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use rdc_core::{
 use rdc_protocol::counters::{Per, Unit};
 
 use super::{
-    Column, Counts, Memory, Pass, Row, Selection, Summary, fingerprint,
+    Column, Counts, Handover, Memory, Pass, Row, Selection, Summary, fingerprint,
     summary::{MOST_COLUMNS, MOST_PASSES},
     thumbnail,
 };
@@ -69,6 +69,7 @@ impl Summary {
         let passes = self.passes.iter_mut().map(|pass| &mut pass.name);
         markers.chain(passes).chain(self.selection.iter_mut().map(|it| &mut it.name)).for_each(String::clear);
         self.program = None;
+        self.handover.iter_mut().for_each(Handover::drop_text_settings);
         self.left_out.names = true;
         self
     }

@@ -34,13 +34,16 @@ pub fn fragment_of(text: &str) -> Option<&str> {
 
 /// `None` if a reader would refuse it for its size.
 pub(super) fn encode(summary: &Summary) -> Option<String> {
-    let bytes = postcard::to_allocvec(summary).ok().filter(|bytes| bytes.len() <= MOST_DECODED_BYTES)?;
-    Some(wrap(&bytes))
+    let bytes = match &summary.handover {
+        Some(handover) => postcard::to_allocvec(&(summary, handover)),
+        None => postcard::to_allocvec(summary),
+    };
+    Some(wrap(summary.version(), &bytes.ok().filter(|bytes| bytes.len() <= MOST_DECODED_BYTES)?))
 }
 
-fn wrap(bytes: &[u8]) -> String {
+fn wrap(version: u32, bytes: &[u8]) -> String {
     let data = BASE64URL_NOPAD.encode(&compress_to_vec(bytes, 9));
-    format!("{KEY}{VERSION}.{}.{data}.{}", data.len(), checksum(data.as_bytes()))
+    format!("{KEY}{version}.{}.{data}.{}", data.len(), checksum(data.as_bytes()))
 }
 
 fn checksum(data: &[u8]) -> String {
@@ -67,7 +70,13 @@ pub fn open(text: &str) -> Result<Summary, Error> {
     let packed = BASE64URL_NOPAD.decode(link.data.as_bytes()).map_err(|_| Error::Altered)?;
     let bytes = decompress_to_vec_with_limit(&packed, MOST_DECODED_BYTES)
         .map_err(|error| if error.status == TINFLStatus::HasMoreOutput { Error::TooLarge } else { Error::Altered })?;
-    postcard::from_bytes::<Summary>(&bytes).map_err(|_| Error::Altered)?.checked()
+    let (mut summary, rest) = postcard::take_from_bytes::<Summary>(&bytes).map_err(|_| Error::Altered)?;
+    match link.version {
+        1 if rest.is_empty() => (),
+        1 => return Err(Error::Altered),
+        _ => summary.handover = Some(postcard::from_bytes(rest).map_err(|_| Error::Altered)?),
+    }
+    summary.checked()
 }
 
 /// `text` in ASCII, without what mail, chat and Markdown add to a link. The checksum tells whether that restores one.
@@ -108,6 +117,7 @@ fn alphabet_prefix(text: &str) -> &str {
 struct Link<'a> {
     /// From its version to its checksum.
     fields: &'a str,
+    version: u32,
     data: &'a str,
 }
 
@@ -117,7 +127,7 @@ impl<'a> Link<'a> {
         let (version, rest) = number(text)?;
         match version {
             0 => return Err(Error::Altered),
-            VERSION => {}
+            1..=VERSION => {}
             newer => return Err(Error::Newer(newer)),
         }
         let (length, rest) = number(rest)?;
@@ -131,7 +141,7 @@ impl<'a> Link<'a> {
         if sum.strip_prefix('.') != Some(&checksum(data.as_bytes())) {
             return Err(Error::Altered);
         }
-        Ok(Self { fields: &text[..text.len() - after.len()], data })
+        Ok(Self { fields: &text[..text.len() - after.len()], version, data })
     }
 }
 
@@ -204,7 +214,7 @@ mod tests {
 
     #[test]
     fn a_small_link_cannot_unpack_into_a_huge_one() {
-        assert!(matches!(open(&wrap(&vec![0; MOST_DECODED_BYTES + 1])), Err(Error::TooLarge)));
+        assert!(matches!(open(&wrap(1, &vec![0; MOST_DECODED_BYTES + 1])), Err(Error::TooLarge)));
         assert!(matches!(open("#share=1.4000000000.AAAA"), Err(Error::TooLarge)));
     }
 

@@ -5,6 +5,7 @@ mod base;
 mod fingerprint;
 mod fit;
 mod gather;
+mod handover;
 mod link;
 mod received;
 mod report;
@@ -15,6 +16,7 @@ mod words;
 pub use base::Base;
 pub use fingerprint::fingerprint;
 pub use fit::{Form, SHORT_LINK};
+pub use handover::{Handover, MOST_NOTE_BYTES};
 pub use link::{find_fragment, fragment_of, open};
 pub use received::is_text;
 pub use report::{MOST_REPORT_BYTES, TELLTALE_BYTES, is_report};
@@ -22,8 +24,8 @@ pub use summary::{Column, Counts, LeftOut, Memory, Pass, Row, Selection, Summary
 pub use thumbnail::is_thumbnail;
 pub(crate) use words::counted;
 
-/// Of links and report files alike.
-const VERSION: u32 = 1;
+/// The newest format, of links and report files alike.
+const VERSION: u32 = 2;
 
 /// For the sender, while the base [`is_loopback`](Base::is_loopback).
 pub const LOOPBACK_WARNING: &str = "This link opens only where rdscope is installed, with `rdscope LINK` or pasted into its page. For a link that opens anywhere, publish the page and set its address as the base.";

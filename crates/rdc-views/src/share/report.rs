@@ -1,8 +1,8 @@
 //! A summary as a JSON file, which has room for more than a link.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use super::{Error, Summary, VERSION, received::decode};
+use super::{Error, Handover, Summary, VERSION, received::decode};
 use crate::text::PrintableJson;
 
 /// A larger file is refused unread.
@@ -20,16 +20,18 @@ pub fn is_report(start: &[u8]) -> bool {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Report<T> {
+struct Report<S, H> {
     rdscope_report: u32,
-    summary: T,
+    summary: S,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    handover: Option<H>,
 }
 
 impl Summary {
     /// The text of its report file.
     pub fn report(&self) -> String {
         let mut json = Vec::new();
-        let report = Report { rdscope_report: VERSION, summary: self };
+        let report = Report { rdscope_report: self.version(), summary: self, handover: self.handover.as_ref() };
         serde_json::to_writer(PrintableJson(&mut json), &report).expect("a summary has no maps");
         String::from_utf8(json).expect("JSON is UTF-8") + "\n"
     }
@@ -44,8 +46,11 @@ impl Summary {
         if !text.is_exact && json.contains(char::REPLACEMENT_CHARACTER) {
             return Err(Error::Report("it is not UTF-8 text".into()));
         }
-        match parse::<serde::de::IgnoredAny>(&json)?.rdscope_report {
-            ..=VERSION => parse::<Self>(&json)?.summary.checked(),
+        match parse::<IgnoredAny, IgnoredAny>(&json)?.rdscope_report {
+            ..=VERSION => {
+                let Report { summary, handover, .. } = parse::<Self, Handover>(&json)?;
+                Self { handover, ..summary }.checked()
+            }
             newer => Err(Error::Newer(newer)),
         }
     }
@@ -65,7 +70,7 @@ fn excerpt(text: &str) -> String {
 }
 
 /// Whatever follows the report is passed over.
-fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<Report<T>, Error> {
+fn parse<'a, S: Deserialize<'a>, H: Deserialize<'a>>(text: &'a str) -> Result<Report<S, H>, Error> {
     Report::deserialize(&mut serde_json::Deserializer::from_str(text))
         .map_err(|error| Error::Report(if error.is_eof() { "it was cut short".into() } else { error.to_string() }))
 }

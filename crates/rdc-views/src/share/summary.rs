@@ -1,11 +1,12 @@
 //! What a link or a report holds.
 //!
 //! These types are version 1 of the format. A link stores their fields by position, so none may be added, removed or
-//! moved, and none may borrow a type from another module. A new version gets types of its own, and an upgrade from these.
+//! moved, and none may borrow a type from another module. A later version's additions are stored after them.
 
 use serde::{Deserialize, Serialize};
 
-use super::Error;
+use super::{Error, Handover};
+use crate::viewpoint::{self, Viewpoint};
 
 pub(super) const MOST_ROWS: usize = 100_000;
 pub(super) const MOST_COLUMNS: usize = 64;
@@ -37,6 +38,9 @@ pub struct Summary {
     #[serde(with = "bytes")]
     pub thumbnail: Vec<u8>,
     pub left_out: LeftOut,
+    /// Version 2 stores it beside the fields above.
+    #[serde(skip)]
+    pub handover: Option<Handover>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,13 +121,35 @@ pub struct LeftOut {
 }
 
 impl Summary {
+    /// The oldest format that holds all of it, so that as many releases as possible can open it.
+    pub(super) fn version(&self) -> u32 {
+        if self.handover.is_some() { 2 } else { 1 }
+    }
+
+    pub fn note(&self) -> Option<&str> {
+        Some(self.handover.as_ref()?.note.as_str()).filter(|note| !note.is_empty())
+    }
+
+    /// Where its reader is taken, if anywhere. Version 1 has only an event's ID and a panel.
+    pub fn viewpoint(&self) -> Option<Result<Viewpoint, viewpoint::Error>> {
+        self.handover.as_ref().and_then(Handover::viewpoint).or_else(|| Some(Ok(self.selection.as_ref()?.viewpoint())))
+    }
+
     /// Refuses what no sender makes, so that views need no limits of their own.
     pub(super) fn checked(self) -> Result<Self, Error> {
         let is_within_limits = self.tree.len() <= MOST_ROWS
             && self.passes.len() <= MOST_PASSES
             && self.columns.len() <= MOST_COLUMNS
+            && self.handover.as_ref().is_none_or(Handover::is_within_limits)
             && self.tree.iter().all(|row| row.values.len() <= self.columns.len());
         is_within_limits.then_some(self).ok_or(Error::TooLarge)
+    }
+}
+
+impl Selection {
+    pub fn viewpoint(&self) -> Viewpoint {
+        let panel = Some(self.view.as_str()).filter(|view| !view.is_empty()).map(|view| ("panel".into(), view.into()));
+        Viewpoint { eid: Some(self.eid), settings: panel.into_iter().collect(), ..Viewpoint::default() }
     }
 }
 

@@ -54,9 +54,19 @@ impl Summary {
             some(left_out.markers, "marker region", "marker regions"),
             some(left_out.passes, "pass", "passes"),
             left_out.long_names.then(|| "the ends of long names".to_owned()),
+            self.handover
+                .as_ref()
+                .and_then(|it| some(it.settings_left_out, "setting of the view", "settings of the view")),
+            self.handover.as_ref().filter(|it| it.is_note_cut).map(|_| "the end of the note".to_owned()),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
         (!parts.is_empty()).then(|| format!("Left out: {}.", parts.join("; ")))
+    }
+
+    /// What has to be said beside it, if anything.
+    pub fn caveat(&self) -> Option<String> {
+        let eid = self.handover.as_ref()?.provisional_after?;
+        Some(format!("Only the GPU knows how many draws event {eid} has, so later IDs and the counts are provisional."))
     }
 
     /// The text of each value of a row.
@@ -75,6 +85,10 @@ impl Summary {
     /// For a bug report. All text from the capture is set as code, so it cannot become a link, a picture or a mention.
     pub fn markdown(&self, link: Option<&str>) -> String {
         let mut out = String::from("### Capture summary\n");
+        // A note that is passed on can be a stranger's too.
+        for line in self.note().into_iter().flat_map(str::lines).filter(|line| !line.trim().is_empty()) {
+            _ = writeln!(out, "\n> {}", code(line));
+        }
         let facts = self.facts().into_iter().map(|(label, value)| vec![label.to_owned(), code(&value)]);
         table(&mut out, vec![String::new(); 2], facts);
 
@@ -91,7 +105,8 @@ impl Summary {
         let headings = headings.chain(self.columns.iter().map(|column| code(&column.name)));
         table(&mut out, headings.collect(), self.tree.iter().map(row));
 
-        for paragraph in self.omissions().into_iter().chain(link.map(|link| format!("[Open in rdscope](<{link}>)"))) {
+        let link = link.map(|link| format!("[Open in rdscope](<{link}>)"));
+        for paragraph in [self.omissions(), link, self.caveat()].into_iter().flatten() {
             _ = writeln!(out, "\n{paragraph}");
         }
         out

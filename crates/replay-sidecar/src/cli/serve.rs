@@ -2,10 +2,11 @@
 
 use std::{io::Write, path::PathBuf};
 
-use anyhow::{Context, Result};
-use rdc_views::share;
+use anyhow::{Context, Result, ensure};
+use rdc_core::frame::Eid;
+use rdc_views::{share, viewpoint::Viewpoint};
 
-use super::{Outcome, received, replayer::Deadline};
+use super::{Outcome, received, replayer::Deadline, share::PANELS};
 use crate::{opening, server, tell};
 
 #[derive(clap::Args)]
@@ -13,6 +14,12 @@ pub struct Args {
     /// A capture to open in the page, or a share link or report
     #[arg(value_name = "FILE|LINK")]
     subject: Option<PathBuf>,
+    /// The event at which the page opens the capture
+    #[arg(long, value_name = "EID", requires = "subject", value_parser = clap::value_parser!(Eid).range(1..))]
+    event: Option<Eid>,
+    /// The panel to show there
+    #[arg(long, value_name = "PANEL", requires = "subject", ignore_case = true, value_parser = PANELS)]
+    view: Option<String>,
     /// The port on 127.0.0.1; 0 picks a free one [default: 7467 if it is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -26,17 +33,30 @@ pub struct Args {
     deadline: Deadline,
 }
 
-pub fn run(args: Args, page: server::Page) -> Result<Outcome> {
-    let text = args.subject.as_ref().filter(|subject| !subject.exists());
-    let fragment = text.and_then(|text| share::find_fragment(&text.to_string_lossy()));
-    let capture = args.subject.filter(|_| fragment.is_none());
-    let fragment = fragment.map(|fragment| format!("&{fragment}")).unwrap_or_default();
-    // A file with a report or a link is served as a capture is, and the page tells them apart.
-    if let Some(file) = &capture
-        && received::summary(file)?.is_none()
-    {
-        opening::glance(file).with_context(|| file.display().to_string())?;
+impl Args {
+    /// `None` if no view was asked for.
+    fn viewpoint(&self) -> Option<Viewpoint> {
+        let mut viewpoint = Viewpoint::default();
+        viewpoint.eid = self.event;
+        viewpoint.settings.extend(self.view.as_ref().map(|view| ("panel".into(), view.to_lowercase().into())));
+        Some(viewpoint).filter(|viewpoint| *viewpoint != Viewpoint::default())
     }
+}
+
+pub fn run(args: Args, page: server::Page) -> Result<Outcome> {
+    let viewpoint = args.viewpoint();
+    let text = args.subject.as_ref().filter(|subject| !subject.exists());
+    let link = text.and_then(|text| share::find_fragment(&text.to_string_lossy()));
+    let capture = args.subject.filter(|_| link.is_none());
+    match &capture {
+        Some(file) if received::summary(file)?.is_none() => {
+            opening::glance(file).with_context(|| file.display().to_string())?;
+        }
+        // A file with a report or a link is served as a capture is, and the page tells them apart.
+        _ => ensure!(viewpoint.is_none(), "--event and --view need a capture: a link or a report has its own view"),
+    }
+    let fragment = link.or(viewpoint.map(|viewpoint| viewpoint.to_string()));
+    let fragment = fragment.map(|fragment| format!("&{fragment}")).unwrap_or_default();
 
     let upload_limit = u64::from(args.upload_limit) << 20;
     let settings =

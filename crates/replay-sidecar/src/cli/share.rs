@@ -7,7 +7,7 @@ use rdc_core::frame::Eid;
 use rdc_protocol::counters::{Per, Settings};
 use rdc_session::queries::share::{Destination, Omit, ShareLink, Summarise};
 use rdc_views::{
-    share::{self, Base, Form, Summary},
+    share::{self, Base, Form, Handover, Summary},
     text::count,
 };
 
@@ -36,6 +36,9 @@ pub struct Args {
     /// The panel to show there
     #[arg(long, value_name = "PANEL", requires = "event", ignore_case = true, value_parser = PANELS)]
     view: Option<String>,
+    /// A note for the reader
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
     /// Add the thumbnail, the actions and their counters, and go past 2,000 characters
     #[arg(long)]
     long: bool,
@@ -67,13 +70,15 @@ pub struct Args {
     json: bool,
 }
 
-const PANELS: [&str; 9] =
-    ["overview", "event", "state", "shaders", "textures", "mesh", "resources", "statistics", "profiler"];
+pub const PANELS: [&str; 10] =
+    ["overview", "event", "state", "shaders", "textures", "mesh", "buffers", "resources", "statistics", "profiler"];
 
 #[derive(serde::Serialize)]
 struct Shared<'a> {
     link: &'a str,
     summary: &'a Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    handover: Option<&'a Handover>,
     #[serde(flatten)]
     provisional: Option<Keys>,
 }
@@ -108,10 +113,11 @@ pub fn run(args: Args) -> Result<Outcome> {
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
 
-    let link = ShareLink::new(&summary, &base, form, marks.and_then(Marks::after));
+    let link = ShareLink::new(&summary, &base, form);
     let mut out = output::stdout();
     if args.json {
-        output::json(&Shared { link: &link.url, summary: &link.held, provisional: marks.and_then(Marks::keys) })?;
+        let (summary, handover) = (&link.held, link.handover.as_ref());
+        output::json(&Shared { link: &link.url, summary, handover, provisional: marks.and_then(Marks::keys) })?;
     } else if args.markdown {
         write!(out, "{}", link.markdown)?;
     } else {
@@ -139,6 +145,7 @@ impl Args {
 
     fn pass_on(&self, received: Summary) -> Result<Subject> {
         ensure!(self.event.is_none() && !self.measure, "--event and --measure need the capture itself");
+        ensure!(self.note.is_none(), "--note needs the capture itself");
         ensure!(!self.replay.is_chosen, "--replay needs the capture itself");
         ensure!(self.member.is_none(), "this is a summary and no archive, so --member has nothing to choose");
         Ok(Subject { summary: self.omit().apply(received), marks: None })
@@ -147,7 +154,8 @@ impl Args {
     fn summarise(&self, input: &Input) -> Result<Subject> {
         let replay = ReplayChoice { is_chosen: self.replay.is_chosen || self.measure, ..self.replay.clone() };
         let mut client = Client::open(input, &replay)?;
-        let mut query = Summarise { destination: None, omit: self.omit(), profile: None };
+        let note = self.note.clone().unwrap_or_default();
+        let mut query = Summarise { destination: None, viewpoint: None, note, omit: self.omit(), profile: None };
         if let Some(eid) = self.event {
             client.require_event(eid)?;
             let view = self.view.as_deref().unwrap_or("event").to_lowercase();

@@ -20,6 +20,7 @@ pub use self::{
     export::ExportFile,
     intake::file_button,
     opening::{Opened, Opening, member_chooser, open_capture},
+    welcome::served_button,
 };
 use crate::{
     panels::share,

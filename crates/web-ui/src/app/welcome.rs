@@ -9,10 +9,6 @@ use crate::{
 pub fn view(app: App) -> View {
     document().set_title("rdscope");
     let sample = move || app.open_fetched("sample.rdc".into(), fetch_file("sample.rdc", "sample.rdc"));
-    let served = View::from_dynamic(move || {
-        let name = app.sidecar.served.get_clone()?.name;
-        Some(View::from(button(format!("Open {name}"), move || app.open_served(name.clone()))))
-    });
     let sidecar = move || -> View {
         match app.sidecar.link.get_clone() {
             Link::Absent => (
@@ -36,7 +32,7 @@ pub fn view(app: App) -> View {
             .children("Vulkan, OpenGL, OpenGL ES, D3D11 or D3D12, as .rdc or in a zip, 7z, tar, gz or xz.\nIt stays on this machine."),
         el("actions").children((
             file_button("Choose a file…", move |file| app.open(file)).class("button primary").attr("data-key", "o"),
-            served,
+            served_button(app),
             messages::way_back(app),
             button("Open the sample", sample),
         )),
@@ -47,6 +43,14 @@ pub fn view(app: App) -> View {
         .class("welcome")
         .children((title, messages::problem(app), move || app.awaited.get_clone().map(request), target, footer))
         .into()
+}
+
+/// Opens the file that the sidecar was started with, if there is one.
+pub fn served_button(app: App) -> View {
+    View::from_dynamic(move || {
+        let name = app.sidecar.served.get_clone()?.name;
+        Some(View::from(button(format!("Open {name}"), move || app.open_served(name.clone()))))
+    })
 }
 
 /// Asks for the capture that the address names. A page may not keep a file across a reload.

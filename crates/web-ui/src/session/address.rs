@@ -1,12 +1,10 @@
-//! The session as a [`Viewpoint`], and the tab's address and history, which follow it.
+//! The tab's address and history, which follow the session's [`Viewpoint`].
 
-use rdc_session::queries::identity::Find;
 use rdc_views::viewpoint::Viewpoint;
-use serde_json::Value;
 use wasm_bindgen::JsValue;
 use web_sys::Event;
 
-use super::{Beside, selection::Anchor};
+use super::selection::{Anchor, Wanted};
 use crate::prelude::*;
 
 /// Safari refuses more than 100 changes of the history in 10 seconds.
@@ -112,69 +110,13 @@ impl Session {
             let (extent, eid) = (self.extent.get(), self.eid.get());
             async move {
                 if (extent.wants_readbacks || extent.is_settled)
+                    && untrack(|| self.wanted()).is_none()
                     && let Some(identity) = self.identity().await?
                 {
-                    self.anchor.set(Some(Anchor { eid, identity }));
+                    self.anchor.set(Some(Anchor { eid, wanted: Wanted::Call(identity) }));
                 }
                 Ok(())
             }
         });
-    }
-
-    /// It is tracked.
-    pub fn viewpoint(self) -> Viewpoint {
-        let place = self.place.get();
-        let mut viewpoint = Viewpoint::default();
-        viewpoint.capture = Some(self.fingerprint.get_clone());
-        viewpoint.eid = Some(place.eid).filter(|&eid| eid > 0);
-        viewpoint.identity = self.known_identity();
-        viewpoint.settings = self.settings.values.get_clone();
-        viewpoint.settings.insert("panel".into(), place.panel.name().into());
-        viewpoint.settings.insert("beside".into(), place.beside.to_string().into());
-        viewpoint.settings.extend(place.chunk.map(|chunk| ("chunk".into(), chunk.into())));
-        viewpoint
-    }
-
-    /// Shows what a viewpoint describes. The error says which part of it this capture lacks; the rest is shown.
-    pub async fn restore(self, mut viewpoint: Viewpoint) -> Result<()> {
-        let found = match viewpoint.identity {
-            Some(identity) => self.worker().ask(Find { identity }).await?,
-            None => None,
-        };
-        let extent = self.extent.get_untracked();
-        let eid = found.map(|found| found.eid).or(viewpoint.eid);
-        let mut take = |name| viewpoint.settings.remove(name);
-        let panel = self.read(take("panel"), |value| Panel::named(value.as_str()?));
-        let beside = self.read(take("beside"), |value| value.as_str()?.parse().ok());
-        let chunk = self.read(take("chunk"), |value| value.as_u64().filter(|&chunk| chunk < extent.chunks.into()));
-        batch(|| {
-            self.anchor.set(found.zip(viewpoint.identity).map(|(found, identity)| Anchor { eid: found.eid, identity }));
-            self.settings.restore(viewpoint.settings);
-            self.step(|place| {
-                place.eid = eid.unwrap_or(extent.last_eid);
-                place.chunk = chunk.map(|chunk| chunk as u32);
-                place.panel = panel.unwrap_or(if eid.is_some() { Panel::Event } else { Panel::Overview });
-                place.beside = beside.unwrap_or_else(Beside::remembered);
-            });
-        });
-        let has_no_replay = untrack(|| self.replay.absence().is_some());
-        match (eid, found) {
-            (_, Some(found)) if !found.is_exact && (has_no_replay || extent.is_settled) => {
-                Err("only replay knows of the draw that was selected, so this is the call that makes it".into())
-            }
-            (Some(eid), None) if !(1..=extent.last_eid).contains(&eid) => {
-                Err(format!("the frame has no event {eid}: its last is {}", extent.last_eid).into())
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn read<T>(self, value: Option<Value>, read: impl FnOnce(&Value) -> Option<T>) -> Option<T> {
-        let value = value?;
-        let known = read(&value);
-        if known.is_none() {
-            self.pass_over(&value.to_string(), &"this capture has no such panel or chunk");
-        }
-        known
     }
 }

@@ -5,6 +5,7 @@ mod place;
 mod selection;
 mod settings;
 mod store;
+mod viewpoint;
 
 use rdc_session::{Extent, Fetch, ReadsBuffers};
 use web_sys::File;

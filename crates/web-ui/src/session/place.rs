@@ -44,7 +44,7 @@ impl Place {
         }
     }
 
-    pub(super) fn second_panel(self, has_replay: bool) -> Option<Panel> {
+    pub fn second_panel(self, has_replay: bool) -> Option<Panel> {
         let describes_draw = matches!(self.panel, Panel::State | Panel::Shaders | Panel::Mesh);
         match self.beside {
             Beside::Picture if describes_draw && has_replay => Some(Panel::Textures),

@@ -6,11 +6,20 @@ use rdc_views::viewpoint::EventIdentity;
 
 use crate::{prelude::*, worker::Settle};
 
-/// The event that a selected ID stands for. Before replay, that can be a draw which the list does not have yet.
+/// The event that the user asked for, where replay may have to find it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Anchor {
+    /// The selected event. Once another is selected, the anchor no longer holds.
     pub eid: Eid,
-    pub identity: EventIdentity,
+    pub wanted: Wanted,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    /// Before replay, it can be a draw that the list does not have yet.
+    Call(EventIdentity),
+    /// An ID that was given by itself, as RenderDoc would number the events.
+    SettledId(Eid),
 }
 
 impl Session {
@@ -65,33 +74,42 @@ impl Session {
         self.go_to(panel, |_| chosen.set(Some(resource)));
     }
 
-    /// The selected event's identity, if it is known. It is tracked.
-    pub(super) fn known_identity(self) -> Option<EventIdentity> {
-        self.anchor.get().filter(|anchor| anchor.eid == self.place.get().eid).map(|anchor| anchor.identity)
+    /// It is tracked.
+    pub(super) fn wanted(self) -> Option<Wanted> {
+        self.anchor.get().filter(|anchor| anchor.eid == self.place.get().eid).map(|anchor| anchor.wanted)
     }
 
     /// The selected event's identity. A frame with no events has none.
     pub async fn identity(self) -> Result<Option<EventIdentity>> {
-        let (eid, known) = untrack(|| (self.place.get().eid, self.known_identity()));
-        if known.is_some() || eid == 0 {
-            return Ok(known);
+        match untrack(|| (self.wanted(), self.place.get().eid)) {
+            (Some(Wanted::Call(identity)), _) => Ok(Some(identity)),
+            (_, 0) => Ok(None),
+            (_, eid) => Ok(Some(self.worker().ask(Identify { eid }).await?)),
         }
-        Ok(Some(self.worker().ask(Identify { eid }).await?))
     }
 
     pub(crate) async fn settle(self, readbacks: Readbacks) -> Result<()> {
-        let identity = self.identity().await?;
+        let selected = self.place.get_untracked().eid;
+        let wanted = match untrack(|| self.wanted()) {
+            None => self.identity().await?.map(Wanted::Call),
+            known => known,
+        };
         let extent = self.worker().establish(Settle(readbacks), |_| ()).await?;
-        let found = match identity {
-            Some(identity) => self.worker().ask(Find { identity }).await?,
+        let eid = match wanted {
+            Some(Wanted::Call(identity)) => self.worker().ask(Find { identity }).await?.map(|found| found.eid),
+            Some(Wanted::SettledId(eid)) => Some(eid),
             None => None,
         };
+        // The user may have moved on meanwhile.
+        let eid = eid.filter(|_| self.place.get_untracked().eid == selected);
         batch(|| {
             self.extent.set(extent);
-            let anchor = found.zip(identity).map(|(found, identity)| Anchor { eid: found.eid, identity });
-            self.anchor.set(anchor);
-            self.step(|place| place.eid = anchor.map_or(place.eid, |anchor| anchor.eid));
+            self.anchor.set(None);
+            self.step(|place| place.eid = eid.unwrap_or(place.eid));
         });
+        if let Some(eid) = eid.filter(|&eid| eid > extent.last_eid) {
+            self.app.report(rdc_session::Error::NoEvent { eid, last: extent.last_eid }.into());
+        }
         Ok(())
     }
 }

@@ -2,50 +2,77 @@
 
 use rdc_protocol::Command;
 use rdc_session::queries::share::{Destination, MakeLink, MakeReport, Omit, ShareLink, Summarise};
-use rdc_views::share::{self, Base, Form};
+use rdc_views::{
+    share::{self, Base, Form},
+    viewpoint::Viewpoint,
+};
+use web_sys::{Event, HtmlTextAreaElement};
 
-use super::summary;
-use crate::{panels::profiler, prelude::*, sidecar::Link};
+use super::{Layout, summary};
+use crate::{
+    panels::{notes, profiler},
+    prelude::*,
+    sidecar::Link,
+};
 
+/// They are no settings, because they are not part of the view that is shared.
 #[derive(Clone, Copy)]
-pub struct Choices {
+struct Choices {
     form: Signal<Form>,
     has_names: Signal<bool>,
     has_thumbnail: Signal<bool>,
     base: Signal<String>,
-    /// The panel that the sender came from.
-    view: Signal<Panel>,
+    /// As typed here. Until then, the link carries the user's notes on what is on show.
+    note: Signal<Option<String>>,
 }
 
 impl Choices {
-    pub fn of(session: Session) -> Self {
+    fn of(session: Session) -> Self {
         session.shared(|| {
             let choices = Self {
                 form: create_signal(Form::Short),
                 has_names: create_signal(true),
                 has_thumbnail: create_signal(true),
                 base: create_signal(String::new()),
-                view: create_signal(Panel::Overview),
+                note: create_signal(None),
             };
             create_effect(move || choices.base.set(default_base(session.app.sidecar.share_base.get_clone())));
-            create_effect(move || {
-                if !matches!(session.panel.get(), Panel::Share | Panel::Diff) {
-                    choices.view.set(session.panel.get());
-                }
-            });
             choices
         })
     }
 
+    /// It is tracked.
+    fn note(self, session: Session) -> String {
+        self.note.get_clone().unwrap_or_else(|| notes::on_show(session))
+    }
+
+    /// It is tracked.
     fn summary(self, session: Session) -> Summarise {
-        let destination = Destination { eid: session.eid.get(), view: self.view.get().title().to_lowercase() };
+        let destination = Destination { eid: session.eid.get(), view: Layout::of(session).get().panel.name() };
         let has_events = session.extent.get().last_eid > 0;
         Summarise {
             destination: has_events.then_some(destination),
+            viewpoint: Some(shared_viewpoint(session).to_string()),
+            note: self.note(session),
             omit: Omit { names: !self.has_names.get(), thumbnail: !self.has_thumbnail.get() },
             profile: profiler::results(session).get_clone().as_deref().cloned(),
         }
     }
+
+    fn link(self, session: Session) -> MakeLink {
+        MakeLink { summary: self.summary(session), base: self.base.get_clone(), form: self.form.get() }
+    }
+}
+
+/// The view that the sender came from, without the settings of other panels. It is tracked.
+fn shared_viewpoint(session: Session) -> Viewpoint {
+    let Layout { panel, beside } = Layout::of(session).get();
+    let place = Place { panel, beside, ..session.place.get() };
+    let mut viewpoint = session.viewpoint_at(place);
+    let is_shown = |owner| owner == panel || Some(owner) == place.second_panel(true);
+    let owner = |name: &str| Panel::named(name.split_once('.')?.0);
+    viewpoint.settings.retain(|name, _| owner(name).is_none_or(is_shown));
+    viewpoint
 }
 
 /// The page's own address, unless that leads nowhere for others and a better one is stored.
@@ -57,11 +84,7 @@ fn default_base(stored: Option<String>) -> String {
 
 pub fn view(session: Session) -> View {
     let (choices, status) = (Choices::of(session), create_signal(Ok("")));
-    let made = session.query(move || MakeLink {
-        summary: choices.summary(session),
-        base: choices.base.get_clone(),
-        form: choices.form.get(),
-    });
+    let made = session.query(move || choices.link(session));
     create_effect(move || {
         made.outcome.track();
         status.set(Ok(""));
@@ -94,7 +117,25 @@ pub fn view(session: Session) -> View {
         button("Save report", save),
     ));
     let problem = move || status.get_clone().err().as_ref().map(failure);
-    (toolbar, base_bar(session, choices.base, status), problem, made.view(|made| preview(&made))).into()
+    (
+        toolbar,
+        note_box(session, choices),
+        base_bar(session, choices.base, status),
+        problem,
+        made.view(|made| preview(&made)),
+    )
+        .into()
+}
+
+fn note_box(session: Session, choices: Choices) -> View {
+    let typed = move |event: Event| {
+        choices.note.set(event.target().map(|it| it.unchecked_into::<HtmlTextAreaElement>().value()))
+    };
+    let note = tags::textarea().class("grow").attr("aria-label", "Note").attr("rows", "2");
+    let note = note
+        .placeholder("A note for the reader")
+        .prop("value", move || wasm_bindgen::JsValue::from(choices.note(session)));
+    el("toolbar").children(note.on(on::input, typed)).into()
 }
 
 fn base_bar(session: Session, base: Signal<String>, status: Signal<Result<&'static str>>) -> View {
@@ -123,5 +164,5 @@ fn preview(made: &ShareLink) -> View {
     let link = tags::textarea().class("mono").attr("aria-label", "Link").attr("rows", "3").bool_attr("readonly", true);
     let link = el("link").children((link.children(made.url.clone()), txt("muted", length)));
     let warning = made.is_loopback.then(|| notice(share::LOOPBACK_WARNING));
-    (warning, made.caveat().map(notice), link, summary::view(Rc::new(made.held.clone()))).into()
+    (warning, link, summary::view(Rc::new(made.summary()), None)).into()
 }

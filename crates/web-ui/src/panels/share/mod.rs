@@ -1,25 +1,61 @@
-//! Sharing: the panel that makes a link, and the screen that shows one.
+//! Sharing: the panel that makes a link, and what the reader of one sees.
 
+mod held;
 mod making;
 mod offers;
 mod received;
 mod summary;
 
+pub use held::{banner, measurements};
 pub use offers::{Offer, offer_address, offer_file, offer_text};
-pub use received::{mismatch as banner, opened, receive};
+pub use received::{opened, receive};
 
-use self::making::Choices;
-use crate::prelude::*;
+use crate::{prelude::*, session::Beside};
+
+/// The panels that the sender last had on show, other than those that a reader could not be shown.
+#[derive(Clone, Copy, PartialEq)]
+struct Layout {
+    panel: Panel,
+    beside: Beside,
+}
+
+impl Layout {
+    fn of(session: Session) -> Signal<Self> {
+        session.shared(|| {
+            let layout = create_signal(Self { panel: Panel::Overview, beside: Beside::default() });
+            let is_private = |panel| matches!(panel, Panel::Share | Panel::Diff | Panel::Notes);
+            create_effect(move || {
+                let Place { panel, beside, .. } = session.place.get();
+                let is_beside_private = matches!(beside, Beside::Panel(beside) if is_private(beside));
+                let shown = Self { panel, beside: if is_beside_private { Beside::default() } else { beside } };
+                if !is_private(panel) && shown != layout.get_untracked() {
+                    layout.set(shown);
+                }
+            });
+            layout
+        })
+    }
+}
 
 pub fn view(session: Session) -> View {
-    making::view(session)
+    let shows_received = held::shows_received(session);
+    let received = held::Received::of(session);
+    View::from_dynamic(move || {
+        let Some(summary) = received.summary.get_clone() else { return untrack(|| making::view(session)) };
+        let sides = vec![(false, "Your link".into()), (true, "The link that you opened".into())];
+        let body = move || match shows_received.get() {
+            true => untrack(|| summary::view(summary.clone(), Some(session))),
+            false => untrack(|| making::view(session)),
+        };
+        (el("toolbar").children(untrack(|| tabs(sides, shows_received))), body).into()
+    })
 }
 
 /// What sharing puts in the page's top bar.
 pub fn toolbar(session: Session) -> View {
-    // From now on it follows the panel in front.
-    Choices::of(session);
-    let share = button("Share", move || session.go(|place| place.panel = Panel::Share));
-    let share = share.class("share-button").title("Make a link that carries this capture's summary");
-    share.into()
+    // From now on it follows the panels.
+    Layout::of(session);
+    let shows_received = held::shows_received(session);
+    let share = button("Share", move || session.go_to(Panel::Share, |_| shows_received.set(false)));
+    share.class("share-button").title("Make a link to this view, or save it as a finding").into()
 }

@@ -6,27 +6,57 @@ use web_sys::{Blob, BlobPropertyBag, Url};
 
 use crate::prelude::*;
 
-pub fn view(summary: Rc<Summary>) -> View {
+/// With the `session` of its capture, its events are links.
+pub fn view(summary: Rc<Summary>, session: Option<Session>) -> View {
+    let note = summary.note().map(|note| section("Note", tags::p().class("note").children(note_text(note))));
     let facts = facts(summary.facts().into_iter().map(|(label, value)| (label, value.into())));
-    let passes = (!summary.passes.is_empty()).then(|| {
-        section(
-            "Most expensive passes",
-            tags::table().class("passes").children(summary.passes.iter().map(pass).collect::<Vec<_>>()),
-        )
-    });
-    let left = el("scroll").children((thumbnail(&summary.thumbnail), section("Capture", facts), passes));
-    let omissions =
-        summary.omissions().map(|sentence| View::from(tags::p().class("notice omissions").children(sentence)));
-    (omissions, el("shared-summary").children((left, el("stack").children(tree(summary))))).into()
+    let left =
+        (note, thumbnail(&summary.thumbnail), section("Capture", facts), passes(&summary, session), settings(&summary));
+    let omissions = summary.omissions().map(|text| View::from(tags::p().class("notice omissions").children(text)));
+    let caveat = summary.caveat().map(notice);
+    let body = (el("scroll").children(left), el("stack").children(tree(summary, session)));
+    (caveat, omissions, el("shared-summary").children(body)).into()
 }
 
-fn pass(pass: &Pass) -> View {
-    let cells = [
-        ("muted number", pass.eid.to_string()),
-        ("", text::printable(&pass.name).to_string()),
-        ("number", text::seconds(pass.seconds.into())),
-    ];
-    tags::tr().children(Vec::from(cells.map(|(class, text)| View::from(tags::td().class(class).children(text))))).into()
+pub fn measurements(summary: Rc<Summary>, session: Option<Session>) -> View {
+    let passes = el("scroll").children(passes(&summary, session));
+    let counters = (!summary.columns.is_empty()).then(|| View::from(el("stack").children(tree(summary, session))));
+    el("shared-summary").children((passes, counters)).into()
+}
+
+/// A note keeps its line breaks, and no other control character.
+pub fn note_text(note: &str) -> String {
+    note.lines().map(|line| text::printable(line).to_string()).collect::<Vec<_>>().join("\n")
+}
+
+fn settings(summary: &Summary) -> Option<View> {
+    let settings = summary.handover.as_ref()?.settings();
+    let row = |(name, value): (String, serde_json::Value)| {
+        (text::printable(&name).to_string(), txt("mono", text::printable(&value.to_string()).to_string()).into())
+    };
+    (!settings.is_empty()).then(|| section("The view's settings", facts(settings.into_iter().map(row))))
+}
+
+/// An event's ID. It is a link only while sender and reader number the events alike, which replay can change.
+fn event(summary: &Summary, session: Option<Session>, eid: u32) -> View {
+    let events = summary.counts.events;
+    View::from_dynamic(move || match session.filter(|session| session.extent.get().last_eid == events) {
+        Some(session) => event_link(session, eid, eid.to_string()),
+        None => txt("muted", eid.to_string()).into(),
+    })
+}
+
+fn passes(summary: &Summary, session: Option<Session>) -> Option<View> {
+    let row = |pass: &Pass| -> View {
+        let cells = (
+            tags::td().class("number").children(event(summary, session, pass.eid)),
+            tags::td().children(text::printable(&pass.name).to_string()),
+            tags::td().class("number").children(text::seconds(pass.seconds.into())),
+        );
+        tags::tr().children(cells).into()
+    };
+    let rows: Vec<_> = summary.passes.iter().map(row).collect();
+    (!rows.is_empty()).then(|| section("Most expensive passes", tags::table().class("passes").children(rows)))
 }
 
 fn thumbnail(jpeg: &[u8]) -> Option<View> {
@@ -43,7 +73,7 @@ fn thumbnail(jpeg: &[u8]) -> Option<View> {
     Some(picture.into())
 }
 
-fn tree(summary: Rc<Summary>) -> View {
+fn tree(summary: Rc<Summary>, session: Option<Session>) -> View {
     if summary.tree.is_empty() {
         return empty(if summary.counts.markers == 0 {
             "The frame has no marker regions."
@@ -69,7 +99,7 @@ fn tree(summary: Rc<Summary>) -> View {
         let name = format!("{}{}", "\u{2003}".repeat(row.depth.into()), text::printable(row.label()));
         let work = if row.is_marker { text::count(row.work.into()) } else { String::new() };
         let known = [
-            txt("muted", row.eid.to_string()).into(),
+            event(&summary, session, row.eid),
             txt(if row.is_marker { "" } else { "muted" }, name).into(),
             work.into(),
         ];
