@@ -7,6 +7,7 @@ pub mod diff;
 pub mod events;
 pub mod export;
 pub mod extras;
+pub mod file_name;
 pub mod findings;
 pub mod inventory;
 pub mod mesh;

@@ -16,6 +16,7 @@ pub mod later;
 pub mod navigator;
 pub mod panels;
 pub mod prelude;
+pub mod saving;
 pub mod session;
 pub mod sidecar;
 pub mod widgets;

@@ -7,19 +7,15 @@ use rdc_core::{
     contents::{Buffer, Contents},
 };
 
+use crate::file_name::FileName;
+
 /// What the capture lacks of a resource is written as zeros. A file may have this many.
 const BLANK_BYTES: u64 = 1 << 30;
 const PIECE_BYTES: usize = 16 << 20;
-/// Of the name, in bytes. File systems allow 255 in all.
-const LONGEST: usize = 100;
 
-/// `12-Shadow_map.png`. It is one plain component on every system, whatever `name` is: the ID comes first, so that it is
-/// unique and no reserved word, and nothing is kept but letters and digits.
+/// `12-Shadow_map.png`: the [`FileName`] of a resource at the frame's start.
 pub fn file_name(id: ResourceId, name: &str, extension: &str) -> String {
-    let name = name.strip_suffix(&format!(" {id}")).unwrap_or(name);
-    let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem = words.join("_");
-    format!("{id}-{}.{extension}", &stem[..stem.floor_char_boundary(LONGEST)])
+    FileName::new().resource(id, name).with_extension(extension)
 }
 
 /// A buffer as it is at the frame's start.
