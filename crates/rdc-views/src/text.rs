@@ -5,6 +5,8 @@ use std::{
     io,
 };
 
+use rdc_core::frame::Eid;
+
 /// `12.4 µs`, to three figures.
 pub fn seconds(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
@@ -38,6 +40,45 @@ fn three_figures(value: f64) -> String {
         _ => 2,
     };
     format!("{value:.decimals$}")
+}
+
+/// Why a text names no event.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EidError {
+    #[error("an event ID is needed, such as 120")]
+    Empty,
+    #[error("\"{}\" is not an event ID, which is a whole number such as 120 or 1,234", printable(.0))]
+    NotANumber(String),
+    #[error("there is no event 0: IDs count from 1")]
+    Zero,
+    #[error("{0} is too large for an event ID")]
+    TooLarge(String),
+}
+
+/// An event ID as people write or paste it: `120`, `1,234`, `EID 120`, `#120` or `≥120`. The frame may lack that event.
+pub fn parse_eid(typed: &str) -> Result<Eid, EidError> {
+    const SEPARATORS: [char; 7] = [',', '.', '_', '\'', ' ', '\u{a0}', '\u{202f}'];
+    let typed = typed.trim();
+    if typed.is_empty() {
+        return Err(EidError::Empty);
+    }
+    let lower = typed.to_ascii_lowercase();
+    let unlabelled = lower.trim_start_matches("event").trim_start().trim_start_matches("eid").trim_start_matches("id");
+    // The commands mark a provisional ID with a `?`.
+    let number = unlabelled.trim_start_matches([' ', ':', '#', '@', '≥', '>', '=']).trim_end_matches('?');
+    let groups: Vec<_> = number.split(SEPARATORS).collect();
+    // Separators stand only between thousands, so that `1.5` and `12,34` are not taken for other events.
+    let is_grouped = groups.len() == 1 || groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3);
+    let is_digits = |group: &&str| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_grouped || !groups.iter().all(is_digits) {
+        return Err(EidError::NotANumber(typed.into()));
+    }
+    match groups.concat().parse() {
+        Ok(0) => Err(EidError::Zero),
+        Ok(eid) => Ok(eid),
+        Err(_) => Err(EidError::TooLarge(number.into())),
+    }
 }
 
 /// `text` on one line, with nothing that a terminal would obey or that reorders the text around it.
@@ -113,6 +154,18 @@ mod tests {
         assert_eq!(times, ["12.4 µs", "0 ns", "1.00 ms", "2.50 s", "3.00 ns"]);
         assert_eq!([0, 1023, 1536, 10 << 30].map(bytes), ["0 B", "1023 B", "1.50 KiB", "10.0 GiB"]);
         assert_eq!([999, 1000, 12_034_005].map(count), ["999", "1,000", "12,034,005"]);
+    }
+
+    #[test]
+    fn an_event_id_is_read_as_people_write_it() {
+        for typed in ["1234", " 1,234 ", "1 234", "EID 1234", "eid:1.234", "Event #1234", "EID ≥1,234", "1234?"] {
+            assert_eq!(parse_eid(typed), Ok(1234), "{typed}");
+        }
+        for typed in ["1.5", "12,34", "1234,567", ",123", "-3", "12a", "EID"] {
+            assert_eq!(parse_eid(typed), Err(EidError::NotANumber(typed.into())));
+        }
+        assert_eq!([" ", "#0"].map(parse_eid), [Err(EidError::Empty), Err(EidError::Zero)]);
+        assert_eq!(parse_eid("4,294,967,296"), Err(EidError::TooLarge("4,294,967,296".into())));
     }
 
     #[test]
