@@ -11,6 +11,7 @@
 //! each only what it reaches, and most panels are split off to come [`later`].
 
 pub mod app;
+pub mod finding;
 pub mod jobs;
 pub mod later;
 pub mod navigator;

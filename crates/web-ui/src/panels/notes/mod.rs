@@ -31,3 +31,11 @@ pub fn controls(_session: Session, _topic: impl Fn() -> Option<Topic> + 'static)
 pub fn event_mark(_session: Session, _eid: Eid) -> View {
     View::new()
 }
+
+/// The text of the user's notes on the pinned pixel, the selected event and the resource on show. It is tracked.
+pub fn on_show(_session: Session) -> String {
+    String::new()
+}
+
+/// Adds a note that came with a link to the selected event's own.
+pub fn keep(_session: Session, _text: String) {}
