@@ -11,11 +11,13 @@
 //! each only what it reaches, and most panels are split off to come [`later`].
 
 pub mod app;
+pub mod finding;
 pub mod jobs;
 pub mod later;
 pub mod navigator;
 pub mod panels;
 pub mod prelude;
+pub mod saving;
 pub mod session;
 pub mod sidecar;
 pub mod widgets;
