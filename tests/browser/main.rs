@@ -18,3 +18,4 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod workspace;

@@ -72,7 +72,8 @@ fn the_sender_sees_what_the_link_holds_and_the_token_stays_out() {
     page.fill("[aria-label=Base]", "https://example.org/rdscope/");
     page.wait_until(&format!("document.querySelector('{LINK}')?.value.startsWith('https://example.org/')"));
     let expected = link_of("vk-quads", "https://example.org/rdscope/", &["--event", "41", "--view", "overview"]);
-    assert_eq!(shown_link(&page), expected);
+    let summary = |link: &str| run(&["share", link, "--json"]).expect(0).json()["summary"].take();
+    assert_eq!(summary(&shown_link(&page)), summary(&expected));
 
     page.wait_for_text("[aria-label='Marker tree'] .row", "Textured");
     page.click_text("label", "Names");
@@ -125,4 +126,49 @@ fn a_link_or_a_report_opens_from_inside_other_text() {
         paste(&page, &text);
         shows_summary();
     }
+}
+
+#[test]
+fn a_link_restores_the_view_and_keeps_its_note_and_measurements_at_hand() {
+    const NOTE: &str = "<b>Band 7</b> is too wide";
+    let sender = Page::with_replay("vk-indirect");
+    sender.click(".measure button.primary");
+    sender.show_panel("Profiler");
+    sender.wait_for(".ranking li");
+    sender.wait_for(".measure button.primary:enabled");
+    sender.select_event(89);
+    sender.show_panel("Resources");
+    sender.fill(".panel.resources input[type=search]", "private");
+    sender.show_panel("State");
+    sender.choose("[aria-label=Beside]", "Event");
+    sender.fill("[aria-label='Filter state']", "viewport");
+    sender.click(".share-button");
+    sender.fill("[aria-label=Base]", &static_site());
+    sender.fill("[aria-label=Note]", NOTE);
+    sender.wait_for_text(".shared-summary .note", NOTE);
+    let link = shown_link(&sender);
+    assert!(!sender.text(".shared-summary").contains("private"));
+
+    // The reader has no replay, so the same call has another ID.
+    let reader = Page::at(&link);
+    reader.wait_for_text(".received .note", NOTE);
+    reader.open(&fixture("vk-indirect"));
+    let shows_the_view = || {
+        reader.wait_for_text(".navigator [aria-selected=true]", "≥86 vkCmdEndRenderPass");
+        reader.wait_until("document.querySelector('[aria-label=\"Filter state\"]')?.value == 'viewport'");
+        reader.wait_for(".panel.event");
+        reader.wait_for_text(".link-note", NOTE);
+    };
+    shows_the_view();
+    reader.reload();
+    reader.open(&fixture("vk-indirect"));
+    shows_the_view();
+    reader.click_text(".link-note a", "Its measurements");
+    reader.wait_for(".panel.share .passes tr");
+    reader.show_panel("Profiler");
+    reader.wait_for(".panel.profiler .passes tr");
+
+    paste(&reader, &link_of("vk-indirect", "https://example.org/", &["--replay", "--event", "85"]));
+    reader.wait_for_text(".message", "only replay knows of the draw");
+    reader.wait_for_text(".navigator [aria-selected=true]", "83 vkCmdDrawIndirectCount");
 }

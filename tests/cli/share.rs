@@ -143,7 +143,7 @@ fn a_cut_a_changed_and_a_newer_link_each_say_so() {
     let faults = [
         (start.to_owned(), "cut short: its last 30 characters are missing"),
         (format!("{start}A{end}"), "fails its checksum"),
-        (link.replace("share=1.", "share=2."), "a newer rdscope made this"),
+        (link.replace("share=1.", "share=3."), "a newer rdscope made this"),
     ];
     for (link, message) in faults {
         assert!(user.share(&[&link, "--json"]).expect(2).stderr.contains(message), "{message}");
@@ -164,6 +164,43 @@ fn links_and_reports_of_version_1_still_open() {
         assert_eq!(short[key], whole[key], "{key}");
     }
     assert_eq!(user.read(&user.link("vk-quads", &[]))["fingerprint"], whole["fingerprint"]);
+}
+
+#[test]
+fn links_and_reports_of_version_2_still_open() {
+    let (user, folder) = (User::new(), Path::new(&fixture("")).with_file_name("links"));
+    for name in ["v2-short.txt", "v2-report.json"] {
+        let held = user.share(&[folder.join(name).to_str().unwrap(), "--json"]).expect(0).json();
+        assert_eq!(
+            held["summary"]["selection"],
+            json!({"eid": 85, "name": "vkCmdDrawIndirectCount[1]", "view": "state"})
+        );
+        assert_eq!(held["handover"], stored_handover(), "{name}");
+    }
+}
+
+fn stored_handover() -> Value {
+    json!({
+        "view": "view=1&event=85&call=125.0.2&panel=state",
+        "note": "Band 7 is too wide.\nSee its second draw.",
+        "provisional_after": null,
+        "settings_left_out": 0,
+        "is_note_cut": false,
+    })
+}
+
+#[test]
+fn a_link_names_its_event_by_identity_where_replay_changes_ids() {
+    let user = User::new();
+    let handover =
+        |flags: &[&str]| user.share(&[&user.link("vk-indirect", flags), "--json"]).expect(0).json()["handover"].take();
+    let note = "Band 7 is too wide.\nSee its second draw.";
+    assert_eq!(handover(&["--replay", "--event", "85", "--view", "state", "--note", note]), stored_handover());
+
+    // The marker "Done", with and without replay.
+    let [settled, provisional] = [handover(&["--replay", "--event", "91"]), handover(&["--event", "88"])];
+    assert_eq!(settled["view"].as_str().unwrap().replace("event=91", "event=88"), provisional["view"]);
+    assert_eq!(provisional["provisional_after"], 83);
 }
 
 #[test]

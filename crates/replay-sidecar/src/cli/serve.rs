@@ -4,7 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rdc_core::frame::Eid;
-use rdc_views::{share, viewpoint::Viewpoint};
+use rdc_views::{share, text, viewpoint::Viewpoint};
 
 use super::{Outcome, received, replayer::Deadline, share::PANELS};
 use crate::{opening, server, tell};
@@ -15,7 +15,7 @@ pub struct Args {
     #[arg(value_name = "FILE|LINK")]
     subject: Option<PathBuf>,
     /// The event at which the page opens the capture
-    #[arg(long, value_name = "EID", requires = "subject", value_parser = clap::value_parser!(Eid).range(1..))]
+    #[arg(long, value_name = "EID", requires = "subject", value_parser = text::parse_eid)]
     event: Option<Eid>,
     /// The panel to show there
     #[arg(long, value_name = "PANEL", requires = "subject", ignore_case = true, value_parser = PANELS)]
@@ -45,8 +45,8 @@ impl Args {
 
 pub fn run(args: Args, page: server::Page) -> Result<Outcome> {
     let viewpoint = args.viewpoint();
-    let text = args.subject.as_ref().filter(|subject| !subject.exists());
-    let link = text.and_then(|text| share::find_fragment(&text.to_string_lossy()));
+    let typed = args.subject.as_ref().filter(|subject| !subject.exists());
+    let link = typed.and_then(|typed| share::find_fragment(&typed.to_string_lossy()));
     let capture = args.subject.filter(|_| link.is_none());
     match &capture {
         Some(file) if received::summary(file)?.is_none() => {
