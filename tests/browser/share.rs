@@ -92,10 +92,11 @@ fn a_saved_report_opens_with_what_was_measured() {
     page.wait_for(".passes tr");
     page.click_text("button", "Save report");
     let report = page.downloaded(".rdscope.json");
-    page.click(".top .home");
-    page.drop_file(report.to_str().unwrap(), ".app");
-    page.wait_for(".received .passes tr");
-    page.wait_for_text(".received [aria-label='Marker tree'] .row", "384");
+
+    let reader = Page::empty();
+    reader.drop_file(report.to_str().unwrap(), ".app");
+    reader.wait_for(".received .passes tr");
+    reader.wait_for_text(".received [aria-label='Marker tree'] .row", "384");
 }
 
 #[test]
