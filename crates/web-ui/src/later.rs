@@ -17,6 +17,8 @@ pub struct Later {
     pub view: fn(Panel, Session) -> View,
     /// The lines under the top bar.
     pub banners: fn(Session) -> View,
+    /// A small picture of a target, as an event leaves it.
+    pub pass_thumbnail: fn(Session, Eid, rdc_protocol::Subresource) -> View,
     register: fn(&mut Registry),
     /// Gives whether the offer holds a link or a report.
     pub receive: fn(App, share::Offer) -> bool,
@@ -60,7 +62,15 @@ impl Later {
             state::prepare(session);
         };
         let open_archive = |file, member| -> Pending<Found> { Box::pin(worker::open_archive(file, member)) };
-        Self { view: panels::view_any, banners: share::banner, register, receive: share::receive, open_archive, opened }
+        Self {
+            view: panels::view_any,
+            banners: share::banner,
+            pass_thumbnail: panels::textures::pass_thumbnail,
+            register,
+            receive: share::receive,
+            open_archive,
+            opened,
+        }
     }
 
     pub fn comes_from(fetch: Fetch) {

@@ -123,6 +123,14 @@ pub struct Picture {
     pub rgba: ByteBuf,
 }
 
+impl Picture {
+    /// A pixel's RGBA, or `None` outside the picture.
+    pub fn colour(&self, x: u32, y: u32) -> Option<[u8; 4]> {
+        let index = (x < self.width && y < self.height).then(|| y as usize * self.width as usize + x as usize)?;
+        self.rgba.as_chunks().0.get(index).copied()
+    }
+}
+
 impl From<texture::Picture> for Picture {
     fn from(picture: texture::Picture) -> Self {
         Self { width: picture.width, height: picture.height, rgba: picture.rgba.into() }

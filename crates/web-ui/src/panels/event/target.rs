@@ -26,7 +26,7 @@ struct Shown {
 
 /// Shows the targets after `eid`.
 pub fn view(session: Session, eid: ReadSignal<Option<Eid>>) -> View {
-    let (wanted, pointed) = (session.shared(|| create_signal(Slot::Colour(0))), create_signal(None));
+    let wanted = session.shared(|| create_signal(Slot::Colour(0)));
     let shown = load(move || {
         session.replay.status.track();
         let (eid, wanted) = (eid.get(), wanted.get());
@@ -39,7 +39,6 @@ pub fn view(session: Session, eid: ReadSignal<Option<Eid>>) -> View {
     });
     let picture = move || Some(shown.get()?.as_ref().as_ref()?.picture.clone());
     let caption = move || shown.get()?.as_ref().as_ref().map(|shown| caption(session, shown, wanted));
-    let position = move || pointed.get().map_or(String::new(), |(x, y)| format!("{x}, {y}"));
     let message = move || match shown.outcome.get_clone() {
         None => Some(el("empty pending").into()),
         Some(Err(cause)) => Some(failure(&cause)),
@@ -54,8 +53,8 @@ pub fn view(session: Session, eid: ReadSignal<Option<Eid>>) -> View {
         Some(notice(format!("This picture may differ from the captured frame. {}", worst.text)))
     };
     let image = el("stack").bool_attr("hidden", move || picture().is_none()).children((
-        el("toolbar").children((caption, el("grow"), tags::span().class("muted").children(position))),
-        image_view(picture, pointed),
+        el("toolbar").children(caption),
+        ImageView::new(session, "event", picture).view(|_| View::new(), ()),
     ));
     el("target stack").children((shown.marking((message, image)), doubt)).into()
 }

@@ -2,12 +2,14 @@
 
 mod controls;
 mod gallery;
+mod passes;
 mod pixels;
 mod viewer;
 
 use rdc_protocol::Subresource;
 use rdc_session::queries::textures::{self, Card, Describe, History, ListUsed, Writes};
 
+pub use self::passes::pass_thumbnail;
 use self::pixels::When;
 use crate::prelude::*;
 

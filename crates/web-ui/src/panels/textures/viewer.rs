@@ -9,7 +9,7 @@ use rdc_views::inventory;
 
 use super::{
     Textures,
-    controls::{Controls, number_box},
+    controls::Controls,
     pixels::{self, Wanted, When},
 };
 use crate::{
@@ -78,7 +78,6 @@ pub fn view(panel: Textures, card: Card) -> View {
     let toolbar =
         el("toolbar").children((controls.part_view(&texture, is_replayed), controls.display_view(&texture, fit_range)));
 
-    let pointed = create_signal(None);
     let problem = create_selector(move || {
         let failed = |outcome: Option<Result<()>>| outcome.and_then(Result::err);
         let fetching = failed(fetched.outcome.get_clone().map(|outcome| outcome.map(drop)));
@@ -91,15 +90,15 @@ pub fn view(panel: Textures, card: Card) -> View {
         (true, _) => {
             empty("The capture does not hold this image. RenderDoc leaves out those that the frame overwrites.")
         }
-        (_, true) => untrack(|| image_view(picture_now, pointed)),
+        (_, true) => untrack(|| {
+            ImageView::new(session, "textures", picture_now).view(move |at| texel(fetched, at).into(), ()).into()
+        }),
         _ if problem.with(Option::is_some) => el("empty").into(),
         _ => el("empty pending").into(),
     };
     let stage = el("loaded").flag("aria-busy", move || fetched.is_busy.get() || picture.is_busy.get()).children(stage);
     let problem = move || problem.with(|problem| problem.as_ref().map(failure));
-    el("stack viewer")
-        .children((heading, toolbar, origin(panel, history, fetched), problem, stage, texel(fetched, pointed)))
-        .into()
+    el("stack viewer").children((heading, toolbar, origin(panel, history, fetched), problem, stage)).into()
 }
 
 /// Says when the picture is from, and whether that is how the selected event leaves it.
@@ -139,23 +138,10 @@ fn origin(panel: Textures, history: Loaded<History>, fetched: Fetched) -> View {
         .into()
 }
 
-/// The exact values of the texel that was last pointed at, or whose place was typed.
-fn texel(fetched: Fetched, pointed: Signal<Option<(u32, u32)>>) -> View {
-    let place = [(); 2].map(|()| create_signal("0".to_owned()));
-    create_effect(move || {
-        if let Some((x, y)) = pointed.get() {
-            batch(|| place.iter().zip([x, y]).for_each(|(text, value)| text.set(value.to_string())));
-        }
-    });
-    let values = move || {
-        let [x, y] = place.map(|text| text.with(|text| text.trim().parse::<u32>().ok()));
-        let (fetched, (x, y)) = (fetched.get()?, x.zip(y)?);
-        let pixels = fetched.1.as_ref().filter(|pixels| x < pixels.width && y < pixels.height)?;
-        let values: Vec<_> = pixels.surface().texel(x, y).ok()?.into_iter().map(value).collect();
-        let row = pixels.is_bottom_up.then(|| View::from(txt("muted", format!("GL row {}", pixels.height - 1 - y))));
-        Some(View::from((values, row)))
-    };
-    el("toolbar texel").children((number_box("X", place[0]), number_box("Y", place[1]), fetched.marking(values))).into()
+/// The exact values of a texel.
+fn texel(fetched: Fetched, Pixel { x, y }: Pixel) -> Option<View> {
+    let values = fetched.get()?.1.as_ref()?.surface().texel(x, y).ok()?;
+    Some(values.into_iter().map(value).collect::<Vec<_>>().into())
 }
 
 fn value((channel, value): (Channel, Value)) -> View {
