@@ -1,6 +1,7 @@
 //! The page, in a real browser, on the scenes that `tests/scenes/README.md` describes.
 
 mod agreement;
+mod buffers;
 mod diff;
 // The benchmarks use the rest of it.
 #[allow(dead_code)]

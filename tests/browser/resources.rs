@@ -25,6 +25,17 @@ fn sorts_filters_and_totals() {
     assert_eq!(column(&page, ".inventory", 6), ["48 B", "16 B", "12 B"]);
     page.click_text(".inventory .header button", "Name");
     assert_eq!(column(&page, ".inventory", 2), ["Corners", "Indices", "Material"]);
+
+    // The choices outlive the panel, and the filter takes words in any order.
+    page.fill(".inventory input", "buffer  IND ");
+    page.click_text(".inventory .rows .row", "Indices");
+    page.wait_for_text(".resource h2", "Indices");
+    page.click(".resource .open");
+    page.wait_for_text(".buffer .rows", "3");
+    page.show_panel("Resources");
+    assert_eq!(column(&page, ".inventory", 2), ["Indices"]);
+    assert_eq!(page.text(".inventory [aria-sort=ascending]"), "Name");
+    page.wait_for_text(".resource h2", "Indices");
 }
 
 #[test]
@@ -45,6 +56,28 @@ fn leads_from_a_target_to_its_writers() {
         page.click(".resource .open");
         page.wait_for_text(".viewer .heading", "Mips");
     }
+}
+
+#[test]
+fn steps_through_the_uses_while_state_is_on_show() {
+    let page = Page::with_capture("gl-steps");
+    page.select_event(11);
+    select(&page, "Mips");
+    page.click_text(".uses button:enabled", "Follow in State");
+    page.wait_for(".panel.state");
+    page.wait_for_text(".following", "Uses of Mips: 1 of 6");
+    ["]", "]", "]", "["].into_iter().for_each(|key| page.press(key));
+    page.wait_for_text(".following", "3 of 6");
+    page.select_event(30);
+    page.wait_for_text(".following", "between 3 and 4 of 6");
+    page.click(".following [aria-label=Dismiss]");
+    page.wait_until("!document.querySelector('.following')");
+
+    page.choose("[aria-label=Beside]", "Resources");
+    page.wait_for_text(".uses .rows", "36");
+    page.click(".uses [aria-label='Next use']");
+    page.wait_for_text(".uses .row[aria-selected=true] .cell", "36");
+    assert_eq!(page.count(".panel.state"), 1);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io;
 
 use rdc_core::{ResourceId, frame::Eid};
-use rdc_views::{mesh::LayoutError, share, texture, viewpoint};
+use rdc_views::{buffer, share, texture, viewpoint};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -24,6 +24,11 @@ pub enum Error {
     NoChunk(u32),
     #[error("the capture names resource {0}, and never creates it")]
     NoResource(ResourceId),
+    #[error("the capture has no buffer with the ID {0}")]
+    NoBuffer(ResourceId),
+    /// With the sentence that says why.
+    #[error("{0}")]
+    Unreadable(String),
     #[error("there is no such texture")]
     NoTexture,
     #[error("the capture does not hold this shader's code")]
@@ -40,7 +45,9 @@ pub enum Error {
     #[error(transparent)]
     Texture(#[from] texture::Error),
     #[error(transparent)]
-    Layout(#[from] LayoutError),
+    TooLarge(#[from] buffer::TooLarge),
+    #[error("the layout cannot be read at {0}")]
+    Layout(buffer::Fault),
     #[error(transparent)]
     Share(#[from] share::Error),
     #[error(transparent)]

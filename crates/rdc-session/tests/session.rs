@@ -24,6 +24,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
     let at = json!({"eid": number});
     let listing = json!({"show": "actions"});
     let resources = json!({"filter": "", "kind": null, "order": {"by": "size", "is_descending": true}});
+    let records = json!({"at": at, "buffer": 1, "offset": number, "layout": "", "rows": rows});
     let uses = json!({"id": 1, "writes_only": false});
     let summary = json!({"destination": null, "omit": {"names": false, "thumbnail": false}, "profile": null});
     let key = json!({"resource": 1, "stage": null});
@@ -31,6 +32,9 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
     let pixels = json!({"format": format, "width": 1, "height": 1, "is_bottom_up": false, "bytes": [1, 2, 3, 4]});
     let display = rdc_views::texture::Display::default();
     vec![
+        ("buffers.bound", json!({"eid": number})),
+        ("buffers.describe", json!({"eid": number, "buffer": null})),
+        ("buffers.save", json!({"records": records, "format": "csv", "piece": number})),
         ("call.bytes", json!({"subject": subject, "range": {"start": number, "end": 30}})),
         ("call.describe", json!({"subject": subject})),
         ("call.fields", json!({"subject": subject, "rows": rows})),
@@ -48,7 +52,8 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("mesh.buffers", Value::Null),
         ("mesh.describe", json!({"eid": number})),
         ("mesh.edges", json!({"at": at, "instance": number, "position": number})),
-        ("mesh.records", json!({"at": at, "buffer": 1, "offset": number, "layout": "", "rows": rows})),
+        ("mesh.records", records),
+        ("mesh.save", json!({"at": at, "format": "glb", "position": null, "instance": number})),
         ("mesh.vertices", json!({"at": at, "instance": number, "rows": rows})),
         ("overview.check", json!({"is_demanded": true})),
         ("overview.describe", Value::Null),
@@ -57,6 +62,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("resources.locate", json!({"listing": resources, "id": 1})),
         ("resources.locate_use", json!({"listing": uses, "eid": number})),
         ("resources.names", json!({"ids": [1]})),
+        ("resources.next_use", json!({"listing": uses, "eid": number, "is_later": true})),
         ("resources.rows", json!({"listing": resources, "rows": rows})),
         ("resources.totals", json!({"filter": ""})),
         ("resources.uses", json!({"listing": uses, "rows": rows})),
@@ -101,6 +107,7 @@ fn every_query_is_answered_in_json_whatever_its_numbers() {
     for (name, input) in [0, 26, u32::MAX].into_iter().flat_map(requests) {
         match ask_json(&session, name, input) {
             Ok(_) | Err(Error::NoEvent { .. } | Error::NoResource(_) | Error::NoTexture | Error::NoShaderCode) => {}
+            Err(Error::NoBuffer(_)) => {}
             Err(error) => panic!("{name}: {error}"),
         }
     }

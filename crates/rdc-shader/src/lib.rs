@@ -23,6 +23,7 @@ pub mod limits;
 mod locations;
 mod names;
 mod numeric;
+pub mod placement;
 mod reflection;
 mod resource;
 pub mod spirv;

@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod archive;
+pub mod buffer;
 pub mod call;
 pub mod diff;
 pub mod events;
@@ -18,6 +19,7 @@ pub mod profile;
 pub mod search;
 pub mod shader;
 pub mod share;
+mod spreadsheet;
 pub mod text;
 pub mod texture;
 pub mod viewpoint;

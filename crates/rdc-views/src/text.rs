@@ -91,6 +91,12 @@ pub fn printable(text: &str) -> impl Display {
     })
 }
 
+/// `name` with only ASCII letters, digits and `_`, and no digit first.
+pub(crate) fn identifier(name: &str) -> String {
+    let guard = if name.starts_with(|first: char| !first.is_ascii_digit()) { "" } else { "_" };
+    format!("{guard}{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
+}
+
 /// DEL, the C1 controls and the bidirectional overrides. JSON and XML allow them raw, but a terminal obeys them.
 pub(crate) fn is_unsafe_unicode(c: char) -> bool {
     matches!(c, '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

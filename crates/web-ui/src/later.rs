@@ -19,6 +19,8 @@ pub struct Later {
     pub banners: fn(Session) -> View,
     /// A small picture of a target, as an event leaves it.
     pub pass_thumbnail: fn(Session, Eid, rdc_protocol::Subresource) -> View,
+    /// The line under the tabs that steps through a resource's uses.
+    pub following: fn(Session) -> View,
     register: fn(&mut Registry),
     /// Gives whether the offer holds a link or a report.
     pub receive: fn(App, share::Offer) -> bool,
@@ -65,6 +67,7 @@ impl Later {
         Self {
             view: panels::view_any,
             banners: share::banner,
+            following: panels::resources::following::strip,
             pass_thumbnail: panels::textures::pass_thumbnail,
             register,
             receive: share::receive,

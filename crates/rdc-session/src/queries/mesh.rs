@@ -1,14 +1,14 @@
-//! The vertices of a draw, and any buffer as a table.
+//! The vertices of a draw, as a table, a wireframe or a file.
 
-use std::{fmt, ops::Range};
+use std::ops::Range;
 
 use rdc_core::{
-    ResourceId,
-    frame::{Eid, Work},
+    frame::{Eid, Kind, Work},
     state::Stage,
 };
 use rdc_views::{
-    mesh::{Layout, Mesh, Provenance, Span, Table, buffer_rows},
+    file_name::FileName,
+    mesh::{FileFormat, Lack, Mesh, Provenance, Span, Table},
     pipeline::topology_name,
 };
 use serde::{Deserialize, Serialize};
@@ -18,34 +18,37 @@ use super::Named;
 use crate::{At, Query, ReadsBuffers, Result, Session};
 
 /// Why an event has no vertices to show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum NoMesh {
+    #[error("Select a draw to see its vertices.")]
     NotADraw,
+    #[error("This call makes several draws. Select one of those that follow it to see its vertices.")]
+    SeveralDraws,
+    #[error("This draw runs a mesh shader, which makes its own vertices, so it has no vertex input.")]
+    MeshShader,
+    #[error("Only the GPU knows how many vertices this call draws.")]
     UnknownSize,
+    #[error("The state at this draw is not known.")]
     UnknownState,
 }
 
-impl fmt::Display for NoMesh {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Self::NotADraw => "Select a draw to see its vertices.",
-            Self::UnknownSize => "Only the GPU knows how many vertices this call draws.",
-            Self::UnknownState => "The state at this draw is not known.",
-        })
-    }
-}
-
 fn mesh_at(session: &Session, eid: Eid) -> Result<Mesh, NoMesh> {
-    let draw = match session.frame().action(eid).map(|action| action.work) {
-        Some(Work::Draw(draw)) => draw,
-        Some(Work::Unknown) => return Err(NoMesh::UnknownSize),
+    let frame = session.frame();
+    let action = frame.action(eid).ok_or(NoMesh::NotADraw)?;
+    let mut inside = (eid + 1..=action.last).filter_map(|eid| frame.action(eid));
+    match action.kind {
+        Kind::Draw => {}
+        Kind::Group if inside.any(|it| it.kind == Kind::Draw) => return Err(NoMesh::SeveralDraws),
         _ => return Err(NoMesh::NotADraw),
-    };
+    }
     let state = session.state(eid).ok_or(NoMesh::UnknownState)?;
-    let shader = state.shaders.iter().find(|shader| shader.stage == Stage::Vertex);
-    let reflection = shader.and_then(|shader| session.library().reflection(session.capture(), shader));
-    Ok(Mesh::new(&state, draw, &reflection.unwrap_or_default().inputs))
+    match action.work {
+        Work::Draw(draw) => Ok(Mesh::reflected(session.capture(), &session.library(), &state, draw)),
+        Work::Groups(_) => Err(NoMesh::MeshShader),
+        _ if state.shaders.iter().any(|shader| shader.stage == Stage::Mesh) => Err(NoMesh::MeshShader),
+        _ => Err(NoMesh::UnknownSize),
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -143,6 +146,8 @@ pub struct Model {
     /// A `u64` for each point.
     pub indices: ByteBuf,
     pub is_cut: bool,
+    /// Why there are no edges.
+    pub lack: Option<Lack>,
     pub provenance: Provenance,
 }
 
@@ -158,6 +163,7 @@ impl Query for Edges {
             edges: pack(wireframe.edges.as_flattened(), u32::to_le_bytes),
             indices: pack(&wireframe.indices, u64::to_le_bytes),
             is_cut: wireframe.is_cut,
+            lack: wireframe.lack,
             provenance: wireframe.provenance,
         })
     }
@@ -177,56 +183,86 @@ impl ReadsBuffers for Edges {
     }
 }
 
-/// Every buffer of the capture.
-#[derive(Serialize, Deserialize)]
-pub struct Buffers;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Buffer {
-    pub id: ResourceId,
-    pub name: String,
-    pub size: u64,
-}
-
-impl Query for Buffers {
-    const NAME: &str = "mesh.buffers";
-    type Answer = Vec<Buffer>;
-
-    fn answer(self, session: &Session) -> Result<Vec<Buffer>> {
-        let resources = session.resources();
-        let contents = session.contents();
-        let buffers = contents.buffers();
-        Ok(buffers.map(|it| Buffer { id: it.id, name: resources.name(it.id).into_owned(), size: it.size }).collect())
-    }
-}
-
-/// Any buffer as a table.
+/// A draw's vertices as a file.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Records {
+pub struct Save {
     pub at: At,
-    pub buffer: ResourceId,
-    pub offset: u64,
-    /// The text of a [`Layout`]. If it is empty, the rows are hex.
-    pub layout: String,
-    pub rows: Range<u64>,
+    pub format: FileFormat,
+    /// The name of the attribute that gives the points. `None` takes the likeliest.
+    pub position: Option<String>,
+    /// `None` for all.
+    pub instance: Option<u32>,
 }
 
-impl Query for Records {
-    const NAME: &str = "mesh.records";
-    type Answer = Table;
+#[derive(Serialize, Deserialize)]
+pub struct Saved {
+    /// Or the sentences that say why there is none.
+    pub file: Result<ByteBuf, String>,
+    notes: Vec<String>,
+    provenance: Provenance,
+}
 
-    fn answer(self, session: &Session) -> Result<Table> {
-        let layout: Layout = self.layout.parse()?;
-        Ok(self.at.read(session, |buffers| buffer_rows(buffers, self.buffer, self.offset, &layout, self.rows)))
+impl Saved {
+    /// Sentences on what the file leaves out, and on how far its values can be trusted.
+    pub fn notes(&self) -> Vec<String> {
+        self.notes.iter().cloned().chain(self.provenance.caveat()).collect()
     }
 }
 
-impl ReadsBuffers for Records {
+impl Save {
+    pub fn file_name(&self) -> FileName {
+        let name = FileName::new().event(self.at.eid).part("mesh").part(self.position.as_deref().unwrap_or_default());
+        match self.instance {
+            Some(0) => name,
+            Some(instance) => name.part(&format!("instance{instance}")),
+            None => name.part("instances"),
+        }
+    }
+
+    fn position(&self, mesh: &Mesh) -> Result<usize, String> {
+        let Some(wanted) = &self.position else { return Ok(mesh.position().unwrap_or(0)) };
+        let names: Vec<_> = mesh.attributes.iter().map(|attribute| &*attribute.name).collect();
+        let unknown = || format!("It has no attribute called {wanted}, among: {}.", names.join(", "));
+        names.iter().position(|name| name == wanted).ok_or_else(unknown)
+    }
+
+    /// A draw of no instances still has the vertices of one.
+    fn instances(&self, mesh: &Mesh) -> Result<Range<u32>, String> {
+        let count = mesh.draw.instances.max(1);
+        match self.instance {
+            None => Ok(0..count),
+            Some(instance) if instance < count => Ok(instance..instance + 1),
+            Some(instance) => Err(format!("It has no instance {instance}: its last is {}.", count - 1)),
+        }
+    }
+
+    fn export(self, session: &Session) -> Result<Saved, String> {
+        let mesh = mesh_at(session, self.at.eid).map_err(|cause| cause.to_string())?;
+        let position = self.position(&mesh)?;
+        let instances = self.instances(&mesh)?;
+        let exported = self.at.read(session, |buffers| mesh.export(buffers, self.format, position, instances));
+        let caveat = exported.provenance.caveat().map(|caveat| format!(" {caveat}")).unwrap_or_default();
+        let file = exported.file.map(ByteBuf::from).map_err(|cause| format!("{cause}{caveat}"));
+        Ok(Saved { file, notes: exported.notes, provenance: exported.provenance })
+    }
+}
+
+impl Query for Save {
+    const NAME: &str = "mesh.save";
+    type Answer = Saved;
+
+    fn answer(self, session: &Session) -> Result<Saved> {
+        let refusal = |cause| Saved { file: Err(cause), notes: Vec::new(), provenance: Provenance::default() };
+        Ok(self.export(session).unwrap_or_else(refusal))
+    }
+}
+
+impl ReadsBuffers for Save {
     fn at(&mut self) -> &mut At {
         &mut self.at
     }
 
-    fn wanted(table: &Table) -> Vec<Span> {
-        table.provenance.wanted.clone()
+    fn wanted(saved: &Saved) -> Vec<Span> {
+        saved.provenance.wanted.clone()
     }
 }

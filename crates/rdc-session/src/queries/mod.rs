@@ -1,5 +1,6 @@
 //! Every query, in a module for each subject.
 
+pub mod buffers;
 pub mod call;
 pub mod events;
 pub mod export;
@@ -48,6 +49,12 @@ pub fn register_basic(registry: &mut impl Registry) {
 
 /// The queries that are not [basic](register_basic).
 pub fn register_detailed(registry: &mut impl Registry) {
+    registry.add::<buffers::List>();
+    registry.add::<buffers::ListBound>();
+    registry.add::<buffers::Describe>();
+    registry.add::<buffers::Records>();
+    registry.add::<buffers::Save>();
+
     registry.add::<call::Describe>();
     registry.add::<call::Fields>();
     registry.add::<call::Bytes>();
@@ -59,8 +66,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<mesh::Describe>();
     registry.add::<mesh::Vertices>();
     registry.add::<mesh::Edges>();
-    registry.add::<mesh::Buffers>();
-    registry.add::<mesh::Records>();
+    registry.add::<mesh::Save>();
 
     registry.add::<overview::ReadExtras>();
 
@@ -70,6 +76,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<resources::Describe>();
     registry.add::<resources::LocateUse>();
     registry.add::<resources::Uses>();
+    registry.add::<resources::NextUse>();
 
     registry.add::<shaders::List>();
     registry.add::<shaders::ListBound>();

@@ -8,7 +8,8 @@ use rdc_core::{
     state::{self, State},
 };
 use rdc_views::{
-    mesh::{Layout, Span},
+    buffer::declaration,
+    mesh::Span,
     shader::{self, Block, Entry, Kind, Language, Parameter, Reflection, Resource, Shader, SourceFile, Stage},
 };
 use serde::{Deserialize, Serialize};
@@ -178,7 +179,7 @@ pub struct Bound {
     pub records: Option<RecordLayout>,
 }
 
-/// How [`Records`](super::mesh::Records) shows a buffer as the shader sees it.
+/// How [`Records`](super::buffers::Records) shows a buffer as the shader sees it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RecordLayout {
     pub layout: String,
@@ -259,8 +260,8 @@ impl Bound {
     fn of(session: &Session, declared: &Resource, binding: &state::Binding) -> Option<Self> {
         let id = binding.view.resource.non_null()?;
         let records = session.contents().buffer(id).map(|_| {
-            let (layout, skipped) = declared.contents.as_ref().map(Layout::text_for).unwrap_or_default();
-            RecordLayout { layout, offset: binding.view.offset.saturating_add(skipped) }
+            let layout = declared.contents.as_ref().map(declaration).unwrap_or_default();
+            RecordLayout { layout, offset: binding.view.offset }
         });
         Some(Self { resource: Named::of(session, id), records })
     }

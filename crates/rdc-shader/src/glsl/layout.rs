@@ -2,11 +2,10 @@
 
 use super::scope::{Base, Field, Length, Struct};
 use crate::{
-    Doubt, Matrix, Member, Numeric, Type,
+    Doubt, Member, Numeric, Type,
     limits::{self, Budget},
+    placement::{self, Extent, align_up},
 };
-
-const VEC4_BYTES: u64 = 16;
 
 #[derive(Clone, Copy, Default)]
 pub struct Rules {
@@ -22,9 +21,8 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// The alignment of an array or structure, from that of its contents. std140 rounds it up to a vec4.
-    fn aggregate_alignment(self, alignment: u64) -> u64 {
-        if self.is_std430 { alignment } else { alignment.max(VEC4_BYTES) }
+    fn placement(self) -> placement::Rules {
+        if self.is_std430 { placement::Rules::Std430 } else { placement::Rules::Std140 }
     }
 }
 
@@ -64,8 +62,7 @@ impl Layouts {
         let is_row_major = field.is_row_major.unwrap_or(outer.is_row_major);
         let rules = Rules { is_row_major, align: None, is_place_unknown: false, ..outer };
         let mut placed = match &field.base {
-            Base::Numeric(numeric) if numeric.matrix.is_some() => place_matrix(*numeric, rules),
-            Base::Numeric(numeric) => place_vector(*numeric),
+            Base::Numeric(numeric) => place_numeric(*numeric, rules),
             Base::Struct(structure) => self.structure(structure, rules),
             Base::Opaque(name) => Placed { of: Type::opaque(name), alignment: 1, size: None },
         };
@@ -77,7 +74,7 @@ impl Layouts {
 
     fn structure(&mut self, structure: &Struct, rules: Rules) -> Placed {
         let mut members = Vec::new();
-        let mut alignment = rules.aggregate_alignment(1);
+        let mut alignment = rules.placement().aggregate_alignment(1);
         // After a member of unknown size, no offset is known until a qualifier states one.
         let mut end = Some(0);
         for field in &structure.fields {
@@ -106,7 +103,7 @@ impl Layouts {
 }
 
 fn place_array(element: Placed, length: Length, rules: Rules) -> Placed {
-    let alignment = rules.aggregate_alignment(element.alignment);
+    let alignment = rules.placement().aggregate_alignment(element.alignment);
     let stride = element.size.map(|size| align_up(size, alignment));
     let known_stride = stride.filter(|_| rules.is_in_block).unwrap_or(0);
     let mut of = match length {
@@ -124,29 +121,10 @@ fn place_array(element: Placed, length: Length, rules: Rules) -> Placed {
     Placed { of, alignment, size }
 }
 
-fn place_vector(vector: Numeric) -> Placed {
-    let of = Type::numeric(&vector.glsl_name(), vector);
-    Placed { alignment: vector_alignment(vector, vector.columns), size: Some(of.size), of }
-}
-
-/// A matrix is laid out as an array of its columns, or of its rows.
-fn place_matrix(mut matrix: Numeric, rules: Rules) -> Placed {
-    let vectors = if rules.is_row_major { matrix.rows } else { matrix.columns };
-    let components = if rules.is_row_major { matrix.columns } else { matrix.rows };
-    let stride = rules.aggregate_alignment(vector_alignment(matrix, components));
-    matrix.matrix = Some(Matrix { stride: stride as u32, is_row_major: rules.is_row_major });
-    Placed {
-        of: Type::numeric(&matrix.glsl_name(), matrix),
-        alignment: stride,
-        size: Some(stride * u64::from(vectors)),
-    }
-}
-
-/// A vector of three components is aligned as one of four.
-fn vector_alignment(numeric: Numeric, components: u8) -> u64 {
-    u64::from(numeric.scalar.size()) * u64::from(components.next_power_of_two())
-}
-
-fn align_up(offset: u64, alignment: u64) -> u64 {
-    offset.checked_next_multiple_of(alignment).unwrap_or(u64::MAX)
+fn place_numeric(mut numeric: Numeric, rules: Rules) -> Placed {
+    let Extent { size, alignment } = match numeric.matrix {
+        Some(_) => rules.placement().place_matrix(&mut numeric, rules.is_row_major, None),
+        None => rules.placement().vector(numeric.scalar, numeric.columns),
+    };
+    Placed { of: Type::numeric(&numeric.glsl_name(), numeric), alignment, size: Some(size) }
 }

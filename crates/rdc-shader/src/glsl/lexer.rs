@@ -1,6 +1,6 @@
 //! GLSL as lines of tokens.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use crate::limits::Budget;
 
@@ -32,6 +32,19 @@ pub fn join_continued_lines(source: &str) -> String {
         }
     }
     joined
+}
+
+/// Where each token of `source` is, before any preprocessing. HLSL has the same tokens.
+pub fn token_spans(source: &str) -> Vec<Range<usize>> {
+    let mut lexer = Lexer::new(source);
+    let mut spans = Vec::new();
+    while let Some(lexeme) = lexer.next_lexeme() {
+        if let Lexeme::Token(token) = lexeme {
+            let end = source.len() - lexer.rest.len();
+            spans.push(end - token.len()..end);
+        }
+    }
+    spans
 }
 
 pub struct Lexer<'a> {

@@ -29,7 +29,10 @@ mod value;
 
 use std::rc::Rc;
 
-pub use self::text::{join_sources, may_read_draw_id, without_external_samplers};
+pub use self::{
+    lexer::{is_name, token_spans},
+    text::{join_sources, may_read_draw_id, without_external_samplers},
+};
 use crate::{Reflection, Stage};
 
 /// What is known of the program that a source is linked into.
@@ -44,6 +47,12 @@ pub struct Link {
 
 pub(crate) fn reflect(source: &str, stage: Option<Stage>) -> Reflection {
     readings::reflect(source, stage, &Link::default())
+}
+
+/// The value of a constant expression that names no variable, if that is a whole number from 0 up.
+pub fn unsigned_constant(tokens: &[String]) -> Option<u32> {
+    let tokens: Vec<lexer::Token> = tokens.iter().map(Into::into).collect();
+    expression::evaluate(&tokens, &scope::Scope::default()).unsigned()
 }
 
 /// What `source` declares, as a part of one program.

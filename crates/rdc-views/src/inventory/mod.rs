@@ -63,11 +63,10 @@ impl Row {
         }
     }
 
-    /// Whether its ID is `text`, or its name, kind or format contains it, in any case.
+    /// Whether its ID is `text`, or each word of `text` is in its name, kind or format, in any case.
     pub fn matches(&self, text: &str) -> bool {
-        let wanted = text.to_lowercase();
-        let mut words = [Some(&self.name), Some(&self.kind), self.format.as_ref()].into_iter().flatten();
-        text.parse() == Ok(self.id.0) || words.any(|words| words.to_lowercase().contains(&wanted))
+        let texts = [&self.name, &self.kind, self.format.as_deref().unwrap_or_default()];
+        text.trim().parse() == Ok(self.id.0) || crate::text::Words::of(text).are_in(&texts)
     }
 }
 

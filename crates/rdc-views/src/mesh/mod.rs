@@ -1,27 +1,36 @@
-//! A draw's input vertices, as a table and as a wireframe, and any buffer as a table.
+//! A draw's input vertices, as a table, as a wireframe and as files.
 
+mod assembly;
 mod bytes;
+mod export;
+mod lack;
 mod table;
+pub(crate) mod values;
 mod wireframe;
 
-use std::ops::Range;
+use std::{fmt, ops::Range};
 
 use rdc_core::{
-    ResourceId,
-    format::{Format, Value},
+    Capture, ResourceId,
+    format::Format,
     frame::Draw,
-    state::{self, IndexBuffer, State, Topology},
+    state::{self, IndexBuffer, Stage, State, Topology},
 };
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::table::window;
+use self::values::Values;
 pub use self::{
     bytes::{Buffers, Provenance, Replayed, Span},
-    table::{Layout, LayoutError, Table, buffer_rows},
+    export::{Exported, FileFormat, Refusal},
+    lack::Lack,
+    table::Table,
     wireframe::Wireframe,
 };
+pub use crate::buffer::{Layout, LayoutError, buffer_rows};
 use crate::{
     pipeline,
-    shader::{Parameter, float, little_endian},
+    shader::{Library, Parameter, little_endian},
 };
 
 /// Elements that are nearer than this are read together.
@@ -43,6 +52,28 @@ pub struct Attribute {
     /// What every vertex gets in place of a buffer's bytes, as text.
     #[serde(default)]
     pub constant: Option<String>,
+    /// The offset at which its binding ends, if that is not the buffer's end.
+    #[serde(default)]
+    pub end: Option<u64>,
+}
+
+impl Attribute {
+    fn type_name(&self) -> String {
+        match self.format {
+            _ if self.constant.is_some() => "constant".into(),
+            Some(format) => format.to_string(),
+            None => "unknown format".into(),
+        }
+    }
+
+    /// How many of x, y, z and w it has values for.
+    fn components(&self) -> usize {
+        match self.format {
+            _ if self.constant.is_some() => values::AXES.len(),
+            Some(format) if !self.buffer.is_null() => values::components(format),
+            _ => 0,
+        }
+    }
 }
 
 /// What one draw reads.
@@ -53,6 +84,8 @@ pub struct Mesh {
     pub draw: Draw,
     index_buffer: Option<IndexBuffer>,
     restart_index: Option<u32>,
+    /// The numbers of each attribute's `constant`.
+    constants: Vec<Option<Values>>,
 }
 
 /// One of a draw's vertices.
@@ -71,6 +104,16 @@ impl Vertex {
     }
 }
 
+impl fmt::Display for Vertex {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::At(index) => index.fmt(out),
+            Self::Restart => out.write_str("restart"),
+            Self::Missing => out.write_str("out of range"),
+        }
+    }
+}
+
 impl Mesh {
     /// `inputs` are the vertex shader's, and name the attributes.
     pub fn new(state: &State, draw: Draw, inputs: &[Parameter]) -> Self {
@@ -86,6 +129,7 @@ impl Mesh {
                 stride: bound.stride,
                 divisor: it.divisor,
                 constant: it.constant.map(pipeline::components),
+                end: bound.size.map(|size| bound.offset.saturating_add(size)),
             }
         };
         Self {
@@ -94,7 +138,15 @@ impl Mesh {
             draw,
             index_buffer: state.index_buffer.filter(|indices| draw.is_indexed && matches!(indices.width, 1 | 2 | 4)),
             restart_index: state.restart_index,
+            constants: state.attributes.iter().map(|it| it.constant.map(values::of_constant)).collect(),
         }
+    }
+
+    /// With the names that the state's vertex shader gives the attributes.
+    pub fn reflected(capture: &Capture, library: &Library, state: &State, draw: Draw) -> Self {
+        let shader = state.shaders.iter().find(|shader| shader.stage == Stage::Vertex);
+        let reflection = shader.and_then(|shader| library.reflection(capture, shader));
+        Self::new(state, draw, &reflection.unwrap_or_default().inputs)
     }
 
     pub fn index_buffer(&self) -> Option<IndexBuffer> {
@@ -110,52 +162,17 @@ impl Mesh {
         (0..self.attributes.len()).min_by_key(|&index| rank(&self.attributes[index]))
     }
 
-    /// Some of the draw's vertices, in the order that it takes them.
-    pub fn rows(&self, buffers: Buffers, instance: u32, rows: Range<u64>) -> Table {
-        let mut table = Table { length: self.draw.vertices.into(), ..Table::default() };
-        let rows = table::window(rows, table.length);
-        let vertices = self.vertices(buffers, rows.clone(), &mut table.provenance);
-        let index = |vertex: &Vertex| match vertex {
-            Vertex::At(index) => index.to_string(),
-            Vertex::Restart => "restart".into(),
-            Vertex::Missing => "out of range".into(),
-        };
-        table.columns = ["Vertex", "Index"].map(|title| (title.into(), String::new())).into();
-        table.rows = rows.zip(&vertices).map(|(row, vertex)| vec![row.to_string(), index(vertex)]).collect();
-        for attribute in &self.attributes {
-            if let Some(constant) = &attribute.constant {
-                table.columns.push((attribute.name.clone(), "constant".into()));
-                table.rows.iter_mut().for_each(|row| row.push(constant.clone()));
-                continue;
-            }
-            let format = attribute.format.map_or("unknown format".into(), |format| format.to_string());
-            table.columns.push((attribute.name.clone(), format));
-            let (elements, at) = distinct(&vertices);
-            let mut texts = vec![None; elements.len()];
-            self.read(buffers, attribute, instance, &elements, &mut table.provenance, &mut |at, values| {
-                texts[at] = Some(values.iter().flatten().map(spell).collect::<Vec<_>>().join(", "));
-            });
-            let absent = match attribute.format {
-                _ if attribute.buffer.is_null() => "not bound",
-                Some(_) => "out of range",
-                None => "",
-            };
-            for (row, at) in table.rows.iter_mut().zip(at) {
-                row.push(at.map(|at| texts[at].clone().unwrap_or_else(|| absent.into())).unwrap_or_default());
-            }
-        }
-        table
-    }
-
     fn vertices(&self, buffers: Buffers, rows: Range<u64>, provenance: &mut Provenance) -> Vec<Vertex> {
         let (first, count) = (u64::from(self.draw.first) + rows.start, rows.end - rows.start);
         if !self.draw.is_indexed {
             return (first..first + count).map(|index| Vertex::At(index.cast_signed())).collect();
         }
         let mut vertices = Vec::new();
-        if let Some(IndexBuffer { buffer, offset, width, .. }) = self.index_buffer {
-            let size = u64::from(width);
-            let bytes = buffers.read(buffer, offset.saturating_add(first * size), count * size, provenance);
+        if let Some(IndexBuffer { buffer, offset, size, width, .. }) = self.index_buffer {
+            let skipped = first * u64::from(width);
+            let bound = size.map_or(u64::MAX, |size| size.saturating_sub(skipped));
+            let wanted = bound.min(count * u64::from(width));
+            let bytes = buffers.read(buffer, offset.saturating_add(skipped), wanted, provenance);
             vertices.extend(bytes.chunks_exact(width.into()).map(|index| match little_endian(index) as u32 {
                 index if Some(index) == self.restart_index => Vertex::Restart,
                 index => Vertex::At(i64::from(index) + i64::from(self.draw.base_vertex)),
@@ -165,33 +182,37 @@ impl Mesh {
         vertices
     }
 
-    /// Gives `take` the place in `elements`, which ascend, and the x, y, z and w of each that is inside its buffer.
+    /// Gives `take` the place in `elements`, which ascend, and an attribute's values for each that it has.
     fn read(
         &self,
         buffers: Buffers,
-        attribute: &Attribute,
+        attribute: usize,
         instance: u32,
         elements: &[u64],
         provenance: &mut Provenance,
-        take: &mut dyn FnMut(usize, [Option<Value>; 4]),
+        take: &mut dyn FnMut(usize, Values),
     ) {
+        let constant = self.constants.get(attribute).copied().flatten();
+        let attribute = &self.attributes[attribute];
+        if let Some(constant) = constant.filter(|_| attribute.constant.is_some()) {
+            return (0..elements.len()).for_each(|at| take(at, constant));
+        }
         let Some(format) = attribute.format else { return };
         let shared = attribute.divisor.map(|divisor| instance.checked_div(divisor).unwrap_or(0));
         let shared = shared.map(|step| u64::from(step) + u64::from(self.draw.first_instance));
         let place = |element: u64| {
             shared.unwrap_or(element).saturating_mul(attribute.stride.into()).saturating_add(attribute.offset)
         };
-        let (size, mut at) = (format.block_bytes() as usize, 0..);
+        let mut at = 0..;
         for run in elements.chunk_by(|&one, &next| place(next) - place(one) <= GAP_BYTES) {
             let (start, last) = (place(run[0]), place(run[run.len() - 1]));
-            let bytes = buffers.read(attribute.buffer, start, last - start + size as u64, provenance);
+            let end = last.saturating_add(format.block_bytes().into()).min(attribute.end.unwrap_or(u64::MAX));
+            let bytes = buffers.read(attribute.buffer, start, end.saturating_sub(start), provenance);
             for (&element, at) in run.iter().zip(&mut at) {
                 let offset = usize::try_from(place(element) - start).ok();
-                let Some(own) = offset.and_then(|offset| bytes.get(offset..)?.get(..size)) else { return };
-                let mut values = [None; 4];
-                for (channel, value) in format.values(own) {
-                    values["RGBA".find(channel.letter()).unwrap_or(0)] = Some(value);
-                }
+                let Some(values) = offset.and_then(|offset| values::decode(format, bytes.get(offset..)?)) else {
+                    return;
+                };
                 take(at, values);
             }
         }
@@ -205,14 +226,4 @@ fn distinct(vertices: &[Vertex]) -> (Vec<u64>, Vec<Option<usize>>) {
     elements.dedup();
     let places = vertices.iter().map(|vertex| elements.binary_search(&vertex.element()?).ok()).collect();
     (elements, places)
-}
-
-/// A normalised integer is shown as the shader reads it.
-fn spell(value: &Value) -> String {
-    match *value {
-        Value::Normalised { value, .. } => ((value * 1e5).round() / 1e5).to_string(),
-        Value::Float(value) => float(value),
-        Value::Double(value) => float(value),
-        _ => value.to_string(),
-    }
 }

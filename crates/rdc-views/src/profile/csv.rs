@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use rdc_protocol::counters::Value;
 
 use super::{Profile, json::typed};
-use crate::text::printable;
+use crate::spreadsheet::text;
 
 const SUFFIXES: [&str; 4] = ["", "_min", "_max", "_spread"];
 
@@ -46,10 +46,4 @@ fn cause(error: ::csv::Error) -> io::Error {
         ::csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
         _ => error.into(),
     }
-}
-
-/// Text that a spreadsheet will not take for a formula.
-fn text(text: &str) -> String {
-    let text = printable(text).to_string();
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }

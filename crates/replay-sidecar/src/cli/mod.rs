@@ -1,8 +1,10 @@
 //! The command line. Each subcommand is one file, with its own `Args` and `run`, and prints what it asks of an
 //! [`rdc_session::Session`].
 
+mod buffer;
 mod client;
 mod counters;
+mod destination;
 mod devices;
 mod diff;
 mod events;
@@ -11,6 +13,7 @@ mod extract;
 mod info;
 mod input;
 mod layouts;
+mod mesh;
 mod opened;
 mod output;
 mod provisional;
@@ -64,6 +67,10 @@ enum Job {
     Resources(resources::Args),
     /// Save textures, shaders and buffers as files
     Extract(extract::Args),
+    /// Save a draw's input vertices as glTF, OBJ or CSV
+    Mesh(mesh::Args),
+    /// Save a buffer as it is at an event: its bytes, or its table as CSV
+    Buffer(buffer::Args),
     /// Replay the frame and measure it
     Counters(counters::Args),
     /// Print a link that carries the capture's summary
@@ -100,6 +107,8 @@ impl Job {
             Self::State(args) => state::run(args),
             Self::Resources(args) => resources::run(args),
             Self::Extract(args) => extract::run(args),
+            Self::Mesh(args) => mesh::run(args),
+            Self::Buffer(args) => buffer::run(args),
             Self::Counters(args) => counters::run(args),
             Self::Share(args) => share::run(args),
             Self::Diff(args) => diff::run(args),

@@ -2,7 +2,7 @@
 
 use web_sys::MouseEvent;
 
-use crate::{prelude::*, session::Beside};
+use crate::{later, prelude::*, session::Beside};
 
 pub fn view(session: Session) -> View {
     let tabs: Vec<_> = Panel::ALL.iter().map(|&panel| tab(session, panel)).collect();
@@ -10,7 +10,8 @@ pub fn view(session: Session) -> View {
     let main = move || frame(session, session.panel.get());
     let second = move || session.beside.get().map(|panel| frame(session, panel));
     let panes = fixed_split("beside", Axis::Row, 0.5, main, second);
-    (strip, el("panes").flag("data-single", move || session.beside.get().is_none()).children(panes)).into()
+    let following = later::extra(move |later| (later.following)(session));
+    (strip, following, el("panes").flag("data-single", move || session.beside.get().is_none()).children(panes)).into()
 }
 
 fn frame(session: Session, panel: Panel) -> View {

@@ -28,5 +28,5 @@ pub use loaded::{Loaded, load};
 pub use menu::{MenuItem, menu, menu_if};
 pub use scroller::scroller;
 pub use split::{Axis, fixed_split, split};
-pub use table::{Column, Sort, table};
+pub use table::{Column, Sort, changing_table, table};
 pub use tree::{TreeNode, TreeState, tree, twisty};

@@ -1,69 +1,116 @@
-//! The selected draw's vertices, or any buffer.
+//! The input vertices of the selected draw, or of one that is pinned.
 
-mod provenance;
-mod records;
-mod rows;
-mod vertices;
+mod camera;
+mod saving;
+mod shape;
+mod toolbar;
 mod wireframe;
 
-use rdc_session::queries::mesh::Buffers;
+use rdc_session::{
+    At,
+    queries::{
+        identity::Find,
+        mesh::{Describe, Description, Edges, Vertices},
+    },
+};
+use rdc_views::viewpoint::EventIdentity;
 
+use super::buffers::{
+    provenance::{Remarks, provenance_notice},
+    rows,
+};
 use crate::prelude::*;
 
-/// What the panel shows, which outlives it.
+/// The draw on show, and the user's choices as they apply to it.
 #[derive(Clone, Copy)]
-pub struct Chosen {
+struct Shown {
     session: Session,
-    is_buffer: Signal<bool>,
-    buffer: Signal<ResourceId>,
-    layout: Signal<String>,
-    offset: Signal<f64>,
-    /// The selected resource, when the panel last followed it.
-    followed: Signal<Option<ResourceId>>,
+    eid: ReadSignal<Eid>,
+    draw: ReadSignal<Option<Description>>,
+    pinned: Signal<Option<EventIdentity>>,
+    /// An attribute's name, which holds for each draw that has one so called.
+    chosen_position: Signal<Option<String>>,
+    chosen_instance: Signal<u32>,
 }
 
-impl Chosen {
-    pub fn of(session: Session) -> Self {
-        session.shared(|| Self {
-            session,
-            is_buffer: create_signal(false),
-            buffer: create_signal(ResourceId::NULL),
-            layout: create_signal(String::new()),
-            offset: create_signal(0.0),
-            followed: create_signal(None),
-        })
+impl Shown {
+    fn position(self) -> usize {
+        let chosen = self.chosen_position.get_clone();
+        let of =
+            |draw: Description| draw.attributes.iter().position(|it| Some(it) == chosen.as_ref()).or(draw.position);
+        self.draw.get_clone().and_then(of).unwrap_or(0)
     }
 
-    /// Goes to a buffer's table. An empty `layout` is hex.
-    pub fn show(self, buffer: ResourceId, layout: &str, offset: u64) {
-        self.set(buffer, layout, offset);
-        self.session.select_resource(buffer, Panel::Mesh);
+    fn instances(self) -> u32 {
+        self.draw.with(|draw| draw.as_ref().map_or(0, |draw| draw.instances))
     }
 
-    fn set(self, buffer: ResourceId, layout: &str, offset: u64) {
-        batch(|| {
-            self.followed.set(Some(buffer));
-            self.buffer.set(buffer);
-            self.layout.set(layout.into());
-            self.offset.set(offset as f64);
-            self.is_buffer.set(true);
-        });
+    fn instance(self) -> u32 {
+        self.chosen_instance.get().min(self.instances().saturating_sub(1))
     }
+}
+
+/// An event, with its draw or the reason that it has none.
+struct Described {
+    eid: Eid,
+    draw: std::result::Result<Description, String>,
 }
 
 pub fn view(session: Session) -> View {
-    let chosen = Chosen::of(session);
-    session.query(|| Buffers).view(move |buffers| {
-        let known = buffers.clone();
-        create_effect(on(session.resource_in(Panel::Mesh), move || {
-            let new = session.resource_in(Panel::Mesh).get().filter(|&id| Some(id) != chosen.followed.get());
-            new.filter(|id| known.iter().any(|buffer| buffer.id == *id)).inspect(|&id| chosen.set(id, "", 0));
-        }));
-        let is_buffer = create_selector(move || chosen.is_buffer.get());
-        let modes = move || tabs(vec![(false, "Vertices".into()), (true, "Buffer".into())], chosen.is_buffer);
-        View::from_dynamic(move || match is_buffer.get() {
-            true => untrack(|| records::view(session, modes(), &buffers)),
-            false => untrack(|| vertices::view(session, modes())),
-        })
-    })
+    let pinned = session.setting("mesh.pinned", None);
+    let described = load(move || {
+        let found = pinned.get().map(|identity| session.ask(Find { identity }));
+        let selected = if found.is_some() { 0 } else { session.eid.get() };
+        session.extent.track();
+        async move {
+            let eid = match found {
+                Some(found) => found.await?.ok_or("this frame does not have the pinned draw")?.eid,
+                None => selected,
+            };
+            let draw = session.worker().ask(Describe { eid }).await?;
+            Ok(Described { eid, draw: draw.map_err(|cause| cause.to_string()) })
+        }
+    });
+    let shown = Shown {
+        session,
+        eid: create_selector(move || described.get().map_or(0, |it| it.eid)),
+        draw: create_selector(move || described.get()?.draw.clone().ok()),
+        pinned,
+        chosen_position: session.setting("mesh.position", None),
+        chosen_instance: session.setting("mesh.instance", 0),
+    };
+    let absence = create_selector(move || match described.outcome.get_clone() {
+        Some(Ok(described)) => described.draw.clone().err().map(Ok),
+        Some(Err(cause)) => Some(Err(cause)),
+        None => Some(Ok(String::new())),
+    });
+    let body = move || match absence.get_clone() {
+        Some(Ok(reason)) => empty(reason),
+        Some(Err(cause)) => failure(&cause),
+        None => untrack(|| panes(shown)),
+    };
+    let remarks = Remarks::new(session);
+    (toolbar::view(shown, remarks), remarks.view(), described.marking(body)).into()
+}
+
+fn panes(shown: Shown) -> View {
+    let session = shown.session;
+    let instance = create_selector(move || shown.instance());
+    let position = create_selector(move || shown.position());
+    let at = move || At::event(shown.eid.get());
+    let vertices = move |rows| Vertices { at: at(), instance: instance.get(), rows };
+
+    let cursor = session.setting("mesh.row", None::<u32>);
+    let picked = load(move || {
+        let row = cursor.get().map(u64::from);
+        session.ask_current(vertices(row.map_or(0..0, |row| row..row + 1)))
+    });
+    let marked = create_selector(move || *picked.get()?.indices.first()?);
+
+    let edges =
+        load(move || session.ask_current(Edges { at: at(), instance: instance.get(), position: position.get() }));
+    let picture = edges
+        .view(move |model| (provenance_notice(session, &model.provenance), wireframe::view(session, &model, marked)));
+    let table = rows::view(session, "Vertices", vertices, session.setting("mesh.scroll", 0), cursor);
+    split("mesh", Axis::Column, 0.55, picture, table)
 }

@@ -1,6 +1,8 @@
 //! The resources panel: a table of every object, above the totals or the details of the chosen one.
 
 mod details;
+pub mod following;
+mod uses;
 
 use rdc_session::queries::{
     Order,
@@ -9,14 +11,6 @@ use rdc_session::queries::{
 use rdc_views::inventory::{Row, Total};
 
 use crate::prelude::*;
-
-/// The user's choices, which outlive the panel.
-#[derive(Clone, Copy)]
-struct Choices {
-    filter: Signal<String>,
-    kind: Signal<Option<String>>,
-    sort: Signal<Sort>,
-}
 
 fn columns() -> Vec<Column> {
     vec![
@@ -32,38 +26,50 @@ fn columns() -> Vec<Column> {
 fn order(sort: Sort) -> Order<Key> {
     /// One for each of the `columns`.
     const KEYS: [Key; 6] = [Key::Id, Key::Name, Key::Kind, Key::Format, Key::Shape, Key::Size];
-    Order { by: KEYS[sort.column], is_descending: sort.is_descending }
+    Order { by: KEYS.get(sort.column).copied().unwrap_or(Key::Size), is_descending: sort.is_descending }
 }
 
 fn cells(row: Row) -> Vec<View> {
     let [format, shape, size] = [row.format, row.shape, row.bytes.map(text::bytes)].map(Option::unwrap_or_default);
-    [row.id.to_string(), row.name, row.kind, format, shape, size].map(View::from).into()
+    [row.id.to_string(), text::printable(&row.name).to_string(), row.kind, format, shape, size].map(View::from).into()
 }
 
 pub fn view(session: Session) -> View {
-    let Choices { filter, kind, sort } = session.shared(|| Choices {
-        filter: create_signal(String::new()),
-        kind: create_signal(None),
-        sort: create_signal(Sort { column: columns().len() - 1, is_descending: true }),
-    });
+    let filter = session.setting("resources.filter", String::new());
+    let kind = session.setting("resources.kind", None);
+    let sort = session.setting("resources.sort", Sort { column: columns().len() - 1, is_descending: true });
+    let chosen = session.resource_in(Panel::Resources);
+    let selected = create_selector(move || chosen.get());
     let listing = move || Listing { filter: filter.get_clone(), kind: kind.get_clone(), order: order(sort.get()) };
-    let located = session.query(move || Locate { listing: listing(), id: session.resource_in(Panel::Resources).get() });
+    let located = session.query(move || Locate { listing: listing(), id: selected.get() });
     let list = List::new(move || located.get().map_or(0, |located| located.count));
     let rows = list.window(move |rows| session.ask(Rows { listing: listing(), rows }));
-    let list = list.on_pick(move |index, is_click| {
+    let list = list.keep_place(session.setting("resources.scroll", 0)).on_pick(move |index, is_click| {
         // The row may be far from those that have been fetched.
         let asked = session.ask(Rows { listing: listing(), rows: index..index + 1 });
-        session.spawn(async move {
-            let Some(id) = asked.await.ok().and_then(|rows| Some(rows.first()?.id)) else { return };
-            let select = |_: &mut Place| session.resource_in(Panel::Resources).set(Some(id));
-            if is_click { session.go(select) } else { session.step(select) }
+        session.attempt(async move {
+            let Some(id) = asked.await?.first().map(|row| row.id) else { return Ok(()) };
+            let select = |_: &mut Place| chosen.set(Some(id));
+            if is_click {
+                session.go(select)
+            } else {
+                session.step(select)
+            }
+            Ok(())
         });
     });
-    create_effect(move || {
-        let place = located.get().and_then(|located| located.row);
-        list.cursor.set(place);
-        place.inspect(|&place| list.reveal(place));
-    });
+    // The selection is brought into sight when it or the listing changes, and not when the panel comes back.
+    let revealed = session.setting("resources.revealed", None);
+    let revealed_in = create_signal(untrack(listing));
+    create_effect(on(located.outcome, move || {
+        let Some(located) = located.get() else { return };
+        list.cursor.set(located.row);
+        if revealed.get() != selected.get() || revealed_in.get_clone() != listing() {
+            revealed.set(selected.get());
+            revealed_in.set(listing());
+            list.reveal(located.row.unwrap_or(0));
+        }
+    }));
 
     let totals = session.query(Totals::default);
     let kinds = move || {
@@ -73,20 +79,27 @@ pub fn view(session: Session) -> View {
         kinds.insert(0, (None, "All kinds".into()));
         Some(choice("Kind", kinds, kind))
     };
-    let show_totals = button("Totals", move || session.go(|_| session.resource_in(Panel::Resources).set(None)));
+    let show_totals = button("Totals", move || session.go(|_| chosen.set(None)));
     let toolbar = el("toolbar").children((
         search_box("Filter by name, kind, format or ID", filter).class("grow"),
         kinds,
         tags::span().class("muted").children(move || format!("{} listed", text::count(list.count.get().into()))),
-        show_totals.disabled(move || session.resource_in(Panel::Resources).get().is_none()),
+        show_totals.disabled(move || selected.get().is_none()),
     ));
     let table =
         table(list, "Resources", columns(), Some(sort), move |index| rows.get(index).map(cells).unwrap_or_default());
-    let below = move || match session.resource_in(Panel::Resources).get() {
+    let is_unmatched = create_selector(move || located.get().is_some_and(|located| located.count == 0));
+    let status = move || match located.outcome.get_clone() {
+        Some(Err(cause)) => failure(&cause),
+        _ if is_unmatched.get() => empty("No resource matches."),
+        _ => View::new(),
+    };
+    let table = table.bool_attr("hidden", move || is_unmatched.get());
+    let below = move || match selected.get() {
         Some(id) => untrack(|| details::view(session, id)),
         None => totals.view(move |totals| totals_view(&totals, kind)),
     };
-    let above = el("stack inventory").children((toolbar, rows.0.marking(table)));
+    let above = el("stack inventory").children((toolbar, status, located.marking(rows.0.marking(table))));
     split("resources", Axis::Column, 0.55, above, View::from_dynamic(below))
 }
 

@@ -6,7 +6,7 @@ use rdc_session::{
 };
 use rdc_views::shader::{Constant, Content, Stage};
 
-use super::super::mesh::Chosen;
+use super::super::buffers;
 use crate::prelude::*;
 
 /// The values of an array or structure that are shown beside it while it is closed.
@@ -98,7 +98,7 @@ fn preview(constant: &Constant) -> String {
 fn heading(session: Session, ConstantBlock { block, buffer_name }: &ConstantBlock) -> View {
     let buffer = block.buffer.map(|(id, offset)| {
         let label = if offset == 0 { buffer_name.clone() } else { format!("{buffer_name} + {offset}") };
-        View::from(link(label, move || Chosen::of(session).show(id, "vec4", offset)))
+        View::from(link(label, move || buffers::show(session, id, "", offset)))
     });
     let replayed = block.provenance.is_replayed.then(|| View::from(txt("badge", "from replay")));
     let parts = (tags::b().children(block.name.clone()), txt("muted", block.slot.clone()), buffer, replayed);

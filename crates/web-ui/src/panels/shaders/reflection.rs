@@ -3,7 +3,7 @@
 use rdc_session::queries::shaders::{Bound, Declaration, Declared, Member, RecordLayout};
 use rdc_views::shader::Parameter;
 
-use super::super::mesh::Chosen;
+use super::super::buffers;
 use crate::prelude::*;
 
 /// Of a longer table, only so many rows are made.
@@ -37,7 +37,7 @@ fn link_to(session: Session, bound: &Bound) -> View {
     let resource = bound.resource.id;
     let records = bound.records.clone();
     let follow = move || match &records {
-        Some(RecordLayout { layout, offset }) => Chosen::of(session).show(resource, layout, *offset),
+        Some(RecordLayout { layout, offset }) => buffers::show(session, resource, layout, *offset),
         None => session.select_resource(resource, Panel::Textures),
     };
     link(bound.resource.name.clone(), follow).into()

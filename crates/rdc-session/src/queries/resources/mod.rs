@@ -1,20 +1,18 @@
 //! The capture's resources as a table, and the events that use each one.
 
+mod uses;
+
 use std::{cmp::Ordering, ops::Range, rc::Rc};
 
-use rdc_core::{
-    ResourceId,
-    contents::Contents,
-    frame::Eid,
-    state::{Indices, Region, Role, Use},
-};
+use rdc_core::{ResourceId, contents::Contents};
 use rdc_views::{
     call,
-    inventory::{self, PartUse, Row, Total},
+    inventory::{self, Row, Total},
     text,
 };
 use serde::{Deserialize, Serialize};
 
+pub use self::uses::{LocateUse, LocatedUse, NextUse, UseListing, UseRow, Uses};
 use super::{Named, Order, window};
 use crate::{Error, Query, Result, Session};
 
@@ -66,7 +64,7 @@ impl Query for Totals {
 /// Which rows the table has, and in what order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
-    /// Keeps the resources whose name, kind or format contains this, or whose ID it is.
+    /// Keeps the resources whose name, kind and format have all its words, or whose ID it is.
     pub filter: String,
     pub kind: Option<String>,
     pub order: Order<Column>,
@@ -226,121 +224,5 @@ impl Query for Describe {
             is_memory,
             holds: Held::by(session, self.id),
         })
-    }
-}
-
-/// The uses of one resource.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct UseListing {
-    pub id: ResourceId,
-    pub writes_only: bool,
-}
-
-impl UseListing {
-    fn uses(&self, session: &Session) -> Rc<Vec<PartUse>> {
-        session.cached_for(self, || {
-            let mut uses = inventory::part_uses(self.id, &session.usage(), &session.contents());
-            uses.retain(|used| used.role.is_write() || !self.writes_only);
-            uses
-        })
-    }
-}
-
-/// Counts a resource's uses, and finds an event among them.
-#[derive(Serialize, Deserialize)]
-pub struct LocateUse {
-    pub listing: UseListing,
-    pub eid: Eid,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct LocatedUse {
-    pub count: u32,
-    /// The event's first row.
-    pub row: Option<u32>,
-    /// The last write before the event.
-    pub previous_write: Option<Use>,
-    /// The frame has too many uses to list those after this event.
-    pub cut_after: Option<Eid>,
-    /// Some calls could not be read, so uses may be missing.
-    pub has_faults: bool,
-}
-
-impl Query for LocateUse {
-    const NAME: &str = "resources.locate_use";
-    type Answer = LocatedUse;
-
-    fn answer(self, session: &Session) -> Result<LocatedUse> {
-        let uses = self.listing.uses(session);
-        let (earlier, later) = uses.split_at(uses.partition_point(|used| used.eid < self.eid));
-        let is_used_here = later.first().is_some_and(|used| used.eid == self.eid);
-        Ok(LocatedUse {
-            count: uses.len() as u32,
-            row: is_used_here.then_some(earlier.len() as u32),
-            previous_write: earlier
-                .iter()
-                .rfind(|used| used.role.is_write())
-                .map(|it| Use { eid: it.eid, role: it.role }),
-            cut_after: session.usage().cut_after(),
-            has_faults: !session.usage().faults().is_empty(),
-        })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Uses {
-    pub listing: UseListing,
-    pub rows: Range<u32>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct UseRow {
-    pub eid: Eid,
-    pub is_provisional: bool,
-    pub role: Role,
-    /// None for the whole resource.
-    pub regions: Vec<Region>,
-    /// Where the resource is in an array, if the event can reach it only by indexing that.
-    pub indices: Option<Indices>,
-    /// The regions and indices in words.
-    pub part: String,
-    /// The event's name.
-    pub name: String,
-    /// The same without a D3D call's interface.
-    pub short_name: String,
-    /// The regions around the event, outermost first.
-    pub markers: Vec<String>,
-    /// In a frame with no regions, the pass around the event.
-    pub pass: Option<String>,
-}
-
-impl UseRow {
-    pub fn of(session: &Session, id: ResourceId, used: &PartUse) -> Self {
-        let contents = session.contents();
-        let eid = used.eid;
-        Self {
-            eid,
-            is_provisional: session.is_provisional(eid),
-            role: used.role,
-            regions: used.regions.clone(),
-            indices: used.indices,
-            part: used.describe(contents.texture(contents.resolve(id))),
-            name: session.event_name(eid),
-            short_name: session.short_name(eid),
-            markers: session.frame().markers(eid).into_iter().map(String::from).collect(),
-            pass: session.pass_at(eid).map(|pass| pass.name),
-        }
-    }
-}
-
-impl Query for Uses {
-    const NAME: &str = "resources.uses";
-    type Answer = Vec<UseRow>;
-
-    fn answer(self, session: &Session) -> Result<Vec<UseRow>> {
-        let uses = self.listing.uses(session);
-        Ok(window(&uses, self.rows).map(|used| UseRow::of(session, self.listing.id, used)).collect())
     }
 }

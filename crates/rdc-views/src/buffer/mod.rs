@@ -1,0 +1,22 @@
+//! Any buffer as a table, under a layout that the user types or that the buffer's binding declares.
+//!
+//! ```text
+//! State -> Bound -> text -> Layout -> Records -> Table, CSV
+//! ```
+
+mod bound;
+mod declaration;
+mod field;
+mod layout;
+mod pieces;
+mod records;
+
+pub use rdc_shader::placement::Rules;
+
+pub use self::{
+    bound::{Bound, bound},
+    declaration::declaration,
+    layout::{Fault, Form, Layout, LayoutError},
+    pieces::{Piece, TooLarge},
+    records::{Records, buffer_rows},
+};
