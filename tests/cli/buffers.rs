@@ -96,7 +96,7 @@ fn what_cannot_be_read_is_named_at_its_place() {
         ("struct S { uint a : 3; };", "line 1, column 21: bit fields"),
         ("#if A\nfloat a;", "line 1, column 1: the directive `#if A`"),
         ("cbuffer A { float a; }\ncbuffer B { float b; }", "line 2, column 1: this is a second block"),
-        ("float a[4000000000][4000000000]; float b", "line 1, column 1: a record can have at most"),
+        ("float a[2000000000][2000000000]; float b", "line 1, column 1: a record can have at most"),
         (&"struct { ".repeat(10_000), "line 1, column 152: structures and arrays can be nested 16 deep"),
         (&format!("struct S0 {{ uint8_t a; }};\n{doubling}"), "line 16, column 14: a record can have at most"),
     ];
