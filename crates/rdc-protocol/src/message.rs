@@ -90,6 +90,8 @@ pub enum Command {
     Discard {
         capture: CaptureKey,
     },
+    /// Ends this connection's replay. Its uploads stay, so `Open` can begin another. Gives `Done`.
+    Close,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

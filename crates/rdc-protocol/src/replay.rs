@@ -44,6 +44,17 @@ pub enum NoteKind {
     Suspect,
 }
 
+impl NoteKind {
+    /// What it means for the user.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Timing => "Times may differ",
+            Self::Pixels => "Pixels may differ",
+            Self::Suspect => "Results may be wrong",
+        }
+    }
+}
+
 /// One 2D image of a texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

@@ -76,6 +76,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("state.elements", json!({"eid": number, "array": number, "first": number})),
         ("state.pipeline", json!({"eid": number})),
         ("state.prepare", json!({"eid": number})),
+        ("statistics.count_regions", json!({"filter": "quads"})),
         ("statistics.regions", json!({"order": {"by": "draws", "is_descending": false}, "rows": rows})),
         ("statistics.totals", Value::Null),
         ("textures.describe", json!({"id": 1})),

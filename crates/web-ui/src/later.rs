@@ -24,6 +24,8 @@ pub struct Later {
     pub receive: fn(App, share::Offer) -> bool,
     pub open_archive: fn(FileHandle, Option<u32>) -> Pending<Found>,
     pub opened: fn(Session),
+    /// Starts a measurement of the frame.
+    pub measure: fn(Session),
 }
 
 type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
@@ -70,6 +72,7 @@ impl Later {
             receive: share::receive,
             open_archive,
             opened,
+            measure: panels::profiler::measure,
         }
     }
 

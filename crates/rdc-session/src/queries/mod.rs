@@ -87,6 +87,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();
+    registry.add::<statistics::CountRegions>();
     registry.add::<statistics::Regions>();
 
     registry.add::<textures::List>();

@@ -4,7 +4,7 @@ use std::{ops::Range, rc::Rc};
 
 use rdc_views::{
     analysis::{self, Region, Statistics},
-    text,
+    text::{self, Words},
 };
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ pub struct Totals;
 #[non_exhaustive]
 pub struct Summary {
     pub totals: analysis::Totals,
-    /// How many rows [`Regions`] has.
+    /// How many rows [`Regions`] has, with no filter.
     pub regions: u32,
     /// The frame has no markers, so its passes stand in for regions.
     pub are_passes: bool,
@@ -98,8 +98,51 @@ impl Figure {
     }
 }
 
+/// The regions that a filter keeps, in the frame's order.
+struct Found(Vec<Region>);
+
+/// A region is found by its own name and those of the regions around it.
+fn found(session: &Session, filter: &String) -> Rc<Found> {
+    session.cached_for(filter, || {
+        let words = Words::of(filter);
+        let mut path = Vec::new();
+        let is_found = |region: &Region| {
+            words.is_empty() || {
+                path.truncate(region.depth as usize);
+                path.push(name(session, region));
+                words.are_in(&[&path.join(" / ")])
+            }
+        };
+        Found(statistics(session).regions.iter().copied().filter(is_found).collect())
+    })
+}
+
+fn name(session: &Session, region: &Region) -> String {
+    match session.pass_at(region.eid) {
+        Some(pass) => text::printable(&format!("{}   {}", pass.name, pass.targets)).to_string(),
+        None => session.short_name(region.eid),
+    }
+}
+
+/// How many rows [`Regions`] has.
+#[derive(Serialize, Deserialize)]
+pub struct CountRegions {
+    pub filter: String,
+}
+
+impl Query for CountRegions {
+    const NAME: &str = "statistics.count_regions";
+    type Answer = u32;
+
+    fn answer(self, session: &Session) -> Result<u32> {
+        Ok(found(session, &self.filter).0.len() as u32)
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Regions {
+    #[serde(default)]
+    pub filter: String,
     /// By `None`, the order is the frame's.
     pub order: Order<Option<Figure>>,
     pub rows: Range<u32>,
@@ -116,21 +159,15 @@ impl Query for Regions {
     type Answer = Vec<RegionRow>;
 
     fn answer(self, session: &Session) -> Result<Vec<RegionRow>> {
-        let statistics = statistics(session);
-        let mut regions: Vec<_> = statistics.regions.iter().collect();
+        let found = found(session, &self.filter);
+        let mut regions: Vec<_> = found.0.iter().collect();
         if let Some(figure) = self.order.by {
             regions.sort_by_key(|region| figure.of(&region.totals));
         }
         if self.order.is_descending {
             regions.reverse();
         }
-        let row = |&&region: &&Region| {
-            let name = match session.pass_at(region.eid) {
-                Some(pass) => text::printable(&format!("{}   {}", pass.name, pass.targets)).to_string(),
-                None => session.short_name(region.eid),
-            };
-            RegionRow { region, name }
-        };
+        let row = |&&region: &&Region| RegionRow { region, name: name(session, &region) };
         Ok(window(&regions, self.rows).map(row).collect())
     }
 }

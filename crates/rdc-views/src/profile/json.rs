@@ -81,6 +81,7 @@ pub(super) fn write(profile: &Profile, mut out: impl Write) -> io::Result<()> {
     struct Document<'a> {
         #[serde(flatten)]
         plan: &'a rdc_protocol::counters::Plan,
+        partial: bool,
         caveats: Vec<String>,
         #[serde(serialize_with = "rows")]
         rows: &'a Profile,
@@ -88,6 +89,8 @@ pub(super) fn write(profile: &Profile, mut out: impl Write) -> io::Result<()> {
     fn rows<S: Serializer>(profile: &&Profile, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(json_rows(profile))
     }
-    serde_json::to_writer(&mut out, &Document { plan: &profile.plan, caveats: profile.caveats(), rows: profile })?;
+    let document =
+        Document { plan: &profile.plan, partial: profile.is_partial(), caveats: profile.caveats(), rows: profile };
+    serde_json::to_writer(&mut out, &document)?;
     writeln!(out)
 }

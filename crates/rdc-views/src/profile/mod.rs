@@ -2,23 +2,29 @@
 
 mod csv;
 mod json;
+mod listing;
 mod live;
+mod regions;
 mod timeline;
 mod trace;
 
 use std::{io, ops::Range};
 
 pub use json::json_rows;
+pub use listing::Field;
 pub use live::FrameTimes;
-use rdc_core::frame::Eid;
+use rdc_core::frame::{Eid, Kind};
 use rdc_protocol::{
     Device, Note,
     counters::{Counter, GPU_DURATION, Per, Plan, Reply, Row, Summary, Unit},
 };
+pub use regions::{Sum, TIMING_METHOD, is_region};
 use serde::{Deserialize, Serialize};
 pub use timeline::{Clock, Lane, Slice, timeline};
 
 use crate::text;
+
+const PARTIAL: &str = "these results are partial: the measurement has not reached every value";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
@@ -35,6 +41,9 @@ struct Column {
     /// The first stands for every row of which nothing has been heard.
     cells: Vec<Result<Summary, String>>,
     cell_of_row: Vec<u32>,
+    /// How many rows have the first cell.
+    #[serde(default)]
+    unheard: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +59,7 @@ impl Column {
     fn set(&mut self, rows: impl IntoIterator<Item = u32>, cell: Result<Summary, String>) {
         for row in rows {
             if let Some(slot) = self.cell_of_row.get_mut(row as usize) {
+                self.unheard = self.unheard.saturating_sub(usize::from(*slot == 0));
                 *slot = self.cells.len() as u32;
             }
         }
@@ -61,7 +71,7 @@ impl Profile {
     pub fn new(plan: Plan) -> Self {
         let column = |counter: &Counter| {
             let reason = counter.unavailable.as_deref().unwrap_or("it has not been measured");
-            Column { cells: vec![Err(reason.into())], cell_of_row: Vec::new() }
+            Column { cells: vec![Err(reason.into())], cell_of_row: Vec::new(), unheard: 0 }
         };
         Self { columns: plan.counters.iter().map(column).collect(), plan, notes: Vec::new(), rows: Vec::new() }
     }
@@ -70,8 +80,11 @@ impl Profile {
     pub fn apply(&mut self, reply: Reply) {
         match reply {
             Reply::Rows(rows) => {
+                for column in &mut self.columns {
+                    column.cell_of_row.resize(self.rows.len() + rows.len(), 0);
+                    column.unheard += rows.len();
+                }
                 self.rows.extend(rows);
-                self.columns.iter_mut().for_each(|column| column.cell_of_row.resize(self.rows.len(), 0));
             }
             Reply::Values { counter, values } if let Some(column) = self.columns.get_mut(counter as usize) => {
                 values.into_iter().for_each(|(row, summary)| column.set([row], Ok(summary)));
@@ -85,6 +98,13 @@ impl Profile {
 
     pub fn rows(&self) -> &[Row] {
         &self.rows
+    }
+
+    /// Whether values are still to come, or the measurement ended before they did.
+    pub fn is_partial(&self) -> bool {
+        let lacks_rows = self.rows.is_empty() && self.plan.runs > 0;
+        let mut columns = self.plan.counters.iter().zip(&self.columns);
+        lacks_rows || columns.any(|(counter, column)| counter.unavailable.is_none() && column.unheard > 0)
     }
 
     /// The indices of the rows of one kind.
@@ -119,14 +139,28 @@ impl Profile {
         cell.ok_or("there is no such row")?.as_ref().copied().map_err(String::as_str)
     }
 
+    /// The one figure that stands for a row's samples.
+    pub fn median(&self, row: usize, column: usize) -> Option<f64> {
+        Some(self.cell(row, column).ok()?.median)
+    }
+
     pub fn get(&self, row: usize, key: &str) -> Result<Summary, &str> {
         self.cell(row, self.column(key).ok_or("it was not selected")?)
     }
 
     /// The rows of one kind that took the GPU longest, the longest first.
     pub fn most_expensive(&self, per: Per, most: usize) -> Vec<(usize, Summary)> {
+        self.longest(self.range(per), most)
+    }
+
+    /// The same among the actions of one kind, such as draws.
+    pub fn most_expensive_actions(&self, kind: Kind, most: usize) -> Vec<(usize, Summary)> {
+        self.longest(self.range(Per::Action).filter(|&row| self.rows[row].kind == Some(kind)), most)
+    }
+
+    fn longest(&self, rows: impl Iterator<Item = usize>, most: usize) -> Vec<(usize, Summary)> {
         let column = self.column(GPU_DURATION);
-        let mut timed: Vec<_> = self.range(per).filter_map(|row| Some((row, self.cell(row, column?).ok()?))).collect();
+        let mut timed: Vec<_> = rows.filter_map(|row| Some((row, self.cell(row, column?).ok()?))).collect();
         timed.sort_by(|a, b| b.1.median.total_cmp(&a.1.median));
         timed.truncate(most);
         timed
@@ -134,7 +168,9 @@ impl Profile {
 
     /// What a reader must know before trusting the times.
     pub fn caveats(&self) -> Vec<String> {
-        software_caveat(&self.plan.device).into_iter().chain(self.notes.iter().map(|note| note.text.clone())).collect()
+        let partial = self.is_partial().then(|| PARTIAL.to_owned());
+        let notes = self.notes.iter().map(|note| note.text.clone());
+        partial.into_iter().chain(software_caveat(&self.plan.device)).chain(notes).collect()
     }
 
     pub fn write(&self, format: Format, out: impl io::Write) -> io::Result<()> {

@@ -68,9 +68,34 @@ fn rows_are_found_and_ranked() {
 }
 
 #[test]
-fn markers_are_drawn_round_their_actions() {
-    assert_eq!(extents(&profile(&[GPU_START, GPU_DURATION])), [vec![(1.0, 5.0)], vec![(1.0, 2.0), (2.0, 5.0)]]);
+fn a_marker_is_as_long_as_its_own_time() {
+    assert_eq!(extents(&profile(&[GPU_START, GPU_DURATION])), [vec![(50.0, 54.5)], vec![(1.0, 2.0), (2.0, 5.0)]]);
     assert_eq!(extents(&profile(&[GPU_DURATION])), [vec![(0.0, 4.5)], vec![(0.0, 1.5), (1.5, 4.5)]]);
+}
+
+#[test]
+fn regions_from_slower_runs_are_moved_into_the_one_that_holds_them() {
+    let mut profile = Profile::new(profile(&[GPU_START, GPU_DURATION]).plan);
+    let row = |(per, eid, last)| Row { per, eid, last, kind: None, name: String::new(), markers: vec![] };
+    let rows = [(Per::Marker, 3, 4), (Per::Pass, 2, 5), (Per::Pass, 6, 8), (Per::Frame, 1, 9)];
+    profile.apply(Reply::Rows(rows.map(row).into()));
+    let exactly = |median| Summary { median, min: median, max: median, spread: 0.0, samples: 1 };
+    for (counter, medians) in [(0, [90.0, 1.0, 40.0, 0.0]), (1, [3.0, 2.0, 4.0, 10.0])] {
+        assert!(profile.is_partial() && profile.caveats()[0].contains("partial"));
+        profile.apply(Reply::Values { counter, values: (0..).zip(medians.map(exactly)).collect() });
+    }
+    assert!(!profile.is_partial() && profile.caveats().is_empty());
+    assert_eq!(extents(&profile), [vec![(0.0, 10.0)], vec![(1.0, 3.0), (6.0, 10.0)], vec![(1.0, 4.0)]]);
+}
+
+#[test]
+fn a_table_is_filtered_and_has_rows_with_no_value_last() {
+    let profile = profile(&[GPU_DURATION]);
+    let by_time = Field::Counter(GPU_DURATION.into());
+    let listed = |filter, is_descending| profile.listed(Per::Action, &text::Words::of(filter), &by_time, is_descending);
+    assert_eq!([listed("", false), listed("", true), listed("B ", true)], [vec![0, 1, 2], vec![1, 0, 2], vec![1]]);
+    assert_eq!(profile.time_of_actions(3), Some(Sum { value: 4.5, actions: 2 }));
+    assert_eq!(profile.sum_of_actions(1..=5, 0), None);
 }
 
 #[test]

@@ -5,10 +5,13 @@ use std::io::{self, Write};
 use rdc_protocol::counters::Per;
 use serde_json::json;
 
-use super::{Lane, Profile, json::medians, timeline};
+use super::{Lane, Profile, TIMING_METHOD, json::medians, timeline};
 
 pub(super) fn write(profile: &Profile, mut out: impl Write) -> io::Result<()> {
-    let about = json!({"device": profile.plan.device, "settings": profile.plan.settings, "caveats": profile.caveats()});
+    let about = json!({
+        "device": profile.plan.device, "settings": profile.plan.settings, "method": TIMING_METHOD,
+        "partial": profile.is_partial(), "caveats": profile.caveats(),
+    });
     write!(out, "{{\"displayTimeUnit\":\"ns\",\"metadata\":{about},\"traceEvents\":[")?;
     let mut separator = "\n";
     let mut event = |event| write!(out, "{}{event}", std::mem::replace(&mut separator, ",\n"));

@@ -42,12 +42,13 @@ impl Summary {
             let row = &profile.rows()[row];
             Pass { eid: row.eid, name: row.name.clone(), seconds: time.median as f32 }
         };
-        self.measured_on = Some(profile.plan.device.name.clone());
+        let mark = if profile.is_partial() { " (partial results)" } else { "" };
+        self.measured_on = Some(format!("{}{mark}", profile.plan.device.name));
         self.passes = profile.most_expensive(Per::Pass, MOST_PASSES).into_iter().map(pass).collect();
 
         let place = |row: &Row| profile.find(if row.is_marker { Per::Marker } else { Per::Action }, row.eid);
         let places: Vec<_> = self.tree.iter().map(place).collect();
-        let value = |place: Option<usize>, column| Some(profile.cell(place?, column).ok()?.median);
+        let value = |place: Option<usize>, column| profile.median(place?, column);
         let has_values = |(column, _): &(usize, _)| places.iter().any(|&place| value(place, *column).is_some());
         let columns: Vec<_> = profile.plan.counters.iter().enumerate().filter(has_values).take(MOST_COLUMNS).collect();
         for (row, &place) in self.tree.iter_mut().zip(&places) {

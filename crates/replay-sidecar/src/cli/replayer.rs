@@ -146,7 +146,8 @@ impl<'a> Terminal<'a> {
         }
         let level = if note.kind == NoteKind::Suspect { "warning" } else { "note" };
         let place = note.eid.map(|eid| format!("event {eid}: ")).unwrap_or_default();
-        self.bar.above(|| tell(format_args!("{level}: {place}{}", printable(&note.text))));
+        let effect = note.kind.label().to_lowercase();
+        self.bar.above(|| tell(format_args!("{level}: {place}{} ({effect})", printable(&note.text))));
         self.notes.push(note);
     }
 }

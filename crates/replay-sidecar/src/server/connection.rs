@@ -169,6 +169,7 @@ impl Connection {
                     }
                 }
             }
+            Command::Close => Job::Close,
             command => Job::Ask(command),
         };
         Ok((!self.jobs.add(id, job)).then(|| bad("too many requests are waiting")))

@@ -23,6 +23,7 @@ const MOST_WAITING: usize = 4096;
 pub enum Job {
     /// The upload, if it is one, stays on disk for as long as it is replayed.
     Open(Target, Option<Arc<Upload>>),
+    Close,
     Ask(Command),
 }
 
@@ -40,7 +41,7 @@ impl Job {
     /// Whoever looks at another event, or opens another capture, usually no longer cares about the last.
     fn supersedes(&self, older: &Ticket) -> bool {
         match self {
-            Self::Open(..) => true,
+            Self::Open(..) | Self::Close => true,
             Self::Ask(_) => self.eid().zip(older.eid).is_some_and(|(new, old)| new != old),
         }
     }
@@ -99,7 +100,7 @@ fn work(jobs: mpsc::Receiver<(Arc<Ticket>, Job)>, outbox: &Sender<Vec<u8>>, dead
     for (ticket, job) in jobs {
         let mut client = Client { ticket: &ticket, outbox };
         // Even if it is cancelled: later requests must not be answered from the capture before.
-        if let Job::Open(..) = job {
+        if let Job::Open(..) | Job::Close = job {
             supervisor = Supervisor::new(None, deadline);
         }
         let Answer { reply, data } = match job {
@@ -111,6 +112,7 @@ fn work(jobs: mpsc::Receiver<(Arc<Ticket>, Job)>, outbox: &Sender<Vec<u8>>, dead
                 _upload = upload;
                 supervisor.open(&mut client)
             }
+            Job::Close => Reply::Done.into(),
             Job::Ask(command) => supervisor.ask(command, &mut client),
         };
         client.send(reply, &data);

@@ -3,8 +3,6 @@
 mod calls;
 mod toolbar;
 
-use std::ops::Range;
-
 use rdc_session::queries::events::{Branch, Count, Fold, Listing, Locate, Located, Parent, Row, Rows, Show, Subject};
 use sycamore::web::tags::HtmlDiv;
 use web_sys::KeyboardEvent;
@@ -15,15 +13,18 @@ use crate::{panels::profiler, prelude::*};
 #[derive(Clone)]
 pub struct CounterColumn {
     pub title: String,
-    /// The total over the events from the first to the second, which are the same for a row that holds no others.
-    pub cell: Rc<dyn Fn(Eid, Eid) -> Option<CounterCell>>,
+    pub cell: CellOfRow,
 }
+
+type CellOfRow = Rc<dyn Fn(&Row) -> Option<CounterCell>>;
 
 pub struct CounterCell {
     /// With its unit.
     pub text: String,
     /// The length of the bar behind it, from 0 to 1.
     pub share: f64,
+    /// How it was measured.
+    pub hint: String,
 }
 
 #[derive(Clone, Copy)]
@@ -123,8 +124,8 @@ impl Navigator {
                 .children((
                     move || row.get_clone().map(|row| self.cells(row)),
                     move || {
-                        let events = row.with(|row| row.as_ref().map_or(0..0, |row| row.events.clone()));
-                        columns.get_clone().iter().map(|column| counter_cell(column, &events)).collect::<Vec<_>>()
+                        let row = row.get_clone();
+                        columns.get_clone().iter().map(|column| counter_cell(column, row.as_ref())).collect::<Vec<_>>()
                     },
                 ))
         };
@@ -222,12 +223,11 @@ impl Navigator {
     }
 }
 
-fn counter_cell(column: &CounterColumn, events: &Range<Eid>) -> View {
+fn counter_cell(column: &CounterColumn, row: Option<&Row>) -> View {
     let cell = el("cell number counter").attr("role", "gridcell");
-    let total = if events.is_empty() { None } else { (column.cell)(events.start, events.end - 1) };
-    match total {
-        Some(CounterCell { text, share }) => {
-            cell.css(move || format!("--bar: {}%", share * 100.0)).children(text).into()
+    match row.and_then(|row| (column.cell)(row)) {
+        Some(CounterCell { text, share, hint }) => {
+            cell.title(hint).css(move || format!("--bar: {}%", share * 100.0)).children(text).into()
         }
         None => cell.into(),
     }

@@ -54,6 +54,11 @@ impl Connection {
         self.0.socket.ready_state() == WebSocket::OPEN
     }
 
+    /// Whether the sidecar has yet to finish a request, which may be a cancelled one.
+    pub fn is_busy(&self) -> bool {
+        !self.0.requests.borrow().is_empty()
+    }
+
     pub async fn closed(&self) -> Failure {
         while self.is_open() {
             self.next_change().await;

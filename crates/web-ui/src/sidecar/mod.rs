@@ -1,6 +1,7 @@
 //! The link to the sidecar that served this page, if one did.
 
 mod connection;
+mod preparing;
 mod replay;
 mod upload;
 
@@ -75,7 +76,7 @@ impl Sidecar {
         self.token.set(Some(token.to_owned()));
     }
 
-    /// A further connection, for a second replay.
+    /// A further connection, for one capture's replay.
     pub async fn connect(self) -> Result<Connection> {
         self.greet(&self.token.get_clone_untracked().unwrap_or_default()).await
     }
@@ -105,7 +106,7 @@ impl Sidecar {
                 Err(failure) => failure,
             };
             self.link.set(Link::Lost(failure));
-            pause = (2 * pause).clamp(250, 5000);
+            pause = longer_pause(pause);
             sleep(pause).await;
         }
     }
@@ -129,6 +130,11 @@ impl Sidecar {
             other => Err(unexpected(&other)),
         }
     }
+}
+
+/// The milliseconds to wait before the next attempt to connect.
+fn longer_pause(last: i32) -> i32 {
+    (2 * last).clamp(250, 5000)
 }
 
 pub fn unexpected(reply: &Reply) -> Failure {

@@ -1,11 +1,17 @@
-//! The open capture's replay in the sidecar: brought up by itself, and again after a lost connection.
+//! An open capture's replay in the sidecar, and the requests that take turns on it.
+
+use std::pin::pin;
 
 use futures_channel::oneshot;
+use futures_util::future::{Either, select};
 use rdc_core::{Api, Progress};
-use rdc_protocol::{Backend, CaptureKey, Command, Device, Note, Reply, Subresource, Targets, Texels};
+use rdc_protocol::{Backend, Command, Device, Note, Reply, Subresource, Targets, Texels};
 
-use super::{Connection, Link, Replies, unexpected, upload::upload};
+use super::{Connection, Replies, unexpected};
 use crate::prelude::*;
+
+/// How long background work waits for the next request of a job that takes several.
+const IDLE_MS: i32 = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -29,10 +35,11 @@ pub struct Replay {
     pub device: Signal<Option<String>>,
     /// Whether a GL window that the frame draws over starts from a guess at its earlier pixels.
     pub guesses_window: Signal<bool>,
-    connection: Signal<Option<Connection>>,
+    /// The session's own. The sidecar keeps the capture's upload for as long as it is open.
+    pub(super) connection: Signal<Option<Connection>>,
     /// While there are any, requests wait.
     reservations: Signal<u32>,
-    /// Dropped when the status changes, and when a reservation ends.
+    /// Dropped when the status changes, when a request is sent, and when a reservation begins or ends.
     waiting: Signal<Vec<oneshot::Sender<()>>>,
 }
 
@@ -48,30 +55,6 @@ impl Replay {
             reservations: create_signal(0),
             waiting: create_signal(Vec::new()),
         }
-    }
-
-    pub(crate) fn attach(self, session: Session) {
-        if !session.extent.get_untracked().can_replay() {
-            return self.set(Status::Unsupported);
-        }
-        let key = create_signal(None);
-        create_effect(move || match session.app.sidecar.link.get_clone() {
-            _ if session.desk.is_shelved.get() => {
-                self.connection.set(None);
-                self.set(Status::Preparing("Waiting"));
-            }
-            Link::Absent => self.set(Status::NoSidecar),
-            Link::Connecting => self.set(Status::Preparing("Connecting")),
-            Link::Lost(failure) => self.set(Status::Failed(failure)),
-            Link::Up(_) => {
-                self.device.track();
-                self.guesses_window.track();
-                self.set(Status::Preparing("Sending the capture"));
-                spawn_local_scoped(async move {
-                    self.set(self.prepare(session, key).await.map_or_else(Status::Failed, Status::Ready));
-                });
-            }
-        });
     }
 
     /// Why there is no replay, as a sentence, unless there is one or it is on its way. It is tracked.
@@ -93,12 +76,7 @@ impl Replay {
             while self.status.with_untracked(|status| matches!(status, Status::Preparing(_)))
                 || self.reservations.get_untracked() > 0
             {
-                let (sender, changed) = oneshot::channel();
-                self.waiting.update_silent(|waiting| {
-                    waiting.retain(|sender| !sender.is_canceled());
-                    waiting.push(sender);
-                });
-                let _ = changed.await;
+                _ = self.next_change().await;
             }
             self.send(command)
         }
@@ -107,10 +85,52 @@ impl Replay {
     /// Holds back every other request, so that a measurement has the device to itself.
     pub fn reserve(self) -> Reservation {
         self.reservations.update_silent(|count| *count += 1);
+        self.waiting.take_silent();
         Reservation(self)
     }
 
+    /// Runs an endless request while replay has nothing else to do. Any other request interrupts it, and it starts
+    /// again afterwards. Under [`load`], it also starts again when replay comes or goes.
+    pub fn in_background(
+        self,
+        command: Command,
+        mut hear: impl FnMut(Reply) + 'static,
+    ) -> impl Future<Output = Result<()>> + 'static {
+        self.status.track();
+        async move {
+            loop {
+                while self.is_busy() {
+                    sleep(IDLE_MS).await;
+                }
+                let mut replies = untrack(|| self.request(command.clone())).await?;
+                let listen = pin!(async {
+                    while let Some(reply) = replies.next().await {
+                        hear(reply?.0);
+                    }
+                    Ok(())
+                });
+                if let Either::Left((outcome, _)) = select(listen, self.next_change()).await {
+                    return outcome;
+                }
+            }
+        }
+    }
+
+    fn is_busy(self) -> bool {
+        self.connection.with_untracked(|connection| connection.as_ref().is_some_and(Connection::is_busy))
+    }
+
+    fn next_change(self) -> oneshot::Receiver<()> {
+        let (sender, changed) = oneshot::channel();
+        self.waiting.update_silent(|waiting| {
+            waiting.retain(|sender| !sender.is_canceled());
+            waiting.push(sender);
+        });
+        changed
+    }
+
     fn send(self, command: Command) -> Result<Replies> {
+        self.waiting.take_silent();
         match (untrack(|| self.absence()), self.connection.get_clone_untracked()) {
             (None, Some(connection)) => Ok(connection.send(command, &[]).noting(self.notes)),
             (reason, _) => Err(Failure(reason.unwrap_or_default())),
@@ -126,6 +146,7 @@ impl Replay {
     /// Those for captures of `api`. It needs a connection, but no replay.
     pub async fn devices(self, api: Api) -> Result<Vec<Device>> {
         let connection = self.connection.get_clone_untracked().ok_or("there is no sidecar")?;
+        self.waiting.take_silent();
         let backend = if api == Api::Vulkan { Backend::Vulkan } else { Backend::Gl };
         match connection.send(Command::Devices, &[]).last().await? {
             (Reply::Devices { devices, .. }, _) => Ok(devices.into_iter().filter(|it| it.backend == backend).collect()),
@@ -158,50 +179,7 @@ impl Replay {
         }
     }
 
-    async fn prepare(self, session: Session, key: Signal<Option<CaptureKey>>) -> Result<Device> {
-        // A connection replays one capture, and its replay ends with it.
-        self.connection.set(None);
-        let connection = &session.app.sidecar.connect().await?;
-        self.connection.set(Some(connection.clone()));
-        let file = session.file.get_clone_untracked();
-        let capture = match session.app.sidecar.key_of(&file) {
-            Some(served) => served,
-            None => upload(connection, &file, key, self.progress).await?,
-        };
-        self.set(Status::Preparing("Preparing the replay"));
-        self.notes.set(Vec::new());
-        self.follow(connection, Command::SetWindowGuess { enabled: self.guesses_window.get_untracked() }).await?;
-        let open = Command::Open { capture, member: session.member, device: self.device.get_clone_untracked() };
-        let device = match self.follow(connection, open).await? {
-            Reply::Opened(device) => device,
-            other => return Err(unexpected(&other)),
-        };
-        // Every connection settles for itself, but the page's own frame needs it only once.
-        let extent = session.extent.get_untracked();
-        if extent.wants_readbacks || extent.is_settled {
-            match self.follow(connection, Command::Settle).await? {
-                Reply::Settled(found) if !extent.is_settled => session.settle(found).await?,
-                Reply::Settled(_) => (),
-                other => return Err(unexpected(&other)),
-            }
-        }
-        Ok(device)
-    }
-
-    /// The final reply, with the progress before it shown.
-    async fn follow(self, connection: &Connection, command: Command) -> Result<Reply> {
-        let mut replies = connection.send(command, &[]).noting(self.notes);
-        let mut last = Reply::Done;
-        while let Some(reply) = replies.next().await {
-            last = reply?.0;
-            if let Reply::Progress(progress) = last {
-                self.progress.set(Some(progress));
-            }
-        }
-        Ok(last)
-    }
-
-    fn set(self, status: Status) {
+    pub(super) fn set(self, status: Status) {
         self.progress.set(None);
         self.waiting.take_silent();
         if self.status.with_untracked(|current| *current != status) {

@@ -2,8 +2,11 @@
 
 use crate::prelude::*;
 
+/// How long a failure stays in sight during the next attempt. Most attempts end sooner, so nothing flickers.
+const FAILURE_MS: i32 = 300;
+
 pub struct Loaded<T: 'static> {
-    /// The latest outcome. It stays while the next is on its way, so that nothing flickers.
+    /// The latest outcome. It stays while the next is on its way, so that nothing flickers, but a failure not for long.
     pub outcome: ReadSignal<Option<Result<Rc<T>>>>,
     pub is_busy: ReadSignal<bool>,
 }
@@ -23,6 +26,9 @@ pub fn load<T: 'static, F: Future<Output = Result<T>> + 'static>(mut start: impl
     create_effect(move || {
         let future = start();
         is_busy.set(true);
+        if outcome.with_untracked(|outcome| matches!(outcome, Some(Err(_)))) {
+            if_still_busy(*is_busy, Box::new(move || outcome.set(None)));
+        }
         spawn_local_scoped(async move {
             let result = future.await.map(Rc::new);
             batch(|| {
@@ -32,6 +38,15 @@ pub fn load<T: 'static, F: Future<Output = Result<T>> + 'static>(mut start: impl
         });
     });
     Loaded { outcome: *outcome, is_busy: *is_busy }
+}
+
+fn if_still_busy(is_busy: ReadSignal<bool>, action: Box<dyn FnOnce()>) {
+    spawn_local_scoped(async move {
+        sleep(FAILURE_MS).await;
+        if is_busy.get_untracked() {
+            action();
+        }
+    });
 }
 
 impl<T> Loaded<T> {

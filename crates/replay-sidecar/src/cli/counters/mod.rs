@@ -118,7 +118,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     } else {
         // What was measured before a driver failed is still worth having.
         let (profile, outcome) = collect(&mut replayer, args.settings());
-        profile.map(|profile| args.print(&profile)).transpose()?;
+        if let Some(profile) = profile {
+            args.print(&profile)?;
+            if profile.is_partial() {
+                tell(format_args!("warning: these results are partial, as the measurement ended early"));
+            }
+        }
         outcome?;
     }
     Ok(Outcome::Clean)

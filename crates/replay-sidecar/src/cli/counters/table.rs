@@ -7,7 +7,7 @@ use std::{
 
 use rdc_protocol::counters::{Counter, Per};
 use rdc_views::{
-    profile::{Profile, format_with_spread},
+    profile::{Profile, TIMING_METHOD, format_with_spread, is_region},
     text::printable,
 };
 
@@ -62,6 +62,12 @@ pub fn results(profile: &Profile, is_brief: bool) -> io::Result<()> {
         title("")?;
     }
     explain_gaps(profile);
+    if plan.settings.per.iter().copied().any(is_region) {
+        title(TIMING_METHOD)?;
+    }
+    if profile.is_partial() {
+        title("These results are partial.")?;
+    }
     let (device, driver) = (printable(&plan.device.name), printable(&plan.device.driver));
     let (passes, repeats) = (plan.passes, plan.settings.repeats);
     title(&format!("Device: {device} ({driver}). Counter passes: {passes}. Samples of each value: {repeats}."))

@@ -18,13 +18,13 @@ pub fn view(session: Session) -> View {
         _ => tags::p().class("muted").children(replay.absence().unwrap_or_default()).into(),
     };
     let note = move |note: &Note| {
-        let (class, effect) = match note.kind {
-            NoteKind::Timing => ("muted", "timing"),
-            NoteKind::Pixels => ("warn", "pixels"),
-            NoteKind::Suspect => ("bad", "suspect"),
+        let class = match note.kind {
+            NoteKind::Timing => "effect muted",
+            NoteKind::Pixels => "effect warn",
+            NoteKind::Suspect => "effect bad",
         };
         let event = note.eid.map(|eid| event_link(session, eid, format!("Event {eid}")));
-        vec![txt(class, effect).into(), note.text.clone().into(), event.into()]
+        vec![txt(class, note.kind.label()).into(), note.text.clone().into(), event.into()]
     };
     let is_gl = session.extent.get_untracked().api == Api::Gl;
     let may_guess = create_selector(move || is_gl && replay.absence().is_none());
@@ -35,24 +35,27 @@ pub fn view(session: Session) -> View {
 }
 
 /// The devices that could replay the capture. It is empty until they are known, and if there is no choice.
-fn alternatives(session: Session) -> impl Fn() -> Vec<Device> {
-    let devices = load(move || session.replay.devices(session.extent.get_untracked().api));
-    move || devices.get().as_deref().filter(|devices| devices.len() > 1).cloned().unwrap_or_default()
+fn alternatives(devices: Loaded<Vec<Device>>) -> Vec<Device> {
+    devices.get().as_deref().filter(|devices| devices.len() > 1).cloned().unwrap_or_default()
+}
+
+fn devices(session: Session) -> Loaded<Vec<Device>> {
+    load(move || session.replay.devices(session.extent.get_untracked().api))
 }
 
 fn other_devices(session: Session) -> View {
-    let devices = alternatives(session);
+    let devices = devices(session);
     let offer = move |Device { name, index, .. }| {
         View::from(button(format!("Try on {name}"), move || session.replay.device.set(Some(index.to_string()))))
     };
-    View::from_dynamic(move || devices().into_iter().map(offer).collect::<Vec<_>>())
+    View::from_dynamic(move || alternatives(devices).into_iter().map(offer).collect::<Vec<_>>())
 }
 
 fn device_facts(session: Session, device: Device) -> View {
-    let devices = alternatives(session);
+    let devices = devices(session);
     let Device { index, name, driver, api_version, is_software, .. } = device;
     let chooser = move || {
-        let others = devices();
+        let others = alternatives(devices);
         if others.is_empty() {
             return name.clone().into();
         }
@@ -68,5 +71,9 @@ fn device_facts(session: Session, device: Device) -> View {
     };
     let software =
         is_software.then(|| View::from(txt("muted", " It runs on the CPU, so its timings say little about a GPU.")));
-    facts([("Device", chooser.into()), ("Driver", (format!("{api_version}, {driver}."), software).into())])
+    let unlisted = move || {
+        let Failure(cause) = devices.outcome.get_clone()?.err()?;
+        Some(View::from(txt("muted", format!(" Other devices cannot be listed: {cause}"))))
+    };
+    facts([("Device", (chooser, unlisted).into()), ("Driver", (format!("{api_version}, {driver}."), software).into())])
 }

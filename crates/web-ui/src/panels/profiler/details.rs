@@ -1,7 +1,7 @@
 //! Every counter of one row, with its statistics or the reason why it has none.
 
-use rdc_protocol::counters::{Counter, Per};
-use rdc_views::profile::{Profile, format, format_with_spread};
+use rdc_protocol::counters::{Counter, GPU_DURATION, Per, Unit};
+use rdc_views::profile::{Profile, TIMING_METHOD, format, format_with_spread};
 
 use super::Profiler;
 use crate::prelude::*;
@@ -9,25 +9,51 @@ use crate::prelude::*;
 /// The counters of the action, marker or pass that begins at the selected event. Nothing, until that is measured.
 pub fn view(session: Session) -> View {
     let profiler = Profiler::of(session);
+    let eid = create_selector(move || Some(session.place.get()).filter(|it| it.chunk.is_none()).map(|it| it.eid));
     View::from_dynamic(move || {
         profiler.read(|profile| {
-            let kinds = [Per::Action, Per::Marker, Per::Pass];
-            let row = kinds.into_iter().find_map(|per| profile.find(per, session.eid.get()))?;
-            Some(section("Counters", values(profile, row)))
+            let eid = eid.get()?;
+            let row = [Per::Action, Per::Marker, Per::Pass].into_iter().find_map(|per| profile.find(per, eid))?;
+            let title = format!("{} of the {}", heading(profile), profile.rows()[row].per.name());
+            Some(section(
+                title,
+                (profiler.other_origin().map(notice), values(profile, row), surroundings(profile, row)),
+            ))
         })
     })
 }
 
+fn heading(profile: &Profile) -> &'static str {
+    if profile.is_partial() { "Partial counters" } else { "Counters" }
+}
+
 /// Those of the row of one kind that holds the selected event.
-pub fn of(session: Session, per: Signal<Per>) -> View {
-    let profiler = Profiler::of(session);
-    View::from_dynamic(move || {
+pub fn aside(profiler: Profiler, per: ReadSignal<Per>) -> View {
+    let session = profiler.session;
+    let details = move || {
         let found = profiler.read(|profile| {
             let row = profile.around(per.get(), session.eid.get())?;
-            Some(section(text::printable(&profile.rows()[row].name).to_string(), values(profile, row)))
+            let name = text::printable(&profile.rows()[row].name).to_string();
+            Some(section(name, (values(profile, row), surroundings(profile, row))))
         });
         found.unwrap_or_else(|| empty("Select a row."))
-    })
+    };
+    scroller("aside", session.setting("profiler.details_scroll", 0)).children(details).into()
+}
+
+/// The other GPU times that belong with a row's: of its actions, and of the marker and the pass that hold it.
+fn surroundings(profile: &Profile, row: usize) -> View {
+    let own = &profile.rows()[row];
+    let holder = |per| {
+        let outer = profile.around(per, own.eid).filter(|&outer| outer != row)?;
+        let about = Some(&profile.rows()[outer]).filter(|about| about.last >= own.last)?;
+        let time = format_with_spread(Unit::Seconds, profile.get(outer, GPU_DURATION).ok()?);
+        Some(format!("In {}: {time}, timed whole", text::printable(&about.name)))
+    };
+    let inside = profile.time_of_actions(row).map(|sum| format!("It holds {}", sum.describe_time()));
+    let lines = [inside, holder(Per::Marker), holder(Per::Pass)].into_iter().flatten();
+    let lines: Vec<View> = lines.map(|line| tags::p().children(line).into()).collect();
+    el("surroundings muted").title(TIMING_METHOD).children(lines).into()
 }
 
 fn values(profile: &Profile, row: usize) -> View {

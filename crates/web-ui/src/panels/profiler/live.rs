@@ -1,33 +1,37 @@
-//! A rolling graph of the frame's GPU time. The frame replays for as long as the graph is shown.
+//! A rolling graph of the frame's GPU time. The frame replays while the graph is shown and replay is otherwise idle.
 
 use std::collections::VecDeque;
 
 use rdc_protocol::{Command, Reply, counters};
 use rdc_views::profile::FrameTimes;
 
-use crate::prelude::*;
+use super::Profiler;
+use crate::{prelude::*, sidecar::Status};
 
 /// The frames in the graph, and in its percentiles.
 const WINDOW: usize = 300;
 
-pub fn view(session: Session) -> View {
+pub fn view(profiler: Profiler) -> View {
+    let replay = profiler.session.replay;
     let (times, total) = (create_signal(VecDeque::new()), create_signal(0));
-    let looping = load(move || {
-        let request = session.replay.request(Command::Counters(counters::Command::Live { frames: None }));
-        async move {
-            let mut replies = request.await?;
-            while let Some(reply) = replies.next().await {
-                if let Reply::Counters(counters::Reply::FrameTimes(new)) = reply?.0 {
-                    total.update(|total| *total += new.len() as u64);
-                    times.update(|times| {
-                        times.extend(new);
-                        times.drain(..times.len().saturating_sub(WINDOW));
-                    });
-                }
+    let device = create_signal(None);
+    let hear = move |reply| {
+        let Reply::Counters(counters::Reply::FrameTimes(new)) = reply else { return };
+        let Status::Ready(current) = replay.status.get_clone_untracked() else { return };
+        batch(|| {
+            // One graph never has the frames of two devices.
+            if device.replace(Some(current.clone())) != Some(current) {
+                total.set(0);
+                times.set(VecDeque::new());
             }
-            Ok(())
-        }
-    });
+            total.update(|total| *total += new.len() as u64);
+            times.update(|times| {
+                times.extend(new);
+                times.drain(..times.len().saturating_sub(WINDOW));
+            });
+        });
+    };
+    let looping = load(move || replay.in_background(Command::Counters(counters::Command::Live { frames: None }), hear));
     let percentiles = create_memo(move || times.with(|times| FrameTimes::of(times.iter().copied())));
 
     // The graph is 100 high, and its top is a little above the slowest frame.
@@ -49,11 +53,18 @@ pub fn view(session: Session) -> View {
             |(label, seconds)| View::from(tags::span().children((txt("muted", label), " ", text::seconds(seconds))));
         percentiles.get().map(|all| Vec::from(all.labelled().map(figure))).unwrap_or_default()
     };
-    let count =
-        move || format!("GPU time of the last {} of {} frames", times.with(VecDeque::len), text::count(total.get()));
-    let stopped = move || looping.outcome.get_clone().and_then(Result::err).as_ref().map(failure);
-    let legend = el("legend").children((el("muted grow").children(count), figures));
-    el("live")
-        .children((stopped, legend, graph.attr("role", "img").attr("aria-label", "Frame time").children(lines)))
-        .into()
+    let count = move || {
+        let pause = match replay.absence() {
+            Some(_) => "Paused, as there is no replay. ",
+            None if profiler.is_measuring() => "Paused while measuring. ",
+            None => "",
+        };
+        format!("{pause}GPU time of the last {} of {} frames", times.with(VecDeque::len), text::count(total.get()))
+    };
+    // The panel itself says why there is no replay.
+    let cause = move || looping.outcome.get_clone()?.err().filter(|_| replay.absence().is_none());
+    let legend = el("legend").children((el("muted count").children(count), figures));
+    let graph = graph.attr("role", "img").attr("aria-label", "Frame time").children(lines);
+    let live = el("live").bool_attr("hidden", move || total.get() == 0 && replay.absence().is_some());
+    live.children((move || cause().as_ref().map(failure), legend, graph)).into()
 }

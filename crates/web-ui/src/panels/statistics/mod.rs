@@ -2,7 +2,7 @@
 
 use rdc_session::queries::{
     Order,
-    statistics::{Amount, CallCount, Figure, RegionRow, Regions, Summary, Totals},
+    statistics::{Amount, CallCount, CountRegions, Figure, RegionRow, Regions, Summary, Totals},
 };
 
 use crate::prelude::*;
@@ -26,26 +26,36 @@ const FIGURES: [FigureColumn; 7] = [
 ];
 
 fn order(sort: Sort) -> Order<Option<Figure>> {
-    let column = sort.column.checked_sub(1).map(|index| &FIGURES[index]);
+    let column = sort.column.checked_sub(1).and_then(|index| FIGURES.get(index));
     Order { by: column.map(|column| column.figure), is_descending: sort.is_descending }
 }
 
-pub fn view(session: Session) -> View {
-    session.query(|| Totals).view(move |summary| {
-        let by_marker = session.shared(|| ByMarker(create_signal(summary.regions > 0))).0;
-        let by = if summary.are_passes { "By pass" } else { "By marker" };
-        let choices = tabs(vec![(true, by.into()), (false, "By call".into())], by_marker);
-        let totals = totals(&summary);
-        let table = View::from_dynamic(move || match by_marker.get() {
-            true => untrack(|| regions(session, &summary)),
-            false => untrack(|| calls(summary.clone())),
-        });
-        View::from((totals, el("toolbar").children(choices), table))
-    })
+/// What a row of the table stands for.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Grouping {
+    Region,
+    Call,
 }
 
-#[derive(Clone, Copy)]
-struct ByMarker(Signal<bool>);
+pub fn view(session: Session) -> View {
+    let grouping = session.setting("statistics.by", Grouping::Region);
+    let filter = session.setting("statistics.filter", String::new());
+    session.query(|| Totals).view(move |summary| {
+        let has_regions = summary.regions > 0;
+        let by = if summary.are_passes { "By pass" } else { "By marker" };
+        let choices = vec![(Grouping::Region, by.into()), (Grouping::Call, "By call".into())];
+        let choices = has_regions.then(|| tabs(choices, grouping));
+        let toolbar = el("toolbar").children((choices, search_box("Filter the statistics", filter).class("grow")));
+        let totals = totals(&summary);
+        let table = View::from_dynamic(move || match grouping.get() {
+            Grouping::Region if has_regions => untrack(|| regions(session, &summary, *filter)),
+            _ => untrack(|| calls(session, summary.clone(), *filter)),
+        });
+        let top = session.setting("statistics.scroll", 0);
+        scroller("column", top).children((totals, toolbar, el("stack rows-of").children(table)))
+    })
+}
 
 fn totals(summary: &Summary) -> View {
     let it = &summary.totals;
@@ -77,41 +87,65 @@ fn totals(summary: &Summary) -> View {
     el("totals").children(sections).into()
 }
 
-fn regions(session: Session, summary: &Summary) -> View {
-    let (count, title) = (summary.regions, if summary.are_passes { "Pass" } else { "Marker" });
-    if count == 0 {
-        return empty("This frame has no marker regions.");
-    }
-    let sort = create_signal(Sort { column: 0, is_descending: false });
-    let list = List::new(move || count);
-    let window = list.window(move |rows| session.ask(Regions { order: order(sort.get()), rows }));
+fn regions(session: Session, summary: &Summary, filter: ReadSignal<String>) -> View {
+    let sort = session.setting("statistics.regions.sort", Sort { column: 0, is_descending: false });
+    let count = session.query(move || CountRegions { filter: filter.get_clone() });
+    let list = List::new(move || count.get().map_or(0, |count| *count));
+    let list = list.keep_place(session.setting("statistics.regions.row", 0));
+    let window =
+        list.window(move |rows| session.ask(Regions { filter: filter.get_clone(), order: order(sort.get()), rows }));
     let list = list.on_pick(move |index, _| {
         if let Some(RegionRow { region, .. }) = untrack(|| window.get(index)) {
             session.step(|place| place.select(region.eid));
         }
     });
+    let title = if summary.are_passes { "Pass" } else { "Marker" };
     let figures = FIGURES.iter().map(|column| Column::number(column.title, "88px"));
-    let columns = [Column::text(title, "minmax(160px, 1fr)")].into_iter().chain(figures).collect();
+    let columns = [Column::text(title, "minmax(150px, 1fr)")].into_iter().chain(figures).collect();
     let cells = move |index| {
         let Some(RegionRow { region, name }) = window.get(index) else { return Vec::new() };
         let depth = if sort.get().column == 0 { region.depth } else { 0 };
         let figures = FIGURES.iter().map(|column| (column.format)(column.figure.of(&region.totals)).into());
         [View::from((twisty(depth, None, || ()), name))].into_iter().chain(figures).collect()
     };
-    table(list, "Markers", columns, Some(sort), cells).into()
+    let message = move || match count.outcome.get_clone()?.and(window.0.outcome.get_clone()?) {
+        Ok(_) => (list.count.get() == 0).then(nothing_matches),
+        Err(cause) => Some(failure(&cause)),
+    };
+    (message, count.marking(window.0.marking(table(list, "Markers", columns, Some(sort), cells)))).into()
 }
 
-fn calls(summary: Rc<Summary>) -> View {
-    let count = summary.calls.len() as u32;
+fn calls(session: Session, summary: Rc<Summary>, filter: ReadSignal<String>) -> View {
+    let sort = session.setting("statistics.calls.sort", Sort { column: 1, is_descending: true });
+    let all = summary.clone();
+    let listed = create_memo(move || listed_calls(&all.calls, &text::Words::of(&filter.get_clone()), sort.get()));
+    let list = List::new(move || listed.with(Vec::len) as u32).keep_place(session.setting("statistics.calls.row", 0));
     let columns = vec![
-        Column::text("Call", "minmax(160px, 1fr)"),
+        Column::text("Call", "minmax(150px, 1fr)"),
         Column::number("Count", "88px"),
-        Column::number("Share", "88px"),
+        Column::number("Share", "72px"),
     ];
     let cells = move |index: u32| {
-        let Some(CallCount { name, count }) = summary.calls.get(index as usize) else { return Vec::new() };
+        let Some(at) = listed.with(|listed| listed.get(index as usize).copied()) else { return Vec::new() };
+        let CallCount { name, count } = &summary.calls[at];
         let share = 100.0 * *count as f64 / summary.totals.calls as f64;
         vec![name.clone().into(), text::count(*count).into(), format!("{share:.1}%").into()]
     };
-    table(List::new(move || count), "Calls", columns, None, cells).into()
+    let message = move || (list.count.get() == 0).then(nothing_matches);
+    (message, table(list, "Calls", columns, Some(sort), cells)).into()
+}
+
+/// The indices of the calls that have `words`, in order.
+fn listed_calls(calls: &[CallCount], words: &text::Words, sort: Sort) -> Vec<usize> {
+    let mut listed: Vec<_> = (0..calls.len()).filter(|&at| words.are_in(&[&calls[at].name])).collect();
+    listed.sort_by(|&a, &b| {
+        let (a, b) = (&calls[a], &calls[b]);
+        let rising = if sort.column == 0 { a.name.cmp(&b.name) } else { a.count.cmp(&b.count) };
+        if sort.is_descending { rising.reverse() } else { rising }
+    });
+    listed
+}
+
+fn nothing_matches() -> View {
+    el("nothing muted").children("Nothing matches.").into()
 }

@@ -1,8 +1,10 @@
 //! Markers, passes and actions in time. It is a canvas, since a frame can have more draws than the screen has pixels.
 
+mod paint;
+
 use rdc_protocol::counters::Per;
-use rdc_views::profile::{Clock, Lane, Profile, Slice, format_with_spread, timeline};
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+use rdc_views::profile::{Clock, Lane, Profile, Slice, TIMING_METHOD, format_with_spread, is_region, timeline};
+use web_sys::{KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
 use super::Profiler;
 use crate::prelude::*;
@@ -13,59 +15,95 @@ const NARROWEST_SECONDS: f64 = 1e-7;
 /// A press that moves fewer pixels is a click.
 const SLOP: i32 = 3;
 
+/// Times from different runs of the frame do not line up, so each kind has its own axis.
+#[derive(Clone, Copy)]
+struct Part {
+    title: &'static str,
+    hint: &'static str,
+    /// The name of the setting that keeps its zoom.
+    setting: &'static str,
+    has: fn(&Lane) -> bool,
+}
+
+const PARTS: [Part; 3] = [
+    Part {
+        title: "Timed whole",
+        hint: TIMING_METHOD,
+        setting: "profiler.zoom.regions",
+        has: |lane| lane.clock == Clock::Gpu && matches!(lane.per, Per::Pass | Per::Marker),
+    },
+    Part {
+        title: "One by one",
+        hint: TIMING_METHOD,
+        setting: "profiler.zoom.actions",
+        has: |lane| lane.clock != Clock::Recorded && lane.per == Per::Action,
+    },
+    Part {
+        title: "As captured",
+        hint: "When the program made each call, by its own clock",
+        setting: "profiler.zoom.recorded",
+        has: |lane| lane.clock == Clock::Recorded && lane.per == Per::Action,
+    },
+];
+
+/// The time that is in sight, in seconds.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Span {
+    start: f64,
+    length: f64,
+}
+
 /// The lanes that share one axis.
 #[derive(Clone, Copy)]
 struct Chart {
-    session: Session,
     profiler: Profiler,
     lanes: ReadSignal<Vec<Lane>>,
     length: ReadSignal<f64>,
-    /// The start and length of what is in sight. With none, all is.
-    zoomed: Signal<Option<(f64, f64)>>,
+    /// With none, all is in sight.
+    zoomed: Signal<Option<Span>>,
     size: ReadSignal<(f64, f64)>,
 }
 
-pub fn view(session: Session, profiler: Profiler) -> View {
+pub fn view(profiler: Profiler) -> View {
     let all = create_memo(move || profiler.read(|profile| Some(timeline(profile))).unwrap_or_default());
-    let chart = |title, is_recorded| {
-        // The CPU's lanes would only repeat the markers.
-        let is_shown = move |lane: &&Lane| {
-            (lane.clock == Clock::Recorded) == is_recorded
-                && (lane.per == Per::Action || lane.clock == Clock::Gpu && lane.per != Per::Frame)
-        };
-        let lanes = create_memo(move || all.with(|all| all.iter().filter(is_shown).cloned().collect()));
-        Chart::view(session, profiler, title, lanes)
+    let chart = |part: Part| {
+        let lanes = create_memo(move || all.with(|all| all.iter().filter(|lane| (part.has)(lane)).cloned().collect()));
+        Chart::view(profiler, part, lanes)
     };
-    el("timeline").children((chart("Replay", false), chart("As captured", true))).into()
+    el("timeline").children(Vec::from(PARTS.map(chart))).into()
 }
 
 impl Chart {
-    fn view(session: Session, profiler: Profiler, title: &'static str, lanes: ReadSignal<Vec<Lane>>) -> View {
+    fn view(profiler: Profiler, Part { title, hint, setting, .. }: Part, lanes: ReadSignal<Vec<Lane>>) -> View {
+        let session = profiler.session;
         let (canvas, pointed, pressed) = (create_node_ref(), create_signal(String::new()), create_signal(None));
         let end = |lane: &Lane| lane.slices.last().map_or(0.0, |slice| slice.end);
         let length =
             create_selector(move || lanes.with(|lanes| lanes.iter().map(end).fold(NARROWEST_SECONDS, f64::max)));
-        let chart = Self { session, profiler, lanes, length, zoomed: create_signal(None), size: watch_size(canvas) };
-        on_mount(move || create_effect(move || _ = chart.paint(&canvas.get().unchecked_into())));
+        let chart = Self { profiler, lanes, length, zoomed: session.setting(setting, None), size: watch_size(canvas) };
+        on_mount(move || create_effect(move || _ = paint::paint(chart, &canvas.get().unchecked_into())));
+        let mut revealed = session.eid.get_untracked();
         create_effect(move || {
             let eid = session.eid.get();
-            untrack(|| chart.reveal(eid));
+            if std::mem::replace(&mut revealed, eid) != eid {
+                untrack(|| chart.reveal(eid));
+            }
         });
 
         let press = move |event: PointerEvent| {
             _ = canvas.get().unchecked_into::<web_sys::Element>().set_pointer_capture(event.pointer_id());
-            pressed.set(Some((event.client_x(), chart.window().0, false)));
+            pressed.set(Some((event.client_x(), chart.window().start, false)));
         };
         let drag = move |event: PointerEvent| match pressed.get() {
             Some((from, start, was_dragged)) if was_dragged || (event.client_x() - from).abs() > SLOP => {
                 pressed.set(Some((from, start, true)));
-                chart.show(start - f64::from(event.client_x() - from) / chart.scale(), chart.window().1);
+                chart.show(start - f64::from(event.client_x() - from) / chart.scale(), chart.window().length);
             }
             _ => pointed.set(chart.describe(&event).unwrap_or_default()),
         };
         let release = move |event: PointerEvent| {
             if let Some((_, _, false)) = pressed.take()
-                && let Some(eid) = profiler.read(|profile| Some(profile.rows()[chart.under(&event)?.1.row].eid))
+                && let Some(eid) = profiler.read(|profile| Some(profile.rows().get(chart.under(&event)?.1.row)?.eid))
             {
                 session.select_event(eid);
             }
@@ -95,33 +133,37 @@ impl Chart {
             lanes.with(|lanes| lanes.iter().map(|lane| el("muted").children(name(lane)).into()).collect::<Vec<View>>())
         };
         let axis = el("axis").children((move || chart.ticks(), el("pointed").children(move || pointed.get_clone())));
-        let parts = (tags::h3().children(title), axis, el("lanes").children(names), surface);
+        let parts = (tags::h3().title(hint).children(title), axis, el("lanes").children(names), surface);
         el("chart").bool_attr("hidden", move || lanes.with(Vec::is_empty)).children(parts).into()
     }
 
-    fn window(self) -> (f64, f64) {
-        self.zoomed.get().unwrap_or((0.0, self.length.get()))
+    /// The zoom may be from a link or from other results, so it is kept within these.
+    fn window(self) -> Span {
+        let all = self.length.get();
+        let Some(zoomed) = self.zoomed.get() else { return Span { start: 0.0, length: all } };
+        let length = zoomed.length.max(NARROWEST_SECONDS).min(all);
+        Span { start: zoomed.start.min(all - length).max(0.0), length }
     }
 
     /// Pixels for each second.
     fn scale(self) -> f64 {
-        self.size.get().0.max(1.0) / self.window().1
+        self.size.get().0.max(1.0) / self.window().length
     }
 
     fn show(self, start: f64, length: f64) {
         let all = self.length.get();
-        self.zoomed.set((length < all).then_some((start.min(all - length).max(0.0), length)));
+        self.zoomed.set((length < all).then_some(Span { start: start.min(all - length).max(0.0), length }));
     }
 
     /// `pivot` and `by` are shares of the width.
     fn zoom(self, factor: f64, pivot: f64) {
-        let (start, before) = self.window();
+        let Span { start, length: before } = self.window();
         let after = (before * factor).max(NARROWEST_SECONDS);
         self.show(start + pivot * (before - after), after);
     }
 
     fn pan(self, by: f64) {
-        let (start, length) = self.window();
+        let Span { start, length } = self.window();
         self.show(start + by * length, length);
     }
 
@@ -139,8 +181,9 @@ impl Chart {
     }
 
     fn reveal(self, eid: Eid) -> Option<()> {
-        let (start, length) = self.zoomed.get()?;
-        let slices = self.lanes.with(|lanes| self.profiler.read(|profile| Some(slices_of(profile, lanes, eid))))?;
+        let Span { start, length } = self.window();
+        let slices =
+            self.lanes.with(|lanes| self.profiler.read(|profile| Some(selected_slices(profile, lanes, eid))))?;
         let first = slices.first()?.1;
         if slices.iter().all(|(_, slice)| slice.end < start || slice.start > start + length) {
             self.show(first.start - length / 2.0, length);
@@ -149,7 +192,7 @@ impl Chart {
     }
 
     fn under(self, event: &MouseEvent) -> Option<(Clock, Slice)> {
-        let (time, reach) = (self.window().0 + f64::from(event.offset_x()) / self.scale(), 2.0 / self.scale());
+        let (time, reach) = (self.window().start + f64::from(event.offset_x()) / self.scale(), 2.0 / self.scale());
         self.lanes.with(|lanes| {
             let Lane { slices, clock, .. } = lanes.get((f64::from(event.offset_y()) / LANE) as usize)?;
             let next = slices.partition_point(|slice| slice.end < time);
@@ -162,7 +205,7 @@ impl Chart {
     fn describe(self, event: &MouseEvent) -> Option<String> {
         let (clock, slice) = self.under(event)?;
         self.profiler.read(|profile| {
-            let (row, column) = (&profile.rows()[slice.row], profile.column(clock.keys()[1])?);
+            let (row, column) = (profile.rows().get(slice.row)?, profile.column(clock.keys()[1])?);
             let time = profile
                 .cell(slice.row, column)
                 .map(|time| format_with_spread(profile.plan.counters[column].unit, time));
@@ -172,7 +215,8 @@ impl Chart {
 
     /// Marks at round times. When zoomed, all but the first count from that one, which three figures could not tell apart.
     fn ticks(self) -> Vec<View> {
-        let ((start, length), scale) = (self.window(), self.scale());
+        let Span { start, length } = self.window();
+        let scale = self.scale();
         let decade = 10_f64.powf((90.0 / scale).log10().floor());
         let step =
             [1.0, 2.0, 5.0].into_iter().map(|n| n * decade).find(|step| step * scale >= 90.0).unwrap_or(10.0 * decade);
@@ -187,82 +231,15 @@ impl Chart {
         };
         (0..).map(|n| f64::from(n) * step).take_while(|offset| first + offset < start + length).map(tick).collect()
     }
-
-    fn paint(self, canvas: &HtmlCanvasElement) -> Option<()> {
-        let ((width, height), density) = (self.size.get(), window().device_pixel_ratio());
-        canvas.set_width((width * density) as u32);
-        canvas.set_height((height * density) as u32);
-        let pen: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
-        pen.scale(density, density).ok()?;
-        pen.set_font("11px system-ui, sans-serif");
-        let (start, scale, eid) = (self.window().0, self.scale(), self.session.eid.get());
-        let extent = |slice: &Slice| {
-            let [left, right] = [slice.start, slice.end].map(|time| ((time - start) * scale).clamp(-2.0, width + 2.0));
-            (left, (right - left - 1.0).max(1.0))
-        };
-
-        self.lanes.with(|lanes| {
-            self.profiler.read(|profile| {
-                for (index, lane) in lanes.iter().enumerate() {
-                    let (top, mut from, mut rest) = (LANE * index as f64, start, &lane.slices[..]);
-                    // Slices that end within a pixel of the last one drawn are passed over.
-                    while let [slice, after @ ..] = &rest[rest.partition_point(|slice| slice.end < from)..]
-                        && let (left, length) = extent(slice)
-                        && left <= width
-                    {
-                        pen.set_fill_style_str(colour(lane));
-                        pen.fill_rect(left, top, length, LANE - 1.0);
-                        label(&pen, &profile.rows().get(slice.row)?.name, left, top, length);
-                        (from, rest) = (slice.end + 1.0 / scale, after);
-                    }
-                }
-                pen.set_fill_style_str("#ffb02e");
-                for (index, slice) in slices_of(profile, lanes, eid) {
-                    let ((left, length), top) = (extent(&slice), LANE * index as f64);
-                    pen.save();
-                    pen.fill_rect(left, top, length.max(2.0), LANE - 1.0);
-                    label(&pen, &profile.rows()[slice.row].name, left, top, length);
-                    pen.restore();
-                }
-                Some(())
-            })
-        })
-    }
 }
 
-/// The slices that begin at an event, each with the index of its lane.
-fn slices_of(profile: &Profile, lanes: &[Lane], eid: Eid) -> Vec<(usize, Slice)> {
+/// The action at an event, and the pass and the marker that hold it, each with the index of its lane.
+fn selected_slices(profile: &Profile, lanes: &[Lane], eid: Eid) -> Vec<(usize, Slice)> {
     let find = |(index, lane): (usize, &Lane)| {
-        let row = profile.find(lane.per, eid)?;
+        let row = if is_region(lane.per) { profile.around(lane.per, eid) } else { profile.find(lane.per, eid) }?;
         Some((index, *lane.slices.iter().find(|slice| slice.row == row)?))
     };
     lanes.iter().enumerate().filter_map(find).collect()
-}
-
-fn label(pen: &CanvasRenderingContext2d, name: &str, left: f64, top: f64, length: f64) {
-    // A generous guess at a letter's width. The canvas squeezes what would still be too long.
-    let letters = ((length - 6.0) / 6.2) as usize;
-    if letters >= 4 {
-        let shown: String = name.chars().take(letters).collect();
-        pen.set_fill_style_str("#16191d");
-        _ = pen.fill_text_with_max_width(
-            &text::printable(&shown).to_string(),
-            left.max(0.0) + 3.0,
-            top + 11.5,
-            length - 6.0,
-        );
-    }
-}
-
-/// Middle tones, on which dark text reads in either theme.
-fn colour(lane: &Lane) -> &'static str {
-    match (lane.clock, lane.per) {
-        (Clock::Gpu, Per::Pass) => "#b9a3ec",
-        (Clock::Gpu, Per::Marker) => "#a9b8cc",
-        (Clock::Gpu, _) => "#7fb0f5",
-        (Clock::Cpu, _) => "#6cc79b",
-        _ => "#d3a58a",
-    }
 }
 
 fn name(lane: &Lane) -> &'static str {
@@ -270,7 +247,7 @@ fn name(lane: &Lane) -> &'static str {
         (Clock::Gpu, Per::Pass) => "Passes",
         (Clock::Gpu, Per::Marker) if lane.depth == 0 => "Markers",
         (Clock::Gpu, Per::Marker) => "",
-        (Clock::Gpu, _) => "GPU",
-        _ => "CPU",
+        (Clock::Gpu, _) => "Actions, GPU",
+        _ => "Actions, CPU",
     }
 }

@@ -1,0 +1,124 @@
+//! Brings a capture's replay up, and again after a lost connection or a change of device.
+
+use rdc_protocol::{CaptureKey, Command, Device, Reply};
+
+use super::{Connection, Link, Replay, Status, longer_pause, unexpected, upload::upload};
+use crate::prelude::*;
+
+const REFUSED: &str = "the sidecar takes no more connections. Close some of its tabs";
+
+impl Replay {
+    pub(crate) fn attach(self, session: Session) {
+        if !session.extent.get_untracked().can_replay() {
+            return self.set(Status::Unsupported);
+        }
+        let guesses_window = session.setting("replay.guesses_window", true);
+        copy_changes(guesses_window, self.guesses_window);
+        copy_changes(self.guesses_window, guesses_window);
+        let key = create_signal(None);
+        create_effect(move || match session.app.sidecar.link.get_clone() {
+            _ if session.desk.is_shelved.get() => {
+                self.set(Status::Preparing("Waiting"));
+                self.let_go();
+            }
+            Link::Absent => self.set(Status::NoSidecar),
+            Link::Connecting => self.set(Status::Preparing("Connecting")),
+            Link::Lost(failure) => self.set(Status::Failed(failure)),
+            Link::Up(_) => {
+                self.device.track();
+                self.guesses_window.track();
+                self.set(Status::Preparing("Connecting"));
+                spawn_local_scoped(self.stay_up(session, key));
+            }
+        });
+    }
+
+    /// Ends the replay, which frees the GPU's memory. The connection stays, and with it the upload.
+    fn let_go(self) {
+        if let Some(connection) = self.connection.get_clone_untracked() {
+            // It fails only with its connection, which ends the replay too.
+            spawn_local_scoped(async move { _ = connection.send(Command::Close, &[]).last().await });
+        }
+    }
+
+    async fn stay_up(self, session: Session, key: Signal<Option<CaptureKey>>) {
+        let mut pause = 0;
+        loop {
+            let failure = match self.connect(session).await {
+                Some(connection) => {
+                    let prepared = self.prepare(session, &connection, key).await;
+                    if prepared.is_ok() {
+                        pause = 0;
+                    }
+                    self.set(prepared.map_or_else(Status::Failed, Status::Ready));
+                    connection.closed().await
+                }
+                // Were the sidecar gone, the page's own link would have been lost, which ends this task.
+                None => REFUSED.into(),
+            };
+            self.set(Status::Failed(failure));
+            pause = longer_pause(pause);
+            sleep(pause).await;
+        }
+    }
+
+    async fn connect(self, session: Session) -> Option<Connection> {
+        if !self.connection.get_clone_untracked().is_some_and(|connection| connection.is_open()) {
+            self.connection.set(session.app.sidecar.connect().await.ok());
+        }
+        self.connection.get_clone_untracked()
+    }
+
+    async fn prepare(
+        self,
+        session: Session,
+        connection: &Connection,
+        key: Signal<Option<CaptureKey>>,
+    ) -> Result<Device> {
+        self.set(Status::Preparing("Sending the capture"));
+        let file = session.file.get_clone_untracked();
+        let capture = match session.app.sidecar.key_of(&file) {
+            Some(served) => served,
+            None => upload(connection, &file, key, self.progress).await?,
+        };
+        self.set(Status::Preparing("Preparing the replay"));
+        self.notes.set(Vec::new());
+        self.follow(connection, Command::SetWindowGuess { enabled: self.guesses_window.get_untracked() }).await?;
+        let open = Command::Open { capture, member: session.member, device: self.device.get_clone_untracked() };
+        let device = match self.follow(connection, open).await? {
+            Reply::Opened(device) => device,
+            other => return Err(unexpected(&other)),
+        };
+        // Every replay settles for itself, but the page's own frame needs it only once.
+        let extent = session.extent.get_untracked();
+        if extent.wants_readbacks || extent.is_settled {
+            match self.follow(connection, Command::Settle).await? {
+                Reply::Settled(found) if !extent.is_settled => session.settle(found).await?,
+                Reply::Settled(_) => (),
+                other => return Err(unexpected(&other)),
+            }
+        }
+        Ok(device)
+    }
+
+    /// The final reply, with the progress before it shown.
+    async fn follow(self, connection: &Connection, command: Command) -> Result<Reply> {
+        let mut replies = connection.send(command, &[]).noting(self.notes);
+        let mut last = Reply::Done;
+        while let Some(reply) = replies.next().await {
+            last = reply?.0;
+            if let Reply::Progress(progress) = last {
+                self.progress.set(Some(progress));
+            }
+        }
+        Ok(last)
+    }
+}
+
+fn copy_changes(from: Signal<bool>, to: Signal<bool>) {
+    create_effect(move || {
+        if from.get() != to.get_untracked() {
+            to.set(from.get());
+        }
+    });
+}
