@@ -3,6 +3,7 @@
 use crate::{
     harness::{Page, Sidecar},
     support::fixture,
+    wire,
 };
 
 const PICTURE: &str = ".target canvas";
@@ -48,6 +49,7 @@ fn the_guess_at_a_windows_earlier_pixels_can_be_turned_off() {
 
     page.show_panel("Overview");
     page.wait_for_text("[aria-label='Overview']", "replay guesses");
+    page.wait_for_text("[aria-label='Overview'] .effect", "Pixels may differ");
     page.click_text("[aria-label='Overview'] label", "Guess the window");
     page.show_panel("Event");
     wait_for_picture(&page, 6);
@@ -94,4 +96,23 @@ fn the_page_outlives_its_sidecar_and_takes_up_with_the_next() {
     page.eval(&format!("location.href = '{}'", next.url));
     wait_for_picture(&page, 21);
     assert_eq!(page.pixel(PICTURE, 34, 10), [0, 204, 0, 255]);
+}
+
+#[test]
+fn a_replay_comes_back_after_its_connection_closes_and_after_being_shelved() {
+    let page = wire::watched("gl-quads");
+    page.eval("wire.replays[0].close()");
+    page.wait_until("wire.replays.length == 2");
+    page.select_event(13);
+    wait_for_picture(&page, 13);
+    assert_eq!(page.count(".failure"), 0);
+
+    page.open(&fixture("vk-quads"));
+    page.wait_until(&format!("wire.replays.length == 3 && {} == 1", wire::sent("close")));
+    let pieces = page.eval(&wire::sent("piece"));
+    page.click(".way-back");
+    page.wait_until(&format!("wire.replays.length == 4 && {} == 2", wire::sent("close")));
+    page.select_event(21);
+    wait_for_picture(&page, 21);
+    assert_eq!(page.eval(&wire::sent("piece")), pieces);
 }

@@ -16,6 +16,15 @@ fn totals_are_given_for_the_frame_by_marker_and_by_call() {
     assert_eq!(column(1), ["Frame", "Quads", "Plain", "Textured", "Instanced"]);
     assert_eq!(column(5), ["10", "10", "2", "2", "6"]);
 
+    page.click_text(".statistics .header button", "Primitives");
+    page.fill("[aria-label='Filter the statistics']", "quads ED ");
+    page.wait_until("document.querySelectorAll('.statistics .rows > .row').length == 2");
+    page.show_panel("Profiler");
+    page.show_panel("Statistics");
+    assert_eq!(column(1), ["Instanced", "Textured"]);
+
+    page.fill("[aria-label='Filter the statistics']", "draw");
     page.click_text(".statistics [role=tab]", "By call");
     page.wait_for_text(".statistics [aria-label=Calls]", "glDrawElements");
+    assert!(page.texts(".statistics [aria-label=Calls] .rows > .row").iter().all(|call| call.contains("Draw")));
 }

@@ -121,6 +121,11 @@ fn a_trace_has_a_track_for_each_boundary_and_names_the_device() {
         let on_gpu =
             |per| trace["traceEvents"].as_array().unwrap().iter().filter(|e| e["cat"] == per && e["pid"] == 1).count();
         assert_eq!(["frame", "pass", "marker", "action"].map(on_gpu), [1, 3, 4, 6], "{scene}");
+        assert_eq!(trace["metadata"]["partial"], false, "{scene}");
+        for pass in trace["traceEvents"].as_array().unwrap().iter().filter(|e| e["cat"] == "pass" && e["pid"] == 1) {
+            let microseconds = 1e6 * pass["args"]["counters"]["gpu_duration"].as_f64().unwrap();
+            assert!((pass["dur"].as_f64().unwrap() - microseconds).abs() < 0.002, "{pass}");
+        }
     }
 }
 
@@ -146,6 +151,14 @@ fn an_endless_loop_ends_quietly_with_its_reader() {
     let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     assert_eq!(serde_json::from_str::<Value>(&line).unwrap()["frame"], 1);
     assert!(process.wait().unwrap().success());
+}
+
+#[test]
+fn a_table_says_how_it_was_timed_and_a_note_what_it_means() {
+    let ran =
+        run(&["counters", &fixture("gl-piecemeal"), "--per", "pass", "--select", "all", "--repeats", "1"]).expect(0);
+    assert!(ran.stdout.contains("are timed whole") && !ran.stdout.contains("partial"), "{}", ran.stdout);
+    assert!(ran.stderr.contains("(pixels may differ)"), "{}", ran.stderr);
 }
 
 #[test]

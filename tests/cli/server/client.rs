@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rdc_protocol::{Command, Failure, Reply, Request, Response, VERSION};
+use rdc_protocol::{CaptureKey, Command, Failure, Reply, Request, Response, VERSION};
 use tempfile::TempDir;
 use tungstenite::{Message, WebSocket};
 
@@ -123,7 +123,7 @@ impl Client {
         self.exchange(command, &[]).0
     }
 
-    pub fn open(&mut self, name: &str) {
+    pub fn open(&mut self, name: &str) -> CaptureKey {
         let file = fs::read(fixture(name)).unwrap();
         let Reply::Stored { capture, .. } = self.ask(Command::Upload { size: file.len() as u64, resume: None }) else {
             panic!()
@@ -131,8 +131,9 @@ impl Client {
         for (offset, piece) in (0..).step_by(4096).zip(file.chunks(4096)) {
             self.exchange(Command::Piece { capture: capture.clone(), offset }, piece);
         }
-        let opened = self.ask(Command::Open { capture, member: None, device: None });
+        let opened = self.ask(Command::Open { capture: capture.clone(), member: None, device: None });
         assert!(matches!(opened, Reply::Opened(_)), "{opened:?}");
+        capture
     }
 
     pub fn pixel(&mut self, eid: u32, x: usize, y: usize) -> [u8; 3] {

@@ -8,7 +8,7 @@ use std::fs;
 
 use rdc_protocol::{CaptureKey, Command, Failure, Reply, VERSION};
 
-use self::client::{Sidecar, failure};
+use self::client::{Sidecar, eventually, failure};
 use crate::support::{Ran, fixture, rdscope, run};
 
 #[test]
@@ -113,4 +113,22 @@ fn with_no_driver_it_still_inspects_and_says_why_it_cannot_replay() {
         let refusal = without_drivers(&["counters", &fixture(name)]).expect(2).stderr;
         assert!(refusal.contains("driver") && !refusal.contains("crashed"), "{refusal}");
     }
+}
+
+#[test]
+fn closing_a_replay_ends_its_process_and_keeps_its_upload() {
+    let sidecar = Sidecar::start(&[]);
+    // A tab can have two captures open and two shelved, each on a connection of its own.
+    let mut clients = [(); 4].map(|()| sidecar.connect());
+    let captures = clients.each_mut().map(|client| client.open("gl-quads"));
+    assert_eq!(sidecar.workers().len(), 4);
+    for client in &mut clients {
+        assert_eq!(client.ask(Command::Close), Reply::Done);
+    }
+    eventually(|| sidecar.workers().is_empty());
+    failure(clients[0].ask(Command::Targets { eid: 13 }), Failure::BadRequest);
+
+    let reopened = clients[0].ask(Command::Open { capture: captures[0].clone(), member: None, device: None });
+    assert!(matches!(reopened, Reply::Opened(_)), "{reopened:?}");
+    assert_eq!(clients[0].pixel(13, 10, 10), [255, 0, 0]);
 }
