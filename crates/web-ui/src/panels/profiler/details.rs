@@ -17,7 +17,7 @@ pub fn view(session: Session) -> View {
             let title = format!("{} of the {}", heading(profile), profile.rows()[row].per.name());
             Some(section(
                 title,
-                (profiler.other_origin().map(notice), values(profile, row), surroundings(profile, row)),
+                (profiler.other_origin().map(notice), surroundings(profile, row), values(profile, row)),
             ))
         })
     })
@@ -34,7 +34,7 @@ pub fn aside(profiler: Profiler, per: ReadSignal<Per>) -> View {
         let found = profiler.read(|profile| {
             let row = profile.around(per.get(), session.eid.get())?;
             let name = text::printable(&profile.rows()[row].name).to_string();
-            Some(section(name, (values(profile, row), surroundings(profile, row))))
+            Some(section(name, (surroundings(profile, row), values(profile, row))))
         });
         found.unwrap_or_else(|| empty("Select a row."))
     };
@@ -62,12 +62,12 @@ fn values(profile: &Profile, row: usize) -> View {
             Ok(summary) if summary.min == summary.max => format(counter.unit, summary.median).into(),
             Ok(summary) => {
                 let [min, max] = [summary.min, summary.max].map(|value| format(counter.unit, value));
-                let range = txt("muted", format!(" ({min} to {max} in {} samples)", summary.samples));
-                (format_with_spread(counter.unit, summary), range).into()
+                let range = txt("muted range", format!("({min} to {max} in {} samples)", summary.samples));
+                (format_with_spread(counter.unit, summary), " ", range).into()
             }
             Err(reason) => txt("muted", format!("None: {reason}")).into(),
         };
         (counter.name.clone(), value)
     };
-    facts(profile.plan.counters.iter().enumerate().map(fact))
+    el("counter-values").children(facts(profile.plan.counters.iter().enumerate().map(fact))).into()
 }
