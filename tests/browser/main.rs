@@ -11,6 +11,7 @@ mod opening;
 mod profiler;
 mod replay;
 mod resources;
+mod saving;
 mod shaders;
 mod share;
 mod state;

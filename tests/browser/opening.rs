@@ -88,7 +88,7 @@ fn the_export_is_the_command_lines() {
     page.fill("dialog [aria-label=Last]", "26");
     page.fill("dialog .wide", "draw");
     page.click_text("dialog button", "Download");
-    let json = fs::read_to_string(page.downloaded("vk-quads.json")).unwrap();
+    let json = fs::read_to_string(page.downloaded("vk-quads-eid1-to26-draw.json")).unwrap();
     assert_eq!(json.matches("\"vkCmdDraw").count(), 2, "{json}");
 }
 

@@ -17,6 +17,7 @@ mod received;
 mod released;
 mod replaying;
 mod resources;
+mod saving;
 mod server;
 mod seven_zip;
 mod shaders;

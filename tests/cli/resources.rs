@@ -151,12 +151,15 @@ fn dds_keeps_every_subresource() {
 #[test]
 fn ktx2_keeps_every_subresource() {
     for (scene, orientation) in [("gl-shapes", b"ru\0"), ("vk-shapes", b"rd\0")] {
-        let file = ktx2::Reader::new(extract(scene, &["--textures", "--format", "ktx2"]).bytes("Cube")).unwrap();
+        let out = extract(scene, &["--textures", "--format", "ktx2"]);
+        let file = ktx2::Reader::new(out.bytes("Cube")).unwrap();
         let header = file.header();
         assert_eq!((header.format, header.face_count, header.layer_count), (Some(ktx2::Format::R8G8B8A8_UNORM), 6, 0));
         let levels: Vec<_> = file.levels().map(|level| level.data).collect();
         assert_eq!(levels, [labelled(4, 4, 0..6, 0), labelled(2, 2, 0..6, 1)]);
-        assert_eq!(file.key_value_data().next(), Some(("KTXorientation", &orientation[..])));
+        assert_eq!(file.key_value_data().next(), Some(("KTXorientation", &b"rd\0"[..])), "KTX2 allows a cube no other");
+        let array = ktx2::Reader::new(out.bytes("Array")).unwrap();
+        assert_eq!(array.key_value_data().next(), Some(("KTXorientation", &orientation[..])));
     }
 }
 

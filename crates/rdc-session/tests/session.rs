@@ -60,6 +60,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("resources.rows", json!({"listing": resources, "rows": rows})),
         ("resources.totals", json!({"filter": ""})),
         ("resources.uses", json!({"listing": uses, "rows": rows})),
+        ("saving.texture", json!({"id": 1, "aspect": "colour", "eid": number, "can_replay": false})),
         ("shaders.bound", json!({"eid": number})),
         ("shaders.code", json!({"key": key})),
         ("shaders.constants", json!({"stage": "fragment", "at": at})),

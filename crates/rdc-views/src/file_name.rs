@@ -9,6 +9,7 @@ use rdc_core::{
     frame::Eid,
 };
 use rdc_protocol::{Aspect, Subresource};
+use serde::{Deserialize, Serialize};
 
 /// The most bytes of the capture's name, of a resource's name, and of any other part. File systems allow 255 in all.
 const CAPTURE_BYTES: usize = 64;
@@ -19,7 +20,7 @@ const STEM_BYTES: usize = 230;
 const FACES: [&str; 6] = ["posx", "negx", "posy", "negy", "posz", "negz"];
 
 /// The parts of a name such as `sample-12-Shadow_map-eid120-mip1-depth.png`, in the order in which they are added.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileName {
     parts: Vec<String>,
 }
@@ -56,12 +57,7 @@ impl FileName {
     pub fn image(mut self, texture: &Texture, image: Subresource) -> Self {
         let Subresource { mip, layer, sample, aspect, .. } = image;
         self.parts.extend((mip > 0).then(|| format!("mip{mip}")));
-        self.parts.extend((layer > 0).then(|| match texture.kind {
-            TextureKind::D3 => format!("slice{layer}"),
-            TextureKind::Cube if layer < 6 => FACES[layer as usize].into(),
-            TextureKind::Cube => format!("cube{}_{}", layer / 6, FACES[layer as usize % 6]),
-            _ => format!("layer{layer}"),
-        }));
+        self.parts.extend((layer > 0).then(|| layer_name(texture, layer)));
         self.parts.extend(sample.map(|sample| format!("sample{sample}")));
         self.aspect(aspect)
     }
@@ -86,6 +82,16 @@ impl FileName {
         let stem = shortened(&self.parts.join("-"), STEM_BYTES);
         let guard = if is_device(&stem) { "_" } else { "" };
         format!("{guard}{stem}.{extension}")
+    }
+}
+
+/// `layer2`, `slice2` or `posy`
+pub(crate) fn layer_name(texture: &Texture, layer: u32) -> String {
+    match texture.kind {
+        TextureKind::D3 => format!("slice{layer}"),
+        TextureKind::Cube if layer < 6 => FACES[layer as usize].into(),
+        TextureKind::Cube => format!("cube{}_{}", layer / 6, FACES[layer as usize % 6]),
+        _ => format!("layer{layer}"),
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Channel, Field, Format, Layout, Numeric};
 impl Format {
     /// Writes `texel`, which has the format `from`, into `out`. Colour that `from` lacks is black and opaque; depth or
     /// stencil that it lacks is left alone. `None` unless both formats are plain, and this one has no shared exponent.
-    pub(crate) fn convert(self, from: Self, texel: &[u8], out: &mut [u8]) -> Option<()> {
+    pub fn convert(self, from: Self, texel: &[u8], out: &mut [u8]) -> Option<()> {
         let (Layout::Plain(fields), Layout::Plain(source)) = (self.layout, from.layout) else { return None };
         for field in fields.iter() {
             let stand_in = match field.channel {
@@ -15,7 +15,8 @@ impl Format {
                 Channel::Red | Channel::Green | Channel::Blue => Channel::Luminance,
                 other => other,
             };
-            let raw = match (source.find(field.channel).or_else(|| source.find(stand_in)), field.channel) {
+            let found = [field.channel, stand_in, Channel::Intensity].into_iter().find_map(|it| source.find(it));
+            let raw = match (found, field.channel) {
                 (Some(found), _) if found.bits == field.bits && from.numeric == self.numeric => found.raw(texel)?,
                 (Some(found), _) => self.encode(field, source.value(found, from.numeric, texel)?.as_f64())?,
                 (None, Channel::Depth | Channel::Stencil) => continue,

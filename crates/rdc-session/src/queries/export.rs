@@ -35,14 +35,28 @@ pub struct Exported {
 impl Export {
     /// Writes the export as it is read, in constant memory.
     pub fn write(&self, session: &Session, out: &mut dyn io::Write) -> io::Result<Caveats> {
-        let capture = session.capture();
-        let chunks = match &self.filter.events {
-            Some(events) => Chunks::of_events(capture, session.frame(), events),
-            None => Chunks::all(capture),
-        };
-        let chunks = chunks.named(&self.filter.names);
+        let chunks = self.in_range(session).named(&self.filter.names);
         let faulty_chunks = chunks.write(self.format, out, &mut |progress| session.report(progress))?;
         Ok(Caveats { faulty_chunks, provisional_after: chunks.provisional_after() })
+    }
+
+    /// Why the filter keeps no chunk, if it keeps none.
+    pub fn why_empty(&self, session: &Session) -> Option<String> {
+        let Filter { events, names } = &self.filter;
+        let chunks = self.in_range(session);
+        if let Some(events) = events.as_ref().filter(|_| chunks.is_empty()) {
+            return Some(session.missing_event(*events.start()).to_string());
+        }
+        let place = if events.is_some() { " among these events" } else { "" };
+        let matches_none = !names.is_empty() && chunks.named(names).is_empty();
+        matches_none.then(|| format!("no call{place} has \"{}\" in its name", names.join("\" or \"")))
+    }
+
+    fn in_range<'a>(&self, session: &'a Session) -> Chunks<'a> {
+        match &self.filter.events {
+            Some(events) => Chunks::of_events(session.capture(), session.frame(), events),
+            None => Chunks::all(session.capture()),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ pub mod identity;
 pub mod mesh;
 pub mod overview;
 pub mod resources;
+pub mod saving;
 pub mod shaders;
 pub mod share;
 pub mod state;
@@ -70,6 +71,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<resources::Describe>();
     registry.add::<resources::LocateUse>();
     registry.add::<resources::Uses>();
+
+    registry.add::<saving::PlanTexture>();
 
     registry.add::<shaders::List>();
     registry.add::<shaders::ListBound>();

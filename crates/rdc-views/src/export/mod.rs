@@ -88,6 +88,10 @@ impl<'a> Chunks<'a> {
         self
     }
 
+    pub fn is_empty(&self) -> bool {
+        !self.is_chosen.contains(&true)
+    }
+
     /// If the chunks were chosen by provisional IDs, the last event whose ID is certain.
     pub fn provisional_after(&self) -> Option<Eid> {
         self.provisional_after

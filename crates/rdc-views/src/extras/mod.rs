@@ -94,6 +94,11 @@ pub fn thumbnail(container: &Container) -> Option<Thumbnail> {
     extended().or_else(|| Some(Thumbnail { media_type: "image/jpeg".into(), bytes: container.thumbnail().ok()?? }))
 }
 
+/// The extension of a file with a [`Thumbnail`] of this type.
+pub fn thumbnail_extension(media_type: &str) -> &'static str {
+    if media_type == "image/png" { "png" } else { "jpg" }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EmbeddedFile {

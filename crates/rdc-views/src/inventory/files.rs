@@ -5,13 +5,15 @@ use std::io::{self, Write};
 use rdc_core::{
     Blob, Capture, ResourceId,
     contents::{Buffer, Contents},
+    frame::Eid,
 };
 
-use crate::file_name::FileName;
+use crate::{file_name::FileName, pipeline::shader_writes};
 
 /// What the capture lacks of a resource is written as zeros. A file may have this many.
 const BLANK_BYTES: u64 = 1 << 30;
-const PIECE_BYTES: usize = 16 << 20;
+/// A buffer is read in pieces of this size.
+pub const PIECE_BYTES: usize = 16 << 20;
 
 /// `12-Shadow_map.png`: the [`FileName`] of a resource at the frame's start.
 pub fn file_name(id: ResourceId, name: &str, extension: &str) -> String {
@@ -25,6 +27,33 @@ pub fn write_buffer(capture: &Capture, contents: &Contents, buffer: &Buffer, out
         let piece = contents.buffer_bytes(capture, buffer.id, offset, PIECE_BYTES as u64, 0);
         out.write_all(&piece.map_err(io::Error::other)?.bytes)
     })
+}
+
+/// A buffer after an event, as far as the capture tells. Gives what the user should know of its bytes.
+pub fn write_buffer_after(
+    capture: &Capture,
+    contents: &Contents,
+    buffer: &Buffer,
+    eid: Eid,
+    out: &mut dyn Write,
+) -> io::Result<Vec<String>> {
+    let mut held = contents.stored(buffer.id);
+    held.extend(contents.uploads(buffer.id).map(|upload| upload.data));
+    check_blanks(buffer.size, &held)?;
+    let mut stale_since = None;
+    let mut has_gaps = false;
+    for offset in (0..buffer.size).step_by(PIECE_BYTES) {
+        let range = offset..offset.saturating_add(PIECE_BYTES as u64);
+        let piece = contents.reflected_buffer_bytes(capture, buffer.id, range, eid, shader_writes);
+        let piece = piece.map_err(io::Error::other)?;
+        stale_since = stale_since.max(piece.stale_since);
+        has_gaps |= piece.has_gaps;
+        out.write_all(&piece.bytes)?;
+    }
+    let stale =
+        stale_since.map(|eid| format!("may be out of date: event {eid} can write it, which only replay can show"));
+    let gaps = has_gaps.then(|| "the capture lacks some of its bytes, which are zeros".into());
+    Ok(stale.into_iter().chain(gaps).collect())
 }
 
 /// A small capture must not be able to fill the disk by claiming a large `size`.

@@ -6,7 +6,7 @@ mod uses;
 use std::collections::BTreeMap;
 
 pub(crate) use files::check_blanks;
-pub use files::{file_name, write_buffer};
+pub use files::{PIECE_BYTES, file_name, write_buffer, write_buffer_after};
 use rdc_core::{
     ResourceId,
     contents::{Contents, Texture, TextureKind},

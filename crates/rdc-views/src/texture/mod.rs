@@ -1,11 +1,12 @@
 //! From an image's bytes to exact texels, and to pictures.
 //!
-//! Only [`Surface::decompressed`] and [`Surface::to_png`] reach third-party codecs, so a program that calls neither does
-//! not link them. Everything else wants a surface that is not compressed.
+//! Only [`Surface::decompressed`], [`Surface::to_png`] and the writers in [`mod@file`] reach third-party codecs, so a
+//! program that calls none does not link them. Everything else wants a surface that is not compressed.
 
 mod codecs;
 mod container;
 mod eac;
+pub mod file;
 mod picture;
 #[cfg(test)]
 mod tests;

@@ -48,6 +48,14 @@ impl Client {
         Ok(self.replayer.insert(replayer))
     }
 
+    /// The session and, under `--replay`, a running replay if the capture's API has one.
+    pub fn into_parts(mut self) -> Result<(Session, Option<Replayer>)> {
+        if self.replay.is_chosen && self.session.extent().can_replay() {
+            self.replayer()?;
+        }
+        Ok((self.session, self.replayer))
+    }
+
     /// Fails unless the frame has the event, and says if `--replay` may find it.
     pub fn require_event(&self, eid: Eid) -> Result<()> {
         match self.session.require_event(eid) {

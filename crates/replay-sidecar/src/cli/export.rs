@@ -9,7 +9,10 @@ use std::{
 use anyhow::{Result, ensure};
 use rdc_core::frame::Eid;
 use rdc_session::queries::export::Export;
-use rdc_views::export::{self, Filter};
+use rdc_views::{
+    export::{self, Filter},
+    text::{parse_eid, printable},
+};
 
 use super::{
     Outcome,
@@ -46,7 +49,9 @@ enum Format {
 
 fn range(text: &str) -> Result<RangeInclusive<Eid>> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let range = first.parse()?..=last.parse()?;
+    // A range may begin at 0, which is no event.
+    let bound = |text: &str| text.parse().or_else(|_| parse_eid(text));
+    let range = bound(first)?..=bound(last)?;
     ensure!(!range.is_empty(), "the range runs backwards");
     Ok(range)
 }
@@ -67,6 +72,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         && let Some(explanation) = Marks::of(&session).explanation()
     {
         tell(format_args!("warning: --events may select other calls than you mean: {explanation}"));
+    }
+    if let Some(reason) = export.why_empty(&session) {
+        tell(format_args!("warning: the export holds no chunk, as {}", printable(&reason)));
     }
     let faults = with_bar(&mut session, "Exporting", |session| export.write(session, &mut out))?.faulty_chunks;
     out.flush()?;

@@ -18,6 +18,7 @@ mod received;
 mod replay;
 mod replayer;
 mod resources;
+mod saving;
 mod serve;
 mod share;
 mod state;
@@ -62,7 +63,7 @@ enum Job {
     State(state::Args),
     /// List the resources, with their formats and sizes
     Resources(resources::Args),
-    /// Save textures, shaders and buffers as files
+    /// Save textures, shaders, buffers and the thumbnail as files
     Extract(extract::Args),
     /// Replay the frame and measure it
     Counters(counters::Args),

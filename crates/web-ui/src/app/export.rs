@@ -2,10 +2,10 @@
 
 use rdc_session::queries::export::{Caveats, Export};
 use rdc_views::export::{Filter, Format};
-use web_sys::File;
 
 use crate::{
     prelude::*,
+    saving::{FileName, full_name},
     worker::{FileHandle, FileWriter, with_session},
 };
 
@@ -25,7 +25,10 @@ impl Job for ExportFile {
 
     async fn run(self) -> Result<Written> {
         let mut file = FileWriter::default();
-        let caveats = with_session(|session| Ok(self.0.write(session, file.out())?))?;
+        let caveats = with_session(|session| match self.0.why_empty(session) {
+            Some(reason) => Err(format!("nothing to export, as {reason}").into()),
+            None => Ok(self.0.write(session, file.out())?),
+        })?;
         Ok(Written { file: file.finish("export")?, caveats })
     }
 }
@@ -45,11 +48,11 @@ fn form(session: Session) -> View {
     });
     let export = move || async move {
         let (format, filter) = (format.get(), filter(&first.get_clone(), &last.get_clone(), &names.get_clone())?);
+        let name = file_name(&filter);
         let report = move |at| progress.set(Some(at));
         let written = session.worker().run_with_progress(ExportFile(Export { format, filter }), report).await?;
-        let name = session.file.with(File::name);
         let extension = if format == Format::Xml { "xml" } else { "json" };
-        download_blob(&format!("{}.{extension}", name.strip_suffix(".rdc").unwrap_or(&name)), &written.file.0);
+        download_blob(&full_name(session, name, extension), &written.file.0);
         Ok(written)
     };
     let start = move || {
@@ -86,14 +89,22 @@ fn verdict(Written { file, caveats }: &Written) -> View {
 }
 
 fn filter(first: &str, last: &str, names: &str) -> Result<Filter> {
-    let bound = |text: &str| {
-        let text = Some(text.trim()).filter(|text| !text.is_empty());
-        text.map(|text| text.parse::<Eid>().map_err(|_| format!("\"{text}\" is not an event ID"))).transpose()
-    };
+    let bound = |typed: &str| (!typed.trim().is_empty()).then(|| text::parse_eid(typed)).transpose();
     let events = match (bound(first)?, bound(last)?) {
         (None, None) => None,
         (Some(first), Some(last)) if first > last => return Err("the first event comes after the last".into()),
         (first, last) => Some(first.unwrap_or(1)..=last.unwrap_or(Eid::MAX)),
     };
     Ok(Filter { events, names: names.split([',', ' ']).filter(|name| !name.is_empty()).map(String::from).collect() })
+}
+
+/// `eid100-to250-draw`, after the capture's name.
+fn file_name(Filter { events, names }: &Filter) -> FileName {
+    let name = match events.clone().map(|events| events.into_inner()) {
+        None => FileName::new(),
+        Some((first, last)) if first == last => FileName::new().event(first),
+        Some((first, Eid::MAX)) => FileName::new().event(first).part("on"),
+        Some((first, last)) => FileName::new().event(first).part(&format!("to{last}")),
+    };
+    name.part(&names.join(" "))
 }

@@ -2,6 +2,7 @@
 //! again if one panics. The rest of the page must reach them through [`run`] alone, or it would carry them too.
 
 pub mod archives;
+pub mod files;
 pub mod shaders;
 pub mod target;
 pub mod textures;
@@ -18,6 +19,7 @@ pub async fn run<J: Job>(job: J) -> Result<J::Answer> {
 
 pub fn register(registry: &mut Registry) {
     archives::register(registry);
+    files::register(registry);
     shaders::register(registry);
     target::register(registry);
     textures::register(registry);

@@ -1,18 +1,15 @@
 //! The menu that saves the texture in a viewer.
 
-use rdc_core::contents::ImageIndex;
+use rdc_core::{Progress, contents::Texture};
 use rdc_protocol::Subresource;
-use rdc_session::queries::textures::{Describe, Draw, Pixels, Stored};
-use rdc_views::texture::Display;
-
-use super::{FileName, save};
-use crate::{
-    jobs::{
-        self,
-        textures::{Decompress, EncodePng},
-    },
-    prelude::*,
+use rdc_session::queries::textures::Describe;
+use rdc_views::texture::{
+    Container, Display,
+    file::{Options, Whole},
 };
+
+use super::texture_file::{self, Kind};
+use crate::prelude::*;
 
 /// What a viewer has on show.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,28 +22,101 @@ pub struct ShownTexture {
     pub display: Display,
 }
 
-/// `shown` is tracked. The button is disabled while it gives nothing.
-pub fn texture_button(session: Session, shown: impl Fn() -> Option<ShownTexture> + 'static) -> View {
-    let shown = create_selector(shown);
-    let items = move || {
-        let item = |shown| MenuItem::new("PNG, as shown", move || session.attempt(save_shown(session, shown)));
-        shown.get_untracked().map(item).into_iter().collect()
-    };
-    menu_if("Save", move || shown.get().is_some(), items)
+/// The session's saves, which go on when their viewer is left.
+#[derive(Clone, Copy)]
+struct Saves {
+    session: Session,
+    running: Signal<u32>,
+    progress: Signal<Option<Progress>>,
+    note: Signal<Option<Note>>,
 }
 
-async fn save_shown(session: Session, ShownTexture { of, eid, is_replayed, display }: ShownTexture) -> Result<()> {
-    let card = session.ask(Describe { id: of.resource }).await?.ok_or("this is no texture")?;
-    let pixels = if is_replayed {
-        let (texels, bytes) = session.replay.texture(eid, Some(of)).await?;
-        Pixels::replayed(texels, bytes).ok_or("replay gave a format that is not known")?
-    } else {
-        let image = ImageIndex { mip: of.mip, layer: of.layer, sample: of.sample.unwrap_or(0) };
-        session.ask(Stored { id: of.resource, image, eid }).await?.ok_or("the capture does not hold this image")?
+/// What the user should know of the last file. It stays while its image is on show.
+#[derive(Clone)]
+struct Note {
+    of: Subresource,
+    text: String,
+}
+
+/// `shown` is tracked. The button is disabled while it gives nothing.
+pub fn texture_button(session: Session, shown: impl Fn() -> Option<ShownTexture> + 'static) -> View {
+    let saves = session.shared(|| Saves {
+        session,
+        running: create_signal(0),
+        progress: create_signal(None),
+        note: create_signal(None),
+    });
+    let shown = create_selector(shown);
+    let id = create_selector(move || shown.get().map(|shown| shown.of.resource));
+    let card = session.query(move || Describe { id: id.get().unwrap_or_default() });
+    let subject = move || {
+        let card = card.get().filter(|_| !card.is_busy.get())?;
+        Some((shown.get()?, card.as_ref().as_ref()?.texture.clone()))
     };
-    let pixels = jobs::run(Decompress(pixels)).await?;
-    let png = jobs::run(EncodePng(session.ask(Draw { pixels, display }).await?)).await?;
-    let name = FileName::new().resource(of.resource, &card.name).event(eid).image(&card.texture, of);
-    save(session, name.part("shown"), "png", &png);
-    Ok(())
+    let items = move || untrack(subject).map(|(shown, texture)| saves.items(shown, &texture)).unwrap_or_default();
+    let status = move || {
+        if saves.running.get() > 0 {
+            return Some(progress_bar(*saves.progress));
+        }
+        let note = saves.note.get_clone().filter(|note| shown.get().is_some_and(|shown| shown.of == note.of))?;
+        Some(txt("muted saved", note.text).attr("role", "status").into())
+    };
+    (status, menu_if("Save", move || subject().is_some(), items)).into()
+}
+
+impl Saves {
+    fn items(self, shown: ShownTexture, texture: &Texture) -> Vec<MenuItem> {
+        let whole = Whole::replayed(texture, shown.of.aspect);
+        let item = |label: &str, kind| MenuItem::new(label, move || self.start(shown, kind));
+        let lossless = |label: &str, options: Options, hint: &str| {
+            let item = item(label, Kind::Whole(options));
+            match whole.expected_encoding(options) {
+                Ok(_) => item.hint(format!("{}{hint}", extent(&whole))),
+                Err(cause) => item.refused(cause.to_string()),
+            }
+        };
+        let has_colour = whole.format.is_none_or(|format| format.has_colour());
+        let png_hint = if has_colour { "This image's stored values, with alpha" } else { "This image, in grey" };
+        let mut items = vec![
+            item("PNG", Kind::Png).hint(png_hint),
+            item("PNG, as shown", Kind::Shown).hint("With the viewer's channels, range and gamma"),
+        ];
+        let dds = Options::new(Container::Dds);
+        if whole.is_bottom_up() {
+            let mut upright = dds;
+            upright.is_upright = true;
+            items.push(lossless("DDS", dds, ", bottom row first as in GL"));
+            items.push(lossless("DDS, upright", upright, ", top row first"));
+        } else {
+            items.push(lossless("DDS", dds, ""));
+        }
+        items.push(lossless("KTX2", Options::new(Container::Ktx2), ""));
+        items.push(lossless("EXR", Options::new(Container::Exr), ", as a shader reads it"));
+        items
+    }
+
+    fn start(self, shown: ShownTexture, kind: Kind) {
+        self.progress.set(None);
+        self.note.set(None);
+        self.running.update(|count| *count += 1);
+        self.session.attempt(async move {
+            let outcome = texture_file::write(self.session, shown, kind, self.progress).await;
+            self.running.update(|count| *count -= 1);
+            let notes = outcome.map_err(|Failure(cause)| format!("The texture was not saved: {cause}"))?;
+            let text = format!("Saved: {}", notes.join("; "));
+            self.note.set((!notes.is_empty()).then_some(Note { of: shown.of, text }));
+            Ok(())
+        });
+    }
+}
+
+/// `Lossless, all 12 images`
+fn extent(whole: &Whole) -> String {
+    match whole.image_count() {
+        1 => "Lossless".into(),
+        count if whole.texture.samples > 1 => {
+            format!("Lossless, all {} images, one for each sample", text::count(count))
+        }
+        count => format!("Lossless, all {} images", text::count(count)),
+    }
 }

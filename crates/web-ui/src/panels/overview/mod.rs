@@ -17,7 +17,7 @@ const MOST_ROWS: usize = 500;
 pub fn view(session: Session) -> View {
     let described = session.query(|| Describe);
     let sections = (
-        described.view(|found| (tiles(&found), section("Capture", origin(&found)))),
+        described.view(move |found| (tiles(&found), section("Capture", origin(session, &found)))),
         replay::view(session),
         Checks::of(session).view(session),
         extras::view(session),
@@ -51,7 +51,7 @@ fn tiles(overview: &Overview) -> View {
     el("tiles").children(tiles).into()
 }
 
-fn origin(overview: &Overview) -> View {
+fn origin(session: Session, overview: &Overview) -> View {
     let about = &overview.inside.about;
     let rows = [
         ("Program", about.program.clone()),
@@ -62,7 +62,9 @@ fn origin(overview: &Overview) -> View {
         ("Back buffer", about.back_buffer.map(|[width, height]| format!("{width} × {height}"))),
     ];
     let known = rows.into_iter().filter_map(|(name, value)| Some((name, text::printable(&value?).to_string().into())));
-    facts(header::origin(&overview.header).into_iter().chain(known))
+    let thumbnail = overview.header.thumbnail.clone();
+    let thumbnail = thumbnail.map(|image| ("Thumbnail", crate::saving::thumbnail_link(session, image)));
+    facts(header::origin(&overview.header).into_iter().chain(known).chain(thumbnail))
 }
 
 /// A plain table, for a few rows.

@@ -1,16 +1,13 @@
 //! `rdscope replay`
 
+mod formats;
+
 use std::{fs, io::Write, path::PathBuf, thread};
 
-use anyhow::{Context, Result, bail};
-use rdc_core::{
-    ResourceId,
-    api::vulkan::VkFormat,
-    format::{Format, Numeric},
-    frame::Eid,
-};
+use anyhow::{Context, Result, bail, ensure};
+use rdc_core::{ResourceId, api::vulkan::VkFormat, contents::Texture, format::Numeric, frame::Eid};
 use rdc_protocol::{Command, Reply, Subresource, Texels};
-use rdc_views::texture;
+use rdc_views::texture::{Surface, file::from_replay};
 use serde::Serialize;
 use serde_json::json;
 
@@ -19,6 +16,7 @@ use super::{
     input::Input,
     output,
     replayer::{AlwaysReplays, Options, Replayer},
+    saving::{TextureFlags, TextureFormat},
 };
 
 #[derive(clap::Args)]
@@ -48,6 +46,11 @@ pub struct Args {
     /// Save a texture's exact bytes, with tight rows, in place of a PNG
     #[arg(long)]
     raw: bool,
+    /// Save the texture as the page does, under a name that says which it is
+    #[arg(long, value_enum, conflicts_with = "raw")]
+    format: Option<TextureFormat>,
+    #[command(flatten)]
+    texture_flags: TextureFlags,
     #[command(flatten)]
     _replay: AlwaysReplays,
     #[command(flatten)]
@@ -70,59 +73,22 @@ struct Saved {
     eid: Eid,
     /// JSON holds only Unicode, so any other bytes of the path become U+FFFD.
     file: String,
-    /// Of the bytes that were read.
+    /// Of the bytes that were read or, with `--format`, of the file.
     size: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     texture: Option<Texels>,
+    /// What the user should know of the file's contents.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    ensure!(args.format.is_some() || !args.texture_flags.is_any_given(), "--range and --upright need --format");
     let mut replayer = Replayer::start(&args.input, &args.options)?;
-    let readbacks = replayer.settle()?;
-    let mut events = args.event.clone();
-    let mut is_buffer = false;
-    // Otherwise only the replay process reads the capture.
-    if events.is_empty() || args.resource.is_some() {
-        let mut session = args.input.open_quietly()?;
-        session.settle(readbacks);
-        if events.is_empty() {
-            events.push(session.extent().last_eid);
-        }
-        is_buffer = args.resource.is_some_and(|id| session.initial_contents().buffer(ResourceId(id)).is_some());
-        session.check_source()?;
-    }
-    fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
-
-    // A picture is compressed while the next one is replayed.
-    let saved = thread::scope(|scope| -> Result<_> {
-        let (mut saved, mut writing) = (Vec::new(), None::<thread::ScopedJoinHandle<Result<Saved>>>);
-        let mut finish = |writing: Option<thread::ScopedJoinHandle<_>>| -> Result<()> {
-            saved.extend(
-                writing.map(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).transpose()?,
-            );
-            Ok(())
-        };
-        for &eid in &events {
-            let mut results = vec![(eid.to_string(), args.read(&mut replayer, eid, is_buffer)?)];
-            // EID.png has the texture's own size, whichever of its mips the event draws into.
-            if let Some(Texels { of: drawn @ Subresource { mip: 1.., .. }, .. }) = results[0].1.0
-                && args.resource.is_none()
-                && let Ok(top) =
-                    fetch(&mut replayer, Command::Texture { eid, of: Some(Subresource { mip: 0, ..drawn }) })
-            {
-                results[0].0 = format!("{eid}-mip{}", drawn.mip);
-                results.push((eid.to_string(), top));
-            }
-            for (name, (texture, bytes)) in results {
-                finish(writing.take())?;
-                let args = &args;
-                writing = Some(scope.spawn(move || args.save(eid, &name, texture, &bytes)));
-            }
-        }
-        finish(writing)?;
-        Ok(saved)
-    })?;
-
+    let saved = match args.format {
+        Some(format) => formats::save(&args, format, &mut replayer)?,
+        None => save_by_event(&args, &mut replayer)?,
+    };
     if args.json {
         output::json(&json!({"device": replayer.device, "notes": replayer.notes, "saved": saved}))?;
     } else {
@@ -131,40 +97,97 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
+/// Saves `EID.png` or `EID.bin` for each event.
+fn save_by_event(args: &Args, replayer: &mut Replayer) -> Result<Vec<Saved>> {
+    let readbacks = replayer.settle()?;
+    let mut events = args.event.clone();
+    let mut is_buffer = false;
+    let mut asked = None;
+    // Otherwise only the replay process reads the capture.
+    if events.is_empty() || args.resource.is_some() {
+        let mut session = args.input.open_quietly()?;
+        session.settle(readbacks);
+        if events.is_empty() {
+            events.push(session.extent().last_eid);
+        }
+        is_buffer = args.resource.is_some_and(|id| session.initial_contents().buffer(ResourceId(id)).is_some());
+        asked = args.resource.and_then(|id| session.initial_contents().texture(ResourceId(id)).cloned());
+        session.check_source()?;
+    }
+    fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
+
+    // A picture is compressed while the next one is replayed.
+    let asked = &asked.unwrap_or_default();
+    thread::scope(|scope| {
+        let (mut saved, mut writing) = (Vec::new(), None::<thread::ScopedJoinHandle<Result<Saved>>>);
+        let mut finish = |writing: Option<thread::ScopedJoinHandle<_>>| -> Result<()> {
+            saved.extend(
+                writing.map(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).transpose()?,
+            );
+            Ok(())
+        };
+        for &eid in &events {
+            let mut results = vec![(eid.to_string(), args.read(replayer, eid, is_buffer)?)];
+            // EID.png has the texture's own size, whichever of its mips the event draws into.
+            if let Some(Texels { of: drawn @ Subresource { mip: 1.., .. }, .. }) = results[0].1.0
+                && args.resource.is_none()
+                && let Ok(top) = fetch(replayer, Command::Texture { eid, of: Some(Subresource { mip: 0, ..drawn }) })
+            {
+                results[0].0 = format!("{eid}-mip{}", drawn.mip);
+                results.push((eid.to_string(), top));
+            }
+            for (name, (texture, bytes)) in results {
+                finish(writing.take())?;
+                writing = Some(scope.spawn(move || args.save(eid, &name, asked, texture, bytes)));
+            }
+        }
+        finish(writing)?;
+        Ok(saved)
+    })
+}
+
 impl Args {
     fn read(&self, replayer: &mut Replayer, eid: Eid, is_buffer: bool) -> Result<(Option<Texels>, Vec<u8>)> {
+        let command = match self.resource.map(ResourceId) {
+            Some(resource) if is_buffer => Command::Buffer { eid, resource, offset: 0, size: u64::MAX },
+            None if self.aspect == Aspect::Colour => Command::Texture { eid, of: None },
+            _ => Command::Texture { eid, of: Some(self.image(replayer, eid)?) },
+        };
+        fetch(replayer, command).with_context(|| format!("at event {eid}"))
+    }
+
+    /// The image that the flags name, or else that of the event's target.
+    fn image(&self, replayer: &mut Replayer, eid: Eid) -> Result<Subresource> {
         let aspect = match self.aspect {
             Aspect::Colour => rdc_protocol::Aspect::Colour,
             Aspect::Depth => rdc_protocol::Aspect::Depth,
             Aspect::Stencil => rdc_protocol::Aspect::Stencil,
         };
         let Self { mip, layer, sample, .. } = *self;
-        let command = match self.resource.map(ResourceId) {
-            Some(resource) if is_buffer => Command::Buffer { eid, resource, offset: 0, size: u64::MAX },
-            Some(resource) => Command::Texture { eid, of: Some(Subresource { resource, mip, layer, sample, aspect }) },
-            None if self.aspect == Aspect::Colour => Command::Texture { eid, of: None },
-            None => {
-                let (Reply::Targets(targets), _) = replayer.get(Command::Targets { eid })? else {
-                    bail!("event {eid} has no targets")
-                };
-                Command::Texture {
-                    eid,
-                    of: Some(Subresource {
-                        aspect,
-                        ..targets.depth.with_context(|| format!("event {eid} has no depth target"))?
-                    }),
-                }
-            }
+        if let Some(resource) = self.resource.map(ResourceId) {
+            return Ok(Subresource { resource, mip, layer, sample, aspect });
+        }
+        let (Reply::Targets(targets), _) = replayer.get(Command::Targets { eid })? else {
+            bail!("event {eid} has no targets")
         };
-        fetch(replayer, command).with_context(|| format!("at event {eid}"))
+        if self.aspect == Aspect::Colour {
+            let first = targets.colour.first().copied().or(targets.depth);
+            return first.with_context(|| format!("event {eid} has no target"));
+        }
+        let depth = targets.depth.with_context(|| format!("event {eid} has no depth target"))?;
+        Ok(Subresource { aspect, ..depth })
     }
 
-    fn save(&self, eid: Eid, name: &str, texture: Option<Texels>, bytes: &[u8]) -> Result<Saved> {
-        let png = texture.filter(|_| !self.raw).map(|texels| png(texels, bytes)).transpose()?;
-        let file = self.out.join(format!("{name}.{}", if png.is_some() { "png" } else { "bin" }));
-        let written = self.input.create(&file)?.write_all(png.as_deref().unwrap_or(bytes));
-        written.with_context(|| format!("cannot write {}", file.display()))?;
-        Ok(Saved { eid, file: file.display().to_string(), size: bytes.len(), texture })
+    /// `asked` is the texture that `--resource` names, or else the default.
+    fn save(&self, eid: Eid, name: &str, asked: &Texture, texture: Option<Texels>, bytes: Vec<u8>) -> Result<Saved> {
+        let size = bytes.len();
+        let (extension, contents) = match texture.filter(|_| !self.raw) {
+            Some(texels) => ("png", png(from_replay(asked, texels, bytes).context("only --raw can save this image")?)?),
+            None => ("bin", bytes),
+        };
+        let file = self.out.join(format!("{name}.{extension}"));
+        self.input.create(&file)?.write_all(&contents).with_context(|| format!("cannot write {}", file.display()))?;
+        Ok(Saved { eid, file: file.display().to_string(), size, texture, notes: Vec::new() })
     }
 }
 
@@ -173,15 +196,12 @@ fn fetch(replayer: &mut Replayer, command: Command) -> Result<(Option<Texels>, V
     Ok((if let Reply::Texels(texels) = reply { Some(texels) } else { None }, bytes))
 }
 
-fn png(texels: Texels, bytes: &[u8]) -> Result<Vec<u8>> {
-    let Texels { format, width, height, is_bottom_up, .. } = texels;
-    let mut format =
-        Format::from_vulkan(format).with_context(|| format!("format {format} is unknown; --raw saves its bytes"))?;
+fn png(mut image: Surface) -> Result<Vec<u8>> {
     // A window shows the stored bytes, even of a signed format.
-    if format.numeric == Numeric::Snorm && !format.is_compressed() {
-        format.numeric = Numeric::Unorm;
+    if image.format.numeric == Numeric::Snorm && !image.format.is_compressed() {
+        image.format.numeric = Numeric::Unorm;
     }
-    Ok(texture::Surface { format, width, height, bytes: bytes.into(), is_bottom_up }.to_png()?)
+    Ok(image.to_png()?)
 }
 
 impl Saved {
@@ -192,6 +212,6 @@ impl Saved {
             }
             None => rdc_views::text::bytes(self.size as u64),
         };
-        vec![self.eid.to_string(), self.file.clone(), contents]
+        vec![self.eid.to_string(), self.file.clone(), contents, self.notes.join("; ")]
     }
 }
