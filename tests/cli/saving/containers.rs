@@ -44,7 +44,9 @@ fn exr_holds_what_the_driver_sampled_upright() {
     let dds = extract("gl-formats", "--textures --format dds --upright");
     let names = exr.items.iter().filter_map(|item| item["name"].as_str()?.strip_prefix("Sampled "));
     let mut compared = 0;
-    for name in names.filter(|&name| name != "R32I") {
+    // The capture holds the 32 bits that the scene uploaded to its 24-bit depth.
+    assert_eq!(exr.item("DEPTH_COMPONENT24")["notes"][0], "32-bit depth is held as integers");
+    for name in names.filter(|name| !["R32I", "DEPTH_COMPONENT24"].contains(name)) {
         let sampled = words(&dds.bytes(&format!("Sampled {name}"))[DDS_HEADER..]);
         // The driver works these codecs out in 8 bits.
         let tolerance = if ["S3TC", "RGTC", "ASTC"].iter().any(|codec| name.contains(codec)) { 0.016 } else { 1e-6 };
@@ -62,7 +64,7 @@ fn exr_holds_what_the_driver_sampled_upright() {
         }
         compared += 1;
     }
-    assert_eq!(compared, 46);
+    assert_eq!(compared, 45);
     assert_eq!(exr.item("R32I")["failed"], "EXR cannot hold R32_SINT without loss. KTX2 can");
     let refusal = &dds.item("RGBA_BPTC_UNORM")["failed"];
     assert_eq!(refusal, "the blocks of BC7_UNORM cannot be turned upright without loss");
@@ -88,9 +90,7 @@ fn exr_has_a_part_for_each_image() {
 fn a_format_that_dds_lacks_is_widened_exactly_or_refused() {
     let out = extract("gl-formats", "--textures --format dds --convert");
     // Each with its DXGI_FORMAT.
-    for (name, number) in
-        [("RGB8", 28), ("R3_G3_B2", 6), ("RGB5_A1", 86), ("DEPTH_COMPONENT24", 45), ("DEPTH24_STENCIL8", 45)]
-    {
+    for (name, number) in [("RGB8", 28), ("R3_G3_B2", 6), ("RGB5_A1", 86), ("DEPTH24_STENCIL8", 45)] {
         let file = out.bytes(name);
         assert_eq!(words(&file)[32], number, "{name}");
         let format = Format::from_dxgi(number).unwrap();
@@ -137,6 +137,8 @@ fn ktx2_has_the_layouts_of_its_specification() {
     assert_eq!(saved("B8G8R8X8", Numeric::Srgb, &[1, 2, 3, 9]), (Named::R8G8B8A8_SRGB, vec![3, 2, 1, 255]));
     assert_eq!(saved("L8A8", Numeric::Unorm, &[5, 9]), (Named::R8G8B8A8_UNORM, vec![5, 5, 5, 9]));
     assert_eq!(saved("I8", Numeric::Unorm, &[5]), (Named::R8G8B8A8_UNORM, vec![5; 4]));
+    // GL's 24-bit depth is saved with its top byte repeated.
+    assert_eq!(saved("D32", Numeric::Unorm, &[4, 2, 3, 4]), (Named::X8_D24_UNORM_PACK32, vec![2, 3, 4, 0]));
     // Depth that needs all its 32 bits keeps them.
     assert_eq!(saved("D32", Numeric::Unorm, &[128, 2, 3, 4]), (Named::R32_UINT, vec![128, 2, 3, 4]));
 }

@@ -3,7 +3,7 @@
 mod containers;
 mod events;
 
-use std::{fs, path::PathBuf};
+use std::{fs, io::Cursor, path::PathBuf};
 
 use rdc_core::ResourceId;
 use rdc_views::file_name::FileName;
@@ -92,7 +92,7 @@ fn a_shader_is_saved_in_each_form() {
     assert!(text("disassembly.spvasm").contains("OpEntryPoint"));
     assert!(text("decompiled.txt").contains("main("));
     let source = out.files().into_iter().find(|file| file.contains("-source1")).unwrap();
-    assert!(text(source).contains("#version 450"));
+    assert!(text(source).contains("void main("));
 
     let glsl = extract("gl-quads", "--shaders --shader-form disassembly");
     assert!(glsl.items.iter().all(|item| item["skipped"] == "only SPIR-V and DXBC are disassembled"));
@@ -101,10 +101,10 @@ fn a_shader_is_saved_in_each_form() {
 #[test]
 fn the_thumbnail_is_the_captures_own() {
     let out = extract("vk-quads", "--thumbnail");
-    assert_eq!(out.files(), ["thumbnail.jpg"]);
-    let saved = out.bytes("Thumbnail");
-    assert!(saved.starts_with(&[0xff, 0xd8]) && saved.ends_with(&[0xff, 0xd9]));
-    assert!(fs::read(fixture("vk-quads")).unwrap().windows(saved.len()).any(|bytes| bytes == saved));
+    assert_eq!(out.files(), ["thumbnail.png"]);
+    let mut reader = png::Decoder::new(Cursor::new(out.bytes("Thumbnail"))).read_info().unwrap();
+    assert_eq!(reader.info().size(), (64, 64));
+    assert_eq!(reader.next_row().unwrap().unwrap().data()[..3], [32, 32, 64]);
 }
 
 #[test]

@@ -96,7 +96,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let eid = args.event.unwrap_or(0);
     // The frame's start needs neither events nor replay.
     let replay = ReplayChoice { is_chosen: args.replay.is_chosen && eid > 0, ..args.replay.clone() };
-    let mut client = Client::open(&args.input, &replay)?;
+    let client = Client::open(&args.input, &replay)?;
     if eid > 0 {
         client.require_event(eid)?;
         warn_if_provisional(&client.session, eid);
