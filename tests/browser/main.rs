@@ -12,6 +12,7 @@ mod opening;
 mod profiler;
 mod replay;
 mod resources;
+mod saving;
 mod shaders;
 mod share;
 mod state;
@@ -19,4 +20,5 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod wire;
 mod workspace;

@@ -8,6 +8,7 @@ pub mod identity;
 pub mod mesh;
 pub mod overview;
 pub mod resources;
+pub mod saving;
 pub mod shaders;
 pub mod share;
 pub mod state;
@@ -78,6 +79,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<resources::Uses>();
     registry.add::<resources::NextUse>();
 
+    registry.add::<saving::PlanTexture>();
+
     registry.add::<shaders::List>();
     registry.add::<shaders::ListBound>();
     registry.add::<shaders::ReadCode>();
@@ -94,6 +97,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();
+    registry.add::<statistics::CountRegions>();
     registry.add::<statistics::Regions>();
 
     registry.add::<textures::List>();

@@ -21,6 +21,7 @@ mod received;
 mod replay;
 mod replayer;
 mod resources;
+mod saving;
 mod serve;
 mod share;
 mod state;
@@ -65,7 +66,7 @@ enum Job {
     State(state::Args),
     /// List the resources, with their formats and sizes
     Resources(resources::Args),
-    /// Save textures, shaders and buffers as files
+    /// Save textures, shaders, buffers and the thumbnail as files
     Extract(extract::Args),
     /// Save a draw's input vertices as glTF, OBJ or CSV
     Mesh(mesh::Args),
