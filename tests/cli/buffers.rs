@@ -58,7 +58,7 @@ fn a_glsl_block_has_the_offsets_of_its_rules() {
 
 #[test]
 fn hlsl_packs_into_registers_or_as_c_does() {
-    let constants = "struct S { float2 v; };\ncbuffer C : register(b0) {\nstatic const uint N = 2;\n\
+    let constants = "struct E {}; struct S { E e; float2 v; };\ncbuffer C : register(b0) {\nstatic const uint N = 2;\n\
         float2 a; float3 b; half c; float d[N]; float e; S s; float f; float3x2 m; float g; float p : packoffset(c9.y); }";
     assert_eq!(offsets(constants, None), "a@0 b@16 c@28 d[0]@32 d[1]@48 e@52 s.v@64 f@72 m@80 g@108 p@148");
     let structured =

@@ -38,9 +38,6 @@ impl<'a> Parser<'a> {
                 members.extend(self.members(qualifiers, depth)?);
             }
         }
-        if members.is_empty() {
-            return Err(self.cursor.fault(start..self.cursor.at, "there are no members between these braces"));
-        }
         Ok(members)
     }
 
@@ -82,6 +79,8 @@ impl<'a> Parser<'a> {
             _ if with.is_typedef => _ = self.types.insert(name, of),
             Some(value) if with.is_const => self.cursor.define_constant(name, value),
             _ if with.is_static => {}
+            // HLSL allows a structure with no members, and gives it no room.
+            _ if of.is_empty() => {}
             _ => {
                 let Qualifiers { is_row_major, align, .. } = with;
                 return Ok(Some(Member { is_row_major, offset, align, strides, ..Member::new(name, span, of) }));

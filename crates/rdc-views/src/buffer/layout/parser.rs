@@ -175,6 +175,9 @@ impl Parser<'_> {
         let is_row_major = Qualifiers::take(&mut self.cursor)?.is_row_major;
         let element = self.declared_type(0)?;
         self.cursor.expect(">")?;
+        if element.is_empty() {
+            return Err(self.cursor.fault(opening.start..self.cursor.at, "this buffer's type has no members"));
+        }
         let name = self.cursor.name().unwrap_or_default();
         let span = self.cursor.span(opening.start..self.cursor.at);
         self.lengths()?;

@@ -75,6 +75,10 @@ impl Type {
         self
     }
 
+    pub fn is_empty(&self) -> bool {
+        matches!(&self.base, Base::Struct(members) if members.is_empty())
+    }
+
     pub fn is_matrix(&self) -> bool {
         matches!(self.base, Base::Numeric(numeric) | Base::Half(numeric) if numeric.matrix.is_some())
     }

@@ -26,7 +26,7 @@ pub fn view(shown: Shown, remarks: Remarks) -> View {
         link(text::printable(&name).to_string(), move || buffers::show(session, id, "", 0)).into()
     };
     let buffers = move || Vec::from_iter(shown.draw.get_clone().into_iter().flat_map(|it| it.buffers).map(buffer));
-    let actions = (el("bound").children(buffers), pin(shown), saving::button(shown, remarks));
+    let actions = (pin(shown), saving::button(shown, remarks), el("bound").children(buffers));
     el("toolbar").children((summary, instance, position, actions)).into()
 }
 

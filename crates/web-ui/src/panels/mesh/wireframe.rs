@@ -75,6 +75,6 @@ pub fn view(session: Session, model: &Model, marked: ReadSignal<Option<u64>>) ->
         .on(on::wheel, wheel)
         .on(on::keydown, key)
         .children(tags::canvas().r#ref(canvas));
-    let corner = el("zoom").children((txt("", extent), button("Fit", move || chosen.set(None))));
-    el("image-view wireframe").children((stage, corner)).into()
+    let corner = el("extent").children((txt("", extent), button("Fit", move || chosen.set(None))));
+    el("wireframe").children((stage, corner)).into()
 }
