@@ -9,7 +9,7 @@ mod replay;
 mod wire;
 
 pub use message::{CaptureKey, Command, Failure, Reply, Request, Response, Served};
-pub use replay::{Aspect, Backend, Device, Note, NoteKind, Subresource, Targets, Texels};
+pub use replay::{Aspect, Backend, Device, LeftOut, Note, NoteKind, Subresource, Targets, Texels};
 pub use wire::{MAX_PIECE_BYTES, MAX_REQUEST_BYTES, Malformed, decode, encode};
 
 /// It rises only when a message changes its meaning. New commands, replies and optional fields leave it as it is.

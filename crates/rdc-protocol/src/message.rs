@@ -6,7 +6,7 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, Note, Subresource, Targets, Texels, counters};
+use crate::{Device, LeftOut, Note, Subresource, Targets, Texels, counters};
 
 /// A capture that the sidecar holds. The sidecar makes these up, and they say nothing about its disk.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -90,6 +90,8 @@ pub enum Command {
     Discard {
         capture: CaptureKey,
     },
+    /// Runs the frame to its end, and lists every event that did not run. Gives `LeftOut`.
+    LeftOut,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -135,6 +137,7 @@ pub enum Reply {
         cause: Failure,
         message: String,
     },
+    LeftOut(Vec<LeftOut>),
 }
 
 impl Reply {

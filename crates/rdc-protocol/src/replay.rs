@@ -44,6 +44,14 @@ pub enum NoteKind {
     Suspect,
 }
 
+/// Events of the frame that replay does not run, for one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub reason: String,
+    /// In order.
+    pub events: Vec<Eid>,
+}
+
 /// One 2D image of a texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

@@ -2,12 +2,12 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashSet,
+    collections::{BTreeMap, BTreeSet, HashSet},
     time::Duration,
 };
 
 use rdc_core::{Progress, frame::Eid};
-use rdc_protocol::{Note, NoteKind, Reply};
+use rdc_protocol::{LeftOut, Note, NoteKind, Reply};
 use web_time::Instant;
 
 use crate::{Fault, Result};
@@ -21,6 +21,8 @@ pub struct Journal {
     is_cancelled: Box<dyn Fn() -> bool>,
     last_progress: Cell<Instant>,
     noted: RefCell<HashSet<String>>,
+    /// The events that did not run, by reason.
+    left_out: RefCell<BTreeMap<String, BTreeSet<Eid>>>,
 }
 
 impl Journal {
@@ -30,6 +32,7 @@ impl Journal {
             is_cancelled: Box::new(is_cancelled),
             last_progress: Cell::new(Instant::now()),
             noted: RefCell::default(),
+            left_out: RefCell::default(),
         }
     }
 
@@ -42,6 +45,31 @@ impl Journal {
         }
         if noted.insert(text.clone()) {
             (self.send)(Reply::Notes(vec![Note { kind, eid, text }]));
+        }
+    }
+
+    /// Records events that do not run. A [`note`](Self::note) of the cause names only the first.
+    pub fn leave_out(&self, events: impl IntoIterator<Item = Eid>, reason: &Fault) {
+        let mut left_out = self.left_out.borrow_mut();
+        let mut reason = reason.to_string();
+        if left_out.len() >= MOST_NOTES && !left_out.contains_key(&reason) {
+            reason = format!("replay keeps only its first {MOST_NOTES} reasons");
+        }
+        left_out.entry(reason).or_default().extend(events);
+    }
+
+    pub(crate) fn left_out(&self) -> Vec<LeftOut> {
+        let list = |(reason, events): (&String, &BTreeSet<Eid>)| LeftOut {
+            reason: reason.clone(),
+            events: events.iter().copied().collect(),
+        };
+        self.left_out.borrow().iter().map(list).collect()
+    }
+
+    /// Gives the events that were left out their IDs in the settled frame.
+    pub(crate) fn renumber(&self, settled: impl Fn(Eid) -> Option<Eid>) {
+        for events in self.left_out.borrow_mut().values_mut() {
+            *events = events.iter().filter_map(|&eid| settled(eid)).collect();
         }
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rdc_core::{
     Capture, Severity,
-    frame::{Eid, Frame, Readbacks},
+    frame::{Eid, Frame, Part, Readbacks},
 };
 use rdc_protocol::{Command, Device, NoteKind, Reply, Subresource};
 
@@ -87,6 +87,11 @@ impl Service {
                 let reply = counters::answer(command, subject, &mut |reply| stream(Reply::Counters(reply)))?;
                 Ok(Reply::Counters(reply).into())
             }
+            Command::LeftOut => {
+                // GL finds a call's fault only when it reaches that call.
+                self.at(self.frame.last_eid())?;
+                Ok(Reply::LeftOut(self.journal.left_out()).into())
+            }
             Command::SetWindowGuess { enabled } => {
                 self.replay.set_window_guess(enabled)?;
                 Ok(Reply::Done.into())
@@ -140,7 +145,15 @@ impl Service {
         }
         let settled = Rc::new(Frame::settle(&self.capture, &self.readbacks));
         self.replay.renumber(settled.clone())?;
+        let [before, after] = [&frame, &settled].map(|frame| events_but_draws(frame));
+        self.journal.renumber(|eid| after.get(before.binary_search(&eid).ok()?).copied());
         self.frame = settled;
         Ok(())
     }
+}
+
+/// The events that settling keeps: it adds only the draws of indirect calls.
+fn events_but_draws(frame: &Frame) -> Vec<Eid> {
+    let kept = (1..).zip(frame.events()).filter(|(_, event)| !matches!(event.part, Part::Draw(_)));
+    kept.map(|(eid, _)| eid).collect()
 }

@@ -3,7 +3,7 @@
 use std::{any::Any, cell::RefCell, ops::ControlFlow, rc::Rc};
 
 use rdc_core::{
-    Progress,
+    Chunk, Progress,
     contents::Contents,
     frame::{Eid, Frame},
     resources::Resources,
@@ -15,7 +15,7 @@ use rdc_views::{
     outline::{self, Pass},
     overview::Inside,
     pipeline::{self, Sources},
-    shader::Library,
+    shader::{self, Library, UniformNames},
     text,
 };
 
@@ -99,6 +99,14 @@ impl Session {
         let passes = self.passes();
         let next = passes.get(passes.partition_point(|pass| *pass.events.end() < eid))?;
         next.events.contains(&eid).then(|| next.clone())
+    }
+
+    /// The name of the uniform that a call of `glUniform*` or `glProgramUniform*` sets.
+    pub(crate) fn uniform_name(&self, chunk: &Chunk) -> Option<Rc<str>> {
+        if !shader::sets_uniform(self.capture().api(), chunk.id) {
+            return None;
+        }
+        self.cached(|| UniformNames::new(self.capture())).set_by(chunk, &self.library())
     }
 
     /// A marker's text, or the API's name for the call. It is empty if the frame has no such event.

@@ -27,6 +27,6 @@ mod session;
 pub use self::{
     error::{Error, Result},
     fetch::{At, Fetch, ReadsBuffers, read_command},
-    query::{Query, Registry},
+    query::{Early, Query, Registry},
     session::{Extent, Session},
 };

@@ -16,9 +16,18 @@ pub trait Query: Serialize + DeserializeOwned + 'static {
     fn answer(self, session: &Session) -> Result<Self::Answer>;
 }
 
+/// A query that often needs no state. The page answers those cases before it has fetched the code for the others.
+pub trait Early: Query {
+    /// `None` if the answer needs state. Otherwise it equals [`Query::answer`]'s.
+    fn answer_early(self, session: &Session) -> Option<Self::Answer>;
+}
+
 /// A visitor of query types. [`queries::register`] shows it each one.
 pub trait Registry {
     fn add<Q: Query>(&mut self);
+
+    /// Shows a query ahead of its [`add`](Self::add), for a registry that wants the early answers.
+    fn add_early<Q: Early>(&mut self) {}
 }
 
 impl Session {

@@ -23,6 +23,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
     let rows = json!({"start": 0, "end": number});
     let at = json!({"eid": number});
     let listing = json!({"show": "actions"});
+    let moves = json!([{"rows": number.cast_signed()}, "close", "open", "next_action", "previous_action"]);
     let resources = json!({"filter": "", "kind": null, "order": {"by": "size", "is_descending": true}});
     let uses = json!({"id": 1, "writes_only": false});
     let summary = json!({"destination": null, "omit": {"names": false, "thumbnail": false}, "profile": null});
@@ -37,11 +38,12 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("events.calls", json!({"events": rows})),
         ("events.count", json!({"listing": listing})),
         ("events.locate", json!({"listing": listing, "subject": subject})),
-        ("events.neighbour", json!({"eid": number, "is_later": true})),
-        ("events.parent", json!({"listing": listing, "row": number})),
+        ("events.problems", json!({"events": rows})),
         ("events.readbacks", Value::Null),
         ("events.rows", json!({"listing": listing, "rows": rows})),
         ("events.run", json!({"eid": number})),
+        ("events.step", json!({"listing": listing, "from": {"subject": subject}, "moves": moves})),
+        ("events.tally", json!({"listing": {"show": "actions", "search": "checker"}})),
         ("export.chunks", json!({"format": "json", "filter": {"events": rows, "names": []}})),
         ("identity.find", json!({"identity": format!("{number}.0.{number}")})),
         ("identity.of", json!({"eid": number})),

@@ -10,6 +10,9 @@ use rdc_core::{
 
 use crate::text;
 
+/// The field of `glUniform*` that says which uniform it sets.
+pub const UNIFORM_LOCATION: &str = "location";
+
 const SUMMARY_CHARACTERS: usize = 160;
 const SUMMARY_ELEMENTS: u64 = 4;
 
@@ -33,7 +36,12 @@ pub fn value(value: &Value, resources: &Resources) -> String {
 
 /// The arguments that matter most, on one short line: `GL_TRIANGLES, 36`.
 pub fn arguments(chunk: &Chunk, resources: &Resources) -> String {
-    let mut summary = Summary { resources, text: String::new(), open: Vec::new() };
+    arguments_with_uniform(chunk, resources, None)
+}
+
+/// As [`arguments`], with the name of the uniform that the call sets in place of its location.
+pub fn arguments_with_uniform(chunk: &Chunk, resources: &Resources, uniform: Option<&str>) -> String {
+    let mut summary = Summary { resources, uniform, text: String::new(), open: Vec::new() };
     // What was read before a fault is still worth showing.
     _ = chunk.walk(&mut summary);
     let mut text = text::printable(&summary.text).to_string();
@@ -45,6 +53,7 @@ pub fn arguments(chunk: &Chunk, resources: &Resources) -> String {
 
 struct Summary<'a> {
     resources: &'a Resources,
+    uniform: Option<&'a str>,
     text: String,
     /// For each open field, whether it is shown, and how many elements it has had.
     open: Vec<(bool, u64)>,
@@ -71,8 +80,9 @@ impl Summary<'_> {
 impl Visitor for Summary<'_> {
     fn value(&mut self, field: &Field, found: Value, _: Range<u64>) {
         if self.admit(field) {
-            _ = match &found {
-                Value::String(Some(text)) => write!(self.text, "\"{text:.SUMMARY_CHARACTERS$}\""),
+            _ = match (&found, self.uniform) {
+                (_, Some(name)) if field.name == UNIFORM_LOCATION => self.text.write_str(name),
+                (Value::String(Some(text)), _) => write!(self.text, "\"{text:.SUMMARY_CHARACTERS$}\""),
                 _ => self.text.write_str(&value(&found, self.resources)),
             };
         }

@@ -1,12 +1,15 @@
 //! Events as rows of a list.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use rdc_core::{
     Capture,
+    api::common::MessageSeverity,
     frame::{Eid, Frame, Kind, Part, Work},
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use crate::extras;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -63,5 +66,23 @@ pub fn name<'a>(capture: &Capture, frame: &'a Frame, eid: Eid) -> Option<Cow<'a,
         Part::End => "End command buffer".into(),
         Part::Close if action.is_some_and(|action| action.kind == Kind::Pop) => format!("{call} end").into(),
         Part::Close => call,
+    })
+}
+
+/// An error or a warning that the API gave while the frame was captured.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ApiProblem {
+    pub eid: Eid,
+    pub is_error: bool,
+    pub text: String,
+}
+
+/// The debug messages of some events, in order, but for those that only inform.
+pub fn api_problems(capture: &Capture, frame: &Frame, events: Range<Eid>) -> impl Iterator<Item = ApiProblem> {
+    extras::messages_in(capture, frame, events).filter_map(|(eid, message)| {
+        let severity = MessageSeverity(message.level);
+        let is_error = severity == MessageSeverity::High;
+        (severity != MessageSeverity::Info).then_some(ApiProblem { eid, is_error, text: message.text })
     })
 }

@@ -6,8 +6,9 @@ use rdc_core::{
     Capture,
     frame::{Action, Eid, Frame, Kind},
     resources::Resources,
-    state,
+    state::{self, Attachment, Target},
 };
+use rdc_protocol::{Aspect, Subresource};
 
 /// Events that draw into the same targets.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +18,8 @@ pub struct Pass {
     pub name: String,
     /// Its targets' names.
     pub targets: String,
+    /// The image that stands for it: its first colour target, or else its depth.
+    pub image: Option<Subresource>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,11 +32,28 @@ pub struct Line {
     pub depth: u32,
     /// The index of the pass that it stands for.
     pub pass: Option<u32>,
+    pub standing: Standing,
+}
+
+/// Why a line is listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// It is wanted, and was found for its own sake.
+    Found,
+    /// It is wanted, and under a line that was found.
+    Inherited,
+    /// It only holds such lines.
+    Holder,
+}
+
+/// Whether the program's markers give the frame its structure.
+pub fn has_regions(frame: &Frame) -> bool {
+    frame.actions().iter().any(|action| action.kind == Kind::Region)
 }
 
 /// None, where markers give the frame its structure or one pass would hold it all.
 pub fn passes(capture: &Capture, frame: &Frame, resources: &Resources) -> Vec<Pass> {
-    if frame.actions().iter().any(|action| action.kind == Kind::Region) {
+    if has_regions(frame) {
         return Vec::new();
     }
     let describe = |(pass, number): (state::Pass, u32)| {
@@ -45,10 +65,19 @@ pub fn passes(capture: &Capture, frame: &Frame, resources: &Resources) -> Vec<Pa
             events: around.last().map_or(pass.first, |group| group.eid)..=pass.last,
             name: format!("{} {number}", if pass.draws == 0 && pass.dispatches > 0 { "Compute pass" } else { "Pass" }),
             targets: targets.join(", "),
+            image: main_image(&pass.targets),
         }
     };
     let passes: Vec<_> = state::passes(capture, frame).into_iter().zip(1..).map(describe).collect();
     if passes.len() > 1 { passes } else { Vec::new() }
+}
+
+fn main_image(targets: &[Target]) -> Option<Subresource> {
+    let colour = targets.iter().find(|target| matches!(target.attachment, Attachment::Colour(_)));
+    let depth = targets.iter().find(|target| target.attachment == Attachment::Depth);
+    let view = colour.or(depth)?.view;
+    let aspect = if colour.is_some() { Aspect::Colour } else { Aspect::Depth };
+    Some(Subresource { resource: view.resource, mip: view.mip, layer: view.layer, sample: None, aspect })
 }
 
 /// The events that are `wanted` and `found`, in order, with the lines that hold them. All that is under a line which is
@@ -74,8 +103,12 @@ pub fn lines(
             if !is_wanted && last == eid && pass.is_none() {
                 continue;
             }
-            let line = Line { eid, last, depth: around.len() as u32, pass };
-            let is_found = around.last().is_some_and(|&(_, is_found)| is_found) || found(&line);
+            let mut line = Line { eid, last, depth: around.len() as u32, pass, standing: Standing::Holder };
+            let is_under_found = around.last().is_some_and(|&(_, is_found)| is_found);
+            let is_found = is_under_found || found(&line);
+            if is_wanted && is_found {
+                line.standing = if is_under_found { Standing::Inherited } else { Standing::Found };
+            }
             around.push((line, is_found));
             if is_wanted && is_found {
                 lines.extend(around[listed..].iter().map(|&(line, _)| line));

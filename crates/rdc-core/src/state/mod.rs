@@ -22,6 +22,7 @@ use self::{
     tracker::{AnyTracker, Tracker},
 };
 pub use self::{
+    gl::{LinkedProgram, ProgramHistory},
     model::*,
     passes::{Pass, passes},
     settings::{Entry, Group, Setting, Settings, Symbol, Value},

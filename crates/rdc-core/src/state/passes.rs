@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Role, States, Target};
+use super::{Role, States, Target, usage::Unreflected};
 use crate::{
     Api, Capture,
     frame::{Eid, Frame, Kind},
@@ -79,6 +79,6 @@ pub fn passes(capture: &Capture, frame: &Frame) -> Vec<Pass> {
 /// Whether an event clears or discards one of `targets`.
 fn clears_target(states: &mut States, capture: &Capture, frame: &Frame, eid: Eid, targets: &[Target]) -> bool {
     let is_target = |id| targets.iter().any(|target| target.view.resource == id);
-    let accesses = states.call_accesses(capture, frame, eid);
-    accesses.iter().any(|it| matches!(it.role, Role::Clear | Role::Discard) && is_target(it.resource))
+    let uses = states.event_uses(capture, frame, eid, &mut Unreflected);
+    uses.accesses.iter().any(|it| matches!(it.role, Role::Clear | Role::Discard) && is_target(it.resource))
 }

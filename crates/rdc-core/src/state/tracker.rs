@@ -29,7 +29,7 @@ pub trait Tracker: Touches + Clone {
     fn weight(&self) -> usize;
 }
 
-/// It is no `dyn Tracker`, whose table would link every method. The page's first download needs only the targets.
+/// It is no `dyn Tracker`, because snapshots clone it.
 #[derive(Clone)]
 pub enum AnyTracker {
     Gl(Box<Gl>),

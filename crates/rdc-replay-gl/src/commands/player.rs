@@ -59,7 +59,7 @@ impl Player {
             state.env.journal.check_cancelled()?;
             state.env.chunk = chunk;
             perform(&mut state, &Operation::decode(&capture, chunk), &Step::default());
-            note_refusal(&state.env);
+            note_refusal(&state.env, &Step::default());
         }
         initial::clear_unfilled_textures(&state.env.gl, &state.objects.textures);
 
@@ -136,7 +136,7 @@ impl Player {
             perform(&mut self.state, self.plan.operation(event.chunk), &step);
             let asks_for_errors =
                 mode != RunMode::Measured && (self.current > self.checked || self.refused.contains(&event.chunk));
-            if asks_for_errors && note_refusal(&self.state.env) {
+            if asks_for_errors && note_refusal(&self.state.env, &step) {
                 self.refused.insert(event.chunk);
             }
             if mode == RunMode::Checked {
@@ -235,17 +235,20 @@ fn perform(state: &mut State, operation: &Operation, step: &Step) {
         Operation::NoEffect => return,
         Operation::LeftOut(fault) => Err(fault.clone()),
     };
-    match outcome {
-        Ok(()) => {}
+    let Err(fault) = outcome else { return };
+    state.env.leave_out(step.first..=step.last, &fault);
+    match fault.kind() {
+        FaultKind::Consequence => {}
         // RenderDoc drops the objects that the frame does not use, but not always the earlier calls that name them.
-        Err(fault) if fault.kind() == FaultKind::Absent && !state.env.is_in_frame() => {}
-        Err(fault) => state.env.note_call(NoteKind::Suspect, format_args!("is left out: {fault}")),
+        FaultKind::Absent if !state.env.is_in_frame() => {}
+        _ => state.env.note_call(NoteKind::Suspect, format_args!("is left out: {fault}")),
     }
 }
 
 /// Asks the driver for its errors, and gives whether it refused the current call.
-fn note_refusal(env: &Env) -> bool {
+fn note_refusal(env: &Env, step: &Step) -> bool {
     let Err(fault) = env.gl.check() else { return false };
     env.note_call(NoteKind::Pixels, format_args!("failed, as it may have when it was captured: {fault}"));
+    env.leave_out(step.first..=step.last, &fault);
     true
 }

@@ -1,13 +1,13 @@
 //! What every call is replayed with.
 
-use std::{fmt::Display, rc::Rc};
+use std::{fmt::Display, ops::RangeInclusive, rc::Rc};
 
 use rdc_core::{
     Capture,
     frame::{Eid, Frame},
 };
 use rdc_protocol::NoteKind;
-use rdc_replay::{Journal, Result};
+use rdc_replay::{Fault, Journal, Result};
 
 use crate::driver::{Gl, formats::TexelFormat};
 
@@ -39,6 +39,13 @@ impl Env {
         let name = self.capture.api().chunk_name(self.capture.chunk_ids()[chunk as usize]);
         let place = if self.is_in_frame() { String::new() } else { format!(" (chunk {chunk}, before the frame)") };
         self.note(kind, format!("{name}{place} {predicate}"));
+    }
+
+    /// Records that the current call's events do not run. A call before the frame has none.
+    pub fn leave_out(&self, events: RangeInclusive<Eid>, reason: &Fault) {
+        if self.is_in_frame() {
+            self.journal.leave_out(events, reason);
+        }
     }
 
     /// Tiled GPUs can multisample on the way into a plain texture. Few others can, and none lets us save the samples.

@@ -56,6 +56,7 @@ pub fn frame(objects: &mut Objects, frame: &Frame) -> Result<Translation> {
             _ => Ok(Op::None),
         };
         if let Err(fault) = &outcome {
+            context.objects.journal().leave_out([eid], fault);
             match fault.kind() {
                 FaultKind::Driver => return Err(fault.clone()),
                 FaultKind::Unsupported => _ = lacking.entry(fault.to_string()).or_insert(eid),

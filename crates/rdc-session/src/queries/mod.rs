@@ -27,13 +27,12 @@ pub fn register(registry: &mut impl Registry) {
 
 /// The queries that list the frame and describe the capture. The page links only these into its first download.
 pub fn register_basic(registry: &mut impl Registry) {
-    registry.add::<events::Count>();
-    registry.add::<events::Rows>();
-    registry.add::<events::Locate>();
-    registry.add::<events::Parent>();
-    registry.add::<events::Neighbour>();
+    registry.add_early::<events::Count>();
+    registry.add_early::<events::Rows>();
+    registry.add_early::<events::Locate>();
+    registry.add_early::<events::Step>();
+    registry.add_early::<events::Calls>();
     registry.add::<events::Run>();
-    registry.add::<events::Calls>();
 
     registry.add::<identity::Identify>();
     registry.add::<identity::Find>();
@@ -52,6 +51,13 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<call::Fields>();
     registry.add::<call::Bytes>();
 
+    registry.add::<events::Count>();
+    registry.add::<events::Rows>();
+    registry.add::<events::Locate>();
+    registry.add::<events::Step>();
+    registry.add::<events::Calls>();
+    registry.add::<events::Tally>();
+    registry.add::<events::Problems>();
     registry.add::<events::Readbacks>();
 
     registry.add::<export::Export>();

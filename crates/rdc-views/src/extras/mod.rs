@@ -137,8 +137,13 @@ pub struct DebugMessage {
 
 /// Those of the whole frame. RenderDoc saves them with actions, each for the calls since the action before.
 pub fn frame_messages(capture: &Capture, frame: &Frame) -> impl Iterator<Item = (Eid, DebugMessage)> {
-    let calls = (1..)
-        .zip(frame.events())
+    messages_in(capture, frame, 1..Eid::MAX)
+}
+
+/// Those of some events.
+pub fn messages_in(capture: &Capture, frame: &Frame, events: Range<Eid>) -> impl Iterator<Item = (Eid, DebugMessage)> {
+    let calls = (events.start.max(1)..events.end)
+        .map_while(|eid| Some((eid, frame.event(eid)?)))
         .filter(|(_, event)| matches!(event.part, Part::Call | Part::Batch(0) | Part::Arguments(0)));
     calls.flat_map(|(eid, event)| {
         debug_messages(&capture.chunk(event.chunk)).into_iter().map(move |message| (eid, message))

@@ -5,6 +5,7 @@ mod changes;
 mod input;
 mod needs;
 mod notes;
+mod objects;
 mod readers;
 mod report;
 mod rows;
@@ -25,6 +26,7 @@ pub(crate) use self::uses::shader_writes;
 pub(crate) use self::{input::components, samplers::affects_sampling, settings::has_effect, views::texture_view};
 pub use self::{
     input::topology_name,
+    objects::ObjectUses,
     readers::Readers,
     report::{Elements, Named, Report, Row, Section, SetBy, Subject, Unlisted},
     uses::usage,

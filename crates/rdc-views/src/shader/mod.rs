@@ -11,6 +11,7 @@ mod library;
 mod list;
 mod lister;
 mod rebinding;
+mod uniform_names;
 mod uniforms;
 
 pub(crate) use rdc_shader::values::{Number, float, little_endian, spell};
@@ -24,4 +25,5 @@ pub use self::{
     constants::Block,
     library::Library,
     list::{Shader, Shaders},
+    uniform_names::{UniformNames, sets_uniform},
 };

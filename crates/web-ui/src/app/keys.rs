@@ -10,7 +10,7 @@ const KEYS: &[(&str, &str)] = &[
     ("e", "Go to the event list"),
     ("/", "Search names, arguments and resources"),
     ("g", "Go to an event by its ID"),
-    ("j k", "Next and previous draw, dispatch, clear or copy"),
+    ("j k", "Next and previous draw, dispatch, clear or copy, or search result"),
     ("1–9", "Show a panel"),
     ("m", "Measure"),
     ("w", "Go to the previous writer of a texture or buffer"),

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use rdc_session::queries::events::{Calls, Row, Run, Subject};
+use rdc_session::queries::events::{Calls, Run};
 
+use super::rows::{label, number};
 use crate::prelude::*;
 
 pub fn view(session: Session) -> View {
@@ -11,7 +12,10 @@ pub fn view(session: Session) -> View {
     let run = create_selector(move || found.get().map_or(1..1, |run| Range::clone(&run)));
     let first = move || run.with(|run| run.start);
     let list = List::new(move || run.with(|run| run.end.saturating_sub(run.start)));
-    let list = list.on_pick(move |row, is_click| super::select(session, Subject::Event(first() + row), is_click));
+    let list = list.on_pick(move |row, is_click| {
+        let select = |place: &mut Place| place.select(first() + row);
+        if is_click { session.go(select) } else { session.step(select) }
+    });
     let rows = list.window(move |rows| session.ask(Calls { events: first() + rows.start..first() + rows.end }));
     create_effect(move || {
         let (eid, run) = (session.eid.get(), run.get_clone());
@@ -21,10 +25,8 @@ pub fn view(session: Session) -> View {
     });
     let cells = move |index| {
         rows.get(index).map_or_else(Vec::new, |row| {
-            let number = super::number(&row);
-            let Row { name, arguments, .. } = row;
-            let call = tags::span().title(format!("{name} {arguments}")).children((name, txt("arguments", arguments)));
-            vec![txt("muted", number).into(), call.into()]
+            let call = el("main").children(untrack(|| label(session, &row)));
+            vec![txt("muted", number(&row)).into(), call.into()]
         })
     };
     let columns =

@@ -1,90 +1,123 @@
 //! Search, filters, and ways to jump.
 
 use rdc_core::frame::Kind;
-use rdc_session::queries::events::{Folds, Listing, Neighbour, Show};
+use rdc_session::queries::events::{Folds, Listing, Move, Preset, Show, Tallied, Tally};
+use sycamore::web::tags::HtmlButton;
 use web_sys::KeyboardEvent;
 
+use super::{Navigator, rows::amount};
 use crate::prelude::*;
 
 const TYPING_PAUSE_MS: i32 = 150;
 
-pub fn view(session: Session, listing: Signal<Listing>) -> View {
-    // A capture whose API is not decoded has chunks and no events.
-    let show = create_signal(if session.extent.get_untracked().last_eid == 0 { Show::Chunks } else { Show::Actions });
-    let typed = create_signal(String::new());
-    let filter = move || {
-        let (show, search) = (show.get_untracked(), typed.with_untracked(|typed| typed.trim().to_owned()));
-        if listing.with_untracked(|listing| listing.show != show || listing.search != search) {
-            listing.set(Listing { show, search, folds: Folds::default() });
-        }
-    };
-    create_effect(on(show, filter));
-    let typing = load(move || {
-        typed.track();
-        async move {
-            sleep(TYPING_PAUSE_MS).await;
-            filter();
-            Ok(())
-        }
-    });
-    let shows = [
-        (Show::Actions, "Actions"),
-        (Show::Calls, "All calls"),
-        (Show::Only(Kind::Draw), "Draws"),
-        (Show::Only(Kind::Dispatch), "Dispatches"),
-        (Show::Only(Kind::Clear), "Clears"),
-        (Show::Only(Kind::Copy), "Copies"),
-        (Show::Markers, "Markers"),
-        (Show::Chunks, "Chunks"),
-    ];
-    let fold_all = move || {
-        listing.update(|listing| listing.folds = Folds { are_closed: !listing.folds.are_closed, ..Folds::default() });
-    };
-    let fold_sign = move || if listing.with(|listing| listing.folds.are_closed) { "⊞" } else { "⊟" };
-    let step = move |is_later| {
-        session.spawn(async move {
-            if let Ok(Some(eid)) = session.ask(Neighbour { eid: session.eid.get(), is_later }).await {
-                session.step(|place| place.select(eid));
+const SHOWS: [(Show, &str); 8] = [
+    (Show::Actions, "Actions"),
+    (Show::Calls, "All calls"),
+    (Show::Only(Kind::Draw), "Draws"),
+    (Show::Only(Kind::Dispatch), "Dispatches"),
+    (Show::Only(Kind::Clear), "Clears"),
+    (Show::Only(Kind::Copy), "Copies"),
+    (Show::Markers, "Markers"),
+    (Show::Chunks, "Chunks"),
+];
+
+impl Navigator {
+    pub(super) fn toolbar(self) -> View {
+        let settings = self.settings;
+        let shows = SHOWS.map(|(show, name)| (show, name.into())).into();
+        let choose = move |show| settings.filter(show, &settings.search.get_clone());
+        let refusal = create_signal(None);
+        let jumps = el("jumps").children((
+            self.go_to(refusal),
+            icon(button("↑", move || self.press(Move::PreviousAction)), "Previous action (k)").attr("data-key", "k"),
+            icon(button("↓", move || self.press(Move::NextAction)), "Next action (j)").attr("data-key", "j"),
+            self.fold_all(),
+        ));
+        let show = choice_of("Show", shows, move || settings.show.get(), choose);
+        let refusal = move || refusal.get_clone().map(|cause: Failure| failure(&cause));
+        (el("toolbar").children((show, self.search(), jumps)), refusal, self.tally()).into()
+    }
+
+    fn search(self) -> View {
+        let settings = self.settings;
+        let typed = create_signal(settings.search.get_clone_untracked());
+        let filter = move || settings.filter(settings.show.get_untracked(), typed.get_clone_untracked().trim());
+        // Back, a link and Escape in the list change the search too.
+        create_effect(on(settings.search, move || {
+            let search = settings.search.get_clone();
+            if typed.with(|typed| typed.trim() != search) {
+                typed.set(search);
+            }
+        }));
+        let typing = load(move || {
+            let is_cleared = typed.with(String::is_empty);
+            async move {
+                if !is_cleared {
+                    sleep(TYPING_PAUSE_MS).await;
+                }
+                filter();
+                Ok(())
             }
         });
-    };
-    let icon =
-        |button: tags::HtmlButton, label: &'static str| button.class("quiet").attr("aria-label", label).title(label);
-    let search = search_box("Search", typed).class("grow").title("Search names, arguments and resources (/)");
-    el("toolbar")
-        .flag("aria-busy", move || typing.is_busy.get())
-        .children((
-            choice("Show", shows.map(|(show, name)| (show, name.into())).into(), show),
-            search.attr("data-key", "/"),
-            go_to(session),
-            icon(button("↑", move || step(false)), "Previous action (k)").attr("data-key", "k"),
-            icon(button("↓", move || step(true)), "Next action (j)").attr("data-key", "j"),
-            icon(button(fold_sign, fold_all), "Close or open all rows"),
-        ))
-        .into()
+        let enter = move |event: KeyboardEvent| {
+            if matches!(event.key().as_str(), "Enter" | "ArrowDown") && !event.is_composing() {
+                event.prevent_default();
+                filter();
+                self.list.focus();
+                self.press(Move::NextAction);
+            }
+        };
+        search_box("Search", typed)
+            .title("Search names, arguments and the resources that events use (/). Enter goes to the next result")
+            .attr("data-key", "/")
+            .flag("aria-busy", move || typing.is_busy.get())
+            .on(on::keydown, enter)
+            .into()
+    }
+
+    fn fold_all(self) -> HtmlButton {
+        let are_closed = move || self.listing.with(|listing| listing.folds.preset == Preset::Closed);
+        let fold = move || self.refold(Folds::all(if are_closed() { Preset::Open } else { Preset::Closed }));
+        icon(button(move || if are_closed() { "⊞" } else { "⊟" }, fold), "Close or open all rows")
+    }
+
+    /// The line that says how much was found.
+    fn tally(self) -> View {
+        let is_empty = create_selector(move || self.count.get().is_some_and(|count| count.rows == 0));
+        let found = load(move || {
+            // The count goes first, as it shows the search's progress.
+            let listing = self.count.get().map(|count| count.listing.clone()).filter(Listing::is_search);
+            let tally = listing.map(|listing| (listing.show, self.session.ask(Tally { listing })));
+            async move {
+                let Some((show, tally)) = tally else { return Ok(None) };
+                Ok(Some(describe(show, tally.await?)))
+            }
+        });
+        let line = move || {
+            let text = match found.outcome.get_clone()? {
+                _ if is_empty.get() => "Nothing matches.".into(),
+                Ok(text) => (*text).clone()?,
+                Err(cause) => return Some(failure(&cause)),
+            };
+            Some(View::from(tags::p().class("tally").attr("role", "status").children(text)))
+        };
+        found.marking(line)
+    }
 }
 
-fn go_to(session: Session) -> View {
-    let typed = create_signal(String::new());
-    let last = move || session.extent.get().last_eid;
-    let eid = move || typed.with(|typed| typed.trim().parse().ok()).filter(|eid| (1..=last()).contains(eid));
-    let enter = move |event: KeyboardEvent| {
-        if let Some(eid) = eid().filter(|_| event.key() == "Enter") {
-            typed.set(String::new());
-            session.select_event(eid);
-            let list = document().query_selector(".navigator .list").ok().flatten();
-            list.inspect(|list| _ = list.unchecked_ref::<web_sys::HtmlElement>().focus());
-        }
-    };
-    tags::input()
-        .class("go-to")
-        .placeholder("Go to EID")
-        .title(move || format!("Go to an event from 1 to {} (g)", last()))
-        .attr("aria-label", "Go to event")
-        .attr("inputmode", "numeric")
-        .attr("data-key", "g")
-        .flag("aria-invalid", move || eid().is_none() && !typed.with(String::is_empty))
-        .bind(bind::value, typed)
-        .on(on::keydown, enter)
-        .into()
+fn describe(show: Show, Tallied { found, draws, .. }: Tallied) -> String {
+    match (show, draws) {
+        (Show::Chunks, _) => format!("{} found", amount(found, "chunk", "chunks")),
+        (_, 0) => format!("{} found", amount(found, "event", "events")),
+        _ if draws == found => format!("{} found", amount(draws, "draw", "draws")),
+        _ => format!(
+            "{} and {} found",
+            amount(draws, "draw", "draws"),
+            amount(found - draws, "other event", "other events")
+        ),
+    }
+}
+
+fn icon(button: HtmlButton, label: &'static str) -> HtmlButton {
+    button.class("quiet").attr("aria-label", label).title(label)
 }

@@ -13,7 +13,7 @@ pub use archives::{Found, open_archive};
 pub use blobs::FileWriter;
 pub use open::{Index, Peek, Peeked, Settle, with_session};
 use rdc_core::Progress;
-use rdc_session::Query;
+use rdc_session::{Early, Query};
 pub use remote::Remote;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use source::{FileHandle, read_file};
@@ -103,6 +103,15 @@ impl rdc_session::Registry for Registry<'_> {
     fn add<Q: Query>(&mut self) {
         if let Some(query) = self.request::<Q>(Q::NAME) {
             self.answer(with_session(|session| to_js(&session.ask(query?)?)));
+        }
+    }
+
+    /// A request that needs state stays unanswered, for the [later](crate::later) part.
+    fn add_early<Q: Early>(&mut self) {
+        let Some(query) = self.request::<Q>(Q::NAME) else { return };
+        let early = with_session(|session| query?.answer_early(session).as_ref().map(to_js).transpose());
+        if let Some(outcome) = early.transpose() {
+            self.answer(outcome);
         }
     }
 }

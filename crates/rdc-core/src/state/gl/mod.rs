@@ -12,6 +12,7 @@ mod vertices;
 
 use alloc::{rc::Rc, vec::Vec};
 
+pub use self::programs::{LinkedProgram, ProgramHistory};
 use self::{
     bindings::Bindings, framebuffers::Framebuffers, programs::Programs, scopes::Scopes, settings::Settings,
     textures::Textures, vertices::Vertices,

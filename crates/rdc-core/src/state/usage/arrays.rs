@@ -98,6 +98,20 @@ impl Reaches {
         self.by_resource.get(&resource).map_or(&[], Vec::as_slice)
     }
 
+    /// The events that can reach any of `resources`. The elements of an array share their events, so the runs are joined.
+    pub fn events_of(&self, resources: &[ResourceId]) -> impl Iterator<Item = Eid> {
+        let mut runs: Vec<_> = resources.iter().flat_map(|&resource| self.of(resource)).map(|it| it.run).collect();
+        runs.sort_unstable();
+        runs.dedup_by(|next, kept| {
+            let joins = next.list == kept.list && next.start <= kept.end;
+            if joins {
+                kept.end = kept.end.max(next.end);
+            }
+            joins
+        });
+        runs.into_iter().flat_map(|run| self.events(run)).copied()
+    }
+
     /// A resource's accesses, in no order. A placeholder can fill most of an array, so its elements become one access.
     pub fn expand(&self, resource: ResourceId) -> impl Iterator<Item = Access> {
         let mut reaches = self.of(resource).to_vec();

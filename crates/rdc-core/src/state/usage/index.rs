@@ -116,6 +116,12 @@ impl Usage {
         accesses
     }
 
+    /// The events that use any of `resources`, in no order, and some more than once.
+    pub fn events_of(&self, resources: &[ResourceId]) -> impl Iterator<Item = Eid> {
+        let plain = resources.iter().flat_map(|&resource| self.entries(resource)).map(|entry| entry.eid);
+        plain.chain(self.reaches.events_of(resources))
+    }
+
     /// Every event that writes a resource, or can.
     pub fn writes(&self) -> impl Iterator<Item = (ResourceId, Use)> {
         let writes = |resource| {

@@ -247,17 +247,6 @@ impl States {
         uses
     }
 
-    /// What a call that is no draw or dispatch uses. It never builds a state, so the page's first download does not link that.
-    pub(super) fn call_accesses(&mut self, capture: &Capture, frame: &Frame, eid: Eid) -> Vec<Access> {
-        let contents = self.contents.clone();
-        let Some((event, tracker)) = frame.event(eid).zip(self.seek(capture, frame, eid)) else { return Vec::new() };
-        let site = Site { frame, eid, part: event.part, chunk: capture.chunk(event.chunk) };
-        let mut out = Recorder::new(&contents, eid);
-        let outcome = tracker.touch(&site, &mut out);
-        self.faults.note(Origin { eid, chunk: event.chunk }, outcome);
-        out.finish()
-    }
-
     fn unlisted(&self, state: &State, eid: Eid, reflector: &mut dyn Reflector) -> Option<Unlisted> {
         if state.omissions.iter().any(|omission| omission.hides_bindings()) || !self.faults.until(eid).is_empty() {
             return Some(Unlisted::Storage);

@@ -16,7 +16,7 @@ mod indirect;
 use std::rc::Rc;
 
 use glow::{self as gl, HasContext};
-use rdc_replay::{Result, require};
+use rdc_replay::{Result, fault, require};
 
 use super::state::State;
 use crate::{
@@ -33,9 +33,10 @@ fn prepare(state: &mut State, work: Work) -> Result<Option<Rc<Linked>>> {
     let State { env, objects, saved, .. } = state;
     require!(env.is_in_frame(), Invalid, "it belongs in the frame");
     let program = objects.programs.first_for(env, work)?;
+    let program = program.ok_or_else(|| fault!(Consequence, "this driver cannot link its program"))?;
     saved.save_outputs(&env.gl, objects)?;
     objects.buffers.copy_misaligned_ranges(&env.gl)?;
-    Ok(program.filter(|_| state.is_drawing()))
+    Ok(state.is_drawing().then_some(program))
 }
 
 /// As [`prepare`], and checks the draw, with those of its `arguments` that are known.

@@ -1,6 +1,6 @@
 //! A call's fields as a tree, of which only the wanted rows are made.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{collections::BTreeSet, ops::Range, rc::Rc};
 
 use rdc_core::{
     ResourceId,
@@ -85,7 +85,9 @@ impl Query for Fields {
     fn answer(self, session: &Session) -> Result<FieldRows> {
         let Some(chunk) = find_chunk(session, self.subject) else { return Ok(FieldRows::default()) };
         let resources = &session.resources();
-        let mut walk = Walk { query: &self, resources, path: vec![0], parents: Vec::new(), count: 0, rows: Vec::new() };
+        let uniform = session.uniform_name(&chunk);
+        let mut walk =
+            Walk { query: &self, resources, uniform, path: vec![0], parents: Vec::new(), count: 0, rows: Vec::new() };
         let fault = chunk.walk(&mut walk).err().map(|fault| fault.to_string());
         Ok(FieldRows { count: walk.count, first: self.rows.start, rows: walk.rows, fault })
     }
@@ -94,6 +96,8 @@ impl Query for Fields {
 struct Walk<'a> {
     query: &'a Fields,
     resources: &'a Resources,
+    /// The name of the uniform that the call sets.
+    uniform: Option<Rc<str>>,
     /// The path of the next field.
     path: FieldPath,
     parents: Vec<Parent>,
@@ -155,7 +159,12 @@ impl Visitor for Walk<'_> {
             let row = &mut self.rows[index];
             row.kind = ValueKind::of(&value);
             row.resource = if let Value::Resource(id) = value { id.non_null() } else { None };
-            row.value = call::value(&value, self.resources).chars().take(SHOWN_CHARACTERS).collect();
+            let text = call::value(&value, self.resources);
+            let text = match &self.uniform {
+                Some(name) if field.name == call::UNIFORM_LOCATION => format!("{text} ({name})"),
+                _ => text,
+            };
+            row.value = text.chars().take(SHOWN_CHARACTERS).collect();
             row.bytes = bytes;
         }
         self.advance();

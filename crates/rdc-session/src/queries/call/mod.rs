@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 pub use self::fields::{FieldPath, FieldRow, FieldRows, Fields, ValueKind};
-use super::events::Subject;
+use super::events::{Subject, first_event};
 use crate::{Error, Query, Result, Session};
 
 /// The chunk behind an event, or a chunk that was chosen by itself.
@@ -103,11 +103,6 @@ impl Query for Describe {
             bookmark: eid.and_then(|eid| session.bookmark(eid)),
         })
     }
-}
-
-fn first_event(session: &Session, chunk: u32) -> Option<Eid> {
-    let index = session.frame().events().iter().position(|event| event.chunk == chunk)?;
-    Some(index as Eid + 1)
 }
 
 fn printable_name(session: &Session, eid: Eid) -> String {

@@ -1,21 +1,10 @@
-//! Which rows the frame's list has.
+//! The user's choices of what the frame's list holds.
 
-use std::{collections::BTreeSet, rc::Rc};
+use std::collections::BTreeSet;
 
-use rdc_core::{
-    Progress,
-    frame::{Action, Eid, Kind},
-};
-use rdc_views::{
-    outline::{self, Line},
-    search::Search,
-};
+use rdc_core::frame::{Action, Eid, Kind};
+use rdc_views::outline::Line;
 use serde::{Deserialize, Serialize};
-
-use crate::Session;
-
-/// A search tells its progress once in so many events or chunks.
-const PROGRESS_STEP: u32 = 0x4000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing {
@@ -38,15 +27,31 @@ pub enum Show {
     Chunks,
 }
 
-/// Which rows are closed.
+/// Which rows are closed. Links hold it, so its JSON is short.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Folds {
-    pub are_closed: bool,
-    pub exceptions: BTreeSet<Fold>,
+    pub preset: Preset,
+    /// The regions and groups that are not as the preset has them.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    events: BTreeSet<Eid>,
+    /// The same for passes, by their first events.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    passes: BTreeSet<Eid>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Preset {
+    /// Every row is open but the passes, and those too in a [narrowed](Listing::is_narrowed) listing.
+    #[default]
+    Usual,
+    Open,
+    Closed,
 }
 
 /// A row that can be closed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fold {
     pub eid: Eid,
     /// A pass has the ID of its first event, which can have a fold of its own.
@@ -60,103 +65,50 @@ impl Fold {
 }
 
 impl Folds {
+    pub fn all(preset: Preset) -> Self {
+        Self { preset, ..Self::default() }
+    }
+
     pub fn toggle(&mut self, fold: Fold) {
-        if !self.exceptions.remove(&fold) {
-            self.exceptions.insert(fold);
+        let exceptions = if fold.is_pass { &mut self.passes } else { &mut self.events };
+        if !exceptions.remove(&fold.eid) {
+            exceptions.insert(fold.eid);
         }
     }
 
-    pub(super) fn is_open(&self, line: &Line) -> bool {
-        self.are_closed == self.exceptions.contains(&Fold::of(line))
+    fn is_toggled(&self, fold: Fold) -> bool {
+        if fold.is_pass { &self.passes } else { &self.events }.contains(&fold.eid)
     }
-}
-
-/// The part of a listing that decides its lines, so that closing a row repeats no search.
-#[derive(Clone, PartialEq)]
-struct Filter {
-    show: Show,
-    search: String,
 }
 
 impl Listing {
-    /// For each row, the index of its chunk, or its index in [`lines`](Self::lines).
-    pub(super) fn rows(&self, session: &Session) -> Rc<Vec<u32>> {
-        session.cached_for(self, || match self.show {
-            Show::Chunks => self.find_chunks(session),
-            _ => self.unfolded(&self.lines(session)),
-        })
+    pub fn is_search(&self) -> bool {
+        !self.search.trim().is_empty()
     }
 
-    /// The tree of events, with every row open.
-    pub(super) fn lines(&self, session: &Session) -> Rc<Vec<Line>> {
-        let filter = Filter { show: self.show, search: self.search.clone() };
-        session.cached_for(&filter, || self.find_lines(session))
+    /// Whether it picks some events out of the frame.
+    pub fn is_narrowed(&self) -> bool {
+        self.is_search() || matches!(self.show, Show::Only(_) | Show::Markers)
     }
 
-    fn find_chunks(&self, session: &Session) -> Vec<u32> {
-        let resources = session.resources();
-        let total = session.capture().chunk_count();
-        let Some(mut search) = Search::new(session.capture(), &resources, &self.search) else {
-            return (0..total).collect();
+    pub(super) fn is_open(&self, line: &Line) -> bool {
+        let begins_open = match self.folds.preset {
+            Preset::Usual => line.pass.is_none() || self.is_narrowed(),
+            Preset::Open => true,
+            Preset::Closed => false,
         };
-        let is_found = |&chunk: &u32| {
-            report_search(session, chunk, total);
-            search.finds_chunk(chunk)
-        };
-        (0..total).filter(is_found).collect()
+        begins_open != self.folds.is_toggled(Fold::of(line))
     }
 
-    fn find_lines(&self, session: &Session) -> Vec<Line> {
-        let frame = session.frame();
-        let resources = session.resources();
-        let passes = session.passes();
-        let mut search = Search::new(session.capture(), &resources, &self.search);
-        // Whoever searches wants the calls that set state too.
-        let show = if search.is_some() && self.show == Show::Actions { Show::Calls } else { self.show };
-        let is_found = |line: &Line| {
-            let Some(search) = &mut search else { return true };
-            report_search(session, line.eid, frame.last_eid());
-            if let Some(pass) = line.pass.map(|pass| &passes[pass as usize]) {
-                return search.finds_text(&format!("{} {}", pass.name, pass.targets));
-            }
-            match frame.action(line.eid).and_then(|action| action.label.as_deref()) {
-                Some(label) => search.finds_text(label),
-                None => frame.event(line.eid).is_some_and(|event| search.finds_chunk(event.chunk)),
-            }
-        };
-        outline::lines(frame, &passes, |action| show.admits(action), is_found)
-    }
-
-    /// The indices of the lines that are under no closed row.
-    fn unfolded(&self, lines: &[Line]) -> Vec<u32> {
-        let mut rows = Vec::new();
-        let mut deepest_shown = u32::MAX;
-        for (index, line) in (0..).zip(lines) {
-            if line.depth <= deepest_shown {
-                rows.push(index);
-                deepest_shown = if self.folds.is_open(line) { u32::MAX } else { line.depth };
-            }
-        }
-        rows
-    }
-}
-
-impl Show {
     /// `action` is `None` for a call that only sets state.
-    fn admits(self, action: Option<&Action>) -> bool {
+    pub(super) fn admits(&self, action: Option<&Action>) -> bool {
         let kind = action.map(|action| action.kind);
-        match self {
-            Self::Only(only) => kind == Some(only),
-            Self::Markers => matches!(kind, Some(Kind::Region | Kind::Marker)),
-            Self::Actions => !matches!(kind, None | Some(Kind::Pop)),
-            Self::Calls | Self::Chunks => true,
+        match self.show {
+            Show::Only(only) => kind == Some(only),
+            Show::Markers => matches!(kind, Some(Kind::Region | Kind::Marker)),
+            // Whoever searches wants the calls that set state too.
+            Show::Actions => !matches!(kind, None | Some(Kind::Pop)) || self.is_search(),
+            Show::Calls | Show::Chunks => true,
         }
-    }
-}
-
-/// A search runs to its end, because its result is kept.
-fn report_search(session: &Session, done: u32, total: u32) {
-    if done % PROGRESS_STEP == PROGRESS_STEP - 1 {
-        _ = session.report(Progress { done: done.into(), total: total.into() });
     }
 }

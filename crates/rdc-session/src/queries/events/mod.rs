@@ -1,26 +1,38 @@
 //! The frame as a list: its events as a tree, or the file's chunks.
 
+mod details;
 mod listing;
 mod rows;
+mod search;
+mod steps;
+mod tree;
 
 use std::ops::Range;
 
 use rdc_core::frame::{self, Action, Eid, Kind};
+use rdc_views::events::{self, ApiProblem};
 use serde::{Deserialize, Serialize};
 
+use self::{
+    details::{Details, Stateful, Stateless},
+    tree::Tree,
+};
 pub use self::{
-    listing::{Fold, Folds, Listing, Show},
-    rows::{Branch, Row, Subject},
+    listing::{Fold, Folds, Listing, Preset, Show},
+    rows::{Branch, PassImage, Row, Subject},
+    search::{Tallied, Tally},
+    steps::{Move, Step, Stepped},
+    tree::{Located, Position},
 };
 use super::window;
-use crate::{Query, Result, Session};
+use crate::{Early, Query, Result, Session};
 
 impl Session {
     /// Every event in order, or only the actions, for a client that takes the whole list at once.
-    pub fn events(&self, with_calls: bool) -> impl Iterator<Item = rdc_views::events::Row<'_>> {
+    pub fn events(&self, with_calls: bool) -> impl Iterator<Item = events::Row<'_>> {
         let frame = self.frame();
         let is_listed = move |&eid: &Eid| with_calls || frame.action(eid).is_some_and(|it| it.kind != Kind::Pop);
-        (1..=frame.last_eid()).filter(is_listed).filter_map(|eid| rdc_views::events::row(self.capture(), frame, eid))
+        (1..=frame.last_eid()).filter(is_listed).filter_map(|eid| events::row(self.capture(), frame, eid))
     }
 }
 
@@ -35,7 +47,13 @@ impl Query for Count {
     type Answer = u32;
 
     fn answer(self, session: &Session) -> Result<u32> {
-        Ok(self.listing.rows(session).len() as u32)
+        Ok(Tree::new(session, self.listing).row_count())
+    }
+}
+
+impl Early for Count {
+    fn answer_early(self, session: &Session) -> Option<u32> {
+        Some(Tree::early(session, self.listing)?.row_count())
     }
 }
 
@@ -50,13 +68,15 @@ impl Query for Rows {
     type Answer = Vec<Row>;
 
     fn answer(self, session: &Session) -> Result<Vec<Row>> {
-        let listed = self.listing.rows(session);
-        let indices = window(&listed, self.rows);
-        if self.listing.show == Show::Chunks {
-            return Ok(indices.map(|&chunk| Row::of_chunk(session, chunk)).collect());
-        }
-        let lines = self.listing.lines(session);
-        Ok(indices.map(|&line| Row::of_line(session, &lines, line as usize, &self.listing.folds)).collect())
+        Ok(Tree::new(session, self.listing).describe(self.rows))
+    }
+}
+
+impl Early for Rows {
+    fn answer_early(self, session: &Session) -> Option<Vec<Row>> {
+        let tree = Tree::early(session, self.listing)?;
+        let chunks = window(&tree.rows, self.rows.clone()).filter_map(|&index| tree.chunk(index));
+        Stateless::can_describe(session, chunks).then(|| tree.describe(self.rows))
     }
 }
 
@@ -65,20 +85,9 @@ impl Query for Rows {
 pub struct Locate {
     pub listing: Listing,
     pub subject: Subject,
-}
-
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Located {
-    At(u32),
-    /// The subject is not listed, and would come before this row.
-    Before(u32),
-    /// The subject is under a closed row.
-    Under {
-        row: u32,
-        fold: Fold,
-    },
-    Nowhere,
+    /// The row of the pass around the subject is wanted, if there is one.
+    #[serde(default)]
+    pub is_pass: bool,
 }
 
 impl Query for Locate {
@@ -86,88 +95,20 @@ impl Query for Locate {
     type Answer = Located;
 
     fn answer(self, session: &Session) -> Result<Located> {
-        Ok(match (self.listing.show, self.subject) {
-            (Show::Chunks, Subject::Chunk(chunk)) => self.chunk(session, chunk),
-            (Show::Chunks, Subject::Event(eid)) => match session.frame().event(eid) {
-                Some(event) => self.chunk(session, event.chunk),
-                None => Located::Nowhere,
-            },
-            (_, Subject::Chunk(_)) => Located::Nowhere,
-            (_, Subject::Event(eid)) => self.event(session, eid),
-        })
+        Ok(Tree::new(session, self.listing).locate(Position { subject: self.subject, is_pass: self.is_pass }))
     }
 }
 
-impl Locate {
-    fn chunk(&self, session: &Session, chunk: u32) -> Located {
-        match self.listing.rows(session).binary_search(&chunk) {
-            Ok(row) => Located::At(row as u32),
-            Err(row) => Located::Before(row as u32),
-        }
-    }
-
-    fn event(&self, session: &Session, eid: Eid) -> Located {
-        let lines = self.listing.lines(session);
-        let rows = self.listing.rows(session);
-        let next_row = rows.partition_point(|&line| lines[line as usize].eid <= eid) as u32;
-        let Some(row) = next_row.checked_sub(1) else { return Located::Before(0) };
-        let line = &lines[rows[row as usize] as usize];
-        if line.eid == eid && line.pass.is_none() {
-            Located::At(row)
-        } else if line.last >= eid && !self.listing.folds.is_open(line) {
-            Located::Under { row, fold: Fold::of(line) }
-        } else {
-            Located::Before(next_row)
-        }
+impl Early for Locate {
+    fn answer_early(self, session: &Session) -> Option<Located> {
+        Some(Tree::early(session, self.listing)?.locate(Position { subject: self.subject, is_pass: self.is_pass }))
     }
 }
 
-/// The row that `row` is under.
-#[derive(Serialize, Deserialize)]
-pub struct Parent {
-    pub listing: Listing,
-    pub row: u32,
-}
-
-impl Query for Parent {
-    const NAME: &str = "events.parent";
-    type Answer = Option<u32>;
-
-    fn answer(self, session: &Session) -> Result<Option<u32>> {
-        let rows = self.listing.rows(session);
-        if self.listing.show == Show::Chunks || self.row as usize >= rows.len() {
-            return Ok(None);
-        }
-        let lines = self.listing.lines(session);
-        let depth = |row: u32| lines[rows[row as usize] as usize].depth;
-        Ok((0..self.row).rfind(|&row| depth(row) < depth(self.row)))
-    }
-}
-
-/// The next or previous event on which the GPU spends time.
-#[derive(Serialize, Deserialize)]
-pub struct Neighbour {
-    pub eid: Eid,
-    pub is_later: bool,
-}
-
-impl Query for Neighbour {
-    const NAME: &str = "events.neighbour";
-    type Answer = Option<Eid>;
-
-    fn answer(self, session: &Session) -> Result<Option<Eid>> {
-        Ok(if self.is_later { work_after(session, self.eid) } else { work_before(session, self.eid) })
-    }
-}
-
-fn work_after(session: &Session, eid: Eid) -> Option<Eid> {
-    let (_, later) = split_actions(session, eid.saturating_add(1));
-    later.iter().find(|action| action.kind.is_work()).map(|action| action.eid)
-}
-
-fn work_before(session: &Session, eid: Eid) -> Option<Eid> {
-    let (earlier, _) = split_actions(session, eid);
-    earlier.iter().rfind(|action| action.kind.is_work()).map(|action| action.eid)
+/// The first event that a chunk stands for.
+pub(super) fn first_event(session: &Session, chunk: u32) -> Option<Eid> {
+    let index = session.frame().events().iter().position(|event| event.chunk == chunk)?;
+    Some(index as Eid + 1)
 }
 
 /// The actions before `eid`, and those from it on.
@@ -205,8 +146,39 @@ impl Query for Calls {
     type Answer = Vec<Row>;
 
     fn answer(self, session: &Session) -> Result<Vec<Row>> {
-        let last = session.frame().last_eid();
-        Ok(self.events.take_while(|&eid| eid <= last).map(|eid| Row::of_event(session, eid)).collect())
+        Ok(self.describe(session, &Stateful))
+    }
+}
+
+impl Early for Calls {
+    fn answer_early(self, session: &Session) -> Option<Vec<Row>> {
+        let chunks = self.existing(session).filter_map(|eid| Some(session.frame().event(eid)?.chunk));
+        Stateless::can_describe(session, chunks).then(|| self.describe(session, &Stateless))
+    }
+}
+
+impl Calls {
+    fn existing(&self, session: &Session) -> Range<Eid> {
+        self.events.start..self.events.end.min(session.frame().last_eid() + 1)
+    }
+
+    fn describe(&self, session: &Session, details: &dyn Details) -> Vec<Row> {
+        self.existing(session).map(|eid| Row::of_event(session, details, eid)).collect()
+    }
+}
+
+/// The API's errors and warnings at some events. It reads each call, so ask for a long frame in parts.
+#[derive(Serialize, Deserialize)]
+pub struct Problems {
+    pub events: Range<Eid>,
+}
+
+impl Query for Problems {
+    const NAME: &str = "events.problems";
+    type Answer = Vec<ApiProblem>;
+
+    fn answer(self, session: &Session) -> Result<Vec<ApiProblem>> {
+        Ok(events::api_problems(session.capture(), session.frame(), self.events).collect())
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use rdc_core::frame::{Eid, Part, Work};
-use rdc_views::{call, outline::Line, text};
+use rdc_core::frame::{Eid, Kind, Part, Work};
+use rdc_protocol::Subresource;
+use rdc_views::{call, outline::Pass, text};
 use serde::{Deserialize, Serialize};
 
-use super::{Fold, Folds, work_before};
+use super::{Details, Fold, Position, Show, Tree, split_actions};
 use crate::Session;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +27,8 @@ pub struct Row {
     pub is_provisional: bool,
     /// The events that the row stands for. A chunk's row has none.
     pub events: Range<Eid>,
+    /// The events whose errors it shows: its own, the unlisted calls that set it up, and all under it while it is closed.
+    pub covers: Range<Eid>,
     pub depth: u32,
     /// It is there if rows are under this one.
     pub branch: Option<Branch>,
@@ -34,6 +37,19 @@ pub struct Row {
     pub name: String,
     pub arguments: String,
     pub bookmark: Option<String>,
+    /// How many are in a pass, a region or a group, listed or not.
+    pub draws: u32,
+    /// Likewise.
+    pub dispatches: u32,
+    pub image: Option<PassImage>,
+}
+
+/// What a pass has drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PassImage {
+    /// The event after which it is whole.
+    pub eid: Eid,
+    pub of: Subresource,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,26 +58,46 @@ pub struct Branch {
     pub is_open: bool,
 }
 
+/// The IDs of the frame's draws and dispatches, in order.
+struct WorkIndex {
+    draws: Vec<Eid>,
+    dispatches: Vec<Eid>,
+}
+
+impl WorkIndex {
+    fn of(session: &Session) -> Self {
+        let of_kind = |kind| session.frame().actions().iter().filter(|it| it.kind == kind).map(|it| it.eid).collect();
+        Self { draws: of_kind(Kind::Draw), dispatches: of_kind(Kind::Dispatch) }
+    }
+}
+
 impl Row {
-    pub(super) fn of_chunk(session: &Session, index: u32) -> Self {
-        let chunk = session.capture().chunk(index);
+    pub fn position(&self) -> Position {
+        Position { subject: self.subject, is_pass: self.branch.is_some_and(|branch| branch.fold.is_pass) }
+    }
+
+    pub(super) fn of_chunk(session: &Session, details: &dyn Details, index: u32) -> Self {
         let is_in_frame = session.capture().frame_chunks().contains(&index);
         Self {
             subject: Subject::Chunk(index),
             number: Some(index),
             is_provisional: false,
             events: 0..0,
+            covers: 0..0,
             depth: 0,
             branch: None,
             kind: if is_in_frame { "chunk" } else { "setup" }.into(),
-            name: chunk.name().into(),
-            arguments: call::arguments(&chunk, &session.resources()),
+            name: session.capture().chunk(index).name().into(),
+            arguments: chunk_arguments(session, details, index),
             bookmark: None,
+            draws: 0,
+            dispatches: 0,
+            image: None,
         }
     }
 
     /// An event's row, outside any tree.
-    pub(super) fn of_event(session: &Session, eid: Eid) -> Self {
+    pub(super) fn of_event(session: &Session, details: &dyn Details, eid: Eid) -> Self {
         let action = session.frame().action(eid);
         let last = action.map_or(eid, |action| action.last);
         Self {
@@ -69,41 +105,80 @@ impl Row {
             number: Some(eid),
             is_provisional: session.is_provisional(eid),
             events: eid..last + 1,
+            covers: eid..eid + 1,
             depth: 0,
             branch: None,
             kind: action.map_or("call", |action| action.kind.name()).into(),
             name: session.short_name(eid),
-            arguments: arguments(session, eid),
+            arguments: event_arguments(session, details, eid),
             bookmark: session.bookmark(eid),
+            draws: 0,
+            dispatches: 0,
+            image: None,
         }
     }
 
-    pub(super) fn of_line(session: &Session, lines: &[Line], index: usize, folds: &Folds) -> Self {
-        let line = &lines[index];
-        let has_children = lines.get(index + 1).is_some_and(|next| next.depth > line.depth);
-        let row = Self {
-            events: line.eid..line.last + 1,
-            depth: line.depth,
-            branch: has_children.then(|| Branch { fold: Fold::of(line), is_open: folds.is_open(line) }),
-            ..Self::of_event(session, line.eid)
-        };
-        let Some(pass) = line.pass else { return row };
-        let pass = &session.passes()[pass as usize];
-        let last_work = work_before(session, line.last + 1).unwrap_or(0);
-        Self {
-            subject: Subject::Event(last_work.max(line.eid)),
-            number: None,
-            kind: "pass".into(),
-            name: pass.name.clone(),
-            arguments: text::printable(&pass.targets).to_string(),
-            bookmark: None,
-            ..row
+    pub(super) fn of_line(tree: &Tree, index: u32) -> Self {
+        let line = &tree.lines[index as usize];
+        let is_open = tree.listing.is_open(line);
+        let mut row = Self::of_event(tree.session, tree.details, line.eid);
+        row.events = line.eid..line.last + 1;
+        row.depth = line.depth;
+        row.branch = tree.has_children(index).then_some(Branch { fold: Fold::of(line), is_open });
+        if tree.listing.show != Show::Calls && !tree.listing.is_search() {
+            row.covers.start = first_setup_call(tree.session, line.eid);
+        }
+        if !is_open {
+            row.covers.end = row.events.end;
+        }
+        if line.last > line.eid || line.pass.is_some() {
+            row.count_work(tree.session);
+        }
+        if let Some(pass) = line.pass {
+            row.subject = tree.position(index).subject;
+            row.become_pass(&tree.details.passes(tree.session)[pass as usize], is_open);
+        }
+        row
+    }
+
+    fn count_work(&mut self, session: &Session) {
+        let work = session.cached(|| WorkIndex::of(session));
+        let Range { start, end } = self.events;
+        let count = |all: &[Eid]| all.partition_point(|&eid| eid < end) - all.partition_point(|&eid| eid < start);
+        self.draws = count(&work.draws) as u32;
+        self.dispatches = count(&work.dispatches) as u32;
+    }
+
+    fn become_pass(&mut self, pass: &Pass, is_open: bool) {
+        self.number = None;
+        self.kind = "pass".into();
+        self.name.clone_from(&pass.name);
+        self.arguments = text::printable(&pass.targets).to_string();
+        self.bookmark = None;
+        if let (Some(of), Subject::Event(eid)) = (pass.image, self.subject) {
+            self.image = Some(PassImage { eid, of });
+        }
+        // The row of its first event shows that one's errors.
+        if is_open {
+            self.covers = 0..0;
         }
     }
 }
 
+/// The event after the previous action. A pop does not count, as it has no row.
+fn first_setup_call(session: &Session, eid: Eid) -> Eid {
+    let (earlier, _) = split_actions(session, eid);
+    earlier.iter().rfind(|action| action.kind != Kind::Pop).map_or(1, |action| action.eid + 1)
+}
+
+fn chunk_arguments(session: &Session, details: &dyn Details, index: u32) -> String {
+    let chunk = session.capture().chunk(index);
+    let uniform = details.uniform_name(session, &chunk);
+    call::arguments_with_uniform(&chunk, &session.resources(), uniform.as_deref())
+}
+
 /// A marker has none, because its text is its name.
-fn arguments(session: &Session, eid: Eid) -> String {
+fn event_arguments(session: &Session, details: &dyn Details, eid: Eid) -> String {
     let Some(event) = session.frame().event(eid) else { return String::new() };
     let action = session.frame().action(eid);
     if action.is_some_and(|action| action.label.is_some()) {
@@ -112,9 +187,7 @@ fn arguments(session: &Session, eid: Eid) -> String {
     match (event.part, action.map_or(Work::None, |action| action.work)) {
         (Part::Draw(_), Work::Draw(draw)) => format!("{}, {}", draw.vertices, draw.instances),
         (Part::Draw(_), Work::Groups([x, y, z])) => format!("{x}, {y}, {z}"),
-        (Part::Call | Part::Batch(0) | Part::Begin, _) => {
-            call::arguments(&session.capture().chunk(event.chunk), &session.resources())
-        }
+        (Part::Call | Part::Batch(0) | Part::Begin, _) => chunk_arguments(session, details, event.chunk),
         _ => String::new(),
     }
 }

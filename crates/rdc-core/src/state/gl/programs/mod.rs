@@ -1,12 +1,14 @@
 //! Programs and program pipelines, and which of them a draw or a dispatch runs.
 
 mod description;
+mod history;
 mod links;
 mod shaders;
 mod uniforms;
 
 use alloc::{rc::Rc, vec::Vec};
 
+pub use self::history::{LinkedProgram, ProgramHistory};
 use self::{
     links::{Executable, Inputs},
     shaders::Shaders,

@@ -1,12 +1,14 @@
 //! A list of any length, of which only the rows in sight exist.
 
+mod keys;
+
 use std::{
     ops::Range,
     sync::atomic::{AtomicU32, Ordering},
 };
 
 use sycamore::web::tags::HtmlDiv;
-use web_sys::{Element, KeyboardEvent, WheelEvent};
+use web_sys::{Element, WheelEvent};
 
 use super::dom::report_size;
 use crate::prelude::*;
@@ -20,6 +22,8 @@ const SPARE_ROWS: u32 = 8;
 const PAGE: u32 = 64;
 
 type Picked = Rc<dyn Fn(u32, bool)>;
+type Moved = Rc<dyn Fn(i32)>;
+type Scrolled = Rc<dyn Fn()>;
 
 #[derive(Clone, Copy)]
 pub struct List {
@@ -37,6 +41,8 @@ pub struct List {
     size: Signal<(f64, f64)>,
     has_header: Signal<bool>,
     on_pick: Signal<Option<Picked>>,
+    on_move: Signal<Option<Moved>>,
+    on_scroll: Signal<Option<Scrolled>>,
     scroller: NodeRef,
     id: u32,
 }
@@ -75,14 +81,21 @@ impl List {
             let end = ((top + height.get()) / ROW) as u32;
             ((top / ROW) as u32).saturating_sub(SPARE_ROWS)..end.saturating_add(SPARE_ROWS).min(count.get())
         });
-        let (cursor, bar, on_pick) = (create_signal(None), create_signal(0.0), create_signal(None));
+        let (cursor, bar) = (create_signal(None), create_signal(0.0));
+        let (on_pick, on_move, on_scroll) = (create_signal(None), create_signal(None), create_signal(None));
         let id = LISTS.fetch_add(1, Ordering::Relaxed);
-        Self { count, cursor, visible, top, bar, height, size, has_header, on_pick, scroller, id }
+        Self { count, cursor, visible, top, bar, height, size, has_header, on_pick, on_move, on_scroll, scroller, id }
     }
 
     /// `picked` is told each row that the user moves to, and whether that was by a click.
     pub fn on_pick(self, picked: impl Fn(u32, bool) + 'static) -> Self {
         self.on_pick.set(Some(Rc::new(picked)));
+        self
+    }
+
+    /// `scrolled` is told when the user has scrolled, and not when the list has by itself.
+    pub fn on_scroll(self, scrolled: impl Fn() + 'static) -> Self {
+        self.on_scroll.set(Some(Rc::new(scrolled)));
         self
     }
 
@@ -130,6 +143,13 @@ impl List {
             let (start, rows) = (range.start, fetch(range));
             async move { Ok((start, rows.await?)) }
         }))
+    }
+
+    /// Whether all of a row can be seen. A row past the end stands for the last.
+    pub fn is_in_sight(self, index: u32) -> bool {
+        let y = f64::from(index.min(self.count.get().saturating_sub(1))) * ROW;
+        let top = self.top.get().min(self.most_top());
+        y >= top && y + ROW <= top + self.height.get()
     }
 
     /// Scrolls to a row that is out of sight: to the edge if it is near, else to the middle.
@@ -202,6 +222,11 @@ impl List {
         f64::from(self.count.get()) * ROW
     }
 
+    /// How far down the list can be.
+    fn most_top(self) -> f64 {
+        (self.length() - self.height.get()).max(0.0)
+    }
+
     fn scale(self) -> f64 {
         ((self.length() - self.height.get()) / (TALLEST - self.height.get())).max(1.0)
     }
@@ -212,17 +237,26 @@ impl List {
 
     fn follow_bar(self) {
         let bar = self.element().map_or(0.0, |scroller| scroller.scroll_top().into());
-        if bar != self.bar.get() {
-            batch(|| {
-                self.bar.set(bar);
-                self.top.set(bar * self.scale());
-            });
+        if bar == self.bar.get() {
+            return;
         }
+        let is_pulled_up = self.top.get() > self.most_top() + 1.0;
+        batch(|| {
+            self.bar.set(bar);
+            self.top.set(bar * self.scale());
+        });
+        if !is_pulled_up {
+            self.tell_of_scroll();
+        }
+    }
+
+    fn tell_of_scroll(self) {
+        self.on_scroll.get_clone_untracked().inspect(|scrolled| scrolled());
     }
 
     fn scroll_to(self, top: f64) {
         let Some(scroller) = self.element() else { return };
-        let top = top.min(self.length() - self.height.get()).max(0.0);
+        let top = top.clamp(0.0, self.most_top());
         scroller.set_scroll_top((top / self.scale()) as i32);
         batch(|| {
             self.bar.set(scroller.scroll_top().into());
@@ -236,29 +270,7 @@ impl List {
             event.prevent_default();
             let unit = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { ROW };
             self.scroll_to(self.top.get() + event.delta_y() * unit);
+            self.tell_of_scroll();
         }
-    }
-
-    fn key(self, event: &KeyboardEvent) {
-        let Some(last) = self.count.get().checked_sub(1) else { return };
-        let (page, cursor) = (((self.height.get() / ROW) as u32).max(2) - 1, self.cursor.get());
-        let by = |rows: i64| cursor.map_or(0, |cursor| (i64::from(cursor) + rows).clamp(0, last.into()) as u32);
-        let index = match event.key().as_str() {
-            "ArrowUp" => by(-1),
-            "ArrowDown" => by(1),
-            "PageUp" => by(-i64::from(page)),
-            "PageDown" => by(page.into()),
-            "Home" => 0,
-            "End" => last,
-            "Enter" if event.target() == event.current_target() => return self.follow_link(),
-            _ => return,
-        };
-        event.prevent_default();
-        self.pick(index, false);
-    }
-
-    fn follow_link(self) {
-        let link = self.element().and_then(|list| list.query_selector(".row[aria-selected=true] a").ok()?);
-        link.inspect(|link| link.unchecked_ref::<web_sys::HtmlElement>().click());
     }
 }
