@@ -19,4 +19,5 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod tree;
 mod workspace;

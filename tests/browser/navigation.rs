@@ -1,10 +1,6 @@
 //! Finding one's way in a frame: the tree, search, a call's fields, the keyboard and the tab's history.
 
-use std::fs;
-
-use rdc_core::{Capture, container::SectionKind};
-
-use crate::{harness::Page, support::fixture};
+use crate::{harness::Page, support::fixture, tree::edited};
 
 const SELECTED: &str = ".navigator [aria-selected=true]";
 
@@ -104,35 +100,23 @@ fn panes_and_the_theme_are_remembered() {
     assert_eq!(look(), changed);
 }
 
-/// `gl-quads`, with its first draw repeated `extra` more times.
-fn with_more_draws(extra: usize) -> Vec<u8> {
-    let file = fs::read(fixture("gl-quads")).unwrap();
-    let capture = Capture::open(file.clone()).unwrap();
-    let (container, section) = (capture.container(), capture.container().section(SectionKind::FRAME).unwrap());
-    let draw = capture.chunks().find(|chunk| chunk.name() == "glDrawArrays").unwrap();
-    let [start, end] = [draw.index, draw.index + 1].map(|index| capture.chunk(index).header.offset as usize);
-    let stream = container.contents(section).unwrap();
-    let stream = [&stream[..start], &stream[start..end].repeat(extra), &stream[start..]].concat();
-
-    // The section's header gives its stored size, its size, its version and its flags, from its eighth byte.
-    let mut head = file[..section.stored.start as usize].to_vec();
-    let sizes = [stream.len() as u64, stream.len() as u64, section.version].map(u64::to_le_bytes).concat();
-    head[container.header.length as usize + 8..][..28].copy_from_slice(&[&sizes[..], &[0; 4]].concat());
-    [head, stream].concat()
-}
-
 #[test]
 fn a_frame_too_tall_for_an_element_scrolls_to_its_every_row() {
-    let folder = tempfile::TempDir::new().unwrap();
-    let path = folder.path().join("long.rdc");
-    fs::write(&path, with_more_draws(500_000)).unwrap();
+    let long = edited("gl-quads", |capture, stream| {
+        let draw = capture.chunks().find(|chunk| chunk.name() == "glDrawArrays").unwrap();
+        let [start, end] = [draw.index, draw.index + 1].map(|index| capture.chunk(index).header.offset as usize);
+        let copies = stream[start..end].repeat(500_000);
+        stream.splice(start..start, copies);
+    });
     let page = Page::empty();
-    page.open(path.to_str().unwrap());
+    page.open(long.path().to_str().unwrap());
     let in_sight = |eid: u32| {
         let rows = "[...document.querySelectorAll('.navigator .rows .number')]";
         let is_hit = "(at => document.elementFromPoint(at.x + 4, at.y + 10) == it)(it.getBoundingClientRect())";
         page.wait_until(&format!("{rows}.some(it => it.textContent == {eid} && {is_hit})"));
     };
+    in_sight(500_033);
+    page.eval("document.querySelector('.navigator .list').scrollTop = 0");
     in_sight(13);
     page.eval("document.querySelector('.navigator .list').scrollTop = 1e9");
     in_sight(500_033);

@@ -4,7 +4,7 @@ use std::{
     fs,
     io::{BufRead, BufReader, Write},
     net::TcpStream,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{self, Child, Stdio},
     sync::Arc,
     time::{Duration, Instant},
@@ -124,7 +124,11 @@ impl Client {
     }
 
     pub fn open(&mut self, name: &str) {
-        let file = fs::read(fixture(name)).unwrap();
+        self.open_file(fixture(name).as_ref());
+    }
+
+    pub fn open_file(&mut self, path: &Path) {
+        let file = fs::read(path).unwrap();
         let Reply::Stored { capture, .. } = self.ask(Command::Upload { size: file.len() as u64, resume: None }) else {
             panic!()
         };
