@@ -1,6 +1,7 @@
 //! The `rdscope` binary, run as users run it, on the scenes that `tests/scenes/README.md` describes.
 
 mod archives;
+mod constants;
 mod counters;
 mod d3d;
 mod diff;
@@ -11,6 +12,7 @@ mod files;
 mod gl;
 mod gl_state;
 mod layouts;
+mod listings;
 mod programs;
 mod provisional;
 mod received;

@@ -16,6 +16,7 @@ pub mod containment;
 mod d3d;
 #[cfg(feature = "disassembly")]
 pub mod disassembly;
+mod entry_point;
 pub mod glsl;
 mod highlight;
 mod language;
@@ -32,6 +33,7 @@ pub mod values;
 pub use rdc_core::state::Stage;
 
 pub use self::{
+    entry_point::{EntryPoint, SourceLine, entry_points},
     highlight::{Ink, highlight},
     language::{Language, SourceFile},
     numeric::{Matrix, Numeric, Scalar},

@@ -22,6 +22,10 @@ pub const CONSTANT_FIELDS: usize = 256;
 pub const DIMENSIONS: usize = 8;
 /// The members whose locations are counted in one input or output.
 pub const LOCATIONS: usize = 256;
+/// The entry points that are listed of one module.
+pub const ENTRY_POINTS: usize = 256;
+/// The members that are looked at to name the registers of one DXBC program.
+pub const NAMING_STEPS: usize = 100_000_000;
 /// The parts that are read from a DXBC container.
 pub const PARTS: u32 = 64;
 

@@ -154,6 +154,8 @@ fn a_bundle_inherits_bindings_and_leaves_its_own_behind() {
     it.command("ExecuteBundle", json!({"pBundle": 78})).draw_instanced().submit();
     let ([before, after, lacking], _) = states(it);
     assert_eq!([&before, &after].map(constants), [[1, 2], [1, 9]]);
+    let setters = |state| binding(state, Class::Constants, 0).word_origins.clone().unwrap();
+    assert!(setters(&before)[0] == setters(&after)[0] && setters(&before)[1] != setters(&after)[1]);
     assert_eq!([&before, &after].map(|state| state.pipeline.unwrap().0.0), [PIPELINE, 77]);
     assert!(after.faults.is_empty());
     assert!(lacking.faults[0].to_string().ends_with("the capture lacks the commands of this bundle"));

@@ -93,6 +93,12 @@ impl Contents {
         self.writes.read_bytes(capture, id, self.within(id, range), eid.saturating_add(1)).ok_or(Unreadable)
     }
 
+    /// The last upload, fill or copy to any of a range, up to and with the event `eid`. 0 stands for one before the frame.
+    /// What shaders write does not count.
+    pub fn last_write(&self, id: ResourceId, range: Range<u64>, eid: Eid) -> Option<Eid> {
+        self.writes.last_write(id, range, eid)
+    }
+
     /// The size of a buffer, or of a memory object or heap.
     fn length(&self, id: ResourceId) -> Option<u64> {
         self.buffer(id).map(|buffer| buffer.size).or_else(|| self.memories.get(&id).copied())

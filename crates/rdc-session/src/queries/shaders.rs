@@ -1,4 +1,4 @@
-//! The capture's shaders: their code, what they declare, and the constants that an event gives them.
+//! The capture's shaders: their code, and what they declare.
 
 use std::{ops::Range, rc::Rc};
 
@@ -8,14 +8,14 @@ use rdc_core::{
     state::{self, State},
 };
 use rdc_views::{
-    mesh::{Layout, Span},
-    shader::{self, Block, Entry, Kind, Language, Parameter, Reflection, Resource, Shader, SourceFile, Stage},
+    mesh::Layout,
+    shader::{self, Entry, EntryPoint, Kind, Language, Parameter, Reflection, Resource, Shader, SourceFile, Stage},
 };
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::Named;
-use crate::{At, Error, Query, ReadsBuffers, Result, Session};
+use crate::{Error, Query, Result, Session};
 
 /// Of an array of descriptors, only so many are listed.
 const MOST_BOUND: usize = 16;
@@ -34,6 +34,11 @@ pub struct Key {
 impl Key {
     fn of(bound: &state::Shader) -> Self {
         Self { resource: bound.resource, stage: Some(bound.stage), chunk: bound.code_chunk }
+    }
+
+    /// Whether it names `bound`, as a module of several stages does each of them.
+    pub fn covers(self, bound: Self) -> bool {
+        self == bound || self == Self { stage: None, ..bound }
     }
 
     fn find(self, session: &Session) -> Result<Shader> {
@@ -95,6 +100,24 @@ impl Query for ListBound {
     }
 }
 
+/// The name of the entry point that an event runs, if the shader is bound there and its API names one.
+#[derive(Serialize, Deserialize)]
+pub struct RunningEntry {
+    pub key: Key,
+    pub eid: Eid,
+}
+
+impl Query for RunningEntry {
+    const NAME: &str = "shaders.entry";
+    type Answer = Option<String>;
+
+    fn answer(self, session: &Session) -> Result<Option<String>> {
+        let state = session.state(self.eid).unwrap_or_default();
+        let running = state.shaders.iter().find(|shader| Key::of(shader) == self.key);
+        Ok(running.and_then(|shader| shader.entry_point.as_deref()).map(String::from))
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct ReadCode {
     pub key: Key,
@@ -105,7 +128,9 @@ pub struct ReadCode {
 pub struct Code {
     pub language: Language,
     pub bytes: ByteBuf,
-    pub file_name: String,
+    /// The name of the shader's resource.
+    pub name: String,
+    pub entry_points: Vec<EntryPoint>,
     pub sources: Vec<SourceFile>,
     /// The lines that the preprocessor leaves out.
     pub skipped_lines: Vec<Range<u32>>,
@@ -118,11 +143,14 @@ impl Query for ReadCode {
     fn answer(self, session: &Session) -> Result<Code> {
         let shader = self.key.find(session)?;
         let bytes = shader.code(session.capture())?;
+        let sources = shader::sources(shader.language, &bytes);
+        let skipped_lines = shader::reflect(shader.language, &bytes, &Entry::default()).skipped_lines;
         Ok(Code {
             language: shader.language,
-            file_name: format!("{}.{}", session.resources().name(shader.resource), shader.extension()),
-            sources: shader::sources(shader.language, &bytes),
-            skipped_lines: shader::reflect(shader.language, &bytes, &Entry::default()).skipped_lines,
+            name: session.resources().name(shader.resource).into_owned(),
+            entry_points: shader::entry_points(shader.language, &bytes, &sources, &skipped_lines),
+            sources,
+            skipped_lines,
             bytes: bytes.into(),
         })
     }
@@ -263,45 +291,5 @@ impl Bound {
             RecordLayout { layout, offset: binding.view.offset.saturating_add(skipped) }
         });
         Some(Self { resource: Named::of(session, id), records })
-    }
-}
-
-/// The constants of the shaders that are bound to one stage.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Constants {
-    pub stage: Stage,
-    pub at: At,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct ConstantBlock {
-    pub block: Block,
-    /// It is empty for a block that is in no buffer.
-    pub buffer_name: String,
-}
-
-impl Query for Constants {
-    const NAME: &str = "shaders.constants";
-    type Answer = Vec<ConstantBlock>;
-
-    fn answer(self, session: &Session) -> Result<Self::Answer> {
-        let state = session.state(self.at.eid).unwrap_or_default();
-        let blocks = self.at.read(session, |buffers| session.library().stage_constants(buffers, &state, self.stage));
-        let resources = session.resources();
-        let named = |block: Block| {
-            let buffer_name = block.buffer.map(|(id, _)| resources.name(id).into_owned()).unwrap_or_default();
-            ConstantBlock { block, buffer_name }
-        };
-        Ok(blocks.into_iter().map(named).collect())
-    }
-}
-
-impl ReadsBuffers for Constants {
-    fn at(&mut self) -> &mut At {
-        &mut self.at
-    }
-
-    fn wanted(blocks: &Self::Answer) -> Vec<Span> {
-        blocks.iter().flat_map(|named| &named.block.provenance.wanted).copied().collect()
     }
 }

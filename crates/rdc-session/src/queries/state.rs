@@ -1,14 +1,14 @@
 //! The pipeline's state at an event.
 
-use rdc_core::{frame::Eid, state::Stage};
+use rdc_core::frame::Eid;
+pub use rdc_views::shader::ShaderConstants;
 use rdc_views::{
-    mesh::Span,
+    mesh::{Replayed, Span},
     pipeline::{self, Report},
-    shader::Block,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{At, Query, ReadsBuffers, Result, Session};
+use crate::{At, Error, Query, ReadsBuffers, Result, Session};
 
 /// The state after an event, with what changed and which call set each value.
 #[derive(Serialize, Deserialize)]
@@ -48,16 +48,10 @@ impl Query for Elements {
     }
 }
 
-/// The constants of every stage that has a shader at an event.
+/// The constants of every stage that has a shader at an event, with what changed and which event set each value.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Constants {
     pub at: At,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct ShaderConstants {
-    pub stage: Stage,
-    pub blocks: Vec<Block>,
 }
 
 impl Query for Constants {
@@ -65,14 +59,8 @@ impl Query for Constants {
     type Answer = Vec<ShaderConstants>;
 
     fn answer(self, session: &Session) -> Result<Self::Answer> {
-        let state = session.state(self.at.eid).unwrap_or_default();
-        let library = session.library();
-        let mut stages: Vec<_> = state.shaders.iter().map(|shader| shader.stage).collect();
-        stages.dedup();
-        Ok(self.at.read(session, |buffers| {
-            let of_stage = |&stage| ShaderConstants { stage, blocks: library.stage_constants(buffers, &state, stage) };
-            stages.iter().map(of_stage).collect()
-        }))
+        let eid = self.at.eid;
+        Ok(self.at.read(session, |buffers| compared_constants(session, eid, buffers.replayed)))
     }
 }
 
@@ -82,8 +70,55 @@ impl ReadsBuffers for Constants {
     }
 
     fn wanted(shaders: &Self::Answer) -> Vec<Span> {
-        let blocks = shaders.iter().flat_map(|shader| &shader.blocks);
-        blocks.flat_map(|block| &block.provenance.wanted).copied().collect()
+        shaders.iter().flat_map(ShaderConstants::wanted).collect()
+    }
+}
+
+pub(super) fn compared_constants(session: &Session, eid: Eid, replayed: &[Replayed]) -> Vec<ShaderConstants> {
+    let states = session.states();
+    session.with_sources(|sources| sources.constants(&mut states.borrow_mut(), eid, replayed))
+}
+
+/// The events that run a chunk. A recorded command has one for each submission, and a call before the frame has none.
+#[derive(Serialize, Deserialize)]
+pub struct EventsOf {
+    pub chunk: u32,
+    /// The selected event, which stands for the chunk if it is one of them.
+    pub eid: Eid,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChunkEvents {
+    pub chunk: u32,
+    pub name: String,
+    pub count: u32,
+    /// The one that stands for the chunk.
+    pub shown: Option<Eid>,
+    /// That one, and those around it.
+    pub nearby: Vec<Eid>,
+}
+
+impl Query for EventsOf {
+    const NAME: &str = "state.events_of";
+    type Answer = ChunkEvents;
+
+    fn answer(self, session: &Session) -> Result<ChunkEvents> {
+        const NEARBY: usize = 8;
+        let Self { chunk, eid } = self;
+        if chunk >= session.capture().chunk_count() {
+            return Err(Error::NoChunk(chunk));
+        }
+        let events = (1..).zip(session.frame().events());
+        let all: Vec<Eid> = events.filter(|(_, event)| event.chunk == chunk).map(|(eid, _)| eid).collect();
+        let shown = all.binary_search(&eid).unwrap_or(0);
+        let first_nearby = shown.saturating_sub(NEARBY / 2).min(all.len().saturating_sub(NEARBY));
+        Ok(ChunkEvents {
+            chunk,
+            name: session.capture().chunk(chunk).name().into(),
+            count: all.len() as u32,
+            shown: all.get(shown).copied(),
+            nearby: all.iter().skip(first_nearby).take(NEARBY).copied().collect(),
+        })
     }
 }
 

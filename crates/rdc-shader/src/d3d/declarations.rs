@@ -5,7 +5,7 @@ use super::{
     container::Profile,
     registers::{Registers, ResourceType},
 };
-use crate::{Reflection, limits};
+use crate::{Reflection, Resource, limits};
 
 /// Values of `D3D10_SB_OPCODE_TYPE`.
 mod opcode {
@@ -26,20 +26,29 @@ const HEADER_WORDS: u32 = 2;
 
 pub fn read(program: Bytes, reflection: &mut Reflection) {
     let has_spaces = Profile::of(program).has_register_spaces();
-    let mut rest = program.skip_words(HEADER_WORDS);
-    while reflection.resources.len() + reflection.facts.len() < limits::DECLARATIONS {
-        let instruction = Instruction { tokens: rest };
-        if instruction.length() == 0 {
+    for instruction in instructions(program) {
+        if reflection.resources.len() + reflection.facts.len() >= limits::DECLARATIONS {
             return;
         }
-        rest = rest.skip_words(instruction.length());
         if instruction.opcode() == opcode::DCL_THREAD_GROUP {
             reflection.add_group_size(instruction.tokens.skip_words(1).words());
-        } else if let Some(resource_type) = instruction.resource_type(has_spaces) {
-            let registers = instruction.registers(has_spaces);
-            reflection.resources.push(resource_type.unnamed(registers, instruction.rows(has_spaces)));
+        } else {
+            reflection.resources.extend(instruction.resource(has_spaces));
         }
     }
+}
+
+/// Each resource, with the ID of its range. From shader model 5.1 on, operands give that in place of a space.
+#[cfg(feature = "disassembly")]
+pub fn ranges(program: Bytes<'_>) -> impl Iterator<Item = (u32, Resource)> {
+    let has_spaces = Profile::of(program).has_register_spaces();
+    instructions(program).filter_map(move |it| Some((it.tokens.word(2), it.resource(has_spaces)?)))
+}
+
+fn instructions(program: Bytes<'_>) -> impl Iterator<Item = Instruction<'_>> {
+    let first = Instruction { tokens: program.skip_words(HEADER_WORDS) };
+    let all = std::iter::successors(Some(first), |it| Some(Instruction { tokens: it.tokens.skip_words(it.length()) }));
+    all.take_while(|instruction| instruction.length() > 0)
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +69,10 @@ impl Instruction<'_> {
     }
 
     /// `None` unless the instruction declares a resource.
+    fn resource(self, has_spaces: bool) -> Option<Resource> {
+        Some(self.resource_type(has_spaces)?.unnamed(self.registers(has_spaces), self.rows(has_spaces)))
+    }
+
     fn resource_type(self, has_spaces: bool) -> Option<ResourceType> {
         let dimension = self.tokens.word(0) >> 11 & 0x1f;
         // Each channel has four bits.

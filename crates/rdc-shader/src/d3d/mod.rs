@@ -2,17 +2,17 @@
 
 mod bytes;
 pub mod container;
-mod declarations;
+pub mod declarations;
 mod definitions;
 mod pdb;
-mod registers;
-mod signature;
+pub mod registers;
+pub mod signature;
 #[cfg(test)]
 mod tests;
 mod validation;
 
 use self::container::Container;
-use crate::{Language, Reflection, SourceFile, Stage};
+use crate::{Language, Reflection, SourceFile, Stage, locations::Direction};
 
 pub fn language(code: &[u8]) -> Language {
     match Container::new(code) {
@@ -31,12 +31,17 @@ pub fn sources(code: &[u8]) -> Vec<SourceFile> {
     database.and_then(pdb::sources).unwrap_or_default()
 }
 
+/// `None` unless the shader has debug information.
+pub fn entry_point(code: &[u8]) -> Option<String> {
+    pdb::entry_point(Container::new(code)?.part(b"SPDB")?)
+}
+
 pub fn reflect(code: &[u8]) -> Reflection {
     let container = Container::new(code).unwrap_or_default();
     let mut reflection = Reflection::default();
     describe_container(container, &mut reflection);
-    reflection.inputs = signature::inputs(container);
-    reflection.outputs = signature::outputs(container);
+    reflection.inputs = signature::parameters(container, Direction::In);
+    reflection.outputs = signature::parameters(container, Direction::Out);
 
     if let Some(program) = container.tokens() {
         declarations::read(program, &mut reflection);

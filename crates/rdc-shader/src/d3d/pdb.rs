@@ -1,7 +1,7 @@
 //! The source files in DXBC's SPDB part, which `fxc /Zi` writes. The part is a PDB: streams made of scattered pages.
 
 use super::bytes::Bytes;
-use crate::{SourceFile, limits::Budget};
+use crate::{SourceFile, limits::Budget, names};
 
 const MAGIC: &[u8] = b"Microsoft C/C++ MSF 7.00";
 /// The magic text, with the bytes that pad it.
@@ -14,16 +14,11 @@ const INFO_STREAM: u32 = 1;
 const INFO_HEADER_BYTES: u32 = 28;
 /// The start of the name of each stream that holds a source file.
 const SOURCE_PREFIX: &str = "/src/files/";
+/// In the compiler's settings, this key precedes the name of the entry point.
+const ENTRY_KEY: &[u8] = b"hlslEntry\0";
 
 pub fn sources(file: Bytes) -> Option<Vec<SourceFile>> {
-    let [page_bytes, _free_page_map, _page_count, directory_bytes, _, directory_map_page] =
-        file.skip(MAGIC_BYTES).words();
-    if !file.0.starts_with(MAGIC) || page_bytes == 0 {
-        return None;
-    }
-    let mut pages = Pages { file, page_bytes, budget: Budget::new(file.len()) };
-    let directory_pages = file.skip(directory_map_page.checked_mul(page_bytes)?);
-    let directory = pages.read(Stream { page_list: directory_pages, size: directory_bytes })?;
+    let (mut pages, directory) = open(file)?;
     let streams = pages.streams(Bytes(&directory));
     let mut read_stream = |index: u32| pages.read(*streams.get(index as usize)?);
 
@@ -37,6 +32,29 @@ pub fn sources(file: Bytes) -> Option<Vec<SourceFile>> {
         }
     }
     Some(files)
+}
+
+/// The name of the function that was compiled.
+pub fn entry_point(file: Bytes) -> Option<String> {
+    let (mut pages, directory) = open(file)?;
+    let streams = pages.streams(Bytes(&directory));
+    streams.into_iter().filter_map(|stream| pages.read(stream)).find_map(|stream| {
+        let key = stream.windows(ENTRY_KEY.len()).position(|window| window == ENTRY_KEY)?;
+        Some(names::from_bytes(&stream[key + ENTRY_KEY.len()..]))
+    })
+}
+
+/// The file's pages, and its directory of streams.
+fn open(file: Bytes<'_>) -> Option<(Pages<'_>, Vec<u8>)> {
+    let [page_bytes, _free_page_map, _page_count, directory_bytes, _, directory_map_page] =
+        file.skip(MAGIC_BYTES).words();
+    if !file.0.starts_with(MAGIC) || page_bytes == 0 {
+        return None;
+    }
+    let mut pages = Pages { file, page_bytes, budget: Budget::new(file.len()) };
+    let directory_pages = file.skip(directory_map_page.checked_mul(page_bytes)?);
+    let directory = pages.read(Stream { page_list: directory_pages, size: directory_bytes })?;
+    Some((pages, directory))
 }
 
 #[derive(Clone, Copy)]

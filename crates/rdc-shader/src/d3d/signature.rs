@@ -21,38 +21,44 @@ const FORMS: [Form; 3] = [
 
 const NO_REGISTER: u32 = u32::MAX;
 
-pub fn inputs(container: Container) -> Vec<Parameter> {
-    FORMS.iter().find_map(|form| Some(read(container.part(form.input_part)?, form, Direction::In))).unwrap_or_default()
+/// A parameter, with the part of its register that it takes.
+pub struct Element {
+    pub parameter: Parameter,
+    /// A bit for each component.
+    #[cfg_attr(not(feature = "disassembly"), allow(dead_code))]
+    pub mask: u8,
 }
 
-pub fn outputs(container: Container) -> Vec<Parameter> {
-    FORMS
-        .iter()
-        .find_map(|form| Some(read(container.part(form.output_part)?, form, Direction::Out)))
-        .unwrap_or_default()
+pub fn parameters(container: Container, direction: Direction) -> Vec<Parameter> {
+    elements(container, direction).into_iter().map(|element| element.parameter).collect()
 }
 
-fn read(part: Bytes, form: &Form, direction: Direction) -> Vec<Parameter> {
-    let [count, offset] = part.words();
-    let elements = part.skip(offset).records(count, form.element_bytes);
-    elements.map(|element| parameter(part, element.skip_words(form.has_stream.into()), direction)).collect()
+pub fn elements(container: Container, direction: Direction) -> Vec<Element> {
+    let of_form = |form: &Form| {
+        let part = container.part(if direction == Direction::In { form.input_part } else { form.output_part })?;
+        let [count, offset] = part.words();
+        let records = part.skip(offset).records(count, form.element_bytes);
+        Some(records.map(|record| element(part, record.skip_words(form.has_stream.into()), direction)).collect())
+    };
+    FORMS.iter().find_map(of_form).unwrap_or_default()
 }
 
-fn parameter(part: Bytes, element: Bytes, direction: Direction) -> Parameter {
-    let [semantic_offset, semantic_index, system_value, component_type, register, masks] = element.words();
+fn element(part: Bytes, record: Bytes, direction: Direction) -> Element {
+    let [semantic_offset, semantic_index, system_value, component_type, register, masks] = record.words();
     let semantic = part.name_at(semantic_offset);
-    let components = (masks & 0b1111).count_ones() as u8;
+    let mask = (masks & 0b1111) as u8;
     // DXBC gives a pixel shader's outputs no system value. A vertex shader's `SV_Position` input has none either, and
     // is an attribute like any other.
     let is_system_output = direction == Direction::Out && semantic.to_ascii_uppercase().starts_with("SV_");
-    Parameter {
+    let parameter = Parameter {
         name: if semantic_index == 0 { semantic } else { format!("{semantic}{semantic_index}") },
-        type_name: Numeric::vector(scalar(component_type), components).hlsl_name(),
+        type_name: Numeric::vector(scalar(component_type), mask.count_ones() as u8).hlsl_name(),
         location: (register != NO_REGISTER).then_some(register),
         is_built_in: system_value != 0 || is_system_output,
         // Each row of a matrix and each element of an array is listed by itself.
         further_locations: 0,
-    }
+    };
+    Element { parameter, mask }
 }
 
 /// The scalar of a `D3D_REGISTER_COMPONENT_TYPE`.

@@ -4,13 +4,17 @@
 //! left to third parties' decoders, which can panic on damaged code. Natively that becomes an [`Error`]. In a browser
 //! it ends the wasm instance, so the page runs this module in an instance of its own, apart from the open capture.
 
+mod assembly;
 mod decompile;
 mod names;
 
+use std::panic::UnwindSafe;
+
 use rspirv::{binary::Disassemble, dr};
+use serde::{Deserialize, Serialize};
 
 use self::names::Names;
-use crate::{d3d::container::Container, limits, spirv};
+use crate::{Entry, d3d::container::Container, entry_point, limits, spirv};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -27,10 +31,44 @@ pub enum Error {
     Unreadable(String),
 }
 
+/// A kind of text that a binary can be shown as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Notation {
+    /// That of [`decompile`].
+    Pseudocode,
+    /// Instructions. DXBC's operands have the names of the shader's variables, resources and semantics.
+    Named,
+    /// Instructions. DXBC's operands are registers.
+    Registers,
+}
+
+/// A shader's text, for reading.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Listing {
+    pub text: String,
+    /// The line, from 0, at which the entry point begins.
+    pub entry_line: Option<u32>,
+}
+
+/// The text of a binary, and the place of `entry` in it.
+pub fn list(code: &[u8], notation: Notation, entry: &Entry) -> Result<Listing, Error> {
+    guarded(code, |code| match Container::new(code) {
+        _ if spirv::has_magic(code) => list_spirv(code, notation, entry),
+        _ if notation == Notation::Pseudocode => Err(Error::NotSpirv),
+        Some(container) => {
+            let program = load_dxbc(container)?;
+            let symbols = (notation == Notation::Named).then(|| assembly::Symbols::of(code)).flatten();
+            Ok(assembly::list(&program, symbols))
+        }
+        None => Err(Error::Unknown),
+    })
+}
+
 /// SPIR-V, with the module's own names for its IDs, or DXBC.
 pub fn disassemble(code: &[u8]) -> Result<String, Error> {
     guarded(code, |code| match Container::new(code) {
-        Some(container) => disassemble_dxbc(container),
+        Some(container) => Ok(dxbc::shex::format_program(&load_dxbc(container)?)),
         None if spirv::has_magic(code) => disassemble_spirv(code),
         None => Err(Error::Unknown),
     })
@@ -47,7 +85,7 @@ pub fn decompile(code: &[u8]) -> Result<String, Error> {
 }
 
 /// Runs `decode` if the code is within the limit, and turns a panic into an error.
-fn guarded(code: &[u8], decode: fn(&[u8]) -> Result<String, Error>) -> Result<String, Error> {
+fn guarded<T>(code: &[u8], decode: impl FnOnce(&[u8]) -> Result<T, Error> + UnwindSafe) -> Result<T, Error> {
     if code.len() > limits::DISASSEMBLY_BYTES {
         return Err(Error::TooLarge(code.len()));
     }
@@ -74,16 +112,28 @@ fn disassemble_spirv(code: &[u8]) -> Result<String, Error> {
     Ok(Names::of(&module).substitute(&module.disassemble()))
 }
 
+fn list_spirv(code: &[u8], notation: Notation, entry: &Entry) -> Result<Listing, Error> {
+    let module = load_spirv(code)?;
+    let names = Names::of(&module);
+    let function = spirv::entry_points(code).find(|it| it.matches(entry)).map(|it| it.function());
+    if notation == Notation::Pseudocode {
+        let text = decompile::module(&module)?;
+        let entry_line = function.and_then(|id| entry_point::definitions(&text, &[]).remove(&names.get(id)));
+        return Ok(Listing { text, entry_line });
+    }
+    let text = names.substitute(&module.disassemble());
+    let definition = function.map(|id| names.substitute(&format!("%{id} = OpFunction ")));
+    let entry_line = definition.and_then(|start| text.lines().position(|line| line.starts_with(&start)));
+    Ok(Listing { text, entry_line: entry_line.map(|line| line as u32) })
+}
+
 /// Only the program goes to the `dxbc` crate, whose own reader of containers allocates whatever a header asks for.
-fn disassemble_dxbc(container: Container) -> Result<String, Error> {
+fn load_dxbc(container: Container) -> Result<dxbc::shex::Program, Error> {
     let program = container.parts().find(|part| part.is_tokens() || part.is_bitcode());
     match program {
         None => Err(unreadable("the container holds no program")),
         Some(part) if part.is_bitcode() => Err(Error::Dxil),
         Some(part) if part.is_truncated => Err(unreadable("its program is cut short")),
-        Some(part) => {
-            let program = dxbc::shex::decode(part.data.0).map_err(unreadable)?;
-            Ok(dxbc::shex::format_program(&program))
-        }
+        Some(part) => dxbc::shex::decode(part.data.0).map_err(unreadable),
     }
 }

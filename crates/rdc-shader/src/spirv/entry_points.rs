@@ -45,10 +45,13 @@ impl<'a> EntryPoint<'a> {
     }
 }
 
+pub fn entry_points(code: &[u8]) -> impl Iterator<Item = EntryPoint<'_>> {
+    Instructions::of(code).filter(|instruction| instruction.is(Op::EntryPoint)).map(EntryPoint)
+}
+
 /// The stage of all of a module's entry points, if they agree.
 pub fn stage(code: &[u8]) -> Option<Stage> {
-    let entry_points = Instructions::of(code).filter(|instruction| instruction.is(Op::EntryPoint)).map(EntryPoint);
-    let mut stages = entry_points.map(EntryPoint::stage);
+    let mut stages = entry_points(code).map(EntryPoint::stage);
     let first = stages.next()?;
     if stages.all(|stage| stage == first) { first } else { None }
 }

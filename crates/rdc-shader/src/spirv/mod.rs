@@ -20,4 +20,9 @@ mod testing;
 pub use ::spirv::{BuiltIn, Capability};
 
 pub use self::{binary::Error, module::Module};
-pub(crate) use self::{binary::has_magic, entry_points::stage, reflection::reflect, sources::sources};
+pub(crate) use self::{
+    binary::has_magic,
+    entry_points::{entry_points, stage},
+    reflection::reflect,
+    sources::sources,
+};

@@ -57,7 +57,8 @@ impl<'a> Decoder<'a> {
         for member in structure.members() {
             if !self.budget.try_spend(1) {
                 let left_out = structure.members().len() - constants.len();
-                constants.push(ellipsis(&member.name, left_out as u64, Content::Unlisted));
+                let bytes = start.saturating_add(member.offset)..start.saturating_add(structure.size);
+                constants.push(Constant { bytes, ..ellipsis(&member.name, left_out as u64, Content::Unlisted) });
                 break;
             }
             constants.push(self.constant(&member.name, &member.of, path, start.saturating_add(member.offset)));
@@ -77,7 +78,8 @@ impl<'a> Decoder<'a> {
                 break;
             }
             if index >= limits::ELEMENTS || !self.budget.try_spend(1) {
-                constants.push(ellipsis(&name, length - index, Content::Unlisted));
+                let bytes = offset..start.saturating_add(stride.saturating_mul(length));
+                constants.push(Constant { bytes, ..ellipsis(&name, length - index, Content::Unlisted) });
                 break;
             }
             constants.push(self.constant(&name, element, path, offset));
@@ -96,13 +98,15 @@ impl<'a> Decoder<'a> {
             Shape::Numeric(numeric) => match (self.lookup)(Variable { path: &path, offset, numeric }) {
                 Ok(numbers) => Constant {
                     content: if numeric.scalar == Scalar::Address { Content::Address } else { Content::Value },
+                    numeric: Some(numeric),
                     ..Constant::new(name, &of.name, numeric.columns, &numbers)
                 },
                 Err(reason) => Constant { text: reason.into(), content: Content::Absent, ..bare },
             },
             Shape::Array { .. } | Shape::Struct(_) => Constant { members: self.children(of, &path, offset), ..bare },
         };
-        Constant { offset: self.size.is_some().then_some(offset), ..constant }
+        let bytes = offset..offset.saturating_add(of.size);
+        Constant { offset: self.size.is_some().then_some(offset), bytes, ..constant }
     }
 }
 

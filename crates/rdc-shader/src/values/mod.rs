@@ -4,6 +4,9 @@ mod decode;
 mod locations;
 mod number;
 
+use std::ops::Range;
+
+use rdc_core::frame::Eid;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -11,6 +14,7 @@ pub use self::{
     locations::uniform_locations,
     number::{Number, float, little_endian, spell},
 };
+use crate::Numeric;
 
 /// A value, or a structure or array of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +32,24 @@ pub struct Constant {
     pub members: Vec<Constant>,
     #[serde(default)]
     pub content: Content,
+    /// It, or one of its members, differs from what the action that it is compared with had.
+    #[serde(default)]
+    pub changed: bool,
+    /// The `text` that a changed value had. `None` if it was not there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was: Option<String>,
+    /// The last event that set any of it, where that is known. 0 stands for a call before the frame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set_at: Option<Eid>,
+    /// The `values` that go with `was`.
+    #[serde(skip)]
+    pub previous_values: Vec<f64>,
+    /// The type of a scalar, vector or matrix.
+    #[serde(skip)]
+    pub numeric: Option<Numeric>,
+    /// Where it lies in a block that is in memory.
+    #[serde(skip)]
+    pub bytes: Range<u64>,
 }
 
 /// What a [`Constant`] holds.
@@ -67,6 +89,11 @@ impl Constant {
         let mut leaves = Vec::new();
         gather_leaves("", constants, &mut leaves);
         leaves
+    }
+
+    /// Its whole name, given that of its parent.
+    pub fn path_in(&self, parent: &str) -> String {
+        join_path(parent, &self.name)
     }
 }
 

@@ -34,6 +34,7 @@ fn removed(rows: &[Row], before: &[Row]) -> Vec<Row> {
     let as_removed = |old: &Row| Row {
         resource: None,
         has_code: false,
+        stage: None,
         value: "no longer in use".into(),
         problem: None,
         changed: true,

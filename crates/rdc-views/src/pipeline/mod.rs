@@ -2,6 +2,7 @@
 
 mod bindings;
 mod changes;
+mod filter;
 mod input;
 mod needs;
 mod notes;
@@ -18,17 +19,18 @@ use rdc_core::{
     contents::Contents,
     frame::{Eid, Frame, Kind},
     resources::Resources,
-    state::States,
+    state::{State, States},
 };
 
 pub(crate) use self::uses::shader_writes;
-pub(crate) use self::{input::components, samplers::affects_sampling, settings::has_effect, views::texture_view};
 pub use self::{
+    filter::Filter,
     input::topology_name,
     readers::Readers,
     report::{Elements, Named, Report, Row, Section, SetBy, Subject, Unlisted},
     uses::usage,
 };
+pub(crate) use self::{input::components, samplers::affects_sampling, settings::has_effect, views::texture_view};
 use crate::{events, shader::Library};
 
 /// What a report is made from. Each is worked out once for a capture.
@@ -46,11 +48,9 @@ impl Sources<'_> {
     pub fn report(self, states: &mut States, eid: Eid) -> Option<Report> {
         let Self { capture, frame, .. } = self;
         let state = states.at(capture, frame, eid)?;
-        let kind = if state.is_compute { Kind::Dispatch } else { Kind::Draw };
-        let earlier = &frame.actions()[..frame.actions().partition_point(|action| action.eid < eid)];
-        let compared_with = earlier.iter().rfind(|action| action.kind == kind).map(|action| action.eid);
+        let compared_with = previous_action(frame, &state, eid);
 
-        let is_action = frame.action(eid).is_some_and(|action| action.kind == kind);
+        let is_action = frame.action(eid).is_some_and(|action| action.kind == kind_of_work(&state));
         let mut sections = self.sections(&state, is_action);
         if let Some(before) = compared_with.and_then(|eid| states.at(capture, frame, eid)) {
             changes::mark(&mut sections, &self.sections(&before, true));
@@ -65,4 +65,14 @@ impl Sources<'_> {
             notes: notes::of(&state),
         })
     }
+}
+
+/// The action that the state after `eid` is compared with: the previous draw, or the previous dispatch.
+pub fn previous_action(frame: &Frame, state: &State, eid: Eid) -> Option<Eid> {
+    let earlier = &frame.actions()[..frame.actions().partition_point(|action| action.eid < eid)];
+    earlier.iter().rfind(|action| action.kind == kind_of_work(state)).map(|action| action.eid)
+}
+
+fn kind_of_work(state: &State) -> Kind {
+    if state.is_compute { Kind::Dispatch } else { Kind::Draw }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Range};
 use rdc_core::{
     ResourceId,
     frame::Eid,
-    state::{Class, Origin},
+    state::{Class, Origin, Stage},
 };
 use serde::{Deserialize, Serialize};
 
@@ -115,6 +115,9 @@ pub struct Row {
     /// `resource` holds a shader's code.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_code: bool,
+    /// The stage that runs that code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<Stage>,
     pub value: String,
     /// Why a shader that needs this slot gets nothing from it, or not what it declares.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -144,6 +147,12 @@ pub struct SetBy {
     pub chunk: u32,
 }
 
+impl From<Origin> for SetBy {
+    fn from(origin: Origin) -> Self {
+        Self { eid: Some(origin.eid).filter(|&eid| eid > 0), chunk: origin.chunk }
+    }
+}
+
 /// The rest of a long array of descriptors.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -166,8 +175,7 @@ pub struct Elements {
 
 impl Row {
     pub(super) fn new(name: impl Into<String>, value: impl ToString, origin: Origin) -> Self {
-        let set_by = SetBy { eid: Some(origin.eid).filter(|&eid| eid > 0), chunk: origin.chunk };
-        Self { name: name.into(), value: value.to_string(), set_by, ..Self::default() }
+        Self { name: name.into(), value: value.to_string(), set_by: origin.into(), ..Self::default() }
     }
 
     pub(super) fn with<const N: usize>(mut self, numbers: [(&str, u64); N]) -> Self {
@@ -182,6 +190,11 @@ impl Row {
             Some(resource) => format!("{}: {}", resource.name, self.value),
             None => self.value.clone(),
         }
+    }
+
+    /// Where the slot begins in its `resource`, if that is a buffer.
+    pub fn buffer_offset(&self) -> Option<u64> {
+        self.resource.as_ref().and(self.numbers.get("offset").copied())
     }
 
     /// Every name that the shaders have for it.

@@ -51,7 +51,7 @@ impl Sources<'_> {
         }
         parts.extend(shader.class_instances.iter().map(|&id| self.resources.name(id).into_owned()));
         let row = Row::new(shader.stage.name_in(self.capture.api()), parts.join(", "), shader.origin);
-        Row { resource: self.named(shader.resource), has_code: true, ..row }
+        Row { resource: self.named(shader.resource), has_code: true, stage: Some(shader.stage), ..row }
     }
 
     fn target(self, target: &Target) -> Row {

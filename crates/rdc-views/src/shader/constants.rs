@@ -2,12 +2,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::Range,
     rc::Rc,
 };
 
 use rdc_core::{
     Api, ResourceId,
-    state::{self, Binding, Program, Stage, State},
+    frame::Eid,
+    state::{self, Binding, Origin, Program, Stage, State},
 };
 use rdc_shader::{
     Kind, Language, Numeric, Packing, Reflection, Resource, Shape, Specialisation, Type, limits,
@@ -15,8 +17,11 @@ use rdc_shader::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Library, uniforms::Uniforms};
-use crate::mesh::{Buffers, Provenance};
+use super::{Library, history, uniforms::Uniforms};
+use crate::{
+    mesh::{Buffers, Provenance},
+    pipeline::SetBy,
+};
 
 /// A uniform buffer, or another group of constants.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +36,18 @@ pub struct Block {
     /// What has to be said beside the values: that they may be out of date, or that their offsets are assumed.
     pub caveats: Vec<String>,
     pub provenance: Provenance,
+    /// The call that bound it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set_by: Option<SetBy>,
+    /// The shader declares it, and never reads it.
+    #[serde(default)]
+    pub unused: bool,
+    /// The GPU may have changed it since the action that it is compared with, and only replay can tell.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_have_changed: bool,
+    /// What the values were read from.
+    #[serde(skip)]
+    pub(super) bytes: Vec<u8>,
 }
 
 impl Library {
@@ -178,8 +195,11 @@ impl Block {
         if let Some(if_std430) = &resource.contents_if_std430 {
             values::mark_assumed(&mut self.constants, &values::decode_bytes(if_std430, &bytes));
         }
+        if let Some(origins) = &binding.word_origins {
+            history::trace(&mut self.constants, "", &|_, constant| last_origin(origins, &constant.bytes));
+        }
         self.caveats.extend(self.provenance.caveat());
-        self
+        Self { set_by: Some(binding.origin.into()), unused: !resource.is_used, bytes, ..self }
     }
 
     /// `None` if there are no constants.
@@ -187,6 +207,13 @@ impl Block {
         let constants: Vec<_> = constants.iter().take(limits::CONSTANTS).map(specialisation_constant).collect();
         (!constants.is_empty()).then(|| Self { name: "Specialisation".into(), constants, ..Self::default() })
     }
+}
+
+/// The last event that wrote any of some bytes, given the call that wrote each word.
+fn last_origin(word_origins: &[Option<Origin>], bytes: &Range<u64>) -> Option<Eid> {
+    let words =
+        word_origins.get(usize::try_from(bytes.start / 4).ok()?..usize::try_from(bytes.end.div_ceil(4)).ok()?)?;
+    words.iter().flatten().map(|origin| origin.eid).max()
 }
 
 /// A block that ends in an array with no length takes all that is bound.

@@ -8,6 +8,8 @@ use rdc_shader::{
     values::{self, Constant, Content, Number, Variable},
 };
 
+use super::history;
+
 /// The default block of one stage. Each of its shaders may declare a uniform, which is listed once.
 pub struct Uniforms<'a> {
     program: &'a Program,
@@ -35,11 +37,12 @@ impl<'a> Uniforms<'a> {
         let is_named = self.program.is_described && language == Language::Glsl;
         let locations = values::uniform_locations(block, &reflection.uniform_locations);
         let at_location = |path: &str| self.program.uniforms.get(&locations.get(path)?.cast_signed());
-        let constants = values::decode(block, &|Variable { path, numeric, .. }| {
-            let uniform = if is_named { self.named(path) } else { at_location(path) };
+        let find = |path: &str| if is_named { self.named(path) } else { at_location(path) };
+        let mut constants = values::decode(block, &|Variable { path, numeric, .. }| {
             let missing = if self.program.is_described { "not active" } else { NOT_CAPTURED };
-            by_row(uniform.ok_or(missing)?, numeric)
+            by_row(find(path).ok_or(missing)?, numeric)
         });
+        history::trace(&mut constants, "", &|path, _| Some(find(path)?.origin.eid));
         self.declared_locations.extend(locations.into_values());
         for (mut constant, member) in constants.into_iter().zip(block.members()) {
             let is_unsized = matches!(member.of.shape, Shape::Array { length: None, .. });
@@ -60,7 +63,9 @@ impl<'a> Uniforms<'a> {
         for (location, uniform) in unnamed.take(limits::CONSTANTS) {
             let numbers: Vec<_> =
                 uniform.values.iter().map(|&value| Number::from_value(Scalar::Float(8), value)).collect();
-            self.constants.push(Constant::new(&format!("location {location}"), "", u8::MAX, &numbers));
+            let mut constant = Constant::new(&format!("location {location}"), "", u8::MAX, &numbers);
+            constant.set_at = Some(uniform.origin.eid);
+            self.constants.push(constant);
         }
         self.constants
     }
@@ -84,6 +89,7 @@ impl<'a> Uniforms<'a> {
         parts.sort_by_key(|uniform| uniform.name.find(']'));
         let part = |uniform: &&Uniform| described(uniform.name[declared.name.len()..].trim_start_matches('.'), uniform);
         declared.members = parts.iter().take(limits::CONSTANTS).map(part).collect();
+        declared.set_at = parts.iter().map(|uniform| uniform.origin.eid).max();
         declared.text = if parts.is_empty() { "not active" } else { "" }.into();
         declared.content = if parts.is_empty() { Content::Absent } else { Content::Value };
         declared
@@ -108,6 +114,8 @@ fn described(name: &str, uniform: &Uniform) -> Constant {
     };
     let numbers = by_row(uniform, numeric);
     let mut constant = Constant::new(name, &numeric.glsl_name(), numeric.columns, numbers.as_deref().unwrap_or(&[]));
+    constant.numeric = Some(numeric);
+    constant.set_at = Some(uniform.origin.eid);
     if let Err(reason) = numbers {
         constant.text = reason.into();
         constant.content = Content::Absent;

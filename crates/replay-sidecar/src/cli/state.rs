@@ -110,7 +110,7 @@ impl Args {
         } else {
             print(&report, self.unused, marks)?;
             for shader in &constants {
-                print_constants(client.session.capture().api(), shader)?;
+                print_constants(client.session.capture().api(), shader, marks)?;
             }
         }
         Ok(())
@@ -201,21 +201,25 @@ fn removed_cells(row: &Row) -> Vec<String> {
     vec![format!("* {}", row.name), format!("{}; was {}", row.value, row.was.as_deref().unwrap_or_default())]
 }
 
-fn print_constants(api: Api, ShaderConstants { stage, blocks }: &ShaderConstants) -> Result<()> {
+fn print_constants(api: Api, ShaderConstants { stage, blocks }: &ShaderConstants, marks: Marks) -> Result<()> {
     for block in blocks {
         let slot = if block.slot.is_empty() { String::new() } else { format!(" ({})", block.slot) };
         heading(format_args!("{} constants: {}{slot}", stage.name_in(api), block.name))?;
         let mut rows = Vec::new();
-        flatten(&block.constants, 1, &mut rows);
+        flatten(&block.constants, 0, marks, &mut rows);
         output::table(&[], rows)?;
         output::table(&[], block.caveats.iter().map(|caveat| vec![format!("  {caveat}")]))?;
     }
     Ok(())
 }
 
-fn flatten(constants: &[Constant], depth: usize, rows: &mut Vec<Vec<String>>) {
+fn flatten(constants: &[Constant], depth: usize, marks: Marks, rows: &mut Vec<Vec<String>>) {
     for it in constants {
-        rows.push(vec![format!("{}{}", "  ".repeat(depth), it.name), it.type_name.clone(), it.text.clone()]);
-        flatten(&it.members, depth + 1, rows);
+        let name = format!("{} {}{}", if it.changed { '*' } else { ' ' }, "  ".repeat(depth), it.name);
+        let set_at = it.set_at.filter(|&eid| eid > 0 && it.members.is_empty());
+        let set_at = set_at.map(|eid| format!("  (set at {})", marks.id(eid))).unwrap_or_default();
+        rows.push(vec![name, it.type_name.clone(), it.text.clone() + &set_at]);
+        rows.extend(it.was.as_ref().map(|was| vec![String::new(), "was".into(), was.clone()]));
+        flatten(&it.members, depth + 1, marks, rows);
     }
 }

@@ -181,6 +181,13 @@ impl Writes {
         Some(self.search(capture, buffer, range, eid, &mut { READ_STEPS })?.bytes)
     }
 
+    /// The last event up to `last` whose call wrote any of a range of `buffer`. Before the frame the event is 0.
+    pub(crate) fn last_write(&self, buffer: ResourceId, range: Range<u64>, last: Eid) -> Option<Eid> {
+        let Span { store, range } = self.locate_range(buffer, range);
+        let mut writes = self.stores.get(&store)?.log.overlapping_while(range, |write| write.eid <= last);
+        writes.next().map(|entry| entry.value.eid)
+    }
+
     /// The calls that could not be read. What they wrote is missing.
     pub(crate) fn faults(&self) -> impl Iterator<Item = &Finding> {
         self.faults.values()

@@ -142,8 +142,9 @@ impl D3d12 {
                 state.bindings.push(binding(at, *view));
             }
             (Source::Constants(at), Value::Constants(words)) => {
-                let bytes = Some(words.iter().flat_map(|word| word.to_le_bytes()).collect());
-                state.bindings.push(Binding { bytes, ..binding(at, View::default()) });
+                let bytes = Some(words.iter().flat_map(|word| word.value.to_le_bytes()).collect());
+                let word_origins = Some(words.iter().map(|word| word.origin).collect());
+                state.bindings.push(Binding { bytes, word_origins, ..binding(at, View::default()) });
             }
             (Source::Table(ranges), &Value::Table { heap, start }) => {
                 for range in ranges {

@@ -6,7 +6,7 @@ use super::signatures::ROOT_WORDS;
 use crate::{
     ResourceId,
     api::d3d12::Call,
-    state::{Origin, View},
+    state::{Origin, Traced, View},
 };
 
 #[derive(Clone)]
@@ -16,7 +16,7 @@ pub enum Value {
         start: u32,
     },
     /// As far as the last that was set.
-    Constants(Vec<u32>),
+    Constants(Vec<Traced<u32>>),
     Buffer(View),
 }
 
@@ -70,8 +70,8 @@ impl Root {
             _ => Vec::new(),
         };
         for (at, &word) in (first as usize..ROOT_WORDS as usize).zip(new) {
-            words.resize(words.len().max(at + 1), 0);
-            words[at] = word;
+            words.resize(words.len().max(at + 1), Traced::implied(0));
+            words[at] = origin.sets(word);
         }
         self.set(parameter, Value::Constants(words), origin);
     }

@@ -50,6 +50,9 @@ pub struct Binding {
     pub sampler: Option<Sampler>,
     /// Push constants from offset 0, root constants, or an inline uniform block.
     pub bytes: Option<Rc<[u8]>>,
+    /// For each four of `bytes`, the last call that wrote them, if any has.
+    #[serde(skip)]
+    pub word_origins: Option<Rc<[Option<Origin>]>>,
     /// What shaders may do with a GL image unit. `None` leaves it to the class and the shader.
     pub access: Option<ImageAccess>,
     /// Vulkan leaves it undefined: its set was bound with a layout that does not suit the pipeline, or a later bind.
@@ -70,6 +73,7 @@ impl Binding {
             view,
             sampler: None,
             bytes: None,
+            word_origins: None,
             access: None,
             is_disturbed: false,
             origin,

@@ -28,7 +28,7 @@ pub fn push_constants(constants: &InlineBytes, layout: Option<&PipelineLayout>) 
     }
     let stages = layout.map_or(Stages::ALL, |layout| stages(layout.pushed_stages).collect());
     let binding = Binding::new(Class::PushConstants, stages, 0, View::default(), constants.origin);
-    Some(Binding { bytes: Some(constants.bytes.clone()), ..binding })
+    Some(constants.bound_as(binding))
 }
 
 /// With no pipeline layout, every set that is bound is listed.
@@ -70,10 +70,8 @@ impl Array {
     fn describe(self, version: ArrayVersion, state: &mut State) {
         if self.binding.is_inline() {
             let block = self.set.inline_block(&self.binding);
-            state.bindings.extend(block.map(|it| Binding {
-                bytes: Some(it.bytes.clone()),
-                ..self.binding_of(Class::Constants, View::default(), it.origin)
-            }));
+            let bound = block.map(|it| it.bound_as(self.binding_of(Class::Constants, View::default(), it.origin)));
+            state.bindings.extend(bound);
             return;
         }
         // An array's version knows nothing of dynamic offsets, so every element that has one is listed.

@@ -3,7 +3,10 @@
 use alloc::rc::Rc;
 
 use super::read_bytes;
-use crate::{Blob, Capture, Problem, state::Origin};
+use crate::{
+    Blob, Capture, Problem,
+    state::{Binding, Origin},
+};
 
 const MOST_INLINE_BYTES: u64 = 1 << 16;
 const TOO_MANY_BYTES: Problem =
@@ -13,6 +16,7 @@ const TOO_MANY_BYTES: Problem =
 #[derive(Clone, Default)]
 pub struct InlineBytes {
     pub bytes: Rc<[u8]>,
+    word_origins: Rc<[Option<Origin>]>,
     pub origin: Origin,
 }
 
@@ -31,8 +35,15 @@ impl InlineBytes {
         let range = offset as usize..offset as usize + new.len();
         let mut bytes = self.bytes.to_vec();
         bytes.resize(bytes.len().max(range.end), 0);
+        let mut word_origins = self.word_origins.to_vec();
+        word_origins.resize(bytes.len().div_ceil(4), None);
+        word_origins[range.start / 4..range.end.div_ceil(4)].fill(Some(origin));
         bytes[range].copy_from_slice(new);
-        *self = Self { bytes: bytes.into(), origin };
+        *self = Self { bytes: bytes.into(), word_origins: word_origins.into(), origin };
         Ok(())
+    }
+
+    pub fn bound_as(&self, binding: Binding) -> Binding {
+        Binding { bytes: Some(self.bytes.clone()), word_origins: Some(self.word_origins.clone()), ..binding }
     }
 }

@@ -1,160 +1,220 @@
-//! A shader's text: its source, its pseudocode or its disassembly, highlighted and searchable.
+//! Which of a shader's texts is on show: a source file, its pseudocode or its disassembly. And saving it.
 
-use std::ops::Range;
+use rdc_disassembly::{Listing, Notation};
+use rdc_session::queries::shaders::{Code, Key, ReadCode, RunningEntry};
+use rdc_views::shader::{EntryPoint, Language};
 
-use rdc_session::queries::shaders::Code;
-use rdc_views::shader::{Ink, Language, highlight};
-use web_sys::KeyboardEvent;
-
+use super::{choice::segment, lines::Lines, reader};
 use crate::{
-    jobs::{self, shaders::Disassemble},
+    jobs::{self, shaders::ListCode},
     prelude::*,
+    saving::{self, FileName},
 };
 
-/// The rest of a longer line is left out.
-const LINE_BYTES: usize = 2000;
-
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Form {
     Source,
-    Pseudocode,
+    Decompiled,
     Disassembly,
 }
 
-/// These outlive the shader on show.
+/// A source file that the user has chosen. Any other shader opens at the file with its entry point.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct ChosenFile {
+    shader: Key,
+    index: usize,
+}
+
+/// One text of one shader.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    File(usize),
+    Binary(Notation),
+}
+
+pub struct Text {
+    /// It tells this text from all others of the capture.
+    pub id: String,
+    pub lines: Lines,
+    pub entry_line: Option<u32>,
+    origin: Origin,
+}
+
 #[derive(Clone, Copy)]
-struct Wishes {
-    form: Signal<Form>,
-    search: Signal<String>,
+struct Shader {
+    session: Session,
+    key: Key,
+    code: ReadSignal<Rc<Code>>,
+    entry_point: ReadSignal<Option<EntryPoint>>,
+    /// The form that the user last chose, which this shader may lack.
+    wished_form: Signal<Form>,
+    chosen_file: Signal<Option<ChosenFile>>,
+    shows_names: Signal<bool>,
 }
 
-pub fn view(session: Session, code: Rc<Code>) -> View {
-    let wishes = session.shared(|| Wishes { form: create_signal(Form::Source), search: create_signal(String::new()) });
-    let mut forms: Vec<_> = code.sources.iter().take(1).map(|_| (Form::Source, "Source".to_owned())).collect();
-    forms.extend((code.language == Language::Spirv).then(|| (Form::Pseudocode, "Decompiled".into())));
-    forms.extend((code.language != Language::Glsl).then(|| (Form::Disassembly, "Disassembly".into())));
-    let form = create_signal(forms.iter().find(|(form, _)| *form == wishes.form.get()).unwrap_or(&forms[0]).0);
-    // What a shader falls back to is not the user's wish.
-    let mut is_first = true;
-    create_effect(move || match (form.get(), std::mem::take(&mut is_first)) {
-        (_, true) => {}
-        (chosen, false) => wishes.form.set(chosen),
-    });
+pub fn view(session: Session, key: Key, eid: ReadSignal<Eid>) -> View {
+    let running = session.query(move || RunningEntry { key, eid: eid.get() });
+    session.query(move || ReadCode { key }).view(move |code| {
+        let code = *create_signal(code);
+        let shader = Shader {
+            session,
+            key,
+            code,
+            entry_point: create_selector(move || {
+                entry_point(&code.get_clone(), key, &running.get().unwrap_or_default())
+            }),
+            wished_form: session.setting("shaders.form", Form::Source),
+            chosen_file: session.setting("shaders.file", None),
+            shows_names: session.setting("shaders.names", true),
+        };
+        shader.view()
+    })
+}
 
-    let file_name = |name: &str| name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-    let files: Vec<_> = code.sources.iter().map(|file| file_name(&file.name)).enumerate().collect();
-    let (file, has_files, code) = (create_signal(0), files.len() > 1, create_signal(code));
-    let text = load(move || {
-        let (code, form, file) = (code.get_clone(), form.get(), file.get());
+/// The one that the event runs, or else the first of the shader's stage.
+fn entry_point(code: &Code, key: Key, running: &Option<String>) -> Option<EntryPoint> {
+    code.entry_points.iter().min_by_key(|it| (it.stage != key.stage, Some(&it.name) != running.as_ref())).cloned()
+}
+
+impl Shader {
+    fn view(self) -> View {
+        let form = create_selector(move || self.form());
+        let origin = create_selector(move || self.origin(form.get()));
+        let text = load(move || self.text(origin.get(), self.entry_point.get_clone()));
+        let tab = |it: Form| segment(it.title(), move || form.get() == it, move || self.wished_form.set(it));
+        let option = move || match (form.get(), self.code.get_clone().language) {
+            (Form::Source, _) => untrack(|| self.files()),
+            (Form::Disassembly, Language::Dxbc) => Some(checkbox("Names", self.shows_names)),
+            _ => None,
+        };
+        let session = self.session;
+        let copy = move || {
+            text.get().into_iter().for_each(|it| session.attempt(async move { copy_text(&it.lines.text).await }));
+        };
+        let toolbar = el("toolbar").children((
+            el("segments").attr("role", "tablist").children(self.forms().into_iter().map(tab).collect::<Vec<_>>()),
+            option,
+            el("grow"),
+            button("Copy", copy).disabled(move || text.get().is_none()),
+            self.save_buttons(text),
+        ));
+        let skipped_lines: Rc<[_]> = self.code.with(|code| code.skipped_lines[..].into());
+        (toolbar, text.view(move |text| reader::view(session, text, skipped_lines.clone()))).into()
+    }
+
+    /// There is always one, as all but GLSL have a disassembly.
+    fn forms(self) -> Vec<Form> {
+        let code = self.code.get_clone();
+        let mut forms = Vec::from_iter((!code.sources.is_empty()).then_some(Form::Source));
+        forms.extend((code.language == Language::Spirv).then_some(Form::Decompiled));
+        forms.extend((code.language != Language::Glsl).then_some(Form::Disassembly));
+        forms
+    }
+
+    fn form(self) -> Form {
+        let (forms, wished) = (self.forms(), self.wished_form.get());
+        if forms.contains(&wished) { wished } else { forms[0] }
+    }
+
+    fn file(self) -> usize {
+        let count = self.code.with(|code| code.sources.len());
+        let chosen = self.chosen_file.get().filter(|it| it.shader == self.key && it.index < count);
+        let of_entry = self.entry_point.get_clone().and_then(|entry| entry.source);
+        chosen.map(|it| it.index).or(of_entry.map(|source| source.file)).unwrap_or(0)
+    }
+
+    fn origin(self, form: Form) -> Origin {
+        match form {
+            Form::Source => Origin::File(self.file()),
+            Form::Decompiled => Origin::Binary(Notation::Pseudocode),
+            Form::Disassembly if self.shows_names.get() => Origin::Binary(Notation::Named),
+            Form::Disassembly => Origin::Binary(Notation::Registers),
+        }
+    }
+
+    /// `None` unless there are several.
+    fn files(self) -> Option<View> {
+        let code = self.code.get_clone();
+        let names = code.sources.iter().map(|file| text::printable(base_name(&file.name)).to_string());
+        let choose = move |index| self.chosen_file.set(Some(ChosenFile { shader: self.key, index }));
+        (code.sources.len() > 1).then(|| choice_of("File", names.enumerate().collect(), move || self.file(), choose))
+    }
+
+    fn text(self, origin: Origin, entry_point: Option<EntryPoint>) -> impl Future<Output = Result<Text>> {
+        let (code, id) = (self.code.get_clone(), self.text_id(origin, entry_point.as_ref()));
         async move {
-            match form {
-                Form::Source => Ok(code.sources[file].text.clone()),
-                _ => jobs::run(Disassemble { code: code.bytes.clone(), as_pseudocode: form == Form::Pseudocode }).await,
+            let Listing { text, entry_line } = match origin {
+                Origin::File(file) => {
+                    let entry = entry_point.and_then(|it| it.source).filter(|source| source.file == file);
+                    Listing { text: code.sources[file].text.clone(), entry_line: entry.map(|source| source.line) }
+                }
+                Origin::Binary(notation) => {
+                    jobs::run(ListCode { code: code.bytes.clone(), notation, entry_point }).await?
+                }
+            };
+            Ok(Text { id, lines: Lines::new(text), entry_line, origin })
+        }
+    }
+
+    fn save_buttons(self, text: Loaded<Text>) -> View {
+        let language = self.code.with(|code| code.language);
+        let save_text = move || text.get().into_iter().for_each(|text| self.save_text(&text));
+        let save_binary = move || {
+            let extension = language.extension(self.key.stage);
+            saving::save(self.session, self.file_name(), extension, &self.code.get_clone().bytes);
+        };
+        let text_button = button("Save", save_text).title("Save the text that is on show");
+        let binary_button = (language != Language::Glsl).then(|| View::from(button("Save binary", save_binary)));
+        (text_button.disabled(move || text.get().is_none()), binary_button).into()
+    }
+
+    fn save_text(self, text: &Text) {
+        let (code, name) = (self.code.get_clone(), self.file_name());
+        let (name, extension) = match (text.origin, code.language) {
+            (Origin::File(_), Language::Glsl) => (name, code.language.extension(self.key.stage)),
+            (Origin::File(file), language) => {
+                let path = &code.sources[file].name;
+                let is_hlsl = language != Language::Spirv || path.ends_with(".hlsl") || path.ends_with(".hlsli");
+                (name.part(&format!("file{file}")).part(base_name(path)), if is_hlsl { "hlsl" } else { "glsl" })
             }
-        }
-    });
-    let lines = create_memo(move || Rc::new(Lines::new(text.get().unwrap_or_default())));
-    let list = List::new(move || lines.with(|lines| lines.starts.len() as u32));
-    let copy = move || spawn_local_scoped(async move { _ = copy_text(&text.get().unwrap_or_default()).await });
-    let toolbar = el("toolbar").children((
-        tabs(forms, form),
-        has_files.then(|| choice("File", files, file)),
-        search(list, lines, wishes.search),
-        button("Copy", copy),
-        button("Save", move || code.with(|code| download(&code.file_name, &code.bytes)))
-            .title("Save the shader as a file"),
-    ));
-    let row = move |number: u32| {
-        let is_skipped = code.with(|code| {
-            let next = code.skipped_lines.partition_point(|lines| lines.end <= number);
-            code.skipped_lines.get(next).is_some_and(|lines| lines.contains(&number))
-        });
-        let pieces = lines.with(|lines| wishes.search.with(|search| lines.pieces(number, search)));
-        let line = tags::span().class(if is_skipped { "line skipped" } else { "line" }).children(pieces);
-        (txt("gutter", (number + 1).to_string()), line)
-    };
-    let problem = move || text.outcome.get_clone()?.err().map(|cause| failure(&cause));
-    (toolbar, problem, text.marking(el("code stack mono").children(list.view("Shader code", row)))).into()
-}
-
-/// A box, and how many lines hold its text. Enter goes to the next, and with Shift to the one before.
-fn search(list: List, lines: ReadSignal<Rc<Lines>>, wanted: Signal<String>) -> View {
-    let found = create_memo(move || lines.with(|lines| wanted.with(|wanted| lines.find(wanted))));
-    let go = move |line: Option<u32>| line.into_iter().for_each(|line| list.pick(line, false));
-    create_effect(on(found, move || go(found.with(|found| found.first().copied()))));
-    let step = move |event: KeyboardEvent| {
-        let (found, at) = (found.get_clone(), list.cursor.get());
-        match (event.key() == "Enter", event.shift_key()) {
-            (true, false) => go(found.iter().find(|&&line| Some(line) > at).or(found.first()).copied()),
-            (true, true) => go(found.iter().rfind(|&&line| Some(line) < at).or(found.last()).copied()),
-            _ => {}
-        }
-    };
-    let count = move || {
-        found.with(|found| match list.cursor.get().and_then(|at| found.binary_search(&at).ok()) {
-            _ if wanted.with(String::is_empty) => String::new(),
-            Some(at) => format!("{} of {}", at + 1, found.len()),
-            None => format!("{} found", found.len()),
-        })
-    };
-    let input = search_box("Find in the shader", wanted).class("grow").on(on::keydown, step);
-    (input, tags::span().class("found muted").children(count)).into()
-}
-
-struct Lines {
-    text: Rc<String>,
-    /// Where each line is, and whether it begins inside a comment.
-    starts: Vec<(Range<usize>, bool)>,
-}
-
-impl Lines {
-    fn new(text: Rc<String>) -> Self {
-        let (mut starts, mut at, mut is_in_comment) = (Vec::new(), 0, false);
-        for line in text.split_inclusive('\n') {
-            starts.push((at..at + line.trim_end().len(), is_in_comment));
-            if is_in_comment || line.contains("/*") {
-                highlight(line, &mut is_in_comment);
-            }
-            at += line.len();
-        }
-        Self { text, starts }
+            (Origin::Binary(Notation::Pseudocode), _) => (name.part("decompiled"), "txt"),
+            (Origin::Binary(_), Language::Spirv) => (name, "spvasm"),
+            (Origin::Binary(Notation::Named), _) => (name.part("named"), "asm"),
+            (Origin::Binary(_), _) => (name, "asm"),
+        };
+        saving::save(self.session, name, extension, text.lines.text.as_bytes());
     }
 
-    fn find(&self, wanted: &str) -> Vec<u32> {
-        let (text, wanted) = (self.text.to_ascii_lowercase(), wanted.to_ascii_lowercase());
-        let lines = (0..).zip(&self.starts).filter(|_| !wanted.is_empty());
-        lines.filter(|(_, (line, _))| text[line.clone()].contains(&wanted)).map(|(number, _)| number).collect()
+    fn file_name(self) -> FileName {
+        let name = self.code.with(|code| FileName::new().resource(self.key.resource, &code.name));
+        let version = self.key.chunk.map(|chunk| format!("chunk{chunk}"));
+        name.part(self.key.stage.map_or("", |stage| stage.name())).part(&version.unwrap_or_default())
     }
 
-    fn pieces(&self, number: u32, wanted: &str) -> Vec<View> {
-        let Some((range, mut is_in_comment)) = self.starts.get(number as usize).cloned() else { return Vec::new() };
-        let whole = &self.text[range];
-        let line = &whole[..whole.floor_char_boundary(LINE_BYTES)];
-        let mut is_marked = vec![false; line.len()];
-        for (at, found) in line.to_ascii_lowercase().match_indices(&wanted.to_ascii_lowercase()) {
-            is_marked[at..at + found.len()].fill(true);
-        }
-        let (mut views, mut at) = (Vec::new(), 0);
-        for (ink, piece) in highlight(line, &mut is_in_comment) {
-            for run in is_marked[at..at + piece.len()].chunk_by(bool::eq) {
-                let part =
-                    txt(class(ink), text::printable(&line[at..at + run.len()].replace('\t', "    ")).to_string());
-                views.push(if run[0] { tags::mark().children(part).into() } else { part.into() });
-                at += run.len();
-            }
-        }
-        views.extend((line.len() < whole.len()).then(|| txt("muted", " …").into()));
-        views
+    /// Names leave the lines of DXBC where they are, so both disassemblies have one ID.
+    fn text_id(self, origin: Origin, entry_point: Option<&EntryPoint>) -> String {
+        let Key { resource, stage, chunk } = self.key;
+        let text = match origin {
+            Origin::File(file) => file.to_string(),
+            Origin::Binary(Notation::Pseudocode) => "decompiled".into(),
+            Origin::Binary(_) => "disassembly".into(),
+        };
+        let (stage, entry) = (stage.map_or("", |stage| stage.name()), entry_point.map_or("", |entry| &entry.name));
+        format!("{resource}.{}.{stage}.{entry}.{text}", chunk.unwrap_or(0))
     }
 }
 
-fn class(ink: Ink) -> &'static str {
-    match ink {
-        Ink::Comment => "muted",
-        Ink::Directive | Ink::String => "string",
-        Ink::Keyword => "keyword",
-        Ink::Type => "type",
-        Ink::Number => "literal",
-        _ => "",
+impl Form {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Source => "Source",
+            Self::Decompiled => "Decompiled",
+            Self::Disassembly => "Disassembly",
+        }
     }
+}
+
+fn base_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

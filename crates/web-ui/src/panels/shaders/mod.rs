@@ -1,40 +1,36 @@
 //! The shaders of the selected event, or any other of the capture's: code, constants and reflection.
 
+mod choice;
 mod code;
 mod constants;
+mod lines;
+mod reader;
 mod reflection;
 
-use rdc_session::queries::shaders::{self, Key, ListBound, Listed, ReadCode, Reflect};
-use rdc_views::shader::Stage;
+use rdc_session::queries::shaders::{self, Key, ListBound, Listed, Reflect};
+use rdc_views::{pipeline::Filter, shader::Stage};
 
+use self::choice::Choice;
+pub use self::{choice::show_bound, constants::Constants};
+use super::state::Subject;
 use crate::prelude::*;
 
-/// What the panel shows, which outlives it.
-#[derive(Clone, Copy)]
-struct Chosen {
-    /// A shader that was asked for by itself. Choosing an event or a stage lets go of it.
-    pinned: Signal<Option<Key>>,
-    stage: Signal<Stage>,
-    shows_reflection: Signal<bool>,
-    filter: Signal<String>,
-    /// The selected resource, when the panel last followed it.
-    followed: Signal<Option<ResourceId>>,
+/// What stands beside the code.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Tab {
+    Constants,
+    Reflection,
 }
 
-impl Chosen {
-    fn of(session: Session) -> Self {
-        session.shared(|| {
-            let pinned = create_signal(None);
-            create_effect(on(session.eid, move || pinned.set(None)));
-            Self {
-                pinned,
-                stage: create_signal(Stage::Fragment),
-                shows_reflection: create_signal(false),
-                filter: create_signal(String::new()),
-                followed: create_signal(None),
-            }
-        })
-    }
+/// The shader on show, and the event at which it is shown.
+#[derive(Clone, Copy)]
+struct Shown {
+    session: Session,
+    eid: ReadSignal<Eid>,
+    key: ReadSignal<Option<Key>>,
+    /// The shader's stage, if the event runs it.
+    running: ReadSignal<Option<Stage>>,
 }
 
 pub fn view(session: Session) -> View {
@@ -45,82 +41,66 @@ pub fn view(session: Session) -> View {
 }
 
 fn browser(session: Session, all: Rc<Vec<Listed>>) -> View {
-    let (chosen, known) = (Chosen::of(session), all.clone());
-    let listed = session.query(move || ListBound { eid: session.eid.get() });
+    let (choice, eid) = (Choice::of(session), Subject::of(session).eid);
+    choice.take_links(session, all.clone(), eid);
+    let listed = session.query(move || ListBound { eid: eid.get() });
     let bound = create_selector(move || listed.get().unwrap_or_default());
-    create_effect(on(session.resource_in(Panel::Shaders), move || {
-        let resource = session.resource_in(Panel::Shaders).get();
-        if chosen.followed.replace(resource) != resource {
-            let of_resource = known.iter().map(|listed| listed.key).filter(|key| Some(key.resource) == resource);
-            let bound = bound.get_clone();
-            let rank = |key: &Key| (key.stage != Some(chosen.stage.get()), !bound.contains(key));
-            chosen.pinned.set(of_resource.min_by_key(rank));
-        }
-    }));
-    let shown = create_selector(move || {
-        let (bound, pinned) = (bound.get_clone(), chosen.pinned.get());
-        let is_pinned = |key: &Key| pinned.is_none_or(|it| it == *key || it == Key { stage: None, ..*key });
-        let candidates = bound.iter().copied().filter(is_pinned);
-        candidates.min_by_key(|key| key.stage != Some(chosen.stage.get())).or(pinned)
-    });
-    let running = create_selector(move || shown.get().filter(|key| bound.with(|bound| bound.contains(key)))?.stage);
+    let key = create_selector(move || choice.among(&bound.get_clone()));
+    let running = create_selector(move || key.get().filter(|key| bound.with(|bound| bound.contains(key)))?.stage);
+    let shown = Shown { session, eid, key, running };
 
-    let stages = move || {
-        let (api, running) = (session.extent.get_untracked().api, running.get());
-        let tab = |stage: Stage| -> View {
-            let tab =
-                button(stage.name_in(api), move || batch(|| (chosen.stage.set(stage), chosen.pinned.set(None)).0));
-            tab.attr("role", "tab").flag("aria-selected", move || running == Some(stage)).into()
+    let has_shader = create_selector(move || key.get().is_some());
+    let absence =
+        move |_| empty("No shader is bound at this event. Select a draw or a dispatch, or choose a shader above.");
+    let body = move || match has_shader.get() {
+        true => untrack(|| listed.marking(shown.panes())),
+        false => untrack(|| listed.view(absence)),
+    };
+    (choice.toolbar(session, all, bound, key), body).into()
+}
+
+impl Shown {
+    fn panes(self) -> View {
+        let Self { session, eid, .. } = self;
+        let code = move || self.key.get().map(|key| untrack(|| code::view(session, key, eid)));
+        let tab = session.setting("shaders.tab", Tab::Constants);
+        let search = session.setting("shaders.filter", String::new());
+        let titles = vec![(Tab::Constants, "Constants".into()), (Tab::Reflection, "Reflection".into())];
+        let toolbar = el("toolbar").children((tabs(titles, tab), search_box("Filter", search).class("grow")));
+        let is_running = create_selector(move || self.running.get().is_some());
+        let side = move || match (tab.get(), is_running.get()) {
+            (Tab::Reflection, _) => untrack(|| self.reflection(search)),
+            (Tab::Constants, true) => untrack(|| self.constants(search)),
+            (Tab::Constants, false) => {
+                let draws = self.key.get().map(|key| resource_link(session, key.resource, "See its draws."));
+                empty(("This shader is not bound here. ", draws))
+            }
         };
-        let mut stages: Vec<_> = bound.get_clone().iter().filter_map(|key| key.stage).collect();
-        stages.dedup();
-        stages.into_iter().map(tab).collect::<Vec<_>>()
-    };
-    let titles = all.clone();
-    let objects = move || {
-        let running = running.get();
-        let linked: Vec<_> = bound.get_clone().iter().copied().filter(|key| key.stage == running).collect();
-        object_tabs(&titles, &linked, chosen, shown)
-    };
-    let others = all.iter().map(|listed| (Some(listed.key), listed.title.clone()));
-    let options = [(None, "The event's shaders".to_owned())].into_iter().chain(others).collect();
-    let toolbar = el("toolbar").children((
-        el("segments stages").attr("role", "tablist").children(stages),
-        el("segments objects").attr("role", "tablist").children(objects),
-        choice("Shader", options, chosen.pinned),
-    ));
-    let body = move || match shown.get() {
-        Some(key) => untrack(|| panes(session, chosen, key, running)),
-        None => empty("No shader is bound at this event. Select a draw or a dispatch, or choose a shader above."),
-    };
-    (toolbar, listed.marking(body)).into()
-}
+        split("shaders", Axis::Row, 0.54, code, (toolbar, side))
+    }
 
-/// GL can link several shaders into one stage. Each then has a tab.
-fn object_tabs(all: &[Listed], linked: &[Key], chosen: Chosen, shown: ReadSignal<Option<Key>>) -> Vec<View> {
-    let tab = |listed: &Listed| -> View {
-        let key = listed.key;
-        let tab = button(listed.title.clone(), move || chosen.pinned.set(Some(key)));
-        tab.attr("role", "tab").flag("aria-selected", move || shown.get() == Some(key)).into()
-    };
-    all.iter().filter(|listed| linked.len() > 1 && linked.contains(&listed.key)).map(tab).collect()
-}
+    fn constants(self, search: Signal<String>) -> View {
+        let filter = create_selector(move || Filter { search: search.get_clone(), ..Filter::default() });
+        let constants = Constants::new(self.session, "shaders.opened", self.eid, self.running, filter);
+        let absence = move || {
+            let listed = constants.listed.get().filter(|listed| listed.rows.is_empty())?;
+            Some(match listed.has_blocks {
+                true => empty(format!("No constant matches “{}”.", search.get_clone().trim())),
+                false => empty("This stage reads no constants."),
+            })
+        };
+        let top = self.session.setting("shaders.constants_top", 0);
+        scroller("values", top).children((constants.status(), constants.view(), absence)).into()
+    }
 
-/// `running` is the shader's stage, if it is bound at the event.
-fn panes(session: Session, chosen: Chosen, key: Key, running: ReadSignal<Option<Stage>>) -> View {
-    let code = session.query(move || ReadCode { key }).view(move |code| code::view(session, code));
-    let filter =
-        move || (!chosen.shows_reflection.get()).then(|| View::from(search_box("Filter", chosen.filter).class("grow")));
-    let sides = tabs(vec![(false, "Constants".into()), (true, "Reflection".into())], chosen.shows_reflection);
-    let side = move || match (chosen.shows_reflection.get(), running.get()) {
-        (true, _) => untrack(|| {
-            let declared = session.query(move || Reflect { key, eid: session.eid.get() });
-            declared.view(move |declared| reflection::view(session, key.resource, &declared))
-        }),
-        (false, Some(stage)) => untrack(|| constants::view(session, stage, chosen.filter)),
-        (false, None) => {
-            empty(("This shader is not bound here. ", resource_link(session, key.resource, "See its draws.")))
-        }
-    };
-    split("shaders", Axis::Row, 0.54, code, (el("toolbar").children((sides, filter)), side))
+    fn reflection(self, search: Signal<String>) -> View {
+        let session = self.session;
+        let of_shader = move |key: Key| {
+            session.query(move || Reflect { key, eid: self.eid.get() }).view(move |declared| {
+                View::from_dynamic(move || reflection::view(session, key.resource, &declared, &search.get_clone()))
+            })
+        };
+        let content = move || self.key.get().map(|key| untrack(|| of_shader(key)));
+        scroller("reflection", session.setting("shaders.reflection_top", 0)).children(content).into()
+    }
 }

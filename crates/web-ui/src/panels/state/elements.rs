@@ -2,15 +2,15 @@
 
 use rdc_core::frame::Eid;
 use rdc_session::queries::state::Elements;
-use rdc_views::pipeline::Unlisted;
+use rdc_views::pipeline::{Filter, Unlisted};
 
-use super::{Filter, table};
+use super::rows::table;
 use crate::prelude::*;
 
 /// `array` is its place among the report's.
-pub fn view(session: Session, eid: Eid, array: u32, unlisted: &Unlisted, filter: Filter) -> View {
+pub fn view(session: Session, eid: Eid, array: u32, unlisted: &Unlisted, filter: ReadSignal<Filter>) -> View {
     let (start, last) = (unlisted.elements.start, unlisted.elements.end.saturating_sub(1));
-    let typed = create_signal(String::new());
+    let typed = session.setting(&format!("state.from.{array}"), String::new());
     let first = create_memo(move || typed.with(|typed| typed.trim().parse::<u32>().ok()));
     let from = tags::input()
         .class("from-element")
@@ -29,7 +29,7 @@ pub fn view(session: Session, eid: Eid, array: u32, unlisted: &Unlisted, filter:
             let rows = [elements.resources.as_slice(), &elements.samplers].concat();
             let rows = View::from_dynamic(move || {
                 let none = || txt("muted", format!("No element from {first} on matches.")).into();
-                table(session, "Elements".into(), &rows, &[], filter).unwrap_or_else(none)
+                table(session, "Elements", &rows, &[], &filter.get_clone()).unwrap_or_else(none)
             });
             (rows, next)
         })

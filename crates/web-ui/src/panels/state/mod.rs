@@ -2,10 +2,16 @@
 
 mod elements;
 mod rows;
+mod subject;
 
 use rdc_session::queries::state::{Pipeline, Prepare};
-use rdc_views::pipeline::{Report, Row, Section};
+use rdc_views::pipeline::{Filter, Report, Section};
 
+pub use self::{
+    rows::{set_at_link, set_by_link},
+    subject::Subject,
+};
+use super::shaders::Constants;
 use crate::prelude::*;
 
 /// Walks the frame while the user looks at other things, so that no selection has to. Each step is short, and other
@@ -19,77 +25,122 @@ pub fn prepare(session: Session) {
     });
 }
 
-#[derive(Clone, Copy)]
-struct Filter {
-    only_changed: Signal<bool>,
-    with_unused: Signal<bool>,
-    search: Signal<String>,
-}
-
-impl Filter {
-    /// It is tracked.
-    fn admits(self, row: &Row) -> bool {
-        let text = || format!("{} {} {}", row.name, row.shader_names().unwrap_or_default(), row.text());
-        (row.changed || row.problem.is_some() || !self.only_changed.get())
-            && (!row.unused || self.with_unused.get())
-            && self.search.with(|search| text().to_lowercase().contains(&search.trim().to_lowercase()))
-    }
-}
-
 pub fn view(session: Session) -> View {
-    let filter = session.shared(|| Filter {
-        only_changed: create_signal(false),
-        with_unused: remembered("state-unused", false),
-        search: create_signal(String::new()),
+    let search = session.setting("state.filter", String::new());
+    let only_changed = session.setting("state.only_changed", false);
+    let shows_unused = session.setting("state.unused", false);
+    let filter = create_selector(move || Filter {
+        search: search.get_clone(),
+        only_changed: only_changed.get(),
+        hides_unused: !shows_unused.get(),
     });
-    let report = session.query(move || Pipeline { eid: session.eid.get() });
-    let compared = move || {
-        let eid = report.get().and_then(|report| (*report).as_ref()?.compared_with);
-        eid.map_or_else(View::new, |eid| {
-            let legend = txt("changed legend", "Changed");
-            View::from((legend, " since ", event_link(session, eid, format!("event {eid}"))))
-        })
-    };
     let toolbar = el("toolbar").children((
-        search_box("Filter state", filter.search),
-        checkbox("Only changes", filter.only_changed),
-        checkbox("Show unused", filter.with_unused),
-        el("grow"),
-        tags::span().class("compared").children(compared),
-        txt("muted set-by-title", "Set by"),
+        search_box("Filter state", search).class("grow"),
+        checkbox("Only changes", only_changed),
+        checkbox("Show unused", shows_unused),
     ));
-    let body = report.view(move |report| {
-        View::from_dynamic(move || match &*report {
-            Some(report) => sections(session, report, filter),
-            None => empty("There is no state to show: the frame has no events, or its API is not decoded."),
-        })
-    });
-    (toolbar, el("scroll").children(body)).into()
+    let subject = Subject::of(session);
+    let has_event = create_selector(move || subject.has_event());
+    let body = move || has_event.get().then(|| untrack(|| body(session, subject.eid, filter)));
+    (toolbar, subject.chunk_note(), body).into()
 }
 
-fn sections(session: Session, report: &Report, filter: Filter) -> View {
-    let shown = |it: &Section| {
-        let table = table(session, it.title.clone(), &it.rows, &it.removed, filter)?;
-        Some(section(it.title.clone(), table))
-    };
-    let (wide, narrow): (Vec<_>, Vec<_>) = report.sections.iter().partition(|it| it.subject.has_objects());
-    let mut wide: Vec<_> = wide.into_iter().filter_map(shown).collect();
-    let narrow: Vec<_> = narrow.into_iter().filter_map(shown).collect();
-    wide.extend((0..).zip(&report.arrays).map(|(at, array)| elements::view(session, report.eid, at, array, filter)));
-    let notes: Vec<_> = report.notes.iter().cloned().map(notice).collect();
-    if wide.is_empty() && narrow.is_empty() {
-        let is_unset = report.sections.is_empty();
-        let message =
-            if is_unset { "Nothing is set at this event. Select a draw or dispatch." } else { "No state matches." };
-        return (notes, empty(message)).into();
+/// What the panel knows of its event, and which of that it lists.
+#[derive(Clone, Copy)]
+struct Shown {
+    session: Session,
+    report: Loaded<Option<Report>>,
+    constants: Constants,
+    filter: ReadSignal<Filter>,
+}
+
+/// The scrolling area stays from one event to the next, and only its content is replaced.
+fn body(session: Session, eid: ReadSignal<Eid>, filter: ReadSignal<Filter>) -> View {
+    let report = session.query(move || Pipeline { eid: eid.get() });
+    let constants = Constants::new(session, "state.opened", eid, *create_signal(None), filter);
+    let shown = Shown { session, report, constants, filter };
+    let has_constants = create_selector(move || constants.has_rows());
+    let content = (
+        report.view(move |report| View::from_dynamic(move || (*report).as_ref().map(|it| shown.objects(it)))),
+        constants.status(),
+        move || has_constants.get().then(|| untrack(|| section("Constants", constants.view()))),
+        report.marking(move || report.get().and_then(|it| Some(shown.settings((*it).as_ref()?)))),
+        move || shown.absence().map(empty),
+    );
+    (shown.heading(), scroller("tables", session.setting("state.top", 0)).children(content)).into()
+}
+
+impl Shown {
+    fn heading(self) -> View {
+        let parts = move || {
+            let report = self.report.get()?;
+            let report = (*report).as_ref()?;
+            let name = text::printable(&report.name).to_string();
+            let event = (tags::b().children(format!("Event {}", report.eid)), " ", name.clone());
+            let compared = report.compared_with.map(|eid| {
+                View::from((
+                    txt("changed legend", "Changed"),
+                    " since ",
+                    event_link(self.session, eid, format!("event {eid}")),
+                ))
+            });
+            Some(View::from((
+                tags::span().class("event").title(name).children(event),
+                tags::span().class("compared").children(compared),
+            )))
+        };
+        el("toolbar heading").children((parts, txt("muted set-by-title", "Set by"))).into()
     }
-    (notes, el("objects").children(wide), el("settings").children(narrow)).into()
-}
 
-/// `None` if the filter admits no row.
-fn table(session: Session, label: String, rows: &[Row], removed: &[Row], filter: Filter) -> Option<View> {
-    let mut shown: Vec<_> = rows.iter().filter(|it| filter.admits(it)).map(|it| rows::view(session, it)).collect();
-    shown.extend(removed.iter().filter(|it| filter.admits(it)).map(rows::removed));
-    let is_empty = shown.is_empty();
-    (!is_empty).then(|| tags::table().attr("aria-label", label).children(tags::tbody().children(shown)).into())
+    fn objects(self, report: &Report) -> View {
+        let notes: Vec<_> = report.notes.iter().cloned().map(notice).collect();
+        let array = |(at, array)| elements::view(self.session, report.eid, at, array, self.filter);
+        let arrays: Vec<_> = untrack(|| (0..).zip(&report.arrays).map(array).collect());
+        (notes, el("objects").children((self.sections(report, true), arrays))).into()
+    }
+
+    fn settings(self, report: &Report) -> View {
+        el("settings").children(self.sections(report, false)).into()
+    }
+
+    fn sections(self, report: &Report, of_objects: bool) -> Vec<View> {
+        let filter = self.filter.get_clone();
+        let shown = |it: &Section| {
+            let table = rows::table(self.session, &it.title, &it.rows, &it.removed, &filter)?;
+            Some(section(it.title.clone(), table))
+        };
+        report.sections.iter().filter(|it| it.subject.has_objects() == of_objects).filter_map(shown).collect()
+    }
+
+    /// Why nothing is listed, if nothing is.
+    fn absence(self) -> Option<String> {
+        let (report, constants) = (self.report.get()?, self.constants.listed.get()?);
+        let Some(report) = &*report else {
+            return Some("There is no state to show: the frame has no events, or its API is not decoded.".into());
+        };
+        let filter = self.filter.get_clone();
+        let admits_any = |filter: &Filter| {
+            let mut sections = report.sections.iter();
+            sections.any(|it| it.rows.iter().chain(&it.removed).any(|row| filter.admits(&it.title, row)))
+        };
+        let is_pending = self.report.is_busy.get() || self.constants.listed.is_busy.get();
+        if is_pending || admits_any(&filter) || !constants.rows.is_empty() {
+            return None;
+        }
+        let search = filter.search.trim();
+        let cause = match report.compared_with {
+            _ if report.sections.is_empty() => "Nothing is set at this event. Select a draw or dispatch.".into(),
+            _ if !filter.only_changed && search.is_empty() => "Nothing is in use at this event.".into(),
+            _ if !filter.only_changed => format!("No state matches “{search}”."),
+            None => "No draw or dispatch of its kind comes before this event, so there are no changes.".into(),
+            Some(eid) if search.is_empty() => format!("Nothing changed since event {eid}."),
+            Some(eid) => format!("Nothing that matches “{search}” changed since event {eid}."),
+        };
+        let hides_some = constants.has_only_unused || admits_any(&Filter { hides_unused: false, ..filter.clone() });
+        Some(if hides_some {
+            format!("{cause} That leaves out unused state, which “Show unused” lists.")
+        } else {
+            cause
+        })
+    }
 }
