@@ -34,9 +34,9 @@ fn a_changed_value_has_its_previous_value_and_its_own_call() {
     assert_eq!(changes("gl-values", 24), expected);
     assert!(changes("vk-quads", 26).contains(&json!(["/rect", "32, 8, 24, 16", "8, 8, 16, 16", 24])));
 
-    let text = run(&["state", &fixture("gl-values"), "--event", "24"]).expect(0).out;
+    let text = run(&["state", &fixture("gl-values"), "--event", "24"]).expect(0).stdout;
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(text.contains("* baseColor vec4 0, 0, 1, 0.5 (set at 19) was 1, 0.5, 0, 1"), "{text}");
+    assert!(text.contains("baseColor vec4 0, 0, 1, 0.5 * was 1, 0.5, 0, 1 (set at 19)"), "{text}");
 }
 
 #[test]

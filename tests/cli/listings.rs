@@ -87,6 +87,7 @@ fn dxbc_operands_have_the_names_of_their_variables() {
         instruction(DP3, &[written(TEMP, 0, "x"), row(4, "xyzx"), dynamic(row(2, "xyzx"))]),
         instruction(MOV, &[written(TEMP, 0, "x"), row(0, "wwww")]),
         instruction(LD, &[written(TEMP, 0, "xyzw"), read(INPUT, &[1], "xyzw"), read(RESOURCE, &[5], "xyzw")]),
+        instruction(ADD, &[written(TEMP, 0, "x"), vec![0x4001, 1e-9_f32.to_bits()], vec![0x4001, 0.5_f32.to_bits()]]),
         instruction(DISCARD_NZ, &[vec![0x4001, 1]]),
     ];
     let program = program(0x40, &instructions);
@@ -101,6 +102,7 @@ fn dxbc_operands_have_the_names_of_their_variables() {
         "dp3 r0.x, m[1].col[1].xyz, m[r0.x / 2].col[1].xyz",
         "mov r0.x, cb2[0].w",
         "ld r0.xyzw, v1.xyzw, map.xyzw",
+        "add r0.x, l(1e-9), l(0.500000)",
         "discard_nz l(1)",
     ];
     assert_eq!(named.text.lines().collect::<Vec<_>>(), expected);

@@ -177,14 +177,17 @@ impl Reader<'_> {
     }
 
     fn members(&mut self, records: impl Iterator<Item = MemberRecord>, alignment: u32, depth: usize) -> Vec<Member> {
-        let mut members = Vec::new();
+        let mut members: Vec<Member> = Vec::new();
         for record in records {
             if !self.budget.try_spend(1) {
                 break;
             }
+            // fxc gives an empty structure a negative offset, which would stretch its parent over all that follows.
+            let after_previous = || members.last().map_or(0, |last| last.offset.saturating_add(last.of.size));
+            let offset = if record.offset.cast_signed() < 0 { after_previous() } else { record.offset.into() };
             members.push(Member {
                 name: self.part.name_at(record.name_offset),
-                offset: record.offset.into(),
+                offset,
                 of: self.resolve(record.type_offset, alignment, depth),
             });
         }

@@ -130,3 +130,11 @@ fn any_word_can_be_wrong() {
         assert!(reflect(&sound[..at]).resources.len() <= 1);
     }
 }
+
+#[test]
+fn an_empty_structure_does_not_stretch_its_parent() {
+    let mut code = named();
+    let offset_of_member = code.windows(12).position(|words| words == bytes(&[204, 176, 0])).unwrap() + 8;
+    code[offset_of_member..][..4].copy_from_slice(&(-4_i32).to_le_bytes());
+    assert_eq!(reflect(&code).resources[0].contents.as_ref().unwrap().size, 72);
+}

@@ -206,7 +206,7 @@ fn print_constants(api: Api, ShaderConstants { stage, blocks }: &ShaderConstants
         let slot = if block.slot.is_empty() { String::new() } else { format!(" ({})", block.slot) };
         heading(format_args!("{} constants: {}{slot}", stage.name_in(api), block.name))?;
         let mut rows = Vec::new();
-        flatten(&block.constants, 0, marks, &mut rows);
+        flatten(&block.constants, 1, marks, &mut rows);
         output::table(&[], rows)?;
         output::table(&[], block.caveats.iter().map(|caveat| vec![format!("  {caveat}")]))?;
     }
@@ -215,11 +215,12 @@ fn print_constants(api: Api, ShaderConstants { stage, blocks }: &ShaderConstants
 
 fn flatten(constants: &[Constant], depth: usize, marks: Marks, rows: &mut Vec<Vec<String>>) {
     for it in constants {
-        let name = format!("{} {}{}", if it.changed { '*' } else { ' ' }, "  ".repeat(depth), it.name);
-        let set_at = it.set_at.filter(|&eid| eid > 0 && it.members.is_empty());
-        let set_at = set_at.map(|eid| format!("  (set at {})", marks.id(eid))).unwrap_or_default();
-        rows.push(vec![name, it.type_name.clone(), it.text.clone() + &set_at]);
-        rows.extend(it.was.as_ref().map(|was| vec![String::new(), "was".into(), was.clone()]));
+        let indent = "  ".repeat(depth);
+        rows.push(vec![format!("{indent}{}", it.name), it.type_name.clone(), it.text.clone()]);
+        if let Some(was) = &it.was {
+            let set_at = it.set_at.filter(|&eid| eid > 0).map(|eid| format!("  (set at {})", marks.id(eid)));
+            rows.push(vec![format!("{indent}*"), "was".into(), format!("{was}{}", set_at.unwrap_or_default())]);
+        }
         flatten(&it.members, depth + 1, marks, rows);
     }
 }

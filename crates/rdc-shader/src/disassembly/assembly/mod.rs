@@ -1,4 +1,4 @@
-//! DXBC for reading: the `dxbc` crate's text, with names for registers, and with the tests and integers that it leaves out.
+//! DXBC for reading: the `dxbc` crate's text, with names for registers, and with the tests and digits that it leaves out.
 
 mod symbols;
 mod variables;
@@ -74,7 +74,7 @@ fn operation(instruction: &Instruction, mut symbols: Option<&mut Symbols>) -> St
     let lanes = lanes(instruction);
     let rewrite = |(operand, text): (&Operand, &str)| {
         let named = symbols.as_mut().and_then(|symbols| symbols.operand(operand, text, lanes));
-        named.or_else(|| with_integers(operand, text)).unwrap_or_else(|| text.into())
+        named.or_else(|| exact_immediate(operand, text)).unwrap_or_else(|| text.into())
     };
     let texts = operand_texts(whole.strip_prefix(&mnemonic).unwrap_or_default());
     let operands: Vec<_> = instruction.operands().iter().zip(texts).map(rewrite).collect();
@@ -105,12 +105,14 @@ fn test(instruction: &Instruction) -> &'static str {
     }
 }
 
-/// Where the opcode gives an immediate no type, the crate writes a float, and so every small integer as 0.
-fn with_integers(operand: &Operand, text: &str) -> Option<String> {
+/// The crate writes floats with six decimals, and takes an immediate with no type for a float. So every small integer
+/// and tiny float would be 0.
+fn exact_immediate(operand: &Operand, text: &str) -> Option<String> {
     let numbers = text.strip_prefix("l(")?.strip_suffix(')')?.split(", ").zip(&operand.immediate_values);
     let number = |(text, &bits): (&str, &u32)| match f32::from_bits(bits) {
-        value if text.contains('.') && value.is_subnormal() => bits.to_string(),
-        _ => text.into(),
+        value if !text.contains('.') || text.parse() == Ok(value) => text.into(),
+        value if value.is_subnormal() => bits.to_string(),
+        value => format!("{value:?}"),
     };
     Some(format!("l({})", numbers.map(number).collect::<Vec<_>>().join(", ")))
 }

@@ -118,7 +118,7 @@ impl Symbols {
         if let ([only], Some(_)) = (contents.members(), &target.element)
             && only.name == target.resource.name
         {
-            contents = &only.of;
+            contents = only.of.innermost();
         }
         let block = variables::Block { path: target.element.as_ref().map(|_| target.name()), contents };
         let name = block.name(&Index::of(operand.indices.last()?)?, &components(operand, lanes), &mut budget);
