@@ -43,6 +43,16 @@ impl CounterChange {
         Self { noise: self.noise && !samples.differ_for_certain(), samples: Some(samples), ..self }
     }
 
+    /// With A and B exchanged.
+    #[must_use]
+    pub fn swapped(&self) -> Self {
+        let mut swapped = Self { event: self.event.map(Place::swapped), a: self.b, b: self.a, ..self.clone() };
+        if let Some(samples) = &mut swapped.samples {
+            samples.sides.reverse();
+        }
+        swapped
+    }
+
     /// What it is of, its two values and their difference, as text.
     pub fn cells(&self) -> [String; 4] {
         let (a, b) = (self.a.median, self.b.median);

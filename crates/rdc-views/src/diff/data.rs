@@ -93,18 +93,19 @@ impl<'a> Data<'a> {
         }
         let (shape, texels) = (shape(texture, view), self.texels(texture.id, eid));
         let shown = format!("{} ({shape}, {})", self.side.resources.name(texture.id), hash_text(texels));
-        Fact::digested(name, digest((shape, texels)), shown)
+        Fact::digested(name, digest((shape, texels)), shown).naming(texture.id)
     }
 
     /// A texture or buffer that the frame writes. What it holds follows from the other facts.
     pub fn output(&self, name: String, view: &View) -> Fact {
         let label = self.side.resources.name(view.resource);
-        match self.side.contents.texture(view.resource).map(|texture| shape(texture, view)) {
+        let fact = match self.side.contents.texture(view.resource).map(|texture| shape(texture, view)) {
             Some(shape) => {
                 Fact::digested(name, digest(&shape), format!("{label} ({shape})")).with(Behind::Written(view.resource))
             }
             None => Fact::digested(name, 0, label),
-        }
+        };
+        fact.naming(view.resource)
     }
 
     pub fn buffer(&mut self, name: String, range: Range, eid: Eid) -> Fact {
@@ -112,7 +113,7 @@ impl<'a> Data<'a> {
         let Some(read) = self.read(range, eid) else { return Fact::digested(name, 0, label).with(Behind::Unread) };
         let size = text::bytes(read.size);
         let shown = format!("{label} ({size} from offset {}, {})", range.offset, hash_text(read.digest));
-        Fact::digested(name, read.digest, shown)
+        Fact::digested(name, read.digest, shown).naming(range.buffer)
     }
 
     /// `None` once too much has been read.

@@ -1,4 +1,4 @@
-//! An action as named values that hold no resource ID or address, so that those of two captures can be compared.
+//! An action as named values that depend on no resource ID or address, so that those of two captures can be compared.
 
 use std::{collections::HashMap, hash::Hash, rc::Rc};
 
@@ -14,6 +14,8 @@ pub struct Fact {
     /// Of the value in full, which `shown` may only hint at.
     pub digest: u64,
     pub behind: Behind,
+    /// The resource that `shown` names, or null. It is never compared.
+    pub resource: ResourceId,
 }
 
 /// What more there is to a fact.
@@ -46,7 +48,11 @@ impl Fact {
     }
 
     pub fn digested(name: impl Into<String>, digest: u64, shown: impl Into<String>) -> Self {
-        Self { name: name.into(), shown: shown.into(), digest, behind: Behind::Nothing }
+        Self { name: name.into(), shown: shown.into(), digest, behind: Behind::Nothing, resource: ResourceId::NULL }
+    }
+
+    pub fn naming(self, resource: ResourceId) -> Self {
+        Self { resource, ..self }
     }
 
     pub fn with(self, behind: Behind) -> Self {

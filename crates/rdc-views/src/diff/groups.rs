@@ -5,9 +5,9 @@ use std::{collections::HashMap, rc::Rc};
 use rdc_core::frame::Kind;
 
 use super::{
-    Binaries, Change, ChangeKind, Detail, Place, Side,
+    Binaries, Change, ChangeKind, Detail, NamedKind, NamedResource, Place, Side,
     digest::digest,
-    facts::{Behind, Both, differs, name_of, side_by_side},
+    facts::{Behind, Both, Fact, differs, name_of, side_by_side},
     lines,
     programs::Code,
 };
@@ -25,8 +25,8 @@ pub struct Subject {
     pub noun: Kind,
 }
 
-#[derive(Default)]
-pub struct Groups {
+pub struct Groups<'a> {
+    sides: [Side<'a>; 2],
     all: Vec<Group>,
     index: HashMap<(ChangeKind, u64), usize>,
 }
@@ -42,7 +42,11 @@ struct Group {
     code: Option<[Rc<Code>; 2]>,
 }
 
-impl Groups {
+impl<'a> Groups<'a> {
+    pub fn new(sides: [Side<'a>; 2]) -> Self {
+        Self { sides, all: Vec::new(), index: HashMap::new() }
+    }
+
     /// Differences of one kind with the same `key` are one change.
     pub fn add(&mut self, kind: ChangeKind, key: u64, subject: Subject, facts: &[Both]) {
         let facts: Vec<_> = facts.iter().flat_map(|both| opened(*both)).collect();
@@ -50,7 +54,7 @@ impl Groups {
         let sides = (subject.place.a.is_some(), subject.place.b.is_some());
         let at = *self.index.entry((kind, digest((key, subject.noun, sides)))).or_insert(self.all.len());
         let Some(group) = self.all.get_mut(at) else {
-            let details = facts.iter().map(|both| (detail(*both), values(both))).collect();
+            let details = facts.iter().map(|both| (detail(*both, subject.place, &self.sides), values(both))).collect();
             let verb = if sides.0 && sides.1 {
                 "changed"
             } else if sides.0 {
@@ -80,7 +84,7 @@ impl Groups {
         self.all.iter().filter(|group| group.kind != ChangeKind::Markers).map(|group| group.first.position).min()
     }
 
-    pub fn into_changes(self, sides: &[Side; 2]) -> (Vec<Change>, Vec<Binaries>) {
+    pub fn into_changes(self) -> (Vec<Change>, Vec<Binaries>) {
         // Constants or resources that differ in just the same places are told together.
         let (mut groups, mut merged) = (Vec::<Group>::new(), HashMap::new());
         for group in self.all {
@@ -102,7 +106,7 @@ impl Groups {
             Some(Binaries { change, code: code.each_ref().map(|it| it.code.clone()) })
         });
         let binaries = binaries.take(MOST_BINARIES).collect();
-        (groups.into_iter().map(|group| group.into_change(sides)).collect(), binaries)
+        (groups.into_iter().map(|group| group.into_change(&self.sides)).collect(), binaries)
     }
 }
 
@@ -163,8 +167,21 @@ fn code(both: &Both) -> Option<[Rc<Code>; 2]> {
     }
 }
 
-fn detail(both: Both) -> Detail {
+fn detail(both: Both, place: Place, sides: &[Side; 2]) -> Detail {
     let [a, b] = both.map(|fact| fact.map(|fact| fact.shown.clone()));
     let lines = code(&both).map(|[a, b]| lines::of_sources([&a, &b])).unwrap_or_default();
-    Detail { name: name_of(both).into(), a, b, varies: false, lines }
+    // An action that only one frame has gives its facts for both.
+    let [a_resource, b_resource] = [0, 1].map(|side| named_resource(place.on(side).and(both[side])?, &sides[side]));
+    Detail { name: name_of(both).into(), a, b, varies: false, lines, a_resource, b_resource }
+}
+
+fn named_resource(fact: &Fact, side: &Side) -> Option<NamedResource> {
+    let id = fact.resource.non_null()?;
+    let kind = match fact.behind {
+        Behind::Code(_) => NamedKind::Shader,
+        _ if side.contents.texture(id).is_some() => NamedKind::Texture,
+        _ if side.contents.buffer(id).is_some() => NamedKind::Buffer,
+        _ => NamedKind::Other,
+    };
+    Some(NamedResource { id, kind })
 }

@@ -11,12 +11,14 @@ mod arguments;
 mod bindings;
 mod calls;
 mod clear_values;
+mod counterpart;
 mod counters;
 mod data;
 mod differences;
 mod digest;
 mod distance;
 mod facts;
+mod filter;
 mod fixed;
 mod groups;
 mod layouts;
@@ -32,6 +34,7 @@ mod programs;
 mod replayed;
 mod report;
 mod samples;
+mod targets;
 mod totals;
 
 use std::{borrow::Cow, ops::ControlFlow};
@@ -45,13 +48,15 @@ use rdc_core::{
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    counterpart::Counterpart,
     counters::CounterChange,
     limit::Limit,
     lines::Binaries,
     measuring::Measure,
     problems::{Problem, ProblemKind},
     replayed::{Ask, Divergence, Pictures, Steps},
-    report::{Change, ChangeKind, Detail, Diff, Line, Place, Total},
+    report::{Change, ChangeKind, Detail, Diff, Line, NamedKind, NamedResource, Place, Total},
+    targets::{Developed, TargetImage},
 };
 use self::{
     groups::Groups,
@@ -127,7 +132,7 @@ pub fn compare_sources(
     }
 
     let steps = actions::steps(&items, meter)?;
-    let mut groups = Groups::default();
+    let mut groups = Groups::new(sides);
     actions::compare(&steps, &mut groups, meter)?;
     calls::compare(&steps, &mut outliners, &mut groups, meter)?;
 
@@ -139,7 +144,7 @@ pub fn compare_sources(
             .map(|first| work().take_while(|(position, _)| *position < first).count()),
         last_events: sides.map(|side| side.frame.last_eid()),
     };
-    let (changes, binaries) = groups.into_changes(&sides);
+    let (changes, binaries) = groups.into_changes();
     let mut diff = Diff {
         same: changes.is_empty(),
         changes,

@@ -112,7 +112,7 @@ impl<'a> Outliner<'a> {
     /// An object that never changes is compared by the call that made it. Other handles are not compared.
     fn handle(&mut self, name: String, id: ResourceId) -> Fact {
         let Side { capture, resources, .. } = self.side;
-        let mut plain = |name, id| Fact::digested(name, 0, resources.name(id));
+        let mut plain = |name, id| Fact::digested(name, 0, resources.name(id)).naming(id);
         let Some(made) = resources.get(id).filter(|it| CallKind::of(capture, it.chunk) == Some(CallKind::Description))
         else {
             return plain(name, id);
@@ -121,7 +121,7 @@ impl<'a> Outliner<'a> {
             let facts = arguments(&capture.chunk(made.chunk), resources, &mut plain);
             Rc::new(Section::new(ChangeKind::Arguments, "", facts))
         });
-        Fact::digested(name, object.digest, resources.name(id)).with(Behind::Object(object.clone()))
+        Fact::digested(name, object.digest, resources.name(id)).with(Behind::Object(object.clone())).naming(id)
     }
 
     /// Of a multi-draw, the arguments that are no counts or offsets: its mode and its index type.

@@ -158,18 +158,17 @@ impl<'a> Programs<'a> {
 
     fn code(&mut self, bound: &state::Shader) -> Fact {
         let Side { capture, library, resources, .. } = self.side;
-        let fact =
-            self.code.entry((bound.resource, bound.stage as u8, bound.code_chunk)).or_insert_with(|| {
-                let shader = library.code_of(bound);
-                let code = shader.and_then(|shader| shader.code(capture).ok()).unwrap_or_default();
-                let (language, hash) =
-                    (shader.map_or(Language::Unknown, |shader| shader.language), digest_of_bytes(&code));
-                let label = resources.name(bound.program.non_null().unwrap_or(bound.resource));
-                let size = text::bytes(code.len() as u64);
-                let shown = format!("{label} ({size} of {}, {})", language.name(), hash_text(hash));
-                Fact::digested(format!("{} shader", bound.stage.name()), hash, shown)
-                    .with(Behind::Code(Rc::new(Code { language, code, hash })))
-            });
+        let fact = self.code.entry((bound.resource, bound.stage as u8, bound.code_chunk)).or_insert_with(|| {
+            let shader = library.code_of(bound);
+            let code = shader.and_then(|shader| shader.code(capture).ok()).unwrap_or_default();
+            let (language, hash) = (shader.map_or(Language::Unknown, |shader| shader.language), digest_of_bytes(&code));
+            let label = resources.name(bound.program.non_null().unwrap_or(bound.resource));
+            let size = text::bytes(code.len() as u64);
+            let shown = format!("{label} ({size} of {}, {})", language.name(), hash_text(hash));
+            Fact::digested(format!("{} shader", bound.stage.name()), hash, shown)
+                .with(Behind::Code(Rc::new(Code { language, code, hash })))
+                .naming(bound.resource)
+        });
         match bound.entry_point.as_deref().filter(|&entry| entry != "main") {
             Some(entry) => Fact {
                 digest: digest((fact.digest, entry)),

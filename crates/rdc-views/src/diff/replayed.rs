@@ -1,11 +1,11 @@
 //! What only replay can tell of two frames: their pictures, and the first event at which their targets diverge.
 
-use rdc_core::{Progress, format::Format, frame::Eid};
-use rdc_protocol::{Command, Reply, Subresource, Texels};
+use rdc_core::{Progress, frame::Eid};
+use rdc_protocol::{Command, Reply, Subresource};
 use serde::{Deserialize, Serialize};
 
-use super::Place;
-use crate::texture::{Display, Picture, Surface};
+use super::{Place, TargetImage, targets::difference};
+use crate::texture::{Display, Picture};
 
 /// So many actions are tried one by one. Each costs a replay, so the rest are bisected.
 const TRIED_IN_TURN: usize = 48;
@@ -32,6 +32,13 @@ pub struct Pictures {
     /// All of them, if the sizes differ.
     pub differing_pixels: usize,
     pub divergence: Option<Divergence>,
+    /// The exact values behind `frames`.
+    #[serde(skip)]
+    pub presented: [TargetImage; 2],
+    /// The first target that differs at the divergence: A's and B's, or for an action that only one frame has, that
+    /// frame's before and after it.
+    #[serde(skip)]
+    pub diverged: Option<[TargetImage; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -67,18 +74,47 @@ impl Steps {
             progress.total = progress.total.max(progress.done);
             ask(side, command).await
         };
-        let frames = [picture(ask, 0, self.last_events[0]).await?, picture(ask, 1, self.last_events[1]).await?];
+        let presented =
+            [image(ask, (0, self.last_events[0]), None).await?, image(ask, (1, self.last_events[1]), None).await?];
+        // A window shows no alpha.
+        let display = Display { channels: [true, true, true, false], ..Display::default() };
+        let frames = [presented[0].picture(&display)?, presented[1].picture(&display)?];
         let pixels = frames[1].rgba.len() / 4;
-        let (difference, differing_pixels) = difference(&frames).map_or((None, pixels), |it| (Some(it.0), it.1));
-        let divergence = match self.first_suspect.or((differing_pixels > 0).then_some(0)) {
+        let difference = difference(&frames);
+        let differing_pixels = difference.as_ref().map_or(pixels, |it| it.differing_pixels);
+        let found = match self.first_suspect.or((differing_pixels > 0).then_some(0)) {
             Some(first) => first_divergence(ask, self.places.get(first..).unwrap_or_default()).await?,
             None => None,
         };
-        Ok(Pictures { frames, difference, pixels, differing_pixels, divergence })
+        Ok(Pictures {
+            frames,
+            difference: difference.map(|it| it.picture),
+            pixels,
+            differing_pixels,
+            divergence: found.as_ref().map(|found| found.divergence),
+            presented,
+            diverged: found.and_then(|found| found.images),
+        })
     }
 }
 
 impl Pictures {
+    /// With A and B exchanged.
+    #[must_use]
+    pub fn swapped(mut self) -> Self {
+        self.frames.reverse();
+        let difference = difference(&self.frames);
+        self.pixels = self.frames[1].rgba.len() / 4;
+        self.differing_pixels = difference.as_ref().map_or(self.pixels, |it| it.differing_pixels);
+        self.difference = difference.map(|it| it.picture);
+        self.divergence = self.divergence.map(|it| Divergence { place: it.place.swapped(), ..it });
+        for images in std::iter::once(&mut self.presented).chain(&mut self.diverged) {
+            images.iter_mut().for_each(|image| image.side = 1 - image.side);
+            images.sort_by_key(|image| image.side);
+        }
+        self
+    }
+
     /// What was found, in a sentence or two.
     pub fn verdict(&self) -> String {
         let count = |number| crate::text::count(number as u64);
@@ -92,29 +128,38 @@ impl Pictures {
     }
 }
 
-async fn first_divergence(ask: &mut impl Ask, places: &[Place]) -> Result<Option<Divergence>, String> {
+/// Where the targets differ.
+struct Found {
+    divergence: Divergence,
+    images: Option<[TargetImage; 2]>,
+}
+
+async fn first_divergence(ask: &mut impl Ask, places: &[Place]) -> Result<Option<Found>, String> {
     let (early, late) = places.split_at(places.len().min(TRIED_IN_TURN));
     for &place in early {
-        if diverges(ask, place).await? {
-            return Ok(Some(Divergence { place, bisected: false }));
+        if let Some(found) = look_at(ask, Divergence { place, bisected: false }).await? {
+            return Ok(Some(found));
         }
     }
     // Later targets can agree again, so gallop to one that does not before bisecting.
     let late: Vec<_> = late.iter().filter(|place| place.a.and(place.b).is_some()).collect();
     let (mut low, mut high, mut stride) = (0, None, 1);
+    let mut earliest = None;
     while low < high.unwrap_or(late.len()) {
         let at = high.map_or((low + stride).min(late.len()) - 1, |high| low.midpoint(high));
-        if diverges(ask, *late[at]).await? {
+        if let Some(found) = look_at(ask, Divergence { place: *late[at], bisected: true }).await? {
             high = Some(at);
+            earliest = Some(found);
         } else {
             (low, stride) = (at + 1, stride + stride.div_ceil(2));
         }
     }
-    Ok(high.map(|at| Divergence { place: *late[at], bisected: true }))
+    Ok(earliest)
 }
 
-/// Whether the targets differ after an action. One that only one frame has makes them differ if it changes them at all.
-async fn diverges(ask: &mut impl Ask, place: Place) -> Result<bool, String> {
+/// `None` if the targets agree after the action. One that only one frame has makes them differ if it changes them at all.
+async fn look_at(ask: &mut impl Ask, divergence: Divergence) -> Result<Option<Found>, String> {
+    let place = divergence.place;
     let (looks, targets) = match (place.a, place.b) {
         (Some(a), Some(b)) => ([(0, a), (1, b)], [targets(ask, 0, a).await?, targets(ask, 1, b).await?]),
         (Some(eid), None) | (None, Some(eid)) => {
@@ -122,15 +167,15 @@ async fn diverges(ask: &mut impl Ask, place: Place) -> Result<bool, String> {
             let targets = targets(ask, side, eid).await?;
             ([(side, eid.saturating_sub(1).max(1)), (side, eid)], [targets.clone(), targets])
         }
-        (None, None) => return Ok(false),
+        (None, None) => return Ok(None),
     };
     for (&one, &other) in targets[0].iter().zip(&targets[1]) {
-        let (one, other) = (texels(ask, looks[0], Some(one)).await?, texels(ask, looks[1], Some(other)).await?);
-        if (one.0.width, one.1) != (other.0.width, other.1) {
-            return Ok(true);
+        let (one, other) = (image(ask, looks[0], Some(one)).await?, image(ask, looks[1], Some(other)).await?);
+        if one.texels.width != other.texels.width || one.bytes != other.bytes {
+            return Ok(Some(Found { divergence, images: Some([one, other]) }));
         }
     }
-    Ok(targets[0].len() != targets[1].len())
+    Ok((targets[0].len() != targets[1].len()).then_some(Found { divergence, images: None }))
 }
 
 async fn targets(ask: &mut impl Ask, side: usize, eid: Eid) -> Result<Vec<Subresource>, String> {
@@ -140,43 +185,18 @@ async fn targets(ask: &mut impl Ask, side: usize, eid: Eid) -> Result<Vec<Subres
     }
 }
 
-async fn texels(
-    ask: &mut impl Ask,
-    (side, eid): (usize, Eid),
-    of: Option<Subresource>,
-) -> Result<(Texels, Vec<u8>), String> {
+async fn image(ask: &mut impl Ask, (side, eid): (usize, Eid), of: Option<Subresource>) -> Result<TargetImage, String> {
     match ask(side, Command::Texture { eid, of }).await? {
-        (Reply::Texels(texels), bytes) => Ok((texels, bytes)),
+        (Reply::Texels(texels), bytes) => Ok(TargetImage { side, eid, texels, bytes }),
         _ => Err(format!("replay gave no picture for event {eid}")),
     }
-}
-
-async fn picture(ask: &mut impl Ask, side: usize, eid: Eid) -> Result<Picture, String> {
-    let (Texels { format, width, height, is_bottom_up, .. }, bytes) = texels(ask, (side, eid), None).await?;
-    let format = Format::from_vulkan(format).ok_or("the picture's format is not known")?;
-    let surface = Surface { format, width, height, bytes: bytes.into(), is_bottom_up };
-    // A window shows no alpha.
-    surface.picture(&Display { channels: [true, true, true, false], ..Display::default() }).map_err(|it| it.to_string())
-}
-
-/// Also counts the pixels that differ.
-fn difference([a, b]: &[Picture; 2]) -> Option<(Picture, usize)> {
-    let mut differing = 0;
-    let pixel = |(a, b): (&[u8; 4], &[u8; 4])| {
-        differing += usize::from(a != b);
-        let grey = (b[..3].iter().map(|&channel| u16::from(channel)).sum::<u16>() / 8) as u8;
-        if a == b { [grey, grey, grey, 255] } else { [255, 0, 255, 255] }
-    };
-    let rgba = a.rgba.as_chunks().0.iter().zip(b.rgba.as_chunks().0).flat_map(pixel).collect();
-    ((a.width, a.height) == (b.width, b.height))
-        .then_some((Picture { width: b.width, height: b.height, rgba }, differing))
 }
 
 #[cfg(test)]
 mod tests {
     use std::task::{Context, Poll, Waker};
 
-    use rdc_protocol::Targets;
+    use rdc_protocol::{Targets, Texels};
 
     use super::*;
 
@@ -195,6 +215,7 @@ mod tests {
         };
         let found =
             Box::pin(first_divergence(&mut ask, &places)).as_mut().poll(&mut Context::from_waker(Waker::noop()));
+        let found = found.map_ok(|found| found.map(|it| it.divergence));
         assert_eq!(found, Poll::Ready(Ok(Some(Divergence { place: places[61_802], bisected: true }))));
         assert!(reads < 200, "{reads}");
     }

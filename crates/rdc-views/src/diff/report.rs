@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rdc_core::frame::Eid;
+use rdc_core::{ResourceId, frame::Eid};
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
@@ -75,6 +75,29 @@ pub struct Detail {
     /// Of a shader's text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<Line>,
+    /// The resources that `a` and `b` describe.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub a_resource: Option<NamedResource>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub b_resource: Option<NamedResource>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NamedResource {
+    /// In its own capture.
+    pub id: ResourceId,
+    pub kind: NamedKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NamedKind {
+    Texture,
+    Buffer,
+    Shader,
+    Other,
 }
 
 /// A line that only one side has.
@@ -136,6 +159,19 @@ fn differing_components(a: &str, b: &str) -> Option<String> {
         parts.push(format!("and {more} more"));
     }
     Some(parts.join(", "))
+}
+
+impl Place {
+    /// The event of the first capture (0) or the second (1).
+    pub fn on(self, side: usize) -> Option<Eid> {
+        if side == 0 { self.a } else { self.b }
+    }
+
+    /// With A and B exchanged.
+    #[must_use]
+    pub fn swapped(self) -> Self {
+        Self { a: self.b, b: self.a }
+    }
 }
 
 impl fmt::Display for Place {

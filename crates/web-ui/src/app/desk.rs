@@ -1,7 +1,10 @@
 //! The captures that are open together: one, or the two of a diff.
 
 use super::{App, Opened};
-use crate::{prelude::*, session::Store};
+use crate::{
+    prelude::*,
+    session::{Store, file_name_in_history},
+};
 
 #[derive(Clone, Copy)]
 pub struct Desk {
@@ -39,9 +42,14 @@ impl Desk {
     }
 
     /// Closes the other capture, and puts `opened` in its place.
-    pub fn replace_other(self, opened: Option<Opened>) {
-        let session = opened.map(|opened| Session::new(self, opened));
-        self.other.replace(session).inspect(|old| old.close());
+    pub fn replace_other(self, opened: Opened) -> Session {
+        let session = Session::new(self, opened);
+        self.other.replace(Some(session)).inspect(|old| old.close());
+        session
+    }
+
+    pub fn close_other(self) {
+        self.other.take().inspect(|old| old.close());
     }
 
     /// Shows one of the desk's captures in the workspace.
@@ -51,9 +59,13 @@ impl Desk {
         }
     }
 
-    /// The open capture that has a fingerprint. Where both have it, that is the one in front.
+    /// The open capture that has a fingerprint. An edited copy can keep its original's, so the name in the history
+    /// decides between two, and then the one in front is taken.
     pub fn find(self, fingerprint: &str) -> Option<Session> {
         let sessions = [self.front, self.other].into_iter().filter_map(|session| session.get_untracked());
-        sessions.into_iter().find(|session| session.fingerprint.with_untracked(|own| own == fingerprint))
+        let name = file_name_in_history();
+        sessions
+            .filter(|session| session.fingerprint.with_untracked(|own| own == fingerprint))
+            .min_by_key(|session| name != Some(session.name.get_clone_untracked()))
     }
 }

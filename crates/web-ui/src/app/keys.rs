@@ -14,6 +14,8 @@ const KEYS: &[(&str, &str)] = &[
     ("1–9", "Show a panel"),
     ("m", "Measure"),
     ("w", "Go to the previous writer of a texture or buffer"),
+    ("x", "Show the other capture of a diff, at the matching event"),
+    ("v", "Flip between a diff's two pictures"),
     ("↑ ↓ PgUp PgDn Home End", "Move in a list"),
     ("← →", "Close and open a row, or move a pane's bar"),
     ("Enter", "Follow the link in a row"),

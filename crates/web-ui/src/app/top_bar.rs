@@ -4,7 +4,8 @@ use rdc_core::Severity;
 
 use super::{App, export, file_button, messages};
 use crate::{
-    panels::{diff, overview, profiler, share},
+    later,
+    panels::{overview, profiler, share},
     prelude::*,
     sidecar::Status,
 };
@@ -14,10 +15,10 @@ pub fn view(session: Session) -> View {
     let home = button(tags::img().src("icon.svg").alt("Close the capture"), move || app.close());
     let capture = (
         home.class("quiet home").title("Close the capture"),
+        later::extra(move |later| (later.diff_sides)(session)),
         txt("file-name", name.clone()).title(name),
         txt("badge", session.api.get_clone()),
         findings(session),
-        diff::toolbar(session),
         messages::way_back(app),
     );
     let actions = (

@@ -95,7 +95,8 @@ impl Session {
         let fragment = window().location().hash().unwrap_or_default();
         let shown = fragment.trim_start_matches('#').parse::<Viewpoint>().ok().and_then(|shown| shown.capture);
         let is_of_another = shown.is_some_and(|shown| self.fingerprint.with_untracked(|own| *own != shown));
-        address.write(self, if is_of_another { Entry::New } else { Entry::Current });
+        let has_other_name = file_name_in_history().is_some_and(|name| self.name.with_untracked(|own| *own != name));
+        address.write(self, if is_of_another || has_other_name { Entry::New } else { Entry::Current });
         create_effect(on((self.place, *self.settings.values, *self.anchor), move || address.write_soon(self)));
         // The sidecar's token is taken out of the address, which leaves that empty.
         listen(&window(), "hashchange", move |_: Event| {

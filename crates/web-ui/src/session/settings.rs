@@ -64,6 +64,14 @@ impl Session {
         signal
     }
 
+    /// Gives the settings whose names `is_shared` accepts the values that they have in another session.
+    pub fn adopt_settings(self, from: Session, is_shared: fn(&str) -> bool) {
+        let mut values = self.settings.values.get_clone_untracked();
+        values.retain(|name, _| !is_shared(name));
+        values.extend(from.settings.values.get_clone_untracked().into_iter().filter(|(name, _)| is_shared(name)));
+        self.settings.restore(values);
+    }
+
     fn bind_setting<T>(self, name: Rc<str>, default: T) -> Signal<T>
     where
         T: Clone + PartialEq + Serialize + DeserializeOwned + 'static,

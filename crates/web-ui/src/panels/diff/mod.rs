@@ -1,125 +1,91 @@
-//! The diff panel: the open capture (A) against a second one (B).
+//! The diff panel: one capture of a desk (A) against the other (B). Either can be the one on show.
 
 mod changes;
-mod comparing;
-mod replayed;
+mod choices;
+mod compare;
+mod counters;
+mod crossing;
+mod intake;
+mod layers;
+mod links;
+mod outcome;
+mod pair;
+mod partner;
+mod pictures;
+mod replays;
+mod step;
 
-use rdc_views::diff::{Comparison, Place as Pair};
 use web_sys::File;
 
-pub use self::comparing::Compare;
-use self::comparing::{Against, Step};
-use crate::{app::file_button, prelude::*};
+use self::{
+    choices::{Choices, Tab},
+    pair::{Findings, Pair},
+};
+pub use self::{compare::Compare, crossing::toolbar};
+use crate::{app::Desk, prelude::*};
+
+/// A file that is to become B.
+#[derive(Clone)]
+struct Offer {
+    file: File,
+    /// A capture's number and name, if the user has chosen one in an archive.
+    member: Option<(u32, String)>,
+}
 
 /// A file was dropped to be compared with the open capture. The page then shows this panel.
 pub fn compare_with(session: Session, file: File) {
-    second_file(session).set(Some(file));
+    offered(session.desk).set(Some(Offer { file, member: None }));
 }
 
-/// What a diff puts in the top bar.
-pub fn toolbar(_session: Session) -> View {
-    View::new()
-}
-
-/// Apart from [`Against`], whose code comes later.
-fn second_file(session: Session) -> Signal<Option<File>> {
-    session.shared(|| create_signal(None))
+/// Apart from [`Pair`], whose code comes later.
+fn offered(desk: Desk) -> Signal<Option<Offer>> {
+    desk.store.shared(|| create_signal(None))
 }
 
 pub fn view(session: Session) -> View {
-    let against = Against::of(session);
-    let choose = move || file_button("Compare with…", move |file| compare_with(session, file));
-    View::from_dynamic(move || {
-        let Some(file) = against.file.get_clone() else {
-            return empty(("Drop a second capture here, to see what differs from this one. ", choose()));
-        };
-        let name = |side, file: &File| View::from((txt("badge", side), txt("file", file.name())));
-        let names = (name("A", &session.file.get_clone_untracked()), name("B", &file));
-        let toolbar =
-            el("toolbar").children((names, el("grow"), choose(), button("Close", move || against.file.set(None))));
-        let body = move || {
-            let found = against.comparison.ready(|found| untrack(|| findings(session, against, found)));
-            found.unwrap_or_else(|| el("empty").children(unfinished(against.comparison, "Comparing…")).into())
-        };
-        (toolbar, body).into()
-    })
-}
-
-/// A step that has no result: its failure, or its progress with a button that stops it. It is tracked.
-fn unfinished<T>(step: Step<T>, doing: &'static str) -> View {
-    if step.is_stopped.get() {
-        let again = button("Start again", move || step.is_stopped.set(false));
-        return el("step").children((txt("muted", "Stopped."), again)).into();
-    }
-    if let (false, Some(Err(cause))) = (step.result.is_busy.get(), step.result.outcome.get_clone()) {
-        return failure(&cause);
-    }
-    let stop = button("Stop", move || step.is_stopped.set(true));
-    el("step").attr("aria-busy", "true").children((txt("muted", doing), progress_bar(*step.progress), stop)).into()
-}
-
-fn findings(session: Session, against: Against, found: &Comparison) -> View {
-    let notes: Vec<_> = found.diff.notes.iter().map(|note| notice(note.clone())).collect();
-    let links = Links { session, provisional_after: found.provisional_after };
-    let diff = found.diff.clone();
-    let problems = View::from_dynamic(move || {
-        let mut diff = diff.clone();
-        // Both replays have then run their whole frames.
-        if let Some(second) = against.pictures.ready(|_| ()).and(against.replay.ready(|it| it.notes)) {
-            diff.add_replay_notes([&session.replay.notes.get_clone_untracked(), &second.get_clone_untracked()]);
-        }
-        let same = diff.same.then(|| View::from(tags::p().class("same good").children("The frames are the same.")));
-        View::from((same, untrack(|| changes::problems(links, diff.problems))))
-    });
-    let changes = section("Changes", (problems, changes::view(links, found.diff.changes.clone())));
-    let totals = section("Totals", figures("Totals", found.diff.totals.iter().map(|total| total.cells())));
-    let side = el("side").children((replayed::view(session, against), totals));
-    (notes, el("scroll").children(el("columns").children((changes, side)))).into()
-}
-
-/// Rows of a name, its value in each capture, and their difference.
-fn figures(label: &'static str, rows: impl Iterator<Item = [String; 4]>) -> View {
-    let class = |column| if column == 0 { "" } else { "number" };
-    let titles = ["", "A", "B", "Change"]
-        .into_iter()
-        .enumerate()
-        .map(|(at, title)| tags::th().class(class(at)).children(title).into());
-    let row = |cells: [String; 4]| {
-        let row = tags::tr().class(if matches!(&*cells[3], "" | "noise") { "muted" } else { "" });
-        let cells = cells.into_iter().enumerate().map(|(at, cell)| tags::td().class(class(at)).children(cell).into());
-        row.children(cells.collect::<Vec<View>>()).into()
+    let pair = Pair::of(session.desk);
+    let is_offered = move || offered(pair.desk).with(Option::is_some) && pair.opening.is_running();
+    let body = move || match pair.findings.get_clone() {
+        Some(findings) => untrack(|| compared(session, pair, findings)),
+        None if is_offered() || pair.archive.with(Option::is_some) => View::new(),
+        None => untrack(|| intake::invitation(session)),
     };
-    let head = tags::thead().children(tags::tr().children(titles.collect::<Vec<View>>()));
-    tags::table()
-        .attr("aria-label", label)
-        .children((head, tags::tbody().children(rows.map(row).collect::<Vec<View>>())))
-        .into()
+    (intake::view(pair), body).into()
 }
 
-/// Shows the events of both captures.
-#[derive(Clone, Copy)]
-struct Links {
-    session: Session,
-    provisional_after: [Option<Eid>; 2],
+fn compared(session: Session, pair: Pair, findings: Rc<Findings>) -> View {
+    let Choices { tab, filter, .. } = Choices::of(session);
+    let heading = heading(session, pair, &findings);
+    let titles = [(Tab::Changes, "Changes"), (Tab::Pictures, "Pictures"), (Tab::Counters, "Counters")];
+    let filter = move || (tab.get() == Tab::Changes).then(|| View::from(search_box("Filter", filter).class("grow")));
+    let tabs = el("toolbar parts").children((tabs(titles.map(|(tab, title)| (tab, title.into())).into(), tab), filter));
+    let outcome = outcome::view(session, pair.replays, &findings);
+    let tab = create_selector(move || tab.get());
+    let body = move || {
+        let tab = tab.get();
+        untrack(|| match tab {
+            Tab::Changes => changes::view(session, pair, findings.clone()),
+            Tab::Pictures => pictures::view(session, pair.replays, &findings),
+            Tab::Counters => counters::view(session, pair.replays, &findings),
+        })
+    };
+    (heading, pair.comparing.view("Comparing"), tabs, body, outcome).into()
 }
 
-impl Links {
-    /// Only A's events can be selected, as only A is open.
-    fn to(self, pair: Pair) -> View {
-        let label = match (pair.a.map(|eid| self.id(0, eid)), pair.b.map(|eid| self.id(1, eid))) {
-            (Some(a), Some(b)) if a != b => format!("{a} → {b}"),
-            (Some(a), _) => a,
-            (None, b) => format!("{} in B", b.unwrap_or_default()),
-        };
-        match pair.a {
-            Some(eid) => event_link(self.session, eid, label),
-            None => txt("", label).into(),
-        }
-    }
-
-    /// A provisional ID is the least that the event's ID can be.
-    fn id(self, side: usize, eid: Eid) -> String {
-        let sign = if self.provisional_after[side].is_some_and(|call| eid > call) { "≥" } else { "" };
-        format!("{sign}{eid}")
-    }
+/// The two captures, and what can be done with them.
+fn heading(session: Session, pair: Pair, findings: &Findings) -> View {
+    let sides = findings.basis.sides;
+    let name = |side: usize| -> View {
+        let (name, is_on_show) = (sides[side].name.get_clone(), sides[side] == session);
+        let title = if is_on_show { format!("{name} is on show") } else { name.clone() };
+        let label = (crossing::badge(side), txt("file", name));
+        el("of-side").title(title).flag("aria-current", move || is_on_show).children(label).into()
+    };
+    let actions = (
+        button("Swap", move || pair.swap()).title("Exchange A and B"),
+        intake::choose_button(session),
+        sides.into_iter().rev().find_map(|side| intake::archive_button(session, side)),
+        button("Close B", move || pair.close()),
+    );
+    el("toolbar").children((el("names").children((name(0), name(1))), actions)).into()
 }
