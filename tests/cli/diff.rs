@@ -69,6 +69,11 @@ fn one_texture() {
         let detail = only_detail(&change);
         assert_eq!(detail["name"], "picture");
         assert!(detail["a"].as_str().unwrap().starts_with("Checker (2 × 2 ") && detail["a"] != detail["b"], "{detail}");
+        for (key, suffix) in [("a_resource", ""), ("b_resource", "-texture")] {
+            let listed = crate::support::json(&["resources", &fixture(&format!("{api}-changes{suffix}"))]);
+            let checker = listed.as_array().unwrap().iter().find(|it| it["name"] == "Checker").unwrap();
+            assert_eq!(detail[key], json!({"id": checker["id"], "kind": "texture"}));
+        }
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Later {
     pub banners: fn(Session) -> View,
     /// A small picture of a target, as an event leaves it.
     pub pass_thumbnail: fn(Session, Eid, rdc_protocol::Subresource) -> View,
+    /// In the top bar, which side of a diff is on show.
+    pub diff_sides: fn(Session) -> View,
     register: fn(&mut Registry),
     /// Gives whether the offer holds a link or a report.
     pub receive: fn(App, share::Offer) -> bool,
@@ -66,6 +68,7 @@ impl Later {
             view: panels::view_any,
             banners: share::banner,
             pass_thumbnail: panels::textures::pass_thumbnail,
+            diff_sides: diff::toolbar,
             register,
             receive: share::receive,
             open_archive,

@@ -52,31 +52,27 @@ pub fn show_resource(session: Session, eid: Eid, resource: NamedResource) {
 
 /// The last switch of sides, so that the next can return from an event that has no counterpart.
 #[derive(Clone, Copy)]
-struct Switch {
+pub struct Switch {
     to: Session,
     from_eid: Eid,
     to_eid: Eid,
     is_exact: bool,
 }
 
-fn last_switch(session: Session) -> Signal<Option<Switch>> {
-    session.desk.store.shared(|| create_signal(None))
-}
-
 /// The switch that led to the selected event, if one did. It is tracked.
 fn arrival(session: Session) -> Option<Switch> {
-    last_switch(session).get().filter(|switch| switch.to == session && switch.to_eid == session.eid.get())
+    Pair::of(session.desk).last_switch.get().filter(|switch| switch.to == session && switch.to_eid == session.eid.get())
 }
 
 /// Shows the event of the other side that matches the selected one.
-pub fn switch(front: Session, findings: &Findings) {
+fn switch(front: Session, findings: &Findings) {
     let side = findings.side_of(front);
     let from_eid = front.eid.get_untracked();
     let to = findings.basis.sides[1 - side];
     let counterpart = findings.comparison.counterpart(side, from_eid);
     let returns_to = untrack(|| arrival(front)).map(|last| last.from_eid);
     let to_eid = returns_to.unwrap_or(counterpart.eid);
-    last_switch(front).set(Some(Switch {
+    Pair::of(front.desk).last_switch.set(Some(Switch {
         to,
         from_eid,
         to_eid,
@@ -102,7 +98,7 @@ pub fn toolbar(session: Session) -> View {
         Some(View::from(el("segments sides").attr("aria-label", "Side on show").children(Vec::from(buttons))))
     };
     let inexact = move || {
-        let from = arrival(session).filter(|switch| !switch.is_exact && session.desk.other.get().is_some())?.from_eid;
+        let from = arrival(session).filter(|switch| !switch.is_exact)?.from_eid;
         let why = format!("Event {from} of the other capture has no match here. This is the next event that both have");
         Some(View::from(txt("badge warn", "No match").title(why)))
     };

@@ -7,7 +7,8 @@ use super::{
     Offer,
     choices::Choices,
     compare::{Source, compare},
-    crossing, offered,
+    crossing::{self, Switch},
+    offered,
     partner::Partner,
     replays::Replays,
     step::Step,
@@ -29,6 +30,7 @@ pub struct Pair {
     pub opening: Step,
     /// Compares again, after a swap or once replay has numbered the events.
     pub comparing: Step,
+    pub last_switch: Signal<Option<Switch>>,
     /// A and B as the user wants them, which `findings` follow.
     wanted: Signal<Option<[Session; 2]>>,
 }
@@ -79,6 +81,7 @@ impl Pair {
                 archive: create_signal(None),
                 opening: Step::new(),
                 comparing: Step::new(),
+                last_switch: create_signal(None),
                 wanted,
             };
             let offered = offered(desk);
@@ -147,6 +150,7 @@ impl Pair {
                 Choices::of(kept).forget_rows();
             }
             self.wanted.set(None);
+            self.last_switch.set(None);
             self.withdraw_offer();
             self.comparing.start_again();
             self.replays.forget();
@@ -166,6 +170,7 @@ impl Pair {
             if self.a() != Some(a) {
                 self.replays.swap();
             }
+            self.last_switch.set(None);
             self.keep(Findings { basis, comparison });
         });
         Ok(())

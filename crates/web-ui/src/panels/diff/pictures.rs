@@ -4,7 +4,7 @@ use rdc_views::diff::TargetImage;
 
 use super::{
     choices::{Choices, Mode, Subject},
-    crossing::LETTERS,
+    crossing::{LETTERS, badge},
     layers::Shown,
     pair::Findings,
     replays::Replays,
@@ -61,7 +61,7 @@ fn legend(shown: &Shown, mode: Mode) -> View {
     let [first, second] = [0, 1].map(|index| {
         let image = &shown.images()[index];
         let title = description(image, shown.layers.range);
-        let label = (super::crossing::badge(image.side), txt("muted", format!("after event {}, {title}", image.eid)));
+        let label = (badge(image.side), txt("muted", format!("after event {}, {title}", image.eid)));
         View::from(el("of-side").title(title).children(label))
     });
     match mode {
