@@ -1,6 +1,7 @@
 // @ts-check
 // Starts the page.
 
+import { keepCopies } from "./copies.js";
 import init, { start } from "./page.js";
 
 /** @param {unknown} error */
@@ -16,3 +17,5 @@ addEventListener("unhandledrejection", (event) => report(event.reason));
 
 await init();
 start();
+// Without them, a worker that cannot be loaded says so when it is needed.
+keepCopies().catch(console.warn);
