@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use crate::{
     harness::{Page, Sidecar},
-    support::{Picture, VERTEX_HASHES, fixture},
+    support::{Picture, VERTEX_HASHES, archive, fixture},
 };
 
 const LAYER: &str = ".panel.diff .stage > canvas";
@@ -126,7 +126,7 @@ fn the_pictures_flip_and_wipe_under_one_pin() {
 
     page.click_at(LAYER, 20.5 / 64.0, 22.5 / 64.0);
     let values = page.texts(".panel.diff .readout .value");
-    assert!(values[0].starts_with("A 0.125") && values[1] == "B 1, 1, 1, 1", "{values:?}");
+    assert_eq!(values, ["A 0.1254902, 0.1254902, 0.2509804, 1.0", "B 1.0, 1.0, 1.0, 1.0"]);
     for colour in [WHITE, BACKGROUND] {
         page.press("v");
         assert_eq!(page.pixel(LAYER, 20, 20), colour);
@@ -154,6 +154,8 @@ fn a_diff_outlives_the_sidecar_and_gains_pictures_when_that_returns() {
     show_tab(&page, "Counters");
     page.wait_for_text("[aria-label=Counters] tr", "samples_passed 704 768 +9.1%");
 
+    // The page then has the code for new workers.
+    page.wait_until("!!navigator.serviceWorker.controller");
     page.sidecar = None;
     page.wait_for_text(".figures .origin", "Measured earlier, on llvmpipe");
     page.click_text(".panel.diff button", "Swap");
@@ -162,6 +164,8 @@ fn a_diff_outlives_the_sidecar_and_gains_pictures_when_that_returns() {
     show_tab(&page, "Pictures");
     assert_eq!([LAYER, WIPED].map(|layer| page.pixel(layer, 20, 20)), [WHITE, BACKGROUND]);
 
+    page.drop_file(&archive("one-lzma.7z"), ".compare");
+    page.wait_for_text(".panel.diff .names", "B one-lzma.7z");
     page.drop_file(&fixture("gl-changes-again"), ".compare");
     page.wait_for_text(".panel.diff .names", "A gl-changes-draw.rdc B gl-changes-again.rdc");
     show_tab(&page, "Changes");
@@ -177,7 +181,7 @@ fn a_diff_outlives_the_sidecar_and_gains_pictures_when_that_returns() {
 #[test]
 fn an_archive_offers_its_captures() {
     let page = Page::with_capture("vk-quads");
-    let archive = fixture("").replace("/.rdc", "/archives/two-streamed.zip");
+    let archive = archive("two-streamed.zip");
     page.drop_file(&archive, ".compare");
     page.click_text(".panel.diff .members button", "a/frame.rdc");
     page.wait_for_text(".panel.diff .names", "B a/frame.rdc");

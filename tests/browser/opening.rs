@@ -7,7 +7,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{
     harness::Page,
-    support::{fixture, run},
+    support::{archive, fixture, run},
 };
 
 fn write(folder: &TempDir, name: &str, bytes: &[u8]) -> String {
@@ -90,10 +90,6 @@ fn the_export_is_the_command_lines() {
     page.click_text("dialog button", "Download");
     let json = fs::read_to_string(page.downloaded("vk-quads.json")).unwrap();
     assert_eq!(json.matches("\"vkCmdDraw").count(), 2, "{json}");
-}
-
-fn archive(name: &str) -> String {
-    fixture("").replace("/.rdc", &format!("/archives/{name}"))
 }
 
 #[test]

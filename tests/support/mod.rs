@@ -19,6 +19,11 @@ pub fn fixture(name: &str) -> String {
     format!("{}/../../tests/fixtures/{name}.rdc", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// The path of `tests/fixtures/archives/NAME`.
+pub fn archive(name: &str) -> String {
+    fixture("").replace("/.rdc", &format!("/archives/{name}"))
+}
+
 /// The binary that `RDSCOPE` names, or else the one that cargo built beside this test's `deps` folder.
 fn binary() -> PathBuf {
     let beside = || env::current_exe().unwrap().with_file_name(format!("../rdscope{}", env::consts::EXE_SUFFIX));

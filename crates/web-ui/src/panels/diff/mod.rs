@@ -87,5 +87,5 @@ fn heading(session: Session, pair: Pair, findings: &Findings) -> View {
         sides.into_iter().rev().find_map(|side| intake::archive_button(session, side)),
         button("Close B", move || pair.close()),
     );
-    el("toolbar").children((el("names").children((name(0), name(1))), actions)).into()
+    el("toolbar").children((el("names").children((name(0), name(1))), el("actions").children(actions))).into()
 }
