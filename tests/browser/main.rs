@@ -11,6 +11,7 @@ mod opening;
 mod profiler;
 mod replay;
 mod resources;
+mod saving;
 mod shaders;
 mod share;
 mod state;
@@ -18,4 +19,5 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod wire;
 mod workspace;

@@ -7,6 +7,7 @@ pub mod identity;
 pub mod mesh;
 pub mod overview;
 pub mod resources;
+pub mod saving;
 pub mod shaders;
 pub mod share;
 pub mod state;
@@ -71,6 +72,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<resources::LocateUse>();
     registry.add::<resources::Uses>();
 
+    registry.add::<saving::PlanTexture>();
+
     registry.add::<shaders::List>();
     registry.add::<shaders::ListBound>();
     registry.add::<shaders::ReadCode>();
@@ -87,6 +90,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();
+    registry.add::<statistics::CountRegions>();
     registry.add::<statistics::Regions>();
 
     registry.add::<textures::List>();
