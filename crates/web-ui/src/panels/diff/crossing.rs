@@ -24,10 +24,12 @@ pub fn show(session: Session, change: impl FnOnce(&mut Place)) {
     session.desk.bring_forward(session);
 }
 
-/// Whether a setting means the same in another capture. One that names a resource, an event or a row does not.
+/// Whether a setting means the same in another capture. One that names a resource or an event does not.
 fn suits_both(name: &str) -> bool {
+    const OWNERS: &[&str] = &["diff", "picture", "state", "statistics"];
+    const CHOICES: &[&str] = &["filter", "search", "find", "show", "tab", "camera", "target", "stage", "form", "names"];
     let (owner, choice) = name.split_once('.').unwrap_or_default();
-    matches!(owner, "diff" | "picture") || matches!(choice, "filter" | "tab" | "camera" | "stage")
+    OWNERS.contains(&owner) || CHOICES.contains(&choice)
 }
 
 /// Shows a resource at an event, beside the diff.

@@ -102,9 +102,9 @@ impl Pair {
 
     /// Leaves A alone on the desk.
     pub fn close(self) {
-        let Some(a) = self.a() else { return };
-        Partner::forget(a);
-        self.replace_other(a, None);
+        if let Some(a) = self.a() {
+            self.replace_other(a, None);
+        }
     }
 
     /// Gives up on the file or the archive that was offered.
@@ -146,7 +146,8 @@ impl Pair {
     fn replace_other(self, kept: Session, arrival: Option<Arrival>) {
         crossing::show(kept, |_| ());
         batch(|| {
-            if self.findings.take().is_some() {
+            if let Some(old) = self.findings.take() {
+                old.basis.sides.into_iter().for_each(Partner::forget);
                 Choices::of(kept).forget_rows();
             }
             self.wanted.set(None);

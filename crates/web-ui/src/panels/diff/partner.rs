@@ -4,6 +4,11 @@ use web_sys::Storage;
 
 use crate::{app::Opened, prelude::*};
 
+thread_local! {
+    /// Tells this load of the page from earlier ones.
+    static LOAD: f64 = js_sys::Date::now();
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Partner {
     pub file_name: String,
@@ -11,11 +16,14 @@ pub struct Partner {
     pub member: Option<String>,
     fingerprint: String,
     is_a: bool,
+    load: f64,
 }
 
 impl Partner {
+    /// The other capture of a diff that a reload has ended.
     pub fn of(session: Session) -> Option<Self> {
-        serde_json::from_str(&storage()?.get_item(&key(session)).ok()??).ok()
+        let partner: Self = serde_json::from_str(&storage()?.get_item(&key(session)).ok()??).ok()?;
+        LOAD.with(|&load| load != partner.load).then_some(partner)
     }
 
     pub fn was_a(&self, opened: &Opened) -> bool {
@@ -30,6 +38,7 @@ impl Partner {
                 member: other.member.map(|_| other.name.get_clone_untracked()),
                 fingerprint: other.fingerprint.get_clone_untracked(),
                 is_a: other == a,
+                load: LOAD.with(|&load| load),
             };
             let text = serde_json::to_string(&partner).expect("it is plain data");
             storage().inspect(|storage| _ = storage.set_item(&key(session), &text));
