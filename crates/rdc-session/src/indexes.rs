@@ -26,46 +26,71 @@ use crate::{Result, Session};
 #[derive(Default)]
 pub(crate) struct Cache(RefCell<Vec<Rc<dyn Any>>>);
 
+impl Cache {
+    /// The value of type `T`, which `build` makes on first use.
+    pub fn get<T: 'static>(&self, build: impl FnOnce() -> T) -> Rc<T> {
+        let found = self.0.borrow().iter().find_map(|value| value.clone().downcast().ok());
+        found.unwrap_or_else(|| {
+            let value = Rc::new(build());
+            self.0.borrow_mut().push(value.clone());
+            value
+        })
+    }
+}
+
 /// The value for the most recent key.
 struct Latest<K, V>(RefCell<Option<(K, Rc<V>)>>);
 
 struct InitialContents(Rc<Contents>);
 
 impl Session {
-    /// Every resource, under the name that the user gave it in RenderDoc, or else the program's.
+    /// Every resource, under the [user's own name](Self::name_resources) for it, or else the capture's.
     pub fn resources(&self) -> Rc<Resources> {
-        self.cached(|| extras::named_resources(self.capture()))
+        if self.names.is_empty() {
+            return self.captured_resources();
+        }
+        self.cached(|| {
+            let mut resources = Resources::clone(&self.captured_resources());
+            self.names.iter().for_each(|(id, name)| resources.rename(*id, name.clone()));
+            resources
+        })
+    }
+
+    /// Every resource, under the name that it was given in RenderDoc, or else the program's.
+    pub fn captured_resources(&self) -> Rc<Resources> {
+        self.lasting.get(|| extras::named_resources(self.capture()))
     }
 
     /// The textures and buffers, and the frame's writes to them.
     pub fn contents(&self) -> Rc<Contents> {
-        self.cached(|| Contents::build(self.capture(), self.frame()))
+        self.lasting.get(|| Contents::build(self.capture(), self.frame()))
     }
 
     /// The textures and buffers at the frame's start. It is quicker than [`contents`](Self::contents).
     pub fn initial_contents(&self) -> Rc<Contents> {
-        let initial = self.cached(|| InitialContents(Contents::build(self.capture(), &Frame::default()).into()));
+        let initial = self.lasting.get(|| InitialContents(Contents::build(self.capture(), &Frame::default()).into()));
         initial.0.clone()
     }
 
     /// The shaders, with their reflection.
     pub fn library(&self) -> Rc<Library> {
-        self.cached(|| Library::new(self.capture()))
+        self.lasting.get(|| Library::new(self.capture()))
     }
 
     /// Every use of every resource. Building it takes a pass over the whole frame.
     pub fn usage(&self) -> Rc<Usage> {
-        self.cached(|| pipeline::usage(self.capture(), self.frame(), &self.library()))
+        self.lasting.get(|| pipeline::usage(self.capture(), self.frame(), &self.library()))
     }
 
     /// What made the frame, and its counts.
     pub fn inside(&self) -> Rc<Inside> {
-        self.cached(|| Inside::of(self.capture(), self.frame(), &self.resources()))
+        self.lasting.get(|| Inside::of(self.capture(), self.frame(), &self.captured_resources()))
     }
 
     /// What differs in `other`. `report` can cancel the comparison.
     pub fn compare(&self, other: &Self, report: &mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<Comparison> {
-        let comparison = self.with_sources(|a| other.with_sources(|b| diff::compare_sources([a, b], report)));
+        let comparison =
+            self.with_captured_sources(|a| other.with_captured_sources(|b| diff::compare_sources([a, b], report)));
         self.check_source().and(other.check_source())?;
         Ok(comparison?)
     }
@@ -80,8 +105,14 @@ impl Session {
         })
     }
 
+    /// A name that the user gave in one capture is no difference between two.
+    fn with_captured_sources<T>(&self, read: impl FnOnce(Sources) -> T) -> T {
+        let resources = self.captured_resources();
+        self.with_sources(|sources| read(Sources { resources: &resources, ..sources }))
+    }
+
     pub(crate) fn states(&self) -> Rc<RefCell<States>> {
-        self.cached(|| RefCell::new(States::new(self.capture())))
+        self.lasting.get(|| RefCell::new(States::new(self.capture())))
     }
 
     /// The model of the pipeline after an event. `None` if the frame has no such event, or its API is not decoded.
@@ -123,15 +154,9 @@ impl Session {
         bookmarks.iter().find(|bookmark| bookmark.eid == eid).map(|bookmark| bookmark.text.clone())
     }
 
-    /// The session's one value of type `T`, which `build` makes on first use.
+    /// The session's one value of type `T`, which `build` makes on first use, and again once resources have new names.
     pub(crate) fn cached<T: 'static>(&self, build: impl FnOnce() -> T) -> Rc<T> {
-        let Cache(values) = &self.cache;
-        let found = values.borrow().iter().find_map(|value| value.clone().downcast().ok());
-        found.unwrap_or_else(|| {
-            let value = Rc::new(build());
-            values.borrow_mut().push(value.clone());
-            value
-        })
+        self.cache.get(build)
     }
 
     /// The value for `key`, which is kept until another key of its type is asked for.

@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, ops::ControlFlow};
 
 use rdc_core::{
-    Api, Capture, Progress,
+    Api, Capture, Progress, ResourceId,
     frame::{Eid, Frame, Readbacks},
 };
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,10 @@ pub struct Session {
     readbacks: Option<Readbacks>,
     /// It is built on first use, because an export or an extraction needs no events.
     frame: OnceCell<Frame>,
+    /// The user's own names for resources.
+    pub(crate) names: Vec<(ResourceId, String)>,
+    /// The indexes that hold none of `names`, and so outlast a change of them.
+    pub(crate) lasting: Cache,
     pub(crate) cache: Cache,
     on_progress: Box<dyn Fn(Progress) -> ControlFlow<()>>,
 }
@@ -45,6 +49,8 @@ impl Session {
             capture,
             readbacks: None,
             frame: OnceCell::new(),
+            names: Vec::new(),
+            lasting: Cache::default(),
             cache: Cache::default(),
             on_progress: Box::new(|_| ControlFlow::Continue(())),
         }
@@ -96,6 +102,13 @@ impl Session {
     pub fn settle(&mut self, readbacks: Readbacks) {
         self.readbacks = Some(readbacks);
         self.frame = OnceCell::new();
+        self.lasting = Cache::default();
+        self.cache = Cache::default();
+    }
+
+    /// Gives resources the user's own names, in place of those that were given before. Earlier answers hold the old ones.
+    pub fn name_resources(&mut self, names: Vec<(ResourceId, String)>) {
+        self.names = names;
         self.cache = Cache::default();
     }
 

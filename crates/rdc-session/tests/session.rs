@@ -50,6 +50,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("mesh.edges", json!({"at": at, "instance": number, "position": number})),
         ("mesh.records", json!({"at": at, "buffer": 1, "offset": number, "layout": "", "rows": rows})),
         ("mesh.vertices", json!({"at": at, "instance": number, "rows": rows})),
+        ("notes.locate", json!({"subjects": [{"event": format!("{number}.0.{number}")}, {"resource": number}]})),
         ("overview.check", json!({"is_demanded": true})),
         ("overview.describe", Value::Null),
         ("overview.extras", Value::Null),

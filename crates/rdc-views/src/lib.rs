@@ -11,6 +11,7 @@ pub mod file_name;
 pub mod findings;
 pub mod inventory;
 pub mod mesh;
+pub mod notes;
 pub mod outline;
 pub mod overview;
 pub mod pipeline;

@@ -5,6 +5,7 @@ pub mod events;
 pub mod export;
 pub mod identity;
 pub mod mesh;
+pub mod notes;
 pub mod overview;
 pub mod resources;
 pub mod shaders;
@@ -61,6 +62,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<mesh::Edges>();
     registry.add::<mesh::Buffers>();
     registry.add::<mesh::Records>();
+
+    registry.add::<notes::Locate>();
 
     registry.add::<overview::ReadExtras>();
 

@@ -20,7 +20,9 @@ pub use received::is_text;
 pub use report::{MOST_REPORT_BYTES, TELLTALE_BYTES, is_report};
 pub use summary::{Column, Counts, LeftOut, Memory, Pass, Row, Selection, Summary};
 pub use thumbnail::is_thumbnail;
-pub(crate) use words::counted;
+pub(crate) use words::{code, counted};
+
+pub(crate) use self::{received::decode, report::excerpt};
 
 /// Of links and report files alike.
 const VERSION: u32 = 1;

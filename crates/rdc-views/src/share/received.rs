@@ -28,14 +28,14 @@ impl Summary {
     }
 }
 
-pub(super) struct Text<'a> {
+pub(crate) struct Text<'a> {
     pub characters: Cow<'a, str>,
     /// No bytes had to be replaced.
     pub is_exact: bool,
 }
 
 /// UTF-8, or UTF-16 after its byte order mark, as Windows PowerShell saves a command's output.
-pub(super) fn decode(bytes: &[u8]) -> Text<'_> {
+pub(crate) fn decode(bytes: &[u8]) -> Text<'_> {
     let (pairs, unit): (_, fn([u8; 2]) -> u16) = match bytes.split_at_checked(2) {
         Some((UTF_16_LE, pairs)) => (pairs, u16::from_le_bytes),
         Some((UTF_16_BE, pairs)) => (pairs, u16::from_be_bytes),

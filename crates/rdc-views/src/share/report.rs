@@ -40,7 +40,7 @@ impl Summary {
             return Err(Error::TooLarge);
         }
         let text = decode(file);
-        let json = excerpt(&text.characters);
+        let json = excerpt(&text.characters, KEY);
         if !text.is_exact && json.contains(char::REPLACEMENT_CHARACTER) {
             return Err(Error::Report("it is not UTF-8 text".into()));
         }
@@ -51,14 +51,14 @@ impl Summary {
     }
 }
 
-/// `text` from the brace that opens its report to the end of the fence around it, without the marks of quoted mail.
-fn excerpt(text: &str) -> String {
+/// `text` from the brace before `key` to the end of the fence around it, without the marks of quoted mail.
+pub(crate) fn excerpt(text: &str, key: &str) -> String {
     // No line of JSON begins with a fence, a `>` or a space that matters.
     let lines: Vec<_> = text.lines().map(|line| line.trim_start_matches(['>', ' ', '\t', '\u{a0}'])).collect();
-    let mut blocks = lines.split(|line| FENCES.iter().any(|fence| line.starts_with(fence)) && !line.contains(KEY));
-    let block = blocks.find(|block| block.iter().any(|line| line.contains(KEY))).unwrap_or(&lines).join("\n");
+    let mut blocks = lines.split(|line| FENCES.iter().any(|fence| line.starts_with(fence)) && !line.contains(key));
+    let block = blocks.find(|block| block.iter().any(|line| line.contains(key))).unwrap_or(&lines).join("\n");
 
-    let before_key = block.find(KEY).map_or("", |key| block[..key].trim_end());
+    let before_key = block.find(key).map_or("", |at| block[..at].trim_end());
     // An editor can have moved the key from its first place.
     let start = before_key.strip_suffix('{').map(str::len).or_else(|| block.find('{'));
     block[start.unwrap_or(0)..].trim_end().to_owned()

@@ -105,7 +105,7 @@ impl Row {
     }
 }
 
-fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     match printable(text).to_string().replace('`', "'").replace('|', "¦") {
         text if text.is_empty() => text,
         text => format!("`{text}`"),

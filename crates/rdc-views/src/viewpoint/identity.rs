@@ -1,6 +1,6 @@
 //! A name for an event that stays the same when replay gives the events other IDs.
 
-use std::{fmt, num::ParseIntError, ops::RangeInclusive, str::FromStr};
+use std::{collections::BTreeMap, fmt, num::ParseIntError, ops::RangeInclusive, str::FromStr};
 
 use rdc_core::frame::{Eid, Frame, Part};
 use serde::{Deserialize, Serialize};
@@ -36,34 +36,56 @@ impl EventIdentity {
     pub fn of(frame: &Frame, eid: Eid) -> Option<Self> {
         let event = frame.event(eid)?;
         let (run, events) = (0..).zip(runs(frame, event.chunk)).find(|(_, events)| events.contains(&eid))?;
-        let is_end = event.part == Part::Close && eid == *events.end();
-        Some(Self {
-            chunk: event.chunk,
-            run,
-            step: if is_end { Step::End } else { Step::FromStart(eid - events.start()) },
-        })
+        Some(Self { chunk: event.chunk, run, step: Step::to(frame, eid, &events) })
     }
 
     /// `None` if the frame does not have the call.
     pub fn find(self, frame: &Frame) -> Option<FoundEvent> {
-        let events = runs(frame, self.chunk).nth(self.run as usize)?;
-        let eid = match self.step {
-            Step::FromStart(step) => events.start().saturating_add(step),
-            Step::End => *events.end(),
-        };
-        let is_exact = Self::of(frame, eid) == Some(self);
-        Some(FoundEvent { eid: if is_exact { eid } else { *events.start() }, is_exact })
+        Some(self.step.take(frame, &runs(frame, self.chunk).nth(self.run as usize)?))
+    }
+
+    /// [Finds](Self::find) any number of events, in one pass over the frame.
+    pub fn find_each(identities: impl Iterator<Item = Self> + Clone, frame: &Frame) -> BTreeMap<Self, FoundEvent> {
+        let mut wanted: BTreeMap<_, _> = identities.clone().map(|identity| (identity.chunk, Vec::new())).collect();
+        for (chunk, events) in all_runs(frame) {
+            if let Some(runs) = wanted.get_mut(&chunk) {
+                runs.push(events);
+            }
+        }
+        let find = |it: Self| Some((it, it.step.take(frame, wanted[&it.chunk].get(it.run as usize)?)));
+        identities.filter_map(find).collect()
     }
 }
 
-/// Each stretch of consecutive events that come from one chunk.
-fn runs(frame: &Frame, chunk: u32) -> impl Iterator<Item = RangeInclusive<Eid>> {
+impl Step {
+    /// The step that leads to one event of a run.
+    fn to(frame: &Frame, eid: Eid, run: &RangeInclusive<Eid>) -> Self {
+        let is_end = eid == *run.end() && frame.event(eid).is_some_and(|event| event.part == Part::Close);
+        if is_end { Self::End } else { Self::FromStart(eid - run.start()) }
+    }
+
+    fn take(self, frame: &Frame, run: &RangeInclusive<Eid>) -> FoundEvent {
+        let eid = match self {
+            Self::FromStart(step) => run.start().saturating_add(step),
+            Self::End => *run.end(),
+        };
+        let is_exact = run.contains(&eid) && Self::to(frame, eid, run) == self;
+        FoundEvent { eid: if is_exact { eid } else { *run.start() }, is_exact }
+    }
+}
+
+/// Each stretch of consecutive events that come from one chunk, with that chunk.
+fn all_runs(frame: &Frame) -> impl Iterator<Item = (u32, RangeInclusive<Eid>)> {
     let mut last = 0;
-    frame.events().chunk_by(|a, b| a.chunk == b.chunk).filter_map(move |run| {
+    frame.events().chunk_by(|a, b| a.chunk == b.chunk).map(move |run| {
         let first = last + 1;
         last += run.len() as Eid;
-        (run[0].chunk == chunk).then_some(first..=last)
+        (run[0].chunk, first..=last)
     })
+}
+
+fn runs(frame: &Frame, chunk: u32) -> impl Iterator<Item = RangeInclusive<Eid>> {
+    all_runs(frame).filter_map(move |(own, events)| (own == chunk).then_some(events))
 }
 
 impl fmt::Display for EventIdentity {

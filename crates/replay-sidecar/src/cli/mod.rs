@@ -11,6 +11,7 @@ mod extract;
 mod info;
 mod input;
 mod layouts;
+mod notes;
 mod opened;
 mod output;
 mod provisional;
@@ -68,6 +69,8 @@ enum Job {
     Counters(counters::Args),
     /// Print a link that carries the capture's summary
     Share(share::Args),
+    /// List the bookmarks, notes and names that the page exported, with their event IDs
+    Notes(notes::Args),
     /// Show what changed between two captures
     Diff(diff::Args),
     /// Write every chunk and field as XML or JSON
@@ -102,6 +105,7 @@ impl Job {
             Self::Extract(args) => extract::run(args),
             Self::Counters(args) => counters::run(args),
             Self::Share(args) => share::run(args),
+            Self::Notes(args) => notes::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Info(args) => info::run(args),
             Self::Replay(args) => replay::run(args),
