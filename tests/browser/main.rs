@@ -2,11 +2,13 @@
 
 mod agreement;
 mod diff;
+mod finding;
 // The benchmarks use the rest of it.
 #[allow(dead_code)]
 mod harness;
 mod mesh;
 mod navigation;
+mod notes;
 mod opening;
 mod profiler;
 mod replay;

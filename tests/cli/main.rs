@@ -11,6 +11,7 @@ mod files;
 mod gl;
 mod gl_state;
 mod layouts;
+mod notes;
 mod programs;
 mod provisional;
 mod received;

@@ -7,7 +7,8 @@ use std::{cell::Cell, pin::Pin};
 
 use crate::{
     app::{self, App},
-    panels::{self, diff, share, state},
+    finding,
+    panels::{self, diff, notes, share, state},
     prelude::*,
     worker::{self, FileHandle, Found},
 };
@@ -20,7 +21,7 @@ pub struct Later {
     /// A small picture of a target, as an event leaves it.
     pub pass_thumbnail: fn(Session, Eid, rdc_protocol::Subresource) -> View,
     register: fn(&mut Registry),
-    /// Gives whether the offer holds a link or a report.
+    /// Gives whether the offer holds a link, a report or notes.
     pub receive: fn(App, share::Offer) -> bool,
     pub open_archive: fn(FileHandle, Option<u32>) -> Pending<Found>,
     pub opened: fn(Session),
@@ -56,18 +57,22 @@ impl Later {
         let register = |registry: &mut Registry| {
             rdc_session::queries::register_detailed(registry);
             registry.job::<app::ExportFile>().job::<diff::Compare>();
+            registry.job::<worker::NameResources>();
         };
         let opened = |session| {
+            notes::opened(session);
+            finding::opened(session);
             share::opened(session);
             state::prepare(session);
         };
         let open_archive = |file, member| -> Pending<Found> { Box::pin(worker::open_archive(file, member)) };
         Self {
             view: panels::view_any,
-            banners: share::banner,
+            banners: |session| (share::banner(session), notes::attach(session), finding::stage(session)).into(),
             pass_thumbnail: panels::textures::pass_thumbnail,
             register,
-            receive: share::receive,
+            // A note can quote a link, so notes are looked for first.
+            receive: |app, offer| notes::receive(app, &offer) || share::receive(app, offer),
             open_archive,
             opened,
         }

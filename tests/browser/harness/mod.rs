@@ -60,6 +60,11 @@ impl Page {
         page
     }
 
+    /// A saved finding, from the disk.
+    pub fn of_file(path: &Path) -> Self {
+        Self::at(&format!("file://{}", path.display()))
+    }
+
     /// From a static host, with no sidecar.
     pub fn empty() -> Self {
         Self::at(&static_site())
@@ -139,7 +144,7 @@ impl Page {
             assert!(began.elapsed() < PATIENCE, "the page did not load");
             thread::sleep(POLL);
         }
-        self.wait_for(".app");
+        self.wait_for(".app, .finding");
     }
 
     pub fn select_event(&self, eid: u32) {

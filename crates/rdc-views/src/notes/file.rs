@@ -163,8 +163,13 @@ impl File {
 
 impl Entry {
     fn of(subject: Subject, note: &Note) -> Self {
-        let pixel = |Pixel { image, x, y }| {
-            PixelEntry { x, y, mip: image.mip, layer: image.layer, sample: image.sample, aspect: image.aspect }
+        let pixel = |Pixel { image, x, y }| PixelEntry {
+            x,
+            y,
+            mip: image.mip,
+            layer: image.layer,
+            sample: image.sample,
+            aspect: image.aspect,
         };
         Self {
             event: subject.event().map(String::from),

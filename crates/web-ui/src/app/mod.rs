@@ -20,6 +20,7 @@ pub use self::{
     export::ExportFile,
     intake::file_button,
     opening::{Opened, Opening, member_chooser, open_capture},
+    panes::frame as panel_frame,
     welcome::served_button,
 };
 use crate::{

@@ -13,7 +13,7 @@ pub fn view(session: Session) -> View {
     (strip, el("panes").flag("data-single", move || session.beside.get().is_none()).children(panes)).into()
 }
 
-fn frame(session: Session, panel: Panel) -> View {
+pub fn frame(session: Session, panel: Panel) -> View {
     let frame = tags::div().class(format!("panel {}", panel.name())).attr("role", "tabpanel");
     frame.attr("aria-label", panel.title()).children(untrack(|| panel.view(session))).into()
 }

@@ -7,7 +7,8 @@ use rdc_views::notes::LocatedEvent;
 use super::evidence::Exhibit;
 use crate::{prelude::*, sidecar::Status};
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 const OWN_STYLE: &str = include_str!("finding.css");
 const LONGEST_TITLE: usize = 80;
 
@@ -25,7 +26,8 @@ impl Finding {
     pub fn html(&self) -> String {
         let title = escaped(&self.title());
         let note = encode_text(self.note.trim());
-        let facts: String = self.facts().iter().map(|(name, html)| format!("<dt>{name}</dt><dd>{html}</dd>\n")).collect();
+        let facts: String =
+            self.facts().iter().map(|(name, html)| format!("<dt>{name}</dt><dd>{html}</dd>\n")).collect();
         let exhibits: String = self.exhibits.iter().map(exhibit).collect();
         let Self { style_sheet, .. } = self;
         let theme = theme();
@@ -74,7 +76,9 @@ impl Finding {
         let event = self.event.as_ref();
         let capture = format!("{}, {}", self.capture_name(), session.api.get_clone());
         let replay_notes: Vec<_> = session.replay.notes.get_clone().iter().map(replay_note).collect();
-        let link = |link: &String| format!("<a href=\"{}\">Open this view in rdscope</a>", encode_double_quoted_attribute(link));
+        let link = |link: &String| {
+            format!("<a href=\"{}\">Open this view in rdscope</a>", encode_double_quoted_attribute(link))
+        };
         let facts = [
             ("Capture", Some(escaped(&capture))),
             ("Fingerprint", Some(escaped(&session.fingerprint.get_clone()))),

@@ -7,8 +7,19 @@ use crate::prelude::*;
 
 const LEFT_OUT: &str = "[hidden], dialog, script, style, link, iframe, object, embed, option:not(:checked)";
 /// What leads somewhere, or means something only on the living page. `style` and `value` are written anew.
-const DROPPED_ATTRIBUTES: &[&str] =
-    &["href", "src", "id", "for", "tabindex", "autofocus", "data-key", "aria-busy", "aria-activedescendant", "style", "value"];
+const DROPPED_ATTRIBUTES: &[&str] = &[
+    "href",
+    "src",
+    "id",
+    "for",
+    "tabindex",
+    "autofocus",
+    "data-key",
+    "aria-busy",
+    "aria-activedescendant",
+    "style",
+    "value",
+];
 const VOID_TAGS: &[&str] = &["br", "col", "hr", "img", "input", "wbr"];
 /// A canvas becomes an `img`, which the style sheet's rules for canvases miss.
 const PICTURE_PROPERTIES: &[&str] = &[
@@ -69,7 +80,8 @@ fn write_element(out: &mut String, element: &Element, mut style: String) -> Resu
     } else if let Some(place) = scroll_anchor(element) {
         anchor = place;
         attributes += " data-scrolled";
-        let is_static = style_of(element).is_some_and(|it| it.get_property_value("position").is_ok_and(|it| it == "static"));
+        let is_static =
+            style_of(element).is_some_and(|it| it.get_property_value("position").is_ok_and(|it| it == "static"));
         style += if is_static { "position: relative;" } else { "" };
     }
     style.insert_str(0, &element.get_attribute("style").unwrap_or_default());

@@ -11,7 +11,7 @@ use std::{cell::Cell, fmt::Display, future::ready, ops::ControlFlow, pin::Pin};
 
 pub use archives::{Found, open_archive};
 pub use blobs::FileWriter;
-pub use open::{Index, Peek, Peeked, Settle, with_session};
+pub use open::{Index, NameResources, Peek, Peeked, Settle, with_session};
 use rdc_core::Progress;
 use rdc_session::Query;
 pub use remote::Remote;

@@ -1,8 +1,8 @@
-//! The session that a worker holds, and the jobs that open and settle it.
+//! The session that a worker holds, and the jobs that open and change it.
 
 use std::cell::RefCell;
 
-use rdc_core::{Container, Source, container::MAGIC, frame::Readbacks};
+use rdc_core::{Container, ResourceId, Source, container::MAGIC, frame::Readbacks};
 use rdc_session::{Extent, Session, queries::overview::Header};
 use rdc_views::archive::Member;
 use serde::{Deserialize, Serialize};
@@ -103,5 +103,19 @@ impl Job for Settle {
     async fn run(self) -> Result<Extent> {
         SESSION.with_borrow_mut(|session| session.as_mut().map(|session| session.settle(self.0)));
         with_session(|session| Ok(session.extent()))
+    }
+}
+
+/// Gives resources the user's own names, in place of any before.
+#[derive(Serialize, Deserialize)]
+pub struct NameResources(pub Vec<(ResourceId, String)>);
+
+impl Job for NameResources {
+    const NAME: &str = "name_resources";
+    type Answer = ();
+
+    async fn run(self) -> Result<()> {
+        SESSION.with_borrow_mut(|session| session.as_mut().map(|session| session.name_resources(self.0)));
+        with_session(|_| Ok(()))
     }
 }

@@ -89,6 +89,16 @@ impl Remote {
         from_js(answer)
     }
 
+    /// As [`establish`](Self::establish), for a job that outdates the earlier ones of its type.
+    pub async fn establish_anew<J: Job>(&self, job: J) -> Result<J::Answer> {
+        let message = message(J::NAME, &job)?;
+        let answer = self.send(message.clone(), None).await?;
+        let history = &mut self.0.borrow_mut().history;
+        history.retain(|earlier| earlier.unchecked_ref::<Array>().get(0) != J::NAME);
+        history.push(message);
+        from_js(answer)
+    }
+
     /// Ends the work in hand, by ending the worker. Later requests get a new one.
     pub fn interrupt(&self) {
         if self.0.borrow().current.is_some() {

@@ -42,7 +42,8 @@ fn unreadable(notes: Notes) -> View {
     View::from_dynamic(move || {
         let all = book.unreadable.get_clone();
         let first = all.first().filter(|_| !is_dismissed.get())?;
-        let words = format!("{} of the stored notes cannot be read, and will be left alone: {}.", all.len(), first.cause);
+        let words =
+            format!("{} of the stored notes cannot be read, and will be left alone: {}.", all.len(), first.cause);
         let actions = (button("Move to a file", remove), dismiss_button(move || is_dismissed.set(true)));
         Some(line("alert", words, actions))
     })

@@ -134,7 +134,8 @@ impl Editor {
         let located = self.notes.session.query(move || Locate { subjects: self.subject().into_iter().collect() });
         let words = move || {
             let located = located.get()?.first()?.clone();
-            let number = located.event.as_ref().map(|event| View::from(txt("badge", format!("EID {}", event.number()))));
+            let number =
+                located.event.as_ref().map(|event| View::from(txt("badge", format!("EID {}", event.number()))));
             Some(View::from((number, located.title())))
         };
         tags::h3().children(words).into()

@@ -4,7 +4,7 @@ use rdc_session::queries::overview::{Bookmark, ReadExtras};
 use rdc_views::notes::{Located, Note, Notebook, Subject};
 
 use super::{Editor, Notes, exchange, finding_button};
-use crate::{app::file_button, panels::textures, prelude::*};
+use crate::{app::file_button, prelude::*};
 
 /// A filter finds the rest.
 const MOST_CARDS: usize = 500;
@@ -46,7 +46,9 @@ fn own(notes: Notes, words: ReadSignal<text::Words>) -> View {
         (Some(Err(cause)), _) => failure(&cause),
         (_, 0) if notes.book.notebook.with(|notebook| notebook.notes().is_empty()) => invitation(),
         (_, 0) if !words.with(text::Words::is_empty) => empty("None of your notes matches."),
-        (_, count) if count > MOST_CARDS => notice(format!("These are the first {MOST_CARDS}. A filter finds the rest.")),
+        (_, count) if count > MOST_CARDS => {
+            notice(format!("These are the first {MOST_CARDS}. A filter finds the rest."))
+        }
         _ => View::new(),
     };
     let cards = view! { Indexed(list = listed, view = move |located| card(notes, located)) };
@@ -73,10 +75,13 @@ fn card(notes: Notes, located: Located) -> View {
     let toggle = move || book.change(subject, |note| note.is_bookmark = !note.is_bookmark);
     // A note that is only its star goes with it.
     let is_only_star = move || note.with(|note| note.is_bookmark && note.name.is_empty() && note.text.is_empty());
-    let star = button(move || if is_bookmark() { "★" } else { "☆" }, move || match is_only_star() {
-        true => notes.delete(subject),
-        false => toggle(),
-    });
+    let star = button(
+        move || if is_bookmark() { "★" } else { "☆" },
+        move || match is_only_star() {
+            true => notes.delete(subject),
+            false => toggle(),
+        },
+    );
     let action = |button: tags::HtmlButton, label| button.class("quiet").attr("aria-label", label).title(label);
 
     let eid = located.eid();
@@ -99,7 +104,7 @@ fn lead_to(session: Session, subject: Subject, eid: Option<Eid>) {
         (Subject::Resource(id), _) => session.select_resource(id, Panel::Resources),
         (Subject::Pixel(_, pixel), _) => session.go_to(Panel::Textures, |place| {
             eid.inspect(|&eid| place.select(eid));
-            textures::choose_image(session, pixel.image);
+            session.resource_in(Panel::Textures).set(Some(pixel.image.resource));
             ImageView::pin_of(session).set(Some(Pixel { x: pixel.x, y: pixel.y }));
         }),
         (_, Some(eid)) => lead_to_event(session, eid),
@@ -120,7 +125,8 @@ fn captured(session: Session, words: ReadSignal<text::Words>) -> View {
         let card = move |bookmark: &Bookmark| -> View {
             let eid = bookmark.eid;
             let name = text::printable(&bookmark.event_name).to_string();
-            let head = (txt("star", "★"), txt("muted", eid.to_string()), link(name, move || lead_to_event(session, eid)));
+            let head =
+                (txt("star", "★"), txt("muted", eid.to_string()), link(name, move || lead_to_event(session, eid)));
             let text = tags::p().class("text").children(bookmark.text.clone());
             tags::article().class("note-card captured").children((tags::header().children(head), text)).into()
         };

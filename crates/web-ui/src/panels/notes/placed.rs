@@ -34,7 +34,8 @@ impl Notes {
                 let asked = (!subjects.is_empty()).then(|| session.ask(Locate { subjects }));
                 async move { if let Some(asked) = asked { asked.await } else { Ok(Vec::new()) } }
             });
-            let notes = Self { session, book, located, deleted: create_signal(Vec::new()), message: create_signal(None) };
+            let notes =
+                Self { session, book, located, deleted: create_signal(Vec::new()), message: create_signal(None) };
             notes.mark_events();
             notes.name_resources();
             notes
