@@ -13,6 +13,7 @@ mod opening;
 mod profiler;
 mod replay;
 mod resources;
+mod saving;
 mod shaders;
 mod share;
 mod state;
@@ -20,4 +21,5 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod wire;
 mod workspace;

@@ -25,6 +25,8 @@ pub struct Later {
     pub receive: fn(App, share::Offer) -> bool,
     pub open_archive: fn(FileHandle, Option<u32>) -> Pending<Found>,
     pub opened: fn(Session),
+    /// Starts a measurement of the frame.
+    pub measure: fn(Session),
 }
 
 type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
@@ -75,6 +77,7 @@ impl Later {
             receive: |app, offer| notes::receive(app, &offer) || share::receive(app, offer),
             open_archive,
             opened,
+            measure: panels::profiler::measure,
         }
     }
 

@@ -8,6 +8,7 @@ pub mod mesh;
 pub mod notes;
 pub mod overview;
 pub mod resources;
+pub mod saving;
 pub mod shaders;
 pub mod share;
 pub mod state;
@@ -74,6 +75,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<resources::LocateUse>();
     registry.add::<resources::Uses>();
 
+    registry.add::<saving::PlanTexture>();
+
     registry.add::<shaders::List>();
     registry.add::<shaders::ListBound>();
     registry.add::<shaders::ReadCode>();
@@ -90,6 +93,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();
+    registry.add::<statistics::CountRegions>();
     registry.add::<statistics::Regions>();
 
     registry.add::<textures::List>();

@@ -19,6 +19,7 @@ mod received;
 mod replay;
 mod replayer;
 mod resources;
+mod saving;
 mod serve;
 mod share;
 mod state;
@@ -63,7 +64,7 @@ enum Job {
     State(state::Args),
     /// List the resources, with their formats and sizes
     Resources(resources::Args),
-    /// Save textures, shaders and buffers as files
+    /// Save textures, shaders, buffers and the thumbnail as files
     Extract(extract::Args),
     /// Replay the frame and measure it
     Counters(counters::Args),
