@@ -35,7 +35,8 @@ fn version_1_is_read_however_it_was_saved_and_is_written_as_it_was() {
 
     let utf_16: Vec<_> = format!("\u{feff}{V1}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let quoted = format!("Here:\n> ```json\n> {}```\nBye", V1.replace('\n', "\r\n> "));
-    for file in [utf_16, format!("\u{feff}{V1}").into(), quoted.into()] {
+    let with_null = V1.replace("\"name\":\"Chess", "\"text\":null,\"name\":\"Chess");
+    for file in [utf_16, format!("\u{feff}{V1}").into(), quoted.into(), with_null.into()] {
         assert_eq!(list("gl-quads-zstd", file, &["--json"]).expect(0).json(), rows);
     }
 }

@@ -68,12 +68,12 @@ struct Entry {
     resource: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pixel: Option<PixelEntry>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    bookmark: bool,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    name: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bookmark: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -175,9 +175,9 @@ impl Entry {
             event: subject.event().map(String::from),
             resource: subject.resource().map(|id| id.to_string()),
             pixel: subject.pixel().map(pixel),
-            bookmark: note.is_bookmark,
-            name: note.name.clone(),
-            text: note.text.clone(),
+            bookmark: note.is_bookmark.then_some(true),
+            name: (!note.name.is_empty()).then(|| note.name.clone()),
+            text: (!note.text.is_empty()).then(|| note.text.clone()),
         }
     }
 
@@ -194,6 +194,11 @@ impl Entry {
             }
             _ => return Err("it needs an \"event\", a \"resource\", or both and a \"pixel\"".into()),
         };
-        Ok((subject, Note { is_bookmark: self.bookmark, name: self.name, text: self.text }))
+        let note = Note {
+            is_bookmark: self.bookmark.unwrap_or_default(),
+            name: self.name.unwrap_or_default(),
+            text: self.text.unwrap_or_default(),
+        };
+        Ok((subject, note))
     }
 }
