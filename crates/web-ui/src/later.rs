@@ -7,7 +7,8 @@ use std::{cell::Cell, pin::Pin};
 
 use crate::{
     app::{self, App},
-    panels::{self, diff, share, state},
+    finding,
+    panels::{self, diff, notes, share, state},
     prelude::*,
     worker::{self, FileHandle, Found},
 };
@@ -22,7 +23,7 @@ pub struct Later {
     /// In the top bar, which side of a diff is on show.
     pub diff_sides: fn(Session) -> View,
     register: fn(&mut Registry),
-    /// Gives whether the offer holds a link or a report.
+    /// Gives whether the offer holds a link, a report or notes.
     pub receive: fn(App, share::Offer) -> bool,
     pub open_archive: fn(FileHandle, Option<u32>) -> Pending<Found>,
     pub opened: fn(Session),
@@ -60,19 +61,23 @@ impl Later {
         let register = |registry: &mut Registry| {
             rdc_session::queries::register_detailed(registry);
             registry.job::<app::ExportFile>().job::<diff::Compare>();
+            registry.job::<worker::NameResources>();
         };
         let opened = |session| {
+            notes::opened(session);
+            finding::opened(session);
             share::opened(session);
             state::prepare(session);
         };
         let open_archive = |file, member| -> Pending<Found> { Box::pin(worker::open_archive(file, member)) };
         Self {
             view: panels::view_any,
-            banners: share::banner,
+            banners: |session| (share::banner(session), notes::attach(session), finding::stage(session)).into(),
             pass_thumbnail: panels::textures::pass_thumbnail,
             diff_sides: diff::toolbar,
             register,
-            receive: share::receive,
+            // A note can quote a link, so notes are looked for first.
+            receive: |app, offer| notes::receive(app, &offer) || share::receive(app, offer),
             open_archive,
             opened,
             measure: panels::profiler::measure,
