@@ -2,15 +2,18 @@
 
 mod agreement;
 mod diff;
+mod finding;
 // The benchmarks use the rest of it.
 #[allow(dead_code)]
 mod harness;
 mod mesh;
 mod navigation;
+mod notes;
 mod opening;
 mod profiler;
 mod replay;
 mod resources;
+mod saving;
 mod shaders;
 mod share;
 mod state;
@@ -18,4 +21,5 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod wire;
 mod workspace;

@@ -110,12 +110,10 @@ fn a_selected_chunk_shows_the_state_of_its_event() {
     let page = Page::with_capture("vk-secondaries");
     let capture = Capture::open(std::fs::read(fixture("vk-secondaries")).unwrap()).unwrap();
     let submitted_twice = Frame::build(&capture).event(44).unwrap().chunk;
-    let select = |chunk: u32| {
-        let address = page.address().split("&chunk=").next().unwrap().to_owned();
-        page.eval(&format!("location.href = '{address}&chunk={chunk}'"));
-    };
     page.select_event(5);
     page.show_panel("State");
+    let address = page.address();
+    let select = |chunk: u32| page.eval(&format!("location.href = '{address}&chunk={chunk}'"));
     select(submitted_twice);
     page.wait_for_text(".state .notice", "is 2 events: 44 57");
     page.wait_for_text(".state .heading", "Event 44 vkCmdDraw");

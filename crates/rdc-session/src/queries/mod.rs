@@ -6,8 +6,10 @@ pub mod events;
 pub mod export;
 pub mod identity;
 pub mod mesh;
+pub mod notes;
 pub mod overview;
 pub mod resources;
+pub mod saving;
 pub mod shaders;
 pub mod share;
 pub mod state;
@@ -65,6 +67,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<mesh::Buffers>();
     registry.add::<mesh::Records>();
 
+    registry.add::<notes::Locate>();
+
     registry.add::<overview::ReadExtras>();
 
     registry.add::<resources::Totals>();
@@ -73,6 +77,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<resources::Describe>();
     registry.add::<resources::LocateUse>();
     registry.add::<resources::Uses>();
+
+    registry.add::<saving::PlanTexture>();
 
     registry.add::<shaders::List>();
     registry.add::<shaders::ListBound>();
@@ -91,6 +97,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();
+    registry.add::<statistics::CountRegions>();
     registry.add::<statistics::Regions>();
 
     registry.add::<textures::List>();

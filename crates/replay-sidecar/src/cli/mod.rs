@@ -11,6 +11,7 @@ mod extract;
 mod info;
 mod input;
 mod layouts;
+mod notes;
 mod opened;
 mod output;
 mod provisional;
@@ -18,6 +19,7 @@ mod received;
 mod replay;
 mod replayer;
 mod resources;
+mod saving;
 mod serve;
 mod share;
 mod state;
@@ -62,12 +64,14 @@ enum Job {
     State(state::Args),
     /// List the resources, with their formats and sizes
     Resources(resources::Args),
-    /// Save textures, shaders and buffers as files
+    /// Save textures, shaders, buffers and the thumbnail as files
     Extract(extract::Args),
     /// Replay the frame and measure it
     Counters(counters::Args),
     /// Print a link that carries the capture's summary
     Share(share::Args),
+    /// List the bookmarks, notes and names that the page exported, with their event IDs
+    Notes(notes::Args),
     /// Show what changed between two captures
     Diff(diff::Args),
     /// Write every chunk and field as XML or JSON
@@ -102,6 +106,7 @@ impl Job {
             Self::Extract(args) => extract::run(args),
             Self::Counters(args) => counters::run(args),
             Self::Share(args) => share::run(args),
+            Self::Notes(args) => notes::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Info(args) => info::run(args),
             Self::Replay(args) => replay::run(args),

@@ -13,7 +13,6 @@ pub fn register(registry: &mut Registry) {
 #[derive(Serialize, Deserialize)]
 pub struct Disassemble {
     pub code: ByteBuf,
-    pub as_pseudocode: bool,
 }
 
 impl Job for Disassemble {
@@ -21,8 +20,7 @@ impl Job for Disassemble {
     type Answer = String;
 
     async fn run(self) -> Result<String> {
-        let decode = if self.as_pseudocode { rdc_disassembly::decompile } else { rdc_disassembly::disassemble };
-        Ok(decode(&self.code)?)
+        Ok(rdc_disassembly::disassemble(&self.code)?)
     }
 }
 
