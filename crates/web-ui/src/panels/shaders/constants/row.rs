@@ -33,8 +33,8 @@ pub fn view(session: Session, row: Row, toggle: impl Fn() + Copy + 'static) -> V
         Body::Value(it) => {
             let title = format!("{} {name}", printable(&it.type_name));
             let name = txt("name", name).title(title).on(on::click, move |_| toggle());
-            (el("label").children((twisty, tags::span().children((name, flags)))), value(session, it, row.is_open))
-                .into()
+            let label = el("label").children((twisty, tags::span().children((name, flags))));
+            value(session, label.into(), it, row.is_open)
         }
     }
 }
@@ -66,7 +66,7 @@ fn block(session: Session, twisty: View, name: View, heading: Heading) -> View {
     (el("label").children((twisty, about)), set_by, el("caveats").children(caveats)).into()
 }
 
-fn value(session: Session, value: Value, is_open: Option<bool>) -> View {
+fn value(session: Session, label: View, value: Value, is_open: Option<bool>) -> View {
     let set_by = value.set_at.map(|eid| match eid {
         0 => txt("muted", "start").title("Set before the frame").into(),
         _ => set_at_link(session, eid),
@@ -79,11 +79,13 @@ fn value(session: Session, value: Value, is_open: Option<bool>) -> View {
             (View::new(), Some(el("grids").children((grid(now), before)).into()))
         }
         (Some(true), None) => (View::new(), None),
-        (Some(false), _) => (el("preview muted").children(now).into(), None),
+        (Some(false), _) => (now.into(), None),
         (None, _) => ((el(if value.has_numbers { "now" } else { "muted" }).children(now), before).into(), None),
     };
     let type_name = txt("type muted", printable(&value.type_name));
-    (el("value").children(numbers), type_name, el("set-by number").children(set_by), grids).into()
+    let is_preview = is_open == Some(false);
+    let numbers = el(if is_preview { "value preview muted" } else { "value" }).children(numbers);
+    (el("entry").children((label, numbers)), type_name, el("set-by number").children(set_by), grids).into()
 }
 
 /// Its left half is opaque, and its right half has the colour's alpha.
