@@ -29,4 +29,4 @@ pub use menu::{MenuItem, menu, menu_if};
 pub use scroller::scroller;
 pub use split::{Axis, fixed_split, split};
 pub use table::{Column, Sort, table};
-pub use tree::{TreeNode, TreeState, tree, twisty};
+pub use tree::twisty;
