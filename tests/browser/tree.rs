@@ -68,7 +68,7 @@ fn passes_begin_closed_with_their_draws_targets_and_pictures() {
     page.wait_for_text(".heading h2", "EID 25");
     page.press("ArrowRight");
     page.wait_for_text(&format!("{SELECTED}[aria-expanded=true]"), "Pass 2");
-    page.press("j");
+    press_at_once(&page, &["j"; 2]);
     wait_for_selected(&page, 32);
 
     let page = Page::with_capture("vk-offsets");
@@ -117,12 +117,13 @@ fn a_search_finds_the_draws_that_use_a_resource_and_the_keys_keep_to_them() {
 #[test]
 fn go_to_takes_an_id_as_it_is_written_and_says_why_it_refuses_one() {
     let page = Page::with_capture("gl-markers");
-    for (typed, eid) in [("1,234", 1234), ("EID 120", 120), ("#121", 121), ("≥122", 122)] {
+    for (typed, eid) in [("EID 120", 120), ("#121", 121), ("≥122", 122)] {
         page.fill(GO_TO, typed);
         page.press("Enter");
         page.wait_for_text(".heading h2", &format!("EID {eid}"));
     }
-    for (typed, reason) in [("99,999", "no event 99999: its last is"), ("0", "count from 1"), ("1.5", "whole number")] {
+    for (typed, reason) in [("1,234", "no event 1234: its last is 934"), ("0", "count from 1"), ("1.5", "whole number")]
+    {
         page.fill(GO_TO, typed);
         page.press("Enter");
         page.wait_for_text(".navigator [role=alert]", reason);
@@ -153,9 +154,11 @@ fn a_reload_keeps_the_listing_its_folds_and_its_scroll() {
     page.wait_until("decodeURIComponent(location.hash).includes('is_scrolled')");
     page.reload();
     page.wait_for_text(".navigator .tally", "32 draws found");
-    page.wait_for_text(&format!("{SELECTED}[aria-expanded=false]"), "Sculpture");
+    page.wait_for_text(".heading h2", "Sculpture");
     page.settle();
     assert_eq!(page.eval(top), 200);
+    page.eval(&format!("{top} = 0"));
+    page.wait_for_text(&format!("{SELECTED}[aria-expanded=false]"), "Sculpture");
     let controls = format!("[{SEARCH:?}, '[aria-label=Show]'].map(it => document.querySelector(it).value)");
     assert_eq!(page.eval(&controls), serde_json::json!(["gldrawelements", "All calls"]));
 }

@@ -90,6 +90,8 @@ pub enum Command {
     Discard {
         capture: CaptureKey,
     },
+    /// Ends this connection's replay. Its uploads stay, so `Open` can begin another. Gives `Done`.
+    Close,
     /// Runs the frame to its end, and lists every event that did not run. Gives `LeftOut`.
     LeftOut,
 }

@@ -44,6 +44,17 @@ pub enum NoteKind {
     Suspect,
 }
 
+impl NoteKind {
+    /// What it means for the user.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Timing => "Times may differ",
+            Self::Pixels => "Pixels may differ",
+            Self::Suspect => "Results may be wrong",
+        }
+    }
+}
+
 /// Events of the frame that replay does not run, for one reason.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LeftOut {

@@ -1,10 +1,12 @@
 //! Every query, in a module for each subject.
 
 pub mod call;
+pub mod constants;
 pub mod events;
 pub mod export;
 pub mod identity;
 pub mod mesh;
+pub mod notes;
 pub mod overview;
 pub mod resources;
 pub mod saving;
@@ -52,6 +54,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<call::Fields>();
     registry.add::<call::Bytes>();
 
+    registry.add::<constants::List>();
+
     registry.add::<events::Count>();
     registry.add::<events::Rows>();
     registry.add::<events::Locate>();
@@ -69,6 +73,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<mesh::Buffers>();
     registry.add::<mesh::Records>();
 
+    registry.add::<notes::Locate>();
+
     registry.add::<overview::ReadExtras>();
 
     registry.add::<resources::Totals>();
@@ -84,7 +90,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<shaders::ListBound>();
     registry.add::<shaders::ReadCode>();
     registry.add::<shaders::Reflect>();
-    registry.add::<shaders::Constants>();
+    registry.add::<shaders::RunningEntry>();
 
     registry.add::<share::Summarise>();
     registry.add::<share::MakeLink>();
@@ -93,9 +99,11 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Pipeline>();
     registry.add::<state::Elements>();
     registry.add::<state::Constants>();
+    registry.add::<state::EventsOf>();
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();
+    registry.add::<statistics::CountRegions>();
     registry.add::<statistics::Regions>();
 
     registry.add::<textures::List>();

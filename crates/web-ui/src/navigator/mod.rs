@@ -18,15 +18,18 @@ use crate::{prelude::*, session::Store};
 #[derive(Clone)]
 pub struct CounterColumn {
     pub title: String,
-    /// The total over the events from the first to the second, which are the same for a row that holds no others.
-    pub cell: Rc<dyn Fn(Eid, Eid) -> Option<CounterCell>>,
+    pub cell: CellOfRow,
 }
+
+type CellOfRow = Rc<dyn Fn(&Row) -> Option<CounterCell>>;
 
 pub struct CounterCell {
     /// With its unit.
     pub text: String,
     /// The length of the bar behind it, from 0 to 1.
     pub share: f64,
+    /// How it was measured.
+    pub hint: String,
 }
 
 #[derive(Clone, Copy)]

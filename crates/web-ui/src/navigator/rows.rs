@@ -1,12 +1,12 @@
 //! The tree's columns, and what each row shows.
 
-use std::{borrow::Cow, ops::Range};
+use std::borrow::Cow;
 
 use rdc_session::queries::events::{Move, PassImage, Row, Show, Subject};
 use sycamore::web::tags::HtmlDiv;
 use web_sys::{Element, KeyboardEvent, PointerEvent};
 
-use super::{CounterColumn, Navigator};
+use super::{CounterCell, CounterColumn, Navigator};
 use crate::{
     later,
     panels::{notes, profiler},
@@ -60,8 +60,8 @@ impl Navigator {
             }
         };
         let counters = move || {
-            let events = row.with(|row| row.as_ref().map_or(0..0, |row| row.events.clone()));
-            columns.get_clone().iter().map(|column| counter_cell(column, &events)).collect::<Vec<_>>()
+            let row = row.get_clone();
+            columns.get_clone().iter().map(|column| counter_cell(column, row.as_ref())).collect::<Vec<_>>()
         };
         element
             .attr("role", "row")
@@ -149,11 +149,12 @@ fn thumbnail(session: Session, PassImage { eid, of }: PassImage) -> View {
     })
 }
 
-fn counter_cell(column: &CounterColumn, events: &Range<Eid>) -> View {
+fn counter_cell(column: &CounterColumn, row: Option<&Row>) -> View {
     let cell = el("cell number counter").attr("role", "gridcell");
-    let total = if events.is_empty() { None } else { (column.cell)(events.start, events.end - 1) };
-    match total {
-        Some(total) => cell.css(move || format!("--bar: {}%", total.share * 100.0)).children(total.text).into(),
+    match row.and_then(|row| (column.cell)(row)) {
+        Some(CounterCell { text, share, hint }) => {
+            cell.title(hint).css(move || format!("--bar: {}%", share * 100.0)).children(text).into()
+        }
         None => cell.into(),
     }
 }

@@ -17,7 +17,8 @@ impl Navigator {
             async move { Ok(if is_counted { Some(located.await?) } else { None }) }
         });
         let previous = create_signal(None);
-        create_effect(on(located.outcome, move || match located.outcome.get_clone() {
+        create_effect(on((located.outcome, self.list.height), move || match located.outcome.get_clone() {
+            _ if located.is_busy.get() => (),
             Some(Ok(found)) => {
                 let Some(found) = *found else { return };
                 let selection = selection.get();

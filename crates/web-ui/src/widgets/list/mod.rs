@@ -37,7 +37,7 @@ pub struct List {
     /// Where the scroll bar was last seen or put.
     bar: Signal<f64>,
     /// Of the area that shows rows.
-    height: ReadSignal<f64>,
+    pub height: ReadSignal<f64>,
     size: Signal<(f64, f64)>,
     has_header: Signal<bool>,
     on_pick: Signal<Option<Picked>>,
