@@ -3,11 +3,13 @@
 mod agreement;
 mod buffers;
 mod diff;
+mod finding;
 // The benchmarks use the rest of it.
 #[allow(dead_code)]
 mod harness;
 mod mesh;
 mod navigation;
+mod notes;
 mod opening;
 mod profiler;
 mod replay;
@@ -20,5 +22,6 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod tree;
 mod wire;
 mod workspace;

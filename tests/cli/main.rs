@@ -2,6 +2,7 @@
 
 mod archives;
 mod buffers;
+mod constants;
 mod counters;
 mod d3d;
 mod diff;
@@ -12,7 +13,9 @@ mod files;
 mod gl;
 mod gl_state;
 mod layouts;
+mod listings;
 mod meshes;
+mod notes;
 mod programs;
 mod provisional;
 mod received;

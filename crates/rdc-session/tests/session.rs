@@ -23,6 +23,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
     let rows = json!({"start": 0, "end": number});
     let at = json!({"eid": number});
     let listing = json!({"show": "actions"});
+    let moves = json!([{"rows": number.cast_signed()}, "close", "open", "next_action", "previous_action"]);
     let resources = json!({"filter": "", "kind": null, "order": {"by": "size", "is_descending": true}});
     let records = json!({"at": at, "buffer": 1, "offset": number, "layout": "", "rows": rows});
     let uses = json!({"id": 1, "writes_only": false});
@@ -41,11 +42,12 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("events.calls", json!({"events": rows})),
         ("events.count", json!({"listing": listing})),
         ("events.locate", json!({"listing": listing, "subject": subject})),
-        ("events.neighbour", json!({"eid": number, "is_later": true})),
-        ("events.parent", json!({"listing": listing, "row": number})),
+        ("events.problems", json!({"events": rows})),
         ("events.readbacks", Value::Null),
         ("events.rows", json!({"listing": listing, "rows": rows})),
         ("events.run", json!({"eid": number})),
+        ("events.step", json!({"listing": listing, "from": {"subject": subject}, "moves": moves})),
+        ("events.tally", json!({"listing": {"show": "actions", "search": "checker"}})),
         ("export.chunks", json!({"format": "json", "filter": {"events": rows, "names": []}})),
         ("identity.find", json!({"identity": format!("{number}.0.{number}")})),
         ("identity.of", json!({"eid": number})),
@@ -55,6 +57,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("mesh.records", records),
         ("mesh.save", json!({"at": at, "format": "glb", "position": null, "instance": number})),
         ("mesh.vertices", json!({"at": at, "instance": number, "rows": rows})),
+        ("notes.locate", json!({"subjects": [{"event": format!("{number}.0.{number}")}, {"resource": number}]})),
         ("overview.check", json!({"is_demanded": true})),
         ("overview.describe", Value::Null),
         ("overview.extras", Value::Null),
@@ -70,6 +73,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("shaders.bound", json!({"eid": number})),
         ("shaders.code", json!({"key": key})),
         ("shaders.constants", json!({"stage": "fragment", "at": at})),
+        ("shaders.entry", json!({"key": key, "eid": number})),
         ("shaders.list", Value::Null),
         ("shaders.reflect", json!({"key": key, "eid": number})),
         ("share.fingerprint", Value::Null),
@@ -81,6 +85,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("share.summary", summary),
         ("state.constants", json!({"at": at})),
         ("state.elements", json!({"eid": number, "array": number, "first": number})),
+        ("state.events_of", json!({"chunk": number.min(100), "eid": number})),
         ("state.pipeline", json!({"eid": number})),
         ("state.prepare", json!({"eid": number})),
         ("statistics.count_regions", json!({"filter": "quads"})),

@@ -2,10 +2,12 @@
 
 pub mod buffers;
 pub mod call;
+pub mod constants;
 pub mod events;
 pub mod export;
 pub mod identity;
 pub mod mesh;
+pub mod notes;
 pub mod overview;
 pub mod resources;
 pub mod saving;
@@ -29,13 +31,12 @@ pub fn register(registry: &mut impl Registry) {
 
 /// The queries that list the frame and describe the capture. The page links only these into its first download.
 pub fn register_basic(registry: &mut impl Registry) {
-    registry.add::<events::Count>();
-    registry.add::<events::Rows>();
-    registry.add::<events::Locate>();
-    registry.add::<events::Parent>();
-    registry.add::<events::Neighbour>();
+    registry.add_early::<events::Count>();
+    registry.add_early::<events::Rows>();
+    registry.add_early::<events::Locate>();
+    registry.add_early::<events::Step>();
+    registry.add_early::<events::Calls>();
     registry.add::<events::Run>();
-    registry.add::<events::Calls>();
 
     registry.add::<identity::Identify>();
     registry.add::<identity::Find>();
@@ -60,6 +61,15 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<call::Fields>();
     registry.add::<call::Bytes>();
 
+    registry.add::<constants::List>();
+
+    registry.add::<events::Count>();
+    registry.add::<events::Rows>();
+    registry.add::<events::Locate>();
+    registry.add::<events::Step>();
+    registry.add::<events::Calls>();
+    registry.add::<events::Tally>();
+    registry.add::<events::Problems>();
     registry.add::<events::Readbacks>();
 
     registry.add::<export::Export>();
@@ -68,6 +78,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<mesh::Vertices>();
     registry.add::<mesh::Edges>();
     registry.add::<mesh::Save>();
+
+    registry.add::<notes::Locate>();
 
     registry.add::<overview::ReadExtras>();
 
@@ -85,7 +97,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<shaders::ListBound>();
     registry.add::<shaders::ReadCode>();
     registry.add::<shaders::Reflect>();
-    registry.add::<shaders::Constants>();
+    registry.add::<shaders::RunningEntry>();
 
     registry.add::<share::Summarise>();
     registry.add::<share::MakeLink>();
@@ -94,6 +106,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Pipeline>();
     registry.add::<state::Elements>();
     registry.add::<state::Constants>();
+    registry.add::<state::EventsOf>();
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();

@@ -14,6 +14,7 @@ mod info;
 mod input;
 mod layouts;
 mod mesh;
+mod notes;
 mod opened;
 mod output;
 mod provisional;
@@ -76,6 +77,8 @@ enum Job {
     Counters(counters::Args),
     /// Print a link that carries the capture's summary
     Share(share::Args),
+    /// List the bookmarks, notes and names that the page exported, with their event IDs
+    Notes(notes::Args),
     /// Show what changed between two captures
     Diff(diff::Args),
     /// Write every chunk and field as XML or JSON
@@ -112,6 +115,7 @@ impl Job {
             Self::Buffer(args) => buffer::run(args),
             Self::Counters(args) => counters::run(args),
             Self::Share(args) => share::run(args),
+            Self::Notes(args) => notes::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Info(args) => info::run(args),
             Self::Replay(args) => replay::run(args),
