@@ -75,6 +75,17 @@ fn it_follows_the_selected_draw_unless_one_is_pinned() {
     page.select_event(25);
     page.wait_for_text(".mesh .summary", "24 vertices");
     assert_eq!(page.eval("document.querySelector('.mesh [aria-label=Instance]').value"), "1");
+
+    // The table's place outlasts a draw that is too short to have it, and another panel.
+    page.wait_for_text(".mesh .rows", "23");
+    page.eval("document.querySelector('.mesh .list').scrollTop = 60");
+    page.address();
+    page.select_event(32);
+    page.wait_for_text(".mesh .summary", "6 indices");
+    page.show_panel("Event");
+    page.select_event(25);
+    page.show_panel("Mesh");
+    page.wait_until("document.querySelector('.mesh .list')?.scrollTop == 60");
 }
 
 #[test]
