@@ -80,12 +80,12 @@ fn the_timeline_selects_what_is_clicked() {
 fn the_picker_changes_the_passes_and_the_download_records_the_choice() {
     let page = Page::with_replay("gl-heavy");
     page.show_panel("Profiler");
-    page.wait_for_text(".cost", "6 passes");
+    page.wait_for_text(".cost", "5 passes");
     page.click_text(".profiler button", "Counters");
     page.fill("[aria-label='Search counters']", "resident added");
     page.wait_until("document.querySelectorAll('.picker .about').length == 1");
     page.click_text(".picker label", "Resident change");
-    page.wait_for_text(".cost", "11 passes");
+    page.wait_for_text(".cost", "9 passes");
 
     measure(&page);
     page.click_text(".profiler button", "CSV");

@@ -72,6 +72,17 @@ fn counts_add_up_at_every_boundary() {
 }
 
 #[test]
+fn a_pass_that_is_all_of_a_marker_has_that_markers_time() {
+    let rows = json(&["counters", &fixture("vk-queues"), "--per", "marker,pass", "--select", "time"]);
+    let times = |per: &str| -> Vec<_> {
+        let rows = rows.as_array().unwrap().iter().filter(|row| row["per"] == per);
+        rows.map(|row| row["counters"]["gpu_duration"].as_f64().unwrap()).collect()
+    };
+    // The first marker holds a copy, and each of the other two a render pass.
+    assert_eq!(times("pass"), times("marker")[1..]);
+}
+
+#[test]
 fn a_multi_draw_is_one_call_and_an_action_for_each_draw_that_the_gpu_decides_on() {
     for scene in ["gl-multidraw", "vk-indirect"] {
         let of_last_call = |per| {

@@ -54,7 +54,7 @@ impl Schedule {
 
     /// Times come first, since they are what people wait for.
     fn add_passes(&mut self, subject: &mut Subject) -> Result<()> {
-        let layers: Vec<_> = layers(&self.rows).into_iter().map(Rc::new).collect();
+        let layers: Vec<_> = layers(subject.frame, &self.rows).into_iter().map(Rc::new).collect();
         let times = self.keys(Source::is_time);
         let mut counts = self.keys(|source| source == Source::Count);
         let mut groups = |keys: &[String]| if keys.is_empty() { Ok(Vec::new()) } else { subject.meter.group(keys) };
