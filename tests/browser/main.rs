@@ -21,5 +21,6 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod tree;
 mod wire;
 mod workspace;

@@ -1,6 +1,7 @@
 //! Every query, in a module for each subject.
 
 pub mod call;
+pub mod constants;
 pub mod events;
 pub mod export;
 pub mod identity;
@@ -29,13 +30,12 @@ pub fn register(registry: &mut impl Registry) {
 
 /// The queries that list the frame and describe the capture. The page links only these into its first download.
 pub fn register_basic(registry: &mut impl Registry) {
-    registry.add::<events::Count>();
-    registry.add::<events::Rows>();
-    registry.add::<events::Locate>();
-    registry.add::<events::Parent>();
-    registry.add::<events::Neighbour>();
+    registry.add_early::<events::Count>();
+    registry.add_early::<events::Rows>();
+    registry.add_early::<events::Locate>();
+    registry.add_early::<events::Step>();
+    registry.add_early::<events::Calls>();
     registry.add::<events::Run>();
-    registry.add::<events::Calls>();
 
     registry.add::<identity::Identify>();
     registry.add::<identity::Find>();
@@ -54,6 +54,15 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<call::Fields>();
     registry.add::<call::Bytes>();
 
+    registry.add::<constants::List>();
+
+    registry.add::<events::Count>();
+    registry.add::<events::Rows>();
+    registry.add::<events::Locate>();
+    registry.add::<events::Step>();
+    registry.add::<events::Calls>();
+    registry.add::<events::Tally>();
+    registry.add::<events::Problems>();
     registry.add::<events::Readbacks>();
 
     registry.add::<export::Export>();
@@ -81,7 +90,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<shaders::ListBound>();
     registry.add::<shaders::ReadCode>();
     registry.add::<shaders::Reflect>();
-    registry.add::<shaders::Constants>();
+    registry.add::<shaders::RunningEntry>();
 
     registry.add::<share::Summarise>();
     registry.add::<share::MakeLink>();
@@ -90,6 +99,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Pipeline>();
     registry.add::<state::Elements>();
     registry.add::<state::Constants>();
+    registry.add::<state::EventsOf>();
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();
