@@ -7,7 +7,7 @@ use crate::prelude::*;
 
 /// The edits of so many buffers are kept, because the address holds them.
 const KEPT_EDITS: usize = 64;
-/// A binding's table begins at its first attribute, which can lie this far into a vertex.
+/// A table of vertices begins at their first attribute, which can lie this far from where a slot is bound.
 const VERTEX_BYTES: u64 = 256;
 
 /// Which part of a buffer the user came for.
@@ -170,6 +170,6 @@ impl Choices {
 /// The binding that a link means. One with no offset or layout means the buffer, and so its first.
 fn linked_binding<'a>(description: &'a Description, layout: &str, offset: u64) -> Option<&'a Bound> {
     let suiting = || description.bindings.iter().filter(|it| layout.is_empty() || it.layout == layout);
-    let near = suiting().filter(|it| it.offset.checked_sub(offset).is_some_and(|gap| gap < VERTEX_BYTES));
-    near.min_by_key(|it| it.offset).or_else(|| suiting().next().filter(|_| offset == 0))
+    let near = suiting().filter(|it| it.offset.abs_diff(offset) < VERTEX_BYTES);
+    near.min_by_key(|it| it.offset.abs_diff(offset)).or_else(|| suiting().next().filter(|_| offset == 0))
 }
