@@ -174,10 +174,11 @@ fn the_command_saves_a_draw_or_says_why_not() {
         assert_eq!(fs::read_to_string(out).unwrap(), expected);
     }
     fs::remove_file(out).unwrap();
-    let refusals: [(&str, &[&str], &str); 4] = [
+    let refusals: [(&str, &[&str], &str); 5] = [
         ("gl-quads", &["--event", "5"], "Select a draw"),
         ("gl-quads", &["--event", "28", "--instance", "3"], "its last is 2"),
         ("gl-quads", &["--event", "21", "--position", "p"], "no attribute called p, among: corner"),
+        ("vk-indirect", &["--event", "74"], "Replay may tell"),
         ("gl-feedback", &["--event", "23"], "Only the GPU knows"),
     ];
     for (scene, args, expected) in refusals {

@@ -29,6 +29,8 @@ pub enum NoMesh {
     MeshShader,
     #[error("Only the GPU knows how many vertices this call draws.")]
     UnknownSize,
+    #[error("Only the GPU knows how many vertices this call draws. Replay may tell.")]
+    Unsettled,
     #[error("The state at this draw is not known.")]
     UnknownState,
 }
@@ -43,10 +45,12 @@ fn mesh_at(session: &Session, eid: Eid) -> Result<Mesh, NoMesh> {
         _ => return Err(NoMesh::NotADraw),
     }
     let state = session.state(eid).ok_or(NoMesh::UnknownState)?;
+    let extent = session.extent();
     match action.work {
         Work::Draw(draw) => Ok(Mesh::reflected(session.capture(), &session.library(), &state, draw)),
         Work::Groups(_) => Err(NoMesh::MeshShader),
         _ if state.shaders.iter().any(|shader| shader.stage == Stage::Mesh) => Err(NoMesh::MeshShader),
+        _ if extent.wants_readbacks && !extent.is_settled && extent.can_replay() => Err(NoMesh::Unsettled),
         _ => Err(NoMesh::UnknownSize),
     }
 }
