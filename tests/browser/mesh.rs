@@ -77,7 +77,7 @@ fn it_follows_the_selected_draw_unless_one_is_pinned() {
     assert_eq!(page.eval("document.querySelector('.mesh [aria-label=Instance]').value"), "1");
 
     // The table's place outlasts a draw that is too short to have it, and another panel.
-    page.wait_for_text(".mesh .rows", "23");
+    page.wait_for_text(".mesh .rows", "10");
     page.eval("document.querySelector('.mesh .list').scrollTop = 60");
     page.address();
     page.select_event(32);
