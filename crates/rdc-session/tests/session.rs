@@ -29,6 +29,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
     let key = json!({"resource": 1, "stage": null});
     let format = rdc_core::format::Format::from_vulkan(37).unwrap();
     let pixels = json!({"format": format, "width": 1, "height": 1, "is_bottom_up": false, "bytes": [1, 2, 3, 4]});
+    let texture = rdc_core::contents::Texture::default();
     let display = rdc_views::texture::Display::default();
     vec![
         ("call.bytes", json!({"subject": subject, "range": {"start": number, "end": 30}})),
@@ -79,10 +80,14 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("statistics.regions", json!({"order": {"by": "draws", "is_descending": false}, "rows": rows})),
         ("statistics.totals", Value::Null),
         ("textures.describe", json!({"id": 1})),
+        (
+            "textures.develop",
+            json!({"pixels": pixels, "texture": texture, "aspect": "colour", "look": {}, "fit": number}),
+        ),
         ("textures.draw", json!({"pixels": pixels, "display": display})),
-        ("textures.extremes", json!({"pixels": pixels, "display": display})),
         ("textures.list", Value::Null),
         ("textures.stored", json!({"id": 1, "image": {"mip": number, "layer": 0, "sample": 0}, "eid": number})),
+        ("textures.targets", json!({"targets": {"colour": [{"resource": 1, "mip": number}]}})),
         ("textures.used", json!({"eid": number})),
         ("textures.writes", json!({"id": 1, "eid": number})),
     ]

@@ -19,6 +19,8 @@ pub struct Later {
     pub banners: fn(Session) -> View,
     /// A small picture of a target, as an event leaves it.
     pub pass_thumbnail: fn(Session, Eid, rdc_protocol::Subresource) -> View,
+    /// The viewer of an event's targets.
+    pub targets: fn(Session, Panel, ReadSignal<Option<Eid>>) -> View,
     register: fn(&mut Registry),
     /// Gives whether the offer holds a link or a report.
     pub receive: fn(App, share::Offer) -> bool,
@@ -66,6 +68,7 @@ impl Later {
             view: panels::view_any,
             banners: share::banner,
             pass_thumbnail: panels::textures::pass_thumbnail,
+            targets: panels::event::target::view,
             register,
             receive: share::receive,
             open_archive,

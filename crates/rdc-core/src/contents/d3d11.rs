@@ -1,7 +1,7 @@
 //! D3D11's buffers, textures and views.
 
 use super::{
-    Texture, TextureKind, ViewDescription,
+    Texture, TextureKind, ViewDescription, Ycbcr,
     scan::{Scan, handlers},
     texture::Patch,
 };
@@ -13,7 +13,8 @@ macro_rules! texture {
         let is_cube = $desc.misc_flags.contains(D3D11_RESOURCE_MISC_FLAG::D3D11_RESOURCE_MISC_TEXTURECUBE);
         let kind = if is_cube { TextureKind::Cube } else { TextureKind::$kind };
         let empty = Texture::new($id, kind, Format::from_dxgi($desc.format.0), $desc.format);
-        Texture { width: $desc.width, mips: $desc.mip_levels, $($field: $desc.$($member).+,)* ..empty }
+        let ycbcr = Ycbcr::of_dxgi($desc.format.0);
+        Texture { width: $desc.width, mips: $desc.mip_levels, ycbcr, $($field: $desc.$($member).+,)* ..empty }
     }};
     ($id:expr, $desc:expr, 1) => { texture!($id, $desc, D1 { layers: array_size }) };
     ($id:expr, $desc:expr, 2) => { texture!($id, $desc, D2 { height: height, layers: array_size, samples: sample_desc.count }) };

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use rdc_calls::{Read, Reader};
 
 use super::{
-    Texture, TextureKind,
+    Texture, TextureKind, Ycbcr,
     scan::{Scan, handlers},
     texture::Patch,
     updates::from_offset,
@@ -99,7 +99,8 @@ fn texture(
         _ => (TextureKind::D2, 1, depth_or_layers),
     };
     let read_as = clear_value.and_then(|clear| Format::from_dxgi(clear.format.0)).map(|format| format.numeric);
-    Texture { depth, layers, read_as, ..Texture::new(id, kind, Format::from_dxgi(format.0), format) }
+    let ycbcr = Ycbcr::of_dxgi(format.0);
+    Texture { depth, layers, read_as, ycbcr, ..Texture::new(id, kind, Format::from_dxgi(format.0), format) }
 }
 
 /// A copy from a footprint in a buffer.

@@ -14,12 +14,14 @@ mod texture;
 mod updates;
 mod view;
 mod vulkan;
+mod ycbcr;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
 pub use buffer::{Buffer, BufferBytes, Unreadable, Upload};
 pub use texture::{Image, ImageIndex, Texture, TextureKind};
 pub use view::{Aspect, Dimension, Swizzle, SwizzleSource, View};
+pub use ycbcr::{Conversion, Matrix, Ycbcr};
 
 pub(crate) use self::{d3d::ViewDescription, d3d12::saves_descriptors};
 use self::{residents::Residents, scan::Scan, updates::Update};

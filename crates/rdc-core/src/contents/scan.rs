@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 
 use super::{
-    Buffer, Contents, Texture, Upload, View,
+    Buffer, Contents, Texture, Upload, View, Ycbcr,
     residents::{Placement, Residents},
     texture::Patch,
     updates::Update,
@@ -142,6 +142,13 @@ impl Scan {
             view = View { resource: view.resource, format: view.format, offset: view.offset, size, ..View::default() };
         }
         self.contents.views.insert(id, view);
+    }
+
+    /// Notes how a view converts a texture's colours, unless an earlier one has said.
+    pub fn conversion(&mut self, id: ResourceId, ycbcr: Ycbcr) {
+        if let Some(texture) = self.contents.textures.get_mut(&id) {
+            texture.ycbcr = texture.ycbcr.filter(|known| known.stated.is_some()).or(Some(ycbcr));
+        }
     }
 
     /// Notes an upload during the frame, if it is to a texture.

@@ -5,6 +5,7 @@ use core::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+use super::Ycbcr;
 use crate::{
     Blob, Capture, Error, ResourceId, Result,
     format::{Format, Numeric},
@@ -62,6 +63,9 @@ pub struct Texture {
     /// The format of a GL window's depth and stencil, which go by the window's own ID.
     #[serde(default)]
     pub window_depth: Option<Format>,
+    /// `None` unless it holds video.
+    #[serde(default)]
+    pub ycbcr: Option<Ycbcr>,
     /// Its first row is the picture's lowest, as in GL.
     pub is_bottom_up: bool,
     /// Later ones lie over earlier ones.

@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use super::{
-    Aspect, Dimension, Swizzle, SwizzleSource, Texture, TextureKind, View,
+    Aspect, Conversion, Dimension, Matrix, Swizzle, SwizzleSource, Texture, TextureKind, View, Ycbcr,
     scan::{Scan, handlers},
     texture::Patch,
     updates::from_offset,
@@ -24,6 +24,7 @@ macro_rules! copy {
 
 pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
     let mut swapchains = BTreeMap::new();
+    let mut conversions = BTreeMap::new();
     handlers!(capture, scan, |call| {
         VkCreateImage => {
             scan.texture(image(call.image, &call.create_info));
@@ -35,7 +36,14 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
         VkGetSwapchainImagesKHR => if let Some(image) = swapchains.get(&call.swapchain) {
             scan.texture(Texture { id: call.swapchain_image, ..image.clone() });
         },
-        VkCreateImageView => scan.view(call.view, image_view(&call.create_info)),
+        VkCreateSamplerYcbcrConversion => conversions.insert(call.ycbcr_conversion, ycbcr(&call.create_info)),
+        VkCreateImageView => {
+            scan.view(call.view, image_view(&call.create_info));
+            let named = call.create_info.next.find::<VkSamplerYcbcrConversionInfo>();
+            if let Some(&Some(ycbcr)) = named.and_then(|named| conversions.get(&named.conversion)) {
+                scan.conversion(call.create_info.image, ycbcr);
+            }
+        },
         VkCreateBuffer => scan.buffer(call.buffer, call.create_info.size),
         VkCreateBufferView => scan.view(call.view, buffer_view(&call.create_info)),
         VkAllocateMemory => scan.memory(call.memory, call.allocate_info.allocation_size),
@@ -70,6 +78,7 @@ fn image(id: ResourceId, info: &VkImageCreateInfo) -> Texture {
         mips: info.mip_levels.max(1),
         layers: info.array_layers,
         samples: info.samples.0,
+        ycbcr: Ycbcr::of_vulkan(info.format.0),
         ..Texture::new(id, kind, Format::from_vulkan(info.format.0), info.format)
     }
 }
@@ -141,6 +150,18 @@ fn swizzle(mapping: &VkComponentMapping) -> Swizzle {
         VkComponentSwizzle::VK_COMPONENT_SWIZZLE_ONE => SwizzleSource::One,
         _ => Swizzle::default().0[channel],
     }))
+}
+
+/// `None` for the identity models, which leave the matrix to a shader.
+fn ycbcr(info: &VkSamplerYcbcrConversionCreateInfo) -> Option<Ycbcr> {
+    let matrix = match info.ycbcr_model {
+        VkSamplerYcbcrModelConversion::VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_601 => Matrix::Bt601,
+        VkSamplerYcbcrModelConversion::VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_709 => Matrix::Bt709,
+        VkSamplerYcbcrModelConversion::VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_2020 => Matrix::Bt2020,
+        _ => return None,
+    };
+    let is_full_range = info.ycbcr_range == VkSamplerYcbcrRange::VK_SAMPLER_YCBCR_RANGE_ITU_FULL;
+    Some(Ycbcr { stated: Some(Conversion { matrix, is_full_range }), swizzle: swizzle(&info.components) })
 }
 
 fn buffer_view(info: &VkBufferViewCreateInfo) -> View {

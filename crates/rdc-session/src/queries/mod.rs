@@ -95,7 +95,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<textures::Writes>();
     registry.add::<textures::Stored>();
     registry.add::<textures::Draw>();
-    registry.add::<textures::Extremes>();
+    registry.add::<textures::Develop>();
+    registry.add::<textures::ListTargets>();
 }
 
 /// The name of every query.

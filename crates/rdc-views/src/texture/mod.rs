@@ -6,10 +6,12 @@
 mod codecs;
 mod container;
 mod eac;
+mod exposure;
 mod picture;
 #[cfg(test)]
 mod tests;
 mod texels;
+mod video;
 
 use std::borrow::Cow;
 

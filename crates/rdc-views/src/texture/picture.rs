@@ -77,6 +77,13 @@ impl Display {
         }
     }
 
+    /// What red, green and blue show, each source once.
+    pub(super) fn colour_sources<'a>(&self, samplers: &'a [Sampler<'a>]) -> Vec<&'a Sampler<'a>> {
+        let mut colours: Vec<_> = self.sources(samplers).into_iter().take(3).flatten().collect();
+        colours.dedup_by_key(|source| source.channel);
+        colours
+    }
+
     fn level(&self, value: f64, [black, white]: [f64; 2]) -> f64 {
         let level = ((value - black) / (white - black)).clamp(0.0, 1.0);
         match level {
@@ -100,7 +107,14 @@ impl Surface<'_> {
         }
         // A smaller picture averages a few texels of each box, so that its cost does not grow with the surface.
         let taps = (longest / fit).min(3);
-        for (slot, source) in display.sources(&samplers).into_iter().enumerate() {
+        let sources = display.sources(&samplers);
+        let channels = sources.map(|source| source.map(|source| source.channel));
+        for (slot, source) in sources.into_iter().enumerate() {
+            // Grey is worked out once.
+            if matches!(slot, 1 | 2) && channels[slot] == channels[0] {
+                rgba.chunks_mut(4).for_each(|pixel| pixel[slot] = pixel[0]);
+                continue;
+            }
             let stored = [0.0, if source.is_some_and(|source| self.is_integer(source)) { 255.0 } else { 1.0 }];
             let (display, range) =
                 if slot == 3 { (&Display::default(), stored) } else { (display, display.range.unwrap_or(stored)) };
@@ -126,9 +140,7 @@ impl Surface<'_> {
     pub fn extremes(&self, display: &Display) -> Result<Option<[f64; 2]>, Error> {
         let samplers = self.samplers()?;
         let [mut low, mut high] = [f64::INFINITY, f64::NEG_INFINITY];
-        let mut colours: Vec<_> = display.sources(&samplers).into_iter().take(3).flatten().collect();
-        colours.dedup_by_key(|source| source.channel);
-        for source in colours {
+        for source in display.colour_sources(&samplers) {
             let values = (0..self.height).flat_map(|row| (0..self.width).filter_map(move |x| source.at(x, row)));
             for value in values.map(|value| value.as_f64()).filter(|value| value.is_finite()) {
                 [low, high] = [low.min(value), high.max(value)];
@@ -137,7 +149,7 @@ impl Surface<'_> {
         Ok((low <= high).then_some([low, high]))
     }
 
-    fn is_integer(&self, source: &Sampler) -> bool {
+    pub(super) fn is_integer(&self, source: &Sampler) -> bool {
         source.channel == Channel::Stencil || self.format.is_integer()
     }
 

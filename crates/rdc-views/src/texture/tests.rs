@@ -1,4 +1,7 @@
-use rdc_core::format::{Channel, Numeric, Value};
+use rdc_core::{
+    contents::Ycbcr,
+    format::{Channel, Numeric, Value},
+};
 
 use super::*;
 
@@ -53,4 +56,72 @@ fn sizes_are_checked_before_anything_is_allocated() {
     assert_eq!(surface(bc1, 8, 4, &[0; 8]).to_png(), Err(Error::TooFewBytes { found: 8, needed: 16 }));
     assert_eq!(surface(bc1, 0, 4, &[]).to_png(), Err(Error::Size { width: 0, height: 4 }));
     assert_eq!(surface(bc1, !0, !0, &[]).to_png(), Err(Error::Size { width: !0, height: !0 }));
+}
+
+fn range_of(fields: &str, values: &[f32], held: Option<[f64; 2]>) -> [f64; 2] {
+    let format = Format::plain(fields, Numeric::Float);
+    let bytes: Vec<_> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
+    let surface = surface(format, bytes.len() as u32 / format.block_bytes(), 1, &bytes);
+    surface.clearest_range(Display::first_channels(format), held).unwrap()
+}
+
+#[test]
+fn a_depth_range_passes_over_cleared_texels_and_outliers() {
+    let drawn = (0..=100_u8).map(|step| 0.99 + f32::from(step) * 5e-5);
+    let depths: Vec<_> = drawn.chain([1.0; 900]).chain([0.0, 0.1, f32::NAN]).collect();
+    assert_eq!(range_of("D32", &depths, None), [0.989, 0.996]);
+    assert_eq!(range_of("R32", &depths, None), [0.989, 0.996]);
+    assert_eq!(range_of("D32", &[1.0, 0.75, 0.25], None), [0.0, 1.0]);
+    assert_eq!(range_of("D32", &[1.0; 4], None), [0.0, 1.0]);
+    // One flat quad, in usual and in reversed depth.
+    assert_eq!(range_of("D32", &[1.0, 0.9985], None), [0.997, 1.0]);
+    assert_eq!(range_of("D32", &[0.0, 0.0012], None), [0.0, 0.003]);
+}
+
+#[test]
+fn a_range_is_held_while_it_serves() {
+    let held = Some([0.98, 1.0]);
+    assert_eq!(range_of("D32", &[0.99, 0.995], held), [0.98, 1.0]);
+    assert_eq!(range_of("D32", &[1.0; 2], held), [0.98, 1.0]);
+    assert_eq!(range_of("D32", &[0.905, 0.995], held), [0.88, 1.0]);
+    assert_eq!(range_of("D32", &[0.9901, 0.9906], held), [0.9899, 0.9908]);
+}
+
+#[test]
+fn a_float_range_reaches_the_bright_values_but_not_the_broken_ones() {
+    let ramp = (0..198_u8).map(|step| f32::from(step) / 25.0);
+    let colours: Vec<_> = ramp.chain([f32::INFINITY, f32::NAN, 5000.0]).chain([f32::MAX; 90]).collect();
+    assert_eq!(range_of("R32G32B32", &colours, None), [0.0, 8.0]);
+    assert_eq!(range_of("R32G32B32", &[0.25, 0.5, 0.75], None), [0.0, 1.0]);
+    assert_eq!(range_of("R32G32B32", &[-0.5, 0.0, 0.75], None), [-1.0, 1.0]);
+    assert_eq!(range_of("R32G32B32", &[f32::NAN; 3], None), [0.0, 1.0]);
+}
+
+#[test]
+fn alpha_is_shown_unless_it_hides_the_picture() {
+    let has_alpha = |texels: &[[u8; 4]]| {
+        surface(Format::RGBA8, texels.len() as u32, 1, texels.as_flattened()).clearest_channels().unwrap()[3]
+    };
+    assert!(has_alpha(&[[255, 255, 255, 0], [255; 4]]));
+    assert!(has_alpha(&[[0; 4], [200, 0, 0, 255], [0; 4]]));
+    assert!(!has_alpha(&[[9, 9, 9, 0]; 2]));
+    assert!(!has_alpha(&[[1, 0, 0, 0], [2, 0, 0, 0], [3, 0, 0, 0], [4, 0, 0, 255]]));
+}
+
+/// The codes are those of the 100% colour bars in BT.709.
+#[test]
+fn video_has_the_colours_of_its_standard() {
+    let ycbcr = Ycbcr::default();
+    let colour = |format: Format, bytes: &[u8]| {
+        let surface = surface(format, 1, 1, bytes);
+        surface.to_rgb(ycbcr, surface.conversion(ycbcr).unwrap()).unwrap().bytes.into_owned()
+    };
+    let p010 = Format::from_dxgi(104).unwrap();
+    let words = |codes: [u16; 3]| codes.map(|code| (code << 6).to_le_bytes());
+    assert_eq!(colour(p010, words([250, 409, 960]).as_flattened()), [255, 0, 0, 255]);
+    assert_eq!(colour(p010, words([691, 167, 105]).as_flattened()), [0, 255, 0, 255]);
+    // AYUV's bytes are Cr, Cb, Y and alpha. A luma of 250 is outside the narrow range.
+    let ayuv = Format::from_dxgi(100).unwrap();
+    assert_eq!(colour(ayuv, &[128, 128, 235, 7]), [255, 255, 255, 7]);
+    assert_eq!(colour(ayuv, &[128, 128, 250, 7]), [250, 250, 250, 7]);
 }

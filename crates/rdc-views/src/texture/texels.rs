@@ -18,6 +18,10 @@ pub(super) struct Sampler<'a> {
 }
 
 impl Sampler<'_> {
+    pub fn bits(&self) -> u8 {
+        self.field[0].bits
+    }
+
     pub fn at(&self, x: u32, row: u32) -> Option<Value> {
         let start =
             (row / self.step[1]) as usize * self.pitch + (x / self.step[0]) as usize * self.fields.bytes() as usize;

@@ -3,7 +3,6 @@
 
 pub mod archives;
 pub mod shaders;
-pub mod target;
 pub mod textures;
 
 use crate::worker::{Job, Registry, Remote, Result};
@@ -19,6 +18,5 @@ pub async fn run<J: Job>(job: J) -> Result<J::Answer> {
 pub fn register(registry: &mut Registry) {
     archives::register(registry);
     shaders::register(registry);
-    target::register(registry);
     textures::register(registry);
 }

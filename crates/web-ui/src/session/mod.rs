@@ -2,6 +2,7 @@
 
 mod address;
 mod place;
+mod recent;
 mod selection;
 mod settings;
 mod store;
@@ -13,6 +14,7 @@ use self::{address::Address, selection::Anchor, settings::Settings};
 pub use self::{
     address::{file_name_in_history, push_address},
     place::{Beside, Place},
+    recent::Recent,
     store::Store,
 };
 use crate::{

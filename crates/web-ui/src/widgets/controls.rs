@@ -64,9 +64,19 @@ pub fn choice_of<T: Clone + PartialEq + 'static>(
 
 /// A row of buttons, of which one is chosen.
 pub fn tabs<T: Clone + PartialEq + 'static>(options: Vec<(T, String)>, chosen: Signal<T>) -> View {
+    tabs_of(options, move || chosen.get_clone(), move |value| chosen.set(value))
+}
+
+/// A row of buttons whose value is no signal of its own. `chosen` is tracked.
+pub fn tabs_of<T: Clone + PartialEq + 'static>(
+    options: Vec<(T, String)>,
+    chosen: impl Fn() -> T + 'static,
+    choose: impl Fn(T) + Copy + 'static,
+) -> View {
+    let chosen = create_selector(chosen);
     let tab = |(value, name): (T, String)| -> View {
         let own = value.clone();
-        let tab = button(name, move || chosen.set(value.clone())).attr("role", "tab");
+        let tab = button(name, move || choose(value.clone())).attr("role", "tab");
         tab.flag("aria-selected", move || chosen.with(|chosen| *chosen == own)).into()
     };
     el("segments").attr("role", "tablist").children(options.into_iter().map(tab).collect::<Vec<_>>()).into()

@@ -9,6 +9,7 @@ mod links;
 mod list;
 mod loaded;
 mod menu;
+mod number_box;
 mod scroller;
 mod split;
 mod table;
@@ -16,7 +17,7 @@ mod tree;
 
 pub use controls::{
     button, checkbox, choice, choice_of, dismiss_button, empty, facts, failure, notice, progress_bar, search_box,
-    section, tabs,
+    section, tabs, tabs_of,
 };
 pub use dialog::dialog;
 pub use dom::{Styled, el, listen, listen_first, recall, remember, remembered, sleep, txt, watch_size};
@@ -26,6 +27,7 @@ pub use links::{chunk_link, event_link, link, previous_write, resource_link};
 pub use list::{List, Window};
 pub use loaded::{Loaded, load};
 pub use menu::{MenuItem, menu, menu_if};
+pub use number_box::number_box;
 pub use scroller::scroller;
 pub use split::{Axis, fixed_split, split};
 pub use table::{Column, Sort, table};

@@ -1,5 +1,6 @@
 //! Which textures there are, which of them an event uses, and their pixels.
 
+mod develop;
 mod history;
 mod used;
 
@@ -17,8 +18,9 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 pub use self::{
+    develop::{Develop, Developed, Exposure, Look, Range, Video},
     history::{History, Writes},
-    used::ListUsed,
+    used::{ListTargets, ListUsed},
 };
 use crate::{Error, Query, Result, Session};
 
@@ -32,6 +34,8 @@ pub struct Card {
     pub part: Subresource,
     /// How the event uses the texture.
     pub slot: Option<String>,
+    /// The event draws into it, or can write it in another way.
+    pub is_output: bool,
 }
 
 impl Card {
@@ -51,7 +55,17 @@ impl Card {
                 ..Default::default()
             },
             slot: None,
+            is_output: false,
         })
+    }
+
+    /// For a texture that replay has, though the call that made it could not be read.
+    fn unknown(session: &Session, id: ResourceId) -> Self {
+        let mut texture = Texture::default();
+        texture.id = id;
+        let name = session.resources().name(id).into();
+        let part = Subresource { resource: id, ..Default::default() };
+        Self { name, texture, has_contents: false, part, slot: None, is_output: false }
     }
 }
 
@@ -171,21 +185,5 @@ impl Query for Draw {
 
     fn answer(self, _: &Session) -> Result<Picture> {
         Ok(self.pixels.surface().picture(&self.display)?.into())
-    }
-}
-
-/// The least and the greatest value in the displayed channels of uncompressed pixels.
-#[derive(Serialize, Deserialize)]
-pub struct Extremes {
-    pub pixels: Pixels,
-    pub display: Display,
-}
-
-impl Query for Extremes {
-    const NAME: &str = "textures.extremes";
-    type Answer = Option<[f64; 2]>;
-
-    fn answer(self, _: &Session) -> Result<Self::Answer> {
-        Ok(self.pixels.surface().extremes(&self.display)?)
     }
 }

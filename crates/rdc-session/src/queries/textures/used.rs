@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use rdc_core::{
     ResourceId, contents,
     frame::{Eid, Kind},
-    state::{Access, Attachment, Binding, Region, Role, State, View},
+    state::{Access, Aspects, Attachment, Binding, Class, Region, Role, State, View},
 };
-use rdc_protocol::{Aspect, Subresource};
+use rdc_protocol::{Aspect, Subresource, Targets};
 use rdc_views::pipeline::Readers;
 use serde::{Deserialize, Serialize};
 
@@ -30,9 +30,9 @@ impl Query for ListUsed {
         let mut cards = Cards { session, listed: Vec::new(), images: BTreeSet::new() };
         let kind = session.frame().action(self.eid).map(|action| action.kind);
         let runs_shaders = matches!(kind, Some(Kind::Draw | Kind::Dispatch));
+        let uses = session.states().borrow_mut().event_uses(session.capture(), session.frame(), self.eid, &mut readers);
+        let only_read = only_read(&uses.accesses);
         if !runs_shaders {
-            let uses =
-                session.states().borrow_mut().event_uses(session.capture(), session.frame(), self.eid, &mut readers);
             cards.add_named(uses.accesses);
         }
         if cards.listed.is_empty()
@@ -41,7 +41,48 @@ impl Query for ListUsed {
             cards.add_targets(&state);
             cards.add_bindings(&state, &mut readers, runs_shaders)?;
         }
+        for card in cards.listed.iter_mut().filter(|card| only_read.contains(&card.texture.id)) {
+            card.is_output = false;
+        }
+        cards.listed.sort_by_key(|card| !card.is_output);
         Ok(cards.listed)
+    }
+}
+
+/// What shaders read and the event does not write, as a storage image that is declared `readonly`.
+fn only_read(accesses: &[Access]) -> BTreeSet<ResourceId> {
+    let with_role = |has: fn(Role) -> bool| -> BTreeSet<_> {
+        accesses.iter().filter(|access| has(access.role)).map(|access| access.resource).collect()
+    };
+    &with_role(|role| role == Role::ShaderRead) - &with_role(Role::is_write)
+}
+
+/// A card for each of the targets that replay names: the colours, then depth, then stencil.
+#[derive(Serialize, Deserialize)]
+pub struct ListTargets {
+    pub targets: Targets,
+}
+
+impl Query for ListTargets {
+    const NAME: &str = "textures.targets";
+    type Answer = Vec<Card>;
+
+    fn answer(self, session: &Session) -> Result<Vec<Card>> {
+        let card = |part: Subresource, slot: String| {
+            let card = Card::of(session, part.resource).unwrap_or_else(|| Card::unknown(session, part.resource));
+            Card { part, slot: Some(slot), is_output: true, ..card }
+        };
+        let colours = self.targets.colour.into_iter().enumerate();
+        let mut cards: Vec<_> = colours.map(|(index, part)| card(part, format!("Colour {index}"))).collect();
+        if let Some(part) = self.targets.depth {
+            let depth = card(Subresource { aspect: Aspect::Depth, ..part }, "Depth".into());
+            let aspects = Aspects::of(&depth.texture);
+            cards.extend((aspects.depth || !aspects.stencil).then_some(depth));
+            cards.extend(
+                aspects.stencil.then(|| card(Subresource { aspect: Aspect::Stencil, ..part }, "Stencil".into())),
+            );
+        }
+        Ok(cards)
     }
 }
 
@@ -75,7 +116,7 @@ impl Cards<'_> {
                     part.aspect = if images.aspects.depth { Aspect::Depth } else { Aspect::Stencil };
                 }
             }
-            self.add(part, || access.role.name().into());
+            self.add(part, access.role.is_write(), || access.role.name().into());
         }
     }
 
@@ -87,7 +128,7 @@ impl Cards<'_> {
                 Attachment::Stencil => ("stencil".into(), Aspect::Stencil),
                 _ => ("depth".into(), Aspect::Depth),
             };
-            self.add(part_of(&target.view, aspect), || slot);
+            self.add(part_of(&target.view, aspect), true, || slot);
         }
     }
 
@@ -109,10 +150,10 @@ impl Cards<'_> {
     fn add_binding(&mut self, state: &State, binding: &Binding, readers: &mut Readers) {
         let aspect = if binding.view.aspect == contents::Aspect::Stencil { Aspect::Stencil } else { Aspect::Colour };
         let slot = || readers.name(state, binding).unwrap_or_else(|| format!("binding {}", binding.slot));
-        self.add(part_of(&binding.view, aspect), slot);
+        self.add(part_of(&binding.view, aspect), matches!(binding.class, Class::Storage | Class::Image), slot);
     }
 
-    fn add(&mut self, part: Subresource, slot: impl FnOnce() -> String) {
+    fn add(&mut self, part: Subresource, is_output: bool, slot: impl FnOnce() -> String) {
         let contents = self.session.contents();
         let Some(texture) = contents.texture(part.resource) else { return };
         let is_stencil = part.aspect == Aspect::Stencil;
@@ -120,7 +161,7 @@ impl Cards<'_> {
         let is_depth = part.aspect == Aspect::Depth && texture.window_depth.is_some();
         if self.images.insert(Image { texture: texture.id, mip: part.mip, layer: part.layer, is_depth, is_stencil }) {
             let card = Card::of(self.session, part.resource);
-            self.listed.extend(card.map(|card| Card { part, slot: Some(slot()), ..card }));
+            self.listed.extend(card.map(|card| Card { part, slot: Some(slot()), is_output, ..card }));
         }
     }
 }

@@ -8,7 +8,7 @@ use rdc_session::queries::{
 };
 use web_sys::KeyboardEvent;
 
-use crate::prelude::*;
+use crate::{prelude::*, session::Recent};
 
 /// Sets `marked` to the bytes of the field that the user picks.
 pub(super) fn view(
@@ -17,10 +17,12 @@ pub(super) fn view(
     call: Loaded<Call>,
     marked: Signal<Range<u64>>,
 ) -> View {
-    // What is open stays open from one call to the next of its kind.
+    // Each kind of call keeps its own open rows.
     let layout = create_selector(move || call.get().map(|call| call.chunk_id));
-    let (toggled, count) = (create_signal(BTreeSet::<FieldPath>::new()), create_signal(0));
-    let list = List::new(move || count.get());
+    let by_layout = Recent::<u16, BTreeSet<FieldPath>>::of(session, "event.toggled");
+    let toggled = create_selector(move || layout.get().map(|layout| by_layout.get(layout)).unwrap_or_default());
+    let count = create_signal(0);
+    let list = List::new(move || count.get()).keep_place(session.setting("event.field_row", 0));
     let wanted = list.wanted();
     let fields = session.query(move || Fields {
         subject: subject.get(),
@@ -29,18 +31,15 @@ pub(super) fn view(
     });
     create_effect(move || count.set(fields.get().map_or(0, |fields| fields.count)));
     let row = move |index: u32| fields.get().and_then(|it| it.rows.get(index.checked_sub(it.first)? as usize).cloned());
-    create_effect(on(layout, move || {
-        if !toggled.with(BTreeSet::is_empty) {
-            toggled.take();
-        }
-        list.cursor.set(None);
-        list.reveal(0);
-    }));
+    create_effect(on(layout, move || list.cursor.set(None)));
     let picked = create_selector(move || list.cursor.get().and_then(row).map_or(0..0, |row| row.bytes));
     create_effect(move || marked.set(picked.get_clone()));
 
-    let toggle =
-        move |path: &FieldPath| toggled.update(|toggled| _ = toggled.remove(path) || toggled.insert(path.clone()));
+    let toggle = move |path: &FieldPath| {
+        if let Some(layout) = layout.get() {
+            by_layout.update(layout, |toggled| _ = toggled.remove(path) || toggled.insert(path.clone()));
+        }
+    };
     let key = move |event: KeyboardEvent| {
         let Some(row) = list.cursor.get().and_then(row) else { return };
         if let ("ArrowRight", Some(false)) | ("ArrowLeft", Some(true)) = (event.key().as_str(), row.is_open) {

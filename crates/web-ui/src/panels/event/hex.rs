@@ -25,6 +25,7 @@ pub(super) fn view(
     let chunk = create_selector(move || call.get().map_or(0..0, |call| call.bytes.clone()));
     let list =
         List::new(move || chunk.with(|chunk| chunk.end.saturating_sub(chunk.start)).div_ceil(width.get()) as u32);
+    let list = list.keep_place(session.setting("event.byte_row", 0));
     let wanted = list.wanted();
     let rows = Window(load(move || {
         let (rows, width) = (wanted.get_clone(), width.get());
@@ -37,14 +38,19 @@ pub(super) fn view(
         }
     }));
     create_effect(move || {
-        let row = marked.with(|marked| marked.start).saturating_sub(chunk.with(|chunk| chunk.start)) / width.get();
-        list.reveal(row as u32);
+        let marked = marked.get_clone();
+        if !marked.is_empty() {
+            list.reveal((marked.start.saturating_sub(chunk.with(|chunk| chunk.start)) / width.get()) as u32);
+        }
     });
     let row = move |index| {
         rows.get(index).map(|(offset, bytes)| line(offset, &bytes, width.get() as usize, marked.get_clone()))
     };
     let fault = move || rows.0.outcome.get_clone()?.err().map(|cause| failure(&cause));
-    el("hex stack").r#ref(pane).children((rows.0.marking(list.view("Bytes", row)), fault)).into()
+    el("hex stack")
+        .r#ref(pane)
+        .children((el("title").children("Bytes"), rows.0.marking(list.view("Bytes", row)), fault))
+        .into()
 }
 
 fn line(offset: u64, bytes: &[u8], width: usize, marked: Range<u64>) -> View {

@@ -5,8 +5,15 @@ mod hex;
 pub mod target;
 
 use rdc_session::queries::call::{Ancestor, Call, Describe};
+use web_sys::MouseEvent;
 
-use crate::{panels::profiler, prelude::*};
+use crate::{
+    panels::{
+        notes::{self, Topic},
+        profiler,
+    },
+    prelude::*,
+};
 
 pub fn view(session: Session) -> View {
     // Each part of the panel asks by the subject, so that none waits for another's answer.
@@ -17,19 +24,21 @@ pub fn view(session: Session) -> View {
         let has_replay = has_replay.get();
         untrack(|| {
             let marked = create_signal(0..0);
-            let side =
-                (el("counters").children(profiler::details(session)), hex::view(session, subject, call, *marked));
+            let counters = scroller("counters", session.setting("event.counters_scroll", 0));
+            let side = (counters.children(profiler::details(session)), hex::view(session, subject, call, *marked));
             let data = split("call", Axis::Row, 0.64, fields::view(session, subject, call, marked), side);
             if has_replay {
                 let after =
                     create_selector(move || call.get().map(|call| call.last.unwrap_or(session.eid.get_untracked())));
-                split("target", Axis::Column, 0.55, target::view(session, after), data)
+                split("target", Axis::Column, 0.6, target::view(session, Panel::Event, after), data)
             } else {
                 (data, el("absence").children(move || session.replay.absence().unwrap_or_default())).into()
             }
         })
     };
-    (call.view(move |call| heading(session, &call)), body).into()
+    let topic = move || Some(Topic::Event(call.get()?.eid?));
+    let heading = (call.view(move |call| heading(session, &call)), notes::controls(session, topic));
+    (el("call-heading").children(heading), body).into()
 }
 
 fn heading(session: Session, call: &Call) -> View {
@@ -52,7 +61,13 @@ fn heading(session: Session, call: &Call) -> View {
         .chain(call.messages.iter().map(|it| format!("Debug message ({}, {}): {}", it.severity, it.category, it.text)));
     let callstack = (!call.callstack.is_empty()).then(|| {
         let frames = tags::pre().children(call.callstack.join("\n"));
-        View::from(tags::details().children((tags::summary().children("Callstack"), frames)))
+        let is_open = session.setting("event.callstack", false);
+        let toggle = move |event: MouseEvent| {
+            event.prevent_default();
+            is_open.set(!is_open.get());
+        };
+        let summary = tags::summary().on(on::click, toggle).children("Callstack");
+        View::from(tags::details().bool_attr("open", move || is_open.get()).children((summary, frames)))
     });
     el("heading").children((title, details, callstack, notices.map(notice).collect::<Vec<_>>())).into()
 }

@@ -1,89 +1,81 @@
 //! What an event draws into, as replay leaves it.
 
 use rdc_protocol::{NoteKind, Subresource};
-use rdc_session::queries::resources::Names;
+use rdc_session::queries::textures::{Card, ListTargets};
 
 use crate::{
-    jobs::{self, target::Develop},
+    panels::textures::{self, ImageChoice, Viewer, When},
     prelude::*,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Slot {
-    Colour(usize),
-    Depth,
-}
-
-struct Shown {
+struct Targets {
     eid: Eid,
-    slots: Vec<Slot>,
-    slot: Slot,
-    of: Subresource,
-    name: String,
-    format: String,
-    picture: Rc<Picture>,
+    cards: Vec<Card>,
 }
 
-/// Shows the targets after `eid`.
-pub fn view(session: Session, eid: ReadSignal<Option<Eid>>) -> View {
-    let wanted = session.shared(|| create_signal(Slot::Colour(0)));
-    let shown = load(move || {
-        session.replay.status.track();
-        let (eid, wanted) = (eid.get(), wanted.get());
+/// Shows the targets after `eid`, with the settings of `panel`.
+pub fn view(session: Session, panel: Panel, eid: ReadSignal<Option<Eid>>) -> View {
+    let targets = load(move || {
+        let asking = eid.get().map(|eid| (eid, session.replay.targets(eid)));
         async move {
-            match eid {
-                Some(eid) => fetch(session, eid, wanted).await,
-                None => std::future::pending().await,
-            }
+            let Some((eid, targets)) = asking else { return std::future::pending().await };
+            Ok(Targets { eid, cards: session.worker().ask(ListTargets { targets: targets.await? }).await? })
         }
     });
-    let picture = move || Some(shown.get()?.as_ref().as_ref()?.picture.clone());
-    let caption = move || shown.get()?.as_ref().as_ref().map(|shown| caption(session, shown, wanted));
-    let message = move || match shown.outcome.get_clone() {
+    let slot = session.setting(&format!("{}.target", panel.name()), None);
+    let card = create_selector(move || {
+        let (targets, slot) = (targets.get()?, slot.get_clone());
+        targets.cards.iter().find(|card| card.slot == slot).or(targets.cards.first()).cloned()
+    });
+    let choice = ImageChoice::new(session, panel, card);
+    let viewer = Viewer::new(session, panel, choice, create_selector(move || Some(When::After(targets.get()?.eid))));
+
+    let slots = create_selector(move || {
+        let tab = |card: &Card| (card.slot.clone(), card.slot.clone().unwrap_or_default());
+        targets.get().map(|targets| targets.cards.iter().map(tab).collect()).unwrap_or_default()
+    });
+    let tabs = move || tabs_of(slots.get_clone(), move || card.get_clone()?.slot, move |chosen| slot.set(chosen));
+    let absence = move || match targets.outcome.get_clone() {
         None => Some(el("empty pending").into()),
         Some(Err(cause)) => Some(failure(&cause)),
-        Some(Ok(shown)) => shown.is_none().then(|| empty("This event has no target.")),
+        Some(Ok(targets)) => targets.cards.is_empty().then(|| empty("This event has no target.")),
     };
-    let doubt = move || {
+    let picture = viewer.view((name(session, card, choice), caption(viewer)), tabs, ());
+    el("target stack")
+        .flag("aria-busy", move || targets.is_busy.get())
+        .children((
+            absence,
+            el("stack").bool_attr("hidden", move || card.with(Option::is_none)).children(picture),
+            doubt(session, eid),
+        ))
+        .into()
+}
+
+fn name(session: Session, card: ReadSignal<Option<Card>>, choice: ImageChoice) -> View {
+    let show = move |image: Subresource| session.go_to(Panel::Textures, |_| textures::hold_image(session, image));
+    let name = create_selector(move || card.get_clone().map(|card| card.name).unwrap_or_default());
+    link(move || name.get_clone(), move || _ = choice.image.get().map(show)).title("Show in the textures panel").into()
+}
+
+/// Says where the picture on show comes from.
+fn caption(viewer: Viewer) -> View {
+    let words = move || {
+        let source = viewer.shown()?.source.clone();
+        let pixels = source.pixels.as_ref()?;
+        let facts = format!("{} × {} {}, ", pixels.width, pixels.height, pixels.format);
+        Some(View::from((txt("format", facts), txt("when", format!("after event {}", source.wanted.when.eid())))))
+    };
+    tags::span().class("muted caption").title("From replay").children(words).into()
+}
+
+fn doubt(session: Session, eid: ReadSignal<Option<Eid>>) -> View {
+    let worst = create_selector(move || {
         let eid = eid.get()?;
         let touches =
             |note: &&rdc_protocol::Note| note.kind != NoteKind::Timing && note.eid.is_none_or(|first| first <= eid);
-        let worst =
-            session.replay.notes.with(|notes| notes.iter().filter(touches).max_by_key(|note| note.kind).cloned())?;
-        Some(notice(format!("This picture may differ from the captured frame. {}", worst.text)))
-    };
-    let image = el("stack").bool_attr("hidden", move || picture().is_none()).children((
-        el("toolbar").children(caption),
-        ImageView::new(session, "event", picture).view(|_| View::new(), ()),
-    ));
-    el("target stack").children((shown.marking((message, image)), doubt)).into()
-}
-
-async fn fetch(session: Session, eid: Eid, wanted: Slot) -> Result<Option<Shown>> {
-    let targets = session.replay.targets(eid).await?;
-    let colour = targets.colour.into_iter().enumerate().map(|(index, of)| (Slot::Colour(index), of));
-    let all: Vec<_> = colour.chain(targets.depth.map(|of| (Slot::Depth, of))).collect();
-    let Some(&(slot, of)) = all.iter().find(|(slot, _)| *slot == wanted).or(all.first()) else { return Ok(None) };
-    let (texels, bytes) = session.replay.texture(eid, Some(of)).await?;
-    let (picture, format) = jobs::run(Develop { texels, bytes: bytes.into() }).await?;
-    let name = session.ask(Names { ids: vec![of.resource] }).await?.concat();
-    let slots = all.into_iter().map(|(slot, _)| slot).collect();
-    Ok(Some(Shown { eid, slots, slot, of, name, format, picture: Rc::new(picture) }))
-}
-
-fn caption(session: Session, shown: &Shown, wanted: Signal<Slot>) -> View {
-    let tab = |&slot: &Slot| -> View {
-        let name = if let Slot::Colour(index) = slot { format!("Colour {index}") } else { "Depth".into() };
-        let is_shown = slot == shown.slot;
-        button(name, move || wanted.set(slot)).attr("role", "tab").flag("aria-selected", move || is_shown).into()
-    };
-    let (resource, Picture { width, height, .. }) = (shown.of.resource, &*shown.picture);
-    let name = link(shown.name.clone(), move || session.select_resource(resource, Panel::Textures));
-    let mip = if shown.of.mip > 0 { format!(", mip {}", shown.of.mip) } else { String::new() };
-    (
-        el("segments").attr("role", "tablist").children(shown.slots.iter().map(tab).collect::<Vec<_>>()),
-        name.title("Show in the texture viewer"),
-        txt("muted caption", format!("{width} × {height} {}{mip}, after event {}", shown.format, shown.eid)),
-    )
-        .into()
+        session.replay.notes.with(|notes| Some(notes.iter().filter(touches).max_by_key(|note| note.kind)?.text.clone()))
+    });
+    View::from_dynamic(move || {
+        worst.get_clone().map(|text| notice(format!("This picture may differ from the captured frame. {text}")))
+    })
 }

@@ -9,7 +9,7 @@ use rdc_session::queries::overview::{Describe, Overview};
 use rdc_views::overview::Counts;
 
 pub use self::{checks::Checks, header::card as header_card};
-use crate::{panels::event::target, prelude::*, sidecar::Status};
+use crate::{later, prelude::*, sidecar::Status};
 
 /// Of one table. The command line lists them all.
 const MOST_ROWS: usize = 500;
@@ -25,7 +25,10 @@ pub fn view(session: Session) -> View {
     );
     let is_replayed = create_selector(move || session.replay.status.with(|status| matches!(status, Status::Ready(_))));
     let picture = move || match is_replayed.get() {
-        true => untrack(|| target::view(session, create_selector(move || Some(session.eid.get())))),
+        true => untrack(|| {
+            let eid = create_selector(move || Some(session.eid.get()));
+            later::part(move |later| (later.targets)(session, Panel::Overview, eid))
+        }),
         false => described.view(|found| header::thumbnail(&found.header)),
     };
     split("overview", Axis::Row, 0.52, el("scroll").children(sections), picture)

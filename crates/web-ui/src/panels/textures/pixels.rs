@@ -21,6 +21,15 @@ pub enum When {
 impl When {
     pub const START: Self = Self::Stored(0);
 
+    pub fn eid(self) -> Eid {
+        let (Self::Stored(eid) | Self::After(eid)) = self;
+        eid
+    }
+
+    pub fn is_replayed(self) -> bool {
+        matches!(self, Self::After(_))
+    }
+
     /// Whether the texture has been written since.
     pub fn is_outdated_by(self, history: History) -> bool {
         matches!(self, Self::Stored(eid) if history.last_write.is_some_and(|write| write.eid > eid))
@@ -36,9 +45,9 @@ pub struct Wanted {
 /// Decompressed. `None` if the capture does not hold it.
 pub fn fetch(session: Session, Wanted { when, of }: Wanted) -> impl Future<Output = Result<Option<Pixels>>> + 'static {
     let image = ImageIndex { mip: of.mip, layer: of.layer, sample: of.sample.unwrap_or(0) };
-    let (When::Stored(eid) | When::After(eid)) = when;
+    let eid = when.eid();
     let stored = session.ask(Stored { id: of.resource, image, eid });
-    let replayed = if let When::After(eid) = when { Some(session.replay.texture(eid, Some(of))) } else { None };
+    let replayed = when.is_replayed().then(|| session.replay.texture(eid, Some(of)));
     async move {
         let pixels = match replayed {
             Some(reply) => {

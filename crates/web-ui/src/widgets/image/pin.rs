@@ -1,7 +1,5 @@
 //! The pinned pixel: its crosshair, and the boxes in which it can be typed.
 
-use web_sys::{Event, HtmlInputElement};
-
 use super::camera::{Camera, Point};
 use crate::prelude::*;
 
@@ -71,25 +69,12 @@ impl Pin {
     }
 
     fn input(self, label: &'static str, coordinate: fn(&mut Pixel) -> &mut u32) -> View {
-        let pinned = create_selector(move || self.pixel.get().map(|mut pixel| *coordinate(&mut pixel)));
-        let shown = move || pinned.get().map(|value| value.to_string()).unwrap_or_default();
-        let element = |event: Event| event.target().map(JsCast::unchecked_into::<HtmlInputElement>);
-        let typed = move |event: Event| {
-            if let Some(value) = element(event).and_then(|input| input.value().trim().parse().ok()) {
-                let mut pixel = self.pixel.get().unwrap_or_default();
-                *coordinate(&mut pixel) = value;
-                self.put(pixel);
-            }
+        let pinned = move || self.pixel.get().map(|mut pixel| *coordinate(&mut pixel));
+        let typed = move |value| {
+            let mut pixel = self.pixel.get().unwrap_or_default();
+            *coordinate(&mut pixel) = value;
+            self.put(pixel);
         };
-        tags::input()
-            .attr("inputmode", "numeric")
-            .attr("pattern", r"\s*\d+\s*")
-            .attr("aria-label", label)
-            .placeholder(label)
-            .prop("value", move || wasm_bindgen::JsValue::from(shown()))
-            .on(on::input, typed)
-            // Text that is no coordinate gives way to the pin's own.
-            .on(on::change, move |event: Event| _ = element(event).inspect(|input| input.set_value(&shown())))
-            .into()
+        number_box(label, pinned, typed).placeholder(label).into()
     }
 }

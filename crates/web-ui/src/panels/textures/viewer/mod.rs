@@ -1,0 +1,170 @@
+//! The one viewer of a texture's images, which the Textures, Event and Overview panels each give a heading.
+//!
+//! It is made once, and follows signals, so a step to another event changes only the pixels.
+
+mod image_choice;
+mod look;
+mod values;
+
+use rdc_core::contents::Texture;
+use rdc_protocol::Aspect;
+use rdc_session::queries::textures::{Develop, Exposure, Pixels, Range};
+
+pub use self::image_choice::ImageChoice;
+use self::look::Looks;
+use super::pixels::{self, Wanted, When};
+use crate::{
+    panels::notes::{self, Topic},
+    prelude::*,
+    saving::{self, ShownTexture},
+};
+
+#[derive(Clone, Copy)]
+pub struct Viewer {
+    session: Session,
+    /// Whose settings it uses.
+    panel: Panel,
+    choice: ImageChoice,
+    looks: Looks,
+    fetched: Loaded<Option<Rc<Fetched>>>,
+    shown: Loaded<Option<Rc<Shown>>>,
+}
+
+pub struct Fetched {
+    pub texture: Texture,
+    pub wanted: Wanted,
+    /// `None` if the capture does not hold the image.
+    pub pixels: Option<Pixels>,
+}
+
+/// A picture with its own texels, so that a value is never read from another event than the picture's.
+pub struct Shown {
+    pub source: Rc<Fetched>,
+    picture: Rc<Picture>,
+    exposure: Exposure,
+}
+
+/// The automatic range in use. As it depends on the pictures before, a link must carry it.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct HeldRange {
+    resource: ResourceId,
+    aspect: Aspect,
+    range: [f64; 2],
+}
+
+impl Viewer {
+    /// Shows the chosen image as it is at `when`.
+    pub fn new(session: Session, panel: Panel, choice: ImageChoice, when: ReadSignal<Option<When>>) -> Self {
+        let request = create_selector(move || {
+            let wanted = Wanted { of: choice.image.get()?, when: when.get()? };
+            Some((choice.texture.get_clone()?, wanted))
+        });
+        let fetched = load(move || {
+            let fetching =
+                request.get_clone().map(|(texture, wanted)| (texture, wanted, pixels::fetch(session, wanted)));
+            async move {
+                let Some((texture, wanted, pixels)) = fetching else { return Ok(None) };
+                Ok(Some(Rc::new(Fetched { texture, wanted, pixels: pixels.await? })))
+            }
+        });
+        let looks = Looks::of(session);
+        let shown = develop(session, fetched, looks, session.setting(&format!("{}.auto_range", panel.name()), None));
+        Self { session, panel, choice, looks, fetched, shown }
+    }
+
+    /// The latest image that has arrived. It is tracked.
+    pub fn fetched(self) -> Option<Rc<Fetched>> {
+        (*self.fetched.get()?).clone()
+    }
+
+    /// The picture that is on show. It is tracked.
+    pub fn shown(self) -> Option<Rc<Shown>> {
+        (*self.shown.get()?).clone()
+    }
+
+    /// It is tracked.
+    pub fn is_busy(self) -> bool {
+        self.fetched.is_busy.get() || self.shown.is_busy.get()
+    }
+
+    /// `title` begins the heading, `choices` the toolbar, and `origin` stands right above the picture.
+    pub fn view(self, title: impl Into<View>, choices: impl Into<View>, origin: impl Into<View>) -> View {
+        let Self { session, choice, .. } = self;
+        let topic = move || Some(Topic::Resource(choice.image.get()?.resource));
+        let save = saving::texture_button(session, move || self.to_save());
+        let heading = (title.into(), notes::controls(session, topic), choice.follow_button(), save);
+        let is_replayed = create_selector(move || self.fetched().is_none_or(|it| it.wanted.when.is_replayed()));
+        let toolbar = (choices.into(), choice.lists(is_replayed), look::controls(self));
+        el("stack viewer")
+            .flag("aria-busy", move || self.is_busy())
+            .children((
+                el("toolbar heading").children(heading),
+                el("toolbar look").children(toolbar),
+                origin.into(),
+                self.picture(),
+            ))
+            .into()
+    }
+
+    fn picture(self) -> View {
+        let session = self.session;
+        let image = ImageView::new(session, &self.panel.name(), move || Some(self.shown()?.picture.clone()));
+        let pin = ImageView::pin_of(session);
+        let topic = move || {
+            let (shown, Pixel { x, y }) = self.shown().zip(pin.get())?;
+            let Wanted { when, of } = shown.source.wanted;
+            let eid = if let When::After(eid) = when { eid } else { session.eid.get() };
+            shown.picture.colour(x, y).map(|_| Topic::Pixel { eid, image: of, x, y })
+        };
+        let values = move |pixel| self.shown().map(|shown| values::view(&shown, pixel)).into();
+        let has_picture = create_selector(move || self.shown().is_some());
+        let image = image.view(values, notes::controls(session, topic)).bool_attr("hidden", move || !has_picture.get());
+        (move || (!has_picture.get()).then(|| self.absence()), image).into()
+    }
+
+    fn absence(self) -> View {
+        let trouble = self.fetched.outcome.get_clone().and_then(Result::err);
+        match trouble.or_else(|| self.shown.outcome.get_clone()?.err()) {
+            Some(cause) => failure(&cause),
+            None if self.fetched().is_some_and(|fetched| fetched.pixels.is_none()) => {
+                empty("The capture does not hold this image. RenderDoc leaves out those that the frame overwrites.")
+            }
+            None => el("empty pending").into(),
+        }
+    }
+
+    fn to_save(self) -> Option<ShownTexture> {
+        let shown = self.shown()?;
+        let Wanted { when, of } = shown.source.wanted;
+        Some(ShownTexture { of, eid: when.eid(), is_replayed: when.is_replayed(), display: shown.exposure.display })
+    }
+}
+
+fn develop(
+    session: Session,
+    fetched: Loaded<Option<Rc<Fetched>>>,
+    looks: Looks,
+    held: Signal<Option<HeldRange>>,
+) -> Loaded<Option<Rc<Shown>>> {
+    let source = move || (*fetched.get()?).clone();
+    let look = create_selector(move || source().map(|source| looks.get(source.wanted.of)).unwrap_or_default());
+    load(move || {
+        let (source, look) = (source(), look.get());
+        async move {
+            let Some((pixels, source)) = source.and_then(|source| Some((source.pixels.clone()?, source))) else {
+                return Ok(None);
+            };
+            let (resource, aspect) = (source.wanted.of.resource, source.wanted.of.aspect);
+            let held_range =
+                held.get_untracked().filter(|it| it.resource == resource && it.aspect == aspect).map(|it| it.range);
+            let texture = source.texture.clone();
+            let developed =
+                session.worker().ask(Develop { pixels, texture, aspect, look, held_range, fit: None }).await?;
+            let exposure = developed.exposure;
+            if look.range == Range::Auto {
+                held.set(exposure.display.range.map(|range| HeldRange { resource, aspect, range }));
+            }
+            Ok(Some(Rc::new(Shown { source, picture: Rc::new(developed.picture), exposure })))
+        }
+    })
+}
