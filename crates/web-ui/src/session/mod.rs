@@ -6,6 +6,7 @@ mod recent;
 mod selection;
 mod settings;
 mod store;
+mod viewpoint;
 
 use rdc_session::{Extent, Fetch, ReadsBuffers};
 use web_sys::File;
