@@ -18,4 +18,5 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod viewer;
 mod workspace;

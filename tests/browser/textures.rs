@@ -2,7 +2,7 @@
 
 use crate::{harness::Page, support::Picture};
 
-const CANVAS: &str = ".viewer canvas";
+const CANVAS: &str = ".viewer .layer";
 
 fn show(page: &Page, name: &str) {
     page.show_panel("Textures");
@@ -29,14 +29,15 @@ fn shows_a_draws_textures_with_no_sidecar() {
         page.wait_for_text(".origin", &format!("From the frame's start. No call writes it up to event {draw}."));
         assert_eq!([pixel(&page, 0, 0), pixel(&page, 0, 1)], [[0, 255, 0, 255], [255, 255, 0, 255]]);
         assert_eq!(page.texts(".gallery .card > .muted")[0], "colour 0");
-        assert_eq!(page.pixel(".gallery canvas", 1, 0), [0, 0, 255, 255]);
+        assert_eq!(page.pixel(".gallery canvas:not([hidden])", 1, 0), [0, 0, 255, 255]);
 
         page.hover(CANVAS, 0.75, 0.25);
-        page.wait_for_text(".texel", "B 1.0 (255)");
-        assert_eq!(page.texts(".texel .value"), ["R 0.0 (0)", "G 0.0 (0)", "B 1.0 (255)", "A 1.0 (255)"]);
+        page.wait_for_text(".pointed", "B 1.0 (255)");
+        assert_eq!(page.texts(".pointed .value"), ["R 0.0 (0)", "G 0.0 (0)", "B 1.0 (255)", "A 1.0 (255)"]);
 
-        page.click_text(".viewer button", "Save PNG");
-        assert_eq!(Picture::read(&page.downloaded("Checker.png")).rgb(0, 0), [0, 255, 0]);
+        page.click_text(".viewer button", "Save");
+        page.click_text("[role=menuitem]", "as shown");
+        assert_eq!(Picture::read(&page.downloaded(".png")).rgb(0, 0), [0, 255, 0]);
     }
 }
 
@@ -50,10 +51,17 @@ fn chooses_mips_layers_faces_and_aspects() {
         page.choose("[aria-label=Mip]", "Mip 1");
         assert_eq!(pixel(&page, 1, 0), [1, index, 1, 255]);
     }
+    page.show_panel("Event");
+    page.select_event(5);
+    show(&page, "Cube");
+    assert_eq!(pixel(&page, 1, 0), [1, 4, 1, 255], "a texture keeps its face and mip");
     show(&page, "Depth");
+    page.click(CANVAS);
     assert_eq!(page.texts(".texel .value"), ["D 0.25", "S 7"]);
     assert_eq!(pixel(&page, 0, 0), [64, 64, 64, 255]);
     page.click_text(".viewer button", "Stencil");
+    assert_eq!(pixel(&page, 0, 0), [255; 4]);
+    page.choose("[aria-label=Range]", "Stored");
     assert_eq!(pixel(&page, 0, 0), [7, 7, 7, 255]);
 }
 
@@ -63,14 +71,14 @@ fn applies_channels_range_and_gamma() {
     show(&page, "Array");
     page.click_text(".channels button", "G");
     page.click_text(".channels button", "B");
+    page.click_text(".channels button", "A");
     assert_eq!(pixel(&page, 2, 1), [18, 18, 18, 255]);
-    page.click_text(".viewer label", "Gamma");
+    page.click("[aria-label=Gamma]");
     assert_eq!(pixel(&page, 2, 1), [75, 75, 75, 255]);
-    page.click_text(".viewer label", "Gamma");
+    page.click("[aria-label=Gamma]");
     page.fill("[aria-label=White]", "0.1");
     assert_eq!(pixel(&page, 2, 1), [180, 180, 180, 255]);
-    page.click_text(".viewer button", "Fit range");
-    page.wait_until("document.querySelector('[aria-label=Black]').value == '0'");
+    page.choose("[aria-label=Range]", "Min–max");
     assert_eq!(pixel(&page, 4, 2), [255; 4]);
 }
 
@@ -124,6 +132,7 @@ fn shows_the_selected_event_with_a_sidecar() {
         assert_eq!(pixel(&page, 4, 4), [0, 0, 255, 255]);
 
         page.click_text(".gallery .card", "Depth");
+        page.fill("[aria-label=X]", "0");
         page.wait_for_text(".texel", "D 0.5");
         page.click_text(".gallery .card", "Mips");
         page.wait_for_text(".viewer .heading", "Mips");

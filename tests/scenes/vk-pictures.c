@@ -63,7 +63,7 @@ static VkImage picture(const char *name, VkFormat format, VkSamplerYcbcrConversi
 static VkImage video(const char *name, VkFormat format, VkSamplerYcbcrModelConversion model, VkSamplerYcbcrRange range, bool swaps) {
   VkComponentMapping components = {.r = swaps ? VK_COMPONENT_SWIZZLE_B : 0, .b = swaps ? VK_COMPONENT_SWIZZLE_R : 0};
   return picture(name, format, INFO(SamplerYcbcrConversionCreateInfo, SAMPLER_YCBCR_CONVERSION_CREATE_INFO, NULL, format, model, range,
-      components, VK_CHROMA_LOCATION_MIDPOINT, VK_CHROMA_LOCATION_MIDPOINT));
+      components, VK_CHROMA_LOCATION_COSITED_EVEN, VK_CHROMA_LOCATION_COSITED_EVEN));
 }
 
 static void create_videos(void) {
