@@ -30,6 +30,8 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
     let format = rdc_core::format::Format::from_vulkan(37).unwrap();
     let pixels = json!({"format": format, "width": 1, "height": 1, "is_bottom_up": false, "bytes": [1, 2, 3, 4]});
     let texture = rdc_core::contents::Texture::default();
+    let ycbcr = rdc_core::contents::Ycbcr::default();
+    let conversion = json!({"matrix": "bt709", "is_full_range": true});
     let display = rdc_views::texture::Display::default();
     vec![
         ("call.bytes", json!({"subject": subject, "range": {"start": number, "end": 30}})),
@@ -81,10 +83,11 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("statistics.count_regions", json!({"filter": "quads"})),
         ("statistics.regions", json!({"order": {"by": "draws", "is_descending": false}, "rows": rows})),
         ("statistics.totals", Value::Null),
+        ("textures.convert", json!({"pixels": pixels, "ycbcr": ycbcr, "conversion": conversion})),
         ("textures.describe", json!({"id": 1})),
         (
             "textures.develop",
-            json!({"pixels": pixels, "texture": texture, "aspect": "colour", "look": {}, "fit": number}),
+            json!({"pixels": pixels, "texture": texture, "aspect": "colour", "is_target": false, "look": {}, "fit": number}),
         ),
         ("textures.draw", json!({"pixels": pixels, "display": display})),
         ("textures.list", Value::Null),

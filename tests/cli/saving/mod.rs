@@ -124,3 +124,21 @@ fn a_choice_that_matches_nothing_is_told() {
     assert!(refusal(&["--event", "999"]).contains("there is no event 999"));
     assert!(refusal(&["--range", "1,1"]).contains("two different"));
 }
+
+#[test]
+fn video_is_saved_in_the_colours_that_the_driver_samples() {
+    let extracted = extract("vk-pictures", "--textures");
+    let out = extracted.folder.path();
+    run(&["replay", &fixture("vk-pictures"), "--out", out.to_str().unwrap()]).expect(0);
+    let window = Picture::read(&out.join("52.png"));
+    for (left, name) in [(0, "NV12"), (16, "YV12"), (32, "YUYV")] {
+        let saved = Picture::read(&extracted.path(name));
+        for (x, y) in (0..256).map(|at| (at % 16, at / 16)) {
+            let (saved, sampled) = (saved.rgb(x, y), window.rgb(left + x, y));
+            assert!(
+                (0..3).all(|at| saved[at].abs_diff(sampled[at]) <= 1),
+                "{name} at {x}, {y}: {saved:?}, {sampled:?}"
+            );
+        }
+    }
+}

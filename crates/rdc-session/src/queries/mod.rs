@@ -100,6 +100,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<textures::Stored>();
     registry.add::<textures::Draw>();
     registry.add::<textures::Develop>();
+    registry.add::<textures::Convert>();
     registry.add::<textures::ListTargets>();
 }
 

@@ -10,6 +10,8 @@ const SAMPLES: u64 = 1 << 18;
 const HUGE: f64 = 65504.0;
 /// An alpha, or a float colour, below this cannot be made out.
 const FAINT: f64 = 0.05;
+/// Coverage can hide the colour of one texel in this many, as at blended edges.
+const STRAYS: usize = 1000;
 /// Depths this far apart can be told apart from 0 to 1.
 const CLEAR_SPREAD: f64 = 0.25;
 /// A range that is held gives way once it is this many times wider than is needed.
@@ -27,34 +29,28 @@ enum Quantity {
 
 impl Surface<'_> {
     /// [`Display::first_channels`], with alpha unless that would hide the picture.
-    pub fn clearest_channels(&self) -> Result<[bool; 4], Error> {
+    ///
+    /// In an image that `is_rendered`, alpha is more often data than coverage, and so must hide next to nothing.
+    pub fn clearest_channels(&self, is_rendered: bool) -> Result<[bool; 4], Error> {
         let mut channels = Display::first_channels(self.format);
         let samplers = self.samplers()?;
-        let Some(alpha) = samplers.iter().find(|sampler| sampler.channel == Channel::Alpha) else {
+        let (alpha, colours): (Vec<_>, Vec<_>) = samplers.iter().partition(|it| it.channel == Channel::Alpha);
+        let Some(alpha) = alpha.first().filter(|_| channels[0] && !self.format.is_integer()) else {
             return Ok(channels);
         };
-        if channels[0] && !self.format.is_integer() {
-            channels[3] = !self.is_hidden_by(alpha, &samplers);
-        }
+        let is_faint = |place| value(alpha, place) < FAINT;
+        let vanishes = self.sample_places().all(is_faint);
+        channels[3] = !vanishes && (!is_rendered || self.is_coverage(alpha, &colours));
         Ok(channels)
     }
 
-    /// Whether all of the picture is transparent, or most of the places where its colour changes are.
-    fn is_hidden_by(&self, alpha: &Sampler, samplers: &[Sampler]) -> bool {
-        let is_faint = |[x, row]: [u32; 2]| !alpha.at(x, row).is_some_and(|alpha| alpha.as_f64() >= FAINT);
-        if self.sample_places().all(is_faint) {
-            return true;
-        }
-        let colours = || samplers.iter().filter(|sampler| sampler.channel != Channel::Alpha);
-        let mut edges = 0;
-        let mut hidden = 0;
-        for (one, next) in self.sample_places().zip(self.sample_places().skip(1)) {
-            if colours().any(|colour| colour.at(one[0], one[1]) != colour.at(next[0], next[1])) {
-                edges += 1;
-                hidden += u32::from(is_faint(one) && is_faint(next));
-            }
-        }
-        2 * hidden > edges
+    /// Whether the texels that are mostly transparent are premultiplied, or all of one colour, as cleared ones are.
+    fn is_coverage(&self, alpha: &Sampler, colours: &[&Sampler]) -> bool {
+        let is_straight = |&place: &[u32; 2]| colours.iter().any(|it| value(it, place) > value(alpha, place) + FAINT);
+        let mut hidden = self.sample_places().filter(|&place| value(alpha, place) < 0.5).filter(is_straight);
+        let Some(first) = hidden.next() else { return true };
+        let others = hidden.filter(|&place| colours.iter().any(|it| value(it, place) != value(it, first)));
+        others.count() <= self.sample_places().count() / STRAYS
     }
 
     /// The values that are black and white unless a range is given: 0 and 1, or 0 and 255 for integers.
@@ -109,6 +105,10 @@ impl Surface<'_> {
         let stride = (u64::from(width) * u64::from(height)).div_ceil(SAMPLES).max(1) as u32;
         (0..height).flat_map(move |row| (row % stride..width).step_by(stride as usize).map(move |x| [x, row]))
     }
+}
+
+fn value(sampler: &Sampler, [x, row]: [u32; 2]) -> f64 {
+    sampler.at(x, row).map_or(0.0, |value| value.as_f64())
 }
 
 fn colour_sources<'a>(channels: [bool; 4], samplers: &'a [Sampler<'a>]) -> Vec<&'a Sampler<'a>> {

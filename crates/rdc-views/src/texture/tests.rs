@@ -100,12 +100,13 @@ fn a_float_range_reaches_the_bright_values_but_not_the_broken_ones() {
 #[test]
 fn alpha_is_shown_unless_it_hides_the_picture() {
     let has_alpha = |texels: &[[u8; 4]]| {
-        surface(Format::RGBA8, texels.len() as u32, 1, texels.as_flattened()).clearest_channels().unwrap()[3]
+        let surface = surface(Format::RGBA8, texels.len() as u32, 1, texels.as_flattened());
+        [false, true].map(|is_rendered| surface.clearest_channels(is_rendered).unwrap()[3])
     };
-    assert!(has_alpha(&[[255, 255, 255, 0], [255; 4]]));
-    assert!(has_alpha(&[[0; 4], [200, 0, 0, 255], [0; 4]]));
-    assert!(!has_alpha(&[[9, 9, 9, 0]; 2]));
-    assert!(!has_alpha(&[[1, 0, 0, 0], [2, 0, 0, 0], [3, 0, 0, 0], [4, 0, 0, 255]]));
+    assert_eq!(has_alpha(&[[255, 255, 255, 0], [255, 255, 255, 90], [255; 4]]), [true; 2]);
+    assert_eq!(has_alpha(&[[0; 4], [90, 0, 0, 90], [200, 0, 0, 255]]), [true; 2]);
+    assert_eq!(has_alpha(&[[90, 9, 9, 0]; 2]), [false; 2]);
+    assert_eq!(has_alpha(&[[100, 0, 0, 0], [200, 0, 0, 30], [9, 0, 0, 255]]), [true, false]);
 }
 
 /// The codes are those of the 100% colour bars in BT.709.

@@ -26,6 +26,12 @@ impl Surface<'_> {
         Ok(Conversion { matrix: Matrix::Bt709, is_full_range: outside * OVERSHOOTS > lumas.len() })
     }
 
+    /// In RGB by its usual [`conversion`](Self::conversion), if `ycbcr` says that it holds video.
+    pub fn in_true_colours(self, ycbcr: Option<Ycbcr>) -> Result<Self, Error> {
+        let Some(ycbcr) = ycbcr else { return Ok(self) };
+        self.to_rgb(ycbcr, self.conversion(ycbcr)?)
+    }
+
     /// The image in 8-bit RGBA. Each texel takes the chroma of its own block.
     pub fn to_rgb(&self, ycbcr: Ycbcr, conversion: Conversion) -> Result<Surface<'static>, Error> {
         let samplers = self.samplers()?;

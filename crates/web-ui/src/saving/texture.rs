@@ -1,6 +1,9 @@
 //! The menu that saves the texture in a viewer.
 
-use rdc_core::{Progress, contents::Texture};
+use rdc_core::{
+    Progress,
+    contents::{Conversion, Texture},
+};
 use rdc_protocol::Subresource;
 use rdc_session::queries::textures::Describe;
 use rdc_views::texture::{
@@ -20,6 +23,8 @@ pub struct ShownTexture {
     /// It comes from replay, and not from the capture.
     pub is_replayed: bool,
     pub display: Display,
+    /// What makes RGB of a video texture.
+    pub conversion: Option<Conversion>,
 }
 
 /// The session's saves, which go on when their viewer is left.

@@ -4,7 +4,7 @@ use rdc_core::Progress;
 use rdc_protocol::Subresource;
 use rdc_session::queries::{
     saving::{PlanTexture, TexturePlan},
-    textures::{Draw, Pixels, Stored},
+    textures::{Convert, Draw, Pixels, Stored},
 };
 use rdc_views::texture::file::{Options, Range, from_replay, index_of};
 
@@ -35,14 +35,14 @@ pub(super) async fn write(
     kind: Kind,
     progress: Signal<Option<Progress>>,
 ) -> Result<Vec<String>> {
-    let ShownTexture { of, eid, is_replayed, display } = shown;
+    let ShownTexture { of, eid, is_replayed, display, .. } = shown;
     let plan = session.ask(PlanTexture { id: of.resource, aspect: of.aspect, eid, can_replay: is_replayed }).await?;
     if !plan.has_contents {
         return Err(NOT_HELD.into());
     }
     match kind {
         Kind::Png => {
-            let pixels = read(session, &plan, of).await?.ok_or(NOT_HELD)?;
+            let pixels = read_shown(session, &plan, shown).await?;
             let image = HeldImage::new(of, &pixels.surface())?;
             // Depth and stencil seldom span their stored range.
             let range = match display.range {
@@ -53,7 +53,7 @@ pub(super) async fn write(
             Ok(hand_over(session, jobs::run(WritePng { plan, image, range }).await?, "png"))
         }
         Kind::Shown => {
-            let pixels = jobs::run(Decompress(read(session, &plan, of).await?.ok_or(NOT_HELD)?)).await?;
+            let pixels = jobs::run(Decompress(read_shown(session, &plan, shown).await?)).await?;
             let png = jobs::run(EncodePng(session.ask(Draw { pixels, display }).await?)).await?;
             save(session, plan.image_name(of).part("shown"), "png", &png);
             Ok(Vec::new())
@@ -84,6 +84,15 @@ async fn read_all(session: Session, plan: &TexturePlan, progress: Signal<Option<
         progress.set((done < total).then_some(Progress { done, total }));
     }
     Ok(images)
+}
+
+/// Video comes in the colours that the viewer gives it.
+async fn read_shown(session: Session, plan: &TexturePlan, shown: ShownTexture) -> Result<Pixels> {
+    let pixels = read(session, plan, shown.of).await?.ok_or(NOT_HELD)?;
+    match plan.whole.texture.ycbcr.zip(shown.conversion) {
+        Some((ycbcr, conversion)) => session.ask(Convert { pixels, ycbcr, conversion }).await,
+        None => Ok(pixels),
+    }
 }
 
 /// `None` if the capture does not hold the image.

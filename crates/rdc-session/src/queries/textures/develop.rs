@@ -1,6 +1,10 @@
 //! Pixels as a picture, with what the user has left open chosen to suit them.
 
-use rdc_core::contents::{Conversion, Texture};
+use rdc_core::{
+    contents::{Conversion, Texture, Ycbcr},
+    frame::Eid,
+    state::Role,
+};
 use rdc_protocol::Aspect;
 use rdc_views::texture::{Display, Surface};
 use serde::{Deserialize, Serialize};
@@ -51,6 +55,8 @@ pub struct Develop {
     pub pixels: Pixels,
     pub texture: Texture,
     pub aspect: Aspect,
+    /// It is known to be drawn into, which saves a look at the frame's uses.
+    pub is_target: bool,
     pub look: Look,
     /// The automatic range of the picture before.
     pub held_range: Option<[f64; 2]>,
@@ -72,13 +78,15 @@ pub struct Exposure {
     pub range: [f64; 2],
     /// What [`Video::Auto`] stands for, in a video texture.
     pub usual_conversion: Option<Conversion>,
+    /// The one that was applied.
+    pub conversion: Option<Conversion>,
 }
 
 impl Query for Develop {
     const NAME: &str = "textures.develop";
     type Answer = Developed;
 
-    fn answer(self, _: &Session) -> Result<Developed> {
+    fn answer(self, session: &Session) -> Result<Developed> {
         let stored = self.pixels.surface();
         let usual_conversion = self.texture.ycbcr.map(|ycbcr| stored.conversion(ycbcr)).transpose()?;
         let conversion = match self.look.video {
@@ -91,7 +99,7 @@ impl Query for Develop {
             None => stored,
         };
         let mut display =
-            Display { channels: self.channels(&surface)?, range: None, gamma: self.look.gamma, fit: self.fit };
+            Display { channels: self.channels(session, &surface)?, range: None, gamma: self.look.gamma, fit: self.fit };
         let stored_range = surface.stored_range(display.channels)?;
         let range = match self.look.range {
             Range::Auto => surface.clearest_range(display.channels, self.held_range)?,
@@ -105,18 +113,40 @@ impl Query for Develop {
         // Without a range, 8-bit colour is only copied.
         display.range = Some(range).filter(|&range| range != stored_range);
         let picture = surface.picture(&display)?.into();
-        Ok(Developed { picture, exposure: Exposure { display, range, usual_conversion } })
+        Ok(Developed { picture, exposure: Exposure { display, range, usual_conversion, conversion } })
     }
 }
 
 impl Develop {
-    fn channels(&self, surface: &Surface) -> Result<[bool; 4]> {
+    fn channels(&self, session: &Session, surface: &Surface) -> Result<[bool; 4]> {
         Ok(match self.look.channels.filter(|_| surface.format.has_colour()) {
             Some(chosen) => chosen,
             None if self.aspect == Aspect::Stencil => [false, true, false, false],
             // A window shows no alpha.
             None if self.texture.is_back_buffer => Display::first_channels(surface.format),
-            None => surface.clearest_channels()?,
+            None => surface.clearest_channels(self.is_rendered(session))?,
         })
+    }
+
+    fn is_rendered(&self, session: &Session) -> bool {
+        let last_write = || session.usage().previous_write(self.texture.id, Eid::MAX);
+        self.is_target || last_write().is_some_and(|write| write.role != Role::Upload)
+    }
+}
+
+/// Video as RGB.
+#[derive(Serialize, Deserialize)]
+pub struct Convert {
+    pub pixels: Pixels,
+    pub ycbcr: Ycbcr,
+    pub conversion: Conversion,
+}
+
+impl Query for Convert {
+    const NAME: &str = "textures.convert";
+    type Answer = Pixels;
+
+    fn answer(self, _: &Session) -> Result<Pixels> {
+        Ok(self.pixels.surface().to_rgb(self.ycbcr, self.conversion)?.into())
     }
 }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 pub use self::{
-    develop::{Develop, Developed, Exposure, Look, Range, Video},
+    develop::{Convert, Develop, Developed, Exposure, Look, Range, Video},
     history::{History, Writes},
     used::{ListTargets, ListUsed},
 };

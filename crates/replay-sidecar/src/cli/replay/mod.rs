@@ -182,7 +182,10 @@ impl Args {
     fn save(&self, eid: Eid, name: &str, asked: &Texture, texture: Option<Texels>, bytes: Vec<u8>) -> Result<Saved> {
         let size = bytes.len();
         let (extension, contents) = match texture.filter(|_| !self.raw) {
-            Some(texels) => ("png", png(from_replay(asked, texels, bytes).context("only --raw can save this image")?)?),
+            Some(texels) => {
+                let image = from_replay(asked, texels, bytes).context("only --raw can save this image")?;
+                ("png", png(image.in_true_colours(asked.ycbcr)?)?)
+            }
             None => ("bin", bytes),
         };
         let file = self.out.join(format!("{name}.{extension}"));

@@ -99,6 +99,7 @@ impl TextureSaver<'_> {
             Err(error) => return Ok(Saved::failed(error)),
         };
         self.folder.save(plan.image_name(image), "png", |out| {
+            let surface = surface.in_true_colours(plan.whole.texture.ycbcr).map_err(io::Error::other)?;
             let png = Png::of(&surface, image.aspect, self.flags.range.unwrap_or_default());
             let png = png.map_err(io::Error::other)?;
             out.write_all(&png.bytes)?;

@@ -2,6 +2,7 @@
 
 use rdc_protocol::{NoteKind, Subresource};
 use rdc_session::queries::textures::{Card, ListTargets};
+use rdc_views::inventory;
 
 use crate::{
     panels::textures::{self, ImageChoice, Viewer, When},
@@ -62,7 +63,7 @@ fn caption(viewer: Viewer) -> View {
     let words = move || {
         let source = viewer.shown()?.source.clone();
         let pixels = source.pixels.as_ref()?;
-        let facts = format!("{} × {} {}, ", pixels.width, pixels.height, pixels.format);
+        let facts = format!("{} × {} {}, ", pixels.width, pixels.height, inventory::format_name(&source.texture));
         Some(View::from((txt("format", facts), txt("when", format!("after event {}", source.wanted.when.eid())))))
     };
     tags::span().class("muted caption").title("From replay").children(words).into()

@@ -20,6 +20,8 @@ pub struct Thumbnail {
     pub wanted: Wanted,
     /// The longer side, in pixels.
     pub side: u32,
+    /// The image is known to be drawn into.
+    pub is_target: bool,
 }
 
 #[derive(Default)]
@@ -32,7 +34,8 @@ struct Cache {
 
 /// A canvas that fills its parent with `image` as event `eid` leaves it. There is none without replay.
 pub fn pass_thumbnail(session: Session, eid: Eid, image: Subresource) -> View {
-    let thumbnail = Thumbnail { wanted: Wanted { when: When::After(eid), of: image }, side: PASS_SIDE };
+    let thumbnail =
+        Thumbnail { wanted: Wanted { when: When::After(eid), of: image }, side: PASS_SIDE, is_target: true };
     let picture = load(move || {
         let is_ready = session.replay.status.with(|status| matches!(status, Status::Ready(_)));
         let making = thumbnail.picture(session);
@@ -71,8 +74,15 @@ impl Thumbnail {
         let Subresource { resource, aspect, .. } = self.wanted.of;
         let texture =
             session.worker().ask(Describe { id: resource }).await?.map(|card| card.texture).unwrap_or_default();
-        let develop =
-            Develop { pixels, texture, aspect, look: Look::default(), held_range: None, fit: Some(self.side) };
+        let develop = Develop {
+            pixels,
+            texture,
+            aspect,
+            is_target: self.is_target,
+            look: Look::default(),
+            held_range: None,
+            fit: Some(self.side),
+        };
         Ok(Some(Rc::new(session.worker().ask(develop).await?.picture)))
     }
 }

@@ -32,7 +32,8 @@ pub fn pinned(image: ImageView, values: Values) -> View {
 }
 
 pub fn pointed(image: ImageView, values: Values) -> View {
-    let pointed = create_selector(move || image.pointed.get().filter(|&pixel| image.camera.has(pixel)));
+    let is_news = move |&pixel: &Pixel| image.camera.has(pixel) && image.pin.inside.get() != Some(pixel);
+    let pointed = create_selector(move || image.pointed.get().filter(is_news));
     let line = move || pointed.get().map(|it| View::from((txt("mono", format!("{}, {}", it.x, it.y)), values(it))));
     el("pointed")
         .bool_attr("hidden", move || pointed.get().is_none())

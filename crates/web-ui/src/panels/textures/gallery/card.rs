@@ -34,8 +34,8 @@ fn thumbnail(panel: Textures, card: &Card) -> View {
     }
     let made = load(move || {
         let when = followed.map_or(Some(When::START), |(_, when)| when.get());
-        let making =
-            when.map(|when| (when, Thumbnail { wanted: Wanted { when, of }, side: SIDE }.picture(panel.session)));
+        let thumbnail = |when| Thumbnail { wanted: Wanted { when, of }, side: SIDE, is_target: false };
+        let making = when.map(|when| (when, thumbnail(when).picture(panel.session)));
         async move {
             let Some((when, picture)) = making else { return std::future::pending().await };
             Ok((when, picture.await?))

@@ -7,8 +7,8 @@ mod look;
 mod values;
 
 use rdc_core::contents::Texture;
-use rdc_protocol::Aspect;
-use rdc_session::queries::textures::{Develop, Exposure, Pixels, Range};
+use rdc_protocol::{Aspect, Subresource};
+use rdc_session::queries::textures::{Develop, Developed, Exposure, Pixels, Range};
 
 pub use self::image_choice::ImageChoice;
 use self::look::Looks;
@@ -68,7 +68,7 @@ impl Viewer {
             }
         });
         let looks = Looks::of(session);
-        let shown = develop(session, fetched, looks, session.setting(&format!("{}.auto_range", panel.name()), None));
+        let shown = develop(session, panel, fetched, looks);
         Self { session, panel, choice, looks, fetched, shown }
     }
 
@@ -136,35 +136,41 @@ impl Viewer {
     fn to_save(self) -> Option<ShownTexture> {
         let shown = self.shown()?;
         let Wanted { when, of } = shown.source.wanted;
-        Some(ShownTexture { of, eid: when.eid(), is_replayed: when.is_replayed(), display: shown.exposure.display })
+        let Exposure { display, conversion, .. } = shown.exposure;
+        Some(ShownTexture { of, eid: when.eid(), is_replayed: when.is_replayed(), display, conversion })
     }
 }
 
 fn develop(
     session: Session,
+    panel: Panel,
     fetched: Loaded<Option<Rc<Fetched>>>,
     looks: Looks,
-    held: Signal<Option<HeldRange>>,
 ) -> Loaded<Option<Rc<Shown>>> {
+    let held = session.setting(&format!("{}.auto_range", panel.name()), None::<HeldRange>);
     let source = move || (*fetched.get()?).clone();
     let look = create_selector(move || source().map(|source| looks.get(source.wanted.of)).unwrap_or_default());
     load(move || {
         let (source, look) = (source(), look.get());
         async move {
-            let Some((pixels, source)) = source.and_then(|source| Some((source.pixels.clone()?, source))) else {
-                return Ok(None);
+            let Some(source) = source else { return Ok(None) };
+            let Some(pixels) = source.pixels.clone() else { return Ok(None) };
+            let Subresource { resource, aspect, .. } = source.wanted.of;
+            let own = held.get_untracked().filter(|held| held.resource == resource && held.aspect == aspect);
+            let develop = Develop {
+                pixels,
+                texture: source.texture.clone(),
+                aspect,
+                is_target: panel != Panel::Textures,
+                look,
+                held_range: own.map(|held| held.range),
+                fit: None,
             };
-            let (resource, aspect) = (source.wanted.of.resource, source.wanted.of.aspect);
-            let held_range =
-                held.get_untracked().filter(|it| it.resource == resource && it.aspect == aspect).map(|it| it.range);
-            let texture = source.texture.clone();
-            let developed =
-                session.worker().ask(Develop { pixels, texture, aspect, look, held_range, fit: None }).await?;
-            let exposure = developed.exposure;
+            let Developed { picture, exposure } = session.worker().ask(develop).await?;
             if look.range == Range::Auto {
                 held.set(exposure.display.range.map(|range| HeldRange { resource, aspect, range }));
             }
-            Ok(Some(Rc::new(Shown { source, picture: Rc::new(developed.picture), exposure })))
+            Ok(Some(Rc::new(Shown { source, picture: Rc::new(picture), exposure })))
         }
     })
 }
