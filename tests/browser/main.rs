@@ -2,11 +2,13 @@
 
 mod agreement;
 mod diff;
+mod finding;
 // The benchmarks use the rest of it.
 #[allow(dead_code)]
 mod harness;
 mod mesh;
 mod navigation;
+mod notes;
 mod opening;
 mod profiler;
 mod replay;
@@ -19,6 +21,7 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod tree;
 mod viewer;
 mod wire;
 mod workspace;

@@ -31,4 +31,4 @@ pub use number_box::number_box;
 pub use scroller::scroller;
 pub use split::{Axis, fixed_split, split};
 pub use table::{Column, Sort, table};
-pub use tree::{TreeNode, TreeState, tree, twisty};
+pub use tree::twisty;
