@@ -152,6 +152,7 @@ fn the_event_panel_keeps_its_rows_and_its_target() {
     let page = Page::served(&[&fixture("vk-steps")]);
     page.select_event(27);
     page.click_text(".target [role=tab]", "Depth");
+    page.settle();
     page.choose("[aria-label=Range]", "Min–max");
     page.select_event(35);
     page.wait_for_text(".target .caption", "after event 35");

@@ -104,7 +104,7 @@ fn lead_to(session: Session, subject: Subject, eid: Option<Eid>) {
         (Subject::Resource(id), _) => session.select_resource(id, Panel::Resources),
         (Subject::Pixel(_, pixel), _) => session.go_to(Panel::Textures, |place| {
             eid.inspect(|&eid| place.select(eid));
-            session.resource_in(Panel::Textures).set(Some(pixel.image.resource));
+            crate::panels::textures::hold_image(session, pixel.image);
             ImageView::pin_of(session).set(Some(Pixel { x: pixel.x, y: pixel.y }));
         }),
         (_, Some(eid)) => lead_to_event(session, eid),

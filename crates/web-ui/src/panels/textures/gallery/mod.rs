@@ -129,14 +129,14 @@ impl Gallery {
         })
     }
 
-    /// An event's card is one image. A card of the whole list leaves its texture at the image that was last chosen.
+    /// An event's card is one image. A card of the whole list is a texture.
     fn choose(self, card: &Card) {
         let Textures { session, wants_all, .. } = self.panel;
         if card.slot.is_some() {
             return hold_image(session, ImageChoice::image_of(card));
         }
         wants_all.set(Some(true));
-        session.resource_in(Panel::Textures).set(Some(card.part.resource));
+        self.choice.hold_texture(card.part.resource);
     }
 
     fn key(self, event: &KeyboardEvent) {

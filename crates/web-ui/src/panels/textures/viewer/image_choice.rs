@@ -80,6 +80,16 @@ impl ImageChoice {
         session.resource_in(panel).set(Some(resource));
     }
 
+    /// Has a panel stay on a texture, at the image that was last chosen or else at its first.
+    pub fn hold_texture(self, resource: ResourceId) {
+        self.chosen.update(resource, |chosen| {
+            chosen.mip.get_or_insert_default();
+            chosen.layer.get_or_insert_default();
+            chosen.aspect.get_or_insert_default();
+        });
+        self.held.set(Some(resource));
+    }
+
     /// It is there while the user's choice stands in the event's way.
     pub fn follow_button(self) -> View {
         let has_chosen = move || self.image.get().is_some_and(|it| self.chosen.get(it.resource) != Chosen::default());
