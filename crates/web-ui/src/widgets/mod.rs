@@ -30,5 +30,5 @@ pub use menu::{MenuItem, menu, menu_if};
 pub use number_box::number_box;
 pub use scroller::scroller;
 pub use split::{Axis, fixed_split, split};
-pub use table::{Column, Sort, table};
+pub use table::{Column, Sort, changing_table, table};
 pub use tree::twisty;
