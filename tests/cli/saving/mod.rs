@@ -133,7 +133,8 @@ fn video_is_saved_in_the_colours_that_the_driver_samples() {
     let window = Picture::read(&out.join("52.png"));
     for (left, name) in [(0, "NV12"), (16, "YV12"), (32, "YUYV")] {
         let saved = Picture::read(&extracted.path(name));
-        for (x, y) in (0..256).map(|at| (at % 16, at / 16)) {
+        // An odd texel lies midway between two chroma samples, and a driver may take either.
+        for (x, y) in (0..64).map(|at| (at % 8 * 2, at / 8 * 2)) {
             let (saved, sampled) = (saved.rgb(x, y), window.rgb(left + x, y));
             assert!(
                 (0..3).all(|at| saved[at].abs_diff(sampled[at]) <= 1),

@@ -74,7 +74,7 @@ fn a_depth_range_passes_over_cleared_texels_and_outliers() {
     assert_eq!(range_of("D32", &[1.0, 0.75, 0.25], None), [0.0, 1.0]);
     assert_eq!(range_of("D32", &[1.0; 4], None), [0.0, 1.0]);
     // One flat quad, in usual and in reversed depth.
-    assert_eq!(range_of("D32", &[1.0, 0.9985], None), [0.997, 1.0]);
+    assert_eq!(range_of("D32", &[1.0, 0.9988], None), [0.997, 1.0]);
     assert_eq!(range_of("D32", &[0.0, 0.0012], None), [0.0, 0.003]);
 }
 

@@ -77,6 +77,6 @@ fn doubt(session: Session, eid: ReadSignal<Option<Eid>>) -> View {
         session.replay.notes.with(|notes| Some(notes.iter().filter(touches).max_by_key(|note| note.kind)?.text.clone()))
     });
     View::from_dynamic(move || {
-        worst.get_clone().map(|text| notice(format!("This picture may differ from the captured frame. {text}")))
+        worst.get_clone().map(|text| notice(format!("This picture may differ from the captured frame: {text}")))
     })
 }
