@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use crate::{
     harness::{Page, Sidecar},
-    support::{Picture, VERTEX_HASHES, archive, fixture},
+    support::{Picture, VERTEX_HASHES, archive, fixture, json},
 };
 
 const LAYER: &str = ".panel.diff .stage > canvas";
@@ -37,13 +37,18 @@ fn a_diff_needs_no_sidecar_and_stays_until_another_replaces_it() {
 
     let folder = TempDir::new().unwrap();
     let cut = folder.path().join("cut.rdc");
-    fs::write(&cut, &fs::read(fixture("vk-changes-draw")).unwrap()[..40]).unwrap();
+    fs::write(&cut, &fs::read(fixture("vk-changes-draw")).unwrap()[..8000]).unwrap();
     let stray = fixture("../scenes/README").replace(".rdc", ".md");
     for (path, name) in [(stray.as_str(), "README.md"), (cut.to_str().unwrap(), "cut.rdc")] {
         page.drop_file(path, ".compare");
         page.wait_for_text(".panel.diff .failure", name);
         page.wait_for_text(".change h3", "1 draw changed shader");
     }
+
+    page.click_text(".panel.diff button", "Compare what is readable");
+    page.wait_for_text(".problem h3", "call left out");
+    page.drop_file(&fixture("vk-changes-shader"), ".compare");
+    page.wait_for_text(".change h3", "1 draw changed shader");
 
     // B is replaced while it is on show.
     page.click(".change .detail a[data-side=B]");
@@ -176,6 +181,19 @@ fn a_diff_outlives_the_sidecar_and_gains_pictures_when_that_returns() {
     page.eval(&format!("location.href = '{}'", next.url));
     page.wait_for_text(".verdict", "64 of 4,096 pixels differ");
     assert_eq!(page.count(".obstacle, .panel.diff .failure"), 0);
+}
+
+#[test]
+fn event_ids_are_those_of_replay_on_both_sides() {
+    let page = Page::with_replay("vk-quads");
+    page.drop_file(&fixture("vk-indirect"), ".compare");
+    page.wait_for(".verdict");
+    let events = json(&["events", &fixture("vk-indirect"), "--replay"]);
+    let last = &events.as_array().unwrap().last().unwrap()["eid"];
+    assert!(!page.text(".panel.diff .changes").contains('≥'));
+    page.press("x");
+    wait_for_side(&page, "B", "vk-indirect.rdc");
+    wait_for_selection(&page, &format!("{last} vkQueuePresentKHR"));
 }
 
 #[test]

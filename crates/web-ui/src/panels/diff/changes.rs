@@ -95,7 +95,8 @@ impl Lists {
     fn detail(self, detail: &Detail, first: Events) -> View {
         let values = if detail.a_resource.or(detail.b_resource).is_some() {
             let rows = [0, 1].into_iter().filter_map(|side| Some(self.resource(detail, side, first.on(side)?)));
-            (detail.varies.then(|| View::from(txt("muted", "(varies)"))), rows.collect::<Vec<_>>()).into()
+            let varies = detail.varies.then(|| View::from(txt("muted", " (varies)")));
+            (el("of-sides").children(rows.collect::<Vec<_>>()), varies).into()
         } else {
             let [a, b] = [&detail.a, &detail.b].map(|value| value.as_deref().unwrap_or("none"));
             View::from(txt("mono", printable(&detail.values())).title(format!("A: {a}\nB: {b}")))

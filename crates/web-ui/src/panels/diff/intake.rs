@@ -2,7 +2,7 @@
 
 use super::{
     Offer, compare_with, offered,
-    pair::{Archive, Pair},
+    pair::{Pair, Question},
     partner::Partner,
 };
 use crate::{
@@ -50,24 +50,34 @@ fn served_button(session: Session, name: &str) -> Option<View> {
     Some(button(format!("Compare with {name}"), fetch).into())
 }
 
-/// The progress of the file that was offered, its failure, or the captures that it holds.
+/// The progress of the file that was offered, its failure, or the question that it raises.
 pub fn view(pair: Pair) -> View {
-    let offered = offered(pair.desk);
     let opening = move || {
-        let Offer { file, member } = offered.get_clone()?;
+        let name = offered(pair.desk).get_clone()?.name();
         let withdraw = move || pair.withdraw_offer();
-        let name = member.map_or_else(|| file.name(), |(_, name)| name);
         Some(match pair.opening.failure() {
             Some(cause) => el("message").children((failure(&cause), dismiss_button(withdraw))).into(),
             None => pair.opening.progress_line(format!("Comparing with {name}…"), withdraw),
         })
     };
-    (opening, move || pair.archive.get_clone().map(|archive| chooser(pair, &archive))).into()
+    (opening, move || pair.question.get_clone().map(|it| question(pair, &it))).into()
 }
 
-fn chooser(pair: Pair, archive: &Archive) -> View {
-    let file = archive.file.clone();
-    let choose = move |member| offered(pair.desk).set(Some(Offer { file: file.clone(), member: Some(member) }));
+fn question(pair: Pair, question: &Question) -> View {
+    let answer = move |offer| offered(pair.desk).set(Some(offer));
     let cancel = button("Cancel", move || pair.withdraw_offer());
-    el("archive").children((member_chooser(&archive.file.name(), &archive.members, choose), cancel)).into()
+    let parts = match question {
+        Question::WhichMember { offer, members } => {
+            let own = offer.clone();
+            let choose = move |member| answer(Offer { member: Some(member), ..own.clone() });
+            View::from((member_chooser(&offer.file.name(), members, choose), cancel))
+        }
+        Question::Damaged { offer, cause } => {
+            let cause = Failure(format!("{} is damaged, so it has not replaced B: {cause}", offer.name()));
+            let offer = Offer { accepts_damage: true, ..offer.clone() };
+            let go_on = button("Compare what is readable", move || answer(offer.clone()));
+            (failure(&cause), el("actions").children((go_on, cancel))).into()
+        }
+    };
+    el("question").children(parts).into()
 }

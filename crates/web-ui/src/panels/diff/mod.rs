@@ -26,15 +26,22 @@ use crate::{app::Desk, prelude::*};
 
 /// A file that is to become B.
 #[derive(Clone)]
-struct Offer {
+pub struct Offer {
     file: File,
     /// A capture's number and name, if the user has chosen one in an archive.
     member: Option<(u32, String)>,
+    accepts_damage: bool,
+}
+
+impl Offer {
+    fn name(&self) -> String {
+        self.member.as_ref().map_or_else(|| self.file.name(), |(_, name)| name.clone())
+    }
 }
 
 /// A file was dropped to be compared with the open capture. The page then shows this panel.
 pub fn compare_with(session: Session, file: File) {
-    offered(session.desk).set(Some(Offer { file, member: None }));
+    offered(session.desk).set(Some(Offer { file, member: None, accepts_damage: false }));
 }
 
 /// Apart from [`Pair`], whose code comes later.
@@ -47,7 +54,7 @@ pub fn view(session: Session) -> View {
     let is_offered = move || offered(pair.desk).with(Option::is_some) && pair.opening.is_running();
     let body = move || match pair.findings.get_clone() {
         Some(findings) => untrack(|| compared(session, pair, findings)),
-        None if is_offered() || pair.archive.with(Option::is_some) => View::new(),
+        None if is_offered() || pair.question.with(Option::is_some) => View::new(),
         None => untrack(|| intake::invitation(session)),
     };
     (intake::view(pair), body).into()

@@ -1,7 +1,8 @@
 //! The two captures of a desk and the changes between them. They are the same from both sides, and outlive the panel.
 
+use rdc_core::Severity;
+use rdc_session::queries::overview::Check;
 use rdc_views::{archive::Member, diff::Comparison};
-use web_sys::File;
 
 use super::{
     Offer,
@@ -24,8 +25,7 @@ pub struct Pair {
     /// They stay until others replace them, and their sessions are always open.
     pub findings: Signal<Option<Rc<Findings>>>,
     pub replays: Replays,
-    /// An archive that was offered as B, in which the user must choose.
-    pub archive: Signal<Option<Rc<Archive>>>,
+    pub question: Signal<Option<Rc<Question>>>,
     /// Opens and compares the file that was offered. Only then does that take B's place.
     pub opening: Step,
     /// Compares again, after a swap or once replay has numbered the events.
@@ -48,9 +48,17 @@ pub struct Basis {
     is_settled: [bool; 2],
 }
 
-pub struct Archive {
-    pub file: File,
-    pub members: Vec<Member>,
+/// What the user must decide before an offer goes on.
+pub enum Question {
+    WhichMember {
+        offer: Offer,
+        members: Vec<Member>,
+    },
+    /// Whether what is left of a damaged capture should replace a finished diff.
+    Damaged {
+        offer: Offer,
+        cause: String,
+    },
 }
 
 impl Basis {
@@ -78,7 +86,7 @@ impl Pair {
                 desk,
                 findings,
                 replays: Replays::new(desk, current),
-                archive: create_signal(None),
+                question: create_signal(None),
                 opening: Step::new(),
                 comparing: Step::new(),
                 last_switch: create_signal(None),
@@ -107,11 +115,11 @@ impl Pair {
         }
     }
 
-    /// Gives up on the file or the archive that was offered.
+    /// Gives up on the file that was offered.
     pub fn withdraw_offer(self) {
         batch(|| {
             offered(self.desk).set(None);
-            self.archive.set(None);
+            self.question.set(None);
         });
     }
 
@@ -121,17 +129,24 @@ impl Pair {
         compared.or(self.desk.front.get_untracked())
     }
 
-    async fn open(self, Offer { file, member }: Offer) -> Result<()> {
-        self.archive.set(None);
+    async fn open(self, offer: Offer) -> Result<()> {
+        self.question.set(None);
         let progress = self.opening.progress;
-        let opened = match open_capture(self.desk.app, file.clone(), member, progress, create_signal(None)).await? {
+        let Offer { file, member, accepts_damage } = offer.clone();
+        let opened = match open_capture(self.desk.app, file, member, progress, create_signal(None)).await? {
             Opening::Opened(opened) => opened,
             Opening::Several(members) => {
-                self.archive.set(Some(Rc::new(Archive { file, members })));
-                offered(self.desk).set(None);
+                self.ask(Question::WhichMember { offer, members });
                 return Ok(());
             }
         };
+        if !accepts_damage
+            && self.findings.with(Option::is_some)
+            && let Some(cause) = damage(&opened).await?
+        {
+            self.ask(Question::Damaged { offer, cause });
+            return Ok(());
+        }
         let kept = self.a().ok_or("no capture is open")?;
         // After a reload, the capture that is open can be the B of the diff that the user returns to.
         let is_a = self.findings.with(Option::is_none) && Partner::of(kept).is_some_and(|it| it.was_a(&opened));
@@ -140,6 +155,11 @@ impl Pair {
         let comparison = compare(a, b, progress).await?;
         self.replace_other(kept, Some(Arrival { opened, is_a, is_settled, comparison }));
         Ok(())
+    }
+
+    fn ask(self, question: Question) {
+        self.question.set(Some(Rc::new(question)));
+        offered(self.desk).set(None);
     }
 
     /// Closes the capture that is not `kept`, and all that was found from it.
@@ -189,6 +209,12 @@ struct Arrival {
     is_a: bool,
     is_settled: [bool; 2],
     comparison: Comparison,
+}
+
+/// The first damage that a quick check finds.
+async fn damage(opened: &Opened) -> Result<Option<String>> {
+    let findings = opened.worker.ask(Check { is_demanded: false }).await?.findings;
+    Ok(findings.into_iter().find(|finding| finding.severity == Severity::Damage).map(|finding| finding.message))
 }
 
 fn in_order<T>([kept, new]: [T; 2], new_is_a: bool) -> [T; 2] {
