@@ -1,6 +1,7 @@
 //! The page, in a real browser, on the scenes that `tests/scenes/README.md` describes.
 
 mod agreement;
+mod buffers;
 mod diff;
 mod finding;
 // The benchmarks use the rest of it.
@@ -21,5 +22,6 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod tree;
 mod wire;
 mod workspace;

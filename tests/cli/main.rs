@@ -1,6 +1,8 @@
 //! The `rdscope` binary, run as users run it, on the scenes that `tests/scenes/README.md` describes.
 
 mod archives;
+mod buffers;
+mod constants;
 mod counters;
 mod d3d;
 mod diff;
@@ -11,6 +13,8 @@ mod files;
 mod gl;
 mod gl_state;
 mod layouts;
+mod listings;
+mod meshes;
 mod notes;
 mod programs;
 mod provisional;

@@ -23,7 +23,9 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
     let rows = json!({"start": 0, "end": number});
     let at = json!({"eid": number});
     let listing = json!({"show": "actions"});
+    let moves = json!([{"rows": number.cast_signed()}, "close", "open", "next_action", "previous_action"]);
     let resources = json!({"filter": "", "kind": null, "order": {"by": "size", "is_descending": true}});
+    let records = json!({"at": at, "buffer": 1, "offset": number, "layout": "", "rows": rows});
     let uses = json!({"id": 1, "writes_only": false});
     let summary = json!({"destination": null, "omit": {"names": false, "thumbnail": false}, "profile": null});
     let key = json!({"resource": 1, "stage": null});
@@ -31,24 +33,29 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
     let pixels = json!({"format": format, "width": 1, "height": 1, "is_bottom_up": false, "bytes": [1, 2, 3, 4]});
     let display = rdc_views::texture::Display::default();
     vec![
+        ("buffers.bound", json!({"eid": number})),
+        ("buffers.describe", json!({"eid": number, "buffer": null})),
+        ("buffers.save", json!({"records": records, "format": "csv", "piece": number})),
         ("call.bytes", json!({"subject": subject, "range": {"start": number, "end": 30}})),
         ("call.describe", json!({"subject": subject})),
         ("call.fields", json!({"subject": subject, "rows": rows})),
         ("events.calls", json!({"events": rows})),
         ("events.count", json!({"listing": listing})),
         ("events.locate", json!({"listing": listing, "subject": subject})),
-        ("events.neighbour", json!({"eid": number, "is_later": true})),
-        ("events.parent", json!({"listing": listing, "row": number})),
+        ("events.problems", json!({"events": rows})),
         ("events.readbacks", Value::Null),
         ("events.rows", json!({"listing": listing, "rows": rows})),
         ("events.run", json!({"eid": number})),
+        ("events.step", json!({"listing": listing, "from": {"subject": subject}, "moves": moves})),
+        ("events.tally", json!({"listing": {"show": "actions", "search": "checker"}})),
         ("export.chunks", json!({"format": "json", "filter": {"events": rows, "names": []}})),
         ("identity.find", json!({"identity": format!("{number}.0.{number}")})),
         ("identity.of", json!({"eid": number})),
         ("mesh.buffers", Value::Null),
         ("mesh.describe", json!({"eid": number})),
         ("mesh.edges", json!({"at": at, "instance": number, "position": number})),
-        ("mesh.records", json!({"at": at, "buffer": 1, "offset": number, "layout": "", "rows": rows})),
+        ("mesh.records", records),
+        ("mesh.save", json!({"at": at, "format": "glb", "position": null, "instance": number})),
         ("mesh.vertices", json!({"at": at, "instance": number, "rows": rows})),
         ("notes.locate", json!({"subjects": [{"event": format!("{number}.0.{number}")}, {"resource": number}]})),
         ("overview.check", json!({"is_demanded": true})),
@@ -58,6 +65,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("resources.locate", json!({"listing": resources, "id": 1})),
         ("resources.locate_use", json!({"listing": uses, "eid": number})),
         ("resources.names", json!({"ids": [1]})),
+        ("resources.next_use", json!({"listing": uses, "eid": number, "is_later": true})),
         ("resources.rows", json!({"listing": resources, "rows": rows})),
         ("resources.totals", json!({"filter": ""})),
         ("resources.uses", json!({"listing": uses, "rows": rows})),
@@ -65,6 +73,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("shaders.bound", json!({"eid": number})),
         ("shaders.code", json!({"key": key})),
         ("shaders.constants", json!({"stage": "fragment", "at": at})),
+        ("shaders.entry", json!({"key": key, "eid": number})),
         ("shaders.list", Value::Null),
         ("shaders.reflect", json!({"key": key, "eid": number})),
         ("share.fingerprint", Value::Null),
@@ -76,6 +85,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("share.summary", summary),
         ("state.constants", json!({"at": at})),
         ("state.elements", json!({"eid": number, "array": number, "first": number})),
+        ("state.events_of", json!({"chunk": number.min(100), "eid": number})),
         ("state.pipeline", json!({"eid": number})),
         ("state.prepare", json!({"eid": number})),
         ("statistics.count_regions", json!({"filter": "quads"})),
@@ -104,6 +114,7 @@ fn every_query_is_answered_in_json_whatever_its_numbers() {
     for (name, input) in [0, 26, u32::MAX].into_iter().flat_map(requests) {
         match ask_json(&session, name, input) {
             Ok(_) | Err(Error::NoEvent { .. } | Error::NoResource(_) | Error::NoTexture | Error::NoShaderCode) => {}
+            Err(Error::NoBuffer(_)) => {}
             Err(error) => panic!("{name}: {error}"),
         }
     }

@@ -20,8 +20,12 @@ pub struct Later {
     pub banners: fn(Session) -> View,
     /// A small picture of a target, as an event leaves it.
     pub pass_thumbnail: fn(Session, Eid, rdc_protocol::Subresource) -> View,
+    /// The line under the tabs that steps through a resource's uses.
+    pub following: fn(Session) -> View,
     /// In the top bar, which side of a diff is on show.
     pub diff_sides: fn(Session) -> View,
+    /// The marks of API errors among some events, and of those that replay leaves out.
+    pub problem_marks: fn(Session, std::ops::Range<Eid>) -> View,
     register: fn(&mut Registry),
     /// Gives whether the offer holds a link, a report or notes.
     pub receive: fn(App, share::Offer) -> bool,
@@ -72,9 +76,11 @@ impl Later {
         let open_archive = |file, member| -> Pending<Found> { Box::pin(worker::open_archive(file, member)) };
         Self {
             view: panels::view_any,
+            following: panels::resources::following::strip,
             banners: |session| (share::banner(session), notes::attach(session), finding::stage(session)).into(),
             pass_thumbnail: panels::textures::pass_thumbnail,
             diff_sides: diff::toolbar,
+            problem_marks: crate::navigator::problems::marks,
             register,
             // A note can quote a link, so notes are looked for first.
             receive: |app, offer| notes::receive(app, &offer) || share::receive(app, offer),

@@ -1,6 +1,8 @@
 //! Every query, in a module for each subject.
 
+pub mod buffers;
 pub mod call;
+pub mod constants;
 pub mod events;
 pub mod export;
 pub mod identity;
@@ -29,13 +31,12 @@ pub fn register(registry: &mut impl Registry) {
 
 /// The queries that list the frame and describe the capture. The page links only these into its first download.
 pub fn register_basic(registry: &mut impl Registry) {
-    registry.add::<events::Count>();
-    registry.add::<events::Rows>();
-    registry.add::<events::Locate>();
-    registry.add::<events::Parent>();
-    registry.add::<events::Neighbour>();
+    registry.add_early::<events::Count>();
+    registry.add_early::<events::Rows>();
+    registry.add_early::<events::Locate>();
+    registry.add_early::<events::Step>();
+    registry.add_early::<events::Calls>();
     registry.add::<events::Run>();
-    registry.add::<events::Calls>();
 
     registry.add::<identity::Identify>();
     registry.add::<identity::Find>();
@@ -50,10 +51,25 @@ pub fn register_basic(registry: &mut impl Registry) {
 
 /// The queries that are not [basic](register_basic).
 pub fn register_detailed(registry: &mut impl Registry) {
+    registry.add::<buffers::List>();
+    registry.add::<buffers::ListBound>();
+    registry.add::<buffers::Describe>();
+    registry.add::<buffers::Records>();
+    registry.add::<buffers::Save>();
+
     registry.add::<call::Describe>();
     registry.add::<call::Fields>();
     registry.add::<call::Bytes>();
 
+    registry.add::<constants::List>();
+
+    registry.add::<events::Count>();
+    registry.add::<events::Rows>();
+    registry.add::<events::Locate>();
+    registry.add::<events::Step>();
+    registry.add::<events::Calls>();
+    registry.add::<events::Tally>();
+    registry.add::<events::Problems>();
     registry.add::<events::Readbacks>();
 
     registry.add::<export::Export>();
@@ -61,8 +77,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<mesh::Describe>();
     registry.add::<mesh::Vertices>();
     registry.add::<mesh::Edges>();
-    registry.add::<mesh::Buffers>();
-    registry.add::<mesh::Records>();
+    registry.add::<mesh::Save>();
 
     registry.add::<notes::Locate>();
 
@@ -74,6 +89,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<resources::Describe>();
     registry.add::<resources::LocateUse>();
     registry.add::<resources::Uses>();
+    registry.add::<resources::NextUse>();
 
     registry.add::<saving::PlanTexture>();
 
@@ -81,7 +97,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<shaders::ListBound>();
     registry.add::<shaders::ReadCode>();
     registry.add::<shaders::Reflect>();
-    registry.add::<shaders::Constants>();
+    registry.add::<shaders::RunningEntry>();
 
     registry.add::<share::Summarise>();
     registry.add::<share::MakeLink>();
@@ -90,6 +106,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Pipeline>();
     registry.add::<state::Elements>();
     registry.add::<state::Constants>();
+    registry.add::<state::EventsOf>();
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();

@@ -110,7 +110,7 @@ impl Args {
         } else {
             print(&report, self.unused, marks)?;
             for shader in &constants {
-                print_constants(client.session.capture().api(), shader)?;
+                print_constants(client.session.capture().api(), shader, marks)?;
             }
         }
         Ok(())
@@ -201,21 +201,26 @@ fn removed_cells(row: &Row) -> Vec<String> {
     vec![format!("* {}", row.name), format!("{}; was {}", row.value, row.was.as_deref().unwrap_or_default())]
 }
 
-fn print_constants(api: Api, ShaderConstants { stage, blocks }: &ShaderConstants) -> Result<()> {
+fn print_constants(api: Api, ShaderConstants { stage, blocks }: &ShaderConstants, marks: Marks) -> Result<()> {
     for block in blocks {
         let slot = if block.slot.is_empty() { String::new() } else { format!(" ({})", block.slot) };
         heading(format_args!("{} constants: {}{slot}", stage.name_in(api), block.name))?;
         let mut rows = Vec::new();
-        flatten(&block.constants, 1, &mut rows);
+        flatten(&block.constants, 1, marks, &mut rows);
         output::table(&[], rows)?;
         output::table(&[], block.caveats.iter().map(|caveat| vec![format!("  {caveat}")]))?;
     }
     Ok(())
 }
 
-fn flatten(constants: &[Constant], depth: usize, rows: &mut Vec<Vec<String>>) {
+fn flatten(constants: &[Constant], depth: usize, marks: Marks, rows: &mut Vec<Vec<String>>) {
     for it in constants {
-        rows.push(vec![format!("{}{}", "  ".repeat(depth), it.name), it.type_name.clone(), it.text.clone()]);
-        flatten(&it.members, depth + 1, rows);
+        let indent = "  ".repeat(depth);
+        rows.push(vec![format!("{indent}{}", it.name), it.type_name.clone(), it.text.clone()]);
+        if let Some(was) = &it.was {
+            let set_at = it.set_at.filter(|&eid| eid > 0).map(|eid| format!("  (set at {})", marks.id(eid)));
+            rows.push(vec![format!("{indent}*"), "was".into(), format!("{was}{}", set_at.unwrap_or_default())]);
+        }
+        flatten(&it.members, depth + 1, marks, rows);
     }
 }

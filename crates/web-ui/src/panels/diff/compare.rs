@@ -68,7 +68,7 @@ pub async fn compare(a: Source, b: Source, progress: Signal<Option<Progress>>) -
     let report = move |at| progress.set(Some(at));
     let mut comparison = Remote::start("page").run_with_progress(Compare { a, b }, report).await?;
     for binaries in std::mem::take(&mut comparison.binaries) {
-        let [a, b] = binaries.code.map(|code| jobs::run(Disassemble { code: code.into(), as_pseudocode: false }));
+        let [a, b] = binaries.code.map(|code| jobs::run(Disassemble { code: code.into() }));
         // A shader that cannot be disassembled is still listed, by its size and hash.
         if let (Ok(a), Ok(b)) = (a.await, b.await) {
             comparison.diff.add_disassembly(binaries.change, [&a, &b]);
