@@ -1,5 +1,5 @@
 // @ts-check
-// A service worker that stores nothing. When the sidecar does not answer for a file of code, it asks the open tabs for
+// A service worker that stores nothing. When the sidecar does not answer for one of the page's files, it asks the open tabs for
 // the copy that copies.js keeps.
 
 /** A tab that is frozen never answers. */
@@ -28,7 +28,7 @@ async function anyCopy(url) {
 scope.onmessage = (/** @type {any} */ event) => event.waitUntil(scope.clients.claim());
 
 scope.onfetch = (/** @type {{request: Request, respondWith: (response: Promise<Response>) => void}} */ event) => {
-  if (/\.(js|wasm)$/.test(event.request.url)) {
+  if (/\.(js|wasm|svg)$/.test(event.request.url)) {
     event.respondWith(fetch(event.request).catch(() => anyCopy(event.request.url)));
   }
 };
