@@ -20,6 +20,8 @@ pub struct Later {
     pub banners: fn(Session) -> View,
     /// A small picture of a target, as an event leaves it.
     pub pass_thumbnail: fn(Session, Eid, rdc_protocol::Subresource) -> View,
+    /// The viewer of an event's targets.
+    pub targets: fn(Session, Panel, ReadSignal<Option<Eid>>) -> View,
     /// The line under the tabs that steps through a resource's uses.
     pub following: fn(Session) -> View,
     /// In the top bar, which side of a diff is on show.
@@ -79,6 +81,7 @@ impl Later {
             following: panels::resources::following::strip,
             banners: |session| (share::banner(session), notes::attach(session), finding::stage(session)).into(),
             pass_thumbnail: panels::textures::pass_thumbnail,
+            targets: panels::event::target::view,
             diff_sides: diff::toolbar,
             problem_marks: crate::navigator::problems::marks,
             register,
