@@ -14,8 +14,8 @@ fn a_finding_holds_the_note_and_the_panels_as_text_and_pictures_and_nothing_that
     page.select_event(10);
     page.show_panel("State");
     page.fill("[aria-label='Filter state']", "script");
-    page.wait_for(".panel.textures .stage canvas");
-    page.click_at(".panel.textures .stage canvas", 5.5 / 64.0, 6.5 / 64.0);
+    page.wait_for(".panel.textures .layer:not([hidden])");
+    page.click_at(".panel.textures .layer:not([hidden])", 5.5 / 64.0, 6.5 / 64.0);
     page.wait_for(".panel.textures [title='Bookmark this pixel']");
     write_note(&page, HOSTILE, HOSTILE);
     page.show_panel("Notes");
@@ -36,13 +36,14 @@ fn a_finding_holds_the_note_and_the_panels_as_text_and_pictures_and_nothing_that
     file.wait_for_text(".panel.textures [aria-label='Pinned pixel']", "255");
     assert_eq!(file.eval("document.querySelector('.panel.textures [aria-label=Y]').value"), "6");
     assert_eq!(file.count("script, [onerror], .panel [href], [src]:not([src^='data:image/png'])"), 0);
+    assert_eq!(file.count(".magnifier img"), 1);
     assert!(file.eval("window.ran").is_null());
 
     let colour = "(async (image, canvas) => {
         await image.decode();
         canvas.drawImage(image, 0, 0);
         return [image.naturalWidth, ...canvas.getImageData(5, 6, 1, 1).data];
-    })(document.querySelector('.stage img'), document.createElement('canvas').getContext('2d'))";
+    })(document.querySelector('.stage .layer'), document.createElement('canvas').getContext('2d'))";
     assert_eq!(file.eval(colour), json!([64, 255, 0, 0, 255]));
 }
 

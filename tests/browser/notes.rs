@@ -17,6 +17,7 @@ pub fn write_note(page: &Page, name: &str, text: &str) {
     page.wait_for(".note-keys");
     page.press("e");
     page.press("n");
+    page.wait_for(".note-editor textarea:focus");
     page.fill(".note-editor input[aria-label=Name]", name);
     page.fill(".note-editor textarea", text);
     page.wait_for(".note-editor h3 .badge");
@@ -81,14 +82,15 @@ fn notes_are_imported_before_their_capture_and_exported_and_their_names_show_eve
     page.wait_for_text(".navigator .row", "glBindTexture");
 
     page.show_panel("Notes");
+    page.choose("[aria-label=Beside]", "Resources");
     page.click_text(".note-card a", "Checker");
-    page.click(".panel.resources .note-controls .edit");
+    page.wait_for_text(".panel.resources .row[aria-selected=true]", "Chessboard");
+    page.click(".note-card:last-of-type [aria-label=Edit]");
     page.fill(".note-editor input[aria-label=Name]", "Draughts");
     page.press("Enter");
     page.wait_for_text(".panel.resources .row", "Draughts");
-    page.wait_for_text(".navigator .nothing", "");
+    page.wait_for_text(".navigator", "Nothing matches");
 
-    page.show_panel("Notes");
     for (format, suffix) in [("JSON", "gl-quads-notes.json"), ("Markdown", "gl-quads-notes.md")] {
         page.click_text(".panel.notes button", "Export");
         page.click_text("[role=menuitem]", format);
@@ -122,9 +124,8 @@ fn a_note_on_a_draw_that_only_replay_knows_is_kept_without_replay() {
     page.click_text("[role=menuitem]", "JSON");
 
     let plain = Page::with_capture("vk-indirect");
-    plain.drop_file(page.downloaded(".json").to_str().unwrap(), ".app");
-    plain.wait_for(".note-banner");
     plain.show_panel("Notes");
+    plain.choose_file(".panel.notes input[type=file]", &page.downloaded(".json"));
     wait_for_cards(&plain, 2);
     let cards = plain.texts(".note-card");
     assert!(cards[0].starts_with("☆ 83 vkCmdDrawIndirectCount") && cards[0].contains("only replay knows"), "{cards:?}");
@@ -137,8 +138,8 @@ fn a_note_on_a_pixel_leads_back_to_it_and_goes_with_a_link() {
     page.select_event(29);
     write_note(&page, "", "On the event");
     page.show_panel("Textures");
-    page.wait_for(".panel.textures .stage canvas");
-    page.click_at(".panel.textures .stage canvas", 10.5 / 64.0, 12.5 / 64.0);
+    page.wait_for(".panel.textures .layer:not([hidden])");
+    page.click_at(".panel.textures .layer:not([hidden])", 10.5 / 64.0, 12.5 / 64.0);
     page.wait_for(".panel.textures [title='Bookmark this pixel']");
     write_note(&page, "", "Should be red");
     page.select_event(36);

@@ -75,7 +75,8 @@ impl Query for Summarise {
     fn answer(self, session: &Session) -> Result<Summary> {
         let capture = session.capture();
         let frame = session.frame();
-        let whole = session.cached(|| Summary::of(capture, frame, &session.contents(), &session.library().shaders));
+        let whole =
+            session.lasting.get(|| Summary::of(capture, frame, &session.contents(), &session.library().shaders));
         let mut summary = Summary::clone(&whole);
         if let Some(Destination { eid, view }) = &self.destination {
             session.require_event(*eid)?;

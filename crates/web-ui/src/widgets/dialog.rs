@@ -14,7 +14,8 @@ pub fn dialog(title: &'static str, is_open: Signal<bool>, content: impl Fn() -> 
             on_mount(move || {
                 _ = element().show_modal();
                 // The browser would focus the close button, which Enter presses.
-                find(&element(), "input, textarea, select, .primary").inspect(|first| _ = first.focus());
+                let first = || find(&element(), "input, textarea, select, .primary");
+                find(&element(), "[autofocus]").or_else(first).inspect(|field| _ = field.focus());
             });
             let close = button("✕", move || element().close()).class("quiet").attr("aria-label", "Close");
             let head = tags::header().children((tags::h2().children(title), close));

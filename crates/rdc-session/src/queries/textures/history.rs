@@ -51,7 +51,7 @@ impl Query for Writes {
     fn answer(self, session: &Session) -> Result<History> {
         let images = self.image.zip(session.contents().texture(self.id)).map(|(image, texture)| images(image, texture));
         let subject = Subject { id: self.id, images };
-        let known = session.cached(KnownUploads::default);
+        let known = session.lasting.get(KnownUploads::default);
         let mut known = known.0.borrow_mut();
         let uploads = known.entry(subject).or_insert_with(|| subject.known_uploads(session));
         let write_before = |eid| session.usage().previous_write_to(self.id, eid, |region| subject.is_in(region));

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rdc_session::queries::notes::Locate;
 use rdc_views::notes::{LONGEST_NAME, Note, Subject};
-use web_sys::{Element, HtmlDialogElement, KeyboardEvent};
+use web_sys::{Element, HtmlDialogElement};
 
 use super::{Notes, Topic, book::replace_if_changed, finding_button, shown};
 use crate::prelude::*;
@@ -114,19 +114,12 @@ impl Editor {
             .attr("rows", "6")
             .bool_attr("autofocus", !is_resource)
             .bind(bind::value, self.part(|note| &mut note.text));
-        let finish = move |event: KeyboardEvent| {
-            let is_in_name = event.target().is_some_and(|it| it.unchecked_into::<Element>().local_name() == "input");
-            if event.key() == "Enter" && !event.is_composing() && (is_in_name || event.ctrl_key() || event.meta_key()) {
-                event.prevent_default();
-                close();
-            }
-        };
         let state = move || match notes.book.refusal.get_clone() {
             Some(Failure(cause)) => txt("bad grow", format!("Not saved: {cause}.")),
             None => txt("muted grow", "Saved in this browser as you type."),
         };
         let status = el("inline").children((checkbox("Bookmark", self.part(|note| &mut note.is_bookmark)), state));
-        let fields = el("note-editor").r#ref(node).on(on::keydown, finish);
+        let fields = el("note-editor").r#ref(node);
         (fields.children((self.heading(), name, text, status)), self.footer(close)).into()
     }
 

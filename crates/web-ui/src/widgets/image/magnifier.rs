@@ -7,7 +7,11 @@ use crate::prelude::*;
 const SIDE: u32 = 9;
 
 pub fn view(layer: Layer, centre: ReadSignal<Option<Pixel>>) -> View {
-    let canvas = picture_canvas(move || Some(Rc::new(around(&*layer.get_clone()?, centre.get()?))));
+    let canvas = picture_canvas(move || {
+        // Both are read each time: a memo that is first read in the middle of an update can be out of date.
+        let (picture, centre) = layer.get_clone().zip(centre.get())?;
+        Some(Rc::new(around(&picture, centre)))
+    });
     el("magnifier").bool_attr("hidden", move || layer.with(Option::is_none)).children(canvas).into()
 }
 
