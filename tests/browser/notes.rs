@@ -86,7 +86,7 @@ fn notes_are_imported_before_their_capture_and_exported_and_their_names_show_eve
     page.fill(".note-editor input[aria-label=Name]", "Draughts");
     page.press("Enter");
     page.wait_for_text(".panel.resources .row", "Draughts");
-    page.wait_for_text(".navigator .nothing", "");
+    page.wait_for_text(".navigator .tally", "Nothing matches");
 
     page.show_panel("Notes");
     for (format, suffix) in [("JSON", "gl-quads-notes.json"), ("Markdown", "gl-quads-notes.md")] {

@@ -137,7 +137,7 @@ impl Session {
         if !shader::sets_uniform(self.capture().api(), chunk.id) {
             return None;
         }
-        self.cached(|| UniformNames::new(self.capture())).set_by(chunk, &self.library())
+        self.lasting.get(|| UniformNames::new(self.capture())).set_by(chunk, &self.library())
     }
 
     /// A marker's text, or the API's name for the call. It is empty if the frame has no such event.

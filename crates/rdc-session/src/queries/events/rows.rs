@@ -142,7 +142,7 @@ impl Row {
     }
 
     fn count_work(&mut self, session: &Session) {
-        let work = session.cached(|| WorkIndex::of(session));
+        let work = session.lasting.get(|| WorkIndex::of(session));
         let Range { start, end } = self.events;
         let count = |all: &[Eid]| all.partition_point(|&eid| eid < end) - all.partition_point(|&eid| eid < start);
         self.draws = count(&work.draws) as u32;

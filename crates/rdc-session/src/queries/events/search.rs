@@ -67,7 +67,7 @@ fn visit_users(session: &Session, named: &[ResourceId], visit: &mut dyn FnMut(Ei
     let (contents, resources) = (session.initial_contents(), session.resources());
     let is_target_set = |id| resources.get(id).is_some_and(|it| matches!(it.kind, "Framebuffer" | "Render Pass"));
     for &object in named.iter().filter(|&&id| contents.view(id).is_some() || is_target_set(id)) {
-        let uses = session.cached(|| ObjectUses::of(session.capture(), session.frame(), &session.library()));
+        let uses = session.lasting.get(|| ObjectUses::of(session.capture(), session.frame(), &session.library()));
         uses.events(object).for_each(&mut *visit);
     }
 }
