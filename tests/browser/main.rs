@@ -1,6 +1,7 @@
 //! The page, in a real browser, on the scenes that `tests/scenes/README.md` describes.
 
 mod agreement;
+mod buffers;
 mod diff;
 mod finding;
 // The benchmarks use the rest of it.
@@ -22,5 +23,6 @@ mod statistics;
 mod support;
 mod textures;
 mod tree;
+mod viewer;
 mod wire;
 mod workspace;

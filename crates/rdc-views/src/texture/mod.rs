@@ -6,11 +6,13 @@
 mod codecs;
 mod container;
 mod eac;
+mod exposure;
 pub mod file;
 mod picture;
 #[cfg(test)]
 mod tests;
 mod texels;
+mod video;
 
 use std::borrow::Cow;
 

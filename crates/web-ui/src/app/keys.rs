@@ -17,6 +17,7 @@ const KEYS: &[(&str, &str)] = &[
     ("n", "Write a note on the pinned pixel, or on the event"),
     ("m", "Measure"),
     ("w", "Go to the previous writer of a texture or buffer"),
+    ("[ ]", "Previous and next use of a resource"),
     ("x", "Show the other capture of a diff, at the matching event"),
     ("v", "Flip between a diff's two pictures"),
     ("↑ ↓ PgUp PgDn Home End", "Move in a list"),
