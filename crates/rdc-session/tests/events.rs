@@ -32,8 +32,8 @@ fn a_search_finds_work_by_every_kind_of_use() {
         ("vk-quads", "corners 4", &[33]),
         // A number by itself is an argument, and no part of a used resource's name.
         ("vk-quads", "draw 161", &[]),
-        // These reach it in an array of 1,024.
-        ("vk-sets", "vkCmdDraw green", &[43, 59]),
+        // All share one shader, which indexes the array that holds it. Only the GPU knows which element each reads.
+        ("vk-sets", "vkCmdDraw green", &[19, 23, 27, 31, 35, 39, 43, 59]),
         ("vk-compute", "vkCmdDispatch gradient", &[23]),
     ] {
         assert_eq!(found_work(scene, search), events, "{search} in {scene}");
