@@ -4,7 +4,7 @@ use rdc_session::queries::overview::{Bookmark, ReadExtras};
 use rdc_views::notes::{Located, Note, Notebook, Subject};
 
 use super::{Editor, Notes, exchange, finding_button};
-use crate::{app::file_button, prelude::*};
+use crate::{app::file_button, panels::textures, prelude::*};
 
 /// A filter finds the rest.
 const MOST_CARDS: usize = 500;
@@ -104,7 +104,7 @@ fn lead_to(session: Session, subject: Subject, eid: Option<Eid>) {
         (Subject::Resource(id), _) => session.select_resource(id, Panel::Resources),
         (Subject::Pixel(_, pixel), _) => session.go_to(Panel::Textures, |place| {
             eid.inspect(|&eid| place.select(eid));
-            crate::panels::textures::hold_image(session, pixel.image);
+            textures::hold_image(session, pixel.image);
             ImageView::pin_of(session).set(Some(Pixel { x: pixel.x, y: pixel.y }));
         }),
         (_, Some(eid)) => lead_to_event(session, eid),
