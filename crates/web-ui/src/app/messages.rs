@@ -1,11 +1,40 @@
 //! The lines under the top bar: what has just failed, and the way back to the capture that was open before.
 
+use std::panic::Location;
+
 use super::App;
 use crate::prelude::*;
 
+#[derive(Clone)]
+pub struct Problem {
+    pub cause: Failure,
+    /// The code whose task failed, if that can be tried again.
+    pub caller: Option<&'static Location<'static>>,
+    /// Replay's absence may be the cause.
+    pub lacked_replay: bool,
+}
+
+impl App {
+    /// Tells the user of a failure, until they dismiss it or open something.
+    pub fn report(self, cause: Failure) {
+        self.report_problem(Problem { cause, caller: None, lacked_replay: false });
+    }
+
+    pub fn report_problem(self, problem: Problem) {
+        self.problem.set(Some(problem));
+    }
+
+    /// Takes the message away, if its cause has gone.
+    pub fn withdraw(self, has_gone: impl FnOnce(&Problem) -> bool) {
+        if self.problem.with_untracked(|problem| problem.as_ref().is_some_and(has_gone)) {
+            self.problem.set(None);
+        }
+    }
+}
+
 pub fn problem(app: App) -> View {
     View::from_dynamic(move || {
-        let cause = app.problem.get_clone()?;
+        let cause = app.problem.get_clone()?.cause;
         Some(View::from(el("message").children((failure(&cause), dismiss_button(move || app.problem.set(None))))))
     })
 }

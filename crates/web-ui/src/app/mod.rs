@@ -19,6 +19,7 @@ pub use self::{
     desk::Desk,
     export::ExportFile,
     intake::file_button,
+    messages::Problem,
     opening::{Opened, Opening, member_chooser, open_capture},
     panes::frame as panel_frame,
     welcome::served_button,
@@ -43,7 +44,7 @@ pub struct App {
     /// The view that the address asks for, while its capture is not open.
     awaited: Signal<Option<Awaited>>,
     /// What went wrong with the user's last request of the page as a whole.
-    problem: Signal<Option<Failure>>,
+    problem: Signal<Option<Problem>>,
     /// Started ahead of need, so that a dropped file does not wait for it.
     spare_worker: Signal<Option<Remote>>,
     /// `light`, `dark`, or empty for the system's.
@@ -122,11 +123,6 @@ impl App {
     pub fn close(self) {
         self.replace_desk(None);
         push_address();
-    }
-
-    /// Tells the user of a failure, until they dismiss it or open something.
-    pub fn report(self, cause: Failure) {
-        self.problem.set(Some(cause));
     }
 
     /// Gives up on the screen that covers the workspace, and says why.

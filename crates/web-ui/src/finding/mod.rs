@@ -10,6 +10,7 @@ use rdc_views::notes::{LocatedEvent, Subject};
 pub use self::evidence::{is_evidence, stage};
 use self::{evidence::Evidence, page::Finding};
 use crate::{
+    panels::share,
     prelude::*,
     saving::{self, FileName},
     sidecar::fetch_file,
@@ -33,7 +34,7 @@ pub async fn save(session: Session, note: String) -> Result<()> {
     let Some(exhibits) = Evidence::of(session).gather().await? else { return Ok(()) };
     let eid = session.eid.get_untracked();
     let event = describe_event(session, eid).await?;
-    let link = None;
+    let link = share::link_with(session, note.clone()).await?;
     let finding = Finding { session, note, event, link, exhibits, style_sheet };
     saving::save(session, FileName::new().event(eid).part("finding"), "html", untrack(|| finding.html()).as_bytes());
     Ok(())

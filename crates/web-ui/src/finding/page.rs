@@ -17,7 +17,7 @@ pub struct Finding {
     pub note: String,
     pub event: Option<LocatedEvent>,
     /// It opens the same view in rdscope.
-    pub link: Option<String>,
+    pub link: String,
     pub exhibits: Vec<Exhibit>,
     pub style_sheet: Rc<str>,
 }
@@ -76,9 +76,7 @@ impl Finding {
         let event = self.event.as_ref();
         let capture = format!("{}, {}", self.capture_name(), session.api.get_clone());
         let replay_notes: Vec<_> = session.replay.notes.get_clone().iter().map(replay_note).collect();
-        let link = |link: &String| {
-            format!("<a href=\"{}\">Open this view in rdscope</a>", encode_double_quoted_attribute(link))
-        };
+        let link = format!("<a href=\"{}\">Open this view in rdscope</a>", encode_double_quoted_attribute(&self.link));
         let facts = [
             ("Capture", Some(escaped(&capture))),
             ("Fingerprint", Some(escaped(&session.fingerprint.get_clone()))),
@@ -86,7 +84,7 @@ impl Finding {
             ("Markers", event.filter(|event| !event.markers.is_empty()).map(|event| escaped(&event.path()))),
             ("Replay", Some(escaped(&replay(session.replay.status.get_clone())))),
             ("Replay's notes", (!replay_notes.is_empty()).then(|| replay_notes.join("<br>"))),
-            ("Link", self.link.as_ref().map(link)),
+            ("Link", Some(link)),
         ];
         facts.into_iter().filter_map(|(name, html)| Some((name, html?))).collect()
     }

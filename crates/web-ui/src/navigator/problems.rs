@@ -96,7 +96,7 @@ impl Known {
         let has_answered = create_signal(false);
         create_effect(on(session.replay.status, move || has_answered.set(false)));
         create_effect(on((*has_answered, session.place), move || {
-            let is_ready = session.replay.status.with(|status| matches!(status, Status::Ready(_)));
+            let is_ready = session.replay.is_ready();
             if has_answered.get() || !is_ready {
                 return;
             }

@@ -8,6 +8,8 @@ mod settings;
 mod store;
 mod viewpoint;
 
+use std::panic::Location;
+
 use rdc_session::{Extent, Fetch, ReadsBuffers};
 use web_sys::File;
 
@@ -19,7 +21,7 @@ pub use self::{
     store::Store,
 };
 use crate::{
-    app::{App, Desk, Opened},
+    app::{App, Desk, Opened, Problem},
     prelude::*,
     sidecar::{Replay, Status},
     worker::Remote,
@@ -89,6 +91,11 @@ impl Session {
                 store,
             };
             replay.attach(session);
+            create_effect(move || {
+                if replay.is_ready() {
+                    session.app.withdraw(|problem| problem.lacked_replay);
+                }
+            });
             session
         })
     }
@@ -111,7 +118,7 @@ impl Session {
     /// Asks the worker, and asks again with replay's bytes if the answer wants any. If replay fails, the answer stands,
     /// and says itself that it may be out of date.
     pub fn ask_current<Q: ReadsBuffers>(self, query: Q) -> impl Future<Output = Result<Q::Answer>> + 'static {
-        let can_replay = self.replay.status.with(|status| matches!(status, Status::Ready(_)));
+        let can_replay = self.replay.is_ready();
         let mut fetch = Fetch::new(query);
         let first = self.ask(fetch.query());
         async move {
@@ -148,8 +155,21 @@ impl Session {
         self.store.spawn(task);
     }
 
-    /// Runs a task as [`spawn`](Self::spawn) does, and tells the user if it fails.
+    /// Runs a task as [`spawn`](Self::spawn) does, and tells the user if it fails. That message goes once the same
+    /// caller's task succeeds, or once replay arrives if there was none.
+    #[track_caller]
     pub fn attempt(self, task: impl Future<Output = Result<()>> + 'static) {
-        self.spawn(async move { task.await.unwrap_or_else(|cause| self.app.report(cause)) });
+        let caller = Location::caller();
+        self.spawn(async move { self.conclude(caller, task.await) });
+    }
+
+    fn conclude(self, caller: &'static Location<'static>, outcome: Result<()>) {
+        match outcome {
+            Ok(()) => self.app.withdraw(|problem| problem.caller == Some(caller)),
+            Err(cause) => {
+                let lacked_replay = untrack(|| self.replay.absence().is_some());
+                self.app.report_problem(Problem { cause, caller: Some(caller), lacked_replay });
+            }
+        }
     }
 }

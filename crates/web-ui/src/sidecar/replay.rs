@@ -57,6 +57,11 @@ impl Replay {
         }
     }
 
+    /// It is tracked.
+    pub fn is_ready(self) -> bool {
+        self.status.with(|status| matches!(status, Status::Ready(_)))
+    }
+
     /// Why there is no replay, as a sentence, unless there is one or it is on its way. It is tracked.
     pub fn absence(self) -> Option<String> {
         self.status.with(|status| match status {

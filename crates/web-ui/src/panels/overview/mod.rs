@@ -23,7 +23,7 @@ pub fn view(session: Session) -> View {
         extras::view(session),
         move || described.get().map(|found| section("Sections", header::sections(&found.header))),
     );
-    let is_replayed = create_selector(move || session.replay.status.with(|status| matches!(status, Status::Ready(_))));
+    let is_replayed = create_selector(move || session.replay.is_ready());
     let picture = move || match is_replayed.get() {
         true => untrack(|| {
             let eid = create_selector(move || Some(session.eid.get()));

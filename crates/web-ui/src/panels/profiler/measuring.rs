@@ -77,7 +77,7 @@ impl Profiler {
         // A failure was that of one replay, with one choice of counters.
         create_effect(move || {
             self.choices.wanted();
-            if replay.status.with(|status| matches!(status, Status::Ready(_))) {
+            if replay.is_ready() {
                 self.failure.set(None);
             }
         });

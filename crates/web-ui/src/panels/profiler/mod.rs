@@ -60,6 +60,9 @@ pub fn view(session: Session) -> View {
 
 /// What the panel says until something has been measured. It is tracked.
 fn no_results(session: Session) -> View {
+    if let Some(shared) = crate::panels::share::measurements(session) {
+        return shared;
+    }
     let message = match session.replay.absence() {
         Some(absence) => absence,
         None if Profiler::of(session).is_measuring() => "Measuring…".into(),

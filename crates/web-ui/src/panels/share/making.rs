@@ -10,8 +10,10 @@ use web_sys::{Event, HtmlTextAreaElement};
 
 use super::{Layout, summary};
 use crate::{
+    finding,
     panels::{notes, profiler},
     prelude::*,
+    saving::{self, FileName},
     sidecar::Link,
 };
 
@@ -82,6 +84,18 @@ fn default_base(stored: Option<String>) -> String {
     stored.or(own.map(|own| own.to_string())).unwrap_or_default()
 }
 
+/// A short link to the view, with a note.
+pub async fn link_with(session: Session, note: String) -> Result<String> {
+    let mut link = untrack(|| Choices::of(session).link(session));
+    link.summary.note = note;
+    link.form = Form::Short;
+    // What is typed as the base may be half done.
+    if link.base.parse::<Base>().is_err() {
+        link.base = default_base(session.app.sidecar.share_base.get_clone_untracked());
+    }
+    Ok(session.worker().ask(link).await?.url)
+}
+
 pub fn view(session: Session) -> View {
     let (choices, status) = (Choices::of(session), create_signal(Ok("")));
     let made = session.query(move || choices.link(session));
@@ -98,11 +112,12 @@ pub fn view(session: Session) -> View {
     };
     let save = move || {
         let report = session.ask(MakeReport { summary: choices.summary(session) });
-        let name = format!("{}.rdscope.json", session.file.with(|file| file.name()).trim_end_matches(".rdc"));
-        spawn_local_scoped(async move {
-            status.set(report.await.map(|text| download(&name, text.as_bytes())).map(|()| ""))
+        session.attempt(async move {
+            saving::save(session, FileName::new(), "rdscope.json", report.await?.as_bytes());
+            Ok(())
         });
     };
+    let save_finding = move || session.attempt(finding::save(session, choices.note(session)));
     let is_stale = move || made.is_busy.get() || made.get().is_none();
 
     let forms = vec![(Form::Short, "Short link".into()), (Form::Long, "Long link".into())];
@@ -115,6 +130,8 @@ pub fn view(session: Session) -> View {
         button("Copy link", copy(|made| &made.url, "Link copied")).class("primary").disabled(is_stale),
         button("Copy Markdown", copy(|made| &made.markdown, "Markdown copied")).disabled(is_stale),
         button("Save report", save),
+        button("Save finding", save_finding)
+            .title("One HTML file with the note and the panels, for a reader without the capture"),
     ));
     let problem = move || status.get_clone().err().as_ref().map(failure);
     (

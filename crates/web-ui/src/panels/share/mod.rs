@@ -7,6 +7,7 @@ mod received;
 mod summary;
 
 pub use held::{banner, measurements};
+pub use making::link_with;
 pub use offers::{Offer, offer_address, offer_file, offer_text};
 pub use received::{opened, receive};
 

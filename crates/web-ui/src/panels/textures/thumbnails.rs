@@ -37,7 +37,7 @@ pub fn pass_thumbnail(session: Session, eid: Eid, image: Subresource) -> View {
     let thumbnail =
         Thumbnail { wanted: Wanted { when: When::After(eid), of: image }, side: PASS_SIDE, is_target: true };
     let picture = load(move || {
-        let is_ready = session.replay.status.with(|status| matches!(status, Status::Ready(_)));
+        let is_ready = session.replay.is_ready();
         let making = thumbnail.picture(session);
         async move { if is_ready { making.await } else { Ok(None) } }
     });
