@@ -5,10 +5,7 @@ use std::ops::Range;
 use rdc_protocol::{Command, LeftOut, Reply};
 use rdc_session::queries::events::Problems;
 
-use crate::{
-    prelude::*,
-    sidecar::{Status, unexpected},
-};
+use crate::{prelude::*, sidecar::unexpected};
 
 /// The worker reads so many events' messages at a time, and answers the list in between.
 const STEP_EVENTS: u32 = 8192;

@@ -23,7 +23,7 @@ pub use self::{
 use crate::{
     app::{App, Desk, Opened, Problem},
     prelude::*,
-    sidecar::{Replay, Status},
+    sidecar::Replay,
     worker::Remote,
 };
 

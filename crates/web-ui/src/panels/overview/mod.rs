@@ -9,7 +9,7 @@ use rdc_session::queries::overview::{Describe, Overview};
 use rdc_views::overview::Counts;
 
 pub use self::{checks::Checks, header::card as header_card};
-use crate::{later, prelude::*, sidecar::Status};
+use crate::{later, prelude::*};
 
 /// Of one table. The command line lists them all.
 const MOST_ROWS: usize = 500;

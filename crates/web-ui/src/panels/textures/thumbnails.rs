@@ -7,7 +7,7 @@ use rdc_protocol::Subresource;
 use rdc_session::queries::textures::{Describe, Develop, Look};
 
 use super::pixels::{self, Wanted, When};
-use crate::{prelude::*, sidecar::Status};
+use crate::prelude::*;
 
 /// The longer side of a pass's thumbnail, in pixels.
 const PASS_SIDE: u32 = 96;
