@@ -29,7 +29,9 @@ impl Descriptor {
             _ => format.to_vulkan().filter(|_| format.planes().count() == 1),
         };
         let name = ktx2::Format::new(number?)?;
-        let (basic, type_size) = dfd::Basic::from_format(name).ok()?;
+        let (mut basic, type_size) = dfd::Basic::from_format(name).ok()?;
+        // The crate gives depth and stencil the primaries of BT.709.
+        basic.color_primaries = basic.color_primaries.filter(|_| format.has_colour());
         Some(Self { name, basic, type_size })
     }
 }
