@@ -19,4 +19,5 @@ mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod wire;
 mod workspace;
