@@ -1,10 +1,12 @@
 //! Every query, in a module for each subject.
 
 pub mod call;
+pub mod constants;
 pub mod events;
 pub mod export;
 pub mod identity;
 pub mod mesh;
+pub mod notes;
 pub mod overview;
 pub mod resources;
 pub mod saving;
@@ -53,6 +55,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<call::Fields>();
     registry.add::<call::Bytes>();
 
+    registry.add::<constants::List>();
+
     registry.add::<events::Readbacks>();
 
     registry.add::<export::Export>();
@@ -62,6 +66,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<mesh::Edges>();
     registry.add::<mesh::Buffers>();
     registry.add::<mesh::Records>();
+
+    registry.add::<notes::Locate>();
 
     registry.add::<overview::ReadExtras>();
 
@@ -78,7 +84,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<shaders::ListBound>();
     registry.add::<shaders::ReadCode>();
     registry.add::<shaders::Reflect>();
-    registry.add::<shaders::Constants>();
+    registry.add::<shaders::RunningEntry>();
 
     registry.add::<share::Summarise>();
     registry.add::<share::MakeLink>();
@@ -87,6 +93,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<state::Pipeline>();
     registry.add::<state::Elements>();
     registry.add::<state::Constants>();
+    registry.add::<state::EventsOf>();
     registry.add::<state::Prepare>();
 
     registry.add::<statistics::Totals>();
