@@ -89,9 +89,9 @@ fn a_shader_is_saved_in_each_form() {
     let out = extract("vk-quads", "--shaders --shader-form code,source,disassembly,decompiled");
     assert_eq!(fs::read_dir(&out.folder).unwrap().count(), out.items.len());
     let text = |end| fs::read_to_string(out.ending_in(end)).unwrap();
-    assert!(text("disassembly.spvasm").contains("OpEntryPoint"));
+    assert!(text(".spvasm").contains("OpEntryPoint"));
     assert!(text("decompiled.txt").contains("main("));
-    let source = out.files().into_iter().find(|file| file.contains("-source1")).unwrap();
+    let source = out.files().into_iter().find(|file| file.contains("-file0")).unwrap();
     assert!(text(source).contains("void main("));
 
     let glsl = extract("gl-quads", "--shaders --shader-form disassembly");

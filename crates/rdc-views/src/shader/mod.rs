@@ -14,6 +14,7 @@ mod list;
 mod lister;
 mod rebinding;
 pub mod rows;
+mod text_file;
 mod uniforms;
 
 pub(crate) use rdc_shader::values::{Number, float, little_endian, spell};
@@ -29,4 +30,5 @@ pub use self::{
     history::ShaderConstants,
     library::Library,
     list::{Shader, Shaders},
+    text_file::TextKind,
 };

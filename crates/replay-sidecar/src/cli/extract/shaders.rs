@@ -2,14 +2,11 @@
 
 use anyhow::Result;
 use rdc_core::Api;
-use rdc_views::shader::{self, Language, Shader, SourceFile};
+use rdc_disassembly::Notation;
+use rdc_views::shader::{self, Entry, Language, Shader, SourceFile, TextKind};
 
 use super::Extraction;
 use crate::cli::saving::Saved;
-
-/// A source file keeps one of these. Any other could make the system run it.
-const SOURCE_EXTENSIONS: [&str; 13] =
-    ["glsl", "vert", "tesc", "tese", "geom", "frag", "comp", "hlsl", "hlsli", "fx", "h", "slang", "wgsl"];
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum ShaderForm {
@@ -19,6 +16,8 @@ pub enum ShaderForm {
     Source,
     /// Of SPIR-V and DXBC
     Disassembly,
+    /// DXBC's disassembly, with the names of variables in place of registers
+    Named,
     /// SPIR-V as pseudocode
     Decompiled,
 }
@@ -51,43 +50,36 @@ impl Extraction<'_> {
 
     /// `sibling` tells the shader from others of its resource, and goes before the extension.
     fn shader_files(&self, shader: &Shader, code: &[u8], form: ShaderForm, sibling: &str) -> Result<Vec<Saved>> {
-        let save = |parts: &[&str], extension: &str, bytes: &[u8]| {
-            let name = parts.iter().fold(self.name(shader.resource), |name, part| name.part(part));
-            self.folder.save_bytes(name, &format!("{sibling}{extension}"), bytes)
+        let Shader { resource, language, stage, .. } = *shader;
+        let save =
+            |name, extension, bytes: &[u8]| self.folder.save_bytes(name, &format!("{sibling}{extension}"), bytes);
+        let save_text = |kind: TextKind, text: &str| {
+            save(kind.name(self.name(resource), language), kind.extension(language, stage), text.as_bytes())
         };
-        let save_text = |part, extension, text: Result<String, rdc_disassembly::Error>| match text {
-            Ok(text) => save(&[part], extension, text.as_bytes()),
+        let save_listing = |kind, notation| match rdc_disassembly::list(code, notation, &Entry::default()) {
+            Ok(listing) => save_text(kind, &listing.text),
             Err(error) => Ok(Saved::failed(error)),
         };
-        let saved = match (form, shader.language) {
-            (ShaderForm::Code, _) | (ShaderForm::Source, Language::Glsl) => save(&[], shader.extension(), code)?,
-            (ShaderForm::Source, language) => match &shader::sources(language, code)[..] {
+        let saved = match (form, language) {
+            (ShaderForm::Code, _) => save(self.name(resource), shader.extension(), code)?,
+            (ShaderForm::Source, _) => match &shader::sources(language, code)[..] {
                 [] => Saved::skipped("the shader does not hold its source"),
                 files => {
-                    let save_source = |(number, file): (u32, &SourceFile)| {
-                        let (stem, extension) = stem_and_extension(&file.name);
-                        save(&[&format!("source{number}"), stem], extension, file.text.as_bytes())
+                    let save_source = |(index, file): (usize, &SourceFile)| {
+                        save_text(TextKind::Source { index, path: &file.name }, &file.text)
                     };
-                    return (1..).zip(files).map(save_source).collect();
+                    return files.iter().enumerate().map(save_source).collect();
                 }
             },
-            (ShaderForm::Disassembly, Language::Spirv) => {
-                save_text("disassembly", "spvasm", rdc_disassembly::disassemble(code))?
-            }
-            (ShaderForm::Disassembly, Language::Dxbc) => {
-                save_text("disassembly", "asm", rdc_disassembly::disassemble(code))?
+            (ShaderForm::Disassembly, Language::Spirv | Language::Dxbc) => {
+                save_listing(TextKind::Disassembly, Notation::Registers)?
             }
             (ShaderForm::Disassembly, _) => Saved::skipped("only SPIR-V and DXBC are disassembled"),
-            (ShaderForm::Decompiled, Language::Spirv) => {
-                save_text("decompiled", "txt", rdc_disassembly::decompile(code))?
-            }
+            (ShaderForm::Named, Language::Dxbc) => save_listing(TextKind::Named, Notation::Named)?,
+            (ShaderForm::Named, _) => Saved::skipped("only DXBC has a second disassembly with names"),
+            (ShaderForm::Decompiled, Language::Spirv) => save_listing(TextKind::Decompiled, Notation::Pseudocode)?,
             (ShaderForm::Decompiled, _) => Saved::skipped("only SPIR-V is decompiled"),
         };
         Ok(vec![saved])
     }
-}
-
-fn stem_and_extension(path: &str) -> (&str, &str) {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    name.rsplit_once('.').filter(|(_, extension)| SOURCE_EXTENSIONS.contains(extension)).unwrap_or((name, "txt"))
 }

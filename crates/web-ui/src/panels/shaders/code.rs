@@ -2,7 +2,7 @@
 
 use rdc_disassembly::{Listing, Notation};
 use rdc_session::queries::shaders::{Code, Key, ReadCode, RunningEntry};
-use rdc_views::shader::{EntryPoint, Language};
+use rdc_views::shader::{EntryPoint, Language, TextKind};
 
 use super::{choice::segment, lines::Lines, reader};
 use crate::{
@@ -170,19 +170,15 @@ impl Shader {
     }
 
     fn save_text(self, text: &Text) {
-        let (code, name) = (self.code.get_clone(), self.file_name());
-        let (name, extension) = match (text.origin, code.language) {
-            (Origin::File(_), Language::Glsl) => (name, code.language.extension(self.key.stage)),
-            (Origin::File(file), language) => {
-                let path = &code.sources[file].name;
-                let is_hlsl = language != Language::Spirv || path.ends_with(".hlsl") || path.ends_with(".hlsli");
-                (name.part(&format!("file{file}")).part(base_name(path)), if is_hlsl { "hlsl" } else { "glsl" })
-            }
-            (Origin::Binary(Notation::Pseudocode), _) => (name.part("decompiled"), "txt"),
-            (Origin::Binary(_), Language::Spirv) => (name, "spvasm"),
-            (Origin::Binary(Notation::Named), _) => (name.part("named"), "asm"),
-            (Origin::Binary(_), _) => (name, "asm"),
+        let code = self.code.get_clone();
+        let kind = match text.origin {
+            Origin::File(index) => TextKind::Source { index, path: &code.sources[index].name },
+            Origin::Binary(Notation::Pseudocode) => TextKind::Decompiled,
+            Origin::Binary(Notation::Named) => TextKind::Named,
+            Origin::Binary(_) => TextKind::Disassembly,
         };
+        let name = kind.name(self.file_name(), code.language);
+        let extension = kind.extension(code.language, self.key.stage);
         saving::save(self.session, name, extension, text.lines.text.as_bytes());
     }
 
