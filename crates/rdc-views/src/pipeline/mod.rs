@@ -6,6 +6,7 @@ mod filter;
 mod input;
 mod needs;
 mod notes;
+mod objects;
 mod readers;
 mod report;
 mod rows;
@@ -26,6 +27,7 @@ pub(crate) use self::uses::shader_writes;
 pub use self::{
     filter::Filter,
     input::topology_name,
+    objects::ObjectUses,
     readers::Readers,
     report::{Elements, Named, Report, Row, Section, SetBy, Subject, Unlisted},
     uses::usage,

@@ -15,6 +15,7 @@ mod lister;
 mod rebinding;
 pub mod rows;
 mod text_file;
+mod uniform_names;
 mod uniforms;
 
 pub(crate) use rdc_shader::values::{Number, float, little_endian, spell};
@@ -31,4 +32,5 @@ pub use self::{
     library::Library,
     list::{Shader, Shaders},
     text_file::TextKind,
+    uniform_names::{UniformNames, sets_uniform},
 };
