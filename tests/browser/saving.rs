@@ -14,8 +14,12 @@ fn show(page: &Page, name: &str) {
     page.click_text(".toolbar button", "All");
     page.fill("[aria-label=Filter]", name);
     page.settle();
-    page.click_text(".gallery .card", name);
-    page.wait_for_text(".viewer .heading", name);
+    // The name must be the whole of a line, because `gl-formats` has a "Sampled NAME" beside each NAME.
+    let is_named = format!("it => it.innerText.split('\\n').includes({name:?})");
+    let find = |selector: &str| format!("[...document.querySelectorAll({selector:?})].find({is_named})");
+    page.wait_until(&format!("!!{}", find(".gallery .card")));
+    page.run_script(&format!("{}.click()", find(".gallery .card")));
+    page.wait_until(&format!("!!{}", find(".viewer .heading")));
     page.settle();
 }
 
