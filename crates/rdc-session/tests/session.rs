@@ -25,13 +25,20 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
     let listing = json!({"show": "actions"});
     let moves = json!([{"rows": number.cast_signed()}, "close", "open", "next_action", "previous_action"]);
     let resources = json!({"filter": "", "kind": null, "order": {"by": "size", "is_descending": true}});
+    let records = json!({"at": at, "buffer": 1, "offset": number, "layout": "", "rows": rows});
     let uses = json!({"id": 1, "writes_only": false});
     let summary = json!({"destination": null, "omit": {"names": false, "thumbnail": false}, "profile": null});
     let key = json!({"resource": 1, "stage": null});
     let format = rdc_core::format::Format::from_vulkan(37).unwrap();
     let pixels = json!({"format": format, "width": 1, "height": 1, "is_bottom_up": false, "bytes": [1, 2, 3, 4]});
+    let texture = rdc_core::contents::Texture::default();
+    let ycbcr = rdc_core::contents::Ycbcr::default();
+    let conversion = json!({"matrix": "bt709", "is_full_range": true});
     let display = rdc_views::texture::Display::default();
     vec![
+        ("buffers.bound", json!({"eid": number})),
+        ("buffers.describe", json!({"eid": number, "buffer": null})),
+        ("buffers.save", json!({"records": records, "format": "csv", "piece": number})),
         ("call.bytes", json!({"subject": subject, "range": {"start": number, "end": 30}})),
         ("call.describe", json!({"subject": subject})),
         ("call.fields", json!({"subject": subject, "rows": rows})),
@@ -50,7 +57,8 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("mesh.buffers", Value::Null),
         ("mesh.describe", json!({"eid": number})),
         ("mesh.edges", json!({"at": at, "instance": number, "position": number})),
-        ("mesh.records", json!({"at": at, "buffer": 1, "offset": number, "layout": "", "rows": rows})),
+        ("mesh.records", records),
+        ("mesh.save", json!({"at": at, "format": "glb", "position": null, "instance": number})),
         ("mesh.vertices", json!({"at": at, "instance": number, "rows": rows})),
         ("notes.locate", json!({"subjects": [{"event": format!("{number}.0.{number}")}, {"resource": number}]})),
         ("overview.check", json!({"is_demanded": true})),
@@ -60,6 +68,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("resources.locate", json!({"listing": resources, "id": 1})),
         ("resources.locate_use", json!({"listing": uses, "eid": number})),
         ("resources.names", json!({"ids": [1]})),
+        ("resources.next_use", json!({"listing": uses, "eid": number, "is_later": true})),
         ("resources.rows", json!({"listing": resources, "rows": rows})),
         ("resources.totals", json!({"filter": ""})),
         ("resources.uses", json!({"listing": uses, "rows": rows})),
@@ -85,11 +94,16 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("statistics.count_regions", json!({"filter": "quads"})),
         ("statistics.regions", json!({"order": {"by": "draws", "is_descending": false}, "rows": rows})),
         ("statistics.totals", Value::Null),
+        ("textures.convert", json!({"pixels": pixels, "ycbcr": ycbcr, "conversion": conversion})),
         ("textures.describe", json!({"id": 1})),
+        (
+            "textures.develop",
+            json!({"pixels": pixels, "texture": texture, "aspect": "colour", "is_target": false, "look": {}, "fit": number}),
+        ),
         ("textures.draw", json!({"pixels": pixels, "display": display})),
-        ("textures.extremes", json!({"pixels": pixels, "display": display})),
         ("textures.list", Value::Null),
         ("textures.stored", json!({"id": 1, "image": {"mip": number, "layer": 0, "sample": 0}, "eid": number})),
+        ("textures.targets", json!({"targets": {"colour": [{"resource": 1, "mip": number}]}})),
         ("textures.used", json!({"eid": number})),
         ("textures.writes", json!({"id": 1, "eid": number})),
     ]
@@ -108,6 +122,7 @@ fn every_query_is_answered_in_json_whatever_its_numbers() {
     for (name, input) in [0, 26, u32::MAX].into_iter().flat_map(requests) {
         match ask_json(&session, name, input) {
             Ok(_) | Err(Error::NoEvent { .. } | Error::NoResource(_) | Error::NoTexture | Error::NoShaderCode) => {}
+            Err(Error::NoBuffer(_)) => {}
             Err(error) => panic!("{name}: {error}"),
         }
     }

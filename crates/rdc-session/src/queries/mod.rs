@@ -1,5 +1,6 @@
 //! Every query, in a module for each subject.
 
+pub mod buffers;
 pub mod call;
 pub mod constants;
 pub mod events;
@@ -50,6 +51,12 @@ pub fn register_basic(registry: &mut impl Registry) {
 
 /// The queries that are not [basic](register_basic).
 pub fn register_detailed(registry: &mut impl Registry) {
+    registry.add::<buffers::List>();
+    registry.add::<buffers::ListBound>();
+    registry.add::<buffers::Describe>();
+    registry.add::<buffers::Records>();
+    registry.add::<buffers::Save>();
+
     registry.add::<call::Describe>();
     registry.add::<call::Fields>();
     registry.add::<call::Bytes>();
@@ -70,8 +77,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<mesh::Describe>();
     registry.add::<mesh::Vertices>();
     registry.add::<mesh::Edges>();
-    registry.add::<mesh::Buffers>();
-    registry.add::<mesh::Records>();
+    registry.add::<mesh::Save>();
 
     registry.add::<notes::Locate>();
 
@@ -83,6 +89,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<resources::Describe>();
     registry.add::<resources::LocateUse>();
     registry.add::<resources::Uses>();
+    registry.add::<resources::NextUse>();
 
     registry.add::<saving::PlanTexture>();
 
@@ -112,7 +119,9 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<textures::Writes>();
     registry.add::<textures::Stored>();
     registry.add::<textures::Draw>();
-    registry.add::<textures::Extremes>();
+    registry.add::<textures::Develop>();
+    registry.add::<textures::Convert>();
+    registry.add::<textures::ListTargets>();
 }
 
 /// The name of every query.
