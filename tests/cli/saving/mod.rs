@@ -89,9 +89,9 @@ fn a_shader_is_saved_in_each_form() {
     let out = extract("vk-quads", "--shaders --shader-form code,source,disassembly,decompiled");
     assert_eq!(fs::read_dir(&out.folder).unwrap().count(), out.items.len());
     let text = |end| fs::read_to_string(out.ending_in(end)).unwrap();
-    assert!(text("disassembly.spvasm").contains("OpEntryPoint"));
+    assert!(text(".spvasm").contains("OpEntryPoint"));
     assert!(text("decompiled.txt").contains("main("));
-    let source = out.files().into_iter().find(|file| file.contains("-source1")).unwrap();
+    let source = out.files().into_iter().find(|file| file.contains("-file0")).unwrap();
     assert!(text(source).contains("void main("));
 
     let glsl = extract("gl-quads", "--shaders --shader-form disassembly");
@@ -123,4 +123,22 @@ fn a_choice_that_matches_nothing_is_told() {
     assert!(refusal(&["--resource", "Checker", "--buffers"]).contains("names no texture, buffer or shader"));
     assert!(refusal(&["--event", "999"]).contains("there is no event 999"));
     assert!(refusal(&["--range", "1,1"]).contains("two different"));
+}
+
+#[test]
+fn video_is_saved_in_the_colours_that_the_driver_samples() {
+    let extracted = extract("vk-pictures", "--textures");
+    let out = extracted.folder.path();
+    run(&["replay", &fixture("vk-pictures"), "--out", out.to_str().unwrap()]).expect(0);
+    let window = Picture::read(&out.join("52.png"));
+    for (left, name) in [(0, "NV12"), (16, "YV12"), (32, "YUYV")] {
+        let saved = Picture::read(&extracted.path(name));
+        for (x, y) in (0..256).map(|at| (at % 16, at / 16)) {
+            let (saved, sampled) = (saved.rgb(x, y), window.rgb(left + x, y));
+            assert!(
+                (0..3).all(|at| saved[at].abs_diff(sampled[at]) <= 1),
+                "{name} at {x}, {y}: {saved:?}, {sampled:?}"
+            );
+        }
+    }
 }

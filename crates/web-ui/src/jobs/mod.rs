@@ -4,7 +4,6 @@
 pub mod archives;
 pub mod files;
 pub mod shaders;
-pub mod target;
 pub mod textures;
 
 use crate::worker::{Job, Registry, Remote, Result};
@@ -21,6 +20,5 @@ pub fn register(registry: &mut Registry) {
     archives::register(registry);
     files::register(registry);
     shaders::register(registry);
-    target::register(registry);
     textures::register(registry);
 }

@@ -5,10 +5,7 @@ use std::ops::Range;
 use rdc_protocol::{Command, LeftOut, Reply};
 use rdc_session::queries::events::Problems;
 
-use crate::{
-    prelude::*,
-    sidecar::{Status, unexpected},
-};
+use crate::{prelude::*, sidecar::unexpected};
 
 /// The worker reads so many events' messages at a time, and answers the list in between.
 const STEP_EVENTS: u32 = 8192;
@@ -96,7 +93,7 @@ impl Known {
         let has_answered = create_signal(false);
         create_effect(on(session.replay.status, move || has_answered.set(false)));
         create_effect(on((*has_answered, session.place), move || {
-            let is_ready = session.replay.status.with(|status| matches!(status, Status::Ready(_)));
+            let is_ready = session.replay.is_ready();
             if has_answered.get() || !is_ready {
                 return;
             }
