@@ -80,8 +80,7 @@ fn reflection_leads_to_the_bound_buffer_under_the_blocks_own_layout() {
     page.fill(".shaders [aria-label=Filter]", "resources material ");
     page.wait_until("document.querySelectorAll('.reflection tbody tr').length == 1");
     page.click_text(".reflection a", "Material");
-    page.wait_for_text(".panel.buffers .header", "tint");
-    page.wait_for_text(".panel.buffers .rows", "0.8, 0.8, 0.8, 1");
+    page.wait_for_text(".panel.buffers .rows", "tint float4 0.8, 0.8, 0.8, 1");
 }
 
 #[test]
