@@ -7,7 +7,7 @@ use rdc_protocol::Subresource;
 use rdc_session::queries::textures::{Describe, Develop, Look};
 
 use super::pixels::{self, Wanted, When};
-use crate::{prelude::*, sidecar::Status};
+use crate::prelude::*;
 
 /// The longer side of a pass's thumbnail, in pixels.
 const PASS_SIDE: u32 = 96;
@@ -37,7 +37,7 @@ pub fn pass_thumbnail(session: Session, eid: Eid, image: Subresource) -> View {
     let thumbnail =
         Thumbnail { wanted: Wanted { when: When::After(eid), of: image }, side: PASS_SIDE, is_target: true };
     let picture = load(move || {
-        let is_ready = session.replay.status.with(|status| matches!(status, Status::Ready(_)));
+        let is_ready = session.replay.is_ready();
         let making = thumbnail.picture(session);
         async move { if is_ready { making.await } else { Ok(None) } }
     });
