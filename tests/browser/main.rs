@@ -23,5 +23,6 @@ mod statistics;
 mod support;
 mod textures;
 mod tree;
+mod viewer;
 mod wire;
 mod workspace;

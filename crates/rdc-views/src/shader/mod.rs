@@ -14,6 +14,7 @@ mod list;
 mod lister;
 mod rebinding;
 pub mod rows;
+mod text_file;
 mod uniform_names;
 mod uniforms;
 
@@ -30,5 +31,6 @@ pub use self::{
     history::ShaderConstants,
     library::Library,
     list::{Shader, Shaders},
+    text_file::TextKind,
     uniform_names::{UniformNames, sets_uniform},
 };
