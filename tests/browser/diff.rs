@@ -153,7 +153,7 @@ fn the_pictures_flip_and_wipe_under_one_pin() {
 }
 
 #[test]
-fn a_diff_outlives_the_sidecar_and_gains_pictures_when_that_returns() {
+pub fn a_diff_outlives_the_sidecar_and_gains_pictures_when_that_returns() {
     let mut page = Page::with_replay("gl-changes");
     page.drop_file(&fixture("gl-changes-draw"), ".compare");
     show_tab(&page, "Counters");

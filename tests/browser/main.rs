@@ -4,6 +4,7 @@ mod agreement;
 mod buffers;
 mod diff;
 mod finding;
+mod firefox;
 // The benchmarks use the rest of it.
 #[allow(dead_code)]
 mod harness;

@@ -34,7 +34,7 @@ fn wait_for_selection(page: &Page, row: &str) {
 }
 
 #[test]
-fn notes_are_kept_by_the_captures_fingerprint_and_deleting_can_be_undone() {
+pub fn notes_are_kept_by_the_captures_fingerprint_and_deleting_can_be_undone() {
     let page = Page::with_capture("gl-quads");
     page.select_event(21);
     write_note(&page, "Tinted", "Too dark");

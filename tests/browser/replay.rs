@@ -36,7 +36,7 @@ fn drop_select_and_measure(scene: &str, draws: [u32; 3]) {
 }
 
 #[test]
-fn a_dropped_gl_capture_is_replayed_and_measured() {
+pub fn a_dropped_gl_capture_is_replayed_and_measured() {
     drop_select_and_measure("gl-quads", [13, 21, 28]);
 }
 

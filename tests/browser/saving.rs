@@ -43,7 +43,7 @@ fn assert_extracted(download: &Path, scene: &str, options: &[&str]) {
 }
 
 #[test]
-fn a_texture_is_saved_with_every_mip_and_face() {
+pub fn a_texture_is_saved_with_every_mip_and_face() {
     let page = Page::with_capture("vk-shapes");
     page.click_text(".overview a", "Save");
     assert_extracted(&page.downloaded("vk-shapes-thumbnail.png"), "vk-shapes", &["--thumbnail"]);

@@ -130,7 +130,7 @@ fn a_link_or_a_report_opens_from_inside_other_text() {
 }
 
 #[test]
-fn a_link_restores_the_view_and_keeps_its_note_and_measurements_at_hand() {
+pub fn a_link_restores_the_view_and_keeps_its_note_and_measurements_at_hand() {
     const NOTE: &str = "<b>Band 7</b> is too wide";
     let sender = Page::with_replay("vk-indirect");
     sender.click(".measure button.primary");

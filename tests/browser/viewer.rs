@@ -27,7 +27,7 @@ fn show_input(page: &Page, draw: u32, name: &str) {
 }
 
 #[test]
-fn a_pin_stays_through_steps_panels_and_a_reload() {
+pub fn a_pin_stays_through_steps_panels_and_a_reload() {
     let page = Page::served(&[&fixture("gl-steps")]);
     page.resize(960, 800);
     page.select_event(22);

@@ -21,7 +21,7 @@ fn wait_for_selection(page: &Page, row: &str) {
 }
 
 #[test]
-fn any_two_panels_stand_side_by_side_in_a_narrow_window_and_are_remembered() {
+pub fn any_two_panels_stand_side_by_side_in_a_narrow_window_and_are_remembered() {
     let page = Page::with_replay("gl-quads");
     page.resize(960, 700);
     page.select_event(21);
@@ -72,7 +72,7 @@ fn after_a_reload_the_page_asks_for_the_same_file_and_goes_on() {
 }
 
 #[test]
-fn back_and_forward_return_to_views_and_to_other_captures() {
+pub fn back_and_forward_return_to_views_and_to_other_captures() {
     let page = Page::with_capture("gl-quads");
     page.select_event(13);
     page.show_panel("State");

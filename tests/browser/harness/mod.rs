@@ -7,6 +7,7 @@ mod host;
 mod remote;
 
 use std::{
+    cell::Cell,
     env, fs,
     path::{Path, PathBuf},
     thread,
@@ -29,10 +30,15 @@ use crate::support::fixture;
 const PATIENCE: Duration = Duration::from_secs(60);
 const POLL: Duration = Duration::from_millis(30);
 
-#[derive(Clone, Copy)]
-pub enum Browser {
-    Chromium,
-    Firefox,
+thread_local! {
+    static WANTS_FIREFOX: Cell<bool> = Cell::new(env::var("RDSCOPE_BROWSER").is_ok_and(|name| name == "firefox"));
+}
+
+/// Runs a test with Firefox in the place of Chromium.
+pub fn in_firefox(test: fn()) {
+    let was = WANTS_FIREFOX.replace(true);
+    test();
+    WANTS_FIREFOX.set(was);
 }
 
 pub struct Page {
@@ -42,17 +48,12 @@ pub struct Page {
 }
 
 impl Page {
-    /// In Chromium, unless `RDSCOPE_BROWSER` is `firefox`. Each page has a new profile.
+    /// Each page has a new profile, as another person's browser would.
     pub fn at(url: &str) -> Self {
-        let wants_firefox = env::var("RDSCOPE_BROWSER").is_ok_and(|name| name == "firefox");
-        Self::in_browser(if wants_firefox { Browser::Firefox } else { Browser::Chromium }, url)
-    }
-
-    pub fn in_browser(browser: Browser, url: &str) -> Self {
         let downloads = TempDir::new().unwrap();
-        let driver: Box<dyn Driver> = match browser {
-            Browser::Chromium => Box::new(Chromium::start(downloads.path())),
-            Browser::Firefox => Box::new(Firefox::start(downloads.path())),
+        let driver: Box<dyn Driver> = match WANTS_FIREFOX.get() {
+            true => Box::new(Firefox::start(downloads.path())),
+            false => Box::new(Chromium::start(downloads.path())),
         };
         let page = Self { driver, sidecar: None, downloads };
         page.resize(1440, 800);
