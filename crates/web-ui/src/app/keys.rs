@@ -24,6 +24,7 @@ const KEYS: &[(&str, &str)] = &[
     ("← →", "Close and open a row, or move a pane's bar"),
     ("Enter", "Follow the link in a row"),
     ("+ - f", "Zoom a picture in, out, and to fit"),
+    ("↑ ↓ ← → Esc", "In a picture, move the pinned pixel, by ten with Shift, or let it go"),
     ("Alt+← Alt+→", "Back and Forward"),
     ("t", "Switch between light and dark"),
     ("Esc", "Clear a filter, or leave a text box or a dialog"),
