@@ -27,3 +27,5 @@ mod tree;
 mod viewer;
 mod wire;
 mod workspace;
+#[path = "../cli/d3d/writer.rs"]
+mod writer;

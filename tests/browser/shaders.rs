@@ -1,6 +1,9 @@
 //! The shaders panel.
 
-use crate::harness::Page;
+use rdc_core::container::Driver;
+use serde_json::json;
+
+use crate::{harness::Page, support::dxbc, writer::Writer};
 
 fn at(page: Page, eid: u32) -> Page {
     page.select_event(eid);
@@ -69,6 +72,27 @@ fn spirv_is_decompiled_disassembled_and_saved() {
     assert!(std::fs::read_to_string(page.downloaded(".spvasm")).unwrap().contains("OpEntryPoint Fragment %main"));
     page.click_text(".shaders button", "Save binary");
     assert!(std::fs::read(page.downloaded(".spv")).unwrap().starts_with(&[3, 2, 0x23, 7]));
+}
+
+#[test]
+fn dxbc_has_names_for_its_registers_until_they_are_turned_off() {
+    let code = dxbc::named_shader();
+    let words: Vec<_> = code.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect();
+    let mut capture = Writer::new(Driver::D3D11);
+    capture.call("CreatePixelShader", json!({"pShaderBytecode": words, "pShader": 1}));
+    capture.call("Beginning of Capture", json!({"state": {"PS": {"Object": 1}}}));
+    capture.call("Draw", json!({"VertexCount": 3}));
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("named.rdc");
+    std::fs::write(&path, capture.finish()).unwrap();
+
+    let page = Page::empty();
+    page.open(path.to_str().unwrap());
+    let page = at(page, 1);
+    page.wait_for_text(".code", "mov r0.xy, {a, uv.y}");
+    page.wait_for_text(".code .row[aria-selected=true]", "add out.UV1.zw");
+    page.click_text(".shaders label", "Names");
+    page.wait_for_text(".code", "mov r0.xy, cb2[0].xz");
 }
 
 #[test]

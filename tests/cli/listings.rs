@@ -1,98 +1,13 @@
-//! Shaders as text for reading: where their entry points are, and DXBC's names. The DXBC is written out by hand, after
-//! `d3d12TokenizedProgramFormat.hpp`.
+//! Shaders as text for reading: where their entry points are, and DXBC's names.
 
 use rdc_disassembly::{Notation, disassemble, list};
 use rdc_shader::{Entry, Language, SourceFile, SourceLine, entry_points};
 
-const TEMP: u32 = 0;
-const INPUT: u32 = 1;
-const OUTPUT: u32 = 2;
-const RESOURCE: u32 = 7;
-const CONSTANT_BUFFER: u32 = 8;
-
-const ADD: u32 = 0;
-const DISCARD_NZ: u32 = 13 | 1 << 18;
-const DP3: u32 = 16;
-const LD: u32 = 45;
-const MOV: u32 = 54;
-const DCL_RESOURCE: u32 = 88 | 3 << 11;
-const DCL_CONSTANT_BUFFER: u32 = 89;
-
-fn text(letters: &[u8; 4]) -> u32 {
-    u32::from_le_bytes(*letters)
-}
-
-fn container(parts: &[(&[u8; 4], &[u32])]) -> Vec<u8> {
-    let mut words = vec![text(b"DXBC"), 0, 0, 0, 0, 1, 0, parts.len() as u32];
-    words.resize(8 + parts.len(), 0);
-    for (index, (name, part)) in parts.iter().enumerate() {
-        words[8 + index] = 4 * words.len() as u32;
-        words.extend([text(name), 4 * part.len() as u32].iter().chain(*part));
-    }
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
-}
-
-fn components(letters: &str) -> impl Iterator<Item = u32> {
-    letters.chars().map(|letter| "xyzw".find(letter).unwrap() as u32)
-}
-
-fn operand(kind: u32, indices: &[u32], selection: u32) -> Vec<u32> {
-    [&[2 | selection << 2 | kind << 12 | (indices.len() as u32) << 20], indices].concat()
-}
-
-fn written(kind: u32, register: u32, mask: &str) -> Vec<u32> {
-    operand(kind, &[register], components(mask).map(|component| 4 << component).sum())
-}
-
-fn read(kind: u32, indices: &[u32], swizzle: &str) -> Vec<u32> {
-    let lanes = components(swizzle).zip(1..).map(|(component, lane)| component << (2 * lane));
-    operand(kind, indices, 1 + lanes.sum::<u32>())
-}
-
-/// Adds `r0.x` to the last index.
-fn dynamic(mut operand: Vec<u32>) -> Vec<u32> {
-    operand[0] |= 3 << (22 + 3 * (operand.len() - 2));
-    [operand, self::operand(TEMP, &[0], 2)].concat()
-}
-
-fn instruction(opcode: u32, operands: &[Vec<u32>]) -> Vec<u32> {
-    let operands = operands.concat();
-    [vec![opcode | (operands.len() as u32 + 1) << 24], operands].concat()
-}
-
-fn program(version: u32, instructions: &[Vec<u32>]) -> Vec<u32> {
-    let instructions = instructions.concat();
-    [vec![version, instructions.len() as u32 + 2], instructions].concat()
-}
+use crate::support::dxbc::*;
 
 #[test]
 fn dxbc_operands_have_the_names_of_their_variables() {
-    // cbuffer Per : register(b2) { float a; float2 uv; float3x2 m[2]; }  Texture2D map : register(t5);
-    #[rustfmt::skip]
-    let definitions = [
-        1, 92, 2, 28, 0xffff_0400, 0, 236,
-        236, 0, 0, 0, 0, 2, 1, 0,  240, 2, 5, 4, 0, 5, 1, 0,                         // 28: the bindings
-        236, 3, 116, 80, 0, 0,                                                       // 92: the buffer
-        244, 0, 4, 2, 188, 0,  248, 4, 8, 2, 204, 0,  252, 16, 60, 2, 220, 0,        // 116: its variables
-        3 << 16, 1 << 16 | 1, 0, 0,  3 << 16 | 1, 2 << 16 | 1, 0, 0,                 // 188: float, float2
-        3 << 16 | 3, 2 << 16 | 3, 2, 0,                                              // 220: float3x2[2]
-        text(b"Per\0"), text(b"map\0"), text(b"a\0\0\0"), text(b"uv\0\0"), text(b"m\0\0\0"),
-    ];
-    let signature = [2, 8, 56, 0, 0, 3, 1, 0b0011, 56, 1, 0, 3, 1, 0b1100, text(b"UV\0\0")];
-    let row = |row, swizzle| read(CONSTANT_BUFFER, &[2, row], swizzle);
-    let instructions = [
-        instruction(DCL_CONSTANT_BUFFER, &[row(5, "xyzw")]),
-        instruction(ADD, &[written(OUTPUT, 1, "zw"), read(INPUT, &[1], "xxxy"), row(0, "xxyz")]),
-        instruction(MOV, &[written(TEMP, 0, "xy"), row(0, "xzxx")]),
-        instruction(DP3, &[written(TEMP, 0, "x"), row(4, "xyzx"), dynamic(row(2, "xyzx"))]),
-        instruction(MOV, &[written(TEMP, 0, "x"), row(0, "wwww")]),
-        instruction(LD, &[written(TEMP, 0, "xyzw"), read(INPUT, &[1], "xyzw"), read(RESOURCE, &[5], "xyzw")]),
-        instruction(ADD, &[written(TEMP, 0, "x"), vec![0x4001, 1e-9_f32.to_bits()], vec![0x4001, 0.5_f32.to_bits()]]),
-        instruction(DISCARD_NZ, &[vec![0x4001, 1]]),
-    ];
-    let program = program(0x40, &instructions);
-    let code = container(&[(b"RDEF", &definitions), (b"ISGN", &signature), (b"OSGN", &signature), (b"SHDR", &program)]);
-
+    let code = named_shader();
     let named = list(&code, Notation::Named, &Entry::default()).unwrap();
     let expected = [
         "ps_4_0",
@@ -108,7 +23,8 @@ fn dxbc_operands_have_the_names_of_their_variables() {
     assert_eq!(named.text.lines().collect::<Vec<_>>(), expected);
     assert_eq!(named.entry_line, Some(2));
     let registers = list(&code, Notation::Registers, &Entry::default()).unwrap().text;
-    assert!([registers, disassemble(&code).unwrap()].iter().all(|text| text.contains("mov r0.xy, cb2[0].xz\n")));
+    assert!(registers.contains("mov r0.xy, cb2[0].xz\n") && registers.ends_with("discard_nz l(1)\n"), "{registers}");
+    assert_eq!(disassemble(&code).unwrap(), registers);
 }
 
 #[test]

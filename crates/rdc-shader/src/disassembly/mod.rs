@@ -68,7 +68,7 @@ pub fn list(code: &[u8], notation: Notation, entry: &Entry) -> Result<Listing, E
 /// SPIR-V, with the module's own names for its IDs, or DXBC.
 pub fn disassemble(code: &[u8]) -> Result<String, Error> {
     guarded(code, |code| match Container::new(code) {
-        Some(container) => Ok(dxbc::shex::format_program(&load_dxbc(container)?)),
+        Some(container) => Ok(assembly::list(&load_dxbc(container)?, None).text),
         None if spirv::has_magic(code) => disassemble_spirv(code),
         None => Err(Error::Unknown),
     })
