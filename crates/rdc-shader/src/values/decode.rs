@@ -1,6 +1,8 @@
 //! Walks a block's type, and gives each variable in it a value.
 
-use super::{Constant, Content, Number, join_path};
+use std::ops::Range;
+
+use super::{Constant, Content, NonFinite, Number, join_path, non_finite::Scanner};
 use crate::{
     Numeric, Scalar, Shape, Type,
     limits::{self, Budget},
@@ -24,7 +26,7 @@ pub type Lookup<'a> = dyn Fn(Variable) -> Result<Vec<Number>, &'static str> + 'a
 /// The members of a block that lies in `bytes`.
 pub fn decode_bytes(block: &Type, bytes: &[u8]) -> Vec<Constant> {
     let lookup = |variable: Variable| Number::read(variable.numeric, bytes, variable.offset).ok_or(PAST_THE_END);
-    Decoder::new(Some(bytes.len() as u64), &lookup).children(block, "", 0)
+    Decoder::new(Some(bytes), &lookup).children(block, "", 0)
 }
 
 /// The members of a block that is not in memory, such as GL's default block.
@@ -37,11 +39,17 @@ struct Decoder<'a> {
     size: Option<u64>,
     lookup: &'a Lookup<'a>,
     budget: Budget,
+    scanner: Scanner<'a>,
 }
 
 impl<'a> Decoder<'a> {
-    fn new(size: Option<u64>, lookup: &'a Lookup<'a>) -> Self {
-        Self { size, lookup, budget: Budget::new(limits::CONSTANTS) }
+    fn new(memory: Option<&'a [u8]>, lookup: &'a Lookup<'a>) -> Self {
+        Self {
+            size: memory.map(|bytes| bytes.len() as u64),
+            lookup,
+            budget: Budget::new(limits::CONSTANTS),
+            scanner: Scanner::new(memory.unwrap_or_default()),
+        }
     }
 
     /// The elements of an array, or the members of a structure.
@@ -56,9 +64,10 @@ impl<'a> Decoder<'a> {
         let mut constants = Vec::new();
         for member in structure.members() {
             if !self.budget.try_spend(1) {
-                let left_out = structure.members().len() - constants.len();
+                let left_out = &structure.members()[constants.len()..];
                 let bytes = start.saturating_add(member.offset)..start.saturating_add(structure.size);
-                constants.push(Constant { bytes, ..ellipsis(&member.name, left_out as u64, Content::Unlisted) });
+                let non_finite = self.scanner.members(left_out, start);
+                constants.push(unlisted(&member.name, left_out.len() as u64, bytes, non_finite));
                 break;
             }
             constants.push(self.constant(&member.name, &member.of, path, start.saturating_add(member.offset)));
@@ -79,7 +88,8 @@ impl<'a> Decoder<'a> {
             }
             if index >= limits::ELEMENTS || !self.budget.try_spend(1) {
                 let bytes = offset..start.saturating_add(stride.saturating_mul(length));
-                constants.push(Constant { bytes, ..ellipsis(&name, length - index, Content::Unlisted) });
+                let non_finite = self.scanner.elements(element, index..length, stride, start);
+                constants.push(unlisted(&name, length - index, bytes, non_finite));
                 break;
             }
             constants.push(self.constant(&name, element, path, offset));
@@ -116,17 +126,26 @@ fn ellipsis(name: &str, count: u64, content: Content) -> Constant {
     Constant { name: name.into(), text: format!("{count} more, {reason}"), content, ..Constant::default() }
 }
 
+fn unlisted(name: &str, count: u64, bytes: Range<u64>, unlisted_non_finite: NonFinite) -> Constant {
+    Constant { bytes, unlisted_non_finite, ..ellipsis(name, count, Content::Unlisted) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::Member;
 
-    /// Each leaf of a block that holds one array of `scalar`, as `name = text`.
-    fn leaves(scalar: Scalar, length: Option<u32>, bytes: &[u8]) -> Vec<String> {
+    /// A block that holds one array of `scalar`.
+    fn decode_array(scalar: Scalar, length: Option<u32>, bytes: &[u8]) -> Vec<Constant> {
         let element = Type::numeric("scalar", Numeric::vector(scalar, 1));
         let array = Type::array(element, length, scalar.size().into());
         let block = Type::structure("Block", vec![Member { name: "a".into(), offset: 0, of: array }]);
-        let constants = decode_bytes(&block, bytes);
+        decode_bytes(&block, bytes)
+    }
+
+    /// Each leaf of such a block, as `name = text`.
+    fn leaves(scalar: Scalar, length: Option<u32>, bytes: &[u8]) -> Vec<String> {
+        let constants = decode_array(scalar, length, bytes);
         Constant::leaves(&constants).iter().map(|(name, constant)| format!("{name} = {}", constant.text)).collect()
     }
 
@@ -143,5 +162,16 @@ mod tests {
     #[test]
     fn a_long_array_says_how_much_is_left_out() {
         assert_eq!(leaves(Scalar::Uint(1), None, &[0; 1030]).last().unwrap(), "a[1024] = 6 more, not listed");
+    }
+
+    #[test]
+    fn a_nan_is_found_among_the_floats_that_are_left_out() {
+        let mut floats = vec![1.0_f32; 2000];
+        floats[1999] = f32::NAN;
+        let bytes: Vec<_> = floats.into_iter().flat_map(f32::to_le_bytes).collect();
+        let found = |scalar, length| NonFinite::among(&decode_array(scalar, length, &bytes));
+        assert_eq!(found(Scalar::Float(4), None), NonFinite { has_nan: true, has_infinity: false });
+        assert_eq!(found(Scalar::Float(4), Some(1999)), NonFinite::default());
+        assert_eq!(found(Scalar::Uint(4), None), NonFinite::default());
     }
 }

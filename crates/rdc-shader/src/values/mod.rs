@@ -2,6 +2,7 @@
 
 mod decode;
 mod locations;
+mod non_finite;
 mod number;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     decode::{Lookup, Variable, decode, decode_bytes},
     locations::uniform_locations,
+    non_finite::NonFinite,
     number::{Number, float, little_endian, spell},
 };
 use crate::Numeric;
@@ -50,6 +52,9 @@ pub struct Constant {
     /// Where it lies in a block that is in memory.
     #[serde(skip)]
     pub bytes: Range<u64>,
+    /// What is among the values that it stands for, if those are [unlisted](Content::Unlisted) and in memory.
+    #[serde(skip)]
+    pub unlisted_non_finite: NonFinite,
 }
 
 /// What a [`Constant`] holds.

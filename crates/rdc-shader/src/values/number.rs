@@ -47,9 +47,8 @@ impl Number {
     /// The numbers of the value at `offset`, row by row. `None` unless all are inside `bytes`.
     pub fn read(numeric: Numeric, bytes: &[u8], offset: u64) -> Option<Vec<Self>> {
         let read_one = |inner_offset: u64| {
-            let start = usize::try_from(offset.checked_add(inner_offset)?).ok()?;
-            let own_bytes = bytes.get(start..)?.get(..numeric.scalar.size() as usize)?;
-            Some(Self::from_bits(numeric.scalar, little_endian(own_bytes)))
+            let bits = bits_at(numeric.scalar, bytes, offset.checked_add(inner_offset)?)?;
+            Some(Self::from_bits(numeric.scalar, bits))
         };
         numeric.offsets().map(read_one).collect()
     }
@@ -60,6 +59,22 @@ impl Number {
 
     fn from_f64(value: f64) -> Self {
         Self { value, text: float(value) }
+    }
+}
+
+fn bits_at(scalar: Scalar, bytes: &[u8], offset: u64) -> Option<u64> {
+    let own_bytes = bytes.get(usize::try_from(offset).ok()?..)?.get(..scalar.size() as usize)?;
+    Some(little_endian(own_bytes))
+}
+
+/// `None` unless the scalar is a float, and inside `bytes`.
+pub(super) fn float_at(scalar: Scalar, bytes: &[u8], offset: u64) -> Option<f64> {
+    let bits = bits_at(scalar, bytes, offset)?;
+    match scalar {
+        Scalar::Float(2) => Some(f16::from_bits(bits as u16).to_f64()),
+        Scalar::Float(8) => Some(f64::from_bits(bits)),
+        Scalar::Float(_) => Some(f32::from_bits(bits as u32).into()),
+        _ => None,
     }
 }
 

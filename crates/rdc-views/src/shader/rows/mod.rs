@@ -5,9 +5,10 @@ mod value;
 use std::collections::BTreeMap;
 
 use rdc_core::{Api, ResourceId};
+pub use rdc_shader::values::NonFinite;
 use serde::{Deserialize, Serialize};
 
-pub use self::value::{Cell, Grid, NonFinite, Value};
+pub use self::value::{Cell, Grid, Value};
 use super::{Block, Constant, ShaderConstants, Stage};
 use crate::{
     pipeline::{Filter, SetBy},

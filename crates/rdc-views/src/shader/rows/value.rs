@@ -44,13 +44,6 @@ pub struct Cell {
     pub is_finite: bool,
 }
 
-/// Which of the floats that are no numbers some constants hold.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct NonFinite {
-    pub has_nan: bool,
-    pub has_infinity: bool,
-}
-
 impl Value {
     pub(super) fn of(path: &str, constant: &Constant) -> Self {
         let Constant { values, previous_values, .. } = constant;
@@ -108,14 +101,4 @@ fn rounded(value: f64, exact: &str) -> String {
         1000.0..1e6 => scale(0),
         _ => format!("{value:.1e}"),
     }
-}
-
-impl NonFinite {
-    pub(super) fn among(constants: &[Constant]) -> Self {
-        Self { has_nan: holds(constants, f64::is_nan), has_infinity: holds(constants, f64::is_infinite) }
-    }
-}
-
-fn holds(constants: &[Constant], is_wanted: fn(f64) -> bool) -> bool {
-    constants.iter().any(|it| it.values.iter().copied().any(is_wanted) || holds(&it.members, is_wanted))
 }
