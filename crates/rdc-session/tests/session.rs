@@ -3,7 +3,7 @@
 use rdc_core::Capture;
 use rdc_session::{
     At, Error, Fetch, Session,
-    queries::{self, events, overview, state},
+    queries::{self, events, identity, overview, state},
 };
 use serde_json::{Value, json};
 
@@ -54,6 +54,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("export.chunks", json!({"format": "json", "filter": {"events": rows, "names": []}})),
         ("identity.find", json!({"identity": format!("{number}.0.{number}")})),
         ("identity.of", json!({"eid": number})),
+        ("identity.renumber", json!({"provisional": [number]})),
         ("mesh.buffers", Value::Null),
         ("mesh.describe", json!({"eid": number})),
         ("mesh.edges", json!({"at": at, "instance": number, "position": number})),
@@ -160,6 +161,7 @@ fn settling_numbers_the_events_again_and_drops_the_indexes() {
     session.settle(readbacks);
     assert_eq!(counts(&session), [93, 93]);
     assert_eq!(session.provisional_after(), None);
+    assert_eq!(session.ask(identity::Renumber { provisional: vec![1, 83, 90] }).unwrap(), [1, 83, 93]);
     assert!(matches!(session.require_event(94), Err(Error::NoEvent { last: 93, .. })));
 }
 

@@ -1,6 +1,6 @@
 //! Events under names that settling does not change.
 
-use rdc_core::frame::Eid;
+use rdc_core::frame::{Eid, Frame};
 use rdc_views::viewpoint::{EventIdentity, FoundEvent};
 use serde::{Deserialize, Serialize};
 
@@ -32,5 +32,26 @@ impl Query for Find {
 
     fn answer(self, session: &Session) -> Result<Self::Answer> {
         Ok(self.identity.find(session.frame()))
+    }
+}
+
+/// The IDs that events have now, given those that they had before the frame was settled. An ID of no event stays.
+/// It takes a pass over the whole frame.
+#[derive(Serialize, Deserialize)]
+pub struct Renumber {
+    pub provisional: Vec<Eid>,
+}
+
+impl Query for Renumber {
+    const NAME: &str = "identity.renumber";
+    type Answer = Vec<Eid>;
+
+    fn answer(self, session: &Session) -> Result<Vec<Eid>> {
+        let unsettled = Frame::build(session.capture());
+        let renumber = |eid| {
+            let found = EventIdentity::of(&unsettled, eid).and_then(|identity| identity.find(session.frame()));
+            found.map_or(eid, |found| found.eid)
+        };
+        Ok(self.provisional.into_iter().map(renumber).collect())
     }
 }

@@ -74,6 +74,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
 
     registry.add::<export::Export>();
 
+    registry.add::<identity::Renumber>();
+
     registry.add::<mesh::Describe>();
     registry.add::<mesh::Vertices>();
     registry.add::<mesh::Edges>();

@@ -1,6 +1,7 @@
 //! Brings a capture's replay up, and again after a lost connection or a change of device.
 
 use rdc_protocol::{CaptureKey, Command, Device, Reply};
+use rdc_session::queries::identity::Renumber;
 
 use super::{Connection, Link, Replay, Status, longer_pause, unexpected, upload::upload};
 use crate::prelude::*;
@@ -97,8 +98,24 @@ impl Replay {
                 Reply::Settled(_) => (),
                 other => return Err(unexpected(&other)),
             }
+            self.renumber_notes(session).await?;
         }
         Ok(device)
+    }
+
+    /// The notes that came before replay settled the frame have provisional IDs.
+    async fn renumber_notes(self, session: Session) -> Result<()> {
+        let mut notes = self.notes.get_clone_untracked();
+        let provisional: Vec<_> = notes.iter().filter_map(|note| note.eid).collect();
+        if provisional.is_empty() {
+            return Ok(());
+        }
+        let settled = session.worker().ask(Renumber { provisional }).await?;
+        for (eid, settled) in notes.iter_mut().filter_map(|note| note.eid.as_mut()).zip(settled) {
+            *eid = settled;
+        }
+        self.notes.set(notes);
+        Ok(())
     }
 
     /// The final reply, with the progress before it shown.
