@@ -23,6 +23,14 @@ fn totals_are_given_for_the_frame_by_marker_and_by_call() {
     page.show_panel("Statistics");
     assert_eq!(column(1), ["Instanced", "Textured"]);
 
+    let selected = |text| page.wait_for_text(".navigator .row[aria-selected=true]", text);
+    for marker in ["Textured", "Instanced"] {
+        page.click_text(".statistics .rows > .row .cell", marker);
+        selected(marker);
+    }
+    page.eval("history.back()");
+    selected("Textured");
+
     page.fill("[aria-label='Filter the statistics']", "draw");
     page.click_text(".statistics [role=tab]", "By call");
     page.wait_for_text(".statistics [aria-label=Calls]", "glDrawElements");

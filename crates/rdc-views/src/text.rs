@@ -33,6 +33,11 @@ pub fn count(count: u64) -> String {
     }
 }
 
+/// `1 draw`, `1,200 draws`
+pub fn counted(number: u64, one: &str, many: &str) -> String {
+    format!("{} {}", count(number), if number == 1 { one } else { many })
+}
+
 fn three_figures(value: f64) -> String {
     let decimals = match value.abs() {
         0.0 | 99.95.. => 0,

@@ -159,15 +159,17 @@ impl Query for Regions {
     type Answer = Vec<RegionRow>;
 
     fn answer(self, session: &Session) -> Result<Vec<RegionRow>> {
-        let found = found(session, &self.filter);
-        let mut regions: Vec<_> = found.0.iter().collect();
-        if let Some(figure) = self.order.by {
-            regions.sort_by_key(|region| figure.of(&region.totals));
-        }
-        if self.order.is_descending {
-            regions.reverse();
-        }
-        let row = |&&region: &&Region| RegionRow { region, name: name(session, &region) };
+        let regions = session.cached_for(&(self.filter.clone(), self.order), || {
+            let mut regions = found(session, &self.filter).0.clone();
+            if let Some(figure) = self.order.by {
+                regions.sort_by_key(|region| figure.of(&region.totals));
+            }
+            if self.order.is_descending {
+                regions.reverse();
+            }
+            regions
+        });
+        let row = |&region: &Region| RegionRow { region, name: name(session, &region) };
         Ok(window(&regions, self.rows).map(row).collect())
     }
 }

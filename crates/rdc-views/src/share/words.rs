@@ -7,7 +7,7 @@ use crate::text::{bytes, count, printable, seconds};
 
 /// `1 draw`, `1,200 draws`
 pub(crate) fn counted(number: usize, one: &str, many: &str) -> String {
-    format!("{} {}", count(number as u64), if number == 1 { one } else { many })
+    crate::text::counted(number as u64, one, many)
 }
 
 impl Summary {

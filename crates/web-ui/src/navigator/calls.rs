@@ -12,10 +12,7 @@ pub fn view(session: Session) -> View {
     let run = create_selector(move || found.get().map_or(1..1, |run| Range::clone(&run)));
     let first = move || run.with(|run| run.start);
     let list = List::new(move || run.with(|run| run.end.saturating_sub(run.start)));
-    let list = list.on_pick(move |row, is_click| {
-        let select = |place: &mut Place| place.select(first() + row);
-        if is_click { session.go(select) } else { session.step(select) }
-    });
+    let list = list.on_pick(move |row, is_click| session.go_or_step(is_click, |place| place.select(first() + row)));
     let rows = list.window(move |rows| session.ask(Calls { events: first() + rows.start..first() + rows.end }));
     create_effect(move || {
         let (eid, run) = (session.eid.get(), run.get_clone());
@@ -31,5 +28,6 @@ pub fn view(session: Session) -> View {
     };
     let columns =
         vec![Column::number("EID", "var(--eid)"), Column::text("Calls since the previous action", "minmax(0, 1fr)")];
-    el("calls stack").children(found.marking(rows.0.marking(table(list, "Calls", columns, None, cells)))).into()
+    let table = found.marking(rows.0.marking(table(list, "Calls", columns, None, cells)));
+    el("calls stack").children((found.failure(), rows.0.failure(), table)).into()
 }

@@ -118,16 +118,12 @@ fn work(row: &Row) -> String {
         return String::new();
     }
     let counts = [(row.draws, "draw", "draws"), (row.dispatches, "dispatch", "dispatches")];
-    let parts = counts.into_iter().filter(|&(count, ..)| count > 0).map(|(count, one, many)| amount(count, one, many));
+    let present = counts.into_iter().filter(|&(count, ..)| count > 0);
+    let parts = present.map(|(count, one, many)| text::counted(count.into(), one, many));
     match parts.collect::<Vec<_>>().join(", ") {
         none if none.is_empty() => "no draws".into(),
         some => some,
     }
-}
-
-/// `1 draw`, or `1,200 draws`.
-pub(super) fn amount(count: u32, one: &str, many: &str) -> String {
-    format!("{} {}", text::count(count.into()), if count == 1 { one } else { many })
 }
 
 /// Under the pointer it grows, fixed to the window so that the list does not clip it.

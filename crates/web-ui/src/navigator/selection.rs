@@ -112,6 +112,6 @@ impl Navigator {
             super::select(self.session, place, position.subject);
             self.settings.set_selection(Selection::at(position));
         };
-        if is_jump { self.session.go(change) } else { self.session.step(change) }
+        self.session.go_or_step(is_jump, change);
     }
 }

@@ -5,7 +5,7 @@ use rdc_session::queries::events::{Folds, Listing, Move, Preset, Show, Tallied, 
 use sycamore::web::tags::HtmlButton;
 use web_sys::KeyboardEvent;
 
-use super::{Navigator, rows::amount};
+use super::Navigator;
 use crate::prelude::*;
 
 const TYPING_PAUSE_MS: i32 = 150;
@@ -106,14 +106,15 @@ impl Navigator {
 }
 
 fn describe(show: Show, Tallied { found, draws, .. }: Tallied) -> String {
+    let [found, draws] = [found, draws].map(u64::from);
     match (show, draws) {
-        (Show::Chunks, _) => format!("{} found", amount(found, "chunk", "chunks")),
-        (_, 0) => format!("{} found", amount(found, "event", "events")),
-        _ if draws == found => format!("{} found", amount(draws, "draw", "draws")),
+        (Show::Chunks, _) => format!("{} found", text::counted(found, "chunk", "chunks")),
+        (_, 0) => format!("{} found", text::counted(found, "event", "events")),
+        _ if draws == found => format!("{} found", text::counted(draws, "draw", "draws")),
         _ => format!(
             "{} and {} found",
-            amount(draws, "draw", "draws"),
-            amount(found - draws, "other event", "other events")
+            text::counted(draws, "draw", "draws"),
+            text::counted(found - draws, "other event", "other events")
         ),
     }
 }

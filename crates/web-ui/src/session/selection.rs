@@ -40,6 +40,11 @@ impl Session {
         });
     }
 
+    /// Moves to a list's row: Back returns from a click, and passes over a key.
+    pub fn go_or_step(self, is_click: bool, change: impl FnOnce(&mut Place)) {
+        if is_click { self.go(change) } else { self.step(change) }
+    }
+
     /// Whether a panel is in sight, on either side. It is tracked.
     pub fn shows(self, panel: Panel) -> bool {
         self.panel.get() == panel || self.beside.get() == Some(panel)

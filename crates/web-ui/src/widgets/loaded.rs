@@ -55,6 +55,11 @@ impl<T> Loaded<T> {
         self.outcome.with(|outcome| outcome.as_ref()?.as_ref().ok().cloned())
     }
 
+    /// Shows the failure while there is one, for a value that is shown by other means than [`view`](Self::view).
+    pub fn failure(self) -> View {
+        View::from_dynamic(move || self.outcome.get_clone()?.err().map(|cause| failure(&cause)))
+    }
+
     /// Shows each value, or the failure. A value that is out of date fades. Signals that `show` reads are not tracked.
     pub fn view<V: Into<View>>(self, show: impl Fn(Rc<T>) -> V + 'static) -> View {
         self.marking(View::from_dynamic(move || match self.outcome.get_clone() {

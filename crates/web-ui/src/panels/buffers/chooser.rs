@@ -42,7 +42,7 @@ pub fn view(session: Session, reading: ReadSignal<Option<Reading>>) -> View {
         let Some(Entry::Buffer { buffer, role }) = entry(row) else { return };
         let entrance = role.map(|role| Entrance::Role { buffer: buffer.id, role });
         let enter = |_: &mut Place| choices.enter(buffer.id, entrance);
-        if is_click { session.go(enter) } else { session.step(enter) }
+        session.go_or_step(is_click, enter);
     });
     let shown = create_selector(move || reading.get_clone().map(|it| Entry::of(&it.buffer, it.role.as_ref())));
     create_effect(move || {

@@ -72,7 +72,7 @@ impl Choices {
     }
 
     pub fn repeats_choice(self) -> View {
-        let options = REPEATS.map(|count| (count, counted(count.into(), "sample", "samples")));
+        let options = REPEATS.map(|count| (count, text::counted(count.into(), "sample", "samples")));
         choice_of("Samples of each value", options.into(), move || self.repeats(), move |count| self.repeats.set(count))
     }
 
@@ -87,8 +87,8 @@ impl Choices {
                     Reply::Counters(counters::Reply::Planned(plan)) => plan,
                     other => return Err(unexpected(&other)),
                 };
-                let passes = counted(plan.passes.into(), "pass", "passes");
-                let runs = counted(plan.runs, "run", "runs");
+                let passes = text::counted(plan.passes.into(), "pass", "passes");
+                let runs = text::counted(plan.runs, "run", "runs");
                 let lack = if plan.settings.select.len() < wanted { ". This device lacks some counters" } else { "" };
                 Ok(format!("{passes}, {runs} of the frame{lack}"))
             }
@@ -104,8 +104,4 @@ impl Choices {
 
 fn is_named(counter: &Counter, name: &str) -> bool {
     counter.key == name || counter.category == name
-}
-
-pub fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{} {}", text::count(count), if count == 1 { one } else { many })
 }

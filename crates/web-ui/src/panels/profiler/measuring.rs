@@ -7,11 +7,7 @@ use rdc_protocol::{
 use rdc_session::queries::Order;
 use rdc_views::profile::{Field, Profile};
 
-use super::{
-    choices::{Choices, counted},
-    indicators::Indicators,
-    tree,
-};
+use super::{choices::Choices, indicators::Indicators, tree};
 use crate::{prelude::*, sidecar::Status};
 
 /// Results come in thousands of batches from a large frame, and every view of them costs as much as all of them.
@@ -109,7 +105,7 @@ impl Profiler {
         if !is_of_other_device && self.measured_with.get_clone() == self.choices.wanted() {
             return None;
         }
-        let samples = counted(profile.plan.settings.repeats.into(), "sample", "samples");
+        let samples = text::counted(profile.plan.settings.repeats.into(), "sample", "samples");
         let counters = profile.plan.settings.select.join(", ");
         let other = if is_of_other_device { "another device" } else { "other settings" };
         Some(format!("These results are from {other}: {samples} of {counters}, on {}.", device.name))

@@ -130,10 +130,10 @@ fn rows_of(profiler: Profiler, per: Per, headings: Vec<Heading>, filter: ReadSig
 /// Its cursor is on the row that holds the selected event.
 fn list_of(profiler: Profiler, per: Per, listed: ReadSignal<Vec<usize>>) -> List {
     let session = profiler.session;
-    let pick = move |index: u32, _| {
+    let pick = move |index: u32, is_click| {
         let row = listed.with(|listed| listed.get(index as usize).copied());
         if let Some(eid) = profiler.read(|profile| Some(profile.rows().get(row?)?.eid)) {
-            session.step(|place| place.select(eid));
+            session.go_or_step(is_click, |place| place.select(eid));
         }
     };
     let first_row = session.setting(&format!("profiler.row.{}", per.name()), 0);

@@ -43,20 +43,10 @@ pub fn view(session: Session) -> View {
     let listing = move || Listing { filter: filter.get_clone(), kind: kind.get_clone(), order: order(sort.get()) };
     let located = session.query(move || Locate { listing: listing(), id: selected.get() });
     let list = List::new(move || located.get().map_or(0, |located| located.count));
-    let rows = list.window(move |rows| session.ask(Rows { listing: listing(), rows }));
+    let ask_rows = move |rows| session.ask(Rows { listing: listing(), rows });
+    let rows = list.window(ask_rows);
     let list = list.keep_place(session.setting("resources.scroll", 0)).on_pick(move |index, is_click| {
-        // The row may be far from those that have been fetched.
-        let asked = session.ask(Rows { listing: listing(), rows: index..index + 1 });
-        session.attempt(async move {
-            let Some(id) = asked.await?.first().map(|row| row.id) else { return Ok(()) };
-            let select = |_: &mut Place| chosen.set(Some(id));
-            if is_click {
-                session.go(select)
-            } else {
-                session.step(select)
-            }
-            Ok(())
-        });
+        rows.with_row(session, index, ask_rows, move |row| session.go_or_step(is_click, |_| chosen.set(Some(row.id))));
     });
     // The selection is brought into sight when it or the listing changes, and not when the panel comes back.
     let revealed = session.setting("resources.revealed", None);
@@ -89,11 +79,8 @@ pub fn view(session: Session) -> View {
     let table =
         table(list, "Resources", columns(), Some(sort), move |index| rows.get(index).map(cells).unwrap_or_default());
     let is_unmatched = create_selector(move || located.get().is_some_and(|located| located.count == 0));
-    let status = move || match located.outcome.get_clone() {
-        Some(Err(cause)) => failure(&cause),
-        _ if is_unmatched.get() => empty("No resource matches."),
-        _ => View::new(),
-    };
+    let status =
+        (located.failure(), rows.0.failure(), move || is_unmatched.get().then(|| empty("No resource matches.")));
     let table = table.bool_attr("hidden", move || is_unmatched.get());
     let below = move || match selected.get() {
         Some(id) => untrack(|| details::view(session, id)),

@@ -11,7 +11,8 @@ pub fn view(session: Session, id: ResourceId) -> View {
     let located = session.query(move || LocateUse { listing: listing(), eid: session.eid.get() });
     let place = move || located.get().map(|place| *place).unwrap_or_default();
     let list = List::new(move || place().count);
-    let rows = list.window(move |rows| session.ask(Uses { listing: listing(), rows }));
+    let ask_rows = move |rows| session.ask(Uses { listing: listing(), rows });
+    let rows = list.window(ask_rows);
     // Only the resource that was last scrolled keeps its place.
     let first_row = session.setting("resources.uses_scroll", 0);
     let scrolled = session.setting("resources.uses_of", None);
@@ -19,16 +20,7 @@ pub fn view(session: Session, id: ResourceId) -> View {
         first_row.set(0);
     }
     let list = list.keep_place(first_row).on_pick(move |index, is_click| {
-        let asked = session.ask(Uses { listing: listing(), rows: index..index + 1 });
-        session.attempt(async move {
-            let Some(eid) = asked.await?.first().map(|row| row.eid) else { return Ok(()) };
-            if is_click {
-                session.select_event(eid)
-            } else {
-                session.step(|place| place.select(eid))
-            }
-            Ok(())
-        });
+        rows.with_row(session, index, ask_rows, move |row| session.go_or_step(is_click, |place| place.select(row.eid)));
     });
     create_effect(move || {
         let row = place().row;
@@ -44,8 +36,7 @@ pub fn view(session: Session, id: ResourceId) -> View {
         Some(write) => previous_write(session, write),
         None => txt("muted", format!("No write before event {}", session.eid.get())).into(),
     };
-    let count =
-        move || format!("{} {}", text::count(place().count.into()), if place().count == 1 { "use" } else { "uses" });
+    let count = move || text::counted(place().count.into(), "use", "uses");
     let follow = button("Follow in State", move || following::follow(session, listing()))
         .title("Step through these uses while other panels are on show")
         .disabled(move || place().count == 0);
@@ -57,7 +48,7 @@ pub fn view(session: Session, id: ResourceId) -> View {
         el("grow"),
         el("previous").children(located.marking(previous)),
     ));
-    let fault = move || located.outcome.get_clone()?.err().map(|cause| failure(&cause));
+    let failures = (located.failure(), rows.0.failure());
     let cut = move || {
         place().cut_after.map(|eid| notice(format!("The frame has too many uses to list those after event {eid}.")))
     };
@@ -85,5 +76,5 @@ pub fn view(session: Session, id: ResourceId) -> View {
         is_unused.get().then(|| empty(format!("No event of this frame {verb} it.")))
     };
     let table = table.bool_attr("hidden", move || is_unused.get());
-    el("stack uses").children((toolbar, fault, cut, faults, none, rows.0.marking(table))).into()
+    el("stack uses").children((toolbar, failures, cut, faults, none, rows.0.marking(table))).into()
 }

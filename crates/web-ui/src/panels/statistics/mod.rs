@@ -92,12 +92,12 @@ fn regions(session: Session, summary: &Summary, filter: ReadSignal<String>) -> V
     let count = session.query(move || CountRegions { filter: filter.get_clone() });
     let list = List::new(move || count.get().map_or(0, |count| *count));
     let list = list.keep_place(session.setting("statistics.regions.row", 0));
-    let window =
-        list.window(move |rows| session.ask(Regions { filter: filter.get_clone(), order: order(sort.get()), rows }));
-    let list = list.on_pick(move |index, _| {
-        if let Some(RegionRow { region, .. }) = untrack(|| window.get(index)) {
-            session.step(|place| place.select(region.eid));
-        }
+    let ask_rows = move |rows| session.ask(Regions { filter: filter.get_clone(), order: order(sort.get()), rows });
+    let window = list.window(ask_rows);
+    let list = list.on_pick(move |index, is_click| {
+        window.with_row(session, index, ask_rows, move |row| {
+            session.go_or_step(is_click, |place| place.select(row.region.eid));
+        });
     });
     let title = if summary.are_passes { "Pass" } else { "Marker" };
     let figures = FIGURES.iter().map(|column| Column::number(column.title, "88px"));

@@ -1,6 +1,7 @@
 //! A list of any length, of which only the rows in sight exist.
 
 mod keys;
+mod window;
 
 use std::{
     ops::Range,
@@ -10,6 +11,7 @@ use std::{
 use sycamore::web::tags::HtmlDiv;
 use web_sys::{Element, WheelEvent};
 
+pub use self::window::Window;
 use super::dom::report_size;
 use crate::prelude::*;
 
@@ -45,29 +47,6 @@ pub struct List {
     on_scroll: Signal<Option<Scrolled>>,
     scroller: NodeRef,
     id: u32,
-}
-
-/// The rows of a list that have been fetched.
-pub struct Window<T: 'static>(pub Loaded<(u32, Vec<T>)>);
-
-impl<T> Clone for Window<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Window<T> {}
-
-impl<T: Clone + PartialEq> Window<T> {
-    /// It is tracked.
-    pub fn get(self, index: u32) -> Option<T> {
-        self.0.get().and_then(|rows| rows.1.get(index.checked_sub(rows.0)? as usize).cloned())
-    }
-
-    /// One row, which notifies only when that row changes.
-    pub fn row(self, index: u32) -> ReadSignal<Option<T>> {
-        create_selector(move || self.get(index))
-    }
 }
 
 impl List {

@@ -52,7 +52,7 @@ impl Constants {
 
     /// Says that they are loading, or why they failed, also while there is no [`view`](Self::view).
     pub fn status(self) -> View {
-        self.listed.marking(move || self.listed.outcome.get_clone()?.err().map(|cause| failure(&cause)))
+        self.listed.marking(self.listed.failure())
     }
 
     pub fn view(self) -> View {
