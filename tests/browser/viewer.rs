@@ -170,3 +170,19 @@ fn the_event_panel_keeps_its_rows_and_its_target() {
     page.select_event(8);
     assert_eq!(page.texts("[aria-label=Fields] .row"), rows);
 }
+
+#[test]
+fn replay_keeps_the_channels_of_alpha_and_luminance() {
+    let page = Page::with_replay("gles-sampling");
+    page.show_panel("Textures");
+    for (draw, name, values) in [(141, "Luminance and alpha", "L 0.2509804 (64) A 0.75"), (149, "Alpha", "A 0.75")] {
+        page.select_event(draw);
+        page.wait_for_text(".origin", &format!("After event {draw}, from replay."));
+        page.settle();
+        page.click(&format!(".gallery .card[title^='{name}']"));
+        page.wait_for_text(".viewer .heading", name);
+        page.settle();
+        page.click(CANVAS);
+        page.wait_for_text(".readout", values);
+    }
+}

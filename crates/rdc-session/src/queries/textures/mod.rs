@@ -12,7 +12,7 @@ use rdc_core::{
     format::Format,
     frame::Eid,
 };
-use rdc_protocol::{Subresource, Texels};
+use rdc_protocol::Subresource;
 use rdc_views::texture::{self, Display, Surface};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -117,12 +117,6 @@ impl From<Surface<'_>> for Pixels {
 }
 
 impl Pixels {
-    /// An image that replay has read. `None` if its format is not known.
-    pub fn replayed(texels: Texels, bytes: Vec<u8>) -> Option<Self> {
-        let Texels { format, width, height, is_bottom_up, .. } = texels;
-        Some(Self { format: Format::from_vulkan(format)?, width, height, is_bottom_up, bytes: bytes.into() })
-    }
-
     pub fn surface(&self) -> Surface<'_> {
         let Self { format, width, height, is_bottom_up, .. } = *self;
         Surface { format, width, height, is_bottom_up, bytes: self.bytes[..].into() }

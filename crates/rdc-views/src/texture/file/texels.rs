@@ -17,7 +17,7 @@ pub fn from_replay(texture: &Texture, texels: Texels, mut bytes: Vec<u8>) -> io:
     let unknown = || io::Error::other(format!("replay gave the format {}, which is not known", texels.format));
     let mut format = Format::from_vulkan(texels.format).ok_or_else(unknown)?;
     // GL replay keeps alpha, luminance and intensity in red and green, and GLES reads those back as RGBA.
-    if let Some(own) = texture.format.filter(|&own| is_legacy(own) && own.block_bytes() <= format.block_bytes()) {
+    if let Some(own) = texture.format.and_then(|own| legacy_format(own, format)) {
         let texels = bytes.chunks_exact(format.block_bytes() as usize);
         bytes = texels.flat_map(|texel| &texel[..own.block_bytes() as usize]).copied().collect();
         format = own;
@@ -25,9 +25,16 @@ pub fn from_replay(texture: &Texture, texels: Texels, mut bytes: Vec<u8>) -> io:
     Ok(Surface { format, width, height, bytes: bytes.into(), is_bottom_up })
 }
 
-fn is_legacy(format: Format) -> bool {
-    !format.has(Channel::Red)
-        && [Channel::Alpha, Channel::Luminance, Channel::Intensity].iter().any(|&it| format.has(it))
+/// The channels of `own` in the type that replay gives, if they are alpha, luminance or intensity.
+fn legacy_format(own: Format, replayed: Format) -> Option<Format> {
+    let (Layout::Plain(own_fields), Layout::Plain(fields)) = (own.layout, replayed.layout) else { return None };
+    let is_legacy = |channel| matches!(channel, Channel::Alpha | Channel::Luminance | Channel::Intensity);
+    if !own_fields.iter().all(|field| is_legacy(field.channel)) {
+        return None;
+    }
+    let bits = Some(fields.find(Channel::Red)?.bits).filter(|bits| matches!(bits, 8 | 16 | 32))?;
+    let names: Vec<_> = own_fields.iter().map(|field| format!("{}{bits}", field.channel.letter())).collect();
+    Some(Format::plain(&names.concat(), replayed.numeric)).filter(|it| it.block_bytes() <= replayed.block_bytes())
 }
 
 /// One image in `format`, which must be plain, with the channels of all `parts`.

@@ -1,8 +1,9 @@
 //! Gets an image from the capture or from replay.
 
-use rdc_core::contents::ImageIndex;
+use rdc_core::contents::Texture;
 use rdc_protocol::{Aspect, Subresource};
 use rdc_session::queries::textures::{History, Pixels, Stored};
+use rdc_views::texture::file::{from_replay, index_of};
 
 use crate::{
     jobs::{self, textures::Decompress},
@@ -43,16 +44,19 @@ pub struct Wanted {
 }
 
 /// Decompressed. `None` if the capture does not hold it.
-pub fn fetch(session: Session, Wanted { when, of }: Wanted) -> impl Future<Output = Result<Option<Pixels>>> + 'static {
-    let image = ImageIndex { mip: of.mip, layer: of.layer, sample: of.sample.unwrap_or(0) };
+pub fn fetch(
+    session: Session,
+    texture: Texture,
+    Wanted { when, of }: Wanted,
+) -> impl Future<Output = Result<Option<Pixels>>> + 'static {
     let eid = when.eid();
-    let stored = session.ask(Stored { id: of.resource, image, eid });
+    let stored = session.ask(Stored { id: of.resource, image: index_of(of), eid });
     let replayed = when.is_replayed().then(|| session.replay.texture(eid, Some(of)));
     async move {
         let pixels = match replayed {
             Some(reply) => {
                 let (texels, bytes) = reply.await?;
-                Some(Pixels::replayed(texels, bytes).ok_or("replay gave a format that is not known")?)
+                Some(Pixels::from(from_replay(&texture, texels, bytes)?))
             }
             // A window's depth and stencil are never stored.
             None => stored.await?.filter(|pixels| of.aspect == Aspect::Colour || !pixels.format.has_colour()),

@@ -70,10 +70,11 @@ impl Thumbnail {
     }
 
     async fn make(self, session: Session) -> Result<Option<Rc<Picture>>> {
-        let Some(pixels) = untrack(|| pixels::fetch(session, self.wanted)).await? else { return Ok(None) };
         let Subresource { resource, aspect, .. } = self.wanted.of;
         let texture =
             session.worker().ask(Describe { id: resource }).await?.map(|card| card.texture).unwrap_or_default();
+        let fetching = untrack(|| pixels::fetch(session, texture.clone(), self.wanted));
+        let Some(pixels) = fetching.await? else { return Ok(None) };
         let develop = Develop {
             pixels,
             texture,

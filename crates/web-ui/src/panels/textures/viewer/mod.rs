@@ -60,10 +60,11 @@ impl Viewer {
             Some((choice.texture.get_clone()?, wanted))
         });
         let fetched = load(move || {
-            let fetching =
-                request.get_clone().map(|(texture, wanted)| (texture, wanted, pixels::fetch(session, wanted)));
+            let fetching = request
+                .get_clone()
+                .map(|(texture, wanted)| (pixels::fetch(session, texture.clone(), wanted), texture, wanted));
             async move {
-                let Some((texture, wanted, pixels)) = fetching else { return Ok(None) };
+                let Some((pixels, texture, wanted)) = fetching else { return Ok(None) };
                 Ok(Some(Rc::new(Fetched { texture, wanted, pixels: pixels.await? })))
             }
         });
