@@ -56,6 +56,19 @@ fn bound_buffers_open_as_they_are_declared_and_each_keeps_its_layout() {
 }
 
 #[test]
+fn a_calls_own_buffers_are_listed() {
+    let page = at(Page::with_capture("vk-steps"), 10);
+    page.wait_for_text(".chooser", "copy destination");
+    assert_eq!(page.texts(".chooser .role")[..2], ["copy source", "copy destination"]);
+    page.wait_for_text(".buffer .heading", "Counter");
+
+    let page = at(Page::with_capture("vk-indirect"), 49);
+    page.wait_for_text(".chooser", "indirect count");
+    choose(&page, "CPU draws");
+    page.wait_for_text(".buffer .header", "vertex_count");
+}
+
+#[test]
 fn a_pasted_block_follows_its_rules_and_a_fault_keeps_the_table() {
     let page = at(Page::with_capture("gl-layouts"), 1);
     choose(&page, "Counting");

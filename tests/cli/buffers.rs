@@ -139,3 +139,17 @@ fn the_command_saves_bytes_and_tables() {
     let refused = run(&["buffer", &fixture("gl-quads"), "--resource", "1"]).expect(2);
     assert!(refused.stderr.contains("no buffer with the ID 1"), "{}", refused.stderr);
 }
+
+#[test]
+fn an_indirect_draws_arguments_open_with_their_names() {
+    let folder = tempfile::tempdir().unwrap();
+    for (scene, eid) in [("gl-multidraw", "32"), ("vk-indirect", "33")] {
+        let capture = fixture(scene);
+        let id = json(&["resources", &capture, "--filter", "CPU indexed draws"])[0]["id"].to_string();
+        let out = folder.path().to_str().unwrap();
+        let report = json(&["buffer", &capture, "--resource", &id, "--event", eid, "--format", "csv", "--out", out]);
+        let csv = fs::read_to_string(report["file"].as_str().unwrap()).unwrap();
+        assert!(csv.starts_with("row,offset,index_count,instance_count,first_index,vertex_offset,"), "{csv}");
+        assert!(csv.contains("\n0,20,12,2,"), "{csv}");
+    }
+}

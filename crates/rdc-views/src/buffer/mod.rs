@@ -8,6 +8,7 @@ mod bound;
 mod declaration;
 mod field;
 mod layout;
+mod named;
 mod pieces;
 mod records;
 
@@ -17,6 +18,7 @@ pub use self::{
     bound::{Bound, bound},
     declaration::declaration,
     layout::{Fault, Form, Layout, LayoutError},
+    named::{arguments, transfers},
     pieces::{Piece, TooLarge},
     records::{Records, buffer_rows},
 };

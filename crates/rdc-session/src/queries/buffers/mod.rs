@@ -1,21 +1,20 @@
-//! The capture's buffers: which are bound, and any of them as a table or a file.
+//! The capture's buffers, and any of them as a table or a file.
+
+mod bound;
 
 use std::ops::Range;
 
-use rdc_core::{ResourceId, frame::Eid, state::Role};
+use rdc_core::ResourceId;
 use rdc_views::{
-    buffer::{self, Bound, Form, Layout, Rules},
+    buffer::{self, Form, Layout, Rules},
     file_name::FileName,
-    inventory,
     mesh::{self, Provenance, Span, Table},
 };
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+pub use self::bound::{BoundBuffer, Describe, Description, ListBound};
 use crate::{At, Error, Query, ReadsBuffers, Result, Session};
-
-/// A buffer that is not bound takes its layout from one of so many of its nearest uses.
-const NEAREST_USES: usize = 4;
 
 /// Every buffer of the capture.
 #[derive(Serialize, Deserialize)]
@@ -42,84 +41,6 @@ impl Query for List {
     fn answer(self, session: &Session) -> Result<Vec<Buffer>> {
         session.contents().buffers().map(|it| Buffer::of(session, it.id)).collect()
     }
-}
-
-fn bound(session: &Session, eid: Eid, laid_out: Option<ResourceId>) -> Vec<Bound> {
-    let state = session.state(eid).unwrap_or_default();
-    buffer::bound(session.capture(), &session.library(), &session.contents(), &state, laid_out)
-}
-
-/// The buffers that an event has bound, once for each of their roles.
-#[derive(Serialize, Deserialize)]
-pub struct ListBound {
-    pub eid: Eid,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BoundBuffer {
-    pub buffer: Buffer,
-    pub role: String,
-}
-
-impl Query for ListBound {
-    const NAME: &str = "buffers.bound";
-    type Answer = Vec<BoundBuffer>;
-
-    fn answer(self, session: &Session) -> Result<Vec<BoundBuffer>> {
-        let named = |it: Bound| Ok(BoundBuffer { buffer: Buffer::of(session, it.buffer)?, role: it.role });
-        bound(session, self.eid, None).into_iter().map(named).collect()
-    }
-}
-
-/// A buffer, with the layouts that are declared for it.
-#[derive(Serialize, Deserialize)]
-pub struct Describe {
-    pub eid: Eid,
-    /// A buffer or a view of one. `None` takes the first that the event has bound, if there is any.
-    pub buffer: Option<ResourceId>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Description {
-    pub buffer: Buffer,
-    pub bindings: Vec<Bound>,
-    /// The event that has `bindings`, if the one that was asked about does not have the buffer bound.
-    pub bound_at: Option<Eid>,
-}
-
-impl Query for Describe {
-    const NAME: &str = "buffers.describe";
-    type Answer = Option<Description>;
-
-    fn answer(self, session: &Session) -> Result<Self::Answer> {
-        let chosen = self.buffer.map(|id| session.contents().resolve(id));
-        let Some(id) = chosen.or_else(|| Some(bound(session, self.eid, None).first()?.buffer)) else { return Ok(None) };
-        let mut description = Description { buffer: Buffer::of(session, id)?, bindings: Vec::new(), bound_at: None };
-        let bindings_at = |eid| Vec::from_iter(bound(session, eid, Some(id)).into_iter().filter(|it| it.buffer == id));
-        description.bindings = bindings_at(self.eid);
-        if description.bindings.is_empty() {
-            for eid in nearest_uses(session, id, self.eid) {
-                description.bindings = bindings_at(eid);
-                if !description.bindings.is_empty() {
-                    description.bound_at = Some(eid);
-                    break;
-                }
-            }
-        }
-        Ok(Some(description))
-    }
-}
-
-/// The draws and dispatches that use a buffer, the nearest to `eid` first.
-fn nearest_uses(session: &Session, id: ResourceId, eid: Eid) -> Vec<Eid> {
-    const BOUND: [Role; 5] = [Role::Vertices, Role::Indices, Role::Constants, Role::ShaderRead, Role::ShaderWrite];
-    let uses = inventory::own_uses(id, &session.usage());
-    let mut events: Vec<_> = uses.iter().filter(|it| BOUND.contains(&it.role)).map(|it| it.eid).collect();
-    events.dedup();
-    events.sort_by_key(|own| own.abs_diff(eid));
-    events.truncate(NEAREST_USES);
-    events
 }
 
 /// Any buffer as a table.
