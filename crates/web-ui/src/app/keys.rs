@@ -44,11 +44,9 @@ pub fn attach(app: App) -> View {
         if is_typing(&event) && key == "Escape" {
             owner("e").inspect(|list| _ = list.focus());
         }
-        // AltGr, which some layouts need for these keys, is reported as Ctrl and Alt together.
-        let is_chord = event.meta_key() || event.ctrl_key() != event.alt_key();
         if event.default_prevented()
             || is_typing(&event)
-            || is_chord
+            || is_chord(&event)
             || matches!(document().query_selector("dialog[open]"), Ok(Some(_)))
         {
             return;

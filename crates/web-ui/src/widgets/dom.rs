@@ -99,3 +99,9 @@ pub async fn sleep(milliseconds: i32) {
     });
     let _ = JsFuture::from(timer).await;
 }
+
+/// Whether a key is pressed with Ctrl, Alt or Command, and so is the browser's.
+pub fn is_chord(event: &web_sys::KeyboardEvent) -> bool {
+    // AltGr, which some layouts need for plain characters, is reported as Ctrl and Alt together.
+    event.meta_key() || event.ctrl_key() != event.alt_key()
+}

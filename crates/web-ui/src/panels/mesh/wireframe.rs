@@ -53,6 +53,7 @@ pub fn view(session: Session, model: &Model, marked: ReadSignal<Option<u64>>) ->
     let key = move |event: KeyboardEvent| {
         let nudged = |by| Some(camera.get().dragged(by, event.shift_key()));
         chosen.set(match event.key().as_str() {
+            _ if is_chord(&event) => return,
             "ArrowLeft" => nudged((-30.0, 0.0)),
             "ArrowRight" => nudged((30.0, 0.0)),
             "ArrowUp" => nudged((0.0, -30.0)),

@@ -79,8 +79,7 @@ fn position(image: ImageView, event: &MouseEvent) -> Point {
 }
 
 fn key(ImageView { camera, pin, .. }: ImageView, event: &KeyboardEvent) {
-    // With these, `+`, `-` and `f` are the browser's.
-    if event.meta_key() || (event.ctrl_key() && !event.alt_key()) {
+    if is_chord(event) {
         return;
     }
     let zoom = |factor| {
