@@ -21,7 +21,9 @@ pub fn view(panel: Textures, history: Loaded<Option<History>>, viewer: Viewer) -
         }
     });
     let is_stale = move || known.get().is_some_and(Known::is_stale);
-    let line = tags::p().class("grow").children(move || known.get().map(|known| known.words(session)));
+    // In the line itself, the advice would wrap and so move the picture.
+    let advice = move || session.replay.absence().filter(|_| is_stale()).unwrap_or_default();
+    let line = tags::p().class("grow").title(advice).children(move || known.get().map(|known| known.words(session)));
     let previous = move || Some(previous_write(session, known_history()?.previous_write?));
     let has_choice = move || session.replay.absence().is_none() || known_history().is_some_and(|it| it.uploaded > 0);
     let start = button("Frame start", move || prefers_start.set(!prefers_start.get()))
@@ -63,8 +65,6 @@ impl Known {
             (When::Stored(_), Some(_)) => format!(" No other call writes it up to event {eid}.").into(),
             (_, None) => format!(" No call writes it up to event {eid}.").into(),
         });
-        let advice = session.replay.absence().filter(|_| self.is_stale());
-        let advice = advice.map(|advice| View::from(txt("muted if-roomy", format!(" {advice}"))));
-        (tags::strong().children(lead), since, advice).into()
+        (tags::strong().children(lead), since).into()
     }
 }

@@ -175,6 +175,27 @@ impl Gallery {
     }
 }
 
-fn identity((index, card): &(usize, Card)) -> (usize, ResourceId, [u32; 2], bool, Option<String>) {
-    (*index, card.part.resource, [card.part.mip, card.part.layer], card.is_output, card.slot.clone())
+/// A tile is made anew when any of this changes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct TileKey {
+    index: usize,
+    resource: ResourceId,
+    mip: u32,
+    layer: u32,
+    is_output: bool,
+    slot: Option<String>,
+    name: String,
+}
+
+fn identity((index, card): &(usize, Card)) -> TileKey {
+    let Subresource { resource, mip, layer, .. } = card.part;
+    TileKey {
+        index: *index,
+        resource,
+        mip,
+        layer,
+        is_output: card.is_output,
+        slot: card.slot.clone(),
+        name: card.name.clone(),
+    }
 }
