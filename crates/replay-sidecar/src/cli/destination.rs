@@ -55,8 +55,7 @@ impl Destination {
         if !self.is_folder() {
             return self.out.clone();
         }
-        let name = name.part(input.member.as_deref().unwrap_or_default());
-        self.out.join(name.in_capture(&input.file.to_string_lossy()).with_extension(extension))
+        self.out.join(input.full_name(name).with_extension(extension))
     }
 
     fn is_folder(&self) -> bool {

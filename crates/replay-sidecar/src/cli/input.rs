@@ -10,6 +10,7 @@ use rdc_core::{Capture, Problem, Severity};
 use rdc_session::Session;
 use rdc_views::{
     archive::{self, Member},
+    file_name::FileName,
     text::printable,
 };
 
@@ -43,6 +44,12 @@ impl Input {
             tell(format_args!("note: {}", Problem::CutArchive));
         }
         Ok(session)
+    }
+
+    /// Puts the file's name in front of `name`, and that of the member which was asked for.
+    pub fn full_name(&self, name: FileName) -> FileName {
+        let name = self.member.iter().fold(name, |name, member| name.in_capture(member));
+        name.in_capture(&self.file.to_string_lossy())
     }
 
     pub fn open_quietly(&self) -> Result<Session> {

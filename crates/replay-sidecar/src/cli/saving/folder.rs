@@ -74,7 +74,8 @@ impl<'a> Folder<'a> {
         if self.written.get() > most {
             return Ok(Saved::failed(format!("over {most} bytes were written, the limit for a capture of this size")));
         }
-        let name = self.in_capture(name).with_extension(extension);
+        let name = if self.has_full_names { self.input.full_name(name) } else { name };
+        let name = name.with_extension(extension);
         let path = self.path.join(&name);
         let mut out = BufWriter::new(self.input.create(&path)?);
         let outcome = write(&mut out).and_then(|notes| out.flush().map(|()| notes));
@@ -93,13 +94,5 @@ impl<'a> Folder<'a> {
 
     pub fn save_bytes(&self, name: FileName, extension: &str, bytes: &[u8]) -> Result<Saved> {
         self.save(name, extension, |out| out.write_all(bytes).map(|()| Vec::new()))
-    }
-
-    fn in_capture(&self, name: FileName) -> FileName {
-        if !self.has_full_names {
-            return name;
-        }
-        let name = self.input.member.iter().fold(name, |name, member| name.in_capture(member));
-        name.in_capture(&self.input.file.to_string_lossy())
     }
 }
