@@ -15,7 +15,10 @@ use rdc_views::{
 };
 use serde_json::{Value, json};
 
-use crate::support::{self, fixture, run};
+use crate::{
+    edited::Edited,
+    support::{self, fixture, run},
+};
 
 const RESTART: u16 = u16::MAX;
 /// The corners of the scene's quad.
@@ -161,6 +164,21 @@ fn an_empty_mesh_says_its_own_cause() {
     assert_eq!(lack(&[0, 1], CORNERS, |_| ()), Some(Lack::TooFewVertices { topology: "triangles".into() }));
     assert_eq!(lack(&[RESTART; 3], CORNERS, |_| ()), Some(Lack::OnlyRestarts));
     assert_eq!(lack(&[0, 1, 2], [f32::NAN; 12], |_| ()), Some(Lack::NotFinite("corner".into())));
+}
+
+#[test]
+fn an_index_buffer_that_is_empty_or_unbound_is_blamed() {
+    let folder = tempfile::tempdir().unwrap();
+    let cases = [
+        ("vkCreateBuffer", 1, "size", "The index buffer is empty."),
+        ("vkCmdBindIndexBuffer", 0, "buffer", "no index buffer is bound."),
+    ];
+    for (chunk, nth, field, expected) in cases {
+        let path = Edited::new("vk-quads").set(chunk, nth, field, 0).save();
+        let args = ["mesh", path.to_str().unwrap(), "--event", "26", "--out", folder.path().to_str().unwrap()];
+        let ran = run(&args).expect(2);
+        assert!(ran.stderr.contains(expected), "{}", ran.stderr);
+    }
 }
 
 #[test]

@@ -1,9 +1,17 @@
 //! D3D12: pipelines, root signatures, bundles and indirect commands.
 
-use rdc_core::{container::Driver, state::*};
+use std::fs;
+
+use rdc_core::{
+    Capture,
+    container::Driver,
+    frame::{self, Frame},
+    state::*,
+};
 use serde_json::{Value, json};
 
 use super::{Writer, binding, bound, container, states};
+use crate::support::run;
 
 const LIST: u64 = 1;
 const BUNDLE: u64 = 2;
@@ -206,4 +214,22 @@ fn indirect_commands_that_the_gpu_wrote_are_owned_up_to() {
     let [first, _, after] = indirect(false);
     assert_eq!((constants(&first), first.omissions), (vec![1, 2], vec![Omission::IndirectBindings]));
     assert_eq!((constants(&after), after.omissions), (vec![1, 0], vec![]));
+}
+
+#[test]
+fn a_mesh_shaders_draw_says_why_it_has_no_vertices() {
+    let mut it = scene(json!({}));
+    it.call("Beginning of Capture", json!({})).begin_list();
+    it.command("DispatchMesh", json!({"ThreadGroupCountX": 1, "ThreadGroupCountY": 1, "ThreadGroupCountZ": 1}))
+        .submit();
+    let bytes = it.finish();
+    let frame = Frame::build(&Capture::open(bytes.clone()).unwrap());
+    let eid = frame.actions().iter().find(|action| action.kind == frame::Kind::Draw).unwrap().eid.to_string();
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mesh.rdc");
+    fs::write(&path, bytes).unwrap();
+    let ran =
+        run(&["mesh", path.to_str().unwrap(), "--event", &eid, "--out", folder.path().to_str().unwrap()]).expect(2);
+    assert!(ran.stderr.contains("This draw runs a mesh shader"), "{}", ran.stderr);
 }
