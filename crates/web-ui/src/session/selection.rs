@@ -90,18 +90,21 @@ impl Session {
 
     pub(crate) async fn settle(self, readbacks: Readbacks) -> Result<()> {
         let selected = self.place.get_untracked().eid;
-        let wanted = match untrack(|| self.wanted()) {
-            None => self.identity().await?.map(Wanted::Call),
-            known => known,
-        };
+        let identity = self.identity().await?;
         let extent = self.worker().establish(Settle(readbacks), |_| ()).await?;
-        let eid = match wanted {
-            Some(Wanted::Call(identity)) => self.worker().ask(Find { identity }).await?.map(|found| found.eid),
-            Some(Wanted::SettledId(eid)) => Some(eid),
-            None => None,
+        let selection = || untrack(|| (self.place.get().eid, self.wanted()));
+        // While the worker is asked, the user can move on, and a link can name another call.
+        let eid = loop {
+            let (eid, wanted) = selection();
+            let settled = match wanted.or(identity.filter(|_| eid == selected).map(Wanted::Call)) {
+                Some(Wanted::Call(identity)) => self.worker().ask(Find { identity }).await?.map(|found| found.eid),
+                Some(Wanted::SettledId(eid)) => Some(eid),
+                None => None,
+            };
+            if selection() == (eid, wanted) {
+                break settled;
+            }
         };
-        // The user may have moved on meanwhile.
-        let eid = eid.filter(|_| self.place.get_untracked().eid == selected);
         batch(|| {
             self.extent.set(extent);
             self.anchor.set(None);

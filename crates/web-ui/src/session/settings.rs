@@ -11,24 +11,27 @@ use crate::prelude::*;
 pub(super) struct Settings {
     /// Those that are not at their defaults, also of panels that have not been shown yet.
     pub values: Signal<BTreeMap<String, Value>>,
-    signals: Signal<BTreeMap<String, Rc<dyn Any>>>,
-    /// Notifies when `values` have been replaced from outside.
-    restored: Signal<()>,
+    bindings: Signal<BTreeMap<String, Binding>>,
+}
+
+/// A setting that a view has asked for.
+#[derive(Clone)]
+struct Binding {
+    signal: Rc<dyn Any>,
+    /// Gives the signal the setting's stored value.
+    reload: Rc<dyn Fn()>,
 }
 
 impl Settings {
     pub fn new() -> Self {
-        Self {
-            values: create_signal(BTreeMap::new()),
-            signals: create_signal(BTreeMap::new()),
-            restored: create_signal(()),
-        }
+        Self { values: create_signal(BTreeMap::new()), bindings: create_signal(BTreeMap::new()) }
     }
 
+    /// Every signal has its new value before any view hears of one, so no view writes an old value back.
     pub fn restore(self, values: BTreeMap<String, Value>) {
         batch(|| {
             self.values.set(values);
-            self.restored.set(());
+            self.bindings.get_clone_untracked().values().for_each(|binding| (binding.reload)());
         });
     }
 
@@ -55,13 +58,13 @@ impl Session {
     where
         T: Clone + PartialEq + Serialize + DeserializeOwned + 'static,
     {
-        let settings = self.settings;
-        if let Some(known) = settings.signals.with_untracked(|signals| signals.get(name).cloned()) {
-            return *known.downcast_ref().expect("a setting has one type");
-        }
-        let signal = self.store.run(|| self.bind_setting(name.into(), default));
-        settings.signals.update_silent(|signals| signals.insert(name.into(), Rc::new(signal)));
-        signal
+        let bindings = self.settings.bindings;
+        let binding = bindings.with_untracked(|bindings| bindings.get(name).cloned()).unwrap_or_else(|| {
+            let binding = self.store.run(|| self.bind_setting(name.into(), default));
+            bindings.update_silent(|bindings| bindings.insert(name.into(), binding.clone()));
+            binding
+        });
+        *binding.signal.downcast_ref().expect("a setting has one type")
     }
 
     /// Gives the settings whose names `is_shared` accepts the values that they have in another session.
@@ -72,25 +75,34 @@ impl Session {
         self.settings.restore(values);
     }
 
-    fn bind_setting<T>(self, name: Rc<str>, default: T) -> Signal<T>
+    fn bind_setting<T>(self, name: Rc<str>, default: T) -> Binding
     where
         T: Clone + PartialEq + Serialize + DeserializeOwned + 'static,
     {
         let signal = create_signal(default.clone());
         let (own_name, own_default) = (name.clone(), default.clone());
-        create_effect(on(self.settings.restored, move || {
-            let stored = self.settings.get(&own_name).map(|value| T::deserialize(&value));
-            let stored = stored.and_then(|value| value.inspect_err(|cause| self.pass_over(&own_name, cause)).ok());
-            let value = stored.unwrap_or_else(|| own_default.clone());
+        let reload = move || {
+            let value = self.stored_setting(&own_name).unwrap_or_else(|| own_default.clone());
             if signal.with_untracked(|current| *current != value) {
                 signal.set(value);
             }
-        }));
+        };
+        reload();
         create_effect(move || {
             let value = signal.with(|value| (*value != default).then(|| serde_json::to_value(value)));
             self.settings.set(&name, value.map(|value| value.expect("a setting has a form in JSON")));
         });
-        signal
+        Binding { signal: Rc::new(signal), reload: Rc::new(reload) }
+    }
+
+    /// A value that cannot be read is reported and forgotten, so that no link passes it on.
+    fn stored_setting<T: DeserializeOwned>(self, name: &str) -> Option<T> {
+        let stored = self.settings.get(name)?;
+        let forget = |cause: &serde_json::Error| {
+            self.pass_over(name, cause);
+            self.settings.set(name, None);
+        };
+        T::deserialize(&stored).inspect_err(forget).ok()
     }
 
     pub(super) fn pass_over(self, name: &str, cause: &dyn std::fmt::Display) {
