@@ -130,6 +130,31 @@ fn an_address_that_cannot_be_followed_says_why_and_keeps_the_rest() {
         page.wait_for_text(".message", cause);
         page.wait_for(".workspace");
     }
+
+    page.eval("location.hash = 'view=1&panel=state&state.filter=[2]'");
+    page.wait_for_text(".message", "state.filter");
+    page.wait_until("location.hash.includes('capture=') && !location.hash.includes('state.filter')");
+}
+
+#[test]
+fn an_address_of_another_capture_closes_nothing_and_the_latest_address_wins() {
+    let page = Page::with_capture("gl-quads");
+    page.open(&fixture("vk-quads"));
+    page.eval("location.hash = 'view=1&event=5&capture=0123456789abcdef'");
+    page.wait_for_text(".awaited", "to go on at event 5");
+    page.click_text(".welcome .way-back", "Back to vk-quads.rdc");
+    page.click_text(".top .way-back", "Back to gl-quads.rdc");
+    page.wait_for_text(".file-name", "gl-quads.rdc");
+
+    // The first needs the worker, and the second does not.
+    page.run_script("location.hash = 'view=1&call=78.0.0&panel=state'; location.hash = 'view=1&event=13&panel=event'");
+    wait_for_selection(&page, "13 glDrawArrays");
+    page.settle();
+    assert!(page.address().contains("event=13"));
+
+    // That other capture is no longer asked for.
+    page.open(&fixture("gles-quads"));
+    assert_eq!(page.count(".message"), 0);
 }
 
 #[test]

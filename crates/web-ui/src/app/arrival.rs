@@ -1,9 +1,13 @@
 //! Leads to the view that the address names: on loading, on Back and Forward, and once its capture has been opened.
 
+use std::pin::pin;
+
+use futures_channel::oneshot;
+use futures_util::future::{Either, select};
 use rdc_views::viewpoint::Viewpoint;
 use web_sys::Event;
 
-use super::App;
+use super::{App, welcome};
 use crate::{panels::share, prelude::*, session::file_name_in_history};
 
 /// A view whose capture is not open.
@@ -30,6 +34,7 @@ pub fn attach(app: App) {
 
 /// Gives whether the address holds a share link.
 fn follow_address(app: App) -> bool {
+    app.arriving.take_silent();
     app.sidecar.take_token();
     let fragment = window().location().hash().unwrap_or_default();
     let fragment = fragment.trim_start_matches('#');
@@ -65,18 +70,19 @@ impl App {
             Some(fingerprint) => self.find(fingerprint),
             None => untrack(|| self.session()),
         };
-        match session {
-            Some(session) => session.attempt(async move {
-                let restored = session.restore(awaited.viewpoint).await;
-                self.awaited.set(None);
-                self.bring_forward(session);
-                restored
-            }),
-            None => batch(|| {
-                self.awaited.set(Some(awaited));
-                self.replace_desk(None);
-            }),
-        }
+        let Some(session) = session else {
+            // The open and the shelved captures stay as they are, until another has been opened.
+            self.awaited.set(Some(awaited));
+            return self.cover(move || welcome::view(self));
+        };
+        let (arriving, superseded) = oneshot::channel();
+        self.arriving.set_silent(Some(arriving));
+        session.attempt(async move {
+            let restore = pin!(session.restore(awaited.viewpoint));
+            let Either::Right((restored, _)) = select(superseded, restore).await else { return Ok(()) };
+            self.bring_forward(session);
+            restored
+        });
     }
 
     /// Shows a capture that has just been opened, at the awaited view if that is its own.

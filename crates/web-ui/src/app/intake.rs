@@ -115,7 +115,9 @@ fn drop_zones(app: App) -> View {
             event.prevent_default();
         }
     });
-    let compare = el("zone compare").bool_attr("hidden", move || app.session().is_none());
+    // A diff that began behind another screen would not be seen.
+    let has_workspace = move || app.session().is_some() && app.cover.with(Option::is_none);
+    let compare = el("zone compare").bool_attr("hidden", move || !has_workspace());
     el("drop-zones")
         .bool_attr("hidden", move || !is_dragging.get())
         .children((el("zone").children("Drop to open"), compare.children("Drop to compare with the open capture")))

@@ -2,7 +2,7 @@
 
 use std::panic::Location;
 
-use super::App;
+use super::{App, Desk};
 use crate::prelude::*;
 
 #[derive(Clone)]
@@ -39,10 +39,10 @@ pub fn problem(app: App) -> View {
     })
 }
 
-/// A button that returns to the shelved captures, while there are any.
-pub fn way_back(app: App) -> View {
+/// A button that returns to a desk which is not on screen, while there is one.
+pub fn way_back(app: App, desk: impl Fn() -> Option<Desk> + 'static) -> View {
     View::from_dynamic(move || {
-        let session = app.shelved.get()?.front.get_untracked()?;
+        let session = desk()?.front.get_untracked()?;
         let name = session.name.get_clone_untracked();
         let back = button(txt("", format!("Back to {name}")), move || app.bring_forward(session)).class("way-back");
         Some(View::from(back.title(format!("{name} is still open, with its view and its measurements"))))

@@ -12,6 +12,7 @@ mod top_bar;
 mod welcome;
 mod workspace;
 
+use futures_channel::oneshot;
 use web_sys::File;
 
 use self::arrival::Awaited;
@@ -43,6 +44,8 @@ pub struct App {
     cover: Signal<Option<Rc<dyn Fn() -> View>>>,
     /// The view that the address asks for, while its capture is not open.
     awaited: Signal<Option<Awaited>>,
+    /// Dropped when the address changes again, which ends the way to the last one's view.
+    arriving: Signal<Option<oneshot::Sender<()>>>,
     /// What went wrong with the user's last request of the page as a whole.
     problem: Signal<Option<Problem>>,
     /// Started ahead of need, so that a dropped file does not wait for it.
@@ -61,6 +64,7 @@ pub fn start() {
             shelved: create_signal(None),
             cover: create_signal(None),
             awaited: create_signal(None),
+            arriving: create_signal(None),
             problem: create_signal(None),
             spare_worker: create_signal(Some(Remote::start("page"))),
             theme: remembered("theme", String::new()),

@@ -19,7 +19,7 @@ pub fn view(session: Session) -> View {
         txt("file-name", name.clone()).title(name),
         txt("badge", session.api.get_clone()),
         findings(session),
-        messages::way_back(app),
+        messages::way_back(app, move || app.shelved.get()),
     );
     let actions = (
         profiler::toolbar(session),

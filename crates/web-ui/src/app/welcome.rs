@@ -1,4 +1,4 @@
-//! The screen that has no capture yet.
+//! The screen that asks for a capture.
 
 use super::{App, arrival::Awaited, file_button, messages};
 use crate::{
@@ -33,7 +33,7 @@ pub fn view(app: App) -> View {
         el("actions").children((
             file_button("Choose a file…", move |file| app.open(file)).class("button primary").attr("data-key", "o"),
             served_button(app),
-            messages::way_back(app),
+            messages::way_back(app, move || app.desk.get().or(app.shelved.get())),
             button("Open the sample", sample),
         )),
     ));

@@ -13,6 +13,8 @@ struct Started;
 
 pub fn view(session: Session) -> View {
     document().set_title(&format!("{} – rdscope", session.name.get_clone()));
+    // The address is this capture's from now on, so it asks for no other.
+    session.app.awaited.set_silent(None);
     session.hold_address();
     session.shared(|| {
         session.spawn(async move { Later::fetch().await.into_iter().for_each(|later| (later.opened)(session)) });
