@@ -150,6 +150,17 @@ fn the_pictures_flip_and_wipe_under_one_pin() {
     page.choose(".panel.diff [aria-label=Target]", "First divergence");
     page.click_text(".panel.diff .modes button", "After");
     assert_eq!([(20, 20), (28, 12)].map(|(x, y)| page.pixel(LAYER, x, y)), [WHITE, BACKGROUND]);
+
+    // A texture's look is kept by its ID, which can be another texture's on the other side.
+    page.select_event(16);
+    page.show_panel("Textures");
+    page.wait_for(".panel.textures .layer:not([hidden])");
+    page.click(".panel.textures [aria-label=Gamma]:enabled");
+    page.wait_until("location.hash.includes('picture.looks')");
+    page.click(".top .sides [data-side=A]");
+    wait_for_side(&page, "A", "gl-changes.rdc");
+    let address = page.address();
+    assert!(address.contains("picture.pin") && !address.contains("picture.looks"), "{address}");
 }
 
 #[test]

@@ -26,8 +26,9 @@ pub fn show(session: Session, change: impl FnOnce(&mut Place)) {
 
 /// Whether a setting means the same in another capture. One that names a resource or an event does not.
 fn suits_both(name: &str) -> bool {
-    const OWNERS: &[&str] = &["diff", "picture", "state", "statistics"];
-    const CHOICES: &[&str] = &["filter", "search", "find", "show", "tab", "camera", "target", "stage", "form", "names"];
+    const OWNERS: &[&str] = &["diff", "state", "statistics"];
+    const CHOICES: &[&str] =
+        &["filter", "search", "find", "show", "tab", "camera", "pin", "target", "stage", "form", "names"];
     let (owner, choice) = name.split_once('.').unwrap_or_default();
     OWNERS.contains(&owner) || CHOICES.contains(&choice)
 }
