@@ -7,6 +7,7 @@ use tempfile::TempDir;
 
 use crate::{
     harness::{Page, static_site},
+    share::{link_of, paste},
     support::{fixture, run},
 };
 
@@ -198,4 +199,34 @@ fn two_tabs_keep_each_others_notes_and_a_faulty_storage_loses_none() {
     );
     page.click_text(".note-banner button", "Try again");
     page.wait_until(&format!("localStorage[{key}].includes('long long') && !document.querySelector('.note-banner')"));
+}
+
+#[test]
+fn pasted_notes_and_a_links_note_are_kept_in_the_tab_where_storage_is_refused() {
+    let link = |flags: &[&str]| link_of("gl-quads", "https://example.org/", flags);
+    let page = Page::empty();
+    page.run_script(
+        "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('Denied', 'SecurityError') } })",
+    );
+    page.open(&fixture("gl-quads"));
+    paste(&page, &format!("Mine:\n\n```json\n{}```\n", fs::read_to_string(V1).unwrap()));
+    page.wait_for_text(".note-banner", "The pasted text: 3 notes added. They are not saved");
+    page.wait_for_text(".note-banner[role=alert]", "the browser refuses to store anything");
+
+    // The note goes on the link's event, wherever the reader has moved since.
+    paste(&page, &link(&["--event", "21", "--note", "Blending is off"]));
+    page.wait_for_text(".link-note", "Blending is off");
+    page.select_event(13);
+    wait_for_selection(&page, "13 glDrawArrays");
+    page.click_text(".link-note a", "Keep the note");
+    page.wait_until("!document.querySelector('.link-note')");
+    page.show_panel("Notes");
+    page.wait_for_text(".note-card", "Blending is off");
+    wait_for_cards(&page, 3);
+    let cards = page.texts(".note-card");
+    assert!(cards.iter().any(|card| card.contains("Too dark") && card.contains("Blending is off")), "{cards:?}");
+
+    // A link with no view has a note of its own to show.
+    paste(&page, &link(&["--note", "A second thought"]));
+    page.wait_for_text(".link-note", "A second thought");
 }

@@ -9,11 +9,11 @@ use crate::{
 
 const LINK: &str = "textarea[aria-label=Link]";
 
-fn link_of(name: &str, base: &str, flags: &[&str]) -> String {
+pub fn link_of(name: &str, base: &str, flags: &[&str]) -> String {
     run(&[&["share", &fixture(name), "--base", base], flags].concat()).expect(0).stdout.trim().to_owned()
 }
 
-fn paste(page: &Page, text: &str) {
+pub fn paste(page: &Page, text: &str) {
     let data = format!("(data => (data.setData('text/plain', {}), data))(new DataTransfer())", json!(text));
     page.eval(&format!(
         "document.body.dispatchEvent(new ClipboardEvent('paste', {{ bubbles: true, clipboardData: {data} }}))"

@@ -25,11 +25,18 @@ pub(super) fn shows_received(session: Session) -> Signal<bool> {
     session.setting("share.received", false)
 }
 
+fn is_note_dismissed(session: Session) -> Signal<bool> {
+    session.setting("share.dismissed", false)
+}
+
 pub(super) fn hold(session: Session, summary: Rc<Summary>) -> Result<()> {
     let (link, _) = summary.link(&"http://localhost/".parse()?, Form::Long);
     Received::of(session).summary.set(Some(summary));
+    is_note_dismissed(session).set(false);
     // A tab that keeps nothing only needs the link again after a reload.
     if let Ok(Some(storage)) = window().session_storage() {
+        // If this link does not fit, the last one must not stand in for it.
+        _ = storage.remove_item(STORED_AS);
         _ = storage.set_item(STORED_AS, &link);
     }
     Ok(())
@@ -44,7 +51,7 @@ pub(super) fn recall(session: Session) {
 
 /// The link's note, or the warning that this is not its capture.
 pub fn banner(session: Session) -> View {
-    let (received, is_dismissed) = (Received::of(session), session.setting("share.dismissed", false));
+    let (received, is_dismissed) = (Received::of(session), is_note_dismissed(session));
     let warning = move || received.mismatch.get_clone().map(|summary| received::warning(session, summary));
     let note = move || {
         let summary = received.summary.get_clone().filter(|_| !is_dismissed.get())?;
