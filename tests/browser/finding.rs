@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::{harness::Page, notes::write_note};
+use crate::{harness::Page, notes::write_note, support::run};
 
 const HOSTILE: &str = "</p></title></style><script>window.ran = 1</script><img src=x onerror=\"window.ran = 1\"> &amp;";
 
@@ -64,4 +64,21 @@ fn a_scrolled_list_is_saved_at_its_place() {
     assert_eq!(file.text(".finding-note"), "Far down");
     file.resize(1440, 1200);
     file.wait_until(&format!("{top_row} == {expected}"));
+}
+
+#[test]
+fn a_findings_link_opens_the_panel_that_it_shows() {
+    let page = Page::with_capture("gl-quads");
+    page.select_event(21);
+    page.show_panel("Notes");
+    page.choose("[aria-label=Beside]", "State");
+    page.wait_for(".panel.state");
+    page.click_text(".panel.notes button", "Save finding");
+
+    let file = Page::of_file(&page.downloaded("-finding.html"));
+    file.wait_for(".panel.state");
+    assert_eq!(file.count(".panel"), 1);
+    let link = file.eval("document.querySelector('header .facts a').href");
+    let shared = run(&["share", link.as_str().unwrap(), "--json"]).expect(0).json();
+    assert_eq!(shared["summary"]["selection"]["view"], "state");
 }

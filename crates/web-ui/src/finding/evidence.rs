@@ -4,7 +4,7 @@ use rdc_session::queries::share::Fingerprint;
 use web_sys::Element;
 
 use super::snapshot;
-use crate::{app::panel_frame, prelude::*};
+use crate::{app::panel_frame, panels::share::Layout, prelude::*};
 
 const POLL_MS: i32 = 60;
 /// Panels have settled once so many looks in a row find nothing new.
@@ -15,9 +15,7 @@ const MOST_LOOKS: u32 = 200;
 #[derive(Clone, Copy)]
 pub struct Evidence {
     session: Session,
-    /// The one or two that were last on show.
-    panels: Signal<Vec<Panel>>,
-    /// Those that are being made out of sight. It is `None` while no finding is being saved.
+    /// The panels that are being made out of sight. It is `None` while no finding is being saved.
     staged: Signal<Option<Vec<Panel>>>,
 }
 
@@ -43,11 +41,6 @@ impl Drop for Gathering {
     }
 }
 
-/// Share and Notes tell of the evidence, and are none themselves.
-pub fn is_evidence(panel: Panel) -> bool {
-    !matches!(panel, Panel::Share | Panel::Notes)
-}
-
 /// Where panels are made out of sight, at the size that they would have on the page.
 pub fn stage(session: Session) -> View {
     let evidence = Evidence::of(session);
@@ -66,18 +59,13 @@ pub fn stage(session: Session) -> View {
 
 impl Evidence {
     pub fn of(session: Session) -> Self {
-        session.shared(|| {
-            let panels = create_signal(vec![Panel::Overview]);
-            create_effect(move || {
-                let shown = [Some(session.panel.get()), session.beside.get()].into_iter().flatten();
-                let shown: Vec<_> = shown.filter(|&panel| is_evidence(panel)).collect();
-                // Share takes the place of the panel that is to be shared.
-                if !shown.is_empty() && session.panel.get() != Panel::Share {
-                    panels.set(shown);
-                }
-            });
-            Self { session, panels, staged: create_signal(None) }
-        })
+        session.shared(|| Self { session, staged: create_signal(None) })
+    }
+
+    fn panels(self) -> Vec<Panel> {
+        let place = Layout::of(self.session).get().at(self.session.place.get());
+        let second = place.second_panel(self.session.replay.absence().is_none());
+        [place.panel].into_iter().chain(second).collect()
     }
 
     /// `None` while another finding is being saved, as after a double click.
@@ -86,7 +74,7 @@ impl Evidence {
             return Ok(None);
         }
         let _gathering = Gathering(self);
-        let panels = self.panels.get_clone_untracked();
+        let panels = untrack(|| self.panels());
         let is_on_page = untrack(|| panels.iter().all(|&panel| self.session.shows(panel)));
         self.staged.set(Some(if is_on_page { Vec::new() } else { panels.clone() }));
         let home = if is_on_page { ".workspace" } else { ".finding-stage" };

@@ -7,7 +7,7 @@ mod snapshot;
 use rdc_session::queries::{identity::Identify, notes::Locate};
 use rdc_views::notes::{LocatedEvent, Subject};
 
-pub use self::evidence::{is_evidence, stage};
+pub use self::evidence::stage;
 use self::{evidence::Evidence, page::Finding};
 use crate::{
     panels::share,
@@ -23,7 +23,6 @@ struct StyleSheet(Signal<Option<Rc<str>>>);
 
 /// Called once for each capture, when it has opened.
 pub fn opened(session: Session) {
-    Evidence::of(session);
     // The page's host may be gone when a finding is saved. If it is gone now, saving says so.
     session.spawn(async move { _ = style_sheet(session).await });
 }

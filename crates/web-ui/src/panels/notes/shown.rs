@@ -3,7 +3,7 @@
 use rdc_views::notes::{Located, Subject};
 
 use super::{Notes, Topic, book::replace_if_changed};
-use crate::{finding, prelude::*};
+use crate::{panels::share, prelude::*};
 
 #[derive(Clone, Copy)]
 pub struct Shown {
@@ -19,7 +19,7 @@ impl Shown {
             let shown = Self { present: create_signal(Vec::new()), earlier: create_signal(Vec::new()) };
             create_effect(move || {
                 let present = shown.present();
-                if finding::is_evidence(session.place.get().panel) {
+                if share::is_evidence(session.place.get().panel) {
                     replace_if_changed(shown.earlier, present);
                 }
             });

@@ -50,11 +50,12 @@ impl Choices {
 
     /// It is tracked.
     fn summary(self, session: Session) -> Summarise {
-        let destination = Destination { eid: session.eid.get(), view: Layout::of(session).get().panel.name() };
+        let layout = Layout::of(session).get().for_link();
+        let destination = Destination { eid: session.eid.get(), view: layout.panel.name() };
         let has_events = session.extent.get().last_eid > 0;
         Summarise {
             destination: has_events.then_some(destination),
-            viewpoint: Some(shared_viewpoint(session).to_string()),
+            viewpoint: Some(shared_viewpoint(session, layout).to_string()),
             note: self.note(session),
             omit: Omit { names: !self.has_names.get(), thumbnail: !self.has_thumbnail.get() },
             profile: profiler::results(session).get_clone().as_deref().cloned(),
@@ -67,11 +68,10 @@ impl Choices {
 }
 
 /// The view that the sender came from, without the settings of other panels. It is tracked.
-fn shared_viewpoint(session: Session) -> Viewpoint {
-    let Layout { panel, beside } = Layout::of(session).get();
-    let place = Place { panel, beside, ..session.place.get() };
+fn shared_viewpoint(session: Session, layout: Layout) -> Viewpoint {
+    let place = layout.at(session.place.get());
     let mut viewpoint = session.viewpoint_at(place);
-    let is_shown = |owner| owner == panel || Some(owner) == place.second_panel(true);
+    let is_shown = |owner| owner == place.panel || Some(owner) == place.second_panel(true);
     let owner = |name: &str| Panel::named(name.split_once('.')?.0);
     viewpoint.settings.retain(|name, _| owner(name).is_none_or(is_shown));
     viewpoint

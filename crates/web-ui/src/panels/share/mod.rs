@@ -1,42 +1,19 @@
 //! Sharing: the panel that makes a link, and what the reader of one sees.
 
 mod held;
+mod layout;
 mod making;
 mod offers;
 mod received;
 mod summary;
 
 pub use held::{banner, measurements};
+pub use layout::{Layout, is_evidence};
 pub use making::link_with;
 pub use offers::{Offer, offer_address, offer_file, offer_text};
 pub use received::{opened, receive};
 
-use crate::{prelude::*, session::Beside};
-
-/// The panels that the sender last had on show, other than those that a reader could not be shown.
-#[derive(Clone, Copy, PartialEq)]
-struct Layout {
-    panel: Panel,
-    beside: Beside,
-}
-
-impl Layout {
-    fn of(session: Session) -> Signal<Self> {
-        session.shared(|| {
-            let layout = create_signal(Self { panel: Panel::Overview, beside: Beside::default() });
-            let is_private = |panel| matches!(panel, Panel::Share | Panel::Diff | Panel::Notes);
-            create_effect(move || {
-                let Place { panel, beside, .. } = session.place.get();
-                let is_beside_private = matches!(beside, Beside::Panel(beside) if is_private(beside));
-                let shown = Self { panel, beside: if is_beside_private { Beside::default() } else { beside } };
-                if !is_private(panel) && shown != layout.get_untracked() {
-                    layout.set(shown);
-                }
-            });
-            layout
-        })
-    }
-}
+use crate::prelude::*;
 
 pub fn view(session: Session) -> View {
     let shows_received = held::shows_received(session);
