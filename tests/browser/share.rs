@@ -15,9 +15,10 @@ pub fn link_of(name: &str, base: &str, flags: &[&str]) -> String {
 
 pub fn paste(page: &Page, text: &str) {
     let data = format!("(data => (data.setData('text/plain', {}), data))(new DataTransfer())", json!(text));
-    page.eval(&format!(
-        "document.body.dispatchEvent(new ClipboardEvent('paste', {{ bubbles: true, clipboardData: {data} }}))"
-    ));
+    // Firefox ignores data that is given to the constructor.
+    let event =
+        format!("Object.defineProperty(new Event('paste', {{ bubbles: true }}), 'clipboardData', {{ value: {data} }})");
+    page.eval(&format!("document.body.dispatchEvent({event})"));
 }
 
 fn shown_link(page: &Page) -> String {

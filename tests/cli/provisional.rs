@@ -31,7 +31,8 @@ fn settled(command: &str, flags: &[&str]) -> Ran {
 
 #[track_caller]
 fn assert_unmarked(ran: &Ran) {
-    let printed = format!("{}{}", ran.stdout, ran.stderr);
+    // A link's handover has every field, set or not.
+    let printed = format!("{}{}", ran.stdout, ran.stderr).replace(r#""provisional_after": null"#, "");
     let has_mark = printed.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1] == b'?');
     assert!(!has_mark && !printed.contains("provisional"), "{printed}");
 }

@@ -30,6 +30,8 @@ const FLAGS: &[&str] = &[
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
+    // Each window would start processes for parts of the browser that no test sees.
+    "--disable-features=InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
 ];
 /// Chromium acts on a key that has a name only if it is given its Windows code.
 const KEY_CODES: &[(&str, u32)] = &[

@@ -37,7 +37,12 @@ pub struct Firefox {
 
 impl Firefox {
     pub fn start(downloads: &Path) -> Self {
-        let preferences = [("browser.download.folderList", json!(2)), ("browser.download.dir", json!(downloads))];
+        let preferences = [
+            ("browser.download.folderList", json!(2)),
+            ("browser.download.dir", json!(downloads)),
+            // The panel would take the keyboard.
+            ("browser.download.alwaysOpenPanel", json!(false)),
+        ];
         let preferences = preferences.map(|(name, value)| format!("user_pref({name:?}, {value});\n")).concat();
         let process = Process::start(&["firefox-esr", "firefox"], |command, profile| {
             fs::write(profile.join("user.js"), &preferences).unwrap();

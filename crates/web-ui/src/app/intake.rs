@@ -90,12 +90,15 @@ fn drop_zones(app: App) -> View {
     let is_dragging = create_signal(false);
     let has_files =
         |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
-    listen(&window(), "dragover", move |event: DragEvent| {
-        if has_files(&event) {
-            event.prevent_default();
-            is_dragging.set(true);
-        }
-    });
+    // A drop is refused unless the last of these was cancelled, and just after a move that is `dragenter`.
+    for name in ["dragenter", "dragover"] {
+        listen(&window(), name, move |event: DragEvent| {
+            if has_files(&event) {
+                event.prevent_default();
+                is_dragging.set(true);
+            }
+        });
+    }
     listen(&window(), "dragleave", move |event: DragEvent| {
         is_dragging.set(event.related_target().is_some() && is_dragging.get())
     });
