@@ -1,6 +1,6 @@
 //! The workspace: two panels at once, the address and the history, and captures that stay open.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use tempfile::TempDir;
 
@@ -187,5 +187,20 @@ fn stray_files_folders_and_damaged_links_never_close_the_capture() {
     page.wait_for_text(".welcome .notice", "Folders cannot be opened: captures");
     page.click_text(".members button", "gles-quads.rdc");
     page.wait_for_text(".file-name", "gles-quads.rdc");
+    assert_eq!(page.count(".message"), 0);
+}
+
+/// The file in `fixtures/links` is never made again.
+#[test]
+fn an_address_of_version_1_still_opens() {
+    let fragment = fs::read_to_string(Path::new(&fixture("")).with_file_name("links/address-v1.txt")).unwrap();
+    let page = Page::at(&(static_site() + fragment.trim()));
+    page.open(&fixture("gl-quads"));
+    wait_for_panels(&page, &["State", "Textures"]);
+    wait_for_selection(&page, "21 glDrawElements");
+    page.wait_for(".viewer [aria-label=X]");
+    let labels = ["Filter state", "Search", "X", "Y"];
+    let values = labels.map(|label| page.eval(&format!("document.querySelector('[aria-label={label:?}]').value")));
+    assert_eq!(values, ["blend & #1", "textured", "1", "0"]);
     assert_eq!(page.count(".message"), 0);
 }

@@ -203,5 +203,7 @@ fn the_command_saves_a_draw_or_says_why_not() {
         let ran = run(&[&["mesh", &fixture(scene), "--out", out], args].concat()).expect(2);
         assert!(ran.stderr.contains(expected), "{}", ran.stderr);
     }
+    let as_text = out.replace(".obj", ".gltf");
+    assert!(run(&["mesh", &fixture("gl-quads"), "--event", "21", "--out", &as_text]).expect(2).stderr.contains(".glb"));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }

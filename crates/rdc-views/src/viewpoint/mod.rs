@@ -10,6 +10,7 @@ use rdc_core::frame::Eid;
 use serde_json::Value;
 
 const VERSION: u32 = 1;
+const FINGERPRINT_DIGITS: usize = 16;
 const PREFIX: &str = "view=";
 /// The longest text that is read, in bytes.
 const MOST_BYTES: usize = 1 << 20;
@@ -53,7 +54,9 @@ impl Viewpoint {
         let (name, value) = field.split_once('=')?;
         let (name, value) = (decode(name)?, decode(value)?);
         match &*name {
-            "capture" => self.capture = Some(value.into_owned()),
+            "capture" => {
+                self.capture = Some(Some(value).filter(|value| value.len() == FINGERPRINT_DIGITS)?.into_owned())
+            }
             "event" => self.eid = Some(value.parse().ok()?),
             "call" => self.identity = Some(value.parse().ok()?),
             _ => _ = self.settings.insert(name.into_owned(), read_setting(&value)),
@@ -136,6 +139,7 @@ mod tests {
         assert_eq!(cause("view=2&event=5"), Error::Newer(2));
         assert_eq!(cause("view=1&event=five"), Error::Damaged("event".into()));
         assert_eq!(cause("view=1&call=3.0"), Error::Damaged("call".into()));
+        assert_eq!(cause("view=1&capture=b70d3f28"), Error::Damaged("capture".into()));
         assert_eq!(cause("view=1&pan"), Error::Damaged("pan".into()));
         assert_eq!(cause(&format!("view=1&a={}", "b".repeat(MOST_BYTES))), Error::TooLong);
     }

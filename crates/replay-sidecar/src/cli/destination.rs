@@ -51,6 +51,10 @@ impl Destination {
         T::from_str(self.out.extension().filter(|_| !self.is_folder())?.to_str()?, true).ok()
     }
 
+    pub fn has_extension(&self, extension: &str) -> bool {
+        !self.is_folder() && self.out.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    }
+
     pub fn path(&self, input: &Input, name: FileName, extension: &str) -> PathBuf {
         if !self.is_folder() {
             return self.out.clone();

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use rdc_core::frame::Eid;
 use rdc_session::{At, queries::mesh::Save};
 use rdc_views::mesh::FileFormat;
@@ -48,6 +48,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    ensure!(!args.destination.has_extension("gltf"), "glTF is written in its binary form: end the file's name in .glb");
     let eid = args.event;
     let mut client = Client::open(&args.input, &args.replay)?;
     client.require_event(eid)?;

@@ -83,7 +83,7 @@ fn chooser(app: App, file: File, members: &[Member]) -> View {
 /// Offers an archive's captures. `choose` is given the number and the name of one.
 pub fn member_chooser(archive: &str, members: &[Member], choose: impl Fn((u32, String)) + Clone + 'static) -> View {
     let option = |(number, member): (u32, &Member)| -> View {
-        let (choose, name) = (choose.clone(), text::printable(member.label()).to_string());
+        let (choose, name) = (choose.clone(), printable(member.label()));
         let size = if member.size > 0 { text::bytes(member.size) } else { String::new() };
         // Names can be equal, so each has its number.
         let label = (txt("muted", (number + 1).to_string()), txt("grow", name.clone()), txt("muted", size));

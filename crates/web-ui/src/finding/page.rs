@@ -91,7 +91,7 @@ impl Finding {
 }
 
 fn escaped(text: &str) -> String {
-    encode_text(&text::printable(text).to_string()).into_owned()
+    encode_text(&printable(text)).into_owned()
 }
 
 /// The cause of a failure is left out, because it can name a local path.

@@ -15,6 +15,7 @@ pub fn view(session: Session) -> View {
     let list = list.on_pick(move |row, is_click| session.go_or_step(is_click, |place| place.select(first() + row)));
     let rows = list.window(move |rows| session.ask(Calls { events: first() + rows.start..first() + rows.end }));
     create_effect(move || {
+        list.height.track();
         let (eid, run) = (session.eid.get(), run.get_clone());
         let row = run.contains(&eid).then(|| eid - run.start);
         list.cursor.set(row);

@@ -19,6 +19,11 @@ pub fn txt(class: &'static str, text: impl Into<Cow<'static, str>>) -> HtmlSpan 
     tags::span().class(class).children(text.into())
 }
 
+/// Text from a capture, with its control characters made visible.
+pub fn printable(text: &str) -> String {
+    text::printable(text).to_string()
+}
+
 pub trait Styled: GlobalAttributes {
     /// Sets the element's style. The content security policy forbids the `style` attribute, but not this.
     fn css(self, declarations: impl Fn() -> String + 'static) -> Self {

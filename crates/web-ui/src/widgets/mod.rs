@@ -20,7 +20,9 @@ pub use controls::{
     section, tabs, tabs_of,
 };
 pub use dialog::dialog;
-pub use dom::{Styled, el, is_chord, listen, listen_first, recall, remember, remembered, sleep, txt, watch_size};
+pub use dom::{
+    Styled, el, is_chord, listen, listen_first, printable, recall, remember, remembered, sleep, txt, watch_size,
+};
 pub use download::{copy_text, download, download_blob};
 pub use image::{ImageView, Picture, Pixel, paint, picture_canvas, pixel_swatch};
 pub use links::{chunk_link, event_link, link, previous_write, resource_link};

@@ -99,9 +99,8 @@ impl Entry {
         match self {
             Self::Title(title) => txt("title", title).into(),
             Self::Buffer { buffer, role } => {
-                let name =
-                    txt("name", text::printable(&buffer.name).to_string()).title(format!("Resource {}", buffer.id));
-                let role = text::printable(&role.unwrap_or_default()).to_string();
+                let name = txt("name", printable(&buffer.name)).title(format!("Resource {}", buffer.id));
+                let role = printable(&role.unwrap_or_default());
                 (name, txt("role muted grow", role.clone()).title(role), txt("muted", text::bytes(buffer.size))).into()
             }
         }

@@ -109,7 +109,7 @@ impl Viewer {
         let buffer = create_selector(move || reading.with(|reading| reading.buffer.clone()));
         let name = move || {
             let buffer = buffer.get_clone();
-            let name = resource_link(session, buffer.id, text::printable(&buffer.name).to_string());
+            let name = resource_link(session, buffer.id, printable(&buffer.name));
             View::from((tags::strong().children(name), txt("muted", text::bytes(buffer.size))))
         };
         let follow = move || {

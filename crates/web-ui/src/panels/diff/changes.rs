@@ -145,7 +145,3 @@ fn line(line: &Line) -> View {
     let (class, sign) = if line.added { ("line added", '+') } else { ("line removed", '-') };
     el(class).children(format!("{sign} {:>4}  {}", line.number, printable(&line.text))).into()
 }
-
-fn printable(text: &str) -> String {
-    text::printable(text).to_string()
-}

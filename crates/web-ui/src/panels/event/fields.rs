@@ -48,7 +48,7 @@ pub(super) fn view(
         }
     };
     let cells = move |FieldRow { path, is_open, name, value, kind, type_name, resource, .. }| -> Vec<View> {
-        let shown = text::printable(&value).to_string();
+        let shown = printable(&value);
         let value = match resource {
             Some(resource) => resource_link(session, resource, shown),
             None => tags::span().class(class(kind)).title(value).children(shown).into(),

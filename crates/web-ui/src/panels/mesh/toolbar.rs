@@ -16,15 +16,14 @@ pub fn view(shown: Shown, remarks: Remarks) -> View {
     let names = create_selector(move || shown.draw.get_clone().map(|draw| draw.attributes).unwrap_or_default());
     let position = move || {
         let names = Some(names.get_clone()).filter(|names| !names.is_empty())?;
-        let options = names.iter().map(|name| text::printable(name).to_string()).enumerate().collect();
+        let options = names.iter().map(|name| printable(name)).enumerate().collect();
         let choose = move |index: usize| shown.chosen_position.set(names.get(index).cloned());
         let list = untrack(|| choice_of("Position", options, move || shown.position(), choose));
         Some(View::from(tags::label().children(("Position", list))))
     };
 
-    let buffer = move |Named { id, name }| -> View {
-        link(text::printable(&name).to_string(), move || buffers::show(session, id, "", 0)).into()
-    };
+    let buffer =
+        move |Named { id, name }| -> View { link(printable(&name), move || buffers::show(session, id, "", 0)).into() };
     let buffers = move || Vec::from_iter(shown.draw.get_clone().into_iter().flat_map(|it| it.buffers).map(buffer));
     let actions = (pin(shown), saving::button(shown, remarks), el("bound").children(buffers));
     el("toolbar").children((summary, instance, position, actions)).into()

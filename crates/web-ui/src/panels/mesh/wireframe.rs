@@ -14,7 +14,7 @@ const REST_MILLISECONDS: i32 = 150;
 /// `marked` is the index of a vertex to point out.
 pub fn view(session: Session, model: &Model, marked: ReadSignal<Option<u64>>) -> View {
     if let Some(lack) = &model.lack {
-        return empty(text::printable(&lack.to_string()).to_string());
+        return empty(printable(&lack.to_string()));
     }
     let shape = Rc::new(Shape::new(model));
     let (stage, canvas, first) = (create_node_ref(), create_node_ref(), shape.first_camera());

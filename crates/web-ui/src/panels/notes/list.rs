@@ -124,7 +124,7 @@ fn captured(session: Session, words: ReadSignal<text::Words>) -> View {
     session.query(|| ReadExtras).view(move |extras| {
         let card = move |bookmark: &Bookmark| -> View {
             let eid = bookmark.eid;
-            let name = text::printable(&bookmark.event_name).to_string();
+            let name = printable(&bookmark.event_name);
             let head =
                 (txt("star", "★"), txt("muted", eid.to_string()), link(name, move || lead_to_event(session, eid)));
             let text = tags::p().class("text").children(bookmark.text.clone());

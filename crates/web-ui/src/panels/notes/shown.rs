@@ -56,7 +56,7 @@ pub fn subjects(notes: Notes) -> Vec<Subject> {
     let topics = [shown.present(), shown.earlier.get_clone()].concat();
     let eid = notes.session.eid.get();
     let rank = |located: &Located| match located.subject {
-        Subject::Pixel(_, pixel) => topics.iter().any(|topic| topic.pixel() == Some(pixel)).then_some(0),
+        Subject::Pixel(_, pixel) if topics.iter().any(|topic| topic.pixel() == Some(pixel)) => Some(0),
         Subject::Resource(id) => {
             let is_of_it = |topic: &Topic| topic.pixel().is_some_and(|pixel| pixel.image.resource == id);
             topics.iter().any(|topic| *topic == Topic::Resource(id) || is_of_it(topic)).then_some(2)

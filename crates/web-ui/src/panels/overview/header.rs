@@ -16,7 +16,7 @@ pub fn card(header: &Header) -> View {
 pub(super) fn origin(header: &Header) -> [(&'static str, View); 4] {
     let Outside { api, renderdoc, platform, file_size, .. } = &header.outside;
     [("API", api), ("RenderDoc", renderdoc), ("Platform", platform), ("Size", &text::bytes(*file_size))]
-        .map(|(name, value)| (name, text::printable(value).to_string().into()))
+        .map(|(name, value)| (name, printable(value).into()))
 }
 
 pub(super) fn sections(header: &Header) -> View {
@@ -25,7 +25,7 @@ pub(super) fn sections(header: &Header) -> View {
             Codec::Raw => "uncompressed".into(),
             codec => format!("{} as {}", text::bytes(it.stored_size), codec.name()),
         };
-        let cells = [text::printable(&it.name).to_string(), it.version.to_string(), text::bytes(it.size), stored];
+        let cells = [printable(&it.name), it.version.to_string(), text::bytes(it.size), stored];
         cells.map(View::from).into()
     };
     super::rows(&["Name", "Version", "Size", "Stored"], header.outside.sections.iter().map(row))

@@ -64,7 +64,7 @@ fn origin(session: Session, overview: &Overview) -> View {
         ("Frame", about.frame_number.map(|number| number.to_string())),
         ("Back buffer", about.back_buffer.map(|[width, height]| format!("{width} × {height}"))),
     ];
-    let known = rows.into_iter().filter_map(|(name, value)| Some((name, text::printable(&value?).to_string().into())));
+    let known = rows.into_iter().filter_map(|(name, value)| Some((name, printable(&value?).into())));
     let thumbnail = overview.header.thumbnail.clone();
     let thumbnail = thumbnail.map(|image| ("Thumbnail", crate::saving::thumbnail_link(session, image)));
     facts(header::origin(&overview.header).into_iter().chain(known).chain(thumbnail))

@@ -33,7 +33,7 @@ pub fn aside(profiler: Profiler, per: ReadSignal<Per>) -> View {
     let details = move || {
         let found = profiler.read(|profile| {
             let row = profile.around(per.get(), session.eid.get())?;
-            let name = text::printable(&profile.rows()[row].name).to_string();
+            let name = printable(&profile.rows()[row].name);
             Some(section(name, (surroundings(profile, row), values(profile, row))))
         });
         found.unwrap_or_else(|| empty("Select a row."))

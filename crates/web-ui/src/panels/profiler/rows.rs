@@ -157,7 +157,7 @@ fn cell(profile: &Profile, row: usize, field: &Field, peaks: &[f64]) -> Option<V
     let missing = |reason: &str| txt("muted", "–").title(format!("No value: {reason}")).into();
     Some(match field {
         Field::Eid => txt("muted", about.eid.to_string()).into(),
-        Field::Name => txt("", text::printable(&about.name).to_string()).title(about.markers.join(" / ")).into(),
+        Field::Name => txt("", printable(&about.name)).title(about.markers.join(" / ")).into(),
         Field::TimeOfActions => match profile.time_of_actions(row) {
             Some(sum) => txt("muted", text::seconds(sum.value))
                 .title(format!("{}.\n{TIMING_METHOD}", sum.describe_time()))

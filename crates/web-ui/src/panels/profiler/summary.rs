@@ -64,7 +64,7 @@ fn rankings(session: Session, profile: &Profile) -> Vec<View> {
 
 fn entry(session: Session, profile: &Profile, row: usize, time: Summary, peak: f64) -> View {
     let row = &profile.rows()[row];
-    let name = event_link(session, row.eid, text::printable(&row.name).to_string());
+    let name = event_link(session, row.eid, printable(&row.name));
     let place = txt("muted", format!(" {}", text::printable(row.markers.last().map_or("", String::as_str))));
     let time = rows::bar(format_with_spread(Unit::Seconds, time), time.median, peak);
     tags::li().children((txt("muted number", row.eid.to_string()), el("name").children((name, place)), time)).into()

@@ -49,7 +49,7 @@ fn about(session: Session, description: &Description) -> View {
     let id = row.id;
     let marks = notes::controls(session, move || Some(Topic::Resource(id)));
     section(
-        (txt("name", text::printable(&row.name).to_string()), marks),
+        (txt("name", printable(&row.name)), marks),
         facts(known.into_iter().filter_map(|(name, value)| Some((name, value?)))),
     )
 }

@@ -31,7 +31,7 @@ fn order(sort: Sort) -> Order<Key> {
 
 fn cells(row: Row) -> Vec<View> {
     let [format, shape, size] = [row.format, row.shape, row.bytes.map(text::bytes)].map(Option::unwrap_or_default);
-    [row.id.to_string(), text::printable(&row.name).to_string(), row.kind, format, shape, size].map(View::from).into()
+    [row.id.to_string(), printable(&row.name), row.kind, format, shape, size].map(View::from).into()
 }
 
 pub fn view(session: Session) -> View {

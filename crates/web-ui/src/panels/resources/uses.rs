@@ -63,7 +63,7 @@ pub fn view(session: Session, id: ResourceId) -> View {
     ];
     let cells = move |it: UseRow| {
         let under = it.pass.unwrap_or_else(|| it.markers.join(" › "));
-        let under = txt("muted", text::printable(&under).to_string());
+        let under = txt("muted", printable(&under));
         let access = txt(if it.role.is_write() { "warn" } else { "" }, it.role.access_name());
         let part = txt("muted", it.part.clone()).title(it.part);
         let (eid, role) = (it.eid.to_string(), it.role.name());

@@ -110,7 +110,7 @@ impl Choice {
 
     /// Choosing a shader from it pins that one.
     fn list(self, all: Rc<Vec<Listed>>) -> View {
-        let others = all.iter().map(|listed| (Some(listed.key), text::printable(&listed.title).to_string()));
+        let others = all.iter().map(|listed| (Some(listed.key), printable(&listed.title)));
         let options = [(None, "The event's shaders".to_owned())].into_iter().chain(others).collect();
         let chosen = move || Some(find(&all, self.pinned.get()?)?.key);
         choice_of("Shader", options, chosen, move |key| self.pinned.set(key))
@@ -136,7 +136,7 @@ fn find(all: &[Listed], key: Key) -> Option<&Listed> {
 }
 
 fn title(all: &[Listed], key: Key) -> String {
-    find(all, key).map_or_else(|| format!("Resource {}", key.resource), |it| text::printable(&it.title).to_string())
+    find(all, key).map_or_else(|| format!("Resource {}", key.resource), |it| printable(&it.title))
 }
 
 /// One of a row of tabs, whose choice is no signal of its own.

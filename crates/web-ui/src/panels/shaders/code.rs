@@ -136,7 +136,7 @@ impl Shader {
     /// `None` unless there are several.
     fn files(self) -> Option<View> {
         let code = self.code.get_clone();
-        let names = code.sources.iter().map(|file| text::printable(base_name(&file.name)).to_string());
+        let names = code.sources.iter().map(|file| printable(base_name(&file.name)));
         let choose = move |index| self.chosen_file.set(Some(ChosenFile { shader: self.key, index }));
         (code.sources.len() > 1).then(|| choice_of("File", names.enumerate().collect(), move || self.file(), choose))
     }

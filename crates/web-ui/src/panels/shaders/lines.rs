@@ -49,8 +49,7 @@ impl Lines {
         let (mut views, mut at) = (Vec::new(), 0);
         for (ink, piece) in highlight(line, &mut is_in_comment) {
             for run in is_marked[at..at + piece.len()].chunk_by(bool::eq) {
-                let part =
-                    txt(class(ink), text::printable(&line[at..at + run.len()].replace('\t', "    ")).to_string());
+                let part = txt(class(ink), printable(&line[at..at + run.len()].replace('\t', "    ")));
                 views.push(if run[0] { tags::mark().children(part).into() } else { part.into() });
                 at += run.len();
             }

@@ -90,7 +90,7 @@ fn keep_link(session: Session, summary: Rc<Summary>, is_dismissed: Signal<bool>)
 /// The measurements of the link that was opened, if it has any. It is tracked.
 pub fn measurements(session: Session) -> Option<View> {
     let summary = Received::of(session).summary.get_clone()?;
-    let device = text::printable(summary.measured_on.as_ref()?).to_string();
+    let device = printable(summary.measured_on.as_ref()?);
     let origin = notice(format!("These measurements came with the link. They are from {device}."));
     Some((origin, untrack(|| summary::measurements(summary, Some(session)))).into())
 }

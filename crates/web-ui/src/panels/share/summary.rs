@@ -26,13 +26,13 @@ pub fn measurements(summary: Rc<Summary>, session: Option<Session>) -> View {
 
 /// A note keeps its line breaks, and no other control character.
 pub fn note_text(note: &str) -> String {
-    note.lines().map(|line| text::printable(line).to_string()).collect::<Vec<_>>().join("\n")
+    note.lines().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }
 
 fn settings(summary: &Summary) -> Option<View> {
     let settings = summary.handover.as_ref()?.settings();
     let row = |(name, value): (String, serde_json::Value)| {
-        (text::printable(&name).to_string(), txt("mono", text::printable(&value.to_string()).to_string()).into())
+        (printable(&name), txt("mono", printable(&value.to_string())).into())
     };
     (!settings.is_empty()).then(|| section("The view's settings", facts(settings.into_iter().map(row))))
 }
@@ -50,7 +50,7 @@ fn passes(summary: &Summary, session: Option<Session>) -> Option<View> {
     let row = |pass: &Pass| -> View {
         let cells = (
             tags::td().class("number").children(event(summary, session, pass.eid)),
-            tags::td().children(text::printable(&pass.name).to_string()),
+            tags::td().children(printable(&pass.name)),
             tags::td().class("number").children(text::seconds(pass.seconds.into())),
         );
         tags::tr().children(cells).into()
@@ -86,9 +86,7 @@ fn tree(summary: Rc<Summary>, session: Option<Session>) -> View {
         Column::text("Name", "minmax(220px, 1fr)"),
         Column::number("Draws and dispatches", "140px"),
     ];
-    columns.extend(
-        summary.columns.iter().map(|column| Column::number(text::printable(&column.name).to_string(), "110px")),
-    );
+    columns.extend(summary.columns.iter().map(|column| Column::number(printable(&column.name), "110px")));
     let count = summary.tree.len() as u32;
     let list = List::new(move || count);
     let selected = summary.selection.as_ref().and_then(|it| summary.tree.iter().position(|row| row.eid == it.eid));

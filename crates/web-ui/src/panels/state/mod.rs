@@ -75,7 +75,7 @@ impl Shown {
         let parts = move || {
             let report = self.report.get()?;
             let report = (*report).as_ref()?;
-            let name = text::printable(&report.name).to_string();
+            let name = printable(&report.name);
             let event = (tags::b().children(format!("Event {}", report.eid)), " ", name.clone());
             let compared = report.compared_with.map(|eid| {
                 View::from((

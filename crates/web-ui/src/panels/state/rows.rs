@@ -52,10 +52,6 @@ fn removed(row: &Row) -> View {
     tags::tr().class("changed removed").children((name(row), value, tags::td().class("set-by"))).into()
 }
 
-fn printable(text: &str) -> String {
-    text::printable(text).to_string()
-}
-
 fn name(row: &Row) -> View {
     let declared =
         row.shader_names().map_or_else(View::new, |names| (" ", txt("mono declared", printable(&names))).into());

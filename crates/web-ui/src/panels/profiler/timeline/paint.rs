@@ -67,7 +67,7 @@ impl Painter<'_> {
         // A generous guess at a letter's width. The canvas squeezes what would still be too long.
         let letters = ((length - 6.0) / 6.2) as usize;
         if let Some(row) = self.profile.rows().get(slice.row).filter(|_| letters >= 4) {
-            let shown = text::printable(&row.name.chars().take(letters).collect::<String>()).to_string();
+            let shown = printable(&row.name.chars().take(letters).collect::<String>());
             self.pen.set_fill_style_str("#16191d");
             _ = self.pen.fill_text_with_max_width(&shown, left.max(0.0) + 3.0, top + 11.5, length - 6.0);
         }

@@ -39,10 +39,6 @@ pub fn view(session: Session, row: Row, toggle: impl Fn() + Copy + 'static) -> V
     }
 }
 
-fn printable(text: &str) -> String {
-    text::printable(text).to_string()
-}
-
 fn flags(NonFinite { has_nan, has_infinity }: NonFinite) -> View {
     let flag = |label, title| View::from(txt("badge non-finite", label).title(title));
     (has_nan.then(|| flag("NaN", "It holds a NaN")), has_infinity.then(|| flag("∞", "It holds an infinity"))).into()
