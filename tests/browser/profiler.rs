@@ -115,7 +115,8 @@ fn live_draws_frames_until_it_is_switched_off_and_gives_way_to_other_requests() 
     more_frames();
 
     page.click_text(".profiler label", "Live");
-    page.wait_until("!document.querySelector('.live') && wire.sent.at(-1).includes('cancel')");
+    let last = |word| format!("wire.sent.findLastIndex(message => message.includes('{word}'))");
+    page.wait_until(&format!("!document.querySelector('.live') && {} > {}", last("cancel"), last("live")));
 }
 
 #[test]

@@ -230,14 +230,16 @@ impl Page {
         self.wait_until(&format!("!!{}", first(selector, text)));
     }
 
-    /// Waits until nothing on the page is loading.
+    /// Waits until nothing on the page is loading. One load can lead to the next, so it looks twice, a frame apart.
     pub fn settle(&self) {
-        self.wait_until("!document.querySelector('[aria-busy=true]')");
+        let is_idle = "!document.querySelector('[aria-busy=true]')";
+        self.wait_until(&format!("{is_idle} && new Promise(done => setTimeout(() => done({is_idle}), 16))"));
     }
 
-    /// The RGBA of a pixel of a canvas.
+    /// The RGBA of a pixel of a canvas, once nothing is loading.
     pub fn pixel(&self, selector: &str, x: u32, y: u32) -> [u8; 4] {
         self.wait_for(selector);
+        self.settle();
         let pixel = format!("[...{}.getContext('2d').getImageData({x}, {y}, 1, 1).data]", first(selector, ""));
         serde_json::from_value(self.eval(&pixel)).unwrap()
     }

@@ -103,9 +103,9 @@ fn rows_of(profiler: Profiler, per: Per, headings: Vec<Heading>, filter: ReadSig
         let words = text::Words::of(&filter.get_clone());
         profiler.read(|profile| Some(profile.listed(per, &words, &sortable[column], is_descending))).unwrap_or_default()
     });
-    let peaks = create_memo(move || {
+    let peaks: ReadSignal<Vec<_>> = create_memo(move || {
         let peaks = |profile: &Profile| (0..profile.plan.counters.len()).map(|at| peak(profile, per, at)).collect();
-        profiler.read(|profile| Some(peaks(profile))).unwrap_or_else(Vec::new)
+        profiler.read(|profile| Some(peaks(profile))).unwrap_or_default()
     });
     let list = list_of(profiler, per, listed);
     let cells = move |index: u32| {

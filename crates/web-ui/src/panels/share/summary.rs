@@ -26,7 +26,7 @@ pub fn measurements(summary: Rc<Summary>, session: Option<Session>) -> View {
 
 /// A note keeps its line breaks, and no other control character.
 pub fn note_text(note: &str) -> String {
-    note.lines().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+    note.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
 fn settings(summary: &Summary) -> Option<View> {
