@@ -6,7 +6,7 @@ use rdc_views::{
     mesh::Span,
     pipeline::Filter,
     shader::{
-        ShaderConstants, Stage,
+        Blocks, ShaderConstants, Stage,
         rows::{self, Choice, Row},
     },
 };
@@ -42,12 +42,15 @@ impl Query for List {
     fn answer(self, session: &Session) -> Result<Listed> {
         let Self { at, stage, choice } = self;
         let eid = at.eid;
+        let Filter { hides_unused, only_changed, search } = &choice.filter;
+        // A filter that finds nothing says whether the unused blocks have what it looks for.
+        let read = if *hides_unused && !only_changed && search.is_empty() { Blocks::Used } else { Blocks::All };
         // The values are kept, with replay's bytes once it has given them, so that opening a row decodes nothing.
-        let kept = session.cached_for(&eid, || RefCell::new(None::<Vec<ShaderConstants>>));
+        let kept = session.cached_for(&(eid, read), || RefCell::new(None::<Vec<ShaderConstants>>));
         let mut kept = kept.borrow_mut();
         let shaders = at.read(session, |buffers| {
             kept.take_if(|_| !buffers.replayed.is_empty());
-            kept.get_or_insert_with(|| compared_constants(session, eid, buffers.replayed))
+            kept.get_or_insert_with(|| compared_constants(session, eid, buffers.replayed, read))
         });
         let wanted = shaders.iter().flat_map(ShaderConstants::wanted).collect();
         let shaders: Vec<_> = shaders.iter().filter(|shader| stage.is_none_or(|stage| shader.stage == stage)).collect();

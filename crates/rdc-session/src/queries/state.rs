@@ -1,7 +1,7 @@
 //! The pipeline's state at an event.
 
 use rdc_core::frame::Eid;
-pub use rdc_views::shader::ShaderConstants;
+pub use rdc_views::shader::{Blocks, ShaderConstants};
 use rdc_views::{
     mesh::{Replayed, Span},
     pipeline::{self, Report},
@@ -60,7 +60,7 @@ impl Query for Constants {
 
     fn answer(self, session: &Session) -> Result<Self::Answer> {
         let eid = self.at.eid;
-        Ok(self.at.read(session, |buffers| compared_constants(session, eid, buffers.replayed)))
+        Ok(self.at.read(session, |buffers| compared_constants(session, eid, buffers.replayed, Blocks::All)))
     }
 }
 
@@ -74,9 +74,14 @@ impl ReadsBuffers for Constants {
     }
 }
 
-pub(super) fn compared_constants(session: &Session, eid: Eid, replayed: &[Replayed]) -> Vec<ShaderConstants> {
+pub(super) fn compared_constants(
+    session: &Session,
+    eid: Eid,
+    replayed: &[Replayed],
+    read: Blocks,
+) -> Vec<ShaderConstants> {
     let states = session.states();
-    session.with_sources(|sources| sources.constants(&mut states.borrow_mut(), eid, replayed))
+    session.with_sources(|sources| sources.constants(&mut states.borrow_mut(), eid, replayed, read))
 }
 
 /// The events that run a chunk. A recorded command has one for each submission, and a call before the frame has none.

@@ -17,7 +17,7 @@ use rdc_shader::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Library, history, uniforms::Uniforms};
+use super::{Library, decoded::DecodedBlocks, history, uniforms::Uniforms};
 use crate::{
     mesh::{Buffers, Provenance},
     pipeline::SetBy,
@@ -50,23 +50,35 @@ pub struct Block {
     pub(super) bytes: Vec<u8>,
 }
 
+/// Which blocks have their values read. The others are listed empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blocks {
+    All,
+    /// Engines bind large blocks that a shader never reads.
+    Used,
+}
+
 impl Library {
     /// The constants of one of the shaders of `state`. [`Buffers::for_event`] gives the buffers that go with it.
     pub fn constants(&self, buffers: Buffers, state: &State, shader: &state::Shader) -> Vec<Block> {
-        self.constants_of(buffers, state, &[shader])
+        self.constants_of(buffers, state, &[shader], Blocks::All)
     }
 
     /// The constants of a whole stage, each once. GL can link several shaders into one.
     pub fn stage_constants(&self, buffers: Buffers, state: &State, stage: Stage) -> Vec<Block> {
-        let shaders: Vec<_> = state.shaders.iter().filter(|shader| shader.stage == stage).collect();
-        self.constants_of(buffers, state, &shaders)
+        self.stage_blocks(buffers, state, stage, Blocks::All)
     }
 
-    fn constants_of(&self, buffers: Buffers, state: &State, shaders: &[&state::Shader]) -> Vec<Block> {
+    pub(super) fn stage_blocks(&self, buffers: Buffers, state: &State, stage: Stage, read: Blocks) -> Vec<Block> {
+        let shaders: Vec<_> = state.shaders.iter().filter(|shader| shader.stage == stage).collect();
+        self.constants_of(buffers, state, &shaders, read)
+    }
+
+    fn constants_of(&self, buffers: Buffers, state: &State, shaders: &[&state::Shader], read: Blocks) -> Vec<Block> {
         let Some(first) = shaders.first() else { return Vec::new() };
         let program = state.programs.iter().find(|program| program.id == first.program).map(|program| &**program);
         let language = self.code_of(first).map_or(Language::Unknown, |code| code.language);
-        let stage = StageInputs { buffers, state, stage: first.stage, program, language };
+        let stage = StageInputs { buffers, decoded: &self.decoded, read, state, stage: first.stage, program, language };
         let reflections: Vec<_> =
             shaders.iter().filter_map(|shader| self.reflection(buffers.capture, shader)).collect();
 
@@ -92,6 +104,8 @@ impl Library {
 /// What an event gives one stage.
 struct StageInputs<'a> {
     buffers: Buffers<'a>,
+    decoded: &'a DecodedBlocks,
+    read: Blocks,
     state: &'a State,
     stage: Stage,
     /// On GL, the program that runs the stage.
@@ -139,8 +153,7 @@ impl StageInputs<'_> {
                 Api::Gl => format!("binding {}", binding.slot),
                 _ => resource.slot(api),
             };
-            let mut block =
-                Block { name, slot, ..Block::default() }.with_memory(resource, contents, binding, self.buffers);
+            let mut block = Block { name, slot, ..Block::default() }.with_memory(resource, contents, binding, self);
             block.caveats.extend(self.caveats(resource, contents));
             blocks.push(block);
         }
@@ -183,15 +196,18 @@ fn binding_in(program: &Program, block: &Resource) -> Option<u32> {
 
 impl Block {
     /// Reads the values from the memory that `binding` gives.
-    fn with_memory(mut self, resource: &Resource, contents: &Type, binding: &Binding, buffers: Buffers) -> Self {
+    fn with_memory(mut self, resource: &Resource, contents: &Type, binding: &Binding, inputs: &StageInputs) -> Self {
+        if inputs.read == Blocks::Used && !resource.is_used {
+            return Self { unused: true, ..self };
+        }
         let view = binding.view;
         let size = bytes_needed(contents).min(view.size.unwrap_or(u64::MAX)).min(limits::BLOCK_BYTES);
         let bytes = match &binding.bytes {
             Some(inline) => inline.to_vec(),
-            None => buffers.read(view.resource, view.offset, size, &mut self.provenance),
+            None => inputs.buffers.read(view.resource, view.offset, size, &mut self.provenance),
         };
         self.buffer = view.resource.non_null().map(|buffer| (buffer, view.offset));
-        self.constants = values::decode_bytes(contents, &bytes);
+        self.constants = inputs.decoded.decode(contents, &bytes);
         if let Some(if_std430) = &resource.contents_if_std430 {
             values::mark_assumed(&mut self.constants, &values::decode_bytes(if_std430, &bytes));
         }

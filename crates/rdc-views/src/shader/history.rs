@@ -1,6 +1,6 @@
 //! An event's constants beside those of the previous action: what changed, what it was, and which event set it.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{cell::LazyCell, collections::BTreeMap, ops::Range};
 
 use rdc_core::{
     frame::Eid,
@@ -8,7 +8,7 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Constant, Content};
+use super::{Block, Blocks, Constant, Content};
 use crate::{
     mesh::{Buffers, Replayed, Span},
     pipeline::{Sources, previous_action},
@@ -29,13 +29,13 @@ impl ShaderConstants {
 
 impl Sources<'_> {
     /// The constants of every stage after an event, compared with the same action as its [report](Self::report).
-    pub fn constants(self, states: &mut States, eid: Eid, replayed: &[Replayed]) -> Vec<ShaderConstants> {
+    pub fn constants(self, states: &mut States, eid: Eid, replayed: &[Replayed], read: Blocks) -> Vec<ShaderConstants> {
         let Self { capture, frame, contents, .. } = self;
         let Some(state) = states.at(capture, frame, eid) else { return Vec::new() };
         let buffers_at = |eid| Buffers { replayed, ..Buffers::for_event(capture, frame, contents, eid) };
         let before = previous_action(frame, &state, eid)
-            .and_then(|eid| Some(self.stage_by_stage(&states.at(capture, frame, eid)?, buffers_at(eid))));
-        let mut shaders = self.stage_by_stage(&state, buffers_at(eid));
+            .and_then(|eid| Some(self.stage_by_stage(&states.at(capture, frame, eid)?, buffers_at(eid), read)));
+        let mut shaders = self.stage_by_stage(&state, buffers_at(eid), read);
         for ShaderConstants { stage, blocks } in &mut shaders {
             for block in blocks {
                 block.trace_writes(buffers_at(eid));
@@ -47,10 +47,11 @@ impl Sources<'_> {
         shaders
     }
 
-    fn stage_by_stage(self, state: &State, buffers: Buffers) -> Vec<ShaderConstants> {
+    fn stage_by_stage(self, state: &State, buffers: Buffers, read: Blocks) -> Vec<ShaderConstants> {
         let mut stages: Vec<_> = state.shaders.iter().map(|shader| shader.stage).collect();
         stages.dedup();
-        let of_stage = |stage| ShaderConstants { stage, blocks: self.library.stage_constants(buffers, state, stage) };
+        let of_stage =
+            |stage| ShaderConstants { stage, blocks: self.library.stage_blocks(buffers, state, stage, read) };
         stages.into_iter().map(of_stage).collect()
     }
 }
@@ -107,9 +108,10 @@ struct Memory<'a> {
 }
 
 fn mark(constants: &mut [Constant], before: &[Constant], memory: Memory) {
-    let by_name: BTreeMap<_, _> = before.iter().map(|old| (&*old.name, old)).collect();
-    for constant in constants {
-        let old = by_name.get(&*constant.name).copied();
+    let by_name = LazyCell::new(|| before.iter().map(|old| (&*old.name, old)).collect::<BTreeMap<_, _>>());
+    for (place, constant) in constants.iter_mut().enumerate() {
+        let in_place = before.get(place).filter(|old| old.name == constant.name);
+        let old = in_place.or_else(|| by_name.get(&*constant.name).copied());
         if !constant.members.is_empty() {
             mark(&mut constant.members, old.map_or(&[], |old| &old.members), memory);
             constant.changed = constant.members.iter().any(|member| member.changed);

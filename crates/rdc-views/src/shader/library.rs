@@ -7,6 +7,7 @@ use rdc_shader::glsl;
 
 use super::{
     Entry, Language, Reflection, Shader, Shaders,
+    decoded::DecodedBlocks,
     rebinding::{self, Move},
     reflect,
 };
@@ -14,6 +15,7 @@ use super::{
 pub struct Library {
     pub shaders: Shaders,
     reflections: RefCell<BTreeMap<Subject, Rc<Reflection>>>,
+    pub(super) decoded: DecodedBlocks,
 }
 
 /// All that a reflection depends on.
@@ -29,7 +31,7 @@ struct Subject {
 
 impl Library {
     pub fn new(capture: &Capture) -> Self {
-        Self { shaders: Shaders::list(capture), reflections: RefCell::default() }
+        Self { shaders: Shaders::list(capture), reflections: RefCell::default(), decoded: DecodedBlocks::default() }
     }
 
     /// The code that a stage runs. A GL shader object may have been given other code since. `None` if the capture does

@@ -8,6 +8,7 @@
 
 mod colour;
 mod constants;
+mod decoded;
 mod history;
 mod library;
 mod list;
@@ -27,7 +28,7 @@ pub use rdc_shader::{
 };
 
 pub use self::{
-    constants::Block,
+    constants::{Block, Blocks},
     history::ShaderConstants,
     library::Library,
     list::{Shader, Shaders},

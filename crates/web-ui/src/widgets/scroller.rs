@@ -27,7 +27,12 @@ pub fn scroller(class: &'static str, top: Signal<u32>) -> HtmlDiv {
     on_mount(move || {
         let Some(element) = element() else { return };
         restore();
-        let listener = Closure::<dyn Fn()>::new(restore);
+        // Reading the scroll position lays the page out, which the top is not worth.
+        let listener = Closure::<dyn Fn()>::new(move || {
+            if top.get_untracked() > 0 {
+                restore();
+            }
+        });
         let observer = MutationObserver::new(listener.as_ref().unchecked_ref()).expect("the listener is a function");
         let options = MutationObserverInit::new();
         options.set_child_list(true);
