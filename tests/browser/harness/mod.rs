@@ -137,7 +137,7 @@ impl Page {
 
     /// Waits for the new document that `start` asks for.
     fn load(&self, start: impl FnOnce()) {
-        self.eval("window.isOld = true");
+        self.eval_now("window.isOld = true");
         start();
         let began = Instant::now();
         // A script fails while one document gives way to the next.
@@ -230,10 +230,12 @@ impl Page {
         self.wait_until(&format!("!!{}", first(selector, text)));
     }
 
-    /// Waits until nothing on the page is loading. One load can lead to the next, so it looks twice, a frame apart.
+    /// Waits until nothing on the page is loading. One load can lead to the next, so it looks again after a rest.
     pub fn settle(&self) {
         let is_idle = "!document.querySelector('[aria-busy=true]')";
-        self.wait_until(&format!("{is_idle} && new Promise(done => setTimeout(() => done({is_idle}), 16))"));
+        self.wait_until(is_idle);
+        self.rest();
+        self.wait_until(is_idle);
     }
 
     /// The RGBA of a pixel of a canvas, once nothing is loading.
@@ -260,8 +262,18 @@ impl Page {
         fs::write(folder.join(format!("{name}.png")), png).unwrap();
     }
 
-    /// The value of a JavaScript expression, or of the promise that it gives.
+    /// The value of a JavaScript expression, or of the promise that it gives, once the page is at rest.
     pub fn eval(&self, expression: &str) -> Value {
+        self.rest();
+        self.eval_now(expression)
+    }
+
+    /// A person reads and aims only once things have stopped moving.
+    fn rest(&self) {
+        self.driver.evaluate(include_str!("rest.js")).unwrap();
+    }
+
+    fn eval_now(&self, expression: &str) -> Value {
         let script = format!("(async () => JSON.stringify(await ({expression}) ?? null))()");
         let text = self.driver.evaluate(&script).unwrap_or_else(|thrown| panic!("{expression}: {thrown}"));
         serde_json::from_str(&text).unwrap()
@@ -274,13 +286,13 @@ impl Page {
 
     /// Waits until a JavaScript expression is neither false nor null, and gives its value.
     pub fn wait_until(&self, expression: &str) -> Value {
-        self.wait(expression, || Some(self.eval(expression)).filter(|value| !value.is_null() && *value != false))
+        self.wait(expression, || Some(self.eval_now(expression)).filter(|value| !value.is_null() && *value != false))
     }
 
     fn wait<T>(&self, what: &str, attempt: impl Fn() -> Option<T>) -> T {
         let start = Instant::now();
         loop {
-            let fault = self.eval("document.querySelector('.fatal')?.textContent");
+            let fault = self.eval_now("document.querySelector('.fatal')?.textContent");
             assert!(fault.is_null(), "{fault}");
             if let Some(found) = attempt() {
                 return found;
@@ -305,7 +317,10 @@ impl Page {
 
     fn point(&self, selector: &str, text: &str, x: f64, y: f64) -> Point {
         let area = "it => (it?.scrollIntoView({ block: 'nearest' }), it?.getClientRects()[0])";
-        let area = self.wait_until(&format!("({area})({})", first(selector, text)));
+        let area = format!("({area})({})", first(selector, text));
+        self.wait_until(&area);
+        self.rest();
+        let area = self.wait_until(&area);
         let [left, top, width, height] = ["x", "y", "width", "height"].map(|key| area[key].as_f64().unwrap());
         Point { x: left + width * x, y: top + height * y }
     }
