@@ -39,6 +39,7 @@ fn a_link_opens_from_a_static_host_and_says_what_it_left_out() {
 #[test]
 fn the_shared_capture_opens_at_the_shared_event_and_another_is_told_apart() {
     let page = Page::at(&link_of("gl-quads", &static_site(), &["--event", "21", "--view", "state"]));
+    page.wait_for(".received");
     page.open(&fixture("gles-quads"));
     page.wait_for_text(".mismatch", "a different capture");
     page.open(&fixture("gl-quads-zstd"));
