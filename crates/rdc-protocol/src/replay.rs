@@ -24,6 +24,27 @@ pub struct Device {
     pub is_software: bool,
 }
 
+impl Device {
+    /// The name of rdscope's own device, which needs no driver and replays every API.
+    pub const CPU: &str = "cpu";
+
+    /// [`Backend`] is a closed list of drivers' APIs, so this device's `backend` means nothing: ask [`Self::is_cpu`].
+    pub fn cpu() -> Self {
+        Self {
+            backend: Backend::Vulkan,
+            index: 0,
+            name: Self::CPU.into(),
+            driver: concat!("rdscope ", env!("CARGO_PKG_VERSION")).into(),
+            api_version: "OpenGL, Vulkan, D3D11 and D3D12".into(),
+            is_software: true,
+        }
+    }
+
+    pub fn is_cpu(&self) -> bool {
+        self.name == Self::CPU
+    }
+}
+
 /// A way in which this replay differs from the frame that was captured.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Note {

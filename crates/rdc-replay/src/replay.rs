@@ -6,7 +6,7 @@ use rdc_core::{
     Capture, ResourceId,
     frame::{Eid, Frame},
 };
-use rdc_protocol::{Device, Subresource, Targets, Texels};
+use rdc_protocol::{Device, LeftOut, Subresource, Targets, Texels};
 
 use crate::{Journal, Measure, Result};
 
@@ -32,6 +32,18 @@ pub trait Replay {
     /// earlier pixels. A device that never guesses has nothing to do.
     fn set_window_guess(&mut self, _is_enabled: bool) -> Result<()> {
         Ok(())
+    }
+
+    /// The work that was left out, and on which a buffer or texture depends at the current event. A device that does
+    /// not follow dependencies gives none.
+    fn left_out_of(&mut self, _resource: ResourceId) -> Result<Vec<LeftOut>> {
+        Ok(Vec::new())
+    }
+
+    /// The image that a cancelled read was last drawing into, and the event that it had reached. A device that has one
+    /// keeps its work, and goes on from there when the read is repeated.
+    fn picture_so_far(&mut self) -> Option<(Eid, Image)> {
+        None
     }
 
     /// The device's counters, if it has any.

@@ -4,6 +4,7 @@
 //! code -> glsl | spirv | d3d -> Reflection, Type -> values
 //!                spirv       -> a rewritten module, for replay
 //!                spirv | d3d -> disassembly
+//! code -> translate -> ir, which the `cpu` device runs
 //! ```
 //!
 //! Each language has one reader, which knows nothing of the others. Reflection runs beside the open capture, so no
@@ -19,6 +20,7 @@ pub mod disassembly;
 mod entry_point;
 pub mod glsl;
 mod highlight;
+pub mod ir;
 mod language;
 pub mod limits;
 mod locations;
@@ -28,6 +30,7 @@ pub mod placement;
 mod reflection;
 mod resource;
 pub mod spirv;
+pub mod translate;
 mod types;
 pub mod values;
 

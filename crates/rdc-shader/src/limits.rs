@@ -29,6 +29,13 @@ pub const NAMING_STEPS: usize = 100_000_000;
 /// The parts that are read from a DXBC container.
 pub const PARTS: u32 = 64;
 
+/// The statements and variables of a shader that is run, once its calls are inlined.
+pub const STATEMENTS: usize = 2_000_000;
+/// The nesting of its blocks and loops.
+pub const NESTING: usize = 512;
+/// The words in one invocation's arrays.
+pub const PRIVATE_WORDS: usize = 65_536;
+
 /// The elements that are listed of one array.
 pub const ELEMENTS: u64 = 1024;
 /// The values that are listed of one block.

@@ -36,7 +36,7 @@ pub struct View {
 }
 
 /// How a view addresses its texture. Whether it is multisampled is the texture's matter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are the APIs' own")]

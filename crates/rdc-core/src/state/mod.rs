@@ -8,6 +8,7 @@ mod d3d12;
 mod faults;
 mod gl;
 mod model;
+mod operations;
 mod passes;
 mod settings;
 mod spelling;

@@ -3,17 +3,18 @@
 use alloc::{boxed::Box, rc::Rc, sync::Arc, vec::Vec};
 
 use super::{
-    Faults, Origin, State, Target,
+    Faults, Operation, Origin, State, Target,
     d3d11::D3d11,
     d3d12::D3d12,
     gl::Gl,
+    operations::Operates,
     usage::{Recorder, Site, Touches},
     vulkan::Vulkan,
 };
 use crate::{Api, Capture, Chunk, Finding, contents::Contents, frame::Part};
 
 /// Follows one API's calls.
-pub trait Tracker: Touches + Clone {
+pub trait Tracker: Touches + Operates + Clone {
     /// A chunk that cannot be read changes nothing.
     fn apply(&mut self, capture: &Capture, origin: Origin, part: Part) -> Result<(), Finding>;
 
@@ -91,5 +92,11 @@ impl Touches for AnyTracker {
 
     fn can_be_indexed(&self, chunk: &Chunk) -> bool {
         dispatch!(self, tracker => tracker.can_be_indexed(chunk))
+    }
+}
+
+impl Operates for AnyTracker {
+    fn operate(&self, site: &Site, out: &mut Vec<Operation>) -> Result<(), Finding> {
+        dispatch!(self, tracker => tracker.operate(site, out))
     }
 }

@@ -36,6 +36,9 @@ fn read(path: &Path, member: Option<u32>, journal: &Journal) -> anyhow::Result<C
 }
 
 fn open_back_end(setup: Setup) -> Result<Box<dyn Replay>> {
+    if setup.device.as_deref() == Some(rdc_protocol::Device::CPU) {
+        return rdc_replay_cpu::open(setup);
+    }
     match setup.capture.api() {
         Api::Vulkan => rdc_replay_vulkan::open(setup),
         Api::Gl => rdc_replay_gl::open(setup),

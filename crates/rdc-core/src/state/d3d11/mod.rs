@@ -6,6 +6,7 @@ mod declarations;
 mod describe;
 mod hazards;
 mod objects;
+mod operations;
 mod uses;
 
 use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};

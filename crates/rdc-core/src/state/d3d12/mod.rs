@@ -7,6 +7,7 @@ mod heaps;
 mod indirect;
 mod list;
 mod objects;
+mod operations;
 mod pipelines;
 mod root;
 mod saved;

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod framebuffers;
+mod operations;
 mod programs;
 mod reads;
 mod scopes;

@@ -4,6 +4,7 @@ mod arrays;
 mod bindings;
 mod fixed;
 mod input;
+mod operations;
 mod origin;
 mod outputs;
 mod programs;
@@ -17,8 +18,8 @@ use alloc::{rc::Rc, vec::Vec};
 use serde::Serialize;
 
 pub use self::{
-    arrays::*, bindings::*, fixed::*, input::*, origin::*, outputs::*, programs::*, samplers::*, shaders::*, terms::*,
-    views::*,
+    arrays::*, bindings::*, fixed::*, input::*, operations::*, origin::*, outputs::*, programs::*, samplers::*,
+    shaders::*, terms::*, views::*,
 };
 use super::Settings;
 use crate::{Finding, ResourceId, frame::Work};

@@ -7,6 +7,7 @@ mod inline;
 mod input;
 mod layouts;
 mod omissions;
+mod operations;
 mod passes;
 mod pipelines;
 mod points;
