@@ -84,7 +84,12 @@ impl Resource {
     /// The element that GL calls `uniform`, such as `maps[2]`. A program can move its bindings, so names identify them.
     pub fn element_named(&self, uniform: &str) -> Option<u32> {
         let is_same = without_indices(uniform).eq(without_indices(&self.name));
-        is_same.then(|| last_index(uniform).unwrap_or(0))
+        if self.lengths.is_empty() {
+            return is_same.then(|| last_index(uniform).unwrap_or(0));
+        }
+        let mut indices = uniform.split(['[', ']']).skip(1).step_by(2).map(|digits| digits.parse().unwrap_or(0));
+        let nested = |outer: u32, &length| outer.saturating_mul(length).saturating_add(indices.next().unwrap_or(0));
+        is_same.then(|| self.lengths.iter().fold(0, nested))
     }
 }
 

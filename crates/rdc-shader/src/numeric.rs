@@ -40,6 +40,14 @@ struct ScalarNames {
     prefix: &'static str,
 }
 
+/// The names with a size that extensions give to the ordinary scalars.
+const SIZED_NAMES: [(Scalar, ScalarNames); 4] = [
+    (Scalar::Int(4), ScalarNames { name: "int32_t", prefix: "i32" }),
+    (Scalar::Uint(4), ScalarNames { name: "uint32_t", prefix: "u32" }),
+    (Scalar::Float(4), ScalarNames { name: "float32_t", prefix: "f32" }),
+    (Scalar::Float(8), ScalarNames { name: "float64_t", prefix: "f64" }),
+];
+
 impl Scalar {
     /// The size in bytes.
     pub fn size(self) -> u32 {
@@ -128,12 +136,10 @@ impl Numeric {
 
     /// The type that GLSL or HLSL calls `name`. A matrix's layout is left to be set.
     pub fn named(name: &str) -> Option<Self> {
-        NAMED_SCALARS.into_iter().find_map(|scalar| {
-            let names = scalar.names();
-            match name.strip_prefix(names.name) {
-                Some(suffix) => Self::from_hlsl_suffix(scalar, suffix),
-                None => Self::from_glsl_suffix(scalar, name.strip_prefix(names.prefix)?),
-            }
+        let usual = NAMED_SCALARS.into_iter().map(|scalar| (scalar, scalar.names()));
+        usual.chain(SIZED_NAMES).find_map(|(scalar, names)| match name.strip_prefix(names.name) {
+            Some(suffix) => Self::from_hlsl_suffix(scalar, suffix),
+            None => Self::from_glsl_suffix(scalar, name.strip_prefix(names.prefix)?),
         })
     }
 

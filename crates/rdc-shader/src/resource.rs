@@ -66,6 +66,9 @@ pub struct Resource {
     pub(crate) moved_elements: BTreeMap<u32, u32>,
     /// The number of array elements. `None` for an array with no bound.
     pub count: Option<u32>,
+    /// The length of each array on the way to a GL resource that is run, as for `lights[4].maps[2]`. Its elements are
+    /// numbered through them all. Reflection leaves it empty, and counts the last array alone.
+    pub(crate) lengths: Vec<u32>,
     /// Whether it is bound as a storage buffer or image, or as a UAV.
     pub is_storage: bool,
     /// Whether the shader cannot write it: it is no storage or counter, is declared `readonly`, or is SPIR-V's
@@ -94,6 +97,7 @@ impl Resource {
             binding: None,
             moved_elements: BTreeMap::new(),
             count: Some(1),
+            lengths: Vec::new(),
             is_storage: false,
             is_read_only: true,
             texture: None,

@@ -3,6 +3,7 @@
 use super::{
     cursor::{Cursor, split_commas},
     lexer::{Token, is_name},
+    literal::Literal,
     operations,
     scope::{Base, Scope},
     value::{Primitive, Value, Vector},
@@ -178,19 +179,9 @@ impl Parser<'_, '_> {
     }
 }
 
-fn parse_number(literal: &str) -> Option<Value> {
-    let literal = literal.to_ascii_lowercase();
-    let hexadecimal = literal.strip_prefix("0x");
-    if hexadecimal.is_none() && literal.contains(['.', 'e']) {
-        let primitive = if literal.ends_with("lf") { Primitive::Double } else { Primitive::Float };
-        return Some(Value::scalar(primitive, literal.trim_end_matches(['l', 'f']).parse().ok()?));
-    }
-    let radix = match hexadecimal {
-        Some(_) => 16,
-        None if literal.starts_with('0') => 8,
-        None => 10,
-    };
-    let value = u32::from_str_radix(hexadecimal.unwrap_or(&literal).trim_end_matches('u'), radix).ok()?;
-    let primitive = if literal.ends_with('u') { Primitive::Uint } else { Primitive::Int };
-    Some(Value::scalar(primitive, value.into()))
+fn parse_number(token: &str) -> Option<Value> {
+    Some(match Literal::parse(token)? {
+        Literal::Integer { scalar, bits } => Value::scalar(Primitive::of(scalar)?, bits as f64),
+        Literal::Real { scalar, value } => Value::scalar(Primitive::of(scalar)?, value),
+    })
 }

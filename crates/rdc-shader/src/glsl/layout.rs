@@ -1,8 +1,11 @@
 //! Where std140 and std430 put the members of a block.
 
-use super::scope::{Base, Field, Length, Struct};
+use super::{
+    qualifiers::Qualifiers,
+    scope::{Base, Field, Length, Struct},
+};
 use crate::{
-    Doubt, Member, Numeric, Type,
+    Doubt, Member, Numeric, Packing, Type,
     limits::{self, Budget},
     placement::{self, Extent, align_up},
 };
@@ -21,6 +24,16 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub fn of_block(qualifiers: &Qualifiers) -> Self {
+        Self {
+            is_std430: qualifiers.layout.packing == Some(Packing::Std430),
+            is_row_major: qualifiers.layout.is_row_major.unwrap_or(false),
+            align: qualifiers.align,
+            is_in_block: true,
+            is_place_unknown: qualifiers.is_place_unknown,
+        }
+    }
+
     fn placement(self) -> placement::Rules {
         if self.is_std430 { placement::Rules::Std430 } else { placement::Rules::Std140 }
     }

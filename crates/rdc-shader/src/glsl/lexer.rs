@@ -1,6 +1,6 @@
 //! GLSL as lines of tokens.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, iter, ops::Range};
 
 use crate::limits::Budget;
 
@@ -10,15 +10,15 @@ pub type Token<'a> = Cow<'a, str>;
 /// The token for a bracket that follows a macro's name with no space, in its definition, and so opens its parameters.
 pub const OPEN_PARAMETERS: &str = "#(";
 
-/// The operators of two characters that macros and constant expressions use. Any other is read as two tokens.
-const OPERATORS: [&str; 10] = ["##", "&&", "||", "^^", "==", "!=", "<=", ">=", "<<", ">>"];
-
 pub fn is_name(token: &str) -> bool {
     token.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
 }
 
 /// Joins each line that ends in a backslash to the next. Empty lines follow, so that later lines keep their numbers.
-pub fn join_continued_lines(source: &str) -> String {
+pub fn join_continued_lines(source: &str) -> Cow<'_, str> {
+    if !source.contains('\\') {
+        return source.into();
+    }
     let mut joined = String::with_capacity(source.len());
     let mut newlines_owed = 0;
     for line in source.lines() {
@@ -27,11 +27,11 @@ pub fn join_continued_lines(source: &str) -> String {
             joined.push_str(start);
         } else {
             joined.push_str(line);
-            joined.push_str(&"\n".repeat(newlines_owed));
+            joined.extend(iter::repeat_n('\n', newlines_owed));
             newlines_owed = 0;
         }
     }
-    joined
+    joined.into()
 }
 
 /// Where each token of `source` is, before any preprocessing. HLSL has the same tokens.
@@ -74,9 +74,9 @@ impl<'a> Lexer<'a> {
         self.line_number
     }
 
-    /// The tokens up to the next newline that is outside a comment. Each costs one from `budget`.
-    pub fn next_line(&mut self, budget: &mut Budget) -> Vec<Token<'a>> {
-        let mut tokens: Vec<Token> = Vec::new();
+    /// Fills `tokens` with those up to the next newline that is outside a comment. Each costs one from `budget`.
+    pub fn next_line(&mut self, tokens: &mut Vec<Token<'a>>, budget: &mut Budget) {
+        tokens.clear();
         let mut follows_gap = false;
         loop {
             match self.next_lexeme() {
@@ -88,7 +88,7 @@ impl<'a> Lexer<'a> {
                     tokens.push(if opens_parameters { OPEN_PARAMETERS } else { token }.into());
                     follows_gap = false;
                 }
-                Some(Lexeme::Token(_) | Lexeme::Newline) | None => return tokens,
+                Some(Lexeme::Token(_) | Lexeme::Newline) | None => return,
             }
         }
     }
@@ -98,12 +98,13 @@ impl<'a> Lexer<'a> {
         let first = rest.chars().next()?;
         Some(if first == '\n' {
             self.advance(1);
+            self.line_number += 1;
             Lexeme::Newline
         } else if let Some(length) = comment_length(rest) {
-            self.advance(length);
+            self.line_number += self.advance(length).bytes().filter(|&byte| byte == b'\n').count() as u32;
             Lexeme::Gap
-        } else if first.is_whitespace() || first == '\0' {
-            self.advance(first.len_utf8());
+        } else if is_gap(first) {
+            self.rest = rest.trim_start_matches(is_gap);
             Lexeme::Gap
         } else {
             Lexeme::Token(self.advance(token_length(rest, first)))
@@ -113,7 +114,6 @@ impl<'a> Lexer<'a> {
     fn advance(&mut self, length: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(length);
         self.rest = rest;
-        self.line_number += taken.bytes().filter(|&byte| byte == b'\n').count() as u32;
         taken
     }
 }
@@ -128,15 +128,19 @@ fn comment_length(text: &str) -> Option<usize> {
     Some(text.len() - after.len())
 }
 
+/// White space within a line. A NUL and a byte order mark count too.
+fn is_gap(character: char) -> bool {
+    character != '\n' && (character.is_whitespace() || matches!(character, '\0' | '\u{feff}'))
+}
+
 fn token_length(text: &str, first: char) -> usize {
-    if text.strip_prefix('.').unwrap_or(text).starts_with(|next: char| next.is_ascii_digit()) {
-        number_length(text)
-    } else if is_in_word(first) {
-        text.find(|next| !is_in_word(next)).unwrap_or(text.len())
-    } else if OPERATORS.iter().any(|operator| text.starts_with(operator)) {
-        2
-    } else {
-        first.len_utf8()
+    match text.as_bytes() {
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => number_length(text),
+        bytes if is_in_word(first) => bytes.iter().take_while(|&&byte| is_in_word(byte.into())).count(),
+        [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => 3,
+        [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..] => 2,
+        [sign @ (b'#' | b'&' | b'|' | b'^' | b'<' | b'>' | b'+' | b'-'), next, ..] if sign == next => 2,
+        _ => first.len_utf8(),
     }
 }
 

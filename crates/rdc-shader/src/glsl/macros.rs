@@ -1,10 +1,13 @@
 //! The preprocessor's macros, and their expansion.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    rc::Rc,
+};
 
 use super::{
     cursor::{Cursor, split_commas},
-    lexer::{OPEN_PARAMETERS, Token},
+    lexer::{OPEN_PARAMETERS, Token, is_name},
 };
 use crate::{
     limits::{self, Budget},
@@ -13,6 +16,9 @@ use crate::{
 
 /// A long token costs one more for each this many bytes, so that the budget bounds time and memory alike.
 pub const BYTES_PER_TOKEN: usize = 32;
+
+/// Put before a macro's name inside its own expansion, so that no later scan expands it. No token begins so.
+const SEALED: char = '\0';
 
 struct Macro<'a> {
     /// The index of each parameter, by name. `None` unless the macro is like a function.
@@ -41,16 +47,18 @@ impl<'a> Macro<'a> {
 }
 
 pub struct Macros<'a> {
-    defined: BTreeMap<Token<'a>, Rc<Macro<'a>>>,
+    defined: HashMap<Token<'a>, Rc<Macro<'a>>>,
     /// The macros that are being expanded, none of which expands again.
     active: Vec<Token<'a>>,
+    /// The value of `__LINE__`.
+    pub line: u32,
     /// The tokens that may still be read from the source or made by macros.
     pub budget: Budget,
 }
 
 impl<'a> Macros<'a> {
     pub fn new() -> Self {
-        Self { defined: BTreeMap::new(), active: Vec::new(), budget: Budget::new(limits::TOKENS) }
+        Self { defined: HashMap::new(), active: Vec::new(), line: 0, budget: Budget::new(limits::TOKENS) }
     }
 
     pub fn define(&mut self, name: Token<'a>, definition: &[Token<'a>]) {
@@ -67,49 +75,69 @@ impl<'a> Macros<'a> {
     }
 
     pub fn contains(&self, name: &str) -> bool {
-        self.defined.contains_key(name)
+        name == "__LINE__" || self.defined.contains_key(name)
     }
 
     /// Appends `tokens` to `out`, with their macros expanded.
     pub fn expand(&mut self, tokens: &[Token<'a>], out: &mut Vec<Token<'a>>) {
+        let start = out.len();
         self.expand_within(tokens, out, 0);
+        for sealed in out[start..].iter_mut().filter(|token| token.starts_with(SEALED)) {
+            sealed.to_mut().remove(0);
+        }
     }
 
     fn expand_within(&mut self, tokens: &[Token<'a>], out: &mut Vec<Token<'a>>, depth: usize) {
         let mut cursor = Cursor::new(tokens);
         while let Some(token) = cursor.next_token() {
-            let Some(invoked) = self.invoked_by(token, cursor.peek(), depth) else {
-                out.push(token.clone());
-                continue;
-            };
-            let mut arguments = Vec::new();
-            if invoked.parameters.is_some() && cursor.eat("(") {
-                let list = cursor.take_until(")");
-                self.spend(list);
-                arguments = split_commas(list);
-            }
-            if self.spend(&invoked.body) {
-                let body = self.substitute(&invoked, &arguments, depth);
-                self.active.push(token.clone());
-                self.expand_within(&body, out, depth + 1);
-                self.active.pop();
+            let start = out.len();
+            let mut is_expanded = self.expand_one(token.clone(), &mut cursor, out, depth);
+            // An expansion can end in the name of a macro whose arguments come after it.
+            while is_expanded && cursor.peek() == "(" && out.len() > start {
+                is_expanded = out.pop().is_some_and(|last| self.expand_one(last, &mut cursor, out, depth));
             }
         }
     }
 
-    /// The macro that `name` invokes, when `next` is the token after it.
-    fn invoked_by(&self, name: &Token<'a>, next: &str, depth: usize) -> Option<Rc<Macro<'a>>> {
-        let found = self.defined.get(name)?;
-        let lacks_arguments = found.parameters.is_some() && next != "(";
-        if lacks_arguments || depth >= limits::DEPTH || self.active.contains(name) {
-            return None;
+    /// Appends `token`, or else what it stands for with any arguments at `cursor`. It returns whether it was a macro.
+    fn expand_one(
+        &mut self,
+        token: Token<'a>,
+        cursor: &mut Cursor<'_, 'a>,
+        out: &mut Vec<Token<'a>>,
+        depth: usize,
+    ) -> bool {
+        let found = if is_name(&token) && depth < limits::DEPTH { self.defined.get(&token) } else { None };
+        let invoked = match found {
+            Some(_) if self.active.contains(&token) => {
+                out.push(format!("{SEALED}{token}").into());
+                return false;
+            }
+            Some(found) if found.parameters.is_none() || cursor.peek() == "(" => found.clone(),
+            _ => {
+                out.push(if token == "__LINE__" { self.line.to_string().into() } else { token });
+                return false;
+            }
+        };
+        let mut arguments = Vec::new();
+        if invoked.parameters.is_some() && cursor.eat("(") {
+            let list = cursor.take_until(")");
+            self.spend(list);
+            arguments = split_commas(list);
         }
-        Some(found.clone())
+        if self.spend(&invoked.body) {
+            let body = self.substitute(&invoked, &arguments, depth);
+            self.active.push(token);
+            self.expand_within(&body, out, depth + 1);
+            self.active.pop();
+        }
+        true
     }
 
     /// The macro's body, with arguments in place of its parameters, and with each `##` carried out.
     fn substitute(&mut self, invoked: &Macro<'a>, arguments: &[&[Token<'a>]], depth: usize) -> Vec<Token<'a>> {
         let mut body = Vec::new();
+        let mut has_left_operand = false;
         for (index, token) in invoked.body.iter().enumerate() {
             if invoked.has_paste_at(index) {
                 continue;
@@ -124,9 +152,10 @@ impl<'a> Macros<'a> {
                 Some(argument) => self.expand_within(argument, &mut body, depth + 1),
                 None => body.push(token.clone()),
             }
-            if follows_paste {
+            if follows_paste && has_left_operand {
                 paste_to_previous(&mut body, start);
             }
+            has_left_operand = body.len() > start || (follows_paste && has_left_operand);
         }
         body
     }
@@ -144,6 +173,6 @@ fn paste_to_previous(tokens: &mut Vec<Token>, index: usize) {
     if (1..tokens.len()).contains(&index) {
         let right = tokens.remove(index);
         let left = &mut tokens[index - 1];
-        *left = [names::truncated(left), names::truncated(&right)].concat().into();
+        *left = [&*left, &right].map(|token| names::truncated(token.trim_start_matches(SEALED))).concat().into();
     }
 }

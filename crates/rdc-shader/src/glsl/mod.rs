@@ -6,21 +6,24 @@
 //!
 //! Only the global declarations are parsed. Of a function, only the names that it uses are read.
 //! A source that tests for extensions goes through all of this several times: see `readings`.
+//!
+//! The compiler in `translate` shares the preprocessor, the readings, the qualifiers and the layouts.
 
 mod agreement;
-mod cursor;
+pub(crate) mod cursor;
 mod expression;
 mod extensions;
-mod layout;
-mod lexer;
+pub(crate) mod layout;
+pub(crate) mod lexer;
+pub(crate) mod literal;
 mod macros;
-mod opaque;
-mod operations;
-mod preprocessor;
-mod qualifiers;
-mod readings;
+pub(crate) mod opaque;
+pub(crate) mod operations;
+pub(crate) mod preprocessor;
+pub(crate) mod qualifiers;
+pub(crate) mod readings;
 mod reflector;
-mod scope;
+pub(crate) mod scope;
 mod statements;
 #[cfg(test)]
 mod tests;

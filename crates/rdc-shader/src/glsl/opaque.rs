@@ -9,18 +9,18 @@ pub fn resource(name: &str, keyword: &str, is_declared_read_only: bool) -> Optio
     if keyword == "atomic_uint" {
         return Some(Resource { is_read_only: false, ..Resource::new(name.into(), Kind::AtomicCounter, keyword) });
     }
-    let as_image = keyword.split_once("image");
-    let (prefix, shape) = as_image.or_else(|| keyword.split_once("sampler"))?;
-    Some(Resource {
-        is_storage: as_image.is_some(),
-        is_read_only: as_image.is_none() || is_declared_read_only,
-        texture: texture_type(prefix, shape),
+    let is_image = keyword.contains("image");
+    (is_image || keyword.contains("sampler")).then(|| Resource {
+        is_storage: is_image,
+        is_read_only: !is_image || is_declared_read_only,
+        texture: texture_type(keyword),
         ..Resource::new(name.into(), Kind::Texture, keyword)
     })
 }
 
-/// From the two ends of a keyword: `u` and `2DArray` for `usampler2DArray`.
-fn texture_type(prefix: &str, shape: &str) -> Option<TextureType> {
+/// What the keyword of a sampler or an image says, such as `usampler2DArray`.
+pub fn texture_type(keyword: &str) -> Option<TextureType> {
+    let (prefix, shape) = keyword.split_once("image").or_else(|| keyword.split_once("sampler"))?;
     let scalar = match prefix {
         "" => Scalar::Float(4),
         "i" => Scalar::Int(4),

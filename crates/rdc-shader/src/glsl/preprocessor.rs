@@ -15,21 +15,43 @@ use crate::{
     names,
 };
 
-/// The tokens that a compiler would parse. The version, the skipped lines and any notes go into `reflection`.
+/// The tokens that a compiler would parse.
+#[derive(Default)]
+pub struct Preprocessed<'a> {
+    pub tokens: Vec<Token<'a>>,
+    /// In order. A line inside round brackets counts as the one that opened them.
+    lines: Vec<LineStart>,
+}
+
+struct LineStart {
+    token: usize,
+    line: u32,
+}
+
+impl Preprocessed<'_> {
+    /// The line of the source that a token came from, from 0.
+    pub fn line_of(&self, token: usize) -> u32 {
+        let begun = self.lines.partition_point(|start| start.token <= token);
+        self.lines[..begun].last().map_or(0, |start| start.line)
+    }
+}
+
+/// The version, the skipped lines and any notes go into `reflection`.
 /// The work is charged to `budget`, which does not limit it.
 pub fn run<'a>(
     source: &'a str,
     extensions: &mut Extensions,
     reflection: &mut Reflection,
     budget: &mut Budget,
-) -> Vec<Token<'a>> {
+) -> Preprocessed<'a> {
     let mut preprocessor = Preprocessor::new(extensions, reflection);
     let mut lexer = Lexer::new(source);
+    let mut tokens = Vec::new();
     while !lexer.is_finished() && !preprocessor.macros.budget.is_spent() {
         let first_line = lexer.line_number();
-        let tokens = lexer.next_line(&mut preprocessor.macros.budget);
+        lexer.next_line(&mut tokens, &mut preprocessor.macros.budget);
         let was_live = preprocessor.is_live();
-        preprocessor.line(&tokens);
+        preprocessor.line(&tokens, first_line);
         // The directives at either end of a skipped branch are not themselves skipped.
         if !was_live && !preprocessor.is_live() {
             preprocessor.mark_skipped(first_line..lexer.line_number());
@@ -54,9 +76,13 @@ struct Preprocessor<'r, 'a> {
     macros: Macros<'a>,
     branches: Vec<Branch>,
     has_version: bool,
-    /// The tokens since the macros last changed. They are expanded together, as a macro's arguments can span lines.
+    /// The tokens that are yet to be expanded. A macro's arguments can span lines.
     pending: Vec<Token<'a>>,
-    output: Vec<Token<'a>>,
+    /// The round brackets that are open in them.
+    open_brackets: usize,
+    /// What `#line` has made `__LINE__` exceed the line's place by.
+    line_shift: u32,
+    output: Preprocessed<'a>,
     extensions: &'r mut Extensions,
     reflection: &'r mut Reflection,
 }
@@ -65,19 +91,22 @@ impl<'r, 'a> Preprocessor<'r, 'a> {
     fn new(extensions: &'r mut Extensions, reflection: &'r mut Reflection) -> Self {
         let mut macros = Macros::new();
         macros.predefine("__VERSION__", "110".into());
+        macros.predefine("__FILE__", "0".into());
         macros.predefine("GL_FRAGMENT_PRECISION_HIGH", "1".into());
         Self {
             macros,
             branches: Vec::new(),
             has_version: false,
             pending: Vec::new(),
-            output: Vec::new(),
+            open_brackets: 0,
+            line_shift: 1,
+            output: Preprocessed::default(),
             extensions,
             reflection,
         }
     }
 
-    fn finish(mut self, budget: &mut Budget) -> Vec<Token<'a>> {
+    fn finish(mut self, budget: &mut Budget) -> Preprocessed<'a> {
         self.expand_pending();
         budget.spend(limits::TOKENS - self.macros.budget.left());
         if self.macros.budget.is_spent() {
@@ -98,17 +127,36 @@ impl<'r, 'a> Preprocessor<'r, 'a> {
     }
 
     fn expand_pending(&mut self) {
-        self.macros.expand(&self.pending, &mut self.output);
+        self.macros.expand(&self.pending, &mut self.output.tokens);
         self.pending.clear();
     }
 
-    fn line(&mut self, tokens: &[Token<'a>]) {
+    fn line(&mut self, tokens: &[Token<'a>], line: u32) {
         match tokens {
+            [hash, directive, number, ..] if hash == "#" && directive == "line" && self.is_live() => {
+                self.line_shift = number.parse().map_or(self.line_shift, |next: u32| next.wrapping_sub(line + 1));
+            }
             [hash, directive, arguments @ ..] if hash == "#" => self.directive(directive, arguments),
             [hash] if hash == "#" => {}
-            _ if self.is_live() => self.pending.extend_from_slice(tokens),
+            [_, ..] if self.is_live() => self.code(tokens, line),
             _ => {}
         }
+    }
+
+    fn code(&mut self, tokens: &[Token<'a>], line: u32) {
+        if self.open_brackets == 0 && tokens.first().is_some_and(|first| first != "(") {
+            self.expand_pending();
+            self.output.lines.push(LineStart { token: self.output.tokens.len(), line });
+            self.macros.line = line.wrapping_add(self.line_shift);
+        }
+        for token in tokens {
+            match &**token {
+                "(" => self.open_brackets += 1,
+                ")" => self.open_brackets = self.open_brackets.saturating_sub(1),
+                _ => {}
+            }
+        }
+        self.pending.extend_from_slice(tokens);
     }
 
     fn directive(&mut self, directive: &str, arguments: &[Token<'a>]) {

@@ -1,14 +1,15 @@
 //! The qualifiers that come before the type in a declaration.
 
+use std::collections::BTreeMap;
+
 use super::{
     cursor::{Cursor, split_commas},
-    lexer::Token,
+    lexer::{Token, is_name},
 };
-use crate::Packing;
-
-/// The qualifiers that change nothing in a reflection.
-const IGNORED: &str = "highp mediump lowp flat smooth noperspective centroid sample invariant precise \
-    coherent volatile restrict writeonly perprimitiveEXT";
+use crate::{
+    Packing,
+    ir::{Interpolation, SampledAt},
+};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Storage {
@@ -17,6 +18,7 @@ pub enum Storage {
     Const,
     In,
     Out,
+    InOut,
     Attribute,
     Varying,
     Uniform,
@@ -30,6 +32,7 @@ impl Storage {
             "const" => Self::Const,
             "in" => Self::In,
             "out" => Self::Out,
+            "inout" => Self::InOut,
             "attribute" => Self::Attribute,
             "varying" => Self::Varying,
             "uniform" => Self::Uniform,
@@ -53,7 +56,7 @@ impl BlockLayout {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Qualifiers {
     pub storage: Storage,
     pub layout: BlockLayout,
@@ -66,33 +69,67 @@ pub struct Qualifiers {
     pub is_read_only: bool,
     pub is_patch: bool,
     pub local_size: [Option<u32>; 3],
+    pub interpolation: Option<Interpolation>,
+    pub sampled_at: Option<SampledAt>,
+    /// The types in brackets after `subroutine`. `None` without that keyword.
+    pub subroutine_types: Option<Vec<String>>,
+    /// The layout qualifiers that have no field of their own, by their names in lower case.
+    pub others: BTreeMap<String, Option<u32>>,
 }
 
 impl Qualifiers {
     /// Takes the qualifiers at `cursor`. `evaluate` gives the value of a constant expression.
-    pub fn parse(cursor: &mut Cursor, evaluate: impl Fn(&[Token]) -> Option<u32>) -> Self {
+    pub fn parse<'t, 'a>(
+        cursor: &mut Cursor<'t, 'a>,
+        evaluate: &mut dyn FnMut(&'t [Token<'a>]) -> Option<u32>,
+    ) -> Self {
         let mut qualifiers = Self::default();
         loop {
             let keyword = cursor.peek();
-            if let Some(storage) = Storage::parse(keyword) {
-                qualifiers.storage = storage;
-            } else if keyword == "readonly" {
-                qualifiers.is_read_only = true;
-            } else if keyword == "patch" {
-                qualifiers.is_patch = true;
-            } else if keyword != "layout" && !IGNORED.split(' ').any(|ignored| ignored == keyword) {
+            let has_list = matches!(keyword, "layout" | "subroutine") && cursor.peek_second() == "(";
+            // Many keywords are free for names in early versions, as in `sample = 1.0`.
+            let precedes_more = is_name(cursor.peek_second()) || matches!(cursor.peek_second(), ";" | "");
+            if !(has_list || precedes_more) || !qualifiers.set_keyword(keyword) {
                 return qualifiers;
             }
             cursor.take();
-            if keyword == "layout" && cursor.eat("(") {
+            if has_list && cursor.eat("(") {
                 for item in split_commas(cursor.take_until(")")) {
                     // An item is `NAME` or `NAME = VALUE`.
                     let name = Cursor::new(item).peek();
-                    let value = item.get(2..).and_then(&evaluate);
-                    qualifiers.set_layout(&name.to_ascii_lowercase(), value);
+                    match &mut qualifiers.subroutine_types {
+                        Some(types) if keyword == "subroutine" => types.push(name.into()),
+                        _ => qualifiers.set_layout(&name.to_ascii_lowercase(), item.get(2..).and_then(&mut *evaluate)),
+                    }
                 }
             }
         }
+    }
+
+    /// The value of one of the [`others`](Self::others).
+    pub fn value(&self, name: &str) -> Option<u32> {
+        *self.others.get(name)?
+    }
+
+    /// It returns whether `keyword` is a qualifier.
+    fn set_keyword(&mut self, keyword: &str) -> bool {
+        match keyword {
+            "readonly" => self.is_read_only = true,
+            "patch" => self.is_patch = true,
+            "smooth" => self.interpolation = Some(Interpolation::Perspective),
+            "noperspective" => self.interpolation = Some(Interpolation::Linear),
+            "flat" => self.interpolation = Some(Interpolation::Flat),
+            "centroid" => self.sampled_at = Some(SampledAt::Centroid),
+            "sample" => self.sampled_at = Some(SampledAt::Sample),
+            "subroutine" => self.subroutine_types = Some(Vec::new()),
+            "layout" | "highp" | "mediump" | "lowp" | "invariant" | "precise" => {}
+            "coherent" | "volatile" | "restrict" | "writeonly" | "perprimitiveEXT" => {}
+            _ => match Storage::parse(keyword) {
+                Some(storage) => self.storage = storage,
+                None => return false,
+            },
+        }
+        true
     }
 
     fn set_layout(&mut self, name: &str, value: Option<u32>) {
@@ -110,7 +147,9 @@ impl Qualifiers {
             ("local_size_x", Some(_)) => self.local_size[0] = value,
             ("local_size_y", Some(_)) => self.local_size[1] = value,
             ("local_size_z", Some(_)) => self.local_size[2] = value,
-            _ => {}
+            _ => {
+                self.others.insert(name.into(), value);
+            }
         }
     }
 }

@@ -1,18 +1,23 @@
 //! Reads a source once for each set of extensions that the driver may have had, and drops the readings that the
 //! capture rules out.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    iter,
+};
 
 use super::{
     Link,
     agreement::agree,
     extensions::{Assumption, Extensions},
-    lexer, preprocessor,
+    lexer,
+    preprocessor::{self, Preprocessed},
     reflector::Reflector,
     statements::Statements,
 };
 use crate::{
-    Kind, Reflection, Shape, Stage,
+    Kind, Reflection, Shape, Stage, ir,
     limits::{self, Budget},
 };
 
@@ -22,15 +27,87 @@ struct Reading {
 }
 
 pub fn reflect(source: &str, stage: Option<Stage>, link: &Link) -> Reflection {
-    let source = lexer::join_continued_lines(source);
-    let same_stage: Vec<_> = link.same_stage.iter().map(|source| lexer::join_continued_lines(source)).collect();
+    let sources = iter::once(source).chain(link.same_stage.iter().map(String::as_str));
+    let sources: Vec<_> = sources.map(lexer::join_continued_lines).collect();
+    let Plausible { readings, is_exhaustive } = plausible(&sources, stage, link);
+    conclude(readings, is_exhaustive)
+}
+
+/// What `compile` makes of the likeliest reading that it accepts. `sources` are those of one stage.
+pub fn compile<T>(
+    sources: &[Cow<str>],
+    stage: Stage,
+    link: &Link,
+    compile: &dyn Fn(&[Preprocessed]) -> ir::Result<T>,
+) -> ir::Result<T> {
+    let mut extensions = Extensions::default();
+    let first = preprocess_whole(sources, &mut extensions)?;
+    if extensions.assumptions.is_empty() {
+        return compile(&first);
+    }
+    // The first reading is nearly always right, and then the others need not be made.
+    if !extensions.is_impossible
+        && !may_lack_variables(sources, &first, stage, link)
+        && let Ok(compiled) = compile(&first)
+    {
+        return Ok(compiled);
+    }
+    let mut first_error = None;
+    for reading in plausible(sources, Some(stage), link).readings {
+        let mut extensions = Extensions::assuming(reading.extensions.assumptions);
+        match preprocess_whole(sources, &mut extensions).and_then(|read| compile(&read)) {
+            Ok(compiled) => return Ok(compiled),
+            Err(error) => first_error.get_or_insert(error),
+        };
+    }
+    first_error.map_or_else(|| compile(&first), Err)
+}
+
+/// Fails if a part of the sources cannot be read.
+fn preprocess_whole<'a>(sources: &'a [Cow<str>], extensions: &mut Extensions) -> ir::Result<Vec<Preprocessed<'a>>> {
+    let mut budget = Budget::new(limits::TOKENS);
+    let mut preprocess = |source: &'a Cow<str>| {
+        let mut reflection = Reflection::default();
+        let read = preprocessor::run(source, extensions, &mut reflection, &mut budget);
+        if reflection.has_includes {
+            return Err(ir::Error::Unsupported("#include".into()));
+        }
+        if budget.is_spent() {
+            return Err(ir::Error::TooLarge { what: "tokens with its macros", limit: limits::TOKENS });
+        }
+        Ok(read)
+    };
+    sources.iter().map(&mut preprocess).collect()
+}
+
+/// Whether another reading could declare something that the driver found and that `read` lacks.
+fn may_lack_variables(sources: &[Cow<str>], read: &[Preprocessed], stage: Stage, link: &Link) -> bool {
+    let [own, linked @ ..] = read else { return false };
+    let reflection = Reflector::run(Statements::split(&own.tokens, linked), Some(stage), Reflection::default());
+    let declared = declarations(&reflection);
+    let lacks = |(variable, least): (&str, u32)| match declared.get(variable) {
+        Some(length) => length.is_some_and(|length| length < least),
+        None => !own.tokens.iter().any(|token| token == variable) && sources[0].contains(variable),
+    };
+    least_lengths(link).into_iter().any(lacks)
+}
+
+struct Plausible {
+    /// The likeliest is first.
+    readings: Vec<Reading>,
+    /// Whether every set of extensions was tried.
+    is_exhaustive: bool,
+}
+
+/// The readings of the first of `sources` that the capture does not rule out. The others are linked with it.
+fn plausible(sources: &[Cow<str>], stage: Option<Stage>, link: &Link) -> Plausible {
     let mut budget = Budget::new(limits::TOKENS);
     let mut readings = Vec::new();
     let mut pending = VecDeque::from([Vec::new()]);
     let mut is_exhaustive = true;
     while let Some(assumptions) = pending.pop_front() {
         let given = assumptions.len();
-        let reading = read(&source, &same_stage, stage, Extensions::assuming(assumptions), &mut budget);
+        let reading = read(sources, stage, Extensions::assuming(assumptions), &mut budget);
         let made = &reading.extensions.assumptions;
         let room = limits::READINGS.saturating_sub(readings.len() + pending.len() + 1);
         is_exhaustive &= made.len() - given <= room;
@@ -46,23 +123,17 @@ pub fn reflect(source: &str, stage: Option<Stage>, link: &Link) -> Reflection {
         let evidence = evidence(&readings, link);
         keep_if_any(&mut readings, |reading| declares_all(&reading.reflection, &evidence));
     }
-    conclude(readings, is_exhaustive)
+    Plausible { readings, is_exhaustive }
 }
 
-fn read(
-    source: &str,
-    same_stage: &[String],
-    stage: Option<Stage>,
-    mut extensions: Extensions,
-    budget: &mut Budget,
-) -> Reading {
+fn read(sources: &[Cow<str>], stage: Option<Stage>, mut extensions: Extensions, budget: &mut Budget) -> Reading {
     let mut reflection = Reflection::default();
-    let tokens = preprocessor::run(source, &mut extensions, &mut reflection, budget);
+    let own = preprocessor::run(&sources[0], &mut extensions, &mut reflection, budget);
     let mut linked = Vec::new();
-    for source in same_stage {
+    for source in &sources[1..] {
         linked.push(preprocessor::run(source, &mut extensions, &mut Reflection::default(), budget));
     }
-    Reading { reflection: Reflector::run(Statements::split(&tokens, &linked), stage, reflection), extensions }
+    Reading { reflection: Reflector::run(Statements::split(&own.tokens, &linked), stage, reflection), extensions }
 }
 
 fn with_last_reversed(assumptions: &[Assumption]) -> Vec<Assumption> {
@@ -88,16 +159,21 @@ fn evidence<'a>(readings: &[Reading], link: &'a Link) -> BTreeMap<&'a str, u32> 
     let named_elsewhere: BTreeSet<_> = words.collect();
     let declared: BTreeSet<_> =
         readings.iter().flat_map(|reading| declarations(&reading.reflection).into_keys()).collect();
-    let mut evidence = BTreeMap::new();
+    let mut evidence = least_lengths(link);
+    evidence.retain(|variable, _| declared.contains(variable) && !named_elsewhere.contains(variable));
+    evidence
+}
+
+/// Each variable that the driver found, with the elements that it has at the least.
+fn least_lengths(link: &Link) -> BTreeMap<&str, u32> {
+    let mut lengths = BTreeMap::new();
     for name in &link.active_names {
         let variable = variable_of(name);
-        if declared.contains(variable) && !named_elsewhere.contains(variable) {
-            let index = name[variable.len()..].strip_prefix('[').and_then(|rest| rest.split(']').next()?.parse().ok());
-            let least = evidence.entry(variable).or_insert(0);
-            *least = index.map_or(0, |index: u32| index.saturating_add(1)).max(*least);
-        }
+        let index = name[variable.len()..].strip_prefix('[').and_then(|rest| rest.split(']').next()?.parse().ok());
+        let least = lengths.entry(variable).or_insert(0);
+        *least = index.map_or(0, |index: u32| index.saturating_add(1)).max(*least);
     }
-    evidence
+    lengths
 }
 
 fn declares_all(reflection: &Reflection, evidence: &BTreeMap<&str, u32>) -> bool {

@@ -91,7 +91,7 @@ impl<'t> Reflector<'t> {
     fn parameter(&mut self, field: &Field, qualifiers: &Qualifiers) {
         let is_vertex_stage = self.stage == Some(Stage::Vertex);
         let direction = match qualifiers.storage {
-            Storage::Out => Direction::Out,
+            Storage::Out | Storage::InOut => Direction::Out,
             Storage::Varying if is_vertex_stage => Direction::Out,
             Storage::In | Storage::Attribute | Storage::Varying => Direction::In,
             _ => return,
@@ -176,13 +176,7 @@ impl<'t> Reflector<'t> {
 
     fn buffer_block(&mut self, block: &Block, kind: Kind, qualifiers: &Qualifiers) {
         let packing = qualifiers.layout.packing.unwrap_or(Packing::Assumed);
-        let rules = Rules {
-            is_std430: packing == Packing::Std430,
-            is_row_major: qualifiers.layout.is_row_major.unwrap_or(false),
-            align: qualifiers.align,
-            is_in_block: true,
-            is_place_unknown: qualifiers.is_place_unknown,
-        };
+        let rules = Rules::of_block(qualifiers);
         let is_used = match block.instance_name {
             Some(instance_name) => self.used_names.contains(instance_name),
             None => block.body.fields.iter().any(|field| self.used_names.contains(&*field.name)),

@@ -34,6 +34,13 @@ pub struct Struct {
     inner_depth: usize,
 }
 
+impl Struct {
+    pub fn new(name: &str, fields: Vec<Field>) -> Self {
+        let inner_depth = fields.iter().map(|field| field.base.depth()).max().unwrap_or(0);
+        Self { name: names::truncated(name).into(), fields, inner_depth }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Length {
     Fixed(u32),
@@ -58,6 +65,19 @@ pub struct Field {
 }
 
 impl Field {
+    pub fn new(name: &str, base: Base, lengths: Vec<Length>, qualifiers: &Qualifiers) -> Self {
+        Self {
+            name: names::truncated(name).into(),
+            base,
+            lengths,
+            is_row_major: qualifiers.layout.is_row_major,
+            offset: qualifiers.offset,
+            align: qualifiers.align,
+            is_place_unknown: qualifiers.is_place_unknown,
+            is_read_only: qualifiers.is_read_only,
+        }
+    }
+
     /// GLSL reserves the prefix.
     pub fn is_built_in(&self) -> bool {
         self.name.starts_with("gl_")
@@ -106,7 +126,7 @@ impl Scope {
     }
 
     pub fn qualifiers(&self, cursor: &mut Cursor) -> Qualifiers {
-        Qualifiers::parse(cursor, |tokens| self.evaluate_unsigned(tokens))
+        Qualifiers::parse(cursor, &mut |tokens| self.evaluate_unsigned(tokens))
     }
 
     pub fn variable(&self, name: &str) -> Option<&Value> {
@@ -150,16 +170,7 @@ impl Scope {
         let name = cursor.take();
         let mut lengths = self.lengths(cursor);
         lengths.extend(&of.lengths);
-        Some(Field {
-            name: names::truncated(name).into(),
-            base: of.base.clone(),
-            lengths,
-            is_row_major: qualifiers.layout.is_row_major,
-            offset: qualifiers.offset,
-            align: qualifiers.align,
-            is_place_unknown: qualifiers.is_place_unknown,
-            is_read_only: qualifiers.is_read_only,
-        })
+        Some(Field::new(name, of.base.clone(), lengths, qualifiers))
     }
 
     /// Takes the name of a type, or the definition of a structure.
@@ -192,8 +203,7 @@ impl Scope {
         for field in fields.iter_mut().filter(|field| field.base.depth() > limits::DEPTH) {
             field.base = Base::Opaque("nested too deeply".into());
         }
-        let inner_depth = fields.iter().map(|field| field.base.depth()).max().unwrap_or(0);
-        Struct { name: names::truncated(name).into(), fields, inner_depth }
+        Struct::new(name, fields)
     }
 
     /// Takes any array dimensions, such as `[2][N + 1]`.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     cursor::Cursor,
     lexer::{Token, is_name},
+    preprocessor::Preprocessed,
 };
 
 pub struct Statements<'t, 'a> {
@@ -19,11 +20,11 @@ type Bodies<'t, 'a> = BTreeMap<&'t str, Vec<&'t [Token<'a>]>>;
 
 impl<'t, 'a> Statements<'t, 'a> {
     /// `linked` has the tokens of the stage's other shaders, of which only the functions count.
-    pub fn split(tokens: &'t [Token<'a>], linked: &'t [Vec<Token<'a>>]) -> Self {
+    pub fn split(tokens: &'t [Token<'a>], linked: &'t [Preprocessed<'a>]) -> Self {
         let mut bodies = Bodies::new();
         let declarations = take_bodies(tokens, &mut bodies);
-        for tokens in linked {
-            take_bodies(tokens, &mut bodies);
+        for source in linked {
+            take_bodies(&source.tokens, &mut bodies);
         }
         Self { declarations, used_names: names_reached_from_main(bodies) }
     }
