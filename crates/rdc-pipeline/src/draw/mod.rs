@@ -1,5 +1,12 @@
 //! Draws, from vertices to targets.
 
+mod feedback;
+mod geometry_shader;
+mod limits;
+mod link;
+mod tessellation;
+mod vertices;
+
 use std::sync::Arc;
 
 use rdc_core::{
