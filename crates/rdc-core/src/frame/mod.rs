@@ -18,6 +18,7 @@ use alloc::{boxed::Box, collections::BTreeMap, sync::Arc, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use self::builder::Builder;
+pub(crate) use self::writes::Pattern;
 pub use self::writes::{Certainty, FindShaderWrites, Held, Writes};
 use crate::{Api, Capture, Finding, ResourceId};
 

@@ -5,7 +5,7 @@ use std::mem;
 use glow as gl;
 use rdc_core::{
     ResourceId,
-    meaning::gl::{BufferRange, VertexEdit},
+    meaning::gl::{BufferRange, Unpack, VertexEdit},
 };
 use rdc_replay::Result;
 
@@ -19,7 +19,6 @@ use super::{
     samplers::Samplers,
     shaders::Shaders,
     textures::{Texture, Textures},
-    unpack::Unpack,
     vertex_arrays::{VertexArrays, check_edit},
     windows::{self, Windows},
 };

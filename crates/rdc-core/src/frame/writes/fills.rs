@@ -47,9 +47,14 @@ impl Pattern {
         Some(Self { bytes: [0; TEXEL_BYTES], length })
     }
 
+    /// The bytes of one repeat.
+    pub fn texel(&self) -> &[u8] {
+        &self.bytes[..self.length.into()]
+    }
+
     /// Fills `out`, which starts `skip` bytes into the fill.
     pub fn repeat(&self, skip: u64, out: &mut [u8]) {
-        let texel = self.bytes[..self.length.into()].iter().cycle().skip((skip % u64::from(self.length)) as usize);
+        let texel = self.texel().iter().cycle().skip((skip % u64::from(self.length)) as usize);
         out.iter_mut().zip(texel).for_each(|(byte, value)| *byte = *value);
     }
 }

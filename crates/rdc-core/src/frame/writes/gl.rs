@@ -1,11 +1,11 @@
 //! GL's writes to buffers. Shaders can write one once it has been bound for storage, counters or feedback.
 
-use super::{Data, Writes, fills::Pattern};
+use super::{Data, Writes};
 use crate::{
     Capture, ResourceId,
-    api::gl::{self, GLNamespace, GLenum, Layout},
-    format::Format,
+    api::gl::{self, Call, GLNamespace, GLenum, Layout},
     frame::gl::snapshot,
+    meaning::gl::{BufferContent, BufferWrite},
 };
 
 pub fn take(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()> {
@@ -20,39 +20,17 @@ pub fn take(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()> {
             }
             writes.upload(call.buffer, 0, call.data);
         }
-        Layout::GlNamedBufferSubDataEXT => {
-            let call: gl::GlNamedBufferSubDataEXT = writes.call(capture, chunk)?;
-            writes.upload(call.buffer, call.offset, call.data);
-        }
-        Layout::GlUnmapNamedBufferEXT => {
-            let call: gl::GlUnmapNamedBufferEXT = writes.call(capture, chunk)?;
-            let changed = call.data.slice(0, call.diff_end.checked_sub(call.diff_start)?)?;
-            writes.upload(call.buffer, call.offset.checked_add(call.diff_start)?, changed);
-        }
-        Layout::GlFlushMappedNamedBufferRangeEXT => {
-            let call: gl::GlFlushMappedNamedBufferRangeEXT = writes.call(capture, chunk)?;
-            writes.upload(call.buffer, call.map_offset.checked_add(call.offset)?, call.data);
-        }
-        Layout::GlNamedCopyBufferSubDataEXT => {
-            let call: gl::GlNamedCopyBufferSubDataEXT = writes.call(capture, chunk)?;
-            writes.copy((call.write_buffer, call.write_offset), (call.read_buffer, call.read_offset), call.size);
-        }
-        Layout::GlClearNamedBufferDataEXT => {
-            let call: gl::GlClearNamedBufferDataEXT = writes.call(capture, chunk)?;
-            writes.fill(call.buffer, 0, u64::MAX, cleared(call.internal_format, call.format, call.type_, call.data));
-        }
-        Layout::GlClearNamedBufferSubDataEXT => {
-            let call: gl::GlClearNamedBufferSubDataEXT = writes.call(capture, chunk)?;
-            let pattern = cleared(call.internal_format, call.format, call.type_, call.data);
-            writes.fill(call.buffer, call.offset, call.size, pattern);
-        }
-        layout @ (Layout::GlGetQueryBufferObjectiv
-        | Layout::GlGetQueryBufferObjectuiv
-        | Layout::GlGetQueryBufferObjecti64v
-        | Layout::GlGetQueryBufferObjectui64v) => {
-            let call: gl::GlGetQueryBufferObjectiv = writes.call(capture, chunk)?;
-            let is_short = matches!(layout, Layout::GlGetQueryBufferObjectiv | Layout::GlGetQueryBufferObjectuiv);
-            writes.write(call.buffer, call.offset, if is_short { 4 } else { 8 }, Data::Gpu);
+        layout if BufferWrite::is_made_by(layout) => {
+            let call = writes.call_with(capture, chunk, Call::read)?;
+            let BufferWrite { buffer, offset, size, content } = BufferWrite::of(&call)?;
+            match content {
+                BufferContent::Stored(bytes) => writes.upload(buffer, offset, bytes),
+                BufferContent::Copied { buffer: source, offset: from } => {
+                    writes.copy((buffer, offset), (source, from), size);
+                }
+                BufferContent::Filled(pattern) => writes.fill(buffer, offset, size, pattern),
+                BufferContent::Queried { .. } => writes.write(buffer, offset, size, Data::Gpu),
+            }
         }
         Layout::InitialContents => {
             let call: gl::InitialContents = writes.call(capture, chunk)?;
@@ -107,14 +85,4 @@ fn bindings(writes: &mut Writes, capture: &Capture, chunk: u32, layout: Layout) 
     };
     exposed.into_iter().for_each(|id| writes.expose(id));
     Some(())
-}
-
-/// The texel, given as pixels are, in the buffer's format. Zero is the same in every format.
-fn cleared(internal_format: GLenum, format: GLenum, kind: GLenum, texel: [u64; 4]) -> Option<Pattern> {
-    let converted = || {
-        let given = Format::from_gl_pixels(format.0, kind.0)?;
-        let bytes = texel.map(u64::to_le_bytes);
-        Pattern::converted(Format::from_gl_internal(internal_format.0)?, given, bytes.as_flattened())
-    };
-    if texel == [0; 4] { Some(Pattern::word(0)) } else { converted() }
 }

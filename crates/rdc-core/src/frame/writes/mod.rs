@@ -20,8 +20,9 @@ use alloc::{
 };
 use core::ops::Range;
 
+pub(crate) use self::fills::Pattern;
 pub use self::shaders::FindShaderWrites;
-use self::{fills::Pattern, shaders::ShaderWrites};
+use self::shaders::ShaderWrites;
 use super::{Eid, Frame, Kind, Part};
 use crate::{Api, Blob, Capture, Chunk, Finding, ResourceId, limits, range_log::RangeLog, typed::Read};
 

@@ -1,15 +1,18 @@
 //! What GL's calls mean, and the records that RenderDoc saves of its objects and contexts.
 
+mod buffer_writes;
 mod constants;
 mod context;
 mod parameters;
 mod relinks;
 mod saved_parameters;
 mod textures;
+mod unpack;
 mod vertex_arrays;
 
+pub(crate) use self::buffer_writes::{BufferContent, BufferWrite};
 pub use self::{
-    constants::*, context::*, parameters::*, relinks::*, saved_parameters::*, textures::*, vertex_arrays::*,
+    constants::*, context::*, parameters::*, relinks::*, saved_parameters::*, textures::*, unpack::*, vertex_arrays::*,
 };
 use crate::{Capture, api::gl::GLenum, container::Driver};
 
@@ -34,6 +37,6 @@ pub fn is_inverted_condition(mode: GLenum) -> bool {
 }
 
 /// The first four values, padded with zeros.
-fn first_four<T: Copy + Default>(values: &[T]) -> [T; 4] {
+pub(crate) fn first_four<T: Copy + Default>(values: &[T]) -> [T; 4] {
     core::array::from_fn(|index| values.get(index).copied().unwrap_or_default())
 }

@@ -6,7 +6,7 @@ use super::textures::Textures;
 use crate::{
     ResourceId,
     api::gl::{Call, GLRenderState, GLenum},
-    meaning::gl::{self, BufferRange, ImageUnit, TextureBinding},
+    meaning::gl::{self, BufferRange, ImageUnit, TextureBinding, Unpack},
     state::{Class, Origin, bind, slots},
 };
 
@@ -35,6 +35,8 @@ pub struct Bindings {
     pub ranges: BTreeMap<(Class, u32), Bound<BufferRange>>,
     /// By target.
     buffers: BTreeMap<GLenum, ResourceId>,
+    /// How pixels lie in the unpack buffer.
+    pub unpack: Unpack,
 }
 
 impl Bindings {
@@ -68,6 +70,7 @@ impl Bindings {
                 }
             }
             Call::GlBindBuffer(c) => bind(&mut self.buffers, c.target, c.buffer, c.buffer),
+            Call::GlPixelStorei(c) => self.unpack.set(c.pname, c.param),
             _ => each_range(call, |target, slot, range| self.bind_range(target, slot, range, origin)),
         }
     }
@@ -116,6 +119,7 @@ impl Bindings {
             images: gl::saved_images(saved).map(|(unit, object)| (unit, Bound { object, origin })).collect(),
             ranges: BTreeMap::new(),
             buffers: gl::saved_buffers(saved).collect(),
+            unpack: Unpack::saved(saved),
         };
         for (target, _) in INDEXED_TARGETS {
             gl::saved_ranges(saved, target).for_each(|(slot, range)| self.bind_range(target, slot, range, origin));

@@ -1,13 +1,16 @@
 //! GL's state: that of the current context, and of the objects that it names.
 
+mod attached;
 mod bindings;
 mod framebuffers;
 mod operations;
 mod programs;
+mod queries;
 mod reads;
 mod scopes;
 mod settings;
 mod textures;
+mod transfers;
 mod uses;
 mod vertices;
 
@@ -15,8 +18,8 @@ use alloc::{rc::Rc, vec::Vec};
 
 pub use self::programs::{LinkedProgram, ProgramHistory};
 use self::{
-    bindings::Bindings, framebuffers::Framebuffers, programs::Programs, scopes::Scopes, settings::Settings,
-    textures::Textures, vertices::Vertices,
+    bindings::Bindings, framebuffers::Framebuffers, programs::Programs, queries::Queries, scopes::Scopes,
+    settings::Settings, textures::Textures, vertices::Vertices,
 };
 use super::{Origin, State, Target, Tracker};
 use crate::{
@@ -37,6 +40,7 @@ pub struct Gl {
     scopes: Scopes,
     framebuffers: Framebuffers,
     settings: Settings,
+    queries: Queries,
 }
 
 impl Gl {
@@ -62,6 +66,7 @@ impl Tracker for Gl {
         self.scopes.apply(&call, origin);
         self.framebuffers.apply(&call, origin);
         self.settings.apply(&call, origin);
+        self.queries.apply(&call);
         if self.vertices.is_drawn_by(origin) {
             self.scopes.count_draw();
         }
@@ -103,6 +108,7 @@ impl Tracker for Gl {
             self.scopes.weight(),
             self.framebuffers.weight(),
             self.settings.weight(),
+            self.queries.weight(),
         ];
         weights.iter().sum()
     }

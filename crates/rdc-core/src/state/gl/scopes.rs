@@ -107,6 +107,15 @@ impl Scopes {
         }
     }
 
+    pub fn condition(&self) -> Option<Condition> {
+        self.contexts.get(self.current)?.condition
+    }
+
+    /// The buffers at the binding points of the bound feedback object.
+    pub fn feedback_buffers(&self) -> impl Iterator<Item = ResourceId> {
+        self.feedbacks.get(self.bound).into_iter().flat_map(|points| points.values()).map(|point| point.object.buffer)
+    }
+
     pub fn describe(&self, state: &mut State) {
         let Some(context) = self.contexts.get(self.current) else { return };
         state.condition = context.condition;

@@ -2,7 +2,7 @@
 
 use alloc::{rc::Rc, string::String, vec::Vec};
 
-use super::{Components, Filter, Rectangle, View};
+use super::{Components, Condition, Filter, Rectangle, View};
 use crate::{Blob, ResourceId, contents::Aspect, format::Format};
 
 /// One step of an event. A size that reaches past its resource ends with it.
@@ -40,6 +40,8 @@ pub enum Operation {
     EndQuery { query: Place },
     /// Writes what a query holds, in 4 or 8 bytes.
     CopyQuery { query: Place, target: Place, width: u8 },
+    /// The event's later operations are done only if a condition holds.
+    OnlyIf(Condition),
     /// Work that this model does not hold, and the buffers and textures that it writes.
     Omitted { what: String, writes: Vec<ResourceId> },
 }

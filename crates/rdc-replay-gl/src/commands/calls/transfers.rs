@@ -45,7 +45,7 @@ macro_rules! destination {
 
 pub fn handler(layout: Layout) -> Option<Handler> {
     calls!(|call, state| match layout {
-        GlPixelStorei => state.objects.unpack.set(call.pname.0, call.param),
+        GlPixelStorei => state.objects.unpack.set(call.pname, call.param),
 
         GlTextureImage1DEXT => {
             let to = destination!(call, [0; 3], [call.width, 1, 1]);

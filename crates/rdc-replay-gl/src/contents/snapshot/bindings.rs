@@ -20,7 +20,6 @@ use crate::{
         programs::{Programs, STAGES},
         textures::Textures,
         uniforms::select_subroutines,
-        unpack::Unpack,
     },
 };
 
@@ -96,19 +95,4 @@ pub fn bind_framebuffers(env: &Env, objects: &mut Objects, state: &GLRenderState
         })?;
     }
     objects.rebind_framebuffers(env)
-}
-
-pub fn set_unpack(unpack: &mut Unpack, state: &GLRenderState) {
-    unpack.reset();
-    unpack.set(gl::UNPACK_SWAP_BYTES, state.unpack_swap_bytes);
-    unpack.set(gl::UNPACK_ROW_LENGTH, state.unpack_row_length);
-    unpack.set(gl::UNPACK_IMAGE_HEIGHT, state.unpack_image_height);
-    unpack.set(gl::UNPACK_SKIP_PIXELS, state.unpack_skip_pixels);
-    unpack.set(gl::UNPACK_SKIP_ROWS, state.unpack_skip_rows);
-    unpack.set(gl::UNPACK_SKIP_IMAGES, state.unpack_skip_images);
-    unpack.set(gl::UNPACK_ALIGNMENT, state.unpack_alignment);
-    unpack.set(gl::UNPACK_COMPRESSED_BLOCK_WIDTH, state.unpack_compressed_block_width);
-    unpack.set(gl::UNPACK_COMPRESSED_BLOCK_HEIGHT, state.unpack_compressed_block_height);
-    unpack.set(gl::UNPACK_COMPRESSED_BLOCK_DEPTH, state.unpack_compressed_block_depth);
-    unpack.set(gl::UNPACK_COMPRESSED_BLOCK_SIZE, state.unpack_compressed_block_size);
 }

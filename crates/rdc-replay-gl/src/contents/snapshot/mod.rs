@@ -3,7 +3,7 @@
 mod bindings;
 mod fixed_function;
 
-use rdc_core::api::gl::GLRenderState;
+use rdc_core::{api::gl::GLRenderState, meaning::gl::Unpack};
 use rdc_protocol::NoteKind;
 
 use crate::objects::{Env, Objects};
@@ -22,6 +22,6 @@ pub fn apply(env: &Env, objects: &mut Objects, state: &GLRenderState) {
     for fault in outcomes.into_iter().filter_map(Result::err) {
         env.note(NoteKind::Suspect, format!("a part of the context's state is left out: {fault}"));
     }
-    bindings::set_unpack(&mut objects.unpack, state);
+    objects.unpack = Unpack::saved(state);
     fixed_function::apply(&env.gl, state, env.is_es_capture);
 }

@@ -7,7 +7,7 @@
 
 use std::{borrow::Cow, ffi::c_void, ptr};
 
-use rdc_core::format::Format;
+use rdc_core::{format::Format, meaning::gl::Unpack};
 use rdc_replay::{Result, fault};
 use rdc_views::texture::Surface;
 
@@ -18,10 +18,7 @@ use crate::{
         checks::{check_payload, fit},
         formats::{Pixels, image_bytes},
     },
-    objects::{
-        buffers::Buffer,
-        unpack::{Footprint, Unpack},
-    },
+    objects::{buffers::Buffer, unpack::with_unpack},
 };
 
 /// Uploads tightly packed `bytes`. `pixels` is `None` for compressed blocks.
@@ -72,24 +69,27 @@ pub fn upload_from_buffer(
 ) -> Result<()> {
     let shape = &texture.shape;
     let texels = shape.level(region.level)?.texels;
-    let footprint = match pixels {
-        Some(pixels) => unpack.footprint(pixels, shape.reorder(region.size), shape.dimensions() == 3),
+    let (size, image_stride) = match pixels {
+        Some(pixels) => {
+            let footprint = unpack.footprint(pixels.layout, shape.reorder(region.size), shape.dimensions() == 3);
+            (footprint.end, footprint.image_stride)
+        }
         None => {
             let blocks = texels.blocks().ok_or_else(|| fault!(Invalid, "the texture is not compressed"))?;
             let size = image_bytes(blocks, region.size)?;
-            Footprint { size, image_stride: size / u64::from(region.size[2].max(1)) }
+            (size, size / u64::from(region.size[2].max(1)))
         }
     };
     let is_empty = region.size.contains(&0);
-    buffer.check_range(offset, if is_empty { 0 } else { footprint.size })?;
+    buffer.check_range(offset, if is_empty { 0 } else { size })?;
 
     if pixels.is_none() && texels.decoded_from.is_some() {
-        let blocks = buffer.read(gl, offset, footprint.size)?;
+        let blocks = buffer.read(gl, offset, size)?;
         return upload(gl, texture, region, None, &blocks);
     }
     let data = ptr::without_provenance(fit(offset)?);
     // SAFETY: `data` is an offset into the buffer, which is bound for the upload.
-    unsafe { unpack.while_applied(gl, buffer.name, || send(gl, texture, region, pixels, data, footprint.image_stride)) }
+    unsafe { with_unpack(gl, unpack, buffer.name, || send(gl, texture, region, pixels, data, image_stride)) }
 }
 
 /// # Safety

@@ -122,6 +122,10 @@ impl Settings {
         self.edit_targets(index, |target| target.write_mask = origin.sets(mask));
     }
 
+    pub fn fixed(&self) -> &FixedFunction {
+        &self.fixed
+    }
+
     pub fn are_cubes_seamless(&self) -> bool {
         self.is_on(GLenum::GL_TEXTURE_CUBE_MAP_SEAMLESS)
     }

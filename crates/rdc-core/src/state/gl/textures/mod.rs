@@ -4,11 +4,10 @@ mod sampling;
 mod storage;
 mod texture;
 
-pub use self::texture::Texture;
-use self::{
-    sampling::TracedParameters,
-    storage::{Image, Storage},
-};
+use alloc::vec::Vec;
+
+use self::{sampling::TracedParameters, storage::Storage};
+pub use self::{storage::Image, texture::Texture};
 use crate::{
     Api, Capture, ResourceId,
     api::gl::{Call, GLNamespace, GLenum},
@@ -20,16 +19,19 @@ use crate::{
 pub struct Textures {
     textures: Objects<Texture>,
     samplers: Objects<TracedParameters>,
+    /// The mips to which the last call gave another size or format.
+    pub reshaped: Vec<Image>,
 }
 
 impl Textures {
     pub fn apply(&mut self, call: &Call, origin: Origin, capture: &Capture) {
+        self.reshaped.clear();
         match call {
             Call::GlCreateTextures(c) => self.introduce(c.texture, c.target),
             Call::GlBindTexture(c) => self.introduce(c.texture, c.target),
             Call::GlBindMultiTextureEXT(c) => self.introduce(c.texture, c.target),
             Call::GlTextureView(c) => self.introduce(c.texture, c.target),
-            Call::GlGenerateTextureMipmapEXT(c) => self.edit(c.texture, c.target).generate_mips(),
+            Call::GlGenerateTextureMipmapEXT(c) => self.reshaped = self.edit(c.texture, c.target).generate_mips(),
             Call::InitialContents(c) if c.kind == GLNamespace::Texture => {
                 let texture = self.edit(c.id, c.texture.target);
                 texture.storage.restore(&c.texture);
@@ -44,7 +46,8 @@ impl Textures {
         if let Some((id, storage)) = Storage::given_by(call) {
             self.edit(id, GLenum::GL_NONE).storage = storage;
         } else if let Some((id, image)) = Image::given_by(call) {
-            self.edit(id, GLenum::GL_NONE).define(image);
+            let is_new = self.edit(id, GLenum::GL_NONE).define(image);
+            self.reshaped.extend(is_new.then_some(image));
         }
         match gl::parameter_set_by(call) {
             Some((Owner::Texture { id, target }, parameter)) => {

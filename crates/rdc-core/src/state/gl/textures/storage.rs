@@ -1,11 +1,12 @@
 //! What a texture's calls have given it to hold, as far as that decides what sampling sees.
 
-use alloc::collections::BTreeMap;
+use alloc::{collections::BTreeMap, vec::Vec};
 use core::ops::RangeInclusive;
 
 use crate::{
     ResourceId,
     api::gl::{Call, GLenum, TextureStateInitialData},
+    format::Format,
     meaning::gl::BufferRange,
 };
 
@@ -88,7 +89,7 @@ pub struct Image {
     pub level: u32,
     /// As the call gives it. Layers are among its sides.
     size: [u32; 3],
-    format: GLenum,
+    pub format: GLenum,
 }
 
 impl Image {
@@ -123,12 +124,32 @@ impl Image {
         }
     }
 
+    /// Its width, its height, and its slices, layers or faces.
+    pub fn shape(&self, target: GLenum) -> [u32; 3] {
+        let [width, height, _] = self.size;
+        match target {
+            GLenum::GL_TEXTURE_1D_ARRAY => [width, 1, height],
+            GLenum::GL_TEXTURE_CUBE_MAP => [width, height, 6],
+            _ => self.size,
+        }
+    }
+
+    /// Two names can stand for one format.
+    fn is_like(&self, other: &Self) -> bool {
+        let texels = |image: &Self| Format::from_gl_internal(image.format.0);
+        self.size == other.size && (self.format == other.format || texels(self) == texels(other))
+    }
+
     /// The mips that a chain from this one has, up to `last` at most.
     fn chain(self, target: GLenum, last: u32) -> impl Iterator<Item = Self> {
         let extent = self.extent(target);
         let halvings = extent.into_iter().fold(1, u32::max).ilog2();
         let steps = 0..=halvings.min(last.saturating_sub(self.level));
-        steps.map(move |step| Self { level: self.level + step, size: extent.map(|side| (side >> step).max(1)), ..self })
+        steps.map(move |step| {
+            // A side that is not in the extent counts layers, or is 1.
+            let side = |axis: usize| if extent[axis] > 1 { (extent[axis] >> step).max(1) } else { self.size[axis] };
+            Self { level: self.level + step, size: core::array::from_fn(side), ..self }
+        })
     }
 }
 
@@ -140,18 +161,19 @@ pub struct Mips {
 }
 
 impl Mips {
-    pub fn define(&mut self, image: Image) {
-        if image.size.contains(&0) {
+    /// Gives whether the mip has another size or format than it had.
+    pub fn define(&mut self, image: Image) -> bool {
+        if image.size.contains(&0) || image.level >= MOST_LEVELS {
             self.images.remove(&image.level);
-        } else if image.level < MOST_LEVELS {
-            self.images.insert(image.level, image);
+            return false;
         }
+        self.images.insert(image.level, image).is_none_or(|old| !old.is_like(&image))
     }
 
-    pub fn generate(&mut self, target: GLenum, levels: RangeInclusive<u32>) {
-        if let Some(&base) = self.images.get(levels.start()) {
-            base.chain(target, *levels.end()).for_each(|image| self.define(image));
-        }
+    /// Gives the mips that have another size or format than they had.
+    pub fn generate(&mut self, target: GLenum, levels: RangeInclusive<u32>) -> Vec<Image> {
+        let Some(&base) = self.images.get(levels.start()) else { return Vec::new() };
+        base.chain(target, *levels.end()).filter(|&image| self.define(image)).collect()
     }
 
     /// RenderDoc does not record `glGenerateMipmap` before the frame. It saves how many mips follow one another from
@@ -166,7 +188,7 @@ impl Mips {
         let size = [saved.width, saved.height, saved.depth].map(|side| side.max(1));
         let top = Image { level: 0, size, format: saved.internal_format };
         let last = saved.mips.max(1).cast_unsigned() - 1;
-        top.chain(saved.target, last).for_each(|image| self.define(image));
+        top.chain(saved.target, last).for_each(|image| _ = self.define(image));
         self.known = last + 1;
         if saved.mips <= saved.max_level {
             self.images.remove(&self.known);
@@ -191,7 +213,8 @@ impl Mips {
     }
 
     fn may_have(&self, target: GLenum, wanted: &Image) -> bool {
-        let is_there = self.images.get(&wanted.level).is_some_and(|image| image.extent(target) == wanted.size);
+        let is_there =
+            self.images.get(&wanted.level).is_some_and(|image| image.extent(target) == wanted.extent(target));
         is_there || wanted.level >= self.known
     }
 }

@@ -1,5 +1,6 @@
 //! One texture, and what a sampler or an image unit sees of it.
 
+use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use super::{
@@ -35,16 +36,20 @@ impl Texture {
         level(GLenum::GL_TEXTURE_BASE_LEVEL)..=level(GLenum::GL_TEXTURE_MAX_LEVEL)
     }
 
-    pub fn define(&mut self, image: Image) {
-        if let Storage::Mutable(mips) = &mut self.storage {
-            mips.define(image);
+    /// Gives whether the mip has another size or format than it had.
+    pub fn define(&mut self, image: Image) -> bool {
+        match &mut self.storage {
+            Storage::Mutable(mips) => mips.define(image),
+            Storage::Immutable { .. } | Storage::Buffer { .. } => false,
         }
     }
 
-    pub fn generate_mips(&mut self) {
+    /// Gives the mips that have another size or format than they had.
+    pub fn generate_mips(&mut self) -> Vec<Image> {
         let levels = self.levels();
-        if let Storage::Mutable(mips) = &mut self.storage {
-            mips.generate(self.target, levels);
+        match &mut self.storage {
+            Storage::Mutable(mips) => mips.generate(self.target, levels),
+            Storage::Immutable { .. } | Storage::Buffer { .. } => Vec::new(),
         }
     }
 

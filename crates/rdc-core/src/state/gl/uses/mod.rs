@@ -24,7 +24,7 @@ impl Touches for Gl {
         let call = Call::read(&site.chunk)?;
         buffers(&call, out);
         self.touch_arguments(&call, site, out);
-        self.touch_framebuffers(&call, site, out);
+        self.touch_framebuffers(&call, out);
         self.touch_textures(&call, out);
         Ok(())
     }
