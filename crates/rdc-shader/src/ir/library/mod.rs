@@ -1,8 +1,26 @@
 //! Typed arithmetic, and the functions that the languages share, as methods of the [`Builder`].
-#![allow(unused_variables)]
+//!
+//! Each function is written once for all widths, over the few steps that `floats` and `integers` have for each width.
 
-use super::{Builder, Result, Value};
+mod conversion;
+mod float_functions;
+mod floats;
+mod integer_functions;
+mod integers;
+mod invocations;
+mod storage;
+#[cfg(test)]
+mod tests;
+mod transcendental;
+mod vectors;
+
+pub use self::invocations::SAMPLE_POSITIONS;
+use self::{floats::Floats, integers::Integers};
+use super::{Binary, Builder, Error, Result, Unary, Value};
 use crate::Scalar;
+
+/// The words of a [`Number`] whose type is known.
+type Words = [Value; 2];
 
 /// A scalar of any type.
 ///
@@ -154,76 +172,87 @@ pub enum Among {
     Cluster(u32),
 }
 
+impl Function {
+    /// How many operands it takes that are of one type. The rest are counts, offsets and exponents.
+    fn like_operands(self) -> usize {
+        match self {
+            Self::ShiftLeft | Self::ShiftRight | Self::Ldexp | Self::ExtractBits => 1,
+            Self::InsertBits => 2,
+            _ => usize::MAX,
+        }
+    }
+}
+
 impl Builder {
-    /// A constant, from the bits that it has in memory. A bool is true unless they are 0.
-    pub fn literal(&mut self, scalar: Scalar, bits: u64) -> Number {
-        todo!()
-    }
-
-    /// A constant of any type that is nearest to `number`.
-    pub fn number(&mut self, scalar: Scalar, number: f64) -> Number {
-        todo!()
-    }
-
     /// Fails if the number or the types of the operands do not suit the function.
+    ///
+    /// Integers of one size can differ in their signs. A `Mix` by a bool chooses, whatever the type.
     pub fn apply(&mut self, function: Function, operands: &[Number]) -> Result<Number> {
-        todo!()
-    }
-
-    pub fn apply_to_vectors(&mut self, function: VectorFunction, operands: &[&[Number]]) -> Result<Vec<Number>> {
-        todo!()
-    }
-
-    /// The product of two matrices by columns, where `left` has `inner` columns and `right` has as many rows.
-    pub fn multiply_matrices(&mut self, left: &[Number], right: &[Number], inner: usize) -> Result<Vec<Number>> {
-        todo!()
+        let result = match (function, operands) {
+            (Function::Mix, &[otherwise, then, Number { scalar: Scalar::Bool, words }]) => {
+                Some(self.choose(words[0], then, otherwise))
+            }
+            _ => apply(self, function, operands),
+        };
+        result.ok_or_else(|| {
+            let types: Vec<Scalar> = operands.iter().map(|operand| operand.scalar).collect();
+            Error::Invalid(format!("it applies {function:?} to {types:?}"))
+        })
     }
 
     pub fn choose(&mut self, condition: Value, then: Number, otherwise: Number) -> Number {
-        todo!()
+        Number { scalar: then.scalar, words: select(self, condition, then.words, otherwise.words) }
     }
+}
 
-    /// The same value in another type, as GLSL's constructors give it.
-    pub fn convert(&mut self, number: Number, to: Scalar) -> Number {
-        todo!()
+fn apply(builder: &mut Builder, function: Function, operands: &[Number]) -> Option<Number> {
+    let scalar = operands.first()?.scalar;
+    let mut words = [[Builder::ZERO; 2]; 4];
+    let words = words.get_mut(..operands.len())?;
+    for (index, &operand) in operands.iter().enumerate() {
+        let is_like = index < function.like_operands();
+        let differs_in_sign =
+            is_integer(scalar) && is_integer(operand.scalar) && operand.scalar.size() == scalar.size();
+        words[index] = match is_like {
+            true if operand.scalar == scalar || differs_in_sign => builder.convert(operand, scalar).words,
+            false if is_integer(operand.scalar) => one_word(operand.word()),
+            _ => return None,
+        };
     }
+    match scalar {
+        Scalar::Bool => logical(builder, function, words).map(boolean),
+        Scalar::Float(_) => Floats { builder, scalar }.apply(function, words),
+        _ => Integers { builder, scalar }.apply(function, words),
+    }
+}
 
-    /// The same bits as numbers of another type. The first is the lowest. It is free between integers of one word.
-    pub fn reinterpret(&mut self, numbers: &[Number], to: Scalar) -> Result<Vec<Number>> {
-        todo!()
-    }
+fn logical(builder: &mut Builder, function: Function, operands: &[Words]) -> Option<Value> {
+    Some(match (function, operands) {
+        (Function::Not, &[[x, _]]) => builder.unary(Unary::Not, x),
+        (Function::And, &[[x, _], [y, _]]) => builder.binary(Binary::And, x, y),
+        (Function::Or, &[[x, _], [y, _]]) => builder.binary(Binary::Or, x, y),
+        (Function::Xor | Function::NotEqual, &[[x, _], [y, _]]) => builder.binary(Binary::Xor, x, y),
+        (Function::Equal, &[[x, _], [y, _]]) => builder.binary(Binary::Equal, x, y),
+        _ => return None,
+    })
+}
 
-    /// Reads a number as buffers hold it: a half in 16 bits, a bool in 32.
-    pub fn load(&mut self, memory: super::Memory, offset: Value, scalar: Scalar) -> Number {
-        todo!()
-    }
+fn is_integer(scalar: Scalar) -> bool {
+    matches!(scalar, Scalar::Int(_) | Scalar::Uint(_) | Scalar::Address)
+}
 
-    pub fn store(&mut self, memory: super::Memory, offset: Value, number: Number) {
-        todo!()
-    }
+fn boolean(word: Value) -> Number {
+    Number::new(Scalar::Bool, word)
+}
 
-    /// An input that is a built-in, which is declared at its first use.
-    pub fn built_in(&mut self, built_in: super::BuiltIn, component: u32) -> Value {
-        todo!()
-    }
+fn one_word(word: Value) -> Words {
+    [word, Builder::ZERO]
+}
 
-    /// Combines a number over a subgroup, by `Add`, `Multiply`, `Min`, `Max`, `And`, `Or` or `Xor`.
-    pub fn fold_subgroup(&mut self, function: Function, among: Among, number: Number) -> Result<Number> {
-        todo!()
-    }
+fn constant_words(builder: &mut Builder, bits: u64) -> Words {
+    [builder.constant(bits as u32), builder.constant((bits >> 32) as u32)]
+}
 
-    /// A number as another invocation of the subgroup has it.
-    pub fn shuffle(&mut self, number: Number, invocation: Value) -> Number {
-        todo!()
-    }
-
-    /// The lowest active invocation of the subgroup.
-    pub fn first_invocation(&mut self) -> Value {
-        todo!()
-    }
-
-    /// The standard place of a sample, from the corner of a pixel with so many, as floats.
-    pub fn sample_position(&mut self, samples: Value, sample: Value) -> [Value; 2] {
-        todo!()
-    }
+fn select(builder: &mut Builder, condition: Value, then: Words, otherwise: Words) -> Words {
+    [0, 1].map(|index| builder.select(condition, then[index], otherwise[index]))
 }
