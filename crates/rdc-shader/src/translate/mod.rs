@@ -1,5 +1,6 @@
 //! The front ends, from each language to the [`ir`](crate::ir). None knows of the others.
 
+mod d3d;
 mod dxbc;
 mod dxil;
 mod glsl;
