@@ -99,6 +99,16 @@ impl Contents {
         self.writes.last_write(id, range, eid)
     }
 
+    /// The device address that each Vulkan buffer had in the capture, in the order of their IDs.
+    ///
+    /// A capture holds only the opaque address of a buffer's memory, which is taken to be the real one.
+    pub fn addresses(&self) -> impl Iterator<Item = (u64, ResourceId)> {
+        self.buffers().filter_map(|buffer| {
+            let (memory, offset) = buffer.memory?;
+            Some((self.memory_addresses.get(&memory)?.checked_add(offset)?, buffer.id))
+        })
+    }
+
     /// The size of a buffer, or of a memory object or heap.
     fn length(&self, id: ResourceId) -> Option<u64> {
         self.buffer(id).map(|buffer| buffer.size).or_else(|| self.memories.get(&id).copied())

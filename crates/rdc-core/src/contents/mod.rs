@@ -39,6 +39,8 @@ pub struct Contents {
     views: BTreeMap<ResourceId, View>,
     /// The sizes of memory objects and heaps.
     memories: BTreeMap<ResourceId, u64>,
+    /// The device addresses that Vulkan's memory objects had.
+    memory_addresses: BTreeMap<ResourceId, u64>,
     residents: Residents,
     writes: Writes,
     texture_uploads: BTreeMap<ResourceId, Vec<Upload>>,

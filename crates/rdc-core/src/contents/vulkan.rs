@@ -46,7 +46,13 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
         },
         VkCreateBuffer => scan.buffer(call.buffer, call.create_info.size),
         VkCreateBufferView => scan.view(call.view, buffer_view(&call.create_info)),
-        VkAllocateMemory => scan.memory(call.memory, call.allocate_info.allocation_size),
+        VkAllocateMemory => {
+            scan.memory(call.memory, call.allocate_info.allocation_size);
+            let info = call.allocate_info.next.find::<VkMemoryOpaqueCaptureAddressAllocateInfo>();
+            if let Some(address) = info.map(|info| info.opaque_capture_address).filter(|&address| address != 0) {
+                scan.contents.memory_addresses.insert(call.memory, address);
+            }
+        },
         VkBindBufferMemory => scan.bind(call.buffer, call.memory, call.memory_offset),
         VkBindBufferMemory2 => for bind in &call.p_bind_infos {
             scan.bind(bind.buffer, bind.memory, bind.memory_offset);
