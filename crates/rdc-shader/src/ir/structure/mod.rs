@@ -1,10 +1,21 @@
 //! Nests a graph of jumps, as SPIR-V and DXIL have them, into blocks and loops.
+//!
+//! The nesting follows the dominator tree, as in Ramsey's "Beyond Relooper". `plan` says where each basic block goes,
+//! and `writer` writes them. Invocations run side by side, so they meet wherever two edges do, and what a loop leaves
+//! to comes after the loop.
+
+mod dominators;
+mod plan;
+#[cfg(test)]
+mod tests;
+mod writer;
 
 use super::{Builder, Result, Value};
 
 /// A basic block of one function. The first is its entry.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
+    /// Every block that its [`Exit`] can name. An edge that is never taken only shapes the nesting.
     pub successors: Vec<usize>,
     /// Invocations must meet here even if one edge leads to it: SPIR-V's merge blocks and continue targets.
     pub is_meeting_point: bool,
@@ -33,13 +44,14 @@ pub trait Blocks {
     fn builder(&mut self) -> &mut Builder;
 
     /// Writes a block's instructions. It is called once for each that can be reached, after those that dominate it.
+    /// A condition that is a constant leads only one way.
     fn write(&mut self, block: usize) -> Result<Exit>;
 
     /// Sets the variables that stand for the phis of `to`.
     fn take_edge(&mut self, from: usize, to: usize) -> Result<()>;
 }
 
-/// Writes one function's body.
+/// Writes one function's body. A graph with a loop that can be entered at two blocks is refused.
 pub fn write(graph: &[Node], blocks: &mut dyn Blocks) -> Result<()> {
-    todo!("{graph:?} {:?}", blocks.builder().shader.stage)
+    writer::write(&plan::Plan::of(graph)?, blocks)
 }
