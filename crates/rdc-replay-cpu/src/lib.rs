@@ -1,7 +1,38 @@
-//! The `cpu` device.
+//! The `cpu` device: it replays a capture of any API with no GPU, natively and in a browser.
+//!
+//! It runs the draw model, and never a chunk. It is lazy: choosing an event costs nothing, and a read runs only the
+//! events that its answer depends on.
+//!
+//! ```text
+//! script    what each event reads and writes
+//! schedule  the events that a read needs, given the versions that memory holds
+//! memory    the contents of each buffer and texture after some event, and snapshots of earlier ones
+//! run       one event's operations, draw or dispatch, through `rdc-pipeline`
+//! ```
 
-use rdc_replay::{Replay, Result, Setup, fault};
+#![forbid(unsafe_code)]
 
-pub fn open(_setup: Setup) -> Result<Box<dyn Replay>> {
-    Err(fault!(Unsupported, "the cpu device cannot run a frame"))
+mod device;
+mod limits;
+mod measure;
+mod memory;
+mod player;
+mod run;
+mod schedule;
+mod script;
+mod settling;
+mod shaders;
+mod targets;
+
+use rdc_replay::{Fault, FaultKind, Replay, Result, Setup};
+
+pub use self::device::Cpu;
+
+pub fn open(setup: Setup) -> Result<Box<dyn Replay>> {
+    Ok(Box::new(Cpu::open(setup)?))
+}
+
+fn pipeline_fault(error: rdc_pipeline::Error) -> Fault {
+    let is_invalid = matches!(error, rdc_pipeline::Error::Invalid(_));
+    Fault::new(if is_invalid { FaultKind::Invalid } else { FaultKind::Unsupported }, error.to_string())
 }

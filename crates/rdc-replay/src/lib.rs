@@ -14,6 +14,7 @@ mod fault;
 mod journal;
 mod measure;
 pub mod quirks;
+mod renumbering;
 mod replay;
 mod service;
 
@@ -21,5 +22,6 @@ pub use devices::choose_device;
 pub use fault::{Fault, FaultKind, Result};
 pub use journal::Journal;
 pub use measure::{CounterGroup, Edge, Measure, Reading, Run, Span};
+pub use renumbering::Renumbering;
 pub use replay::{Image, Replay, Setup};
 pub use service::{Answer, Service};

@@ -20,6 +20,11 @@ pub trait Replay {
     /// frame. A call whose draws are not listed yet runs whole at its own event.
     fn run_to(&mut self, eid: Eid) -> Result<()>;
 
+    /// Runs every event up to the current one, on a device that otherwise runs only what reads depend on.
+    fn run_whole(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// The render targets of the current event.
     fn targets(&mut self) -> Result<Targets>;
 

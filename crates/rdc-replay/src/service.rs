@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rdc_core::{
     Capture, Severity,
-    frame::{Eid, Frame, Part, Readbacks},
+    frame::{Eid, Frame, Readbacks},
 };
 use rdc_protocol::{Command, Device, NoteKind, Reply, Subresource};
 
-use crate::{FaultKind, Image, Journal, Replay, Result, Setup, counters, fault, require};
+use crate::{FaultKind, Image, Journal, Renumbering, Replay, Result, Setup, counters, fault, require};
 
 /// The last reply to a request, and the bulk data that goes with it.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,8 +88,8 @@ impl Service {
                 Ok(Reply::Counters(reply).into())
             }
             Command::LeftOut => {
-                // GL finds a call's fault only when it reaches that call.
-                self.at(self.frame.last_eid())?;
+                // A device may find a call's fault only when it reaches that call.
+                self.at(self.frame.last_eid())?.run_whole()?;
                 Ok(Reply::LeftOut(self.journal.left_out()).into())
             }
             Command::SetWindowGuess { enabled } => {
@@ -145,15 +145,9 @@ impl Service {
         }
         let settled = Rc::new(Frame::settle(&self.capture, &self.readbacks));
         self.replay.renumber(settled.clone())?;
-        let [before, after] = [&frame, &settled].map(|frame| events_but_draws(frame));
-        self.journal.renumber(|eid| after.get(before.binary_search(&eid).ok()?).copied());
+        let renumbering = Renumbering::new(&frame, &settled);
+        self.journal.renumber(|eid| renumbering.of(eid));
         self.frame = settled;
         Ok(())
     }
-}
-
-/// The events that settling keeps: it adds only the draws of indirect calls.
-fn events_but_draws(frame: &Frame) -> Vec<Eid> {
-    let kept = (1..).zip(frame.events()).filter(|(_, event)| !matches!(event.part, Part::Draw(_)));
-    kept.map(|(eid, _)| eid).collect()
 }

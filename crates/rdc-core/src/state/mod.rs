@@ -92,6 +92,15 @@ impl States {
 
     /// The state once event `eid` has run. It is that for compute if the next draw or dispatch is a dispatch.
     pub fn at(&mut self, capture: &Capture, frame: &Frame, eid: Eid) -> Option<State> {
+        let mut state = self.model_at(capture, frame, eid)?;
+        if !state.is_compute {
+            state.settings = Settings::of(capture.api(), &state.fixed_function);
+        }
+        Some(state)
+    }
+
+    /// As [`at`](Self::at) without [`State::settings`], which only people read and which is slow to make.
+    pub fn model_at(&mut self, capture: &Capture, frame: &Frame, eid: Eid) -> Option<State> {
         let later = &frame.actions()[frame.actions().partition_point(|action| action.eid < eid)..];
         let next = later.iter().find(|action| action.kind.is_work() || action.kind == Kind::BeginPass);
         let is_compute = next.is_some_and(|action| action.kind == Kind::Dispatch);
@@ -100,15 +109,17 @@ impl States {
         if let Part::Draw(index) = frame.event(eid)?.part {
             state.draw_index = index;
         }
-        if !is_compute {
-            state.settings = Settings::of(capture.api(), &state.fixed_function);
-        }
         if let Some(feedback) = &state.feedback {
             state.stream_outputs = feedback.buffers.iter().map(|it| (it.view, it.origin)).collect();
         }
         state.has_unlisted_bindings |= !state.arrays.is_empty();
         state.faults = self.faults.until(eid).iter().chain(&*state.faults).cloned().collect();
         Some(state)
+    }
+
+    /// The shapes of all resources, and their contents at the frame's start.
+    pub fn contents(&self) -> &Rc<Contents> {
+        &self.contents
     }
 
     /// The targets alone, which is quicker.

@@ -1,0 +1,152 @@
+//! The device, as the service sees it.
+
+use std::rc::Rc;
+
+use rdc_core::{
+    Api, ResourceId,
+    contents::{self, ImageIndex},
+    frame::{Eid, Frame, Readbacks},
+};
+use rdc_protocol::{Aspect, Device, LeftOut, Subresource, Targets, Texels};
+use rdc_replay::{Fault, Image, Measure, Renumbering, Replay, Result, Setup, fault, require};
+
+use crate::{memory::Key, pipeline_fault, player::Player, targets};
+
+pub struct Cpu {
+    pub(crate) player: Player,
+    /// The frame whose IDs requests use, while that is not the settled one.
+    provisional: Option<Rc<Frame>>,
+    renumbering: Option<Renumbering>,
+    readbacks: Readbacks,
+    /// As requests number it.
+    eid: Eid,
+}
+
+impl Cpu {
+    pub fn open(Setup { capture, frame, journal, .. }: Setup) -> Result<Self> {
+        let is_known = matches!(capture.api(), Api::Gl | Api::Vulkan | Api::D3d11 | Api::D3d12);
+        let api = capture.container().header.api_name();
+        require!(is_known, Unsupported, "{api} captures can be inspected but not replayed");
+        let provisional = (!frame.wanted().is_empty()).then(|| frame.clone());
+        let player = Player::new(capture, frame, journal);
+        Ok(Self { player, provisional, renumbering: None, readbacks: Readbacks::new(), eid: 0 })
+    }
+
+    /// An event's ID in the settled frame, which is the only one that can run.
+    fn settled(&mut self, eid: Eid) -> Result<Eid> {
+        self.player.settle(&mut self.readbacks)?;
+        let Some(provisional) = &self.provisional else { return Ok(eid) };
+        let settled = &self.player.subject.frame;
+        Ok(self.renumbering.get_or_insert_with(|| Renumbering::new(provisional, settled)).end_of(eid))
+    }
+
+    pub(crate) fn run_all(&mut self, last: Eid) -> Result<()> {
+        let last = self.settled(last)?;
+        self.player.run_all(last)?;
+        self.report();
+        Ok(())
+    }
+
+    /// The journal lists events under the IDs that requests use, so its list waits until those are settled.
+    fn report(&mut self) {
+        if self.provisional.is_none() {
+            for (eid, fault) in self.player.runner.left_out.drain(..) {
+                self.player.subject.journal.leave_out([eid], &fault);
+            }
+        }
+    }
+}
+
+impl Replay for Cpu {
+    fn device(&self) -> Device {
+        Device::cpu()
+    }
+
+    fn renumber(&mut self, frame: Rc<Frame>) -> Result<()> {
+        if frame != self.player.subject.frame {
+            self.player.renumber(frame);
+        }
+        self.provisional = None;
+        Ok(())
+    }
+
+    fn run_to(&mut self, eid: Eid) -> Result<()> {
+        self.eid = eid;
+        Ok(())
+    }
+
+    fn run_whole(&mut self) -> Result<()> {
+        self.run_all(self.eid)
+    }
+
+    fn targets(&mut self) -> Result<Targets> {
+        let eid = self.settled(self.eid)?;
+        Ok(self.player.targets(eid))
+    }
+
+    fn read_texture(&mut self, of: Subresource) -> Result<Image> {
+        let eid = self.settled(self.eid)?;
+        let image = self.player.read_texture(of, eid);
+        self.report();
+        image
+    }
+
+    fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>> {
+        let eid = self.settled(self.eid)?;
+        let bytes = self.player.read_buffer(buffer, offset, size, eid);
+        self.report();
+        bytes
+    }
+
+    fn left_out_of(&mut self, resource: ResourceId) -> Result<Vec<LeftOut>> {
+        let eid = self.settled(self.eid)?;
+        let memory = &self.player.runner.memory;
+        let Some(key) = memory.key_of(memory.contents.resolve(resource)) else { return Ok(Vec::new()) };
+        let gaps = self.player.bring(key, eid)?.gaps(key).iter();
+        Ok(gaps.map(|gap| LeftOut { reason: gap.cause.to_string(), events: vec![gap.eid] }).collect())
+    }
+
+    fn picture_so_far(&mut self) -> Option<(Eid, Image)> {
+        let (eid, target) = self.player.runner.last_drawn.take()?;
+        // An image that cannot be read is reported when the read that wants it ends.
+        Some((eid, self.player.working_image(targets::subresource(&target)).ok()?))
+    }
+
+    fn as_measure(&mut self) -> Option<&mut dyn Measure> {
+        Some(self)
+    }
+}
+
+impl Player {
+    pub(crate) fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64, eid: Eid) -> Result<Vec<u8>> {
+        let span = self.runner.memory.stores.span(buffer, offset, Some(size));
+        let span = span.ok_or_else(|| Fault::absent("buffer", buffer))?;
+        let bytes = self.bring(span.key, eid)?.bytes(span.key)?;
+        Ok(bytes[span.within(bytes)].to_vec())
+    }
+
+    fn read_texture(&mut self, of: Subresource, eid: Eid) -> Result<Image> {
+        let of = Subresource { resource: self.runner.memory.contents.resolve(of.resource), ..of };
+        self.bring(Key::Texture(of.resource), eid)?;
+        self.working_image(of)
+    }
+
+    fn working_image(&mut self, of: Subresource) -> Result<Image> {
+        let index = ImageIndex { mip: of.mip, layer: of.layer, sample: of.sample.unwrap_or(0) };
+        let aspect = match of.aspect {
+            Aspect::Colour => contents::Aspect::All,
+            Aspect::Depth => contents::Aspect::Depth,
+            Aspect::Stencil => contents::Aspect::Stencil,
+        };
+        let texture = self.runner.memory.texture(of.resource)?;
+        // A typeless texture that has not been drawn into yet is stored as colour.
+        let aspect =
+            if aspect == contents::Aspect::Depth && texture.depth.is_none() { Default::default() } else { aspect };
+        let surface = texture.read_back(index, aspect, of.sample.is_none()).map_err(pipeline_fault)?;
+        let format =
+            surface.format.to_vulkan().ok_or_else(|| fault!(Unsupported, "{} cannot be sent", surface.format))?;
+        let is_bottom_up = self.subject.capture.api() == Api::Gl;
+        let texels = Texels { of, format, width: surface.width, height: surface.height, is_bottom_up };
+        Ok(Image { texels, bytes: surface.bytes.into_owned() })
+    }
+}

@@ -1,0 +1,66 @@
+//! What a piece of memory holds, and how far that can be trusted.
+
+use std::{rc::Rc, sync::Arc};
+
+use rdc_core::frame::Eid;
+use rdc_pipeline::texture::Texture;
+use rdc_replay::Fault;
+
+use crate::limits;
+
+/// A clone shares its bytes until one of the two is written.
+#[derive(Clone, Default)]
+pub struct Content {
+    pub data: Data,
+    pub gaps: Gaps,
+}
+
+#[derive(Clone, Default)]
+pub enum Data {
+    /// As at the frame's start, and not yet read from the capture.
+    #[default]
+    Initial,
+    Bytes(Arc<Vec<u8>>),
+    Texture(Arc<Texture>),
+    Unreadable(Fault),
+}
+
+impl Data {
+    /// About the bytes that a new snapshot keeps alive. The contents that it was taken from are one of its holders.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Bytes(bytes) => bytes.len(),
+            Self::Texture(texture) => {
+                texture.images().map(|image| image.bytes().len() / Arc::strong_count(image)).sum()
+            }
+            Self::Initial | Self::Unreadable(_) => 0,
+        }
+    }
+}
+
+/// An event that was left out, or not finished.
+#[derive(Clone)]
+pub struct Gap {
+    pub eid: Eid,
+    pub cause: Rc<Fault>,
+}
+
+/// The gaps on which some contents depend: the first for each cause.
+#[derive(Clone, Default)]
+pub struct Gaps(Vec<Gap>);
+
+impl Gaps {
+    pub fn add(&mut self, gap: &Gap) {
+        if self.0.len() < limits::GAPS && self.0.iter().all(|known| known.cause != gap.cause) {
+            self.0.push(gap.clone());
+        }
+    }
+
+    pub fn extend(&mut self, others: &Self) {
+        others.iter().for_each(|gap| self.add(gap));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Gap> {
+        self.0.iter()
+    }
+}

@@ -1,0 +1,136 @@
+//! Brings a buffer or texture to its contents after any event of one frame.
+
+use std::{rc::Rc, time::Duration};
+
+use rdc_core::{
+    Capture, ResourceId,
+    frame::{Eid, Frame},
+    state::{State, States},
+};
+use rdc_replay::{Journal, Result};
+use rdc_views::shader::Library;
+use web_time::Instant;
+
+use crate::{
+    memory::{Key, Memory},
+    run::Runner,
+    schedule::Schedule,
+    script::Script,
+};
+
+/// The least work between two snapshots, and so about the most that a step back repeats.
+const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(100);
+/// What follows a snapshot copies all that it writes. Each second of work earns so many bytes of that.
+const SNAPSHOT_BYTES_A_SECOND: f64 = 150e6;
+
+/// What is replayed.
+pub struct Subject {
+    pub capture: Rc<Capture>,
+    pub frame: Rc<Frame>,
+    pub journal: Rc<Journal>,
+    pub library: Library,
+    /// The buffers that have device addresses, in the order of those.
+    pub addresses: Vec<(u64, ResourceId)>,
+}
+
+impl Subject {
+    /// Whether an event is an indirect call whose arguments have not been read yet.
+    pub fn awaits_arguments(&self, eid: Eid) -> bool {
+        self.frame.wanted().binary_search_by_key(&eid, |wanted| wanted.eid).is_ok()
+    }
+
+    /// Whether a shader can reach buffers by their addresses.
+    pub fn follows_pointers(&self, state: &State) -> bool {
+        let has_pointers = |shader| self.library.reflection(&self.capture, shader).is_some_and(|it| it.has_pointers);
+        !self.addresses.is_empty() && state.shaders.iter().any(has_pointers)
+    }
+}
+
+pub struct Player {
+    pub subject: Subject,
+    pub states: States,
+    pub script: Script,
+    pub runner: Runner,
+    /// The time spent on steps since the last snapshot.
+    unsaved_work: Duration,
+}
+
+impl Player {
+    pub fn new(capture: Rc<Capture>, frame: Rc<Frame>, journal: Rc<Journal>) -> Self {
+        let states = States::new(&capture);
+        let contents = states.contents().clone();
+        let mut addresses: Vec<_> = contents.addresses().collect();
+        addresses.sort_unstable();
+        let runner = Runner::new(Memory::new(capture.clone(), contents), journal.clone());
+        let subject = Subject { library: Library::new(&capture), capture, frame, journal, addresses };
+        Self { subject, states, script: Script::default(), runner, unsaved_work: Duration::ZERO }
+    }
+
+    /// Starts again with the same frame, whose events now have other IDs.
+    pub fn renumber(&mut self, frame: Rc<Frame>) {
+        self.subject.frame = frame;
+        self.states = States::new(&self.subject.capture);
+        self.script = Script::default();
+        self.runner.forget_events();
+    }
+
+    /// Makes a key's working version the one that it has just after `eid`.
+    pub fn bring(&mut self, key: Key, eid: Eid) -> Result<&mut Memory> {
+        self.plan_to(eid)?;
+        let version = self.script.version_after(key, eid);
+        self.run(Schedule::of_version(&self.script, &self.runner.memory, version))?;
+        self.runner.memory.select(version);
+        Ok(&mut self.runner.memory)
+    }
+
+    /// Runs each step up to `last` that has never run, so that its outcome is known.
+    pub fn run_all(&mut self, last: Eid) -> Result<()> {
+        self.plan_to(last)?;
+        let steps = self.script.steps.iter().map(|step| step.eid).take_while(|&eid| eid <= last);
+        let unknown = steps.filter(|eid| !self.runner.outcomes.contains_key(eid));
+        self.run(Schedule::of_events(&self.script, &self.runner.memory, unknown))
+    }
+
+    pub fn plan_to(&mut self, eid: Eid) -> Result<()> {
+        while self.script.reach < eid {
+            let Runner { arrays, memory, .. } = &mut self.runner;
+            if let Err(fault) = self.script.extend(&self.subject, &mut self.states, arrays, memory) {
+                self.runner.report(self.script.reach, &fault);
+            }
+            if self.script.reach.is_multiple_of(1024) {
+                self.subject.journal.progress(0, eid.into());
+                self.subject.journal.check_cancelled()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A run that is cancelled keeps what it has done, and has always done something.
+    fn run(&mut self, Schedule { events, sources, .. }: Schedule) -> Result<()> {
+        self.runner.memory.pin(sources);
+        let mut since = Instant::now();
+        let mut outcome = Ok(());
+        for (step, done) in events.iter().filter_map(|&eid| self.script.step(eid)).zip(1..) {
+            self.runner.set_progress(done, events.len() as u64);
+            self.runner.run(&self.subject, &mut self.states, &self.script, step);
+            if self.unsaved_work + since.elapsed() > SNAPSHOT_INTERVAL && self.runner.is_idle() {
+                self.unsaved_work += since.elapsed();
+                since = Instant::now();
+                if self.unsaved_work.as_secs_f64() * SNAPSHOT_BYTES_A_SECOND > self.runner.memory.changed_bytes() as f64
+                {
+                    self.runner.memory.take_snapshot();
+                    self.unsaved_work = Duration::ZERO;
+                }
+            }
+            if done < events.len() as u64 {
+                outcome = self.subject.journal.check_cancelled();
+            }
+            if outcome.is_err() {
+                break;
+            }
+        }
+        self.runner.flush();
+        self.unsaved_work += since.elapsed();
+        outcome
+    }
+}

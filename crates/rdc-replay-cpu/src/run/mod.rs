@@ -1,0 +1,166 @@
+//! Runs steps, in order. Draws into the same targets wait for one another, and run as a pass.
+
+mod bindings;
+mod depth;
+mod operations;
+mod pass;
+mod vertices;
+mod work;
+
+use std::{collections::BTreeMap, rc::Rc};
+
+use rdc_core::{
+    ResourceId,
+    frame::Eid,
+    state::{States, TexelBox},
+};
+use rdc_pipeline::draw::Statistics;
+use rdc_protocol::NoteKind;
+use rdc_replay::{Fault, FaultKind, Journal, Result};
+
+use self::pass::{Pace, Pass};
+use crate::{
+    memory::{Gap, Gaps, Key, Memory, Version},
+    player::Subject,
+    script::{Arrays, Script, Step},
+    shaders::Pipelines,
+};
+
+/// What a step did.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub draw: Statistics,
+    pub compute_invocations: u64,
+}
+
+pub struct Runner {
+    pub memory: Memory,
+    pub arrays: Arrays,
+    /// For each step that has run. `None` for one that was left out.
+    pub outcomes: BTreeMap<Eid, Option<Counts>>,
+    /// The events that were left out, and of which the journal's list does not know yet.
+    pub left_out: Vec<(Eid, Fault)>,
+    /// The first target of the last draw that ran.
+    pub last_drawn: Option<(Eid, TexelBox)>,
+    pipelines: Pipelines,
+    pass: Option<Pass>,
+    pace: Pace,
+    journal: Rc<Journal>,
+    progress: [u64; 2],
+}
+
+/// A step while it is made ready: what it belongs to, and the gaps of all that it has read so far.
+struct Turn<'a> {
+    subject: &'a Subject,
+    script: &'a Script,
+    step: &'a Step,
+    gaps: Gaps,
+}
+
+impl Runner {
+    pub fn new(memory: Memory, journal: Rc<Journal>) -> Self {
+        Self {
+            memory,
+            arrays: Arrays::default(),
+            outcomes: BTreeMap::new(),
+            left_out: Vec::new(),
+            last_drawn: None,
+            pipelines: Pipelines::default(),
+            pass: None,
+            pace: Pace::default(),
+            journal,
+            progress: [0, 0],
+        }
+    }
+
+    pub fn forget_events(&mut self) {
+        self.memory.forget_events();
+        self.outcomes.clear();
+        self.left_out.clear();
+        self.last_drawn = None;
+    }
+
+    pub fn set_progress(&mut self, done: u64, total: u64) {
+        self.progress = [done, total];
+        self.journal.progress(done, total);
+    }
+
+    /// Whether no draw is waiting, so that memory is as its versions say.
+    pub fn is_idle(&self) -> bool {
+        self.pass.is_none()
+    }
+
+    /// Memory must hold the step's inputs. A step that fails costs only itself, and marks its outputs.
+    pub fn run(&mut self, subject: &Subject, states: &mut States, script: &Script, step: &Step) {
+        let mut turn = Turn { subject, script, step, gaps: Gaps::default() };
+        self.select_outputs(&turn);
+        self.outcomes.insert(step.eid, Some(Counts::default()));
+        for operation in &step.operations {
+            if let Err(fault) = self.operate(&mut turn, operation) {
+                self.fail(step.eid, &step.outputs, fault);
+            }
+        }
+        if step.has_work
+            && let Some(state) = states.model_at(&subject.capture, &subject.frame, step.eid)
+            && let Err(fault) = self.work(&mut turn, &state)
+        {
+            self.fail(step.eid, &step.outputs, fault);
+        }
+        for &key in &*step.outputs {
+            self.memory.gaps(key).extend(&turn.gaps);
+            self.memory.advance(Version { key, eid: step.eid });
+        }
+    }
+
+    fn select_outputs(&mut self, turn: &Turn) {
+        for &key in &*turn.step.outputs {
+            match key {
+                Key::Texture(id) if turn.step.replaced.contains(&id) => {
+                    self.flush();
+                    self.memory.select_blank(turn.input(key), id);
+                }
+                _ if self.memory.is_working(turn.input(key)) => {}
+                _ => {
+                    self.flush();
+                    self.memory.select(turn.input(key));
+                }
+            }
+        }
+    }
+
+    /// Makes the working version of a key the one that the step reads, with every draw into it done.
+    fn open(&mut self, turn: &mut Turn, key: Key) {
+        if self.pass.as_ref().is_some_and(|pass| pass.writes(key)) {
+            self.flush();
+        }
+        // An output has been selected already, and the step may have changed it since.
+        if turn.step.outputs.binary_search(&key).is_err() {
+            self.memory.select(turn.input(key));
+        }
+        turn.gaps.extend(self.memory.gaps(key));
+    }
+
+    fn key_of(&self, noun: &str, id: ResourceId) -> Result<Key> {
+        self.memory.key_of(id).ok_or_else(|| Fault::absent(noun, id))
+    }
+
+    fn fail(&mut self, eid: Eid, outputs: &[Key], fault: Fault) {
+        self.outcomes.insert(eid, None);
+        self.report(eid, &fault);
+        let gap = Gap { eid, cause: Rc::new(fault) };
+        outputs.iter().for_each(|&key| self.memory.gaps(key).add(&gap));
+    }
+
+    pub fn report(&mut self, eid: Eid, fault: &Fault) {
+        if fault.kind() != FaultKind::Consequence {
+            self.journal.note(NoteKind::Suspect, Some(eid), format!("a call is left out: {fault}"));
+            self.left_out.push((eid, fault.clone()));
+        }
+    }
+}
+
+impl Turn<'_> {
+    fn input(&self, key: Key) -> Version {
+        self.script.version_after(key, self.step.eid - 1)
+    }
+}

@@ -1,0 +1,192 @@
+//! Draws that wait to run together, so that threads meet once for many of them.
+
+use std::{collections::BTreeMap, rc::Rc, sync::Arc, time::Duration};
+
+use rdc_core::{
+    ResourceId,
+    contents::Aspect,
+    frame::Eid,
+    state::{self, Counted, Place, State, Target, TexelBox},
+};
+use rdc_pipeline::{
+    Storage,
+    draw::{self, Attachment, Draw, Framebuffer, Statistics},
+};
+use rdc_replay::Result;
+use web_time::Instant;
+
+use super::{Counts, Runner, Turn, bindings::Written, depth};
+use crate::{memory::Key, pipeline_fault};
+
+/// A pass should take about so long: nothing can be cancelled, shown or saved while it runs.
+const PASS_TIME: Duration = Duration::from_millis(50);
+const MOST_DRAWS: usize = 512;
+
+/// How many draws the next pass may have. It changes only when results come, never what they are.
+pub struct Pace(usize);
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self(16)
+    }
+}
+
+impl Pace {
+    fn learn(&mut self, draws: usize, took: Duration) {
+        let fitting = draws as f64 * PASS_TIME.as_secs_f64() / took.as_secs_f64().max(1e-6);
+        self.0 = (fitting as usize).clamp(2, MOST_DRAWS).min(4 * self.0);
+    }
+}
+
+/// A framebuffer, with IDs in place of its textures.
+#[derive(Default, PartialEq)]
+pub struct Targets {
+    pub textures: Vec<ResourceId>,
+    colour: Vec<Option<Attachment>>,
+    depth: Option<Attachment>,
+    stencil: Option<Attachment>,
+}
+
+pub struct Pass {
+    targets: Targets,
+    /// Those of each of its steps.
+    outputs: Rc<[Key]>,
+    queries: Rc<BTreeMap<Place, Counted>>,
+    first_target: Option<TexelBox>,
+    draws: Vec<Draw>,
+    events: Vec<Eid>,
+}
+
+impl Pass {
+    pub fn writes(&self, key: Key) -> bool {
+        match key {
+            Key::Texture(id) => self.targets.textures.contains(&id),
+            Key::Hidden(place) => self.queries.contains_key(&place),
+            Key::Store(_) => false,
+        }
+    }
+}
+
+impl Targets {
+    fn attach(&mut self, target: &Target, is_read_only: bool) -> Option<Attachment> {
+        let view = &target.view;
+        let texture = self.textures.iter().position(|&id| id == view.resource).unwrap_or_else(|| {
+            self.textures.push(view.resource);
+            self.textures.len() - 1
+        });
+        let plane = if let Aspect::Plane(plane) = view.aspect { plane } else { 0 };
+        let layers = view.layer..view.layer.saturating_add(view.layers.unwrap_or(u32::MAX));
+        Some(Attachment { texture, format: view.format, plane, mip: view.mip, layers, is_read_only })
+    }
+
+    pub fn framebuffer(&self, textures: Vec<rdc_pipeline::texture::Texture>) -> Framebuffer {
+        Framebuffer { textures, colour: self.colour.clone(), depth: self.depth.clone(), stencil: self.stencil.clone() }
+    }
+}
+
+impl Runner {
+    /// Adds a draw to the waiting pass. One that writes buffers or images runs at once, and alone.
+    pub(super) fn submit(&mut self, turn: &Turn, state: &State, draw: Draw, written: &Written) -> Result<()> {
+        let targets = self.targets(state)?;
+        let step = turn.step;
+        let can_join =
+            |pass: &Pass| pass.targets == targets && pass.outputs == step.outputs && pass.queries == step.queries;
+        if !written.is_empty() || !self.pass.as_ref().is_some_and(can_join) {
+            self.flush();
+        }
+        let pass = self.pass.get_or_insert_with(|| Pass {
+            targets,
+            outputs: step.outputs.clone(),
+            queries: step.queries.clone(),
+            first_target: state.targets.first().map(|target| TexelBox::of(&target.view)),
+            draws: Vec::new(),
+            events: Vec::new(),
+        });
+        pass.draws.push(draw);
+        pass.events.push(step.eid);
+        if !written.is_empty() {
+            return self.with_storage(written, Self::run_pass);
+        }
+        if pass.draws.len() >= self.pace.0 {
+            self.flush();
+        }
+        Ok(())
+    }
+
+    pub(super) fn targets(&mut self, state: &State) -> Result<Targets> {
+        let mut targets = Targets::default();
+        for target in &state.targets {
+            match target.attachment {
+                state::Attachment::Colour(index) => {
+                    self.store_as(target.view.resource, false)?;
+                    let index = index as usize;
+                    targets.colour.resize(targets.colour.len().max(index + 1), None);
+                    targets.colour[index] = targets.attach(target, false);
+                }
+                state::Attachment::Depth | state::Attachment::Stencil => {
+                    self.store_as(target.view.resource, true)?;
+                    let texture = self.memory.texture(target.view.resource)?;
+                    let is_depth = target.attachment == state::Attachment::Depth;
+                    if is_depth && texture.depth.is_some() && target.view.aspect != Aspect::Stencil {
+                        targets.depth = targets.attach(target, target.is_depth_read_only);
+                    }
+                    if texture.stencil.is_some() && target.view.aspect != Aspect::Depth {
+                        targets.stencil = targets.attach(target, target.is_stencil_read_only);
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(targets)
+    }
+
+    fn store_as(&mut self, id: ResourceId, as_depth: bool) -> Result<()> {
+        if depth::other_format(self.memory.texture(id)?.shape, as_depth).is_some() {
+            self.flush();
+            depth::store_as(Arc::make_mut(self.memory.texture(id)?), as_depth)?;
+        }
+        Ok(())
+    }
+
+    /// Runs the draws that wait.
+    pub fn flush(&mut self) {
+        self.run_pass(&mut Storage::default());
+    }
+
+    fn run_pass(&mut self, storage: &mut Storage) {
+        let Some(pass) = self.pass.take() else { return };
+        let start = Instant::now();
+        let outcomes = match self.take_textures(&pass.targets.textures) {
+            Ok(textures) => {
+                let mut framebuffer = pass.targets.framebuffer(textures);
+                let outcomes = draw::run(&pass.draws, &mut framebuffer, storage, &mut || self.tick());
+                self.put_textures(&pass.targets.textures, framebuffer.textures);
+                outcomes.into_iter().map(|outcome| outcome.map_err(pipeline_fault)).collect()
+            }
+            Err(fault) => vec![Err(fault); pass.draws.len()],
+        };
+        self.pace.learn(pass.draws.len(), start.elapsed());
+        self.last_drawn = pass.events.last().copied().zip(pass.first_target);
+        for (&eid, outcome) in pass.events.iter().zip(outcomes) {
+            match outcome.and_then(|statistics| self.count(&pass.queries, statistics)) {
+                Ok(draw) => _ = self.outcomes.insert(eid, Some(Counts { draw, ..Counts::default() })),
+                Err(fault) => self.fail(eid, &pass.outputs, fault),
+            }
+        }
+    }
+
+    fn count(&mut self, queries: &BTreeMap<Place, Counted>, statistics: Statistics) -> Result<Statistics> {
+        for (&query, counts) in queries {
+            let bytes = self.memory.bytes(Key::Hidden(query))?;
+            let so_far = bytes.first_chunk().copied().map_or(0, u64::from_le_bytes);
+            let total = match counts {
+                Counted::AnySamples => so_far | u64::from(statistics.samples_passed > 0),
+                Counted::PrimitivesGenerated => so_far.wrapping_add(statistics.generated_primitives),
+                Counted::PrimitivesWritten => so_far.wrapping_add(statistics.recorded_primitives),
+                _ => so_far.wrapping_add(statistics.samples_passed),
+            };
+            *bytes = Arc::new(total.to_le_bytes().to_vec());
+        }
+        Ok(statistics)
+    }
+}

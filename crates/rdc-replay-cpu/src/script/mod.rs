@@ -1,0 +1,152 @@
+//! The events that write memory, each with all that it can read and write. It grows as far as reads have asked.
+
+mod operations;
+mod work;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
+
+use rdc_core::{
+    ResourceId,
+    frame::{Eid, Kind},
+    state::{Counted, Operation, Place, States},
+};
+use rdc_replay::Result;
+
+pub use self::work::{Arrays, condition_place, counter_place, filled_place};
+use crate::{
+    memory::{Key, Memory, Version},
+    player::Subject,
+};
+
+pub struct Step {
+    pub eid: Eid,
+    pub operations: Vec<Operation>,
+    /// A draw or a dispatch follows the operations.
+    pub has_work: bool,
+    /// The keys whose earlier contents can matter: all that it reads or writes, but for `replaced`.
+    pub inputs: Rc<[Key]>,
+    pub outputs: Rc<[Key]>,
+    /// The textures that it clears whole.
+    pub replaced: Vec<ResourceId>,
+    /// Those that count its draw.
+    pub queries: Rc<BTreeMap<Place, Counted>>,
+}
+
+/// What one event touches, while that is gathered.
+struct Touched<'a> {
+    memory: &'a Memory,
+    reads: Vec<Key>,
+    writes: Vec<Key>,
+}
+
+impl Touched<'_> {
+    fn read(&mut self, resource: ResourceId) {
+        self.reads.extend(self.memory.key_of(resource));
+    }
+
+    fn write(&mut self, resource: ResourceId) {
+        self.writes.extend(self.memory.key_of(resource));
+    }
+
+    fn read_place(&mut self, place: Place) {
+        self.reads.extend(self.memory.stores.rest(place).map(|span| span.key));
+    }
+
+    fn write_place(&mut self, place: Place, size: u64) {
+        self.writes.extend(self.memory.stores.pieces(place, size).iter().map(|piece| piece.span.key));
+    }
+}
+
+#[derive(Default)]
+pub struct Script {
+    pub steps: Vec<Step>,
+    /// The last event that has been looked at.
+    pub reach: Eid,
+    writers: BTreeMap<Key, Vec<Eid>>,
+    /// Most draws touch the same keys as some other, so lists are shared.
+    lists: BTreeSet<Rc<[Key]>>,
+    open_queries: Rc<BTreeMap<Place, Counted>>,
+    /// The textures that the frame has given another shape.
+    respecified: BTreeSet<ResourceId>,
+}
+
+impl Script {
+    /// The version that a key has just after an event within the script's reach.
+    pub fn version_after(&self, key: Key, eid: Eid) -> Version {
+        let writers = self.writers.get(&key).map_or(&[][..], Vec::as_slice);
+        let last = writers[..writers.partition_point(|&writer| writer <= eid)].last();
+        Version { key, eid: last.copied().unwrap_or(0) }
+    }
+
+    pub fn step(&self, eid: Eid) -> Option<&Step> {
+        self.steps.get(self.steps.binary_search_by_key(&eid, |step| step.eid).ok()?)
+    }
+
+    /// Takes in the next event. One whose call cannot be read gives that fault, and adds only its draw or dispatch.
+    pub fn extend(
+        &mut self,
+        subject: &Subject,
+        states: &mut States,
+        arrays: &mut Arrays,
+        memory: &Memory,
+    ) -> Result<()> {
+        let Subject { capture, frame, .. } = subject;
+        self.reach += 1;
+        let eid = self.reach;
+        let mut touched = Touched { memory, reads: Vec::new(), writes: Vec::new() };
+        let (operations, outcome) = match states.operations(capture, frame, eid) {
+            Ok(operations) => (operations, Ok(())),
+            Err(finding) => (Vec::new(), Err(finding.into())),
+        };
+        for operation in &operations {
+            touched.operation(operation);
+            self.follow(operation);
+        }
+
+        let is_work = frame.action(eid).is_some_and(|action| matches!(action.kind, Kind::Draw | Kind::Dispatch));
+        let has_work = is_work || subject.awaits_arguments(eid);
+        if has_work && let Some(state) = states.model_at(capture, frame, eid) {
+            touched.work(subject, &state, arrays);
+            self.open_queries.keys().for_each(|&query| touched.write_place(query, 1));
+        }
+        if has_work || !touched.writes.is_empty() {
+            self.add(eid, operations, has_work, touched);
+        }
+        outcome
+    }
+
+    fn follow(&mut self, operation: &Operation) {
+        match *operation {
+            Operation::BeginQuery { query, counts } => _ = Rc::make_mut(&mut self.open_queries).insert(query, counts),
+            Operation::EndQuery { query } => _ = Rc::make_mut(&mut self.open_queries).remove(&query),
+            Operation::Respecify { texture, .. } => _ = self.respecified.insert(texture),
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, eid: Eid, operations: Vec<Operation>, has_work: bool, touched: Touched) {
+        let Touched { memory, mut reads, writes } = touched;
+        let mut replaced = operations::cleared_textures(&operations, &memory.contents);
+        replaced.retain(|id| !has_work && !self.respecified.contains(id) && !reads.contains(&Key::Texture(*id)));
+        reads.extend(writes.iter().filter(|key| !matches!(key, Key::Texture(id) if replaced.contains(id))));
+        let inputs = self.share(reads);
+        let outputs = self.share(writes);
+        outputs.iter().for_each(|&key| self.writers.entry(key).or_default().push(eid));
+        let queries = self.open_queries.clone();
+        self.steps.push(Step { eid, operations, has_work, inputs, outputs, replaced, queries });
+    }
+
+    fn share(&mut self, mut keys: Vec<Key>) -> Rc<[Key]> {
+        keys.sort_unstable();
+        keys.dedup();
+        if let Some(known) = self.lists.get(&keys[..]) {
+            return known.clone();
+        }
+        let list: Rc<[Key]> = keys.into();
+        self.lists.insert(list.clone());
+        list
+    }
+}
