@@ -1,8 +1,9 @@
 // @ts-check
-// Keeps the workers' code in the tab's memory, so that captures can be opened and compared once the sidecar that served
+// Keeps the workers' code in the tab's memory, so that captures can be opened, drawn and compared once the sidecar that served
 // it has gone. fallback.js hands it to the workers.
 
-const FILES = ["worker.js", "reader.js", "page.js", "page_bg.wasm", "decoders.js", "decoders_bg.wasm", "icon.svg"];
+const MODULES = ["page", "decoders", "cpu"];
+const FILES = ["worker.js", "reader.js", "icon.svg", ...MODULES.flatMap((name) => [`${name}.js`, `${name}_bg.wasm`])];
 const SPLIT_FILES = ["split.js", "split_panels.wasm"];
 
 /** @type {Map<string, {body: Blob, headers: [string, string][]}>} */

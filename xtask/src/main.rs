@@ -39,7 +39,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   wasm ARGS            Run cargo for the wasm target";
 
 /// The page builds for wasm only, and its binder has no tests.
-const NATIVE: [&str; 5] = ["--workspace", "--exclude", "web-ui", "--exclude", "bind-page"];
+const NATIVE: [&str; 7] = ["--workspace", "--exclude", "web-ui", "--exclude", "web-cpu", "--exclude", "bind-page"];
 
 fn main() -> ExitCode {
     let args: Vec<_> = env::args().skip(1).collect();
@@ -103,7 +103,7 @@ fn lint() -> Result<()> {
     run(cargo(&["clippy", "--all-targets", "--workspace", "--exclude", "web-ui", "--all-features"]).args(DENY))?;
     run(toolchain::cargo_for(
         WASM,
-        &["clippy", "--package", "web-ui", "--package", "rdc-replay", "--features", "web-ui/split"],
+        &["clippy", "--package", "web-ui", "--package", "web-cpu", "--features", "web-ui/split"],
     )?
     .args(DENY))?;
     // On its own, so that no other crate turns on a dependency's `std`.

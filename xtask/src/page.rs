@@ -14,7 +14,7 @@ use crate::{
     toolchain::{self, WASM},
 };
 
-const MODULES: [&str; 2] = ["page", "decoders"];
+const MODULES: [&str; 3] = ["page", "decoders", "cpu"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Profile {
@@ -63,10 +63,10 @@ pub fn build(profile: Profile) -> Result<()> {
 
 /// Runs a native build meanwhile, since each build has long stretches that use one core.
 pub fn build_beside(profile: Profile, native: Option<Command>) -> Result<()> {
-    let mut modules = toolchain::cargo_for(WASM, &["build", "--package", "web-ui", "--bins"])?;
+    let mut modules = toolchain::cargo_for(WASM, &["build", "--package", "web-ui", "--package", "web-cpu", "--bins"])?;
     modules.args(["--profile", profile.name()]);
     if profile.is_split() {
-        modules.args(["--features", "split"]);
+        modules.args(["--features", "web-ui/split"]);
     }
     let binder = native_build(profile, &["--release", "--bin", "bind-page"]);
     let (binder_is_built, wait_for_binder) = mpsc::channel();

@@ -49,8 +49,8 @@ pub enum Command {
         offset: u64,
     },
 
-    /// Makes a capture the one that this connection replays. `member` chooses in an archive, and `device` is an index or
-    /// part of a name. Gives `Opened`.
+    /// Makes a capture the one that this connection replays. `member` chooses in an archive, and `device` is an index,
+    /// part of a name, or `cpu`. Gives `Opened`.
     Open {
         capture: CaptureKey,
         member: Option<u32>,
@@ -94,6 +94,12 @@ pub enum Command {
     Close,
     /// Runs the frame to its end, and lists every event that did not run. Gives `LeftOut`.
     LeftOut,
+    /// The events that did not run, and on which a buffer or texture depends after an event. Only the `cpu` device
+    /// follows dependencies. Gives `LeftOut`.
+    LeftOutOf {
+        eid: Eid,
+        resource: ResourceId,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,13 +146,19 @@ pub enum Reply {
         message: String,
     },
     LeftOut(Vec<LeftOut>),
+    /// With data: the image that a slow `Texture` request is drawing into, as far as `eid`. The work goes on. Only the
+    /// page's own device sends it.
+    SoFar {
+        eid: Eid,
+        texels: Texels,
+    },
 }
 
 impl Reply {
     /// Whether it is the last reply to its request.
     pub fn is_final(&self) -> bool {
         match self {
-            Self::Progress(_) | Self::Notes(_) => false,
+            Self::Progress(_) | Self::Notes(_) | Self::SoFar { .. } => false,
             Self::Counters(reply) => reply.is_final(),
             _ => true,
         }

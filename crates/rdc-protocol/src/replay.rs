@@ -27,12 +27,14 @@ pub struct Device {
 impl Device {
     /// The name of rdscope's own device, which needs no driver and replays every API.
     pub const CPU: &str = "cpu";
+    /// It is past the index of any driver's device, so a client that chooses by index never confuses the two.
+    const CPU_INDEX: u32 = 255;
 
     /// [`Backend`] is a closed list of drivers' APIs, so this device's `backend` means nothing: ask [`Self::is_cpu`].
     pub fn cpu() -> Self {
         Self {
             backend: Backend::Vulkan,
-            index: 0,
+            index: Self::CPU_INDEX,
             name: Self::CPU.into(),
             driver: concat!("rdscope ", env!("CARGO_PKG_VERSION")).into(),
             api_version: "OpenGL, Vulkan, D3D11 and D3D12".into(),
@@ -42,6 +44,11 @@ impl Device {
 
     pub fn is_cpu(&self) -> bool {
         self.name == Self::CPU
+    }
+
+    /// Whether a user's choice of device, by name or by index, is that of [`Self::cpu`].
+    pub fn names_cpu(wanted: &str) -> bool {
+        wanted.eq_ignore_ascii_case(Self::CPU) || wanted.parse() == Ok(Self::CPU_INDEX)
     }
 }
 
@@ -82,6 +89,21 @@ pub struct LeftOut {
     pub reason: String,
     /// In order.
     pub events: Vec<Eid>,
+}
+
+impl LeftOut {
+    /// What to say beside a picture or a buffer that depends on `all`, after its name. `None` if that is empty.
+    pub fn caveat(all: &[Self]) -> Option<String> {
+        const SPELT_OUT: usize = 3;
+        let describe = |Self { reason, events }: &Self| match events.as_slice() {
+            [] => reason.clone(),
+            [only] => format!("{reason} (event {only})"),
+            [first, rest @ ..] => format!("{reason} (event {first} and {} more)", rest.len()),
+        };
+        let others = (all.len() > SPELT_OUT).then(|| format!("and {} more", all.len() - SPELT_OUT));
+        let reasons: Vec<_> = all.iter().take(SPELT_OUT).map(describe).chain(others).collect();
+        (!all.is_empty()).then(|| format!("depends on work that was left out: {}", reasons.join("; ")))
+    }
 }
 
 /// One 2D image of a texture.

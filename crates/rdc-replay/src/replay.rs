@@ -65,6 +65,7 @@ pub struct Image {
 }
 
 /// What a device is opened with.
+#[derive(Clone)]
 pub struct Setup {
     pub capture: Rc<Capture>,
     pub frame: Rc<Frame>,

@@ -53,6 +53,12 @@ impl Service {
         self.replay.device()
     }
 
+    /// After a read that was cancelled, the image that the device was drawing into and the event that it had reached.
+    pub fn picture_so_far(&mut self) -> Option<Answer> {
+        let (eid, Image { texels, bytes }) = self.replay.picture_so_far()?;
+        Some(Answer { reply: Reply::SoFar { eid, texels }, data: bytes })
+    }
+
     /// Replies before the last go to `stream`. Once a read of the file has failed, that error is the only answer.
     pub fn answer(&mut self, command: Command, stream: &mut dyn FnMut(Reply)) -> Result<Answer> {
         let capture = self.capture.clone();
@@ -92,6 +98,7 @@ impl Service {
                 self.at(self.frame.last_eid())?.run_whole()?;
                 Ok(Reply::LeftOut(self.journal.left_out()).into())
             }
+            Command::LeftOutOf { eid, resource } => Ok(Reply::LeftOut(self.at(eid)?.left_out_of(resource)?).into()),
             Command::SetWindowGuess { enabled } => {
                 self.replay.set_window_guess(enabled)?;
                 Ok(Reply::Done.into())
@@ -132,6 +139,10 @@ impl Service {
             return Ok(());
         }
         for wanted in frame.wanted() {
+            // An attempt that was cancelled has read it.
+            if self.readbacks.contains_key(&wanted.key) {
+                continue;
+            }
             self.journal.check_cancelled()?;
             let bytes = match self.at(wanted.eid - 1)?.read_buffer(wanted.buffer, wanted.offset, wanted.size) {
                 Err(fault) if fault.kind() != FaultKind::Cancelled => {

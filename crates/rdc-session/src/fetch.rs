@@ -1,7 +1,7 @@
 //! Queries that read buffers, and the fetching of the bytes that the GPU may have written there.
 
 use rdc_core::frame::Eid;
-use rdc_protocol::Command;
+use rdc_protocol::{Command, LeftOut};
 use rdc_views::mesh::{Buffers, Replayed, Span};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -45,6 +45,9 @@ pub trait ReadsBuffers: Query + Clone {
 
     /// The bytes that replay must read to make `answer` current.
     fn wanted(answer: &Self::Answer) -> Vec<Span>;
+
+    /// Has `answer` say that replay's bytes depend on work that was left out, if it has a place for that.
+    fn mark(_answer: &mut Self::Answer, _left_out: Vec<LeftOut>) {}
 }
 
 /// Brings a query's answer up to date. The client asks the [`query`](Self::query), reads what is

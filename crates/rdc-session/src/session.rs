@@ -39,7 +39,7 @@ pub struct Extent {
 impl Extent {
     /// Whether there is a replay device for the capture's API.
     pub fn can_replay(self) -> bool {
-        matches!(self.api, Api::Vulkan | Api::Gl)
+        matches!(self.api, Api::Vulkan | Api::Gl | Api::D3d11 | Api::D3d12)
     }
 }
 

@@ -6,7 +6,7 @@ use rdc_core::{
     state::{Blit, Bytes, ClearValue, Operation, TexelBox},
 };
 
-use super::Touched;
+use super::{Touched, condition_place};
 
 impl Touched<'_> {
     pub(super) fn operation(&mut self, operation: &Operation) {
@@ -39,6 +39,7 @@ impl Touched<'_> {
                 self.read_place(*query);
                 self.write_place(*target, (*width).into());
             }
+            Operation::OnlyIf(condition) => self.read_place(condition_place(*condition)),
             Operation::Omitted { writes, .. } => writes.iter().for_each(|&resource| self.write(resource)),
             _ => {}
         }
@@ -48,7 +49,8 @@ impl Touched<'_> {
 /// The textures of which one event's operations clear every texel and aspect.
 pub fn cleared_textures(operations: &[Operation], contents: &Contents) -> Vec<ResourceId> {
     let clears = || {
-        operations.iter().filter_map(|operation| match operation {
+        let certain = operations.iter().take_while(|operation| !matches!(operation, Operation::OnlyIf(_)));
+        certain.filter_map(|operation| match operation {
             Operation::Clear { target, value } => Some((contents.texture(target.resource)?, target, value)),
             _ => None,
         })

@@ -2,7 +2,10 @@
 
 use memory_stats::{MemoryStats, memory_stats};
 use rdc_core::{Capture, frame::Frame};
-use rdc_protocol::counters::{CPU_DURATION, CPU_START, Counter, RECORDED_DURATION, RECORDED_START, Unit};
+use rdc_protocol::{
+    Device,
+    counters::{CPU_DURATION, CPU_START, Counter, RECORDED_DURATION, RECORDED_START, Unit},
+};
 use web_time::Instant;
 
 use super::{builtin::Label, samples::Sample};
@@ -32,6 +35,7 @@ pub enum Aspect {
 pub struct Recorded(Aspect);
 
 const NO_MEMORY: &str = "this system does not report a process's memory";
+const NO_DRIVER: &str = "the cpu device issues nothing to a driver";
 const UNTIMED: &str = "the capture has no time for this call";
 
 impl Host {
@@ -46,10 +50,11 @@ impl Host {
         Self::all().find(|counter| counter.label().key == key)
     }
 
-    pub fn counters() -> impl Iterator<Item = Counter> {
-        let no_memory = memory_stats().is_none().then(|| NO_MEMORY.to_owned());
+    pub fn counters(device: &Device) -> impl Iterator<Item = Counter> {
+        let no_driver = device.is_cpu().then(|| NO_DRIVER.to_owned());
+        let no_memory = no_driver.clone().or_else(|| memory_stats().is_none().then(|| NO_MEMORY.to_owned()));
         Self::all().map(move |counter| match counter {
-            Self::Watched(Gauge::Clock, _) => counter.label().describe("cpu", Unit::Seconds, None),
+            Self::Watched(Gauge::Clock, _) => counter.label().describe("cpu", Unit::Seconds, no_driver.clone()),
             Self::Watched(..) => counter.label().describe("memory", Unit::Bytes, no_memory.clone()),
             Self::Recorded(_) => counter.label().describe("recorded", Unit::Seconds, None),
         })

@@ -43,7 +43,7 @@ pub struct Subject<'a> {
 /// Gives the final reply. Earlier ones go to `stream`.
 pub fn answer(command: Command, mut subject: Subject, stream: &mut dyn FnMut(Reply)) -> Result<Reply> {
     match command {
-        Command::List => return Ok(Reply::List(select::offered(subject.meter))),
+        Command::List => return Ok(Reply::List(select::offered(&mut subject))),
         Command::Plan(settings) => return Ok(Reply::Planned(Schedule::new(settings, &mut subject)?.plan)),
         Command::Measure(settings) => measure(settings, subject, stream)?,
         Command::Live { frames } => live::run(frames, subject, stream)?,

@@ -24,9 +24,13 @@ pub struct Schedule {
 impl Schedule {
     pub fn new(mut settings: Settings, subject: &mut Subject) -> Result<Self> {
         require!((1..=MAX_REPEATS).contains(&settings.repeats), BadRequest, "repeats must be from 1 to {MAX_REPEATS}");
+        // The `cpu` device's counts are the same on every run.
+        if subject.device.is_cpu() {
+            settings.repeats = 1;
+        }
         settings.per.sort();
         settings.per.dedup();
-        let counters = select::select(select::offered(subject.meter), &settings.select)?;
+        let counters = select::select(select::offered(subject), &settings.select)?;
         let rows = settings.per.iter().flat_map(|&per| boundaries::list(subject.capture, subject.frame, per)).collect();
         let plan = Plan { device: subject.device.clone(), settings, counters, passes: 0, runs: 0 };
         let mut schedule = Self { plan, rows, passes: Vec::new() };

@@ -4,17 +4,17 @@ use std::collections::HashSet;
 
 use rdc_protocol::counters::Counter;
 
-use super::{builtin::Builtin, host::Host};
-use crate::{Measure, Result, fault, require};
+use super::{Subject, builtin::Builtin, host::Host};
+use crate::{Result, fault, require};
 
 /// Built-in counters, then the host's, then the hardware's. Each key is listed once.
-pub fn offered(meter: &mut dyn Measure) -> Vec<Counter> {
+pub fn offered(subject: &mut Subject) -> Vec<Counter> {
     let (builtin, vendor): (Vec<_>, _) =
-        meter.counters().into_iter().partition(|counter| Builtin::from_key(&counter.key).is_some());
+        subject.meter.counters().into_iter().partition(|counter| Builtin::from_key(&counter.key).is_some());
     let mut seen = HashSet::new();
     builtin
         .into_iter()
-        .chain(Host::counters())
+        .chain(Host::counters(&subject.device))
         .chain(vendor)
         .filter(|counter| seen.insert(counter.key.clone()))
         .collect()

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use rdc_protocol::LeftOut;
 use rdc_views::{
     mesh::Span,
     pipeline::Filter,
@@ -32,6 +33,9 @@ pub struct Listed {
     pub has_blocks: bool,
     /// There are no rows, and there would be if unused blocks were listed.
     pub has_only_unused: bool,
+    /// The work that replay left out, and on which some values depend.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
     wanted: Vec<Span>,
 }
 
@@ -65,6 +69,7 @@ impl Query for List {
             has_blocks: shaders.iter().any(|shader| !shader.blocks.is_empty()),
             has_only_unused: rows.is_empty() && !list(&with_unused).is_empty(),
             rows,
+            left_out: Vec::new(),
             wanted,
         })
     }
@@ -77,5 +82,9 @@ impl ReadsBuffers for List {
 
     fn wanted(listed: &Listed) -> Vec<Span> {
         listed.wanted.clone()
+    }
+
+    fn mark(listed: &mut Listed, left_out: Vec<LeftOut>) {
+        listed.left_out = left_out;
     }
 }

@@ -6,6 +6,7 @@ use rdc_core::{
     frame::{Eid, Kind, Work},
     state::Stage,
 };
+use rdc_protocol::LeftOut;
 use rdc_views::{
     file_name::FileName,
     mesh::{FileFormat, Lack, Mesh, Provenance, Span, Table},
@@ -128,6 +129,10 @@ impl ReadsBuffers for Vertices {
     fn wanted(table: &Table) -> Vec<Span> {
         table.provenance.wanted.clone()
     }
+
+    fn mark(table: &mut Table, left_out: Vec<LeftOut>) {
+        table.provenance.left_out = left_out;
+    }
 }
 
 /// A draw as a wireframe. It is empty where [`Describe`] gives [`NoMesh`].
@@ -184,6 +189,10 @@ impl ReadsBuffers for Edges {
 
     fn wanted(model: &Model) -> Vec<Span> {
         model.provenance.wanted.clone()
+    }
+
+    fn mark(model: &mut Model, left_out: Vec<LeftOut>) {
+        model.provenance.left_out = left_out;
     }
 }
 
@@ -268,5 +277,9 @@ impl ReadsBuffers for Save {
 
     fn wanted(saved: &Saved) -> Vec<Span> {
         saved.provenance.wanted.clone()
+    }
+
+    fn mark(saved: &mut Saved, left_out: Vec<LeftOut>) {
+        saved.provenance.left_out = left_out;
     }
 }

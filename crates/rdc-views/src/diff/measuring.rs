@@ -37,10 +37,9 @@ impl Steps {
         report: &mut impl FnMut(Progress),
     ) -> Result<Vec<CounterChange>, String> {
         // Counting disturbs timing, and so does timing each action.
-        let counts = limits.iter().filter_map(Limit::counter).filter(|&key| key != GPU_DURATION).chain(["pipeline"]);
         let mut all = [
             Series::new(Per::Frame, [GPU_DURATION]),
-            Series::new(Per::Frame, counts),
+            Series::of_counts(limits),
             Series::new(Per::Action, [GPU_DURATION]),
         ];
         let mut progress = Progress { done: 0, total: all.len() as u64 * u64::from(repeats) };
@@ -52,6 +51,26 @@ impl Steps {
         }
         let [time, counts, actions] = &all;
         Ok(time.changes(self).chain(counts.changes(self)).chain(most_changed(actions.changes(self))).collect())
+    }
+
+    /// In the place of [`measure`](Self::measure) where a frame runs on the `cpu` device, which gives no times. Counts
+    /// do not vary, so each frame runs once.
+    pub async fn count(
+        &self,
+        limits: &[Limit],
+        measure: &mut impl Measure,
+        report: &mut impl FnMut(Progress),
+    ) -> Result<Vec<CounterChange>, String> {
+        let mut series = Series::of_counts(limits);
+        for side in 0..2 {
+            report(Progress { done: side as u64, total: 2 });
+            let profile = measure(side, series.settings.clone()).await?;
+            if side == 0 {
+                series.counters.clone_from(&profile.plan.counters);
+            }
+            series.take(self, side, &profile);
+        }
+        Ok(series.changes(self).collect())
     }
 
     /// Measures anew those of `changes` whose limits [need confirming](Limit::needs_confirming).
@@ -89,6 +108,12 @@ impl Series {
     fn new<'a>(per: Per, keys: impl IntoIterator<Item = &'a str>) -> Self {
         let settings = Settings { select: keys.into_iter().map(String::from).collect(), per: vec![per], repeats: 1 };
         Self { settings, counters: Vec::new(), samples: BTreeMap::new(), rounds: 0 }
+    }
+
+    /// The pipeline's counts for the whole frame, and any other counter but the GPU's time that has a limit.
+    fn of_counts(limits: &[Limit]) -> Self {
+        let limited = limits.iter().filter_map(Limit::counter).filter(|&key| key != GPU_DURATION);
+        Self::new(Per::Frame, limited.chain(["pipeline"]))
     }
 
     /// `after_round` is told whether the round was one more than `repeats`.

@@ -5,6 +5,7 @@ use rdc_core::{
     contents::Contents,
     frame::{Eid, Frame, Kind},
 };
+use rdc_protocol::LeftOut;
 use serde::{Deserialize, Serialize};
 
 use crate::pipeline::shader_writes;
@@ -47,6 +48,9 @@ pub struct Provenance {
     pub error: Option<String>,
     /// What replay has to read to make the view current.
     pub wanted: Vec<Span>,
+    /// The work that replay left out, and on which they depend.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
 }
 
 impl Provenance {
@@ -56,7 +60,8 @@ impl Provenance {
             format!("May be out of date: the GPU may have written the buffer at event {eid}, and only replay can tell.")
         });
         let gaps = self.has_gaps.then(|| "The capture does not hold all of these bytes. The rest show as zero.".into());
-        self.error.clone().or(stale).or(gaps)
+        let left_out = LeftOut::caveat(&self.left_out).map(|caveat| format!("May be wrong: the buffer {caveat}."));
+        self.error.clone().or(left_out).or(stale).or(gaps)
     }
 }
 

@@ -183,6 +183,9 @@ impl Profile {
 }
 
 pub fn software_caveat(device: &Device) -> Option<String> {
+    if device.is_cpu() {
+        return Some("the cpu device counts the pipeline's work, and gives no GPU times".into());
+    }
     device.is_software.then(|| format!("{} is a software driver, so its times say little about any GPU", device.name))
 }
 

@@ -25,7 +25,7 @@ pub struct Client {
     pub session: Session,
     input: Input,
     replay: ReplayChoice,
-    /// It is started on first need, so `--replay` takes no GPU where the capture itself tells all.
+    /// It is started on first need, so `--replay` takes no device where the capture itself tells all.
     replayer: Option<Replayer>,
 }
 

@@ -26,13 +26,15 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     if args.json {
         output::json(&devices)?;
-    } else if devices.is_empty() {
-        tell("There is no device to replay on. Everything else works without one.");
     } else {
         let rows = devices.into_iter().map(|device| {
-            let backend = if device.backend == Backend::Vulkan { "Vulkan" } else { "GL" };
+            let (backend, index) = match device.backend {
+                _ if device.is_cpu() => ("Any", String::new()),
+                Backend::Vulkan => ("Vulkan", device.index.to_string()),
+                Backend::Gl => ("GL", device.index.to_string()),
+            };
             let kind = if device.is_software { "software" } else { "GPU" };
-            vec![backend.into(), device.index.to_string(), device.name, kind.into(), device.api_version, device.driver]
+            vec![backend.into(), index, device.name, kind.into(), device.api_version, device.driver]
         });
         output::table(&["Back end", ">Index", "Name", "Kind", "Version", "Driver"], rows)?;
     }

@@ -9,13 +9,16 @@ use std::{
     rc::Rc,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use futures_util::FutureExt;
 use rdc_protocol::{
     Command, Device, Reply,
     counters::{self as measuring, DEFAULT_REPEATS, MAX_REPEATS},
 };
-use rdc_views::diff::{Comparison, CounterChange, Diff, Limit, Measure, Pictures, Place, Steps};
+use rdc_views::{
+    diff::{Comparison, CounterChange, Diff, Limit, Measure, Pictures, Place, Steps},
+    profile::software_caveat,
+};
 use serde::Serialize;
 
 use super::{
@@ -170,10 +173,14 @@ impl Args {
         {
             for key in self.fail_on.iter().filter_map(Limit::counter) {
                 let totals = Limit::TOTALS.iter().copied().chain(Limit::problems()).collect::<Vec<_>>().join(", ");
-                ensure!(
-                    offered.iter().any(|counter| counter.key == key),
-                    "--fail-on does not know {key}. It takes {totals}, pixels, or a key from `rdscope counters --list`"
-                );
+                let Some(counter) = offered.iter().find(|counter| counter.key == key) else {
+                    bail!(
+                        "--fail-on does not know {key}. It takes {totals}, pixels, or a key from `rdscope counters --list`"
+                    )
+                };
+                if let Some(reason) = &counter.unavailable {
+                    bail!("{key} is unavailable, so its limit cannot be checked: {reason}");
+                }
             }
         }
         Ok([first, start(&inputs[1])?])
@@ -187,7 +194,14 @@ impl Args {
 
         let bar = share_bar(replayers, "Measuring");
         let report = &mut |progress| bar.show(progress);
-        let mut counters = finish(steps.measure(&self.fail_on, self.repeats, &mut measure(replayers), report))?;
+        let mut counters = match replayers.iter().find(|replayer| replayer.device.is_cpu()) {
+            Some(on_cpu) => {
+                let caveat = software_caveat(&on_cpu.device).unwrap_or_default();
+                bar.above(|| output::tell(format_args!("note: {caveat}")));
+                finish(steps.count(&self.fail_on, &mut measure(replayers), report))?
+            }
+            None => finish(steps.measure(&self.fail_on, self.repeats, &mut measure(replayers), report))?,
+        };
         for _ in 0..CONFIRMATIONS {
             if !self.fail_on.iter().any(|limit| limit.needs_confirming(&counters)) {
                 break;

@@ -85,7 +85,7 @@ enum Job {
     Export(export::Args),
     /// Replay the frame, and save a target, texture or buffer as it is at any event
     Replay(replay::Args),
-    /// List the GPUs that can replay
+    /// List the devices that can replay
     Devices(devices::Args),
     /// Count the chunk layouts that rdscope knows
     Layouts(layouts::Args),

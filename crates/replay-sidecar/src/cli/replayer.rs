@@ -1,10 +1,13 @@
 //! The replay process, as subcommands use it: failures are errors, and notes and progress go to standard error.
 
-use std::{ops::ControlFlow, rc::Rc, time::Duration};
+use std::{collections::HashSet, ops::ControlFlow, rc::Rc, time::Duration};
 
 use anyhow::{Context, Result, bail};
-use rdc_core::frame::Readbacks;
-use rdc_protocol::{Command, Device, Note, NoteKind, Reply, counters};
+use rdc_core::{
+    ResourceId,
+    frame::{Eid, Readbacks},
+};
+use rdc_protocol::{Command, Device, LeftOut, Note, NoteKind, Reply, counters};
 use rdc_replay::Answer;
 use rdc_views::text::printable;
 
@@ -17,7 +20,7 @@ use crate::{
 #[derive(Clone, clap::Args)]
 #[group(id = "replay_options")]
 pub struct Options {
-    /// The GPU to replay on: its index in `rdscope devices`, or part of its name
+    /// The device to replay on: a GPU's index in `rdscope devices`, part of its name, or `cpu`, which needs no driver
     #[arg(long, value_name = "INDEX|NAME")]
     pub device: Option<String>,
     /// Start a GL window that the frame draws over blank, and not from a guess at its earlier pixels
@@ -55,6 +58,10 @@ pub struct Replayer {
     pub notes: Vec<Note>,
     /// The bar of a job that takes many requests. While there is one, requests show no progress of their own.
     pub job_bar: Option<Rc<Bar>>,
+    /// Why the texture or buffer that was last read may be wrong.
+    pub caveat: Option<String>,
+    /// The caveats that the user has been warned of.
+    warned: HashSet<String>,
 }
 
 impl Replayer {
@@ -67,7 +74,7 @@ impl Replayer {
         let (Reply::Opened(device), _) = succeeded(opened).with_context(|| input.file.display().to_string())? else {
             bail!("the replay process did not open the capture")
         };
-        Ok(Self { supervisor, device, notes, job_bar: None })
+        Ok(Self { supervisor, device, notes, job_bar: None, caveat: None, warned: HashSet::new() })
     }
 
     /// From here on, event IDs are those of `Session::settle` with the result.
@@ -83,8 +90,28 @@ impl Replayer {
         self.supervisor.stop();
     }
 
+    /// It warns of a texture or a buffer that depends on work which was left out.
     pub fn get(&mut self, command: Command) -> Result<(Reply, Vec<u8>)> {
-        self.ask(command, &mut |_| ControlFlow::Continue(()))
+        let (reply, data) = self.ask(command.clone(), &mut |_| ControlFlow::Continue(()))?;
+        match (command, &reply) {
+            _ if !self.device.is_cpu() => {}
+            (Command::Texture { eid, .. }, Reply::Texels(texels)) => self.check(eid, texels.of.resource)?,
+            (Command::Buffer { eid, resource, .. }, _) => self.check(eid, resource)?,
+            _ => {}
+        }
+        Ok((reply, data))
+    }
+
+    fn check(&mut self, eid: Eid, resource: ResourceId) -> Result<()> {
+        let (Reply::LeftOut(left_out), _) = self.get(Command::LeftOutOf { eid, resource })? else {
+            bail!("the replay process did not say what it left out")
+        };
+        self.caveat = LeftOut::caveat(&left_out).map(|caveat| format!("resource {resource} {}", printable(&caveat)));
+        if let Some(caveat) = self.caveat.as_ref().filter(|&caveat| self.warned.insert(caveat.clone())) {
+            let warn = || tell(format_args!("warning: after event {eid}, {caveat}"));
+            self.job_bar.as_ref().map_or_else(warn, |bar| bar.above(warn));
+        }
+        Ok(())
     }
 
     /// `on_reply` takes the results that come before the last, and can cancel.

@@ -31,9 +31,12 @@ impl Job {
     /// The event that the job looks at.
     fn eid(&self) -> Option<Eid> {
         match *self {
-            Self::Ask(Command::Targets { eid } | Command::Texture { eid, .. } | Command::Buffer { eid, .. }) => {
-                Some(eid)
-            }
+            Self::Ask(
+                Command::Targets { eid }
+                | Command::Texture { eid, .. }
+                | Command::Buffer { eid, .. }
+                | Command::LeftOutOf { eid, .. },
+            ) => Some(eid),
             _ => None,
         }
     }

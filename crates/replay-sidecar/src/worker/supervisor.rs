@@ -46,12 +46,14 @@ pub struct Supervisor {
     is_open: bool,
     /// The client counts events as in the settled frame, so a new process must too.
     is_settled: bool,
+    /// No driver is to blame for a crash.
+    is_on_cpu: bool,
     last_id: u32,
 }
 
 impl Supervisor {
     pub fn new(target: Option<Target>, deadline: Duration) -> Self {
-        Self { target, deadline, process: None, is_open: false, is_settled: false, last_id: 0 }
+        Self { target, deadline, process: None, is_open: false, is_settled: false, is_on_cpu: false, last_id: 0 }
     }
 
     /// Gives `Opened`, or `Failed`.
@@ -63,6 +65,7 @@ impl Supervisor {
         let without_guess = (!guesses_window).then_some(Command::SetWindowGuess { enabled: false });
         let opened = self.exchange(open, listener);
         self.is_open = matches!(opened.reply, Reply::Opened(_));
+        self.is_on_cpu = matches!(&opened.reply, Reply::Opened(device) if device.is_cpu());
         if !self.is_open {
             return opened;
         }
@@ -117,7 +120,7 @@ impl Supervisor {
                 Ok(bytes) => bytes,
                 Err(RecvTimeoutError::Timeout) if heard.elapsed() < self.deadline => continue,
                 Err(RecvTimeoutError::Timeout) => return hung(self.deadline),
-                Err(RecvTimeoutError::Disconnected) => return crashed(&process.post_mortem()),
+                Err(RecvTimeoutError::Disconnected) => return self.crashed(&process.post_mortem()),
             };
             match rdc_protocol::decode(&bytes) {
                 Ok((Response { reply, .. }, data)) if reply.is_final() => {
@@ -126,10 +129,18 @@ impl Supervisor {
                     return Answer { reply, data: data.to_vec() };
                 }
                 Ok((Response { reply, .. }, _)) => listener.hear(reply),
-                Err(error) => return crashed(&error.to_string()),
+                Err(error) => return self.crashed(&error.to_string()),
             }
             heard = Instant::now();
         }
+    }
+
+    fn crashed(&self, how: &str) -> Answer {
+        let advice = match self.is_on_cpu {
+            true => "The cpu device has a fault, or ran out of memory",
+            false => "The GPU driver is the usual cause: try a newer one, or another device, such as cpu",
+        };
+        failed(Failure::Crashed, format!("the replay process crashed ({how}). {advice}"))
     }
 
     /// Ends the process. The next request starts another.
@@ -141,11 +152,6 @@ impl Supervisor {
 
 fn failed(cause: Failure, message: String) -> Answer {
     Reply::Failed { cause, message }.into()
-}
-
-fn crashed(how: &str) -> Answer {
-    let advice = "The GPU driver is the usual cause: try a newer one, or another device";
-    failed(Failure::Crashed, format!("the replay process crashed ({how}). {advice}"))
 }
 
 fn hung(deadline: Duration) -> Answer {

@@ -48,10 +48,12 @@ fn findings(session: Session) -> View {
 fn replay(session: Session) -> View {
     let replay = session.replay;
     let state = move |dot, label: String| to_overview(session, "replay-status", (txt(dot, ""), txt("", label)));
+    let switch = move |label, runs| View::from(button(label, move || replay.run_in_tab(runs)).class("replay-switch"));
     let status = move || match replay.status.get_clone() {
-        Status::NoSidecar => state("dot", "No sidecar".into()),
+        Status::Stopped => (state("dot", "No replay".into()), switch("Draw in this tab", true)).into(),
         Status::Unsupported => state("dot", "No replay for this API".into()),
         Status::Preparing(step) => (progress_bar(*replay.progress), state("dot warn", format!("{step}…"))).into(),
+        Status::Ready(device) if replay.is_in_tab() => state("dot good", format!("{}, in this tab", device.name)),
         Status::Ready(device) => state("dot good", device.name),
         Status::Failed(_) => state("dot bad", "No replay".into()),
     };
@@ -60,7 +62,33 @@ fn replay(session: Session) -> View {
         1 => Some(to_overview(session, "badge warn", "1 replay note")),
         count => Some(to_overview(session, "badge warn", format!("{count} replay notes"))),
     };
-    (status, notes).into()
+    // A quick request shows no bar, and the bar stays through short gaps, so that it does not flicker.
+    let is_working = lingering(create_selector(move || replay.progress.with(Option::is_some)));
+    let shows_bar = create_selector(move || is_working.get() && replay.is_on_cpu());
+    let can_stop = create_selector(move || is_working.get() && replay.is_in_tab());
+    let work = (
+        move || can_stop.get().then(|| switch("Stop drawing", false)),
+        move || shows_bar.get().then(|| progress_bar(*replay.progress)),
+    );
+    let obstacle = move || {
+        let is_standing_in = replay.is_in_tab() && replay.obstacle.with(Option::is_some);
+        is_standing_in.then(|| to_overview(session, "badge warn", "Not in the sidecar"))
+    };
+    (work, status, obstacle, notes).into()
+}
+
+/// Follows `is_on`, but only once that has held for a moment.
+fn lingering(is_on: ReadSignal<bool>) -> ReadSignal<bool> {
+    const DELAY_MS: i32 = 300;
+    let lingers = create_signal(false);
+    create_effect(move || {
+        let is_on = is_on.get();
+        spawn_local_scoped(async move {
+            sleep(DELAY_MS).await;
+            lingers.set(is_on);
+        });
+    });
+    *lingers
 }
 
 fn theme_button(app: App) -> View {

@@ -12,7 +12,7 @@ pub fn view(app: App) -> View {
     let sidecar = move || -> View {
         match app.sidecar.link.get_clone() {
             Link::Absent => (
-                "To replay a frame and measure it on your GPU, start the sidecar: run ",
+                "Frames are drawn in this tab, with no GPU. To replay and time one on your GPU, start the sidecar: run ",
                 tags::code().children("rdscope"),
                 " (in a checkout, ",
                 tags::code().children("cargo xtask run"),
@@ -21,9 +21,9 @@ pub fn view(app: App) -> View {
                 .into(),
             Link::Connecting => "Connecting to the sidecar…".into(),
             Link::Up(_) => {
-                (txt("dot good", ""), "The sidecar is connected: Vulkan and GL frames will be replayed.").into()
+                (txt("dot good", ""), "The sidecar is connected: it will replay frames on this machine.").into()
             }
-            Link::Lost(Failure(cause)) => (txt("dot bad", ""), format!("There is no replay: {cause}.")).into(),
+            Link::Lost(Failure(cause)) => (txt("dot bad", ""), format!("Frames are drawn in this tab, as {cause}.")).into(),
         }
     };
     let target = el("target").children((

@@ -115,7 +115,7 @@ impl Known {
 }
 
 async fn ask_left_out(session: Session) -> Result<Vec<Problem>> {
-    let reasons = match session.replay.ask(Command::LeftOut).await? {
+    let reasons = match session.replay.ask_when_idle(Command::LeftOut).await? {
         (Reply::LeftOut(reasons), _) => reasons,
         (other, _) => return Err(unexpected(&other)),
     };

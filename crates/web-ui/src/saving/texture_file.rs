@@ -16,6 +16,7 @@ use crate::{
         textures::{Decompress, EncodePng},
     },
     prelude::*,
+    sidecar::Image,
 };
 
 const NOT_HELD: &str = "the capture does not hold its contents";
@@ -101,6 +102,6 @@ async fn read(session: Session, plan: &TexturePlan, of: Subresource) -> Result<O
     if !plan.whole.is_replayed {
         return session.ask(Stored { id: texture.id, image: index_of(of), eid: plan.eid }).await;
     }
-    let (texels, bytes) = session.replay.texture(plan.eid, Some(of)).await?;
+    let Image { texels, bytes } = session.replay.texture(plan.eid, of, |_, _| ()).await?;
     Ok(Some(from_replay(texture, texels, bytes)?.into()))
 }

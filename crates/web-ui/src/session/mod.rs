@@ -123,14 +123,19 @@ impl Session {
         let first = self.ask(fetch.query());
         async move {
             let mut answer = first.await?;
+            let mut left_out = Vec::new();
             loop {
                 let wanted = fetch.wanted(&answer);
                 if wanted.is_empty() || !can_replay {
+                    Q::mark(&mut answer, left_out);
                     return Ok(answer);
                 }
                 for span in wanted {
                     let reply = untrack(|| self.replay.ask(rdc_session::read_command(span)));
                     let Ok((_, bytes)) = reply.await else { return Ok(answer) };
+                    let Ok(making) = self.replay.making(span.eid, span.buffer).await else { return Ok(answer) };
+                    let new: Vec<_> = making.left_out.into_iter().filter(|work| !left_out.contains(work)).collect();
+                    left_out.extend(new);
                     fetch.supply(span, bytes);
                 }
                 answer = self.worker().ask(fetch.query()).await?;

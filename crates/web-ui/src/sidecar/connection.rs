@@ -1,60 +1,82 @@
-//! One WebSocket, and the replies to each request on it.
+//! One line to a replay device: a WebSocket to the sidecar, or the queue of the device in this tab.
 
 use std::{
     cell::{Cell, RefCell},
     collections::BTreeMap,
+    rc::Weak,
 };
 
 use futures_channel::{mpsc, oneshot};
-use futures_util::StreamExt;
 use js_sys::Uint8Array;
-use rdc_protocol::{Command, Note, Reply, Request, Response, decode, encode};
+use rdc_protocol::{Command, Reply, Request, Response, decode, encode};
 use wasm_bindgen::prelude::*;
-use web_sys::{BinaryType, Event, MessageEvent, WebSocket};
+use web_sys::{BinaryType, Event, File, MessageEvent, WebSocket};
 
-use crate::prelude::*;
+use super::Replies;
+use crate::{cpu, prelude::*};
 
-const LOST: &str = "the sidecar does not answer. If it has stopped, start it again and open the address that it prints";
+pub(super) const LOST: &str =
+    "the sidecar does not answer. If it has stopped, start it again and open the address that it prints";
 
 type ReplySender = mpsc::UnboundedSender<(Reply, Vec<u8>)>;
 
 #[derive(Clone)]
-pub struct Connection(Rc<Socket>);
+pub struct Connection(Rc<Exchange>);
 
-struct Socket {
-    socket: WebSocket,
+struct Exchange {
+    line: Line,
     last_id: Cell<u32>,
     requests: RefCell<BTreeMap<u32, ReplySender>>,
     /// Dropped when the socket opens or closes.
     watchers: RefCell<Vec<oneshot::Sender<()>>>,
-    listener: Closure<dyn Fn(Event)>,
+}
+
+enum Line {
+    Sidecar { socket: WebSocket, _listener: Closure<dyn Fn(Event)> },
+    Tab(Rc<cpu::Queue>),
 }
 
 impl Connection {
     pub async fn open(url: &str) -> Result<Self> {
         let socket = WebSocket::new(url).map_err(Failure::thrown)?;
         socket.set_binary_type(BinaryType::Arraybuffer);
-        let connection = Self(Rc::new_cyclic(|this: &std::rc::Weak<Socket>| {
-            let this = this.clone();
+        let connection = Self::over(|this| {
             let listener = Closure::new(move |event| drop(this.upgrade().inspect(|this| this.hear(&event))));
-            Socket {
-                socket,
-                last_id: Cell::new(0),
-                requests: RefCell::default(),
-                watchers: RefCell::default(),
-                listener,
-            }
-        }));
-        connection.0.set_listener(Some(connection.0.listener.as_ref().unchecked_ref()));
+            set_listener(&socket, Some(listener.as_ref().unchecked_ref()));
+            Line::Sidecar { socket, _listener: listener }
+        });
         connection.next_change().await;
         if connection.is_open() { Ok(connection) } else { Err(LOST.into()) }
     }
 
-    pub fn is_open(&self) -> bool {
-        self.0.socket.ready_state() == WebSocket::OPEN
+    /// To the `cpu` device in a new worker, which can open only `file`.
+    pub fn in_tab(file: File) -> Self {
+        Self::over(|this| {
+            Line::Tab(cpu::Queue::start(file, move |bytes| drop(this.upgrade().inspect(|this| this.receive(bytes)))))
+        })
     }
 
-    /// Whether the sidecar has yet to finish a request, which may be a cancelled one.
+    fn over(line: impl FnOnce(Weak<Exchange>) -> Line) -> Self {
+        Self(Rc::new_cyclic(|this| Exchange {
+            line: line(this.clone()),
+            last_id: Cell::new(0),
+            requests: RefCell::default(),
+            watchers: RefCell::default(),
+        }))
+    }
+
+    pub fn is_open(&self) -> bool {
+        match &self.0.line {
+            Line::Sidecar { socket, .. } => socket.ready_state() == WebSocket::OPEN,
+            Line::Tab(queue) => queue.is_open(),
+        }
+    }
+
+    pub fn close(&self) {
+        self.0.close();
+    }
+
+    /// Whether the device has yet to finish a request, which may be a cancelled one.
     pub fn is_busy(&self) -> bool {
         !self.0.requests.borrow().is_empty()
     }
@@ -68,21 +90,30 @@ impl Connection {
 
     pub fn send(&self, command: Command, data: &[u8]) -> Replies {
         let (sender, receiver) = mpsc::unbounded();
-        let id = self.post(command, data);
+        let id = self.next_id();
         if self.is_open() {
             self.0.requests.borrow_mut().insert(id, sender);
         }
-        Replies { connection: self.clone(), id, receiver, is_done: false, notes: None }
+        self.post(Request { id, command }, data);
+        Replies::new(self.clone(), id, receiver)
     }
 
-    fn post(&self, command: Command, data: &[u8]) -> u32 {
-        let id = self.0.last_id.get() + 1;
-        self.0.last_id.set(id);
-        if self.is_open() {
+    pub(super) fn cancel(&self, request: u32) {
+        self.post(Request { id: self.next_id(), command: Command::Cancel { request } }, &[]);
+    }
+
+    fn next_id(&self) -> u32 {
+        self.0.last_id.update(|id| id + 1);
+        self.0.last_id.get()
+    }
+
+    fn post(&self, request: Request, data: &[u8]) {
+        match &self.0.line {
+            _ if !self.is_open() => {}
             // A failure closes the socket, which ends every request.
-            let _ = self.0.socket.send_with_u8_array(&encode(&Request { id, command }, data));
+            Line::Sidecar { socket, .. } => _ = socket.send_with_u8_array(&encode(&request, data)),
+            Line::Tab(queue) => queue.post(request),
         }
-        id
     }
 
     async fn next_change(&self) {
@@ -92,24 +123,34 @@ impl Connection {
     }
 }
 
-impl Socket {
-    fn set_listener(&self, listener: Option<&js_sys::Function>) {
-        self.socket.set_onopen(listener);
-        self.socket.set_onmessage(listener);
-        self.socket.set_onclose(listener);
+fn set_listener(socket: &WebSocket, listener: Option<&js_sys::Function>) {
+    socket.set_onopen(listener);
+    socket.set_onmessage(listener);
+    socket.set_onclose(listener);
+}
+
+impl Exchange {
+    fn close(&self) {
+        match &self.line {
+            Line::Sidecar { socket, .. } => _ = socket.close(),
+            Line::Tab(queue) => queue.close(),
+        }
     }
 
     fn hear(&self, event: &Event) {
-        let Some(message) = event.dyn_ref::<MessageEvent>() else {
-            self.requests.take();
-            self.watchers.take();
-            return;
-        };
-        let bytes = Uint8Array::new(&message.data()).to_vec();
-        let Ok((Response { id, reply }, data)) = decode(&bytes) else {
+        match event.dyn_ref::<MessageEvent>() {
+            Some(message) => self.receive(&Uint8Array::new(&message.data()).to_vec()),
+            None => {
+                self.requests.take();
+                self.watchers.take();
+            }
+        }
+    }
+
+    fn receive(&self, bytes: &[u8]) {
+        let Ok((Response { id, reply }, data)) = decode(bytes) else {
             // There is no telling whose reply it was, so none may be left waiting.
-            let _ = self.socket.close();
-            return;
+            return self.close();
         };
         let mut requests = self.requests.borrow_mut();
         let sender = if reply.is_final() { requests.remove(&id) } else { requests.get(&id).cloned() };
@@ -119,78 +160,11 @@ impl Socket {
     }
 }
 
-impl Drop for Socket {
+impl Drop for Exchange {
     fn drop(&mut self) {
-        self.set_listener(None);
-        let _ = self.socket.close();
-    }
-}
-
-/// The replies to one request, each with its bulk data. Dropping it before the last cancels the request.
-pub struct Replies {
-    connection: Connection,
-    id: u32,
-    receiver: mpsc::UnboundedReceiver<(Reply, Vec<u8>)>,
-    is_done: bool,
-    notes: Option<Signal<Vec<Note>>>,
-}
-
-impl Replies {
-    /// `None` after the final reply. A `Failed` reply and a lost connection are errors.
-    pub async fn next(&mut self) -> Option<Result<(Reply, Vec<u8>)>> {
-        if self.is_done {
-            return None;
+        if let Line::Sidecar { socket, .. } = &self.line {
+            set_listener(socket, None);
         }
-        let received = self.receiver.next().await;
-        self.is_done = received.as_ref().is_none_or(|(reply, _)| reply.is_final());
-        Some(match received {
-            None => Err(LOST.into()),
-            Some((Reply::Failed { message, .. }, _)) => Err(Failure(message)),
-            Some(reply) => {
-                self.keep_notes(&reply.0);
-                Ok(reply)
-            }
-        })
-    }
-
-    /// The final reply.
-    pub async fn last(mut self) -> Result<(Reply, Vec<u8>)> {
-        loop {
-            let reply = self.next().await.ok_or(LOST)??;
-            if self.is_done {
-                return Ok(reply);
-            }
-        }
-    }
-
-    /// Adds the notes among the replies to `notes`.
-    pub fn noting(mut self, notes: Signal<Vec<Note>>) -> Self {
-        self.notes = Some(notes);
-        self
-    }
-
-    fn keep_notes(&self, reply: &Reply) {
-        if let (Reply::Notes(new), Some(notes)) = (reply, self.notes.filter(|notes| notes.is_alive())) {
-            notes.update(|notes| {
-                let unseen: Vec<_> = new.iter().filter(|note| !notes.contains(note)).cloned().collect();
-                notes.extend(unseen);
-            });
-        }
-    }
-}
-
-impl Drop for Replies {
-    fn drop(&mut self) {
-        if self.is_done {
-            return;
-        }
-        self.connection.post(Command::Cancel { request: self.id }, &[]);
-        // The sidecar gives each note once, so those of a cancelled request must still be heard.
-        if let Some(notes) = self.notes {
-            let receiver = std::mem::replace(&mut self.receiver, mpsc::unbounded().1);
-            let connection = self.connection.clone();
-            let mut rest = Self { connection, id: self.id, receiver, is_done: false, notes: Some(notes) };
-            wasm_bindgen_futures::spawn_local(async move { while rest.next().await.is_some() {} });
-        }
+        self.close();
     }
 }

@@ -1,13 +1,19 @@
-//! The link to the sidecar that served this page, if one did.
+//! The link to the sidecar that served this page, if one did, and each capture's replay: there, or else in this tab.
 
 mod connection;
+mod in_tab;
 mod preparing;
+mod reading;
 mod replay;
+mod replies;
 mod upload;
 
-pub use connection::{Connection, Replies};
+pub use connection::Connection;
+pub use in_tab::STARTS_IN_TAB;
 use rdc_protocol::{Command, Reply, Served};
+pub use reading::{Image, Making};
 pub use replay::{Replay, Status};
+pub use replies::Replies;
 pub use upload::upload;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
@@ -140,7 +146,7 @@ fn longer_pause(last: i32) -> i32 {
 pub fn unexpected(reply: &Reply) -> Failure {
     match reply {
         Reply::Failed { message, .. } => Failure(message.clone()),
-        _ => "the sidecar gave an answer of the wrong kind".into(),
+        _ => "replay gave an answer of the wrong kind".into(),
     }
 }
 

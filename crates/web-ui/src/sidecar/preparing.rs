@@ -1,4 +1,4 @@
-//! Brings a capture's replay up, and again after a lost connection or a change of device.
+//! Brings a capture's replay up in the sidecar, and again after a lost connection or a change of device.
 
 use rdc_protocol::{CaptureKey, Command, Device, Reply};
 use rdc_session::queries::identity::Renumber;
@@ -19,19 +19,26 @@ impl Replay {
         let key = create_signal(None);
         create_effect(move || match session.app.sidecar.link.get_clone() {
             _ if session.desk.is_shelved.get() => {
-                self.set(Status::Preparing("Waiting"));
+                self.begin("Waiting");
                 self.let_go();
             }
-            Link::Absent => self.set(Status::NoSidecar),
-            Link::Connecting => self.set(Status::Preparing("Connecting")),
-            Link::Lost(failure) => self.set(Status::Failed(failure)),
+            Link::Absent => {}
+            Link::Connecting => self.begin("Connecting"),
+            Link::Lost(failure) => self.obstacle.set(Some(failure)),
             Link::Up(_) => {
                 self.device.track();
                 self.guesses_window.track();
-                self.set(Status::Preparing("Connecting"));
+                self.begin("Connecting");
                 spawn_local_scoped(self.stay_up(session, key));
             }
         });
+        self.stand_in(session);
+    }
+
+    /// Takes replay back from the device in this tab, if that has it.
+    fn begin(self, step: &'static str) {
+        self.obstacle.set(None);
+        self.set(Status::Preparing(step));
     }
 
     /// Ends the replay, which frees the GPU's memory. The connection stays, and with it the upload.
@@ -47,17 +54,19 @@ impl Replay {
         loop {
             let failure = match self.connect(session).await {
                 Some(connection) => {
-                    let prepared = self.prepare(session, &connection, key).await;
-                    if prepared.is_ok() {
-                        pause = 0;
+                    match self.prepare(session, &connection, key).await {
+                        Ok(device) => {
+                            pause = 0;
+                            self.set(Status::Ready(device));
+                        }
+                        Err(failure) => self.obstacle.set(Some(failure)),
                     }
-                    self.set(prepared.map_or_else(Status::Failed, Status::Ready));
                     connection.closed().await
                 }
                 // Were the sidecar gone, the page's own link would have been lost, which ends this task.
                 None => REFUSED.into(),
             };
-            self.set(Status::Failed(failure));
+            self.obstacle.set(Some(failure));
             pause = longer_pause(pause);
             sleep(pause).await;
         }
@@ -76,16 +85,27 @@ impl Replay {
         connection: &Connection,
         key: Signal<Option<CaptureKey>>,
     ) -> Result<Device> {
-        self.set(Status::Preparing("Sending the capture"));
+        self.begin("Sending the capture");
         let file = session.file.get_clone_untracked();
         let capture = match session.app.sidecar.key_of(&file) {
             Some(served) => served,
             None => upload(connection, &file, key, self.progress).await?,
         };
         self.set(Status::Preparing("Preparing the replay"));
+        self.open(session, connection, capture, self.device.get_clone_untracked()).await
+    }
+
+    /// Opens the capture on a device, and settles its frame.
+    pub(super) async fn open(
+        self,
+        session: Session,
+        connection: &Connection,
+        capture: CaptureKey,
+        device: Option<String>,
+    ) -> Result<Device> {
         self.notes.set(Vec::new());
         self.follow(connection, Command::SetWindowGuess { enabled: self.guesses_window.get_untracked() }).await?;
-        let open = Command::Open { capture, member: session.member, device: self.device.get_clone_untracked() };
+        let open = Command::Open { capture, member: session.member, device };
         let device = match self.follow(connection, open).await? {
             Reply::Opened(device) => device,
             other => return Err(unexpected(&other)),
@@ -120,15 +140,7 @@ impl Replay {
 
     /// The final reply, with the progress before it shown.
     async fn follow(self, connection: &Connection, command: Command) -> Result<Reply> {
-        let mut replies = connection.send(command, &[]).noting(self.notes);
-        let mut last = Reply::Done;
-        while let Some(reply) = replies.next().await {
-            last = reply?.0;
-            if let Reply::Progress(progress) = last {
-                self.progress.set(Some(progress));
-            }
-        }
-        Ok(last)
+        Ok(connection.send(command, &[]).noting(self.notes).reporting(self.progress).last().await?.0)
     }
 }
 

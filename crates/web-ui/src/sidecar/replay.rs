@@ -1,11 +1,11 @@
-//! An open capture's replay in the sidecar, and the requests that take turns on it.
+//! An open capture's replay, and the requests that take turns on it.
 
-use std::pin::pin;
+use std::{cell::Cell, pin::pin};
 
 use futures_channel::oneshot;
 use futures_util::future::{Either, select};
 use rdc_core::{Api, Progress};
-use rdc_protocol::{Backend, Command, Device, Note, Reply, Subresource, Targets, Texels};
+use rdc_protocol::{Backend, Command, Device, Note, Reply};
 
 use super::{Connection, Replies, unexpected};
 use crate::prelude::*;
@@ -15,8 +15,9 @@ const IDLE_MS: i32 = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
-    NoSidecar,
-    /// The capture's API is not one that the sidecar replays.
+    /// No sidecar replays, and the user does not want the device in this tab to.
+    Stopped,
+    /// No device replays the capture's API.
     Unsupported,
     /// With what is being done.
     Preparing(&'static str),
@@ -27,7 +28,7 @@ pub enum Status {
 #[derive(Clone, Copy)]
 pub struct Replay {
     pub status: Signal<Status>,
-    /// Of what `Status::Preparing` names.
+    /// Of what `Status::Preparing` names, or of a slow request to the `cpu` device.
     pub progress: Signal<Option<Progress>>,
     /// Each way in which the replay differs from the captured frame.
     pub notes: Signal<Vec<Note>>,
@@ -35,6 +36,12 @@ pub struct Replay {
     pub device: Signal<Option<String>>,
     /// Whether a GL window that the frame draws over starts from a guess at its earlier pixels.
     pub guesses_window: Signal<bool>,
+    /// Why the sidecar that served the page does not replay.
+    pub obstacle: Signal<Option<Failure>>,
+    /// Whether the device in this tab is to stand in for the sidecar, once the user has said so.
+    pub(super) runs_in_tab: Signal<Option<bool>>,
+    /// The line to that device, while it does.
+    pub(super) tab: Signal<Option<Connection>>,
     /// The session's own. The sidecar keeps the capture's upload for as long as it is open.
     pub(super) connection: Signal<Option<Connection>>,
     /// While there are any, requests wait.
@@ -46,11 +53,14 @@ pub struct Replay {
 impl Replay {
     pub(crate) fn new() -> Self {
         Self {
-            status: create_signal(Status::NoSidecar),
+            status: create_signal(Status::Preparing("Connecting")),
             progress: create_signal(None),
             notes: create_signal(Vec::new()),
             device: create_signal(None),
             guesses_window: create_signal(true),
+            obstacle: create_signal(None),
+            runs_in_tab: create_signal(None),
+            tab: create_signal(None),
             connection: create_signal(None),
             reservations: create_signal(0),
             waiting: create_signal(Vec::new()),
@@ -62,13 +72,25 @@ impl Replay {
         self.status.with(|status| matches!(status, Status::Ready(_)))
     }
 
+    /// It is tracked.
+    pub fn ready_device(self) -> Option<Device> {
+        self.status.with(|status| if let Status::Ready(device) = status { Some(device.clone()) } else { None })
+    }
+
+    /// Whether replay is ready on the `cpu` device, here or in the sidecar. It is tracked.
+    pub fn is_on_cpu(self) -> bool {
+        self.ready_device().is_some_and(|device| device.is_cpu())
+    }
+
     /// Why there is no replay, as a sentence, unless there is one or it is on its way. It is tracked.
     pub fn absence(self) -> Option<String> {
+        let obstacle = self.obstacle.get_clone_untracked();
         self.status.with(|status| match status {
-            Status::NoSidecar => Some(
-                "Replay needs the sidecar: start rdscope on this machine, and open the address that it prints.".into(),
-            ),
-            Status::Unsupported => Some("Only Vulkan, OpenGL and OpenGL ES captures can be replayed.".into()),
+            Status::Stopped => Some(match obstacle {
+                Some(Failure(cause)) => format!("There is no replay: {cause}. The cpu device is stopped."),
+                None => "There is no replay: the cpu device is stopped. The top bar starts it.".into(),
+            }),
+            Status::Unsupported => Some("Only Vulkan, OpenGL, D3D11 and D3D12 captures can be replayed.".into()),
             Status::Failed(Failure(cause)) => Some(format!("There is no replay: {cause}")),
             Status::Preparing(_) | Status::Ready(_) => None,
         })
@@ -94,12 +116,12 @@ impl Replay {
         Reservation(self)
     }
 
-    /// Runs an endless request while replay has nothing else to do. Any other request interrupts it, and it starts
-    /// again afterwards. Under [`load`], it also starts again when replay comes or goes.
+    /// Runs a request while replay has nothing else to do. Any other request interrupts it, and it starts again
+    /// afterwards. Under [`load`], it also starts again when replay comes or goes.
     pub fn in_background(
         self,
         command: Command,
-        mut hear: impl FnMut(Reply) + 'static,
+        mut hear: impl FnMut(Reply, Vec<u8>) + 'static,
     ) -> impl Future<Output = Result<()>> + 'static {
         self.status.track();
         async move {
@@ -110,7 +132,8 @@ impl Replay {
                 let mut replies = untrack(|| self.request(command.clone())).await?;
                 let listen = pin!(async {
                     while let Some(reply) = replies.next().await {
-                        hear(reply?.0);
+                        let (reply, data) = reply?;
+                        hear(reply, data);
                     }
                     Ok(())
                 });
@@ -121,8 +144,28 @@ impl Replay {
         }
     }
 
+    /// As [`ask`](Self::ask), for a request that nobody waits for. The `cpu` device can take long over one, and keeps
+    /// its work when it is interrupted, so there it runs [in the background](Self::in_background).
+    pub fn ask_when_idle(self, command: Command) -> impl Future<Output = Result<(Reply, Vec<u8>)>> + 'static {
+        let is_on_cpu = self.is_on_cpu();
+        async move {
+            if !is_on_cpu {
+                return untrack(|| self.ask(command)).await;
+            }
+            let last = Rc::new(Cell::new(None));
+            let heard = last.clone();
+            untrack(|| self.in_background(command, move |reply, data| heard.set(Some((reply, data))))).await?;
+            Ok(last.take().ok_or("replay gave no answer")?)
+        }
+    }
+
+    /// The line to the device that replays.
+    fn line(self) -> Option<Connection> {
+        self.tab.get_clone_untracked().or_else(|| self.connection.get_clone_untracked())
+    }
+
     fn is_busy(self) -> bool {
-        self.connection.with_untracked(|connection| connection.as_ref().is_some_and(Connection::is_busy))
+        self.line().is_some_and(|connection| connection.is_busy())
     }
 
     fn next_change(self) -> oneshot::Receiver<()> {
@@ -136,8 +179,11 @@ impl Replay {
 
     fn send(self, command: Command) -> Result<Replies> {
         self.waiting.take_silent();
-        match (untrack(|| self.absence()), self.connection.get_clone_untracked()) {
-            (None, Some(connection)) => Ok(connection.send(command, &[]).noting(self.notes)),
+        match (untrack(|| self.absence()), self.line()) {
+            (None, Some(connection)) => {
+                let replies = connection.send(command, &[]).noting(self.notes);
+                Ok(if untrack(|| self.is_on_cpu()) { replies.reporting(self.progress) } else { replies })
+            }
             (reason, _) => Err(Failure(reason.unwrap_or_default())),
         }
     }
@@ -148,39 +194,20 @@ impl Replay {
         async move { replies.await?.last().await }
     }
 
-    /// Those for captures of `api`. It needs a connection, but no replay.
+    /// The sidecar's devices for captures of `api`. There are none without a connection to it.
     pub async fn devices(self, api: Api) -> Result<Vec<Device>> {
-        let connection = self.connection.get_clone_untracked().ok_or("there is no sidecar")?;
+        let connection = self.connection.get_clone_untracked().filter(Connection::is_open);
+        let Some(connection) = connection else { return Ok(Vec::new()) };
         self.waiting.take_silent();
-        let backend = if api == Api::Vulkan { Backend::Vulkan } else { Backend::Gl };
+        let backend = match api {
+            Api::Vulkan => Some(Backend::Vulkan),
+            Api::Gl => Some(Backend::Gl),
+            _ => None,
+        };
+        let suits = |device: &Device| device.is_cpu() || Some(device.backend) == backend;
         match connection.send(Command::Devices, &[]).last().await? {
-            (Reply::Devices { devices, .. }, _) => Ok(devices.into_iter().filter(|it| it.backend == backend).collect()),
+            (Reply::Devices { devices, .. }, _) => Ok(devices.into_iter().filter(suits).collect()),
             (other, _) => Err(unexpected(&other)),
-        }
-    }
-
-    pub fn targets(self, eid: Eid) -> impl Future<Output = Result<Targets>> + 'static {
-        let reply = self.ask(Command::Targets { eid });
-        async move {
-            match reply.await? {
-                (Reply::Targets(targets), _) => Ok(targets),
-                (other, _) => Err(unexpected(&other)),
-            }
-        }
-    }
-
-    /// A texture after an event: `of`, or the event's first target.
-    pub fn texture(
-        self,
-        eid: Eid,
-        of: Option<Subresource>,
-    ) -> impl Future<Output = Result<(Texels, Vec<u8>)>> + 'static {
-        let reply = self.ask(Command::Texture { eid, of });
-        async move {
-            match reply.await? {
-                (Reply::Texels(texels), bytes) => Ok((texels, bytes)),
-                (other, _) => Err(unexpected(&other)),
-            }
         }
     }
 

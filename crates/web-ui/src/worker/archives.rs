@@ -1,9 +1,9 @@
 //! Finds the capture in a file of any kind. A bare capture does not wait for this code, which comes [later](crate::later).
 
-use rdc_core::{Container, Source};
+use rdc_core::{Capture, Container, Source};
 use rdc_views::archive::{self, Member};
 
-use super::{FileHandle, Remote, Result, report};
+use super::{FileHandle, Remote, Result, ahead, report};
 use crate::jobs::archives::{Unpack, Unpacked};
 
 pub enum Found {
@@ -22,6 +22,14 @@ impl Found {
             Self::Capture { container, .. } => Ok(*container),
             Self::Several(members) => Err(archive::Error::Several(members).into()),
         }
+    }
+}
+
+/// Opens and indexes a capture that the user has already chosen.
+pub async fn index_capture(file: FileHandle, member: Option<u32>) -> Result<Capture> {
+    match open_archive(file, member).await? {
+        Found::Capture { container, file } => ahead::index(*container, file).await,
+        Found::Several(members) => Err(archive::Error::Several(members).into()),
     }
 }
 

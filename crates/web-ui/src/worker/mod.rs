@@ -9,7 +9,7 @@ mod source;
 
 use std::{cell::Cell, fmt::Display, future::ready, ops::ControlFlow, pin::Pin};
 
-pub use archives::{Found, open_archive};
+pub use archives::{Found, index_capture, open_archive};
 pub use blobs::FileWriter;
 pub use open::{Index, NameResources, Peek, Peeked, Settle, with_session};
 use rdc_core::Progress;

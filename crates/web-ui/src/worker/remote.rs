@@ -147,7 +147,13 @@ impl Remote {
             }
             Message::Answer(answer) => self.finish(Ok(answer)),
             Message::Failed(failure) => self.finish(Err(failure)),
-            Message::Crashed(cause) => self.lose(format!("the decoder failed on this data: {cause}").into()),
+            Message::Crashed(cause) => {
+                let what = match self.0.borrow().module {
+                    crate::cpu::MODULE => "the cpu device failed, or ran out of memory",
+                    _ => "the decoder failed on this data",
+                };
+                self.lose(format!("{what}: {cause}").into());
+            }
         }
     }
 

@@ -5,6 +5,7 @@ mod bound;
 use std::ops::Range;
 
 use rdc_core::ResourceId;
+use rdc_protocol::LeftOut;
 use rdc_views::{
     buffer::{self, Form, Layout, Rules},
     file_name::FileName,
@@ -99,6 +100,10 @@ impl ReadsBuffers for Records {
     fn wanted(table: &Table) -> Vec<Span> {
         table.provenance.wanted.clone()
     }
+
+    fn mark(table: &mut Table, left_out: Vec<LeftOut>) {
+        table.provenance.left_out = left_out;
+    }
 }
 
 /// One piece of a file. Ask for piece 0, which tells how many there are.
@@ -178,5 +183,9 @@ impl ReadsBuffers for Save {
 
     fn wanted(piece: &Piece) -> Vec<Span> {
         piece.provenance.wanted.clone()
+    }
+
+    fn mark(piece: &mut Piece, left_out: Vec<LeftOut>) {
+        piece.provenance.left_out = left_out;
     }
 }

@@ -62,7 +62,7 @@ pub fn results(profile: &Profile, is_brief: bool) -> io::Result<()> {
         title("")?;
     }
     explain_gaps(profile);
-    if plan.settings.per.iter().copied().any(is_region) {
+    if !plan.device.is_cpu() && plan.settings.per.iter().copied().any(is_region) {
         title(TIMING_METHOD)?;
     }
     if profile.is_partial() {

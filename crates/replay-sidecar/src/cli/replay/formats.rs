@@ -54,5 +54,6 @@ fn save_texture(
         Fate::Failed(cause) => bail!(cause),
     };
     let size = fs::metadata(&file)?.len() as usize;
-    Ok(Saved { eid, file: file.display().to_string(), size, texture: None, notes: saved.notes })
+    let notes = saved.notes.into_iter().chain(saver.replayer.and_then(|replayer| replayer.caveat.clone())).collect();
+    Ok(Saved { eid, file: file.display().to_string(), size, texture: None, notes })
 }

@@ -137,8 +137,10 @@ fn save_by_event(args: &Args, replayer: &mut Replayer) -> Result<Vec<Saved>> {
                 results.push((eid.to_string(), top));
             }
             for (name, (texture, bytes)) in results {
+                let notes = Vec::from_iter(replayer.caveat.clone());
                 finish(writing.take())?;
-                writing = Some(scope.spawn(move || args.save(eid, &name, asked, texture, bytes)));
+                writing =
+                    Some(scope.spawn(move || Ok(Saved { notes, ..args.save(eid, &name, asked, texture, bytes)? })));
             }
         }
         finish(writing)?;

@@ -9,7 +9,11 @@ pub fn provenance_notice(session: Session, provenance: &Provenance) -> View {
     let advice = provenance.stale_since.and_then(|_| session.replay.absence()).unwrap_or_default();
     match provenance.caveat() {
         Some(caveat) => notice(format!("{caveat} {advice}")),
-        None if provenance.is_replayed => tags::p().class("origin muted").children("Read from the replay.").into(),
+        None if provenance.is_replayed => {
+            let device = untrack(|| session.replay.ready_device()).map(|device| format!(" on {}", device.name));
+            let origin = format!("Read from the replay{}.", device.unwrap_or_default());
+            tags::p().class("origin muted").children(origin).into()
+        }
         None => View::new(),
     }
 }

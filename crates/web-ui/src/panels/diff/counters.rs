@@ -35,7 +35,9 @@ fn counters(replays: Replays, links: Links, measured: &Measured) -> View {
     });
     let again = button("Measure again", move || replays.measure_again())
         .disabled(move || replays.setup.with(Option::is_none) || replays.measuring.is_running());
-    (figures("Counters", rows), el("inline").children((origin(replays, &measured.setup, "Measured"), again))).into()
+    let untimed = measured.setup.is_on_cpu().then(|| View::from(txt("muted", "The cpu device gives no GPU times.")));
+    let footer = el("inline").children((origin(replays, &measured.setup, "Measured"), untimed, again));
+    (figures("Counters", rows), footer).into()
 }
 
 fn figures(label: &'static str, rows: impl Iterator<Item = Row>) -> View {

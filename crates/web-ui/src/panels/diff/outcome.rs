@@ -1,5 +1,7 @@
 //! The lines under every tab: what replay found, where that came from, and what it is still doing.
 
+use rdc_protocol::LeftOut;
+
 use super::{
     crossing::LETTERS,
     links::Links,
@@ -14,7 +16,11 @@ pub fn view(session: Session, replays: Replays, findings: &Findings) -> View {
         let replayed = replays.replayed.get_clone()?;
         let events = replayed.pictures.divergence.map(|divergence| links.events(divergence.place));
         let verdict = tags::p().class("verdict").children((replayed.pictures.verdict(), " ", events));
-        Some(View::from((verdict, origin(replays, &replayed.setup, "Replayed"))))
+        let caveat = |(letter, left_out): (&str, &Vec<LeftOut>)| {
+            Some(notice(format!("{letter}'s picture {}.", printable(&LeftOut::caveat(left_out)?))))
+        };
+        let caveats: Vec<_> = LETTERS.into_iter().zip(&replayed.left_out).filter_map(caveat).collect();
+        Some(View::from((verdict, origin(replays, &replayed.setup, "Replayed"), caveats)))
     };
     let obstacle = move || replays.measured.with(Option::is_none).then(|| obstacle(sides));
     let steps = (replays.replaying.view("Replaying"), replays.measuring.view("Measuring"));

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use rdc_protocol::{
-    Command, Device, Note, Reply,
+    Command, Device, LeftOut, Note, Reply,
     counters::{self, DEFAULT_REPEATS, Settings},
 };
 use rdc_views::{
@@ -12,11 +12,7 @@ use rdc_views::{
 };
 
 use super::{layers::Layers, pair::Findings, step::Step};
-use crate::{
-    app::Desk,
-    prelude::*,
-    sidecar::{Replies, Status},
-};
+use crate::{app::Desk, prelude::*, sidecar::Replies};
 
 #[derive(Clone, Copy)]
 pub struct Replays {
@@ -34,6 +30,8 @@ pub struct Replays {
 pub struct Setup {
     devices: [Device; 2],
     guesses_window: bool,
+    /// The device in this tab stands in for a sidecar that has gone or failed.
+    is_stand_in: bool,
 }
 
 #[derive(Clone)]
@@ -42,6 +40,8 @@ pub struct Replayed {
     pub pictures: Pictures,
     /// Of each replay, once it has run its whole frame.
     pub notes: [Vec<Note>; 2],
+    /// The work that each replay left out, and on which its frame's picture depends.
+    pub left_out: [Vec<LeftOut>; 2],
     /// For each [`Subject`](super::choices::Subject), made when it is first shown.
     pub layers: [OnceCell<Result<Rc<Layers>>>; 2],
 }
@@ -54,11 +54,19 @@ pub struct Measured {
 impl Setup {
     /// It is tracked.
     fn of(sides: [Session; 2]) -> Option<Self> {
-        let [a, b] = sides.map(|session| match session.replay.status.get_clone() {
-            Status::Ready(device) => Some(device),
-            _ => None,
-        });
-        Some(Self { devices: [a?, b?], guesses_window: sides[0].replay.guesses_window.get_untracked() })
+        let [a, b] = sides.map(|session| session.replay.ready_device());
+        let is_stand_in = sides.iter().any(|session| session.replay.obstacle.with_untracked(Option::is_some));
+        Some(Self { devices: [a?, b?], guesses_window: sides[0].replay.guesses_window.get_untracked(), is_stand_in })
+    }
+
+    /// Whether results from an `earlier` setup need not be made again. A stand-in does not replace the sidecar's.
+    fn is_met_by(&self, earlier: &Self) -> bool {
+        self == earlier || self.is_stand_in && !earlier.is_stand_in
+    }
+
+    /// Whether either capture is on the `cpu` device, which gives no times.
+    pub fn is_on_cpu(&self) -> bool {
+        self.devices.iter().any(Device::is_cpu)
     }
 
     /// `llvmpipe`, or both names where the two APIs have different devices.
@@ -91,7 +99,7 @@ impl Replays {
         });
         replays.measuring.follow(move || {
             let (setup, findings) = replays.setup.get_clone().zip(current.get_clone())?;
-            let has_counters = replays.measured.get_clone().is_some_and(|measured| measured.setup == setup);
+            let has_counters = replays.measured.get_clone().is_some_and(|measured| setup.is_met_by(&measured.setup));
             let is_due = replays.has_pictures(&setup) && (!has_counters || replays.wants_new_counters.get());
             is_due.then(|| replays.measure(findings, setup))
         });
@@ -116,8 +124,10 @@ impl Replays {
     /// Exchanges A and B in the results, which needs no replay.
     pub fn swap(self) {
         self.replayed.set(self.replayed.take_silent().map(|replayed| {
-            let Replayed { setup, pictures, notes: [a, b], .. } = Rc::unwrap_or_clone(replayed);
-            Rc::new(Replayed::new(setup.swapped(), pictures.swapped(), [b, a]))
+            let Replayed { setup, pictures, mut notes, mut left_out, .. } = Rc::unwrap_or_clone(replayed);
+            notes.reverse();
+            left_out.reverse();
+            Rc::new(Replayed::new(setup.swapped(), pictures.swapped(), notes, left_out))
         }));
         self.measured.set(self.measured.take_silent().map(|measured| {
             let counters = measured.counters.iter().map(CounterChange::swapped).collect();
@@ -126,7 +136,7 @@ impl Replays {
     }
 
     fn has_pictures(self, setup: &Setup) -> bool {
-        self.replayed.get_clone().is_some_and(|replayed| replayed.setup == *setup)
+        self.replayed.get_clone().is_some_and(|replayed| setup.is_met_by(&replayed.setup))
     }
 
     async fn replay(self, findings: Rc<Findings>, setup: Setup) -> Result<()> {
@@ -134,8 +144,12 @@ impl Replays {
         let mut ask = async |side: usize, command| replays[side].ask(command).await.map_err(|cause| cause.0);
         let mut report = |at| self.replaying.progress.set(Some(at));
         let pictures = findings.comparison.steps.replay_with_progress(&mut ask, &mut report).await?;
+        let mut left_out = [Vec::new(), Vec::new()];
+        for image in &pictures.presented {
+            left_out[image.side] = replays[image.side].making(image.eid, image.texels.of.resource).await?.left_out;
+        }
         let notes = replays.map(|replay| replay.notes.get_clone());
-        self.replayed.set(Some(Rc::new(Replayed::new(setup, pictures, notes))));
+        self.replayed.set(Some(Rc::new(Replayed::new(setup, pictures, notes, left_out))));
         Ok(())
     }
 
@@ -147,7 +161,11 @@ impl Replays {
             profile(replies.map_err(|cause| cause.0)?).await.map_err(|cause| cause.0)
         };
         let mut report = |at| self.measuring.progress.set(Some(at));
-        let counters = findings.comparison.steps.measure(&[], DEFAULT_REPEATS, &mut measure, &mut report).await?;
+        let steps = &findings.comparison.steps;
+        let counters = match setup.is_on_cpu() {
+            true => steps.count(&[], &mut measure, &mut report).await?,
+            false => steps.measure(&[], DEFAULT_REPEATS, &mut measure, &mut report).await?,
+        };
         batch(|| {
             self.measured.set(Some(Rc::new(Measured { setup, counters })));
             self.wants_new_counters.set(false);
@@ -157,8 +175,8 @@ impl Replays {
 }
 
 impl Replayed {
-    fn new(setup: Setup, pictures: Pictures, notes: [Vec<Note>; 2]) -> Self {
-        Self { setup, pictures, notes, layers: Default::default() }
+    fn new(setup: Setup, pictures: Pictures, notes: [Vec<Note>; 2], left_out: [Vec<LeftOut>; 2]) -> Self {
+        Self { setup, pictures, notes, left_out, layers: Default::default() }
     }
 }
 
@@ -185,5 +203,5 @@ async fn profile(mut replies: Replies) -> Result<Profile> {
             _ => {}
         }
     }
-    Ok(profile.ok_or("the sidecar measured nothing")?)
+    Ok(profile.ok_or("replay measured nothing")?)
 }

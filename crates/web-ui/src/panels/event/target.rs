@@ -1,6 +1,6 @@
 //! What an event draws into, as replay leaves it.
 
-use rdc_protocol::{NoteKind, Subresource};
+use rdc_protocol::{Note, NoteKind, Subresource};
 use rdc_session::queries::textures::{Card, ListTargets};
 use rdc_views::inventory;
 
@@ -72,8 +72,12 @@ fn caption(viewer: Viewer) -> View {
 fn doubt(session: Session, eid: ReadSignal<Option<Eid>>) -> View {
     let worst = create_selector(move || {
         let eid = eid.get()?;
-        let touches =
-            |note: &&rdc_protocol::Note| note.kind != NoteKind::Timing && note.eid.is_none_or(|first| first <= eid);
+        let is_on_cpu = session.replay.is_on_cpu();
+        // The `cpu` device marks the very pictures that depend on what it left out.
+        let is_marked = |note: &Note| note.kind == NoteKind::Suspect && note.eid.is_some() && is_on_cpu;
+        let touches = |note: &&Note| {
+            note.kind != NoteKind::Timing && note.eid.is_none_or(|first| first <= eid) && !is_marked(note)
+        };
         session.replay.notes.with(|notes| Some(notes.iter().filter(touches).max_by_key(|note| note.kind)?.text.clone()))
     });
     View::from_dynamic(move || {

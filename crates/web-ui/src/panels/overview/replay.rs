@@ -4,7 +4,10 @@ use rdc_core::Api;
 use rdc_protocol::{Device, Note, NoteKind};
 
 use super::rows;
-use crate::{prelude::*, sidecar::Status};
+use crate::{
+    prelude::*,
+    sidecar::{STARTS_IN_TAB, Status},
+};
 
 pub fn view(session: Session) -> View {
     let replay = session.replay;
@@ -12,10 +15,20 @@ pub fn view(session: Session) -> View {
         Status::Ready(device) => untrack(|| device_facts(session, device)),
         Status::Preparing(step) => el("inline").children((progress_bar(*replay.progress), step)).into(),
         Status::Failed(cause) => {
-            let retry = button("Try again", move || replay.device.set(None));
-            (failure(&cause), el("inline").children((retry, untrack(|| other_devices(session))))).into()
+            (failure(&cause), el("inline").children(button("Try again", move || replay.run_in_tab(true)))).into()
         }
         _ => tags::p().class("muted").children(replay.absence().unwrap_or_default()).into(),
+    };
+    let cause = create_selector(move || replay.obstacle.get_clone());
+    let obstacle = move || {
+        let cause = failure(&cause.get_clone()?);
+        let retry = button("Try the sidecar again", move || replay.device.set(None));
+        Some(View::from((cause, el("inline").children((retry, untrack(|| other_devices(session)))))))
+    };
+    let has_no_sidecar = create_selector(move || replay.is_in_tab() || replay.status.get_clone() == Status::Stopped);
+    let starts = move || {
+        let starts = || checkbox("Start the cpu device in this tab for every capture", remembered(STARTS_IN_TAB, true));
+        View::from(has_no_sidecar.get().then(|| View::from(tags::p().children(untrack(starts)))))
     };
     let note = move |note: &Note| {
         let class = match note.kind {
@@ -31,7 +44,7 @@ pub fn view(session: Session) -> View {
     let guess = move || {
         View::from(may_guess.get().then(|| checkbox("Guess the window's earlier pixels", replay.guesses_window)))
     };
-    section("Replay", (status, guess, move || rows(&[], replay.notes.get_clone().iter().map(note))))
+    section("Replay", (obstacle, status, starts, guess, move || rows(&[], replay.notes.get_clone().iter().map(note))))
 }
 
 /// The devices that could replay the capture. It is empty until they are known, and if there is no choice.
@@ -52,7 +65,12 @@ fn other_devices(session: Session) -> View {
 }
 
 fn device_facts(session: Session, device: Device) -> View {
+    if session.replay.is_in_tab() {
+        let about = " It needs no GPU, and gives no times. With the sidecar, frames replay on this machine's drivers.";
+        return facts([("Device", (format!("{}, in this tab.", device.name), txt("muted", about)).into())]);
+    }
     let devices = devices(session);
+    let is_cpu = device.is_cpu();
     let Device { index, name, driver, api_version, is_software, .. } = device;
     let chooser = move || {
         let others = alternatives(devices);
@@ -69,8 +87,11 @@ fn device_facts(session: Session, device: Device) -> View {
         });
         choice("Device", others.into_iter().map(|other| (other.index, other.name)).collect(), chosen)
     };
-    let software =
-        is_software.then(|| View::from(txt("muted", " It runs on the CPU, so its timings say little about a GPU.")));
+    let caveat = match is_cpu {
+        true => " It needs no GPU, and gives no times.",
+        false => " It runs on the CPU, so its timings say little about a GPU.",
+    };
+    let software = is_software.then(|| View::from(txt("muted", caveat)));
     let unlisted = move || {
         let Failure(cause) = devices.outcome.get_clone()?.err()?;
         Some(View::from(txt("muted", format!(" Other devices cannot be listed: {cause}"))))

@@ -41,7 +41,7 @@ pub fn toolbar(session: Session) -> View {
         None => session.attempt(async move { Later::fetch().await.map(|later| (later.measure)(session)) }),
     };
     let measure = button("Measure", start).class("primary").attr("data-key", "m");
-    let measure = measure.title("Replay the frame and time every draw (M)").disabled(move || is_measuring.get());
+    let measure = measure.title("Replay the frame and measure every draw (M)").disabled(move || is_measuring.get());
     let state = move || -> View {
         if is_measuring.get() {
             return (progress_bar(*progress), button("Stop", move || is_measuring.set(false))).into();

@@ -15,7 +15,7 @@ pub fn view(profiler: Profiler) -> View {
     let replay = profiler.session.replay;
     let (times, total) = (create_signal(VecDeque::new()), create_signal(0));
     let device = create_signal(None);
-    let hear = move |reply| {
+    let hear = move |reply, _| {
         let Reply::Counters(counters::Reply::FrameTimes(new)) = reply else { return };
         let Status::Ready(current) = replay.status.get_clone_untracked() else { return };
         batch(|| {

@@ -40,7 +40,10 @@ pub fn view(session: Session) -> View {
     let pick = pick.flag("aria-pressed", move || is_picking.get());
     // The cost arrives late, so it comes last, where it moves no control from under the pointer.
     let choices = profiler.choices;
-    let settings = (pick, choices.repeats_choice(), checkbox("Live", is_live), choices.cost());
+    let is_timed = create_selector(move || !session.replay.is_on_cpu());
+    let timing =
+        move || is_timed.get().then(|| untrack(|| (choices.repeats_choice(), checkbox("Live", is_live))).into());
+    let settings = (pick, View::from_dynamic(move || -> Option<View> { timing() }), choices.cost());
     let settings = el("settings").bool_attr("hidden", move || !has_replay.get()).children(settings);
     let toolbar = el("toolbar").children((settings, move || has_results.get().then(|| downloads(profiler))));
 
@@ -50,7 +53,7 @@ pub fn view(session: Session) -> View {
     };
     let main = scroller("column", session.setting("profiler.scroll", 0)).children((
         move || profiler.failure.with(|cause| cause.as_ref().map(failure)),
-        move || is_live.get().then(|| untrack(|| live::view(profiler))),
+        move || (is_live.get() && is_timed.get()).then(|| untrack(|| live::view(profiler))),
         results,
     ));
     let shows_picker = create_selector(move || is_picking.get() && has_replay.get());
@@ -66,6 +69,9 @@ fn no_results(session: Session) -> View {
     let message = match session.replay.absence() {
         Some(absence) => absence,
         None if Profiler::of(session).is_measuring() => "Measuring…".into(),
+        None if session.replay.is_on_cpu() => {
+            "Press Measure to count the work of every pass, marker and draw. The cpu device gives no GPU times.".into()
+        }
         None => "Press Measure to replay the frame and time every pass, marker and draw.".into(),
     };
     empty(message)

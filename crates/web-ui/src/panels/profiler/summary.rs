@@ -14,6 +14,7 @@ pub fn view(profiler: Profiler) -> View {
     let rankings = move || profiler.read(|profile| Some(View::from(rankings(profiler.session, profile))));
     let method = "Passes and markers are timed whole, and actions one by one, so their times do not add up";
     let method = tags::details().class("method muted").children((tags::summary().children(method), TIMING_METHOD));
+    let method = method.bool_attr("hidden", move || profiler.read(|it| Some(it.plan.device.is_cpu())) == Some(true));
     (notices(profiler), frame_time(profiler), el("summary").children(rankings), method).into()
 }
 

@@ -8,6 +8,7 @@ use rdc_views::texture::file::{from_replay, index_of};
 use crate::{
     jobs::{self, textures::Decompress},
     prelude::*,
+    sidecar::Image,
 };
 
 /// When a picture is from.
@@ -43,21 +44,21 @@ pub struct Wanted {
     pub of: Subresource,
 }
 
-/// Decompressed. `None` if the capture does not hold it.
+pub fn of_replay(texture: &Texture, Image { texels, bytes }: Image) -> Result<Pixels> {
+    Ok(from_replay(texture, texels, bytes)?.into())
+}
+
+/// Decompressed. `replayed` is the request for an image from replay. `None` if the capture does not hold it.
 pub fn fetch(
     session: Session,
     texture: Texture,
     Wanted { when, of }: Wanted,
+    replayed: Option<impl Future<Output = Result<Image>> + 'static>,
 ) -> impl Future<Output = Result<Option<Pixels>>> + 'static {
-    let eid = when.eid();
-    let stored = session.ask(Stored { id: of.resource, image: index_of(of), eid });
-    let replayed = when.is_replayed().then(|| session.replay.texture(eid, Some(of)));
+    let stored = session.ask(Stored { id: of.resource, image: index_of(of), eid: when.eid() });
     async move {
         let pixels = match replayed {
-            Some(reply) => {
-                let (texels, bytes) = reply.await?;
-                Some(Pixels::from(from_replay(&texture, texels, bytes)?))
-            }
+            Some(image) => Some(of_replay(&texture, image.await?)?),
             // A window's depth and stencil are never stored.
             None => stored.await?.filter(|pixels| of.aspect == Aspect::Colour || !pixels.format.has_colour()),
         };

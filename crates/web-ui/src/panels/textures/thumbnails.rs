@@ -42,6 +42,8 @@ pub fn pass_thumbnail(session: Session, eid: Eid, image: Subresource) -> View {
         async move { if is_ready { making.await } else { Ok(None) } }
     });
     let canvas = picture_canvas(move || (*picture.get()?).clone()).class("pass-thumbnail");
+    let device = move || session.replay.ready_device().map(|device| format!("Drawn on {}", device.name));
+    let canvas = canvas.title(move || device().unwrap_or_default());
     let trouble = move || {
         let Failure(cause) = picture.outcome.get_clone()?.err()?;
         Some(View::from(txt("bad", "!").title(format!("The thumbnail could not be made: {cause}"))))
@@ -73,7 +75,11 @@ impl Thumbnail {
         let Subresource { resource, aspect, .. } = self.wanted.of;
         let texture =
             session.worker().ask(Describe { id: resource }).await?.map(|card| card.texture).unwrap_or_default();
-        let fetching = untrack(|| pixels::fetch(session, texture.clone(), self.wanted));
+        let Wanted { when, of } = self.wanted;
+        let fetching = untrack(|| {
+            let replayed = when.is_replayed().then(|| session.replay.texture_when_idle(when.eid(), of));
+            pixels::fetch(session, texture.clone(), self.wanted, replayed)
+        });
         let Some(pixels) = fetching.await? else { return Ok(None) };
         let develop = Develop {
             pixels,

@@ -52,7 +52,11 @@ impl Constants {
 
     /// Says that they are loading, or why they failed, also while there is no [`view`](Self::view).
     pub fn status(self) -> View {
-        self.listed.marking(self.listed.failure())
+        let caveat = move || {
+            let caveat = rdc_protocol::LeftOut::caveat(&self.listed.get()?.left_out)?;
+            Some(notice(format!("Some values may be wrong: their buffer {caveat}.")))
+        };
+        self.listed.marking((self.listed.failure(), caveat))
     }
 
     pub fn view(self) -> View {

@@ -2,17 +2,20 @@
 //!
 //! It is made once, and follows signals, so a step to another event changes only the pixels.
 
+mod fetching;
 mod image_choice;
 mod look;
 mod values;
 
-use rdc_core::contents::Texture;
-use rdc_protocol::{Aspect, Subresource};
-use rdc_session::queries::textures::{Develop, Developed, Exposure, Pixels, Range};
+use rdc_protocol::{Aspect, LeftOut, Subresource};
+use rdc_session::queries::textures::{Develop, Developed, Exposure, Range};
 
-pub use self::image_choice::ImageChoice;
-use self::look::Looks;
-use super::pixels::{self, Wanted, When};
+pub use self::{fetching::Fetched, image_choice::ImageChoice};
+use self::{
+    fetching::{Fetching, Request},
+    look::Looks,
+};
+use super::pixels::{Wanted, When};
 use crate::{
     panels::notes::{self, Topic},
     prelude::*,
@@ -26,15 +29,8 @@ pub struct Viewer {
     panel: Panel,
     choice: ImageChoice,
     looks: Looks,
-    fetched: Loaded<Option<Rc<Fetched>>>,
+    fetching: Fetching,
     shown: Loaded<Option<Rc<Shown>>>,
-}
-
-pub struct Fetched {
-    pub texture: Texture,
-    pub wanted: Wanted,
-    /// `None` if the capture does not hold the image.
-    pub pixels: Option<Pixels>,
 }
 
 /// A picture with its own texels, so that a value is never read from another event than the picture's.
@@ -57,25 +53,17 @@ impl Viewer {
     pub fn new(session: Session, panel: Panel, choice: ImageChoice, when: ReadSignal<Option<When>>) -> Self {
         let request = create_selector(move || {
             let wanted = Wanted { of: choice.image.get()?, when: when.get()? };
-            Some((choice.texture.get_clone()?, wanted))
+            Some(Request { texture: choice.texture.get_clone()?, wanted })
         });
-        let fetched = load(move || {
-            let fetching = request
-                .get_clone()
-                .map(|(texture, wanted)| (pixels::fetch(session, texture.clone(), wanted), texture, wanted));
-            async move {
-                let Some((pixels, texture, wanted)) = fetching else { return Ok(None) };
-                Ok(Some(Rc::new(Fetched { texture, wanted, pixels: pixels.await? })))
-            }
-        });
+        let fetching = Fetching::new(session, request);
         let looks = Looks::of(session);
-        let shown = develop(session, panel, fetched, looks);
-        Self { session, panel, choice, looks, fetched, shown }
+        let shown = develop(session, panel, fetching, looks);
+        Self { session, panel, choice, looks, fetching, shown }
     }
 
-    /// The latest image that has arrived. It is tracked.
+    /// The latest image that has arrived whole. It is tracked.
     pub fn fetched(self) -> Option<Rc<Fetched>> {
-        (*self.fetched.get()?).clone()
+        (*self.fetching.whole.get()?).clone()
     }
 
     /// The picture that is on show. It is tracked.
@@ -85,7 +73,7 @@ impl Viewer {
 
     /// It is tracked.
     pub fn is_busy(self) -> bool {
-        self.fetched.is_busy.get() || self.shown.is_busy.get()
+        self.fetching.is_busy() || self.shown.is_busy.get()
     }
 
     /// `title` begins the heading, `choices` the toolbar, and `origin` stands right above the picture.
@@ -103,6 +91,7 @@ impl Viewer {
                 el("toolbar look").children(toolbar),
                 origin.into(),
                 self.picture(),
+                self.caveat(),
             ))
             .into()
     }
@@ -119,12 +108,39 @@ impl Viewer {
         };
         let values = move |pixel| self.shown().map(|shown| values::view(&shown, pixel)).into();
         let has_picture = create_selector(move || self.shown().is_some());
-        let image = image.view(values, notes::controls(session, topic)).bool_attr("hidden", move || !has_picture.get());
+        let image = image.view(values, notes::controls(session, topic));
+        let image = el("stack drawn").children((image, self.maker()));
+        let image = image.bool_attr("hidden", move || !has_picture.get());
         (move || (!has_picture.get()).then(|| self.absence()), image).into()
     }
 
+    /// Names the device in a corner of its picture, and says if that is not the one that was asked for yet.
+    fn maker(self) -> View {
+        let source = move || Some(self.shown()?.source.clone());
+        let words = create_selector(move || {
+            let source = source()?;
+            let device = &source.making.as_ref()?.device;
+            let Wanted { when, of } = source.wanted;
+            Some(match source.is_so_far {
+                true => format!("Drawing on {device}: resource {} so far, after event {}", of.resource, when.eid()),
+                false => device.clone(),
+            })
+        });
+        let label = txt("maker", move || words.get_clone().unwrap_or_default()).title("The device that drew this");
+        let label = label.flag("data-so-far", move || source().is_some_and(|source| source.is_so_far));
+        label.bool_attr("hidden", move || words.with(Option::is_none)).into()
+    }
+
+    fn caveat(self) -> View {
+        let caveat = create_selector(move || LeftOut::caveat(&self.shown()?.source.making.as_ref()?.left_out));
+        View::from_dynamic(move || {
+            let caveat = printable(&caveat.get_clone()?);
+            Some(View::from(el("left-out").children(notice(format!("This picture {caveat}.")))))
+        })
+    }
+
     fn absence(self) -> View {
-        let trouble = self.fetched.outcome.get_clone().and_then(Result::err);
+        let trouble = self.fetching.whole.outcome.get_clone().and_then(Result::err);
         match trouble.or_else(|| self.shown.outcome.get_clone()?.err()) {
             Some(cause) => failure(&cause),
             None if self.fetched().is_some_and(|fetched| fetched.pixels.is_none()) => {
@@ -135,21 +151,16 @@ impl Viewer {
     }
 
     fn to_save(self) -> Option<ShownTexture> {
-        let shown = self.shown()?;
+        let shown = self.shown().filter(|shown| !shown.source.is_so_far)?;
         let Wanted { when, of } = shown.source.wanted;
         let Exposure { display, conversion, .. } = shown.exposure;
         Some(ShownTexture { of, eid: when.eid(), is_replayed: when.is_replayed(), display, conversion })
     }
 }
 
-fn develop(
-    session: Session,
-    panel: Panel,
-    fetched: Loaded<Option<Rc<Fetched>>>,
-    looks: Looks,
-) -> Loaded<Option<Rc<Shown>>> {
+fn develop(session: Session, panel: Panel, fetching: Fetching, looks: Looks) -> Loaded<Option<Rc<Shown>>> {
     let held = session.setting(&format!("{}.auto_range", panel.name()), None::<HeldRange>);
-    let source = move || (*fetched.get()?).clone();
+    let source = move || fetching.latest();
     let look = create_selector(move || source().map(|source| looks.get(source.wanted.of)).unwrap_or_default());
     load(move || {
         let (source, look) = (source(), look.get());
@@ -168,7 +179,7 @@ fn develop(
                 fit: None,
             };
             let Developed { picture, exposure } = session.worker().ask(develop).await?;
-            if look.range == Range::Auto {
+            if look.range == Range::Auto && !source.is_so_far {
                 held.set(exposure.display.range.map(|range| HeldRange { resource, aspect, range }));
             }
             Ok(Some(Rc::new(Shown { source, picture: Rc::new(picture), exposure })))

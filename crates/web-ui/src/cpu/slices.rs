@@ -1,0 +1,183 @@
+//! The worker's end: it holds the capture a second time, with the device, and runs one slice of a request at a time.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+    time::Duration,
+};
+
+use rdc_core::Progress;
+use rdc_protocol::{Command, Failure as Cause, Reply, Request, Response, counters, decode, encode};
+use rdc_replay::{Answer, FaultKind, Journal, Replay, Service, Setup};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use web_time::Instant;
+
+use crate::worker::{self, FileHandle, Job, Registry, Result};
+
+/// How long a new request, or a cancellation, waits for the one that is running.
+const SLICE: Duration = Duration::from_millis(100);
+/// A quicker request shows no picture so far, so stepping does not flicker.
+const PICTURE_INTERVAL: Duration = Duration::from_millis(300);
+/// A picture so far is followed by so many times the time that it took, without another.
+const WORK_PER_PICTURE: u32 = 8;
+
+type OpenDevice = fn(Setup) -> rdc_replay::Result<Box<dyn Replay>>;
+
+thread_local! {
+    static OPEN_DEVICE: Cell<Option<OpenDevice>> = const { Cell::new(None) };
+    static HOST: RefCell<Option<Host>> = const { RefCell::new(None) };
+}
+
+/// The device is given here so that only its own module links it.
+pub fn register(registry: &mut Registry, open_device: OpenDevice) {
+    OPEN_DEVICE.set(Some(open_device));
+    registry.job::<Load>().job::<Slice>();
+}
+
+/// The responses that a job gave, encoded.
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    pub responses: Vec<ByteBuf>,
+    /// The last of them is the request's final one.
+    pub is_finished: bool,
+}
+
+/// Answers an `Open`.
+#[derive(Serialize, Deserialize)]
+pub struct Load {
+    pub id: u32,
+    pub file: FileHandle,
+    pub member: Option<u32>,
+    pub guesses_window: bool,
+}
+
+impl Job for Load {
+    const NAME: &str = "load";
+    type Answer = Outcome;
+
+    async fn run(self) -> Result<Outcome> {
+        let capture = worker::index_capture(self.file, self.member).await?;
+        let replies = Replies::default();
+        let deadline = Rc::new(Cell::new(None));
+        let journal = journal(replies.clone(), deadline.clone());
+        let open_device = OPEN_DEVICE.get().expect("it is set with the jobs");
+        let mut service = Service::open(Rc::new(capture), None, Rc::new(journal), open_device)?;
+        service.answer(Command::SetWindowGuess { enabled: self.guesses_window }, &mut |_| ())?;
+        replies.borrow_mut().push(Reply::Opened(service.device()).into());
+        let mut host = Host { service, replies, deadline, running: Running::new(self.id) };
+        let outcome = host.outcome();
+        HOST.set(Some(host));
+        Ok(outcome)
+    }
+}
+
+/// Works on a request, which is sent again until it is finished.
+#[derive(Serialize, Deserialize)]
+pub struct Slice {
+    /// Encoded.
+    pub request: ByteBuf,
+    /// It runs to its end, however long that takes.
+    pub is_whole: bool,
+}
+
+impl Job for Slice {
+    const NAME: &str = "slice";
+    type Answer = Outcome;
+
+    async fn run(self) -> Result<Outcome> {
+        let (request, _) = decode(&self.request)?;
+        HOST.with_borrow_mut(|host| Ok(host.as_mut().ok_or("no capture is open")?.work(request, self.is_whole)))
+    }
+}
+
+type Replies = Rc<RefCell<Vec<Answer>>>;
+type Deadline = Rc<Cell<Option<Instant>>>;
+
+fn journal(replies: Replies, deadline: Deadline) -> Journal {
+    Journal::new(
+        move |reply| replies.borrow_mut().push(reply.into()),
+        move || deadline.get().is_some_and(|deadline| Instant::now() >= deadline),
+    )
+}
+
+struct Host {
+    service: Service,
+    /// Those of the running slice.
+    replies: Replies,
+    /// From then on, the journal tells the device that it is cancelled.
+    deadline: Deadline,
+    running: Running,
+}
+
+/// What lasts from one slice of a request to the next.
+struct Running {
+    id: u32,
+    picture_is_due: Instant,
+    /// The most work that a slice has had ahead of it.
+    total: u64,
+}
+
+impl Running {
+    fn new(id: u32) -> Self {
+        Self { id, picture_is_due: Instant::now() + PICTURE_INTERVAL, total: 0 }
+    }
+
+    /// Each slice counts only the work that is left.
+    fn overall(&mut self, slice: Progress) -> Progress {
+        self.total = self.total.max(slice.total);
+        Progress { done: self.total - slice.total.saturating_sub(slice.done), total: self.total }
+    }
+}
+
+impl Host {
+    fn work(&mut self, Request { id, command }: Request, is_whole: bool) -> Outcome {
+        if self.running.id != id {
+            self.running = Running::new(id);
+        }
+        self.deadline.set((!is_whole).then(|| Instant::now() + SLICE));
+        let wants_picture = matches!(command, Command::Texture { .. });
+        let last = match self.answer(command) {
+            Ok(answer) => Some(answer),
+            Err(fault) if fault.kind() == FaultKind::Cancelled => {
+                wants_picture.then(|| self.picture_so_far()).flatten()
+            }
+            Err(fault) => Some(Reply::Failed { cause: Cause::Refused, message: fault.to_string() }.into()),
+        };
+        self.replies.borrow_mut().extend(last);
+        self.outcome()
+    }
+
+    fn answer(&mut self, command: Command) -> rdc_replay::Result<Answer> {
+        let stream = &mut |reply: Reply| self.replies.borrow_mut().push(reply.into());
+        // A measurement cannot go on where it stopped, but it is quick once the device has run every event.
+        if let Command::Counters(counters::Command::Measure(_)) = command {
+            self.service.answer(Command::Settle, stream)?;
+            self.service.answer(Command::LeftOut, stream)?;
+            self.deadline.set(None);
+        }
+        self.service.answer(command, stream)
+    }
+
+    fn picture_so_far(&mut self) -> Option<Answer> {
+        let began = Instant::now();
+        if began < self.running.picture_is_due {
+            return None;
+        }
+        let picture = self.service.picture_so_far();
+        self.running.picture_is_due = began + PICTURE_INTERVAL.max(began.elapsed() * WORK_PER_PICTURE);
+        picture
+    }
+
+    fn outcome(&mut self) -> Outcome {
+        let replies = self.replies.take();
+        let is_finished = replies.last().is_some_and(|last| last.reply.is_final());
+        let encoded = |Answer { mut reply, data }| {
+            if let Reply::Progress(progress) = &mut reply {
+                *progress = self.running.overall(*progress);
+            }
+            ByteBuf::from(encode(&Response { id: self.running.id, reply }, &data))
+        };
+        Outcome { responses: replies.into_iter().map(encoded).collect(), is_finished }
+    }
+}
