@@ -1,6 +1,7 @@
 //! The time and peak memory of whole commands.
 
 use std::{
+    fmt,
     io::{BufRead, BufReader},
     process::Stdio,
     time::Instant,
@@ -20,6 +21,12 @@ pub struct Cost {
     pub seconds: f64,
     /// Of the process or its replay process, whichever is larger.
     pub resident_bytes: u64,
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}, {:.1} MB", seconds(self.seconds), self.resident_bytes as f64 / 1e6)
+    }
 }
 
 pub fn inspecting(capture: &str) -> Result<()> {
@@ -48,6 +55,11 @@ pub fn counter_passes(capture: &str) -> Result<()> {
 }
 
 pub fn cost(args: &[&str]) -> Result<Cost> {
+    cost_with(args, &[])
+}
+
+pub fn cost_with(args: &[&str], environment: &[(&str, &str)]) -> Result<Cost> {
+    let once = |args| once(args, environment);
     let mut runs = vec![once(args)?];
     while runs.len() < RUNS && runs[0].seconds < LONG_SECONDS {
         runs.push(once(args)?);
@@ -56,16 +68,15 @@ pub fn cost(args: &[&str]) -> Result<Cost> {
     Ok(Cost { seconds: median(runs.iter().map(|run| run.seconds)), resident_bytes })
 }
 
-fn once(args: &[&str]) -> Result<Cost> {
+fn once(args: &[&str], environment: &[(&str, &str)]) -> Result<Cost> {
     let start = Instant::now();
-    let ended = rdscope(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+    let ended = rdscope(args).envs(environment.iter().copied()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
     ensure!(ended.status.success(), "`rdscope {}` failed: {}", args.join(" "), ended.status);
     Ok(Cost { seconds: start.elapsed().as_secs_f64(), resident_bytes: ended.rusage.maxrss })
 }
 
 fn show(args: &[&str]) -> Result<()> {
-    let cost = cost(args)?;
-    report(args[0], format_args!("{}, {:.1} MB", seconds(cost.seconds), cost.resident_bytes as f64 / 1e6));
+    report(args[0], cost(args)?);
     Ok(())
 }
 

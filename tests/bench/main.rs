@@ -1,6 +1,7 @@
 //! The figures of `docs/performance.md`, on any captures: `cargo xtask bench PART CAPTURE...`.
 
 mod commands;
+mod cpu;
 #[allow(dead_code)]
 #[path = "../browser/harness/mod.rs"]
 mod harness;
@@ -18,10 +19,12 @@ use crate::support::rdscope;
 
 type Part = fn(&str) -> Result<()>;
 
-const PARTS: [(&str, Part); 6] = [
+const PARTS: [(&str, Part); 8] = [
     ("commands", commands::inspecting),
     ("replay", commands::replaying),
     ("passes", commands::counter_passes),
+    ("cpu", cpu::native),
+    ("cpu-page", cpu::in_page),
     ("lz4", lz4::run),
     ("page", page::run),
     ("profiler", profiler::run),
