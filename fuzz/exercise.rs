@@ -28,7 +28,12 @@ pub fn file(bytes: &[u8]) -> bool {
 
 /// A driver and a version, then an uncompressed stream: the index, the fields and the frame.
 pub fn stream(bytes: &[u8]) -> bool {
-    let [driver, version, stream @ ..] = bytes else { return false };
+    file_around(bytes).is_some_and(|whole| file(&whole))
+}
+
+/// The file that holds what [`stream`] takes.
+pub fn file_around(bytes: &[u8]) -> Option<Vec<u8>> {
+    let [driver, version, stream @ ..] = bytes else { return None };
     let mut whole = b"RDOC\0\0\0\0".to_vec();
     whole.extend([0x101_u32, 54].map(u32::to_le_bytes).concat());
     whole.resize(48, 0);
@@ -37,7 +42,7 @@ pub fn stream(bytes: &[u8]) -> bool {
     whole.extend([stream.len() as u64, stream.len() as u64, u64::from(*version)].map(u64::to_le_bytes).concat());
     whole.extend([0, 0, 0, 0, 1, 0, 0, 0, 0]);
     whole.extend(stream);
-    file(&whole)
+    Some(whole)
 }
 
 /// A driver, a version and a chunk ID, then one payload: every layout of the schema, in both its readers.

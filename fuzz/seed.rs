@@ -3,6 +3,8 @@
 use std::{error::Error, fs};
 
 use rdc_core::{Blob, Capture, container::Driver};
+use rdc_views::shader::Shaders;
+use rdscope_fuzz::STAGES;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let root = env!("CARGO_MANIFEST_DIR");
@@ -25,6 +27,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         save("file", number.to_string(), &file)?;
         let stream = capture.bytes(Blob { offset: 0, size: capture.stream_size() })?;
         save("stream", number.to_string(), &[&start[..], &stream].concat())?;
+        save("frame", number.to_string(), &[&start[..], &stream].concat())?;
+        for shader in Shaders::list(&capture).all() {
+            let stage = STAGES.iter().position(|&stage| Some(stage) == shader.stage).unwrap_or(0) as u8;
+            save("shader", format!("{number}-{}", shader.chunk), &[vec![stage], shader.code(&capture)?].concat())?;
+        }
         for chunk in capture.chunks() {
             let payload = &stream[chunk.header.payload.start as usize..chunk.header.payload.end as usize];
             save(

@@ -4,6 +4,7 @@ mod archives;
 mod buffers;
 mod constants;
 mod counters;
+mod cpu;
 mod d3d;
 mod diff;
 mod diff_details;

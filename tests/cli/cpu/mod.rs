@@ -1,0 +1,3 @@
+//! The `cpu` device, held to Mesa's drivers.
+
+mod device;
