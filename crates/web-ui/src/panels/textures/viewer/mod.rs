@@ -126,7 +126,7 @@ impl Viewer {
                 false => device.clone(),
             })
         });
-        let label = txt("maker", move || words.get_clone().unwrap_or_default()).title("The device that drew this");
+        let label = tags::span().class("maker").children(move || words.get_clone().unwrap_or_default());
         let label = label.flag("data-so-far", move || source().is_some_and(|source| source.is_so_far));
         label.bool_attr("hidden", move || words.with(Option::is_none)).into()
     }
