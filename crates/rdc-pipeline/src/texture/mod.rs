@@ -1,14 +1,37 @@
 //! Textures: how they are stored, and how shaders read and write them.
+//!
+//! A [`Texture`] has a [`Plane`] for each aspect, and a plane has an [`Image`] for each mip, layer and sample. Images are
+//! shared until they are written. Every read by a shader goes the same way: coordinates become offsets, one 32-bit word
+//! is gathered for each, and a [`Codec`] takes the channels from those words. Only the gather is not vectorised.
 
-use std::sync::Arc;
+mod access;
+mod codec;
+mod depth;
+mod image;
+mod limits;
+mod plane;
+mod sampler;
+mod source;
+mod tiles;
+mod vector;
+
+use std::{ops::Range, sync::Arc};
 
 use rdc_core::{
-    contents::{Aspect, Dimension, ImageIndex, Swizzle, TextureKind},
-    format::Format,
-    state::Sampling,
+    contents::{Aspect, Dimension, Swizzle, TextureKind, Ycbcr},
+    format::{Channel, Format, Layout},
 };
 
-use crate::{Backing, Descriptor, Lanes, Mask, Result, Storage};
+pub(crate) use self::tiles::{decoded_format, expand_pairs};
+pub use self::{
+    access::Texels,
+    codec::Codec,
+    depth::{depth_steps, round_depth, round_to_steps},
+    image::Image,
+    plane::Plane,
+    sampler::{Level, Lookup},
+};
+use crate::{Backing, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
@@ -24,6 +47,37 @@ pub struct Shape {
     pub samples: u32,
 }
 
+impl Shape {
+    /// The width, the height, and the number of layers or slices.
+    pub fn extent(&self, mip: u32) -> [u32; 3] {
+        let [width, height, depth] = self.size.map(|side| side_at(side, mip));
+        [width, height, depth.saturating_mul(self.layers)]
+    }
+
+    fn check(&self) -> Result<()> {
+        let within = |what, count: u64, limit: u64| match count {
+            0 => Err(Error::Invalid(format!("a texture has no {what}"))),
+            _ if count > limit => Err(Error::TooLarge { what, limit }),
+            _ => Ok(()),
+        };
+        for side in self.size {
+            within("texels along a side", side.into(), limits::SIDE.into())?;
+        }
+        within("mips", self.mips.into(), (limits::SIDE.ilog2() + 1).into())?;
+        let [width, height, layers] = self.extent(0);
+        let images = u64::from(layers) * u64::from(self.samples);
+        within("images in a mip", images, limits::IMAGES_IN_MIP)?;
+        within("texels in an image", u64::from(width) * u64::from(height), limits::TEXELS)?;
+        let bytes = self.format.image_bytes(width, height, 1).unwrap_or(u64::MAX);
+        within("bytes in an image", bytes, limits::IMAGE_BYTES)?;
+        within("bytes of texels", bytes * images, limits::TEXTURE_BYTES)
+    }
+}
+
+fn side_at(side: u32, mip: u32) -> u32 {
+    side.checked_shr(mip).unwrap_or(0).max(1)
+}
+
 /// A clone shares its images until one of the two writes them.
 #[derive(Clone, Debug)]
 pub struct Texture {
@@ -34,68 +88,82 @@ pub struct Texture {
     pub depth: Option<Plane>,
     /// Stored as bytes.
     pub stencil: Option<Plane>,
+    /// How a sampler turns its luma and chroma into colours. A new texture has none.
+    pub ycbcr: Option<Ycbcr>,
 }
 
-/// One aspect of a texture: an image for each mip, layer or slice, and sample.
-#[derive(Clone, Debug)]
-pub struct Plane {
-    /// For depth, that of the aspect alone.
-    pub format: Format,
-}
-
-/// Tight rows of texels or blocks.
-#[derive(Clone, Debug)]
-pub struct Image {
-    pub width: u32,
-    pub height: u32,
-}
-
-impl Image {
-    pub fn bytes(&self) -> &[u8] {
-        todo!()
-    }
-}
-
-impl Plane {
-    pub fn image(&self, index: ImageIndex) -> Option<&Arc<Image>> {
-        todo!()
-    }
-
-    /// The bytes of each sample of some layers, layer by layer. Those that are shared are copied first.
-    pub fn layers_mut(&mut self, mip: u32, layers: std::ops::Range<u32>) -> Vec<&mut [u8]> {
-        todo!()
-    }
+/// One of a texture's planes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Colour(usize),
+    Depth,
+    Stencil,
 }
 
 impl Texture {
     /// All zeros, which take no memory until they are written.
     pub fn new(shape: Shape) -> Result<Self> {
-        todo!()
-    }
-
-    /// Takes an image in `shape.format`, with all its planes or aspects, as a capture holds it.
-    pub fn set_image(&mut self, index: ImageIndex, bytes: Vec<u8>) -> Result<()> {
-        todo!()
+        shape.check()?;
+        let colours = shape.format.planes().filter(|_| shape.format.has_colour());
+        let depth_stencil = shape.window_depth.unwrap_or(shape.format);
+        let whole = |format| Plane::new(&shape, format, [1, 1]);
+        Ok(Self {
+            shape,
+            colour: colours.map(|plane| Plane::new(&shape, plane.format, plane.subsampling)).collect(),
+            depth: depth_stencil.depth_aspect().map(depth::typed).map(whole),
+            stencil: depth_stencil.stencil_aspect().map(whole),
+            ycbcr: None,
+        })
     }
 
     /// The plane of an aspect. [`Aspect::All`] is the colour if there is any, else the depth, else the stencil.
     pub fn plane(&self, aspect: Aspect) -> Option<&Plane> {
-        todo!()
+        self.part(self.viewed_part(aspect, None))
     }
 
     /// Every image, to tell which are shared and what they weigh.
     pub fn images(&self) -> Box<dyn Iterator<Item = &Arc<Image>> + '_> {
-        todo!()
+        Box::new(self.colour.iter().chain(&self.depth).chain(&self.stencil).flat_map(Plane::images))
     }
 
-    /// An image for people, in the texture's format or its aspect's. With `resolves`, the samples are combined.
-    pub fn read_back(
-        &self,
-        index: ImageIndex,
-        aspect: Aspect,
-        resolves: bool,
-    ) -> Result<rdc_views::texture::Surface<'static>> {
-        todo!()
+    /// The plane that a view reads. D3D chooses by the view's format: stencil is green, and chroma has two channels.
+    pub(crate) fn viewed_part(&self, aspect: Aspect, format: Option<Format>) -> Part {
+        let has_green = || format.is_some_and(|it| matches!(it.layout, Layout::Plain(_)) && it.has(Channel::Green));
+        match aspect {
+            Aspect::Plane(plane) if !self.colour.is_empty() => Part::Colour(plane.into()),
+            Aspect::Stencil | Aspect::Plane(1) => Part::Stencil,
+            Aspect::Depth => Part::Depth,
+            _ if !self.colour.is_empty() => Part::Colour(usize::from(self.colour.len() == 2 && has_green())),
+            _ if self.depth.is_none() || self.stencil.is_some() && has_green() => Part::Stencil,
+            _ => Part::Depth,
+        }
+    }
+
+    /// The planes that a transfer of an aspect covers.
+    pub(crate) fn parts(&self, aspect: Aspect) -> Vec<Part> {
+        let mut parts = match aspect {
+            Aspect::All if self.colour.is_empty() => vec![Part::Depth, Part::Stencil],
+            Aspect::All => (0..self.colour.len()).map(Part::Colour).collect(),
+            _ => vec![self.viewed_part(aspect, None)],
+        };
+        parts.retain(|&part| self.part(part).is_some());
+        parts
+    }
+
+    pub(crate) fn part(&self, part: Part) -> Option<&Plane> {
+        match part {
+            Part::Colour(plane) => self.colour.get(plane),
+            Part::Depth => self.depth.as_ref(),
+            Part::Stencil => self.stencil.as_ref(),
+        }
+    }
+
+    pub(crate) fn part_mut(&mut self, part: Part) -> Option<&mut Plane> {
+        match part {
+            Part::Colour(plane) => self.colour.get_mut(plane),
+            Part::Depth => self.depth.as_mut(),
+            Part::Stencil => self.stencil.as_mut(),
+        }
     }
 }
 
@@ -109,96 +177,9 @@ pub struct TextureView {
     /// `None` for the texture's own.
     pub dimension: Option<Dimension>,
     /// Each range can reach past the texture.
-    pub mips: std::ops::Range<u32>,
-    pub layers: std::ops::Range<u32>,
+    pub mips: Range<u32>,
+    pub layers: Range<u32>,
     pub swizzle: Swizzle,
     /// Counted from the texture's largest mip.
     pub min_lod: f32,
-}
-
-/// The operands of [`rdc_shader::ir::Sample`]. Implicit levels are worked out from the quads of `coordinates`.
-pub struct Lookup<'a> {
-    pub dimension: Dimension,
-    pub coordinates: [&'a Lanes; 3],
-    pub layer: &'a Lanes,
-    pub level: Level<'a>,
-    pub offset: Option<[&'a Lanes; 3]>,
-    pub reference: Option<&'a Lanes>,
-    pub min_lod: Option<&'a Lanes>,
-    pub gather: Option<u8>,
-    /// A bit for each result that is used. The others can be left as they are.
-    pub channels: u8,
-}
-
-pub enum Level<'a> {
-    Implicit,
-    Bias(&'a Lanes),
-    Explicit(&'a Lanes),
-    Gradients { across: [&'a Lanes; 3], down: [&'a Lanes; 3] },
-}
-
-/// The operands of [`rdc_shader::ir::Texel`].
-pub struct Texels<'a> {
-    pub coordinates: [&'a Lanes; 3],
-    pub mip: &'a Lanes,
-    pub sample: &'a Lanes,
-}
-
-/// Each works on a texture or a texel buffer. Lanes outside `mask` can hold anything, and can get anything.
-impl Descriptor {
-    pub fn sample(&self, sampling: &Sampling, lookup: &Lookup, mask: Mask, storage: &Storage, out: &mut [Lanes; 4]) {
-        todo!()
-    }
-
-    pub fn level_of_detail(&self, sampling: &Sampling, lookup: &Lookup, storage: &Storage) -> [Lanes; 2] {
-        todo!()
-    }
-
-    pub fn fetch(&self, texels: &Texels, mask: Mask, storage: &Storage, out: &mut [Lanes; 4]) {
-        todo!()
-    }
-
-    pub fn store(&self, texels: &Texels, values: [&Lanes; 4], mask: Mask, storage: &mut Storage) {
-        todo!()
-    }
-
-    /// The bytes of one lane's texel, for an atomic operation. Empty if it is out of range.
-    pub fn texel_mut<'a>(&self, texels: &Texels, lane: usize, storage: &'a mut Storage) -> &'a mut [u8] {
-        todo!()
-    }
-
-    /// As [`rdc_shader::ir::Expression::TextureSize`] gives it.
-    pub fn size(&self, mip: u32, storage: &Storage) -> [u32; 6] {
-        todo!()
-    }
-}
-
-/// Turns the texels or vertex attributes of a plain format into a shader's words, and back.
-#[derive(Clone, Debug)]
-pub struct Codec {
-    pub format: Format,
-}
-
-impl Codec {
-    /// It is cheap.
-    pub fn new(format: Format) -> Result<Self> {
-        todo!()
-    }
-
-    /// Reads each lane at its offset in bytes. sRGB becomes linear, missing channels are 0, 0, 0 and 1, and a texel that
-    /// is out of range has zeros in those that it has. 64-bit channels are narrowed.
-    pub fn decode(&self, bytes: &[u8], offsets: &Lanes, mask: Mask, out: &mut [Lanes; 4]) {
-        todo!()
-    }
-
-    /// Writes each lane of `mask`, in order, at its offset. Red is bit 0 of `write_mask`.
-    pub fn encode(&self, values: [&Lanes; 4], write_mask: u8, offsets: &Lanes, mask: Mask, bytes: &mut [u8]) {
-        todo!()
-    }
-}
-
-/// The nearest depth that a format holds.
-#[inline(always)]
-pub fn round_depth(depth: f32, format: Format) -> f32 {
-    todo!()
 }
