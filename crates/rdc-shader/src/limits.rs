@@ -35,6 +35,8 @@ pub const STATEMENTS: usize = 2_000_000;
 pub const NESTING: usize = 512;
 /// The words in one invocation's arrays.
 pub const PRIVATE_WORDS: usize = 65_536;
+/// The elements of one of its D3D signatures: four streams of 32 registers, with one in each component.
+pub const SIGNATURE_ELEMENTS: usize = 512;
 
 /// The elements that are listed of one array.
 pub const ELEMENTS: u64 = 1024;

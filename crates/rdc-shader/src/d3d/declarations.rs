@@ -3,26 +3,13 @@
 use super::{
     bytes::Bytes,
     container::Profile,
+    opcodes::Opcode,
     registers::{Registers, ResourceType},
 };
 use crate::{Reflection, Resource, limits};
 
-/// Values of `D3D10_SB_OPCODE_TYPE`.
-mod opcode {
-    pub const CUSTOM_DATA: u32 = 53;
-    pub const DCL_RESOURCE: u32 = 88;
-    pub const DCL_CONSTANT_BUFFER: u32 = 89;
-    pub const DCL_SAMPLER: u32 = 90;
-    pub const DCL_THREAD_GROUP: u32 = 155;
-    pub const DCL_UAV_TYPED: u32 = 156;
-    pub const DCL_UAV_RAW: u32 = 157;
-    pub const DCL_UAV_STRUCTURED: u32 = 158;
-    pub const DCL_RESOURCE_RAW: u32 = 161;
-    pub const DCL_RESOURCE_STRUCTURED: u32 = 162;
-}
-
 /// A program begins with its version and its length.
-const HEADER_WORDS: u32 = 2;
+pub const HEADER_WORDS: u32 = 2;
 
 pub fn read(program: Bytes, reflection: &mut Reflection) {
     let has_spaces = Profile::of(program).has_register_spaces();
@@ -30,7 +17,7 @@ pub fn read(program: Bytes, reflection: &mut Reflection) {
         if reflection.resources.len() + reflection.facts.len() >= limits::DECLARATIONS {
             return;
         }
-        if instruction.opcode() == opcode::DCL_THREAD_GROUP {
+        if instruction.opcode() == Some(Opcode::DclThreadGroup) {
             reflection.add_group_size(instruction.tokens.skip_words(1).words());
         } else {
             reflection.resources.extend(instruction.resource(has_spaces));
@@ -45,31 +32,31 @@ pub fn ranges(program: Bytes<'_>) -> impl Iterator<Item = (u32, Resource)> {
     instructions(program).filter_map(move |it| Some((it.tokens.word(2), it.resource(has_spaces)?)))
 }
 
-fn instructions(program: Bytes<'_>) -> impl Iterator<Item = Instruction<'_>> {
+pub fn instructions(program: Bytes<'_>) -> impl Iterator<Item = Instruction<'_>> {
     let first = Instruction { tokens: program.skip_words(HEADER_WORDS) };
     let all = std::iter::successors(Some(first), |it| Some(Instruction { tokens: it.tokens.skip_words(it.length()) }));
     all.take_while(|instruction| instruction.length() > 0)
 }
 
 #[derive(Clone, Copy)]
-struct Instruction<'a> {
+pub struct Instruction<'a> {
     /// The program, from the instruction's opcode token on.
-    tokens: Bytes<'a>,
+    pub tokens: Bytes<'a>,
 }
 
 impl Instruction<'_> {
-    fn opcode(self) -> u32 {
-        self.tokens.word(0) & 0x7ff
+    pub fn opcode(self) -> Option<Opcode> {
+        Opcode::from_number(self.tokens.word(0) & 0x7ff)
     }
 
     /// The length in words.
-    fn length(self) -> u32 {
+    pub fn length(self) -> u32 {
         let [opcode_token, data_length] = self.tokens.words();
-        if self.opcode() == opcode::CUSTOM_DATA { data_length } else { opcode_token >> 24 & 0x7f }
+        if self.opcode() == Some(Opcode::CustomData) { data_length } else { opcode_token >> 24 & 0x7f }
     }
 
     /// `None` unless the instruction declares a resource.
-    fn resource(self, has_spaces: bool) -> Option<Resource> {
+    pub fn resource(self, has_spaces: bool) -> Option<Resource> {
         Some(self.resource_type(has_spaces)?.unnamed(self.registers(has_spaces), self.rows(has_spaces)))
     }
 
@@ -77,15 +64,15 @@ impl Instruction<'_> {
         let dimension = self.tokens.word(0) >> 11 & 0x1f;
         // Each channel has four bits.
         let return_type = self.after_registers(has_spaces) & 0xf;
-        Some(match self.opcode() {
-            opcode::DCL_CONSTANT_BUFFER => ResourceType::CONSTANT_BUFFER,
-            opcode::DCL_SAMPLER => ResourceType::SAMPLER,
-            opcode::DCL_RESOURCE => texture(dimension).returning(return_type),
-            opcode::DCL_RESOURCE_RAW => ResourceType::RAW_BUFFER,
-            opcode::DCL_RESOURCE_STRUCTURED => ResourceType::STRUCTURED_BUFFER,
-            opcode::DCL_UAV_TYPED => texture(dimension).returning(return_type).uav(),
-            opcode::DCL_UAV_RAW => ResourceType::RAW_BUFFER.uav(),
-            opcode::DCL_UAV_STRUCTURED => ResourceType::STRUCTURED_BUFFER.uav(),
+        Some(match self.opcode()? {
+            Opcode::DclConstantBuffer => ResourceType::CONSTANT_BUFFER,
+            Opcode::DclSampler => ResourceType::SAMPLER,
+            Opcode::DclResource => texture(dimension).returning(return_type),
+            Opcode::DclResourceRaw => ResourceType::RAW_BUFFER,
+            Opcode::DclResourceStructured => ResourceType::STRUCTURED_BUFFER,
+            Opcode::DclUavTyped => texture(dimension).returning(return_type).uav(),
+            Opcode::DclUavRaw => ResourceType::RAW_BUFFER.uav(),
+            Opcode::DclUavStructured => ResourceType::STRUCTURED_BUFFER.uav(),
             _ => return None,
         })
     }
@@ -100,7 +87,8 @@ impl Instruction<'_> {
         }
     }
 
-    fn after_registers(self, has_spaces: bool) -> u32 {
+    /// A constant buffer's rows, a structured buffer's stride, or a texture's return types.
+    pub fn after_registers(self, has_spaces: bool) -> u32 {
         self.tokens.word(if has_spaces { 5 } else { 3 })
     }
 

@@ -1,9 +1,10 @@
 //! DXBC and DXIL: reflection and embedded source, from the parts of the container that holds either.
 
-mod bytes;
+pub mod bytes;
 pub mod container;
 pub mod declarations;
 mod definitions;
+pub mod opcodes;
 mod pdb;
 pub mod registers;
 pub mod signature;

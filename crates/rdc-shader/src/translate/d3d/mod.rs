@@ -1,4 +1,6 @@
-//! What DXBC and DXIL share: the slots of a signature's elements, and system values in terms of built-ins.
+//! What DXBC and DXIL share: the slots of a signature's elements, system values as built-ins, and work on [`bits`].
+
+pub mod bits;
 
 use crate::{
     Scalar, Stage,
