@@ -46,6 +46,8 @@ pub const LABEL_BYTES: usize = 4096;
 pub const MARKER_DEPTH: usize = 256;
 /// The commands of D3D12 bundles that are followed, counted at each execution.
 pub const BUNDLED_COMMANDS: usize = 4_000_000;
+/// The queries that one D3D12 call resolves. Replay leaves out a call with more.
+pub const RESOLVED_QUERIES: u32 = 65_536;
 /// The ranges in one table of a root signature, or its static samplers. One with more is taken to be damaged.
 pub const ROOT_SIGNATURE_ITEMS: u32 = 4096;
 

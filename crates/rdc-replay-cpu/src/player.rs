@@ -4,7 +4,7 @@ use std::{rc::Rc, time::Duration};
 
 use rdc_core::{
     Capture, ResourceId,
-    frame::{Eid, Frame},
+    frame::{Eid, Frame, Kind},
     state::{State, States},
 };
 use rdc_replay::{Journal, Result};
@@ -37,6 +37,16 @@ impl Subject {
     /// Whether an event is an indirect call whose arguments have not been read yet.
     pub fn awaits_arguments(&self, eid: Eid) -> bool {
         self.frame.wanted().binary_search_by_key(&eid, |wanted| wanted.eid).is_ok()
+    }
+
+    /// The state of each draw and dispatch that an event runs.
+    pub fn work_at(&self, states: &mut States, eid: Eid) -> Vec<State> {
+        let is_work = self.frame.action(eid).is_some_and(|action| matches!(action.kind, Kind::Draw | Kind::Dispatch));
+        if is_work || self.awaits_arguments(eid) {
+            states.model_at(&self.capture, &self.frame, eid).into_iter().collect()
+        } else {
+            states.bundled_work(&self.capture, &self.frame, eid)
+        }
     }
 
     /// Whether a shader can reach buffers by their addresses.

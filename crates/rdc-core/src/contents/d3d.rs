@@ -1,4 +1,4 @@
-//! The views of D3D11 and D3D12, whose descriptions differ in little but name.
+//! The subresources and views of D3D11 and D3D12, whose descriptions differ in little but name.
 
 use super::{Aspect, Dimension, Texture, TextureKind, View};
 use crate::{
@@ -6,6 +6,25 @@ use crate::{
     api::{d3d11::*, d3d12::*, dxgi::DXGI_FORMAT},
     format::{Channel, Format},
 };
+
+/// What the number of a subresource stands for.
+pub(crate) struct Numbered {
+    pub mip: u32,
+    pub layer: u32,
+    /// Only D3D12 numbers planes.
+    pub plane: u32,
+}
+
+impl Texture {
+    pub(crate) fn numbered(&self, subresource: u32) -> Numbered {
+        let layers_before = subresource / self.mips;
+        Numbered {
+            mip: subresource % self.mips,
+            layer: layers_before % self.layers,
+            plane: layers_before / self.layers,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Shape {

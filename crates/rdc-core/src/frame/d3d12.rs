@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Api, Capture, ResourceId,
-    api::d3d12::{self as d3d, D3D12_INDIRECT_ARGUMENT_TYPE as Argument, Layout},
+    api::d3d12::{self as d3d, Call, D3D12_INDIRECT_ARGUMENT_TYPE as Argument, Layout},
 };
 
 /// Each command signature, with its stride.
@@ -45,25 +45,15 @@ pub fn number(builder: &mut Builder) {
 }
 
 fn step(builder: &mut Builder, signatures: &Signatures, chunk: u32, layout: Layout) -> Step {
-    // Markers on lists and queues have the same fields, and so do the two kinds of dispatch.
+    // Markers on lists and queues have the same fields.
     let text = |call: d3d::ListBeginEvent| call.marker_text;
-    let groups =
-        |c: d3d::Dispatch| Work::Groups([c.thread_group_count_x, c.thread_group_count_y, c.thread_group_count_z]);
     match layout {
-        Layout::DrawInstanced => builder.work(chunk, Kind::Draw, |c: d3d::DrawInstanced| {
-            let (first, first_instance) = (c.start_vertex_location, c.start_instance_location);
-            Step::draw(Draw::of(c.vertex_count_per_instance, c.instance_count, first, first_instance))
-        }),
-        Layout::DrawIndexedInstanced => builder.work(chunk, Kind::Draw, |c: d3d::DrawIndexedInstanced| {
-            let (first, first_instance) = (c.start_index_location, c.start_instance_location);
-            let draw = Draw::of(c.index_count_per_instance, c.instance_count, first, first_instance);
-            Step::draw(draw.indexed(c.base_vertex_location))
-        }),
-        Layout::Dispatch => Step::Action(Kind::Dispatch, builder.read(chunk).map_or(Work::Unknown, groups)),
-        Layout::DispatchMesh => Step::Action(Kind::Draw, builder.read(chunk).map_or(Work::Unknown, groups)),
-        Layout::DispatchRays => builder.work(chunk, Kind::Dispatch, |c: d3d::DispatchRays| {
-            Step::dispatch([c.p_desc.width, c.p_desc.height, c.p_desc.depth])
-        }),
+        Layout::DrawInstanced => builder.work(chunk, Kind::Draw, |c| Step::draw(draw(&c))),
+        Layout::DrawIndexedInstanced => builder.work(chunk, Kind::Draw, |c| Step::draw(indexed_draw(&c))),
+        Layout::Dispatch => builder.work(chunk, Kind::Dispatch, |c| Step::Action(Kind::Dispatch, groups(&c))),
+        // The two kinds of dispatch have the same fields.
+        Layout::DispatchMesh => builder.work(chunk, Kind::Draw, |c| Step::Action(Kind::Draw, groups(&c))),
+        Layout::DispatchRays => builder.work(chunk, Kind::Dispatch, |c| Step::Action(Kind::Dispatch, rays(&c))),
         Layout::ExecuteIndirect => builder.work(chunk, Kind::Other, |c: d3d::ExecuteIndirect| {
             let (signature, stride) = signatures.get(&c.p_command_signature).cloned().unwrap_or_default();
             let arguments = (c.p_argument_buffer, c.argument_buffer_offset);
@@ -96,6 +86,38 @@ fn step(builder: &mut Builder, signatures: &Signatures, chunk: u32, layout: Layo
         Layout::SetCommandAnnotation | Layout::SetQueueAnnotation => Step::Omitted,
         _ => Step::Event,
     }
+}
+
+/// `None` unless the call draws or dispatches by arguments of its own.
+pub fn direct_work(call: &Call) -> Option<(Kind, Work)> {
+    Some(match call {
+        Call::DrawInstanced(c) => (Kind::Draw, Work::Draw(draw(c))),
+        Call::DrawIndexedInstanced(c) => (Kind::Draw, Work::Draw(indexed_draw(c))),
+        Call::Dispatch(c) => (Kind::Dispatch, groups(c)),
+        Call::DispatchMesh(c) => {
+            (Kind::Draw, Work::Groups([c.thread_group_count_x, c.thread_group_count_y, c.thread_group_count_z]))
+        }
+        Call::DispatchRays(c) => (Kind::Dispatch, rays(c)),
+        _ => return None,
+    })
+}
+
+fn draw(c: &d3d::DrawInstanced) -> Draw {
+    Draw::of(c.vertex_count_per_instance, c.instance_count, c.start_vertex_location, c.start_instance_location)
+}
+
+fn indexed_draw(c: &d3d::DrawIndexedInstanced) -> Draw {
+    let draw =
+        Draw::of(c.index_count_per_instance, c.instance_count, c.start_index_location, c.start_instance_location);
+    draw.indexed(c.base_vertex_location)
+}
+
+fn groups(c: &d3d::Dispatch) -> Work {
+    Work::Groups([c.thread_group_count_x, c.thread_group_count_y, c.thread_group_count_z])
+}
+
+fn rays(c: &d3d::DispatchRays) -> Work {
+    Work::Groups([c.p_desc.width, c.p_desc.height, c.p_desc.depth])
 }
 
 fn signatures(capture: &Capture) -> Signatures {

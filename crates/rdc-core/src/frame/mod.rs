@@ -18,8 +18,8 @@ use alloc::{boxed::Box, collections::BTreeMap, sync::Arc, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use self::builder::Builder;
-pub(crate) use self::writes::Pattern;
 pub use self::writes::{Certainty, FindShaderWrites, Held, Writes};
+pub(crate) use self::writes::{ClearColour, Pattern, cleared_ranges};
 use crate::{Api, Capture, Finding, ResourceId};
 
 /// An event's ID, from 1. These equal RenderDoc v1.45's.

@@ -109,12 +109,25 @@ impl States {
         if let Part::Draw(index) = frame.event(eid)?.part {
             state.draw_index = index;
         }
+        self.derive_rest(&mut state, eid);
+        Some(state)
+    }
+
+    /// The model of each draw and dispatch in a D3D12 bundle, which is one event. Any other event has none.
+    pub fn bundled_work(&mut self, capture: &Capture, frame: &Frame, eid: Eid) -> Vec<State> {
+        let Some((event, tracker)) = frame.event(eid).zip(self.seek(capture, frame, eid)) else { return Vec::new() };
+        let mut work = tracker.bundled_work(capture, Origin { eid, chunk: event.chunk });
+        work.iter_mut().for_each(|state| self.derive_rest(state, eid));
+        work
+    }
+
+    /// Fills in what no tracker does.
+    fn derive_rest(&self, state: &mut State, eid: Eid) {
         if let Some(feedback) = &state.feedback {
             state.stream_outputs = feedback.buffers.iter().map(|it| (it.view, it.origin)).collect();
         }
         state.has_unlisted_bindings |= !state.arrays.is_empty();
         state.faults = self.faults.until(eid).iter().chain(&*state.faults).cloned().collect();
-        Some(state)
     }
 
     /// The shapes of all resources, and their contents at the frame's start.

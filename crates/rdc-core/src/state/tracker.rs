@@ -26,6 +26,11 @@ pub trait Tracker: Touches + Operates + Clone {
 
     fn targets(&self) -> Vec<Target>;
 
+    /// The state of each draw and dispatch inside the event that it has just followed, if that runs a bundle.
+    fn bundled_work(&self, _capture: &Capture, _origin: Origin) -> Vec<State> {
+        Vec::new()
+    }
+
     /// About how many bytes a snapshot would add.
     fn weight(&self) -> usize;
 }
@@ -78,6 +83,10 @@ impl Tracker for AnyTracker {
 
     fn targets(&self) -> Vec<Target> {
         dispatch!(self, tracker => tracker.targets())
+    }
+
+    fn bundled_work(&self, capture: &Capture, origin: Origin) -> Vec<State> {
+        dispatch!(self, tracker => tracker.bundled_work(capture, origin))
     }
 
     fn weight(&self) -> usize {

@@ -12,7 +12,7 @@ use std::{collections::BTreeMap, rc::Rc};
 use rdc_core::{
     ResourceId,
     frame::Eid,
-    state::{States, TexelBox},
+    state::{Operation, States, TexelBox},
 };
 use rdc_pipeline::draw::Statistics;
 use rdc_protocol::NoteKind;
@@ -96,15 +96,21 @@ impl Runner {
         self.select_outputs(&turn);
         self.outcomes.insert(step.eid, Some(Counts::default()));
         for operation in &step.operations {
-            if let Err(fault) = self.operate(&mut turn, operation) {
-                self.fail(step.eid, &step.outputs, fault);
+            let goes_on = match operation {
+                Operation::OnlyIf(condition) => self.passes_condition(&mut turn, *condition),
+                _ => self.operate(&mut turn, operation).map(|()| true),
+            };
+            match goes_on {
+                Ok(true) => {}
+                Ok(false) => break,
+                Err(fault) => self.fail(step.eid, &step.outputs, fault),
             }
         }
-        if step.has_work
-            && let Some(state) = states.model_at(&subject.capture, &subject.frame, step.eid)
-            && let Err(fault) = self.work(&mut turn, &state)
-        {
-            self.fail(step.eid, &step.outputs, fault);
+        let work = if step.has_work { subject.work_at(states, step.eid) } else { Vec::new() };
+        for state in &work {
+            if let Err(fault) = self.work(&mut turn, state) {
+                self.fail(step.eid, &step.outputs, fault);
+            }
         }
         for &key in &*step.outputs {
             self.memory.gaps(key).extend(&turn.gaps);

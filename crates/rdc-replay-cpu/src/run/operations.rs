@@ -6,7 +6,7 @@ use rdc_core::{
     ResourceId,
     contents::TextureKind,
     format::Format,
-    state::{Bytes, ClearValue, Operation, Place},
+    state::{Bytes, ClearValue, Operation, Packing, Place, TexelBox},
 };
 use rdc_pipeline::{
     BufferView, Storage,
@@ -50,6 +50,11 @@ impl Runner {
                     self.target(turn, target.resource)?,
                     target,
                 )
+            }
+            Operation::Overwrite { source, offset, packing, target } => {
+                let source = self.source_bytes(turn, source)?;
+                let texture = self.target(turn, target.resource)?;
+                overwrite(source.bytes(&Storage::default()), *offset, *packing, texture, target)
             }
             Operation::Download { source, target, packing } => {
                 let texture = self.source(turn, source.resource)?;
@@ -167,6 +172,20 @@ impl Runner {
         }
         self.memory.texture(id).map(Arc::make_mut)
     }
+}
+
+/// `packing` is tight, and `target` is within its texture, so their bytes are no more than the texture's.
+fn overwrite(
+    source: &[u8],
+    offset: u64,
+    packing: Packing,
+    texture: &mut Texture,
+    target: &TexelBox,
+) -> rdc_pipeline::Result<()> {
+    let mut bytes = vec![0; (packing.slice_pitch * u64::from(target.size[2])) as usize];
+    transfer::download(texture, target, &mut bytes, packing)?;
+    bytes.iter_mut().skip(offset as usize).zip(source).for_each(|(byte, new)| *byte = *new);
+    transfer::upload(&bytes, packing, texture, target)
 }
 
 /// A mip that does not suit the others starts the texture again: GL cannot use it until they all have been given anew.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rdc_core::{
     frame::Work,
-    state::{Lack, Omission, State},
+    state::{Condition, Lack, Omission, State},
 };
 use rdc_pipeline::{
     draw::Draw,
@@ -25,7 +25,9 @@ impl Runner {
             return Err(Fault::consequence());
         }
         check_model(turn, state)?;
-        if !self.passes_condition(turn, state)? {
+        if let Some(condition) = state.condition
+            && !self.passes_condition(turn, condition)?
+        {
             return Ok(());
         }
         if state.is_compute {
@@ -38,8 +40,7 @@ impl Runner {
         }
     }
 
-    fn passes_condition(&mut self, turn: &mut Turn, state: &State) -> Result<bool> {
-        let Some(condition) = state.condition else { return Ok(true) };
+    pub(super) fn passes_condition(&mut self, turn: &mut Turn, condition: Condition) -> Result<bool> {
         let width = if condition.width == 0 { QUERY_BYTES } else { condition.width.into() };
         let value = read_number(&self.read_place(turn, condition_place(condition))?, width);
         Ok((value == 0) == condition.runs_if_zero)
@@ -127,6 +128,7 @@ fn check_model(turn: &Turn, state: &State) -> Result<()> {
             Omission::RayTracing => "ray tracing",
             Omission::YcbcrConversion => "a sampler that converts YCbCr",
             Omission::IndirectBindings => "bindings that only the GPU knew",
+            Omission::BundledIndirect => "indirect commands inside a bundle",
             Omission::RootSignature => "a root signature that the capture lacks",
             Omission::RemappedAttachments => "renumbered input attachments",
             _ => "state that is not modelled",

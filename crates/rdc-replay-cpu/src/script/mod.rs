@@ -10,7 +10,7 @@ use std::{
 
 use rdc_core::{
     ResourceId,
-    frame::{Eid, Kind},
+    frame::Eid,
     state::{Counted, Operation, Place, States},
 };
 use rdc_replay::Result;
@@ -24,7 +24,7 @@ use crate::{
 pub struct Step {
     pub eid: Eid,
     pub operations: Vec<Operation>,
-    /// A draw or a dispatch follows the operations.
+    /// A draw or a dispatch follows the operations, or those of a bundle do.
     pub has_work: bool,
     /// The keys whose earlier contents can matter: all that it reads or writes, but for `replaced`.
     pub inputs: Rc<[Key]>,
@@ -106,10 +106,10 @@ impl Script {
             self.follow(operation);
         }
 
-        let is_work = frame.action(eid).is_some_and(|action| matches!(action.kind, Kind::Draw | Kind::Dispatch));
-        let has_work = is_work || subject.awaits_arguments(eid);
-        if has_work && let Some(state) = states.model_at(capture, frame, eid) {
-            touched.work(subject, &state, arrays);
+        let work = subject.work_at(states, eid);
+        let has_work = !work.is_empty();
+        work.iter().for_each(|state| touched.work(subject, state, arrays));
+        if has_work {
             self.open_queries.keys().for_each(|&query| touched.write_place(query, 1));
         }
         if has_work || !touched.writes.is_empty() {

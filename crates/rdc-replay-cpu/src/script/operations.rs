@@ -6,7 +6,7 @@ use rdc_core::{
     state::{Blit, Bytes, ClearValue, Operation, TexelBox},
 };
 
-use super::Touched;
+use super::{Touched, condition_place};
 
 impl Touched<'_> {
     pub(super) fn operation(&mut self, operation: &Operation) {
@@ -30,6 +30,7 @@ impl Touched<'_> {
                 self.write(target.resource);
             }
             Operation::Upload { target, .. }
+            | Operation::Overwrite { target, .. }
             | Operation::Clear { target, .. }
             | Operation::GenerateMips { base: target, .. } => self.write(target.resource),
             Operation::ClearBuffer { target, .. } => self.write(target.resource),
@@ -39,6 +40,7 @@ impl Touched<'_> {
                 self.read_place(*query);
                 self.write_place(*target, (*width).into());
             }
+            Operation::OnlyIf(condition) => self.read_place(condition_place(*condition)),
             Operation::Omitted { writes, .. } => writes.iter().for_each(|&resource| self.write(resource)),
             _ => {}
         }
@@ -47,6 +49,9 @@ impl Touched<'_> {
 
 /// The textures of which one event's operations clear every texel and aspect.
 pub fn cleared_textures(operations: &[Operation], contents: &Contents) -> Vec<ResourceId> {
+    if operations.iter().any(|operation| matches!(operation, Operation::OnlyIf(_))) {
+        return Vec::new();
+    }
     let clears = || {
         operations.iter().filter_map(|operation| match operation {
             Operation::Clear { target, value } => Some((contents.texture(target.resource)?, target, value)),

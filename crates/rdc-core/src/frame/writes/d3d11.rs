@@ -2,7 +2,7 @@
 
 use alloc::collections::BTreeMap;
 
-use super::{Data, Writes, fills::ClearValue};
+use super::{Data, Writes, fills::ClearColour};
 use crate::{
     Capture, ResourceId,
     api::d3d11::{self, Call, D3D11_BIND_FLAG, Layout},
@@ -107,10 +107,10 @@ fn create_view(writes: &mut Writes, call: Call) -> Option<()> {
 
 fn clear(writes: &mut Writes, call: &Call) -> Option<()> {
     let (id, value, areas) = match call {
-        Call::ClearUnorderedAccessViewUint(c) => (c.p_unordered_access_view, ClearValue::Bits(&c.values), &[][..]),
-        Call::ClearUnorderedAccessViewFloat(c) => (c.p_unordered_access_view, ClearValue::Floats(&c.values), &[][..]),
-        Call::ClearRenderTargetView(c) => (c.p_render_target_view, ClearValue::Floats(&c.color_rgba), &[][..]),
-        Call::ClearView(c) => (c.p_view, ClearValue::Floats(&c.color_rgba), &c.p_rect[..]),
+        Call::ClearUnorderedAccessViewUint(c) => (c.p_unordered_access_view, ClearColour::Bits(&c.values), &[][..]),
+        Call::ClearUnorderedAccessViewFloat(c) => (c.p_unordered_access_view, ClearColour::Floats(&c.values), &[][..]),
+        Call::ClearRenderTargetView(c) => (c.p_render_target_view, ClearColour::Floats(&c.color_rgba), &[][..]),
+        Call::ClearView(c) => (c.p_view, ClearColour::Floats(&c.color_rgba), &c.p_rect[..]),
         _ => return None,
     };
     let view = *writes.d3d11.views.get(&id)?;

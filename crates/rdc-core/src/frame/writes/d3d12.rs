@@ -2,7 +2,7 @@
 
 use super::{
     Data, Writes,
-    fills::{ClearValue, Pattern},
+    fills::{ClearColour, Pattern},
 };
 use crate::{
     Capture, ResourceId,
@@ -61,11 +61,11 @@ pub fn take(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()> {
         }
         Layout::ClearUnorderedAccessViewUint => {
             let call: d3d12::ClearUnorderedAccessViewUint = writes.call(capture, chunk)?;
-            clear(writes, call.p_resource, &call.view_cpu_handle, ClearValue::Bits(&call.values), &call.p_rects)?;
+            clear(writes, call.p_resource, &call.view_cpu_handle, ClearColour::Bits(&call.values), &call.p_rects)?;
         }
         Layout::ClearUnorderedAccessViewFloat => {
             let call: d3d12::ClearUnorderedAccessViewFloat = writes.call(capture, chunk)?;
-            clear(writes, call.p_resource, &call.view_cpu_handle, ClearValue::Floats(&call.values), &call.p_rects)?;
+            clear(writes, call.p_resource, &call.view_cpu_handle, ClearColour::Floats(&call.values), &call.p_rects)?;
         }
         layout => return unknown_values(writes, capture, chunk, layout),
     }
@@ -109,7 +109,7 @@ fn clear(
     writes: &mut Writes,
     resource: ResourceId,
     descriptor: &D3D12Descriptor,
-    value: ClearValue,
+    value: ClearColour,
     areas: &[RECT],
 ) -> Option<()> {
     let buffer = writes.buffer(resource)?;

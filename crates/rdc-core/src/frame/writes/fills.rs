@@ -1,5 +1,8 @@
 //! The bytes that a clear or a fill repeats.
 
+use alloc::vec::Vec;
+use core::{iter, ops::Range};
+
 use crate::{
     api::dxgi::RECT,
     contents::View,
@@ -61,14 +64,14 @@ impl Pattern {
 
 /// The value of one of D3D's clears.
 #[derive(Clone, Copy)]
-pub enum ClearValue<'a> {
+pub enum ClearColour<'a> {
     Bits(&'a [u32]),
     Floats(&'a [f32]),
 }
 
-impl ClearValue<'_> {
+impl ClearColour<'_> {
     /// A structured buffer has no format, and takes the first value in every word, as a raw one does.
-    fn pattern(self, format: Option<Format>) -> Option<Pattern> {
+    pub fn pattern(self, format: Option<Format>) -> Option<Pattern> {
         const FLOATS: Format = Format::plain("R32G32B32A32", Numeric::Float);
         match (self, format) {
             (Self::Bits(values), None) => Some(Pattern::word(*values.first()?)),
@@ -81,19 +84,25 @@ impl ClearValue<'_> {
     }
 }
 
+/// The bytes that a clear changes in a D3D view of `size` bytes: the elements from the left to the right of each area, or
+/// with none all of them. `None` for areas of a structured buffer, whose meaning is not specified.
+pub fn cleared_ranges(format: Option<Format>, size: u64, areas: &[RECT]) -> Option<Vec<Range<u64>>> {
+    if areas.is_empty() {
+        return Some(iter::once(0..size).collect());
+    }
+    let element_bytes = u64::from(format?.block_bytes());
+    let at = |element: i32| (element.max(0) as u64 * element_bytes).min(size);
+    Some(areas.iter().map(|area| at(area.left)..at(area.right.max(area.left))).collect())
+}
+
 impl Writes {
-    /// Clears a D3D view of a buffer: the elements from the left to the right of each area, or with none all of them.
-    pub(super) fn clear_view(&mut self, view: &View, value: ClearValue, areas: &[RECT]) {
+    pub(super) fn clear_view(&mut self, view: &View, value: ClearColour, areas: &[RECT]) {
+        let Some(ranges) = cleared_ranges(view.format, view.size, areas) else {
+            return self.fill(view.resource, view.offset, view.size, None);
+        };
         let pattern = value.pattern(view.format);
-        if areas.is_empty() {
-            return self.fill(view.resource, view.offset, view.size, pattern);
-        }
-        // What an area means in a structured buffer is not specified.
-        let Some(format) = view.format else { return self.fill(view.resource, view.offset, view.size, None) };
-        for area in areas {
-            let at = |element: i32| (element.max(0) as u64 * u64::from(format.block_bytes())).min(view.size);
-            let size = at(area.right).saturating_sub(at(area.left));
-            self.fill(view.resource, view.offset.saturating_add(at(area.left)), size, pattern);
+        for range in ranges {
+            self.fill(view.resource, view.offset.saturating_add(range.start), range.end - range.start, pattern);
         }
     }
 }

@@ -20,7 +20,7 @@ use alloc::{
 };
 use core::ops::Range;
 
-pub(crate) use self::fills::Pattern;
+pub(crate) use self::fills::{ClearColour, Pattern, cleared_ranges};
 pub use self::shaders::FindShaderWrites;
 use self::shaders::ShaderWrites;
 use super::{Eid, Frame, Kind, Part};

@@ -5,6 +5,7 @@ pub mod container;
 mod depth_stencil;
 mod dynamic;
 mod input;
+mod operations;
 mod rasteriser;
 mod samplers;
 mod stream_output;
@@ -14,6 +15,7 @@ pub use self::{
     depth_stencil::DepthStencilState,
     dynamic::Dynamic,
     input::{Input, InputLayout},
+    operations::{Area, Operations, Pitches, Subresource},
     rasteriser::RasteriserState,
     samplers::null_sampling,
     stream_output::StreamOutput,

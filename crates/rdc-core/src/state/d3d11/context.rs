@@ -19,7 +19,7 @@ const CONSTANT_BYTES: u64 = 16;
 const VISIBLE_CONSTANTS: u32 = 4096;
 const STREAM_OUTPUTS: u32 = 4;
 /// The offset at which stream output goes on from where it stopped.
-const APPEND: u32 = u32::MAX;
+pub const APPEND: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot {

@@ -5,7 +5,7 @@ use alloc::{
     rc::Rc,
 };
 
-use super::declarations::Code;
+use super::{declarations::Code, operations::Counts};
 use crate::{
     Api, Blob, Capture, ResourceId,
     api::d3d11::{Call, D3D11_BUFFER_UAV, D3D11_BUFFER_UAV_FLAG, D3D11_DSV_FLAG},
@@ -31,6 +31,7 @@ pub struct Fixed {
     pub depth_stencil_states: BTreeMap<ResourceId, DepthStencilState>,
     pub blend_states: BTreeMap<ResourceId, BlendState>,
     pub samplers: BTreeMap<ResourceId, Sampler>,
+    pub counts: Counts,
     depth_view_flags: BTreeMap<ResourceId, D3D11_DSV_FLAG>,
     /// The unordered access views that have a counter.
     counted_views: BTreeSet<ResourceId>,
@@ -83,7 +84,7 @@ impl Fixed {
             }
             Call::CreateUnorderedAccessView(c) => self.add_counter(c.p_view, c.p_desc.as_ref().map(|it| &it.buffer)),
             Call::CreateUnorderedAccessView1(c) => self.add_counter(c.p_view, c.p_desc.as_ref().map(|it| &it.buffer)),
-            _ => {}
+            _ => self.counts.add(call),
         }
     }
 
@@ -97,6 +98,11 @@ impl Fixed {
         if description.is_some_and(|it| it.flags.intersects(counts)) {
             self.counted_views.insert(view);
         }
+    }
+
+    /// What a present shows, which its call does not say. Null if there is none.
+    pub fn back_buffer(&self) -> ResourceId {
+        self.contents.textures().find(|texture| texture.is_back_buffer).map_or(ResourceId::NULL, |texture| texture.id)
     }
 
     pub fn view(&self, id: ResourceId) -> View {

@@ -26,11 +26,7 @@ impl Touches for D3d11 {
             Call::DispatchIndirect(c) => {
                 arguments(c.p_buffer_for_args, c.aligned_byte_offset_for_args, Commands::GROUPS);
             }
-            Call::Present(_) | Call::CaptureEnd(_) => {
-                if let Some(back_buffer) = out.contents.textures().find(|texture| texture.is_back_buffer) {
-                    out.whole(back_buffer.id, Role::Present);
-                }
-            }
+            Call::Present(_) | Call::CaptureEnd(_) => out.whole(self.fixed.back_buffer(), Role::Present),
             _ => {}
         }
         Ok(())

@@ -58,6 +58,11 @@ pub fn describe(it: &D3D12Descriptor, contents: &Contents) -> Option<Descriptor>
     Some(Descriptor { view, sampling: None, depth_flags: it.dsv.flags })
 }
 
+/// A null descriptor gives the view of no resource.
+pub fn view_of(descriptor: &D3D12Descriptor, contents: &Contents) -> View {
+    describe(descriptor, contents).map_or_else(View::default, |it| it.view)
+}
+
 pub fn buffer_range(location: &D3D12BufferLocation, size: u64) -> View {
     View { offset: location.offset, size: Some(size), ..View::whole(location.buffer) }
 }

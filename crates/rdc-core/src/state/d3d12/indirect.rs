@@ -96,6 +96,10 @@ impl Execution {
         Self { signature: signature.clone(), commands: Arc::default(), passed: 0, has_unknown_arguments: false }
     }
 
+    pub fn is_compute(&self) -> bool {
+        self.signature.is_compute
+    }
+
     pub fn apply_next(&mut self, command: u32, addresses: &Addresses, list: &mut List, origin: Origin) {
         let signature = &self.signature;
         let Some(next) = self.passed.checked_rem(signature.arguments.len()) else { return };

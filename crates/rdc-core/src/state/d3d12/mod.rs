@@ -8,6 +8,7 @@ mod indirect;
 mod list;
 mod objects;
 mod operations;
+mod passes;
 mod pipelines;
 mod root;
 mod saved;
@@ -34,6 +35,8 @@ pub struct D3d12 {
     list: List,
     /// The `ExecuteIndirect` that is running.
     execution: Option<Execution>,
+    /// The list as the latest bundle found it.
+    before_bundle: Rc<List>,
     /// How many commands of bundles have been followed.
     bundled_commands: usize,
 }
@@ -42,7 +45,7 @@ impl D3d12 {
     pub fn new(capture: &Capture, contents: Rc<Contents>, faults: &mut Faults) -> Self {
         let mut heaps = Objects::default();
         let fixed = Rc::new(Fixed::new(capture, contents, &mut heaps, faults));
-        Self { fixed, heaps, list: List::default(), execution: None, bundled_commands: 0 }
+        Self { fixed, heaps, list: List::default(), execution: None, before_bundle: Rc::default(), bundled_commands: 0 }
     }
 
     fn call(&mut self, capture: &Capture, origin: Origin) -> Result<(), Finding> {
@@ -97,6 +100,10 @@ impl Tracker for D3d12 {
 
     fn targets(&self) -> Vec<Target> {
         self.list.targets.clone()
+    }
+
+    fn bundled_work(&self, capture: &Capture, origin: Origin) -> Vec<State> {
+        self.describe_bundle(capture, origin)
     }
 
     fn weight(&self) -> usize {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{
     D3d12,
-    descriptors::{Descriptor, describe},
+    descriptors::{Descriptor, describe, view_of},
 };
 use crate::{
     Capture, Finding,
@@ -60,6 +60,19 @@ impl D3d12 {
         self.list.render_pass = Some(origin);
     }
 
+    /// Old captures name a place in a heap, and later ones hold the descriptor.
+    pub(super) fn cleared_view(
+        &self,
+        capture: &Capture,
+        descriptor: &D3D12Descriptor,
+        place: &D3D12_CPU_DESCRIPTOR_HANDLE,
+    ) -> Result<View, Finding> {
+        match self.heaps.get(place.heap).and_then(|heap| heap.get(place.index)) {
+            Some((_, held)) => Ok(self.fixed.descriptors.read(capture, held)?.view),
+            None => Ok(view_of(descriptor, &self.fixed.contents)),
+        }
+    }
+
     fn described_targets(
         &self,
         colours: &[D3D12Descriptor],
@@ -75,12 +88,12 @@ impl D3d12 {
     fn resolve_view(&self, access: &D3D12_RENDER_PASS_ENDING_ACCESS) -> Option<View> {
         let it = &access.resolve;
         let texture = self.fixed.contents.texture(it.p_dst_resource)?;
-        let first = it.p_subresource_parameters.first()?.dst_subresource;
+        let first = texture.numbered(it.p_subresource_parameters.first()?.dst_subresource);
         Some(View {
             format: Format::from_dxgi(it.format.0),
-            mip: first % texture.mips,
+            mip: first.mip,
             mips: Some(1),
-            layer: first / texture.mips % texture.layers,
+            layer: first.layer,
             layers: Some(it.subresource_count),
             ..View::whole(texture.id)
         })

@@ -122,6 +122,8 @@ pub enum Omission {
     RootSignature,
     /// Vulkan's dynamic rendering renumbers its input attachments.
     RemappedAttachments,
+    /// The commands of an `ExecuteIndirect` inside a D3D12 bundle, which have no events.
+    BundledIndirect,
 }
 
 impl Omission {

@@ -16,6 +16,8 @@ pub enum Operation {
     Fill { target: Place, size: u64, pattern: Vec<u8> },
     /// From bytes to texels.
     Upload { source: Bytes, packing: Packing, target: TexelBox },
+    /// Changes some of the bytes that `target` would have in this packing: those from `offset` on.
+    Overwrite { source: Bytes, offset: u64, packing: Packing, target: TexelBox },
     /// From texels to bytes.
     Download { source: TexelBox, target: Place, packing: Packing },
     /// Copies the bits of `source` to the origin of `target`, whose size is ignored. A block can become a texel.
@@ -41,6 +43,8 @@ pub enum Operation {
     /// Writes what a query holds, in 4 or 8 bytes.
     CopyQuery { query: Place, target: Place, width: u8 },
     /// The event's later operations are done only if a condition holds.
+    OnlyIf(Condition),
+    /// Skips the rest of the event's operations, unless the condition lets work run.
     OnlyIf(Condition),
     /// Work that this model does not hold, and the buffers and textures that it writes.
     Omitted { what: String, writes: Vec<ResourceId> },

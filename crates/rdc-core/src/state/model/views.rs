@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::{
     ResourceId,
-    contents::{Aspect, Contents, Dimension, Swizzle},
+    contents::{Aspect, Contents, Dimension, Swizzle, TextureKind},
     format::Format,
 };
 
@@ -78,6 +78,12 @@ impl View {
         let format = self.format.or_else(|| contents.texture(self.resource)?.format);
         let has_both = format.is_some_and(|format| format.has_depth() && format.has_stencil());
         if has_both { self } else { Self { aspect: Aspect::All, ..self } }
+    }
+
+    /// A view that samples a volume has all its slices, though it counts one layer.
+    pub(crate) fn with_all_slices(self, contents: &Contents) -> Self {
+        let is_volume = contents.texture(self.resource).is_some_and(|texture| texture.kind == TextureKind::D3);
+        if is_volume { Self { layer: 0, layers: None, ..self } } else { self }
     }
 
     pub(crate) fn range(resource: ResourceId, offset: u64, size: u64) -> Self {

@@ -62,9 +62,8 @@ impl Recorder<'_> {
 
     fn numbered(&mut self, id: ResourceId, index: u32, extent: Extent, role: Role, aspects: fn(u32) -> Aspects) {
         let Some(texture) = self.contents.texture(id) else { return self.bytes(id, extent.x, extent.width, role) };
-        let layers_before = index / texture.mips;
-        let mut images =
-            Images::one(index % texture.mips, layers_before % texture.layers, aspects(layers_before / texture.layers));
+        let numbered = texture.numbered(index);
+        let mut images = Images::one(numbered.mip, numbered.layer, aspects(numbered.plane));
         if texture.kind == TextureKind::D3 {
             images.layer = extent.z;
             images.layers = extent.depth;

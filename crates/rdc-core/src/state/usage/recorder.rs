@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{Access, Aspects, Images, Indices, Region, Role};
 use crate::{
     ResourceId,
-    contents::{Contents, TextureKind},
+    contents::Contents,
     frame::Eid,
     state::{Counter, View},
 };
@@ -99,8 +99,7 @@ impl<'a> Recorder<'a> {
 
     /// A view of a volume counts one layer, and sees every slice. Any other view stays as it is.
     pub fn with_all_slices(&self, view: View) -> View {
-        let is_volume = self.contents.texture(view.resource).is_some_and(|texture| texture.kind == TextureKind::D3);
-        if is_volume { View { layer: 0, layers: None, ..view } } else { view }
+        view.with_all_slices(self.contents)
     }
 
     /// What a depth target stores. One whose format does not say is taken to store both.

@@ -4,11 +4,10 @@ mod barriers;
 mod passes;
 mod transfers;
 
-use super::{D3d12, descriptors::describe};
+use super::D3d12;
 use crate::{
-    Capture, Chunk, Finding,
-    api::d3d12::{Call, D3D12_CLEAR_FLAGS, D3D12_CPU_DESCRIPTOR_HANDLE, D3D12Descriptor},
-    contents::Contents,
+    Chunk, Finding,
+    api::d3d12::{Call, D3D12_CLEAR_FLAGS},
     state::{
         Aspects, Role, View,
         usage::{REST, Recorder, Site, Touches},
@@ -71,22 +70,4 @@ impl D3d12 {
         }
         Ok(())
     }
-
-    /// Old captures name a place in a heap, and later ones hold the descriptor.
-    fn cleared_view(
-        &self,
-        capture: &Capture,
-        descriptor: &D3D12Descriptor,
-        place: &D3D12_CPU_DESCRIPTOR_HANDLE,
-    ) -> Result<View, Finding> {
-        match self.heaps.get(place.heap).and_then(|heap| heap.get(place.index)) {
-            Some((_, held)) => Ok(self.fixed.descriptors.read(capture, held)?.view),
-            None => Ok(view_of(descriptor, &self.fixed.contents)),
-        }
-    }
-}
-
-/// A null descriptor gives the view of no resource.
-fn view_of(descriptor: &D3D12Descriptor, contents: &Contents) -> View {
-    describe(descriptor, contents).map_or_else(View::default, |it| it.view)
 }
