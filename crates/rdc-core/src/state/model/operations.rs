@@ -44,8 +44,6 @@ pub enum Operation {
     CopyQuery { query: Place, target: Place, width: u8 },
     /// The event's later operations are done only if a condition holds.
     OnlyIf(Condition),
-    /// Skips the rest of the event's operations, unless the condition lets work run.
-    OnlyIf(Condition),
     /// Work that this model does not hold, and the buffers and textures that it writes.
     Omitted { what: String, writes: Vec<ResourceId> },
 }

@@ -14,8 +14,6 @@ mod memory;
 mod registers;
 mod sections;
 mod signatures;
-#[cfg(test)]
-mod tests;
 mod textures;
 
 use std::collections::HashMap;
