@@ -35,6 +35,8 @@ pub const STATEMENTS: usize = 2_000_000;
 pub const NESTING: usize = 512;
 /// The words in one invocation's arrays.
 pub const PRIVATE_WORDS: usize = 65_536;
+/// The instructions, operands and components that are read to translate SPIR-V, once its calls are inlined.
+pub const SPIRV_STEPS: usize = 16_000_000;
 
 /// The elements that are listed of one array.
 pub const ELEMENTS: u64 = 1024;

@@ -114,7 +114,12 @@ impl<'a> Instruction<'a> {
         std::iter::once(self.first_word).chain(self.operands_from(0))
     }
 
-    fn opcode(self) -> u32 {
+    /// The same instruction, with its operands counted from `index`.
+    pub fn skip(self, index: usize) -> Self {
+        Self { operands: self.raw_operands_from(index), ..self }
+    }
+
+    pub fn opcode(self) -> u32 {
         self.first_word & 0xffff
     }
 

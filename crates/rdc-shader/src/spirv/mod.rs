@@ -9,20 +9,20 @@
 
 mod accesses;
 pub mod addresses;
-mod binary;
+pub(crate) mod binary;
 mod entry_points;
 mod module;
 mod reflection;
 mod sources;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
 
 pub use ::spirv::{BuiltIn, Capability};
 
 pub use self::{binary::Error, module::Module};
 pub(crate) use self::{
     binary::has_magic,
-    entry_points::{entry_points, stage},
-    reflection::reflect,
-    sources::sources,
+    entry_points::{EntryPoint, entry_points, stage},
+    reflection::{Declarations, Image, Target, bound_resource, built_in_name, reflect},
+    sources::{source_places, sources},
 };

@@ -8,12 +8,13 @@ use super::binary::{Id, Instruction, Instructions};
 use crate::{SourceFile, limits, names};
 
 pub fn sources(code: &[u8]) -> Vec<SourceFile> {
-    let mut collector = Collector::default();
-    for instruction in Instructions::of(code) {
-        collector.read(instruction);
-    }
-    let files = collector.files.into_iter().take(limits::DECLARATIONS);
+    let files = Collector::of(code).files.into_iter().take(limits::DECLARATIONS);
     files.map(|file| SourceFile::new(file.name, &file.text)).collect()
+}
+
+/// Each file's place among the [`sources`], by the IDs that lines name it with.
+pub fn source_places(code: &[u8]) -> BTreeMap<Id, usize> {
+    Collector::of(code).places
 }
 
 /// A file's text stays as bytes until it is whole, as its pieces can split a character.
@@ -28,9 +29,18 @@ struct Collector<'a> {
     /// The imports of `NonSemantic.Shader.DebugInfo.100` and `OpenCL.DebugInfo.100`, which number `DebugSource` alike.
     debug_sets: BTreeSet<Id>,
     files: Vec<File>,
+    places: BTreeMap<Id, usize>,
 }
 
 impl<'a> Collector<'a> {
+    fn of(code: &'a [u8]) -> Self {
+        let mut collector = Self::default();
+        for instruction in Instructions::of(code) {
+            collector.read(instruction);
+        }
+        collector
+    }
+
     fn read(&mut self, instruction: Instruction<'a>) {
         match instruction.op() {
             Some(Op::String) => {
@@ -50,13 +60,16 @@ impl<'a> Collector<'a> {
     }
 
     fn read_extended(&mut self, instruction: Instruction) {
-        let [_result_type, _result, set, number, first, second] = instruction.operands();
+        let [_result_type, result, set, number, first, second] = instruction.operands();
         if !self.debug_sets.contains(&set) {
             return;
         }
         if number == DebugOp::DebugSource as u32 {
             let text = self.take_string(second);
             self.begin_file(first, text);
+            if let Some(&place) = self.places.get(&first) {
+                self.places.insert(result, place);
+            }
         } else if number == DebugOp::DebugSourceContinued as u32 {
             let text = self.take_string(first);
             self.continue_file(text);
@@ -70,6 +83,7 @@ impl<'a> Collector<'a> {
 
     fn begin_file(&mut self, name: Id, text: &[u8]) {
         if !text.is_empty() {
+            self.places.insert(name, self.files.len());
             let name = self.strings.get(&name).copied().unwrap_or_default();
             self.files.push(File { name: names::from_bytes(name), text: text.to_vec() });
         }

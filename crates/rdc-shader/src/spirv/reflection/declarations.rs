@@ -6,12 +6,15 @@ use ::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, SourceLanguage
 
 use super::specialisation;
 use crate::{
-    Entry, Scalar, Specialisation, limits, names,
+    Entry, Matrix, Scalar, Specialisation, limits, names,
     spirv::{
         binary::{Id, Instruction, Instructions},
         entry_points::EntryPoint,
     },
 };
+
+/// More decorations than can apply to one target.
+const TARGET_DECORATIONS: usize = 16;
 
 /// What a name or a decoration applies to: an ID, or a member of a structure.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +50,7 @@ pub struct Declarations<'a> {
     pub has_pointers: bool,
     /// Whether reading stopped at an instruction with a wrong length.
     pub is_damaged: bool,
-    execution_modes: Vec<Instruction<'a>>,
+    pub execution_modes: Vec<Instruction<'a>>,
     /// The constants that make up `gl_WorkGroupSize`.
     built_in_group_size: Option<[Id; 3]>,
     types: BTreeMap<Id, Instruction<'a>>,
@@ -105,6 +108,17 @@ impl<'a> Declarations<'a> {
                 let [structure, index, decoration, value] = instruction.operands();
                 self.decorations.insert((Target::member(structure, index), decoration), value);
             }
+            Op::GroupDecorate => {
+                for id in instruction.operands_from(1) {
+                    self.apply_group(instruction.operand(0), Target::whole(id));
+                }
+            }
+            Op::GroupMemberDecorate => {
+                for index in (1..instruction.operand_count()).step_by(2) {
+                    let [structure, member] = instruction.skip(index).operands();
+                    self.apply_group(instruction.operand(0), Target::member(structure, member));
+                }
+            }
             Op::TypeBool
             | Op::TypeInt
             | Op::TypeFloat
@@ -145,6 +159,12 @@ impl<'a> Declarations<'a> {
         }
     }
 
+    fn apply_group(&mut self, group: Id, target: Target) {
+        let decorations = self.decorations_of(Target::whole(group));
+        let copies: Vec<_> = decorations.map(|(decoration, operand)| ((target, decoration as u32), operand)).collect();
+        self.decorations.extend(copies);
+    }
+
     fn specialise(&mut self, constant: Instruction, default: u64, entry: &Entry) {
         let [result_type, result] = constant.operands();
         let spec_id = self.decoration(Target::whole(result), Decoration::SpecId);
@@ -176,8 +196,22 @@ impl<'a> Declarations<'a> {
         self.decorations.get(&(target, decoration as u32)).copied()
     }
 
+    /// Each decoration with its first operand, except any that are newer than the `spirv` crate.
+    pub fn decorations_of(&self, target: Target) -> impl Iterator<Item = (Decoration, u32)> {
+        let all = self.decorations.range((target, 0)..=(target, u32::MAX)).take(TARGET_DECORATIONS);
+        all.filter_map(|(&(_, number), &operand)| Some((Decoration::from_u32(number)?, operand)))
+    }
+
     pub fn has_decoration(&self, target: Target, decoration: Decoration) -> bool {
         self.decoration(target, decoration).is_some()
+    }
+
+    /// The layout of any matrix that a member holds.
+    pub fn matrix_layout(&self, member: Target) -> Matrix {
+        Matrix {
+            stride: self.decoration(member, Decoration::MatrixStride).unwrap_or(0),
+            is_row_major: self.has_decoration(member, Decoration::RowMajor),
+        }
     }
 
     pub fn constant(&self, id: Id) -> Option<u64> {
@@ -219,15 +253,17 @@ impl<'a> Declarations<'a> {
     pub fn group_size(&self, function: Id) -> Option<[u32; 3]> {
         let values =
             |[x, y, z]: [Id; 3]| Some([self.constant(x)? as u32, self.constant(y)? as u32, self.constant(z)? as u32]);
-        let stated = self.execution_modes.iter().find_map(|instruction| {
+        if let Some(constants) = self.built_in_group_size {
+            return values(constants);
+        }
+        self.execution_modes.iter().find_map(|instruction| {
             let [entry_point, mode, x, y, z] = instruction.operands();
             match ExecutionMode::from_u32(mode).filter(|_| entry_point == function)? {
                 ExecutionMode::LocalSize => Some([x, y, z]),
                 ExecutionMode::LocalSizeId => values([x, y, z]),
                 _ => None,
             }
-        })?;
-        self.built_in_group_size.map_or(Some(stated), values)
+        })
     }
 
     /// It is empty unless `id` is a function's.

@@ -13,15 +13,18 @@ use ::spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use self::{
     access::Access,
-    declarations::{Declarations, Target},
     types::{Resolver, is_storage_image, texture_type},
+};
+pub use self::{
+    declarations::{Declarations, Target},
+    types::Image,
 };
 use super::{
     binary::{self, Id, Instruction},
     entry_points::EntryPoint,
 };
 use crate::{
-    Entry, Kind, Member, Parameter, Reflection, Resource, Type, limits,
+    Entry, Kind, Member, Parameter, Reflection, Resource, Stage, Type, limits,
     locations::{Direction, LocationRules},
     names,
 };
@@ -63,7 +66,8 @@ fn describe(
     reflection: &mut Reflection,
 ) {
     reflection.add_fact("Entry point", names::from_bytes(entry_point.name()));
-    if let Some(size) = declarations.group_size(entry_point.function()) {
+    let has_groups = matches!(entry_point.stage(), Some(Stage::Compute | Stage::Task | Stage::Mesh) | None);
+    if let Some(size) = declarations.group_size(entry_point.function()).filter(|_| has_groups) {
         reflection.add_group_size(size);
     }
 
@@ -145,7 +149,7 @@ fn add_parameters(declarations: &Declarations, global: &Global, is_per_vertex: b
 }
 
 /// GLSL's name for a built-in, for a module that was stripped of its names.
-fn built_in_name(number: u32) -> String {
+pub fn built_in_name(number: u32) -> String {
     let name = match BuiltIn::from_u32(number) {
         Some(BuiltIn::Position) => "gl_Position",
         Some(BuiltIn::PointSize) => "gl_PointSize",
@@ -168,12 +172,12 @@ fn built_in_name(number: u32) -> String {
     name.into()
 }
 
-/// `None` unless the variable is in a storage class that the application binds.
-fn resource(declarations: &Declarations, global: &Global, access: &Access) -> Option<Resource> {
-    let declaration = declarations.innermost(global.type_id)?;
-    let variable = Target::whole(global.id);
+/// Where a variable of type `pointee` is bound, and as what. `None` unless the application binds its storage class.
+pub fn bound_resource(declarations: &Declarations, id: Id, class: StorageClass, pointee: Id) -> Option<Resource> {
+    let declaration = declarations.innermost(pointee)?;
+    let variable = Target::whole(id);
     let block = Target::whole(declaration.operand(0));
-    let kind = match global.storage_class? {
+    let kind = match class {
         // Before SPIR-V 1.3, storage buffers are in the uniform class.
         StorageClass::Uniform if declarations.has_decoration(block, Decoration::BufferBlock) => Kind::Buffer,
         StorageClass::Uniform => Kind::Constants,
@@ -190,28 +194,36 @@ fn resource(declarations: &Declarations, global: &Global, access: &Access) -> Op
     // A block with no instance name goes by the name of its type.
     let name = declarations.name(variable).or_else(|| declarations.name(block));
     let name = name.unwrap_or_else(|| declarations.name_or_number(variable));
-    let element = global.resolved.innermost();
     let is_storage = kind == Kind::Buffer || is_storage_image(declaration);
-    let is_writable =
-        (is_storage || kind == Kind::AtomicCounter) && !is_non_writable(declarations, global, declaration);
-    // The instruction that writes it may be past the damage.
-    let may_be_written = access.may_write(global.id) || declarations.is_damaged;
+    let is_writable = (is_storage || kind == Kind::AtomicCounter) && !is_non_writable(declarations, id, declaration);
     Some(Resource {
         set: declarations.decoration(variable, Decoration::DescriptorSet).unwrap_or(0),
         binding: declarations.decoration(variable, Decoration::Binding),
-        count: global.resolved.element_count(),
         is_storage,
-        is_read_only: !(is_writable && may_be_written),
+        is_read_only: !is_writable,
         texture: texture_type(declarations, declaration),
+        ..Resource::new(name, kind, "")
+    })
+}
+
+fn resource(declarations: &Declarations, global: &Global, access: &Access) -> Option<Resource> {
+    let bound = bound_resource(declarations, global.id, global.storage_class?, global.type_id)?;
+    let element = global.resolved.innermost();
+    // The instruction that writes it may be past the damage.
+    let may_be_written = access.may_write(global.id) || declarations.is_damaged;
+    Some(Resource {
+        type_name: element.name.to_string(),
+        count: global.resolved.element_count(),
+        is_read_only: bound.is_read_only || !may_be_written,
         is_used: access.names(global.id),
-        contents: (!element.is_opaque() && kind != Kind::AtomicCounter).then(|| element.clone()),
-        ..Resource::new(name, kind, &element.name)
+        contents: (!element.is_opaque() && bound.kind != Kind::AtomicCounter).then(|| element.clone()),
+        ..bound
     })
 }
 
 /// Whether the variable is declared `NonWritable`, or every member of its block is.
-fn is_non_writable(declarations: &Declarations, global: &Global, block: Instruction) -> bool {
+fn is_non_writable(declarations: &Declarations, variable: Id, block: Instruction) -> bool {
     let is_marked = |target| declarations.has_decoration(target, Decoration::NonWritable);
     let mut members = (0..).zip(block.operands_from(1)).map(|(index, _)| Target::member(block.operand(0), index));
-    is_marked(Target::whole(global.id)) || block.is(Op::TypeStruct) && members.all(is_marked)
+    is_marked(Target::whole(variable)) || block.is(Op::TypeStruct) && members.all(is_marked)
 }

@@ -86,10 +86,7 @@ impl<'a> Resolver<'a> {
 
     fn member(&mut self, target: Target, member_type: Id, depth: usize) -> Member {
         let declarations = self.declarations;
-        let layout = Matrix {
-            stride: declarations.decoration(target, Decoration::MatrixStride).unwrap_or(0),
-            is_row_major: declarations.has_decoration(target, Decoration::RowMajor),
-        };
+        let layout = declarations.matrix_layout(target);
         Member {
             name: declarations.name_or_number(target),
             offset: declarations.decoration(target, Decoration::Offset).unwrap_or(0).into(),
@@ -161,17 +158,18 @@ fn component_count(declaration: Instruction) -> Option<u8> {
 }
 
 /// An `OpTypeImage`.
-struct Image {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Image {
     sampled_type: Id,
-    dimensions: Option<Dim>,
+    pub dimensions: Option<Dim>,
     is_depth: bool,
-    is_array: bool,
+    pub is_array: bool,
     is_multisampled: bool,
     is_storage: bool,
 }
 
 impl Image {
-    fn read(declaration: Instruction) -> Self {
+    pub fn read(declaration: Instruction) -> Self {
         /// The value of the `Sampled` operand for an image that is used without a sampler.
         const WITHOUT_SAMPLER: u32 = 2;
         let [_result, sampled_type, dimensions, depth, arrayed, multisampled, sampled] = declaration.operands();
@@ -185,6 +183,21 @@ impl Image {
             is_storage: sampled == WITHOUT_SAMPLER && dimensions != Some(Dim::DimSubpassData),
         }
     }
+
+    /// `None` for a texel buffer, and for an input attachment.
+    pub fn dimension(self) -> Option<Dimension> {
+        match (self.dimensions?, self.is_array) {
+            (Dim::Dim1D, false) => Some(Dimension::D1),
+            (Dim::Dim1D, true) => Some(Dimension::D1Array),
+            (Dim::Dim2D, false) => Some(Dimension::D2),
+            (Dim::Dim2D, true) => Some(Dimension::D2Array),
+            (Dim::Dim3D, _) => Some(Dimension::D3),
+            (Dim::DimCube, false) => Some(Dimension::Cube),
+            (Dim::DimCube, true) => Some(Dimension::CubeArray),
+            (Dim::DimRect, _) => Some(Dimension::Rectangle),
+            _ => None,
+        }
+    }
 }
 
 pub fn is_storage_image(declaration: Instruction) -> bool {
@@ -195,18 +208,7 @@ pub fn is_storage_image(declaration: Instruction) -> bool {
 pub fn texture_type(declarations: &Declarations, declaration: Instruction) -> Option<TextureType> {
     let has_sampler = declaration.is(Op::TypeSampledImage);
     let image = declarations.type_declaration(declaration.operand(has_sampler.into()))?;
-    let image = image.is(Op::TypeImage).then(|| Image::read(image))?;
-    let dimension = match (image.dimensions?, image.is_array) {
-        (Dim::Dim1D, false) => Some(Dimension::D1),
-        (Dim::Dim1D, true) => Some(Dimension::D1Array),
-        (Dim::Dim2D, false) => Some(Dimension::D2),
-        (Dim::Dim2D, true) => Some(Dimension::D2Array),
-        (Dim::Dim3D, _) => Some(Dimension::D3),
-        (Dim::DimCube, false) => Some(Dimension::Cube),
-        (Dim::DimCube, true) => Some(Dimension::CubeArray),
-        (Dim::DimRect, _) => Some(Dimension::Rectangle),
-        _ => None,
-    };
+    let image = image.is(Op::TypeImage).then(|| Image::read(image)).filter(|image| image.dimensions.is_some())?;
     let scalar = declarations.scalar(image.sampled_type)?;
-    Some(TextureType { dimension, is_multisampled: image.is_multisampled, scalar })
+    Some(TextureType { dimension: image.dimension(), is_multisampled: image.is_multisampled, scalar })
 }
