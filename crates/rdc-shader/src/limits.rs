@@ -37,6 +37,8 @@ pub const NESTING: usize = 512;
 pub const PRIVATE_WORDS: usize = 65_536;
 /// The elements of one of its D3D signatures: four streams of 32 registers, with one in each component.
 pub const SIGNATURE_ELEMENTS: usize = 512;
+/// The instructions, operands and components that are read to translate SPIR-V, once its calls are inlined.
+pub const SPIRV_STEPS: usize = 16_000_000;
 
 /// The elements that are listed of one array.
 pub const ELEMENTS: u64 = 1024;
