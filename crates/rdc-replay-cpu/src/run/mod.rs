@@ -106,11 +106,11 @@ impl Runner {
                 Err(fault) => self.fail(step.eid, &step.outputs, fault),
             }
         }
-        if step.has_work
-            && let Some(state) = states.model_at(&subject.capture, &subject.frame, step.eid)
-            && let Err(fault) = self.work(&mut turn, &state)
-        {
-            self.fail(step.eid, &step.outputs, fault);
+        let work = if step.has_work { subject.work_at(states, step.eid) } else { Vec::new() };
+        for state in &work {
+            if let Err(fault) = self.work(&mut turn, state) {
+                self.fail(step.eid, &step.outputs, fault);
+            }
         }
         for &key in &*step.outputs {
             self.memory.gaps(key).extend(&turn.gaps);

@@ -128,6 +128,7 @@ fn check_model(turn: &Turn, state: &State) -> Result<()> {
             Omission::RayTracing => "ray tracing",
             Omission::YcbcrConversion => "a sampler that converts YCbCr",
             Omission::IndirectBindings => "bindings that only the GPU knew",
+            Omission::BundledIndirect => "indirect commands inside a bundle",
             Omission::RootSignature => "a root signature that the capture lacks",
             Omission::RemappedAttachments => "renumbered input attachments",
             _ => "state that is not modelled",

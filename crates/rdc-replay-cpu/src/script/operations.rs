@@ -30,6 +30,7 @@ impl Touched<'_> {
                 self.write(target.resource);
             }
             Operation::Upload { target, .. }
+            | Operation::Overwrite { target, .. }
             | Operation::Clear { target, .. }
             | Operation::GenerateMips { base: target, .. } => self.write(target.resource),
             Operation::ClearBuffer { target, .. } => self.write(target.resource),
@@ -48,6 +49,9 @@ impl Touched<'_> {
 
 /// The textures of which one event's operations clear every texel and aspect.
 pub fn cleared_textures(operations: &[Operation], contents: &Contents) -> Vec<ResourceId> {
+    if operations.iter().any(|operation| matches!(operation, Operation::OnlyIf(_))) {
+        return Vec::new();
+    }
     let clears = || {
         let certain = operations.iter().take_while(|operation| !matches!(operation, Operation::OnlyIf(_)));
         certain.filter_map(|operation| match operation {
