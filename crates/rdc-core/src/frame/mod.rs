@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use self::builder::Builder;
 pub use self::writes::{Certainty, FindShaderWrites, Held, Writes};
+pub(crate) use self::writes::{ClearColour, Pattern, cleared_ranges};
 use crate::{Api, Capture, Finding, ResourceId};
 
 /// An event's ID, from 1. These equal RenderDoc v1.45's.
