@@ -75,11 +75,14 @@ impl<'a> Lexer<'a> {
     }
 
     /// Fills `tokens` with those up to the next newline that is outside a comment. Each costs one from `budget`.
-    pub fn next_line(&mut self, tokens: &mut Vec<Token<'a>>, budget: &mut Budget) {
+    /// It returns the number of the line that the first is on.
+    pub fn next_line(&mut self, tokens: &mut Vec<Token<'a>>, budget: &mut Budget) -> u32 {
         tokens.clear();
+        let mut line = self.line_number;
         let mut follows_gap = false;
         loop {
             match self.next_lexeme() {
+                Some(Lexeme::Gap) if tokens.is_empty() => line = self.line_number,
                 Some(Lexeme::Gap) => follows_gap = true,
                 Some(Lexeme::Token(token)) if budget.try_spend(1) => {
                     let follows_macro_name =
@@ -88,7 +91,7 @@ impl<'a> Lexer<'a> {
                     tokens.push(if opens_parameters { OPEN_PARAMETERS } else { token }.into());
                     follows_gap = false;
                 }
-                Some(Lexeme::Token(_) | Lexeme::Newline) | None => return,
+                Some(Lexeme::Token(_) | Lexeme::Newline) | None => return line,
             }
         }
     }

@@ -49,9 +49,9 @@ pub fn run<'a>(
     let mut tokens = Vec::new();
     while !lexer.is_finished() && !preprocessor.macros.budget.is_spent() {
         let first_line = lexer.line_number();
-        lexer.next_line(&mut tokens, &mut preprocessor.macros.budget);
+        let line = lexer.next_line(&mut tokens, &mut preprocessor.macros.budget);
         let was_live = preprocessor.is_live();
-        preprocessor.line(&tokens, first_line);
+        preprocessor.line(&tokens, line);
         // The directives at either end of a skipped branch are not themselves skipped.
         if !was_live && !preprocessor.is_live() {
             preprocessor.mark_skipped(first_line..lexer.line_number());

@@ -53,7 +53,7 @@ impl Compiler<'_> {
             return self.gather_apart(texture, sample, arguments).map(Some);
         }
         self.take_options(&mut sample, texture, options, arguments)?;
-        let words @ [first, ..] = self.builder.values(Expression::Sample(sample.into()));
+        let words @ [first, _, _, _] = self.builder.values(Expression::Sample(sample.into()));
         if options.is_gather || !texture.is_shadow {
             return self.channels(texture, words).map(Some);
         }
