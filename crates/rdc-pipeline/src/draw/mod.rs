@@ -1,11 +1,50 @@
 //! Draws, from vertices to targets.
+//!
+//! ```text
+//! by chunk: assembly -> vertex_shader -> tessellation -> geometry_shader -> feedback
+//!                                           -> viewport -> clipper -> setup, lines, points -> bins
+//! by band:  rasteriser -> depth_stencil -> interpolation -> fragment_shader -> depth_stencil -> blend -> colour
+//! ```
+//!
+//! Work goes in rounds. Threads first take chunks of primitives as far as the bins, which list the primitives that
+//! touch each band of rows. Then each takes a band through all the round's chunks in order, and alone holds its rows.
+//! Chunks and bands have fixed sizes, so nothing depends on the number of threads. A [`plan`] holds all that is worked
+//! out once for a draw.
 
+mod advanced_blend;
+mod assembly;
+mod bins;
+mod blend;
+mod built_ins;
+mod chunk;
+mod clipper;
+mod colour;
+mod depth_stencil;
+mod edges;
 mod feedback;
+mod fragment_shader;
 mod geometry_shader;
+mod interface;
+mod interpolation;
 mod limits;
+mod lines;
 mod link;
+mod plan;
+mod points;
+mod quads;
+mod rasteriser;
+mod rules;
+mod samples;
+mod schedule;
+mod setup;
+mod shape;
+mod targets;
 mod tessellation;
+mod tile;
+mod vertex_shader;
 mod vertices;
+mod viewport;
+mod workers;
 
 use std::sync::Arc;
 
@@ -15,32 +54,30 @@ use rdc_core::{
     frame,
     state::{FeedbackOutput, FixedFunction, Rectangle, Topology, ViewLocation},
 };
-use rdc_shader::ir;
 
-use crate::{BufferView, Resources, Result, Storage, Tick, machine::Program, texture::Texture};
+pub use self::schedule::run;
+use self::{interface::Interface, link::Link};
+use crate::{BufferView, Resources, machine::Program, texture::Texture};
 
 /// A draw's shaders, compiled and linked.
 pub struct Pipeline {
     /// In the order of their stages.
     pub programs: Vec<Program>,
+    /// By program.
+    links: Vec<Link>,
+    /// By the stream that is rasterised.
+    interfaces: Vec<Interface>,
 }
 
 /// What, besides its shaders, decides which of a pipeline's outputs matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Wanted {
-    /// A bit for each colour output that can reach a target.
+    /// A bit for each colour output that can reach a target. On D3D, dual-source blending needs the second.
     pub colours: u8,
     /// The first output's alpha counts even with no target: for coverage, or for GL's alpha test.
     pub alpha: bool,
     /// Every output of the last vertex stage: they are recorded, or shown.
     pub all_vertex_outputs: bool,
-}
-
-impl Pipeline {
-    /// `shaders` are in the order of their stages. Each vertex input and fragment colour has a location.
-    pub fn link(shaders: &[&ir::Shader], wanted: Wanted) -> Result<Self> {
-        todo!()
-    }
 }
 
 /// All that one draw needs but its targets.
@@ -172,14 +209,20 @@ pub struct Statistics {
     pub samples_passed: u64,
 }
 
-/// Runs draws in order, and gives the outcome of each. One that fails costs only itself.
-///
-/// A draw that needs `storage` comes alone.
-pub fn run(
-    draws: &[Draw],
-    framebuffer: &mut Framebuffer,
-    storage: &mut Storage,
-    tick: Tick,
-) -> Vec<Result<Statistics>> {
-    todo!()
+impl std::ops::AddAssign for Statistics {
+    fn add_assign(&mut self, other: Self) {
+        self.input_vertices += other.input_vertices;
+        self.input_primitives += other.input_primitives;
+        self.vertex_invocations += other.vertex_invocations;
+        self.control_patches += other.control_patches;
+        self.evaluation_invocations += other.evaluation_invocations;
+        self.geometry_invocations += other.geometry_invocations;
+        self.geometry_primitives += other.geometry_primitives;
+        self.generated_primitives += other.generated_primitives;
+        self.recorded_primitives += other.recorded_primitives;
+        self.clipper_inputs += other.clipper_inputs;
+        self.clipper_outputs += other.clipper_outputs;
+        self.fragment_invocations += other.fragment_invocations;
+        self.samples_passed += other.samples_passed;
+    }
 }

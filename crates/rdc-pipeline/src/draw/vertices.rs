@@ -52,6 +52,10 @@ impl Vertices {
         self.count
     }
 
+    pub fn reserve(&mut self, vertices: usize) {
+        self.lanes.reserve(vertices.div_ceil(LANES) * self.columns.slots.len());
+    }
+
     /// Adds the first `count` lanes of a batch, and gives the index of the first. `output` takes a slot.
     pub fn push_batch<'a>(&mut self, count: usize, output: impl Fn(usize) -> &'a Lanes) -> Result<u32> {
         self.check_room()?;
@@ -87,6 +91,12 @@ impl Vertices {
     pub fn in_column(&self, vertex: u32, column: usize) -> u32 {
         let lanes = self.batch(vertex as usize / LANES).get(column);
         lanes.map_or(0, |lanes| lanes[vertex as usize % LANES])
+    }
+
+    /// A column that is not there is zero.
+    #[inline(always)]
+    pub fn float(&self, vertex: u32, column: Option<usize>) -> f32 {
+        column.map_or(0.0, |column| f32::from_bits(self.in_column(vertex, column)))
     }
 
     /// The columns of a batch. Empty past the last.

@@ -13,7 +13,7 @@ mod plane;
 mod sampler;
 mod source;
 mod tiles;
-mod vector;
+pub(crate) mod vector;
 
 use std::{ops::Range, sync::Arc};
 

@@ -48,6 +48,20 @@ impl Plane {
         images.take(end).skip(first).map(|image| Arc::make_mut(image).bytes_mut()).collect()
     }
 
+    /// As [`layers_mut`](Self::layers_mut), for several mips and their layers. An image goes to the first that names it.
+    pub(crate) fn parts_mut(&mut self, parts: &[(u32, Range<u32>)]) -> Vec<Vec<&mut [u8]>> {
+        let mut found: Vec<_> = parts.iter().map(|_| Vec::new()).collect();
+        let mips = (0..).zip(&mut self.mips).filter(|(mip, _)| parts.iter().any(|(named, _)| named == mip));
+        for (mip, images) in mips {
+            for (layer, samples) in (0..).zip(images.chunks_mut(self.samples as usize)) {
+                if let Some(part) = parts.iter().position(|(named, layers)| *named == mip && layers.contains(&layer)) {
+                    found[part].extend(samples.iter_mut().map(|image| Arc::make_mut(image).bytes_mut()));
+                }
+            }
+        }
+        found
+    }
+
     /// That of its images' bytes.
     pub(crate) fn stored_format(&self) -> Format {
         stored_format(self.format)
