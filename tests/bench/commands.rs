@@ -70,7 +70,8 @@ pub fn cost_with(args: &[&str], environment: &[(&str, &str)]) -> Result<Cost> {
 
 fn once(args: &[&str], environment: &[(&str, &str)]) -> Result<Cost> {
     let start = Instant::now();
-    let ended = rdscope(args).envs(environment.iter().copied()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+    let ended =
+        rdscope(args).envs(environment.iter().copied()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
     ensure!(ended.status.success(), "`rdscope {}` failed: {}", args.join(" "), ended.status);
     Ok(Cost { seconds: start.elapsed().as_secs_f64(), resident_bytes: ended.rusage.maxrss })
 }

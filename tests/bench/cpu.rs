@@ -18,7 +18,10 @@ pub fn native(capture: &str) -> Result<()> {
     for (name, is_disabled) in [("Mesa, no shader cache", "true"), ("Mesa, warm cache", "false")] {
         let mesa = cost_with(&on_mesa, &[("MESA_SHADER_CACHE_DISABLE", is_disabled)])?;
         let memory = cpu.resident_bytes as f64 / mesa.resident_bytes as f64;
-        report(name, format_args!("{mesa}; cpu takes {:.2}x the time, {memory:.2}x the memory", cpu.seconds / mesa.seconds));
+        report(
+            name,
+            format_args!("{mesa}; cpu takes {:.2}x the time, {memory:.2}x the memory", cpu.seconds / mesa.seconds),
+        );
     }
     Ok(())
 }

@@ -87,6 +87,18 @@ pub(crate) use vectorised;
 vectorised! {
     /// The lanes whose highest bit is set, as it is in those that are true.
     pub fn mask_of(lanes: &Lanes) -> Mask {
-        (0..LANES).fold(0, |mask, lane| mask | Mask::from(lanes[lane] >> 31) << lane)
+        mask_where(|lane| lanes[lane].cast_signed() < 0)
     }
+}
+
+/// The lanes that pass a test. It works on words, twice as many of which fit a vector as masks do.
+#[inline(always)]
+pub fn mask_where(holds: impl Fn(usize) -> bool) -> Mask {
+    let mut halves = [0; 2];
+    for (half, bits) in halves.iter_mut().enumerate() {
+        for bit in 0..32 {
+            *bits |= u32::from(holds(half * 32 + bit)).wrapping_neg() & (1 << bit);
+        }
+    }
+    Mask::from(halves[0]) | Mask::from(halves[1]) << 32
 }

@@ -85,7 +85,7 @@ pub struct Resource {
 }
 
 impl Resource {
-    pub(crate) fn new(name: String, kind: Kind, type_name: &str) -> Self {
+    pub fn new(name: String, kind: Kind, type_name: &str) -> Self {
         Self {
             name,
             kind,

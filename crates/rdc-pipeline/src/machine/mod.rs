@@ -1,8 +1,35 @@
 //! Runs a shader for a batch of invocations at once.
+//!
+//! | Step | How often | What it does |
+//! |---|---|---|
+//! | [`Program::compile`] | For a shader | Optimises the IR, and turns it into instructions |
+//! | [`Program::bind`] | For a draw | Works out all that depends only on constants and uniforms |
+//! | [`Batch::run`] | For [`LANES`](crate::LANES) invocations | Interprets the instructions |
+//!
+//! A value that is the same in every lane is a *scalar*: one word, computed once. The others are in *registers*, which
+//! have a word for each lane. Arithmetic runs in every lane, active or not, as no operation can fail. A mask says which
+//! lanes write memory, and which take a value where paths meet. Code is skipped where that mask is empty.
+
+mod code;
+mod compile;
+mod compute;
+mod host;
+mod limits;
+mod run;
+#[cfg(test)]
+mod tests;
+mod trace;
 
 use rdc_shader::ir::{self, Slot};
 
-use crate::{Lanes, Mask, Resources, Result, Storage, Tick};
+use self::{code::Code, compile::Usage};
+pub use self::{
+    compute::{Dispatch, dispatch, trace_group},
+    host::{Host, PixelPlace},
+    run::{Active, Batch, Bound},
+    trace::{Event, Target, Watch},
+};
+use crate::{Resources, Result};
 
 /// A shader, made ready to run. It is `Send` and `Sync`.
 pub struct Program {
@@ -11,11 +38,15 @@ pub struct Program {
     /// The shader's own, under the same indices.
     pub inputs: Vec<Slot>,
     pub outputs: Vec<Slot>,
+    shared_bytes: u32,
+    usage: Usage,
+    code: Code,
 }
 
 /// What a program can do with a resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
+    #[default]
     None,
     Reads,
     Writes,
@@ -24,132 +55,49 @@ pub enum Access {
 impl Program {
     /// The work for outputs that are not wanted is dropped, and they are zero.
     pub fn compile(shader: &ir::Shader, wants_output: &dyn Fn(&Slot) -> bool) -> Result<Self> {
-        todo!()
+        compile::compile(shader, compile::Options { wants_output, is_traced: false })
+    }
+
+    /// Keeps every line, name, call and output, for a [`Watch`]. Its results are those of [`compile`](Self::compile).
+    pub fn compile_for_tracing(shader: &ir::Shader) -> Result<Self> {
+        compile::compile(shader, compile::Options { wants_output: &|_| true, is_traced: true })
     }
 
     /// Whether what is left of the shader reads an input.
     pub fn reads_input(&self, slot: usize) -> bool {
-        todo!()
+        self.usage.inputs.get(slot) == Some(&true)
     }
 
     /// Whether any statement writes a wanted output.
     pub fn writes_output(&self, slot: usize) -> bool {
-        todo!()
+        self.usage.outputs.get(slot) == Some(&true)
     }
 
     pub fn access(&self, resource: usize) -> Access {
-        todo!()
+        self.usage.resources.get(resource).copied().unwrap_or_default()
     }
 
     /// What it does through device addresses.
     pub fn address_access(&self) -> Access {
-        todo!()
+        self.usage.addresses
     }
 
     pub fn can_discard(&self) -> bool {
-        todo!()
+        self.usage.can_discard
     }
 
     /// Whether it can write a buffer or a texture.
     pub fn has_effects(&self) -> bool {
-        todo!()
+        self.usage.addresses == Access::Writes || self.usage.resources.contains(&Access::Writes)
     }
 
     /// Whether its lanes must be quads: it takes derivatives, or samples at an implicit level.
     pub fn needs_quads(&self) -> bool {
-        todo!()
+        self.usage.needs_quads
     }
 
     /// Works out, once for a draw, all that is the same in every invocation.
     pub fn bind<'a>(&'a self, resources: &'a Resources) -> Bound<'a> {
-        todo!()
+        Bound::new(self, resources, None)
     }
-}
-
-/// A program with its resources. It is `Sync`.
-pub struct Bound<'a> {
-    pub program: &'a Program,
-    pub resources: &'a Resources,
-}
-
-/// The registers of one batch. A thread keeps one for each stage, from draw to draw.
-#[derive(Default)]
-pub struct Batch {}
-
-/// The lanes that a run starts with.
-#[derive(Clone, Copy)]
-pub struct Active {
-    /// Those that count.
-    pub live: Mask,
-    /// Those that only serve derivatives, and write nothing.
-    pub helpers: Mask,
-}
-
-impl Batch {
-    /// Readies the registers for any number of runs of `bound`.
-    pub fn load(&mut self, bound: &Bound) {
-        todo!()
-    }
-
-    /// Where an input with no vertex index is put before each run. `None` if the program does not read it.
-    pub fn input(&mut self, bound: &Bound, slot: usize) -> Option<&mut Lanes> {
-        todo!()
-    }
-
-    /// Gives the live lanes that were not discarded. `storage` is empty unless some stage of the draw has effects.
-    pub fn run(&mut self, bound: &Bound, active: Active, storage: &mut Storage, host: &mut dyn Host) -> Result<Mask> {
-        todo!()
-    }
-
-    /// An output, as the last run left it. Tessellation control's go to the [`Host`] instead.
-    pub fn output(&self, bound: &Bound, slot: usize) -> &Lanes {
-        todo!()
-    }
-}
-
-/// What a stage of the pipeline does for its shader. Vertex indices can be anything, and in any lane.
-pub trait Host {
-    /// An input with a vertex index.
-    fn vertex_input(&mut self, slot: usize, vertex: &Lanes) -> Lanes {
-        Lanes::ZERO
-    }
-
-    fn interpolate(&mut self, slot: usize, at: PixelPlace) -> Lanes {
-        Lanes::ZERO
-    }
-
-    /// Every output of tessellation control. `vertex` is `None` for the patch's own.
-    fn write_patch(&mut self, slot: usize, vertex: Option<&Lanes>, value: &Lanes, mask: Mask) {}
-
-    fn read_patch(&mut self, slot: usize, vertex: Option<&Lanes>) -> Lanes {
-        Lanes::ZERO
-    }
-
-    /// `output` gives each slot as it is now.
-    fn emit_vertex<'a>(&mut self, stream: u32, mask: Mask, output: &dyn Fn(usize) -> &'a Lanes) {}
-
-    fn end_primitive(&mut self, stream: u32, mask: Mask) {}
-}
-
-/// For stages that need nothing of the pipeline.
-impl Host for () {}
-
-/// Where in each lane's pixel an input is wanted.
-pub enum PixelPlace<'a> {
-    Centroid,
-    Sample(&'a Lanes),
-    Offset([&'a Lanes; 2]),
-}
-
-/// A run of a compute shader.
-pub struct Dispatch<'a> {
-    pub program: &'a Program,
-    pub resources: &'a Resources,
-    pub groups: [u32; 3],
-    pub first_group: [u32; 3],
-}
-
-/// Gives the number of invocations.
-pub fn dispatch(dispatch: &Dispatch, storage: &mut Storage, tick: Tick) -> Result<u64> {
-    todo!()
 }

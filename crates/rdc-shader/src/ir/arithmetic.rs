@@ -2,9 +2,11 @@
 //!
 //! No case is undefined, and none depends on the machine. Each is free of branches, so that loops over it vectorise.
 
-use super::elementary;
+use super::elementary::{self, ROUNDER};
 
 pub(super) const SIGN: u32 = 1 << 31;
+/// The least float that is too large for a signed word.
+const SIGNED_END: f32 = 2_147_483_648.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
@@ -90,6 +92,15 @@ pub(super) fn truth(holds: bool) -> u32 {
     u32::from(holds).wrapping_neg()
 }
 
+/// The low 32 bits of the whole part of a float that is no further than 2³² from zero. On x86, a cast does not vectorise.
+#[inline(always)]
+fn whole_part(float: f32) -> u32 {
+    let whole = float.trunc();
+    let high = whole * (1.0 / 65536.0) + ROUNDER;
+    let low = whole - (high - ROUNDER) * 65536.0 + ROUNDER;
+    (high.to_bits() << 16).wrapping_add(low.to_bits()).wrapping_sub(ROUNDER.to_bits())
+}
+
 impl Unary {
     #[inline(always)]
     pub fn evaluate(self, word: u32) -> u32 {
@@ -117,8 +128,11 @@ impl Unary {
             Self::BitReverse => word.reverse_bits(),
             Self::LowestBit => word.trailing_zeros() | truth(word == 0),
             Self::HighestBit => 31_u32.wrapping_sub(word.leading_zeros()),
-            Self::FloatToSigned => (float as i32).cast_unsigned(),
-            Self::FloatToUnsigned => float as u32,
+            Self::FloatToSigned => {
+                let saturated = float.clamp(-SIGNED_END, SIGNED_END);
+                whole_part(saturated).wrapping_add(truth(float >= SIGNED_END)) & truth(!float.is_nan())
+            }
+            Self::FloatToUnsigned => (whole_part(float) | truth(float >= 2.0 * SIGNED_END)) & truth(float > 0.0),
             Self::SignedToFloat => (word.cast_signed() as f32).to_bits(),
             Self::UnsignedToFloat => (word as f32).to_bits(),
             Self::FloatToHalf => half::f16::from_f32_const(float).to_bits().into(),
@@ -168,6 +182,21 @@ impl Binary {
             Self::UnsignedLessOrEqual => truth(left <= right),
             Self::SignedLess => truth(i < j),
             Self::SignedLessOrEqual => truth(i <= j),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_become_integers_as_casts_make_them() {
+        let edges = (0..512_u32).flat_map(|exponent| [exponent << 23, (exponent << 23).wrapping_sub(1)]);
+        for word in (0..=u32::MAX).step_by(40_009).chain(edges) {
+            let float = f32::from_bits(word);
+            assert_eq!(Unary::FloatToSigned.evaluate(word).cast_signed(), float as i32, "{float}");
+            assert_eq!(Unary::FloatToUnsigned.evaluate(word), float as u32, "{float}");
         }
     }
 }

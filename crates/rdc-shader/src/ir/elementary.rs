@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_1_PI, LN_2, LOG2_E, SQRT_2};
 
 /// Adding it to a float of less than 2²² leaves the nearest integer in the low bits.
-const ROUNDER: f32 = 12_582_912.0;
+pub(super) const ROUNDER: f32 = 12_582_912.0;
 const MANTISSA_BITS: u32 = 23;
 const EXPONENT_BIAS: u32 = 127;
 /// Their sum is π. The first two are short, so their products with a count of turns are exact.

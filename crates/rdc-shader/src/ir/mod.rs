@@ -15,6 +15,7 @@ mod elementary;
 mod expression;
 mod interface;
 pub mod library;
+mod operands;
 mod statement;
 pub mod structure;
 mod wide;

@@ -1,0 +1,39 @@
+//! Every limit on what a shader may ask of the machine.
+
+use crate::Error;
+
+/// A bound, and what it counts.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub most: u64,
+    what: &'static str,
+}
+
+impl Limit {
+    pub fn check(self, count: u64) -> Result<(), Error> {
+        if count > self.most { Err(Error::TooLarge { what: self.what, limit: self.most }) } else { Ok(()) }
+    }
+}
+
+/// Counts each variable at each place where paths meet.
+pub const MERGES: Limit = Limit { most: 1 << 25, what: "changes of variables to follow" };
+pub const REGISTERS: Limit = Limit { most: 1 << 16, what: "values in use at once" };
+pub const SCALARS: Limit = Limit { most: 1 << 16, what: "constants and uniform values" };
+pub const GROUP_SIZE: Limit = Limit { most: 1024, what: "invocations in a workgroup" };
+pub const GROUP_BYTES: Limit = Limit { most: 1 << 27, what: "bytes in the variables of a workgroup" };
+pub const SHARED_BYTES: Limit = Limit { most: 1 << 18, what: "bytes of shared memory" };
+pub const INVOCATIONS: Limit = Limit { most: 1 << 30, what: "invocations" };
+
+/// What a batch or a workgroup may run: about a second's work. A simple instruction is one step.
+pub const STEPS: u64 = 1 << 28;
+/// The steps of a dispatch from one tick to the next.
+pub const STEPS_PER_TICK: u64 = 1 << 23;
+
+/// The turns of a loop that is unrolled.
+pub const UNROLLED_TURNS: usize = 32;
+/// The statements that one loop is unrolled to.
+pub const UNROLLED_STATEMENTS: usize = 8192;
+/// No loop is unrolled once so many statements have been read.
+pub const UNROLLING_WORK: usize = 500_000;
+/// The words of an array whose elements are followed as variables.
+pub const FORWARDED_WORDS: u32 = 256;
