@@ -15,7 +15,8 @@ macro_rules! with_operand {
     ($registers:ident, $scalars:ident, $name:ident, $body:expr) => {
         match $name {
             Operand::Register(register) => {
-                let $name = words_of(&$registers[usize::from(register)]);
+                let lanes = &$registers[usize::from(register)];
+                let $name = move |lane: usize| lanes.0[lane];
                 $body
             }
             Operand::Scalar(scalar) => {
@@ -56,11 +57,6 @@ pub(super) use {set, with_operand};
 /// What an operation costs that is a long series, and one that runs lane by lane.
 const SERIES_STEPS: u64 = 8;
 pub const LANE_BY_LANE_STEPS: u64 = 48;
-
-#[inline(always)]
-pub fn words_of(lanes: &Lanes) -> impl Fn(usize) -> u32 {
-    move |lane| lanes.0[lane]
-}
 
 #[inline(always)]
 pub fn lanes_from_mask(mask: Mask) -> Lanes {

@@ -79,30 +79,30 @@ fn run_inline<'a>(
                 steps += binary_of_scalar(registers, operation, to, scalars[usize::from(left)], right);
             }
             Instruction::Add { to, left, right } => {
-                let left = words_of(&registers[usize::from(left)]);
-                with_operand!(registers, scalars, right, set!(registers[to], |lane| add(left(lane), right(lane))))
+                let left = &registers[usize::from(left)];
+                with_operand!(registers, scalars, right, set!(registers[to], |lane| add(left[lane], right(lane))))
             }
             Instruction::Subtract { to, left, right } => {
-                let left = words_of(&registers[usize::from(left)]);
-                with_operand!(registers, scalars, right, set!(registers[to], |lane| subtract(left(lane), right(lane))))
+                let left = &registers[usize::from(left)];
+                with_operand!(registers, scalars, right, set!(registers[to], |lane| subtract(left[lane], right(lane))))
             }
             Instruction::Multiply { to, left, right } => {
-                let left = words_of(&registers[usize::from(left)]);
-                with_operand!(registers, scalars, right, set!(registers[to], |lane| multiply(left(lane), right(lane))))
+                let left = &registers[usize::from(left)];
+                with_operand!(registers, scalars, right, set!(registers[to], |lane| multiply(left[lane], right(lane))))
             }
             Instruction::MultiplyAdd { to, left, right, addend } => {
-                let left = words_of(&registers[usize::from(left)]);
+                let left = &registers[usize::from(left)];
                 with_operand!(
                     registers,
                     scalars,
                     right,
                     with_operand!(registers, scalars, addend, {
-                        set!(registers[to], |lane| add(multiply(left(lane), right(lane)), addend(lane)))
+                        set!(registers[to], |lane| add(multiply(left[lane], right(lane)), addend(lane)))
                     })
                 )
             }
             Instruction::MultiplySubtract { to, left, right, other, is_reversed } => {
-                let left = words_of(&registers[usize::from(left)]);
+                let left = &registers[usize::from(left)];
                 with_operand!(
                     registers,
                     scalars,
@@ -113,9 +113,9 @@ fn run_inline<'a>(
                         other,
                         match is_reversed {
                             false =>
-                                set!(registers[to], |lane| subtract(multiply(left(lane), right(lane)), other(lane))),
+                                set!(registers[to], |lane| subtract(multiply(left[lane], right(lane)), other(lane))),
                             true =>
-                                set!(registers[to], |lane| subtract(other(lane), multiply(left(lane), right(lane)))),
+                                set!(registers[to], |lane| subtract(other(lane), multiply(left[lane], right(lane)))),
                         }
                     )
                 )

@@ -25,7 +25,7 @@ pub fn choices<'a>(
     let elements = &registers[handle.element.0 as usize];
     std::iter::from_fn(move || {
         let element = elements[lanes_of(left).next()?];
-        let mask = if handle.element.0 == ZERO_REGISTER.into() { left } else { like_first(elements, left) };
+        let mask = if handle.element.0 == u32::from(ZERO_REGISTER) { left } else { like_first(elements, left) };
         left &= !mask;
         Some(Choice { descriptor: descriptor(resources, handle.resource, element), mask })
     })
