@@ -70,7 +70,7 @@ typedef struct { const char *vertex, *control, *evaluation, *geometry, *fragment
 
 static void attach(GLuint program, GLenum stage, const char *body) {
   if (!body) return;
-  char source[8192], log[4096] = "";
+  char source[65536], log[4096] = "";
 #ifdef GLES
   snprintf(source, sizeof source, "#version %d0 es\nprecision highp float;%s", GL_VERSION_WANTED, body);
 #else
