@@ -19,11 +19,12 @@ mod ycbcr;
 use alloc::{collections::BTreeMap, vec::Vec};
 
 pub use buffer::{Buffer, BufferBytes, Unreadable, Upload};
+pub use residents::LinearRows;
 pub use texture::{Image, ImageIndex, Texture, TextureKind};
 pub use view::{Aspect, Dimension, Swizzle, SwizzleSource, View};
 pub use ycbcr::{Conversion, Matrix, Ycbcr};
 
-pub(crate) use self::{d3d::ViewDescription, d3d12::saves_descriptors};
+pub(crate) use self::{d3d::ViewDescription, d3d12::saves_descriptors, vulkan::aspect as vulkan_aspect};
 use self::{residents::Residents, scan::Scan, updates::Update};
 use crate::{
     Api, Blob, Capture, Finding, ResourceId,
@@ -41,6 +42,8 @@ pub struct Contents {
     memories: BTreeMap<ResourceId, u64>,
     /// The device addresses that Vulkan's memory objects had.
     memory_addresses: BTreeMap<ResourceId, u64>,
+    /// Those of Vulkan's linear images, as far as they can be guessed.
+    row_pitches: BTreeMap<ResourceId, u64>,
     residents: Residents,
     writes: Writes,
     texture_uploads: BTreeMap<ResourceId, Vec<Upload>>,

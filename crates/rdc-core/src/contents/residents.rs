@@ -20,9 +20,21 @@ pub(super) struct Placement {
     pub offset: u64,
 }
 
+/// Where the rows of a texture's first image lie in memory that the CPU can map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinearRows {
+    /// The memory object.
+    pub memory: ResourceId,
+    /// Of the first row, in bytes.
+    pub offset: u64,
+    /// Captures do not record it. This is the tightest that explains the texture's size in memory.
+    pub pitch: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Residents {
-    homes: BTreeMap<ResourceId, ResourceId>,
+    homes: BTreeMap<ResourceId, Placement>,
     by_memory: BTreeMap<ResourceId, Memory>,
 }
 
@@ -36,7 +48,7 @@ struct Memory {
 impl Residents {
     /// `mappable_size` is `None` for a texture whose texels only the driver can address.
     pub fn new(mut placements: Vec<Placement>, mappable_size: impl Fn(ResourceId) -> Option<u64>) -> Self {
-        let homes = placements.iter().map(|it| (it.id, it.memory)).collect();
+        let homes = placements.iter().map(|it| (it.id, *it)).collect();
         let mut by_memory = BTreeMap::<_, Memory>::new();
         placements.sort_unstable_by_key(|it| it.offset);
         for Placement { id, memory, offset } in placements {
@@ -53,7 +65,13 @@ impl Residents {
 impl Contents {
     /// The memory object or heap that a texture or buffer lies in.
     pub fn memory_of(&self, id: ResourceId) -> Option<ResourceId> {
-        self.residents.homes.get(&id).copied()
+        Some(self.residents.homes.get(&id)?.memory)
+    }
+
+    /// `None` unless the texture is a linear Vulkan image of plain colours.
+    pub fn linear_rows(&self, id: ResourceId) -> Option<LinearRows> {
+        let Placement { memory, offset, .. } = *self.residents.homes.get(&id)?;
+        Some(LinearRows { memory, offset, pitch: *self.row_pitches.get(&id)? })
     }
 
     /// The textures and buffers that lie in a memory object or heap.

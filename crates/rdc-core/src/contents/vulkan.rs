@@ -8,7 +8,7 @@ use super::{
     texture::Patch,
     updates::from_offset,
 };
-use crate::{Blob, Capture, ResourceId, api::vulkan::*, format::Format};
+use crate::{Blob, Capture, ResourceId, api::vulkan::*, format::Format, meaning::vulkan::guess_pitch};
 
 /// From either version of a region.
 macro_rules! copy {
@@ -30,6 +30,7 @@ pub(super) fn scan(capture: &Capture, scan: &mut Scan) {
             scan.texture(image(call.image, &call.create_info));
             if call.create_info.tiling != VkImageTiling::VK_IMAGE_TILING_OPTIMAL {
                 scan.linear(call.image, call.memory_requirements.size);
+                scan.contents.row_pitches.extend(row_pitch(&call).map(|pitch| (call.image, pitch)));
             }
         },
         VkCreateSwapchainKHR => swapchains.insert(call.swap_chain, swapchain_image(&call.create_info)),
@@ -89,6 +90,17 @@ fn image(id: ResourceId, info: &VkImageCreateInfo) -> Texture {
     }
 }
 
+/// `None` unless the image is linear, and its rows are plain colours.
+fn row_pitch(call: &VkCreateImage) -> Option<u64> {
+    let info = &call.create_info;
+    let format = Format::from_vulkan(info.format.0)?;
+    let is_plain = format.block_size() == [1, 1] && format.has_colour() && format.planes().count() == 1;
+    let is_linear = info.tiling == VkImageTiling::VK_IMAGE_TILING_LINEAR && info.extent.width > 0;
+    let pitch =
+        || guess_pitch(format.row_bytes(info.extent.width), info.extent.height.into(), &call.memory_requirements);
+    (is_plain && is_linear).then(pitch)
+}
+
 fn swapchain_image(info: &VkSwapchainCreateInfoKHR) -> Texture {
     Texture {
         width: info.image_extent.width,
@@ -133,7 +145,7 @@ fn dimension(kind: VkImageViewType) -> Option<Dimension> {
 }
 
 /// The depth of a format with no stencil is the whole texel, and so is the reverse.
-fn aspect(mask: VkImageAspectFlags, format: Option<Format>) -> Aspect {
+pub(crate) fn aspect(mask: VkImageAspectFlags, format: Option<Format>) -> Aspect {
     let has_both = format.is_some_and(|format| format.has_depth() && format.has_stencil());
     match mask {
         VkImageAspectFlags::VK_IMAGE_ASPECT_DEPTH_BIT if has_both => Aspect::Depth,

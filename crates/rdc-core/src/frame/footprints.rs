@@ -3,46 +3,31 @@
 use crate::{
     api::{
         d3d12::{CopyTiles, D3D12_QUERY_TYPE, D3D12_SUBRESOURCE_FOOTPRINT, ResolveQueryData},
-        vulkan::{VkExtent3D, VkImageAspectFlags, VkImageSubresourceLayers},
+        vulkan::{VkQueryPoolCreateInfo, VkQueryType},
     },
     format::Format,
+    meaning::vulkan::transfers::{Rows, Texels},
 };
 
 /// The wider of the two atomic copies, which share a layout.
 pub const D3D12_ATOMIC_COPY: u64 = 8;
 const D3D12_TILE: u64 = 64 << 10;
 
-/// For either version of a region of a copy between a buffer and an image of some format.
-macro_rules! vulkan_copy {
-    ($format:expr, $region:expr) => {
-        $crate::frame::footprints::vulkan_texels(
-            $format,
-            &$region.image_subresource,
-            &$region.image_extent,
-            [$region.buffer_row_length, $region.buffer_image_height],
-        )
-    };
+/// `format` is the image's. With none, it is all the rest of the buffer.
+pub fn vulkan_copy(format: Option<Format>, region: &Texels, rows: Rows) -> u64 {
+    let Some(format) = format.and_then(|format| region.copied_format(format)) else { return u64::MAX };
+    let [width, height, depth] = region.size();
+    texels(format, [width, height, depth.saturating_mul(region.layers)], format.row_bytes(rows.length), rows.per_slice)
 }
-pub(crate) use vulkan_copy;
 
-/// A row length or image height of 0 is the extent's own. With no format, it is all the rest of the buffer.
-pub fn vulkan_texels(
-    format: Option<Format>,
-    part: &VkImageSubresourceLayers,
-    extent: &VkExtent3D,
-    [row_length, image_height]: [u32; 2],
-) -> u64 {
-    let copied = format.and_then(|format| match part.aspect_mask {
-        VkImageAspectFlags::VK_IMAGE_ASPECT_DEPTH_BIT => format.depth_aspect(),
-        VkImageAspectFlags::VK_IMAGE_ASPECT_STENCIL_BIT => format.stencil_aspect(),
-        VkImageAspectFlags::VK_IMAGE_ASPECT_PLANE_1_BIT | VkImageAspectFlags::VK_IMAGE_ASPECT_PLANE_2_BIT => {
-            Some(format.planes().last()?.format)
-        }
-        _ => Some(format.planes().next()?.format),
-    });
-    let Some(format) = copied else { return u64::MAX };
-    let size = [extent.width, extent.height, extent.depth.saturating_mul(part.layer_count)];
-    texels(format, size, format.row_bytes(row_length.max(extent.width)), image_height.max(extent.height))
+/// How many values each query of a pool has. `None` where only the driver knows.
+pub fn vulkan_query_values(pool: &VkQueryPoolCreateInfo) -> Option<u64> {
+    match pool.query_type {
+        VkQueryType::VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR => None,
+        VkQueryType::VK_QUERY_TYPE_PIPELINE_STATISTICS => Some(pool.pipeline_statistics.0.count_ones().into()),
+        VkQueryType::VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT => Some(2),
+        _ => Some(1),
+    }
 }
 
 pub fn d3d12_copy(it: &D3D12_SUBRESOURCE_FOOTPRINT) -> u64 {

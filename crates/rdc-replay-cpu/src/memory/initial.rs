@@ -2,9 +2,13 @@
 
 use rdc_core::{
     Api, Capture,
-    contents::{self, Contents, ImageIndex},
+    contents::{self, Aspect, Contents, ImageIndex, LinearRows},
+    state::{Packing, TexelBox},
 };
-use rdc_pipeline::texture::{Shape, Texture};
+use rdc_pipeline::{
+    texture::{Shape, Texture},
+    transfer,
+};
 use rdc_replay::{Result, fault, require};
 
 use super::keys::Store;
@@ -46,9 +50,12 @@ pub fn blank_texture(api: Api, declared: &contents::Texture) -> Result<Texture> 
         .map_err(|error| pipeline_fault(error).about(format_args!("texture {id}")))
 }
 
-pub fn texture(capture: &Capture, declared: &contents::Texture) -> Result<Texture> {
+pub fn texture(capture: &Capture, contents: &Contents, declared: &contents::Texture) -> Result<Texture> {
     let mut texture = blank_texture(capture.api(), declared)?;
     if !declared.has_contents() {
+        if let Some(rows) = contents.linear_rows(declared.id) {
+            upload_rows(capture, contents, declared, rows, &mut texture)?;
+        }
         return Ok(texture);
     }
     for mip in 0..declared.mips.min(texture.shape.mips) {
@@ -62,6 +69,23 @@ pub fn texture(capture: &Capture, declared: &contents::Texture) -> Result<Textur
         }
     }
     Ok(texture)
+}
+
+/// A linear image that only the CPU wrote has its texels in the saved contents of its memory.
+fn upload_rows(
+    capture: &Capture,
+    contents: &Contents,
+    declared: &contents::Texture,
+    rows: LinearRows,
+    texture: &mut Texture,
+) -> Result<()> {
+    let slice_pitch = rows.pitch.saturating_mul(declared.height.into());
+    let read = contents.last_known_bytes(capture, rows.memory, rows.offset..rows.offset.saturating_add(slice_pitch), 0);
+    let bytes = read.map_err(|error| fault!(Invalid, "texture {}: {error}", declared.id))?;
+    let packing = Packing { format: texture.shape.format, row_pitch: rows.pitch, slice_pitch };
+    let size = [declared.width, declared.height, 1];
+    let target = TexelBox { resource: declared.id, format: None, aspect: Aspect::All, mip: 0, origin: [0; 3], size };
+    transfer::upload(&bytes, packing, texture, &target).map_err(pipeline_fault)
 }
 
 /// The mips down to one texel.

@@ -168,7 +168,7 @@ impl Memory {
         if matches!(data, Data::Initial) {
             let loaded = match key {
                 Key::Texture(id) => (self.contents.texture(id).ok_or_else(|| Fault::absent("texture", id)))
-                    .and_then(|declared| initial::texture(&self.capture, declared))
+                    .and_then(|declared| initial::texture(&self.capture, &self.contents, declared))
                     .map(|texture| Data::Texture(Arc::new(texture))),
                 Key::Store(index) => initial::bytes(&self.capture, &self.contents, self.stores.get(index))
                     .map(|bytes| Data::Bytes(Arc::new(bytes))),

@@ -5,7 +5,7 @@
 use std::{collections::HashMap, rc::Rc};
 
 use ash::vk::{self, ImageCreateFlags as Flags, ImageUsageFlags as Usage};
-use rdc_core::{ResourceId, api::vulkan::*, format::Format};
+use rdc_core::{ResourceId, api::vulkan::*, format::Format, meaning::vulkan::guess_pitch};
 use rdc_protocol::NoteKind;
 use rdc_replay::{Result, fault, require};
 
@@ -121,14 +121,6 @@ fn add_linear_image(objects: &mut Objects, image: &Rc<Image>, binding: MemoryBin
     }
 }
 
-/// Captures do not record the row pitch. This is the tightest one that explains the size which the driver asked for.
-fn guess_pitch(row_bytes: u64, rows: u64, needs: &VkMemoryRequirements) -> u64 {
-    let aligned = (0..10).map(|bits| row_bytes.next_multiple_of(1 << bits));
-    let fitting = aligned.filter(|pitch| pitch * rows <= needs.size);
-    let explains_size = |pitch: &u64| (pitch * rows).saturating_add(needs.alignment) > needs.size;
-    fitting.clone().find(explains_size).or(fitting.max()).unwrap_or(row_bytes)
-}
-
 fn create_for_swapchain(objects: &mut Objects, call: &VkGetSwapchainImagesKHR) -> Result<Rc<Image>> {
     let swapchain = &objects.definitions.get::<VkCreateSwapchainKHR>("swapchain", call.swapchain)?.create_info;
     let mut info = VkImageCreateInfo::default();
@@ -203,20 +195,4 @@ fn adapt(objects: &mut Objects, captured: &VkImageCreateInfo, format: Format) ->
         info.p_next = lower::single(objects, view_formats)?.cast();
     }
     Ok(info)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_pitch_is_the_tightest_that_explains_the_size() {
-        let pitch = |size, alignment| {
-            let mut needs = VkMemoryRequirements::default();
-            needs.size = size;
-            needs.alignment = alignment;
-            guess_pitch(400, 100, &needs)
-        };
-        assert_eq!([pitch(40_000, 64), pitch(51_200, 256), pitch(45_056, 4096)], [400, 512, 416]);
-    }
 }

@@ -7,10 +7,11 @@ use crate::{
     Capture, ResourceId,
     api::vulkan::{
         self as vk, Layout, VkBufferUsageFlags as Usage, VkDescriptorType as Type, VkQueryResultFlags as Results,
-        VkQueryType, VkResourceType,
+        VkResourceType,
     },
     format::Format,
-    frame::footprints::vulkan_copy,
+    frame::footprints::{vulkan_copy, vulkan_query_values},
+    meaning::vulkan::transfers::Transfer,
     typed::Read,
 };
 
@@ -42,18 +43,6 @@ pub fn take(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()> {
                 expose(writes, slot.type_, slot.resource, slot.offset, slot.range);
             }
         }
-        Layout::VkUnmapMemory => {
-            let call: vk::VkUnmapMemory = writes.call(capture, chunk)?;
-            writes.upload(call.memory, call.map_offset, call.map_data);
-        }
-        Layout::VkUnmapMemory2 => {
-            let call: vk::VkUnmapMemory2 = writes.call(capture, chunk)?;
-            writes.upload(call.unmap_info.memory, call.map_offset, call.map_data);
-        }
-        Layout::VkFlushMappedMemoryRanges => {
-            let call: vk::VkFlushMappedMemoryRanges = writes.call(capture, chunk)?;
-            writes.upload(call.mem_range.memory, call.mem_range.offset, call.map_data);
-        }
         layout => return transfer(writes, capture, chunk, layout).or_else(|| binding(writes, capture, chunk, layout)),
     }
     Some(())
@@ -61,55 +50,25 @@ pub fn take(writes: &mut Writes, capture: &Capture, chunk: u32) -> Option<()> {
 
 fn transfer(writes: &mut Writes, capture: &Capture, chunk: u32, layout: Layout) -> Option<()> {
     match layout {
-        Layout::VkCmdUpdateBuffer => {
-            let call: vk::VkCmdUpdateBuffer = writes.call(capture, chunk)?;
-            writes.upload(call.dest_buffer, call.dest_offset, call.data);
-        }
-        Layout::VkCmdFillBuffer => {
-            let call: vk::VkCmdFillBuffer = writes.call(capture, chunk)?;
-            // The rest of a buffer is as many whole words as fit.
-            let range = writes.locate(call.dest_buffer, call.dest_offset, call.fill_size).range;
-            let size = (range.end - range.start) / 4 * 4;
-            writes.fill(call.dest_buffer, call.dest_offset, size, Some(Pattern::word(call.data)));
-        }
-        Layout::VkCmdCopyBuffer => {
-            let call: vk::VkCmdCopyBuffer = writes.call(capture, chunk)?;
-            for region in call.p_regions {
-                writes.copy((call.dest_buffer, region.dst_offset), (call.src_buffer, region.src_offset), region.size);
-            }
-        }
-        Layout::VkCmdCopyBuffer2 => {
-            let info = writes.call::<vk::VkCmdCopyBuffer2>(capture, chunk)?.copy_info;
-            for region in info.p_regions {
-                writes.copy((info.dst_buffer, region.dst_offset), (info.src_buffer, region.src_offset), region.size);
-            }
-        }
-        Layout::VkCmdCopyImageToBuffer => {
-            let call: vk::VkCmdCopyImageToBuffer = writes.call(capture, chunk)?;
-            let format = objects(writes, capture).formats.get(&call.src_image).copied();
-            for region in call.p_regions {
-                writes.write(call.dest_buffer, region.buffer_offset, vulkan_copy!(format, region), Data::Gpu);
-            }
-        }
-        Layout::VkCmdCopyImageToBuffer2 => {
-            let info = writes.call::<vk::VkCmdCopyImageToBuffer2>(capture, chunk)?.copy_info;
-            let format = objects(writes, capture).formats.get(&info.src_image).copied();
-            for region in info.p_regions {
-                writes.write(info.dst_buffer, region.buffer_offset, vulkan_copy!(format, region), Data::Gpu);
+        Layout::VkUnmapMemory
+        | Layout::VkUnmapMemory2
+        | Layout::VkFlushMappedMemoryRanges
+        | Layout::VkCmdUpdateBuffer
+        | Layout::VkCmdFillBuffer
+        | Layout::VkCmdWriteBufferMarkerAMD
+        | Layout::VkCmdWriteBufferMarker2AMD
+        | Layout::VkCmdCopyBuffer
+        | Layout::VkCmdCopyBuffer2
+        | Layout::VkCmdCopyImageToBuffer
+        | Layout::VkCmdCopyImageToBuffer2 => {
+            for transfer in Transfer::of(&writes.call_with(capture, chunk, vk::Call::read)?) {
+                write(writes, capture, transfer);
             }
         }
         Layout::VkCmdCopyQueryPoolResults => {
             let call: vk::VkCmdCopyQueryPoolResults = writes.call(capture, chunk)?;
             let size = objects(writes, capture).query_bytes(&call);
             writes.write(call.dest_buffer, call.dest_offset, size, Data::Gpu);
-        }
-        Layout::VkCmdWriteBufferMarkerAMD => {
-            let call: vk::VkCmdWriteBufferMarkerAMD = writes.call(capture, chunk)?;
-            writes.fill(call.dst_buffer, call.dst_offset, 4, Some(Pattern::word(call.marker)));
-        }
-        Layout::VkCmdWriteBufferMarker2AMD => {
-            let call: vk::VkCmdWriteBufferMarker2AMD = writes.call(capture, chunk)?;
-            writes.fill(call.dst_buffer, call.dst_offset, 4, Some(Pattern::word(call.marker)));
         }
         Layout::VkCmdEndTransformFeedbackEXT => {
             let call: vk::VkCmdEndTransformFeedbackEXT = writes.call(capture, chunk)?;
@@ -120,6 +79,27 @@ fn transfer(writes: &mut Writes, capture: &Capture, chunk: u32, layout: Layout) 
         _ => return None,
     }
     Some(())
+}
+
+fn write(writes: &mut Writes, capture: &Capture, transfer: Transfer) {
+    match transfer {
+        Transfer::Mapped { target, data } | Transfer::Update { target, data } => {
+            writes.upload(target.resource, target.offset, data);
+        }
+        Transfer::Fill { target, size, word } => {
+            // The rest of a buffer is as many whole words as fit.
+            let range = writes.locate(target.resource, target.offset, size).range;
+            writes.fill(target.resource, target.offset, (range.end - range.start) / 4 * 4, Some(Pattern::word(word)));
+        }
+        Transfer::CopyBytes { source, target, size } => {
+            writes.copy((target.resource, target.offset), (source.resource, source.offset), size);
+        }
+        Transfer::Download { source, target, rows } => {
+            let format = objects(writes, capture).formats.get(&source.image).copied();
+            writes.write(target.resource, target.offset, vulkan_copy(format, &source, rows), Data::Gpu);
+        }
+        _ => {}
+    }
 }
 
 fn binding(writes: &mut Writes, capture: &Capture, chunk: u32, layout: Layout) -> Option<()> {
@@ -219,15 +199,7 @@ fn objects<'a>(writes: &'a mut Writes, capture: &Capture) -> &'a Objects {
 impl Objects {
     fn read(writes: &mut Writes, capture: &Capture) -> Self {
         let format = |call: vk::VkCreateImage| Some((call.image, Format::from_vulkan(call.create_info.format.0)?));
-        let values = |call: vk::VkCreateQueryPool| {
-            let count = match call.create_info.query_type {
-                VkQueryType::VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR => return None,
-                VkQueryType::VK_QUERY_TYPE_PIPELINE_STATISTICS => call.create_info.pipeline_statistics.0.count_ones(),
-                VkQueryType::VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT => 2,
-                _ => 1,
-            };
-            Some((call.query_pool, count.into()))
-        };
+        let values = |call: vk::VkCreateQueryPool| Some((call.query_pool, vulkan_query_values(&call.create_info)?));
         Self {
             formats: all(writes, capture, Layout::VkCreateImage).into_iter().filter_map(format).collect(),
             query_values: all(writes, capture, Layout::VkCreateQueryPool).into_iter().filter_map(values).collect(),

@@ -26,8 +26,8 @@ pub struct Commands {
     traces_rays: bool,
     push_constants: Option<InlineBytes>,
     input: InputBuffers,
-    feedback: TransformFeedback,
-    condition: Option<Condition>,
+    pub feedback: TransformFeedback,
+    pub condition: Option<Condition>,
     dynamic: DynamicSettings,
     /// The draws between two changes of the settings share them.
     resolved: OnceCell<Rc<Resolved>>,

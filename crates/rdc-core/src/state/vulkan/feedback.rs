@@ -1,6 +1,6 @@
 //! Transform feedback: the buffers that are bound for it, and the counters that it resumes from.
 
-use alloc::collections::BTreeMap;
+use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use super::{
     check_slots,
@@ -9,8 +9,10 @@ use super::{
 use crate::{
     Problem,
     api::vulkan::Call,
-    state::{Counter, Feedback, FeedbackBuffer, Origin, View, bind, slots},
+    state::{Bytes, Counter, Feedback, FeedbackBuffer, Operation, Origin, Place, View, bind, slots},
 };
+
+const COUNT_BYTES: u64 = 4;
 
 #[derive(Clone, Default)]
 pub struct TransformFeedback {
@@ -44,6 +46,32 @@ impl TransformFeedback {
         Ok(())
     }
 
+    /// Recording begins from a counter's value, or from 0, and ends by storing that value.
+    pub fn operate(&self, call: &Call, out: &mut Vec<Operation>) {
+        match call {
+            Call::VkCmdBeginTransformFeedbackEXT(_) => {
+                for FeedbackBuffer { view, .. } in self.describe().into_iter().flat_map(|feedback| feedback.buffers) {
+                    let target = Place::Recorded(view.resource);
+                    out.push(match view.counter {
+                        Some(Counter::InBuffer { buffer, offset }) => {
+                            copy_count(Place::Buffer { resource: buffer, offset }, target)
+                        }
+                        _ => Operation::Fill { target, size: COUNT_BYTES, pattern: vec![0] },
+                    });
+                }
+            }
+            Call::VkCmdEndTransformFeedbackEXT(c) => {
+                let counters = ranges(&c.p_counter_buffers, &c.p_counter_buffer_offsets, &[]);
+                for (slot, BufferRange { buffer, offset, .. }) in slots(c.first_buffer).zip(counters) {
+                    if let Some((bound, resource)) = self.buffers.get(&slot).zip(buffer.non_null()) {
+                        out.push(copy_count(Place::Recorded(bound.view.resource), Place::Buffer { resource, offset }));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// The shader itself declares the outputs and the strides.
     pub fn describe(&self) -> Option<Feedback> {
         let counters = self.counters.as_ref()?;
@@ -53,4 +81,8 @@ impl TransformFeedback {
         });
         Some(Feedback { buffers: buffers.collect(), ..Feedback::default() })
     }
+}
+
+fn copy_count(source: Place, target: Place) -> Operation {
+    Operation::Write { source: Bytes::At(source), target, size: COUNT_BYTES }
 }

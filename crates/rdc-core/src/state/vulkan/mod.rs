@@ -11,6 +11,7 @@ mod operations;
 mod passes;
 mod pipelines;
 mod points;
+mod queries;
 mod samplers;
 mod sets;
 mod settings;
@@ -25,6 +26,7 @@ use self::{
     omissions::PassOmissions,
     passes::{Passes, Rendering},
     pipelines::Pipelines,
+    queries::Queries,
     samplers::Samplers,
     sets::{Sets, Writer},
 };
@@ -58,19 +60,22 @@ pub struct Vulkan {
     first_group: [u32; 3],
     pass_omissions: PassOmissions,
     rendering: Rendering,
+    queries: Queries,
 }
 
 impl Vulkan {
     pub fn new(capture: &Capture, contents: Rc<Contents>, faults: &mut super::Faults) -> Self {
         let mut fixed = Fixed { contents, ..Fixed::default() };
+        let mut queries = Queries::new(capture);
         let made = (0..capture.frame_chunks().start).map(|chunk| capture.chunk(chunk));
         for chunk in made.filter(|chunk| Layout::of(chunk.id) != Some(Layout::InitialContents)) {
             let origin = Origin { eid: 0, chunk: chunk.index };
             let Some(call) = faults.note(origin, Call::read(&chunk)) else { continue };
             faults.note(origin, fixed.create(capture, &call, origin).map_err(|problem| found_in(&chunk, problem)));
             fixed.passes.create(&call);
+            queries.create(&call);
         }
-        Self { fixed: Rc::new(fixed), ..Self::default() }
+        Self { fixed: Rc::new(fixed), queries, ..Self::default() }
     }
 
     fn follow(&mut self, capture: &Capture, call: &Call, origin: Origin) -> Result<(), Problem> {
@@ -109,6 +114,7 @@ impl Tracker for Vulkan {
                 let chunk = capture.chunk(origin.chunk);
                 let call = Call::read(&chunk)?;
                 self.rendering.apply(&self.fixed, &call, origin);
+                self.queries.apply(&call, self.rendering.view_mask());
                 self.follow(capture, &call, origin).map_err(|problem| found_in(&chunk, problem))?;
             }
             _ => {}
@@ -133,7 +139,7 @@ impl Tracker for Vulkan {
     }
 
     fn weight(&self) -> usize {
-        8192 * (1 + self.outer.len()) + self.sets.weight()
+        8192 * (1 + self.outer.len()) + self.sets.weight() + self.queries.weight()
     }
 }
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{
-    Operation, Rendering, attached,
+    Edge, Rendering, attached,
     layouts::{Layouts, Operations},
     objects::COLOURS,
     pass_in,
@@ -37,9 +37,12 @@ impl Rendering {
         // The parts of a suspended pass are one pass: only the first loads, and only the last resolves and stores.
         if info.flags.contains(Flags::VK_RENDERING_RESUMING_BIT) {
             self.at_edge.clear();
+        } else {
+            self.operations.begin_subpass(0);
         }
         if info.flags.contains(Flags::VK_RENDERING_SUSPENDING_BIT) {
             self.at_end.clear();
+            self.operations.suspend();
         }
     }
 
@@ -60,13 +63,16 @@ impl Rendering {
             _ => (Aspect::Stencil, Attachment::DepthResolve),
         };
         let view_of = |id| View { aspect, ..attached(contents, id, info.layer_count, info.view_mask) };
-        let operation = |view, role| Operation { view, view_mask: info.view_mask, aspects: Aspects::ALL, role };
+        let edge = |view, role| Edge { view, view_mask: info.view_mask, aspects: Aspects::ALL, role };
         let view = view_of(it.image_view);
         self.attachments.push(Layouts::both(it.image_layout).target(attachment, view, origin));
 
         let operations = Operations::new(it.load_op, it.store_op);
-        self.at_edge.extend(operations.load.map(|role| operation(view, role)));
-        self.at_end.extend(operations.store.map(|role| operation(view, role)));
+        self.at_edge.extend(operations.load.map(|role| edge(view, role)));
+        self.at_end.extend(operations.store.map(|role| edge(view, role)));
+        if operations.load == Some(Role::Clear) {
+            self.plan_clear(0, &view, info.view_mask, aspect.into(), &it.clear_value);
+        }
         if it.resolve_mode == ResolveMode::VK_RESOLVE_MODE_NONE || it.resolve_image_view.is_null() {
             return;
         }
@@ -75,7 +81,8 @@ impl Rendering {
         if it.resolve_mode == ResolveMode::VK_RESOLVE_MODE_CUSTOM_BIT_EXT {
             self.custom_targets.push(Target::new(attachment, resolved, origin));
         } else {
-            self.at_end.extend([operation(view, Role::CopySource), operation(resolved, Role::CopyDestination)]);
+            self.at_end.extend([edge(view, Role::CopySource), edge(resolved, Role::CopyDestination)]);
+            self.plan_resolve(view, resolved, aspect, it.resolve_mode);
         }
     }
 

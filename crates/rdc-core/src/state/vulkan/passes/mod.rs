@@ -3,6 +3,7 @@
 mod dynamic;
 mod layouts;
 mod objects;
+mod operations;
 #[cfg(test)]
 mod tests;
 
@@ -10,7 +11,10 @@ use alloc::{rc::Rc, vec::Vec};
 use core::mem;
 
 pub use self::objects::Passes;
-use self::objects::{COLOURS, Description, RenderPassObject};
+use self::{
+    objects::{COLOURS, Description, RenderPassObject, Subpass},
+    operations::Operations,
+};
 use super::Fixed;
 use crate::{
     ResourceId,
@@ -36,14 +40,15 @@ pub struct Rendering {
     /// The framebuffer's.
     layers: u32,
     /// What the last edge of a pass or subpass did.
-    at_edge: Vec<Operation>,
+    at_edge: Vec<Edge>,
     /// What the end of this subpass will do.
-    at_end: Vec<Operation>,
+    at_end: Vec<Edge>,
+    operations: Operations,
 }
 
-/// A load, a resolve or a store.
+/// What a load, a resolve or a store touches.
 #[derive(Clone, Copy)]
-struct Operation {
+struct Edge {
     view: View,
     view_mask: u32,
     aspects: Aspects,
@@ -63,6 +68,7 @@ impl Rendering {
             }
             Call::VkCmdNextSubpass(_) | Call::VkCmdNextSubpass2(_) => {
                 self.at_edge = mem::take(&mut self.at_end);
+                self.operations.end_subpass();
                 if let Some(pass) = &mut self.pass {
                     pass.subpass += 1;
                 }
@@ -72,7 +78,9 @@ impl Rendering {
             | Call::VkCmdEndRenderPass2(_)
             | Call::VkCmdEndRendering(_)
             | Call::VkCmdEndRendering2EXT(_) => {
-                *self = Self { at_edge: mem::take(&mut self.at_end), ..Self::default() }
+                self.operations.end_subpass();
+                let operations = mem::take(&mut self.operations);
+                *self = Self { at_edge: mem::take(&mut self.at_end), operations, ..Self::default() }
             }
             _ => {}
         }
@@ -95,7 +103,8 @@ impl Rendering {
             self.views = imageless.p_attachments.as_slice().into();
         }
         if let Some(object) = fixed.passes.render_passes.get(&info.render_pass) {
-            self.at_edge = self.operations(&fixed.contents, object, |it| [it.depth.load, it.stencil.load]);
+            self.plan_loads(&fixed.contents, object, &info.p_clear_values);
+            self.at_edge = self.edges(&fixed.contents, object, |it| [it.depth.load, it.stencil.load]);
         }
         self.enter_subpass(fixed, origin);
     }
@@ -115,56 +124,66 @@ impl Rendering {
             let mut view = attached(&fixed.contents, id, self.layers, subpass.view_mask);
             let mut attachment = it.attachment;
             if attachment == Attachment::DepthResolve {
-                view.aspect = subpass.resolved_aspects.map_or(Aspect::All, only_aspect);
+                view.aspect = subpass.resolved_aspect();
                 view = view.with_plain_aspect(&fixed.contents);
             } else if view.format.is_some_and(|format| format.has_stencil() && !format.has_depth()) {
                 attachment = Attachment::Stencil;
             }
             self.attachments.push(it.reference.layouts.target(attachment, view, origin));
         }
-        self.at_end = self.resolves(subpass.view_mask);
+        self.operations.begin_subpass(pass.subpass);
+        self.at_end.clear();
+        self.resolve_subpass(subpass);
         if is_last {
-            let stores = self.operations(&fixed.contents, object, |it| [it.depth.store, it.stencil.store]);
+            let stores = self.edges(&fixed.contents, object, |it| [it.depth.store, it.stencil.store]);
             self.at_end.extend(stores);
         }
     }
 
     /// The loads or the stores of a render pass object. `roles` gives that of colour or depth, and that of stencil.
-    fn operations(
+    fn edges(
         &self,
         contents: &Contents,
         object: &RenderPassObject,
         roles: fn(&Description) -> [Option<Role>; 2],
-    ) -> Vec<Operation> {
-        let mut operations = Vec::new();
+    ) -> Vec<Edge> {
+        let mut edges = Vec::new();
         for (&id, description) in self.views.iter().zip(&object.attachments) {
             // An attachment that no subpass uses is neither loaded nor stored.
             let Some(view_mask) = description.view_mask else { continue };
             let view = attached(contents, id, self.layers, view_mask);
             let [role, stencil_role] = roles(description);
             let stencil_role = stencil_role.filter(|_| view.format.is_some_and(|format| format.has_stencil()));
-            let operation = |aspects, role| Operation { view, view_mask, aspects, role };
-            operations.extend(role.map(|role| operation(Aspects::COLOUR | Aspects::DEPTH, role)));
-            operations.extend(stencil_role.map(|role| operation(Aspects::STENCIL, role)));
+            let edge = |aspects, role| Edge { view, view_mask, aspects, role };
+            edges.extend(role.map(|role| edge(Aspects::COLOUR | Aspects::DEPTH, role)));
+            edges.extend(stencil_role.map(|role| edge(Aspects::STENCIL, role)));
         }
-        operations
+        edges
     }
 
-    fn resolves(&self, view_mask: u32) -> Vec<Operation> {
-        let mut operations = Vec::new();
-        for target in &self.attachments {
+    fn resolve_subpass(&mut self, subpass: &Subpass) {
+        for target in self.attachments.clone() {
             let is_source = |source: &&Target| match target.attachment {
                 Attachment::Resolve(index) => source.attachment == Attachment::Colour(index),
                 Attachment::DepthResolve => matches!(source.attachment, Attachment::Depth | Attachment::Stencil),
                 _ => false,
             };
-            if let Some(source) = self.attachments.iter().find(is_source) {
-                let operation = |view, role| Operation { view, view_mask, aspects: target.view.aspect.into(), role };
-                operations.push(operation(source.view, Role::CopySource));
-                operations.push(operation(target.view, Role::CopyDestination));
+            let Some(source) = self.attachments.iter().find(is_source).map(|source| source.view) else { continue };
+            let edge =
+                |view, role| Edge { view, view_mask: subpass.view_mask, aspects: target.view.aspect.into(), role };
+            self.at_end.extend([edge(source, Role::CopySource), edge(target.view, Role::CopyDestination)]);
+            if target.attachment != Attachment::DepthResolve {
+                self.plan_resolve(
+                    source,
+                    target.view,
+                    Aspect::All,
+                    vk::VkResolveModeFlags::VK_RESOLVE_MODE_AVERAGE_BIT,
+                );
+                continue;
             }
+            self.plan_resolve(source, target.view, Aspect::Depth, subpass.depth_resolve);
+            self.plan_resolve(source, target.view, Aspect::Stencil, subpass.stencil_resolve);
         }
-        operations
     }
 
     /// Colours are by the fragment output that they take. One that takes none is left out.
@@ -216,27 +235,36 @@ impl Rendering {
     }
 
     pub fn touch_cleared(&self, call: &vk::VkCmdClearAttachments, out: &mut Recorder) {
-        let view_mask = self.pass.map_or(0, |pass| pass.view_mask);
+        let view_mask = self.view_mask();
         for target in &self.attachments {
-            let cleared =
-                call.p_attachments.iter().map(|it| match (Aspects::from(it.aspect_mask), target.attachment) {
-                    (Aspects::COLOUR, Attachment::Colour(index)) if index == it.color_attachment => Aspects::COLOUR,
-                    (aspects, Attachment::Depth | Attachment::Stencil) => aspects & (Aspects::DEPTH | Aspects::STENCIL),
-                    _ => Aspects::NONE,
-                });
+            let cleared = call.p_attachments.iter().map(|it| cleared_aspects(it, target));
             let aspects = cleared.fold(Aspects::NONE, |all, aspects| all | aspects);
             for area in &call.p_rects {
-                let layer = target.view.layer.saturating_add(area.base_array_layer);
-                let view = View { layer, layers: Some(area.layer_count), ..target.view };
-                out.views(&view, view_mask, aspects, Role::Clear);
+                out.views(&cleared_layers(&target.view, area), view_mask, aspects, Role::Clear);
             }
         }
     }
 }
 
+/// What one clear of `vkCmdClearAttachments` reaches of a target.
+fn cleared_aspects(clear: &vk::VkClearAttachment, target: &Target) -> Aspects {
+    match (Aspects::from(clear.aspect_mask), target.attachment) {
+        (Aspects::COLOUR, Attachment::Colour(index)) if index == clear.color_attachment => Aspects::COLOUR,
+        (aspects, Attachment::Depth | Attachment::Stencil) => aspects & (Aspects::DEPTH | Aspects::STENCIL),
+        _ => Aspects::NONE,
+    }
+}
+
+fn cleared_layers(view: &View, area: &vk::VkClearRect) -> View {
+    View { layer: view.layer.saturating_add(area.base_array_layer), layers: Some(area.layer_count), ..*view }
+}
+
+fn rectangle(area: &vk::VkRect2D) -> Rectangle {
+    Rectangle { x: area.offset.x, y: area.offset.y, width: area.extent.width, height: area.extent.height }
+}
+
 fn pass_in(area: &vk::VkRect2D, origin: Origin) -> RenderPass {
-    let area = Rectangle { x: area.offset.x, y: area.offset.y, width: area.extent.width, height: area.extent.height };
-    RenderPass { area: Some(area), origin, ..RenderPass::default() }
+    RenderPass { area: Some(rectangle(area)), origin, ..RenderPass::default() }
 }
 
 /// The images of a view that a pass can draw to. An attachment's aspects are its format's, whatever its view says.
@@ -245,12 +273,4 @@ fn attached(contents: &Contents, id: ResourceId, pass_layers: u32, view_mask: u3
     let drawn = if view_mask == 0 { pass_layers } else { u32::BITS - view_mask.leading_zeros() };
     let layers = view.layers.map_or(drawn, |own| own.min(drawn));
     View { mips: Some(1), layers: Some(layers.max(1)), aspect: Aspect::All, ..view }
-}
-
-fn only_aspect(aspects: Aspects) -> Aspect {
-    match aspects {
-        Aspects::DEPTH => Aspect::Depth,
-        Aspects::STENCIL => Aspect::Stencil,
-        _ => Aspect::All,
-    }
 }

@@ -6,7 +6,8 @@ use super::layouts::{Operations, Reference};
 use crate::{
     ResourceId,
     api::vulkan::{self as vk, Call, VkImageLayout},
-    state::{Aspects, Attachment},
+    contents::Aspect,
+    state::Attachment,
 };
 
 /// No device has more colour targets.
@@ -32,17 +33,30 @@ pub struct Description {
     pub stencil: Operations,
     /// The layers that the subpasses which use it draw to, or 0 without multiview. `None` if no subpass uses it.
     pub view_mask: Option<u32>,
+    /// The subpass that first uses it, and so loads it.
+    pub first_subpass: u32,
 }
 
 #[derive(Default)]
 pub struct Subpass {
     pub targets: Vec<SubpassTarget>,
-    /// What [`Attachment::DepthResolve`] receives.
-    pub resolved_aspects: Option<Aspects>,
+    pub depth_resolve: vk::VkResolveModeFlags,
+    pub stencil_resolve: vk::VkResolveModeFlags,
     /// The attachments that are a shading rate image or a density map.
     pub rate_maps: Vec<u32>,
     pub inputs: Vec<u32>,
     pub view_mask: u32,
+}
+
+impl Subpass {
+    /// What [`Attachment::DepthResolve`] receives.
+    pub fn resolved_aspect(&self) -> Aspect {
+        match (self.depth_resolve.0 != 0, self.stencil_resolve.0 != 0) {
+            (true, false) => Aspect::Depth,
+            (false, true) => Aspect::Stencil,
+            _ => Aspect::All,
+        }
+    }
 }
 
 pub struct SubpassTarget {
@@ -77,6 +91,7 @@ macro_rules! description {
             depth: Operations::new($info.load_op, $info.store_op).starting_in($info.initial_layout),
             stencil: Operations::new($info.stencil_load_op, $info.stencil_store_op).starting_in($stencil_layout),
             view_mask: None,
+            first_subpass: u32::MAX,
         }
     };
 }
@@ -125,8 +140,8 @@ fn second_subpass(info: &vk::VkSubpassDescription2) -> Subpass {
         && let Some(reference) = &resolve.p_depth_stencil_resolve_attachment
     {
         subpass.targets.push(SubpassTarget { attachment: Attachment::DepthResolve, reference: reference.into() });
-        subpass.resolved_aspects =
-            Some(Aspects::depth_stencil(resolve.depth_resolve_mode.0 != 0, resolve.stencil_resolve_mode.0 != 0));
+        subpass.depth_resolve = resolve.depth_resolve_mode;
+        subpass.stencil_resolve = resolve.stencil_resolve_mode;
     }
     let rates = info.next.find::<vk::VkFragmentShadingRateAttachmentInfoKHR>();
     subpass.rate_maps.extend(rates.and_then(|it| Some(it.p_fragment_shading_rate_attachment.as_ref()?.attachment)));
@@ -140,12 +155,13 @@ impl RenderPassObject {
         density: Option<&vk::VkRenderPassFragmentDensityMapCreateInfoEXT>,
     ) -> Self {
         let mut attachments: Vec<_> = attachments.take(ATTACHMENTS).collect();
-        for subpass in &mut subpasses {
+        for (number, subpass) in (0..).zip(&mut subpasses) {
             subpass.rate_maps.extend(density.map(|it| it.fragment_density_map_attachment.attachment));
             let targets = subpass.targets.iter().map(|target| target.reference.index);
             for index in targets.chain(subpass.inputs.iter().copied()) {
                 if let Some(attachment) = attachments.get_mut(index as usize) {
                     *attachment.view_mask.get_or_insert(0) |= subpass.view_mask;
+                    attachment.first_subpass = attachment.first_subpass.min(number);
                 }
             }
         }

@@ -3,11 +3,10 @@
 mod barriers;
 mod transfers;
 
-use super::Vulkan;
+use super::{Vulkan, operations::is_volume};
 use crate::{
     Chunk, Finding, ResourceId,
     api::vulkan::{self as vk, Call, Layout, VkImageAspectFlags},
-    contents::TextureKind,
     frame::Kind,
     state::{
         Aspects, Images, Role,
@@ -97,15 +96,11 @@ impl From<VkImageAspectFlags> for Aspects {
     }
 }
 
-fn is_volume(image: ResourceId, out: &Recorder) -> bool {
-    out.contents.texture(image).is_some_and(|texture| texture.kind == TextureKind::D3)
-}
-
 /// The one layer of a volume is all its slices.
 fn subresources(image: ResourceId, range: &vk::VkImageSubresourceRange, role: Role, out: &mut Recorder) {
     let mut images =
         Images { mip: range.base_mip_level, mips: range.level_count, aspects: range.aspect_mask.into(), ..Images::ALL };
-    if !is_volume(image, out) {
+    if !is_volume(out.contents, image) {
         images.layer = range.base_array_layer;
         images.layers = range.layer_count;
     }
