@@ -10,6 +10,8 @@ mod images;
 mod packed;
 mod region;
 mod resolve;
+#[cfg(test)]
+mod tests;
 
 pub use self::{
     blit::{blit, generate_mips},

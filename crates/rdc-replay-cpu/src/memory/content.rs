@@ -31,7 +31,7 @@ impl Data {
         match self {
             Self::Bytes(bytes) => bytes.len(),
             Self::Texture(texture) => {
-                texture.images().map(|image| image.bytes().len() / Arc::strong_count(image)).sum()
+                texture.images().map(|image| image.weight() / Arc::strong_count(image)).sum()
             }
             Self::Initial | Self::Unreadable(_) => 0,
         }

@@ -17,6 +17,7 @@ use rdc_shader::{Kind, Resource};
 use super::{Runner, Turn, operations::COPIED_BYTES};
 use crate::{
     memory::{Data, Key, Span},
+    pipeline_fault,
     script::counter_place,
     shaders::{Linked, Translated},
 };
@@ -160,6 +161,7 @@ impl Runner {
                 descriptor.counter = Some(self.lend(turn, span, written)?);
             }
         }
+        descriptor.check(&Storage::default()).map_err(pipeline_fault)?;
         Ok(descriptor)
     }
 
