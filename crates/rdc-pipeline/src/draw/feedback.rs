@@ -35,7 +35,8 @@ pub fn record(feedback: &Feedback, outputs: &[Slot], streams: &[Primitives], con
         layouts = listed_layouts(feedback, outputs, context.draw.api)?;
     }
     for (stream, primitives) in (0..).zip(streams) {
-        let bound = feedback.buffers.iter().filter_map(|buffer| Some(Target { buffer, layout: layouts.get(&buffer.slot)? }));
+        let bound =
+            feedback.buffers.iter().filter_map(|buffer| Some(Target { buffer, layout: layouts.get(&buffer.slot)? }));
         let targets: Vec<_> = bound.filter(|target| target.layout.stream == stream).collect();
 
         // Only whole primitives are recorded, and only while each of the stream's buffers has room.

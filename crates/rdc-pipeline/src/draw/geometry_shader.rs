@@ -19,7 +19,10 @@ pub fn run(shader: &Shader, primitives: &Primitives, context: &mut Context) -> R
         _ => return Err(Error::Invalid("its geometry shader emits neither points nor strips".into())),
     };
     if modes.invocations > limits::GEOMETRY_INSTANCES {
-        return Err(Error::TooLarge { what: "instances of its geometry shader", limit: limits::GEOMETRY_INSTANCES.into() });
+        return Err(Error::TooLarge {
+            what: "instances of its geometry shader",
+            limit: limits::GEOMETRY_INSTANCES.into(),
+        });
     }
     let provoking = context.draw.fixed_function.rasteriser.provoking_vertex.value;
     let mut streams: Vec<_> = (0..limits::STREAMS).map(|_| Stream::new(kind, shader)).collect();
@@ -30,7 +33,8 @@ pub fn run(shader: &Shader, primitives: &Primitives, context: &mut Context) -> R
     for first in (0..total).step_by(LANES) {
         let invocations = Invocations::starting_at(first, LANES.min(total - first), instances);
         let room = [modes.output_vertices; LANES];
-        let mut emitter = Emitter { shader, primitives, invocations: &invocations, streams: &mut streams, room, outcome: Ok(()) };
+        let mut emitter =
+            Emitter { shader, primitives, invocations: &invocations, streams: &mut streams, room, outcome: Ok(()) };
         invocations.run(shader, primitives, &|_, _| Lanes::ZERO, &mut emitter, context)?;
         emitter.outcome?;
         for lane in 0..invocations.count {
@@ -81,7 +85,8 @@ impl Stream {
                 if kind == Kind::Triangles {
                     self.primitives.push(&strip_triangle(index, provoking).map(|place| strip[place as usize]), source);
                 } else {
-                    self.primitives.push(corners, Source { continues_strip: kind == Kind::Lines && index > 0, ..source });
+                    self.primitives
+                        .push(corners, Source { continues_strip: kind == Kind::Lines && index > 0, ..source });
                 }
             }
         }

@@ -36,7 +36,14 @@ impl Invocations {
     }
 
     /// Supplies the inputs that have no vertex index, and runs the shader. `own_input` gives those of the stage itself.
-    pub fn run(&self, shader: &Shader, primitives: &Primitives, own_input: &dyn Fn(usize, &Slot) -> Lanes, host: &mut dyn Host, context: &mut Context) -> Result<()> {
+    pub fn run(
+        &self,
+        shader: &Shader,
+        primitives: &Primitives,
+        own_input: &dyn Fn(usize, &Slot) -> Lanes,
+        host: &mut dyn Host,
+        context: &mut Context,
+    ) -> Result<()> {
         for (slot, input) in shader.bound.program.inputs.iter().enumerate() {
             let Some(lanes) = context.batch.input(&shader.bound, slot) else { continue };
             *lanes = match input.built_in {

@@ -8,6 +8,12 @@ pub const CHUNK_BYTES: usize = 256 << 20;
 
 pub const PATCH_VERTICES: u32 = 32;
 
+/// For each primitive.
+pub const GEOMETRY_INSTANCES: u32 = 128;
+
+/// Of a geometry shader.
+pub const STREAMS: u32 = 4;
+
 /// Of clip distances, and of cull distances.
 pub const DISTANCES: usize = 8;
 

@@ -7,11 +7,10 @@ use rdc_shader::{
     ir::{self, BuiltIn, Slot},
 };
 
-use super::{Pipeline, Wanted, interface::Interface, vertices::Columns};
+use super::{Pipeline, Wanted, interface::Interface, limits, vertices::Columns};
 use crate::{Error, Result, machine::Program};
 
 const STAGES: [Stage; 5] = [Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment];
-const STREAMS: u32 = 4;
 
 /// How a program meets its neighbours.
 pub struct Link {
@@ -87,7 +86,7 @@ fn compile(shader: &ir::Shader, next: Option<&Program>, wanted: Wanted) -> Resul
 
 fn streams(outputs: &[Slot]) -> impl Iterator<Item = u32> + use<> {
     let last = outputs.iter().map(|output| output.stream).max().unwrap_or(0);
-    0..=last.min(STREAMS - 1)
+    0..=last.min(limits::STREAMS - 1)
 }
 
 fn steers_rasteriser(output: &Slot) -> bool {

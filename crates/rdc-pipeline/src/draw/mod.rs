@@ -26,6 +26,7 @@ mod fragment_shader;
 mod geometry_shader;
 mod interface;
 mod interpolation;
+mod invocations;
 mod limits;
 mod lines;
 mod link;

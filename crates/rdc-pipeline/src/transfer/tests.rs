@@ -12,11 +12,26 @@ use crate::texture::{Shape, Texture};
 const FIRST: ImageIndex = ImageIndex { mip: 0, layer: 0, sample: 0 };
 
 fn shape(format: Format, width: u32, height: u32) -> Shape {
-    Shape { kind: TextureKind::D2, format, window_depth: None, size: [width, height, 1], mips: 1, layers: 1, samples: 1 }
+    Shape {
+        kind: TextureKind::D2,
+        format,
+        window_depth: None,
+        size: [width, height, 1],
+        mips: 1,
+        layers: 1,
+        samples: 1,
+    }
 }
 
 fn whole() -> TexelBox {
-    TexelBox { resource: Default::default(), format: None, aspect: Aspect::All, mip: 0, origin: [0; 3], size: [u32::MAX; 3] }
+    TexelBox {
+        resource: Default::default(),
+        format: None,
+        aspect: Aspect::All,
+        mip: 0,
+        origin: [0; 3],
+        size: [u32::MAX; 3],
+    }
 }
 
 fn read(texture: &Texture, aspect: Aspect) -> Vec<u8> {
@@ -26,7 +41,8 @@ fn read(texture: &Texture, aspect: Aspect) -> Vec<u8> {
 #[test]
 fn whole_clears_copies_and_resolves_take_no_memory() {
     let single = Shape { layers: 3, ..shape(Format::RGBA8, 4096, 4096) };
-    let [mut samples, mut resolved, mut copied] = [Shape { samples: 4, ..single }, single, single].map(|it| Texture::new(it).unwrap());
+    let [mut samples, mut resolved, mut copied] =
+        [Shape { samples: 4, ..single }, single, single].map(|it| Texture::new(it).unwrap());
     let value = ClearValue::Colour { value: Components::Float([1.0, 0.2, 0.0, 2.0]), write_mask: 0xF };
     clear(&mut samples, &whole(), value).unwrap();
     resolve(&samples, &whole(), &mut resolved, &whole(), ResolveMode::Average).unwrap();

@@ -44,7 +44,8 @@ impl Controlled {
 pub fn run(shader: &Shader, patches: &Primitives, points: usize, context: &mut Context) -> Result<Controlled> {
     let outputs = &shader.bound.program.outputs;
     let levels = std::array::from_fn(|index| {
-        let (built_in, component) = if index < 4 { (BuiltIn::OuterLevels, index) } else { (BuiltIn::InnerLevels, index - 4) };
+        let (built_in, component) =
+            if index < 4 { (BuiltIn::OuterLevels, index) } else { (BuiltIn::InnerLevels, index - 4) };
         outputs.iter().position(|output| output.built_in == Some(built_in) && output.component as usize == component)
     });
     let total = patches.count() * points;
@@ -57,7 +58,8 @@ pub fn run(shader: &Shader, patches: &Primitives, points: usize, context: &mut C
     for first in (0..total).step_by(step) {
         let invocations = Invocations::starting_at(first, step.min(total - first), points);
         let mut host = ControlHost { shader, patches, invocations: &invocations, controlled: &mut controlled };
-        let own_input = |_, input: &Slot| if input.built_in == Some(BuiltIn::PatchVertices) { patch_vertices } else { Lanes::ZERO };
+        let own_input =
+            |_, input: &Slot| if input.built_in == Some(BuiltIn::PatchVertices) { patch_vertices } else { Lanes::ZERO };
         invocations.run(shader, patches, &own_input, &mut host, context)?;
     }
     context.statistics.control_patches += patches.count() as u64;

@@ -19,7 +19,12 @@ use super::{
 use crate::{Error, LANES, Lanes, Result, machine::Host};
 
 /// Turns patches into points, lines or triangles. With no `control`, `evaluation` is linked to the vertex shader.
-pub fn run(control: Option<&Shader>, evaluation: &Shader, patches: &Primitives, context: &mut Context) -> Result<Primitives> {
+pub fn run(
+    control: Option<&Shader>,
+    evaluation: &Shader,
+    patches: &Primitives,
+    context: &mut Context,
+) -> Result<Primitives> {
     let fixed = context.draw.fixed_function.tessellation;
     let modes = merged_modes(control, evaluation);
     let domain = modes.domain.ok_or_else(|| Error::Invalid("its tessellation shaders state no domain".into()))?;
@@ -115,7 +120,9 @@ impl Inputs<'_> {
 
     fn of_points(&self, invocations: &Invocations, slot: usize, points: &Lanes) -> Lanes {
         match (&self.controlled, self.shader.link.sources[slot]) {
-            (Some(controlled), Some(output)) => invocations.words(|lane, patch| controlled.word(patch, output, points[lane])),
+            (Some(controlled), Some(output)) => {
+                invocations.words(|lane, patch| controlled.word(patch, output, points[lane]))
+            }
             _ => invocations.corner_input(self.shader, self.patches, slot, points),
         }
     }
@@ -139,7 +146,13 @@ impl Waiting {
     fn evaluate(&mut self, inputs: &Inputs, primitives: &mut Primitives, context: &mut Context) -> Result<()> {
         let invocations = &self.invocations;
         let mut host = EvaluationHost { inputs, invocations };
-        invocations.run(inputs.shader, inputs.patches, &|slot, input| self.input(inputs, slot, input), &mut host, context)?;
+        invocations.run(
+            inputs.shader,
+            inputs.patches,
+            &|slot, input| self.input(inputs, slot, input),
+            &mut host,
+            context,
+        )?;
         primitives.vertices.push_batch(invocations.count, |slot| context.batch.output(&inputs.shader.bound, slot))?;
         context.statistics.evaluation_invocations += invocations.count as u64;
         self.invocations.count = 0;
@@ -153,13 +166,16 @@ impl Waiting {
         match input.built_in {
             Some(BuiltIn::TessCoordinate) => match component {
                 0 | 1 => self.coordinates[component],
-                _ if inputs.domain == Domain::Triangles => Lanes::from_floats(|lane| 1.0 - u.float(lane) - v.float(lane)),
+                _ if inputs.domain == Domain::Triangles => {
+                    Lanes::from_floats(|lane| 1.0 - u.float(lane) - v.float(lane))
+                }
                 _ => Lanes::ZERO,
             },
             Some(BuiltIn::OuterLevels) => self.invocations.words(|_, patch| level(&inputs.levels(patch).outer)),
             Some(BuiltIn::InnerLevels) => self.invocations.words(|_, patch| level(&inputs.levels(patch).inner)),
             Some(BuiltIn::PatchVertices) => {
-                let points = inputs.controlled.as_ref().map_or(inputs.patches.kind.corners(), |controlled| controlled.points);
+                let points =
+                    inputs.controlled.as_ref().map_or(inputs.patches.kind.corners(), |controlled| controlled.points);
                 Lanes::splat(points as u32)
             }
             _ => inputs.of_points(&self.invocations, slot, &Lanes::ZERO),

@@ -45,7 +45,9 @@ impl Pattern {
         let insides: Vec<_> = inner.iter().map(|&level| divide(level.max(1.0 + ONE_STEP), spacing)).collect();
         match domain {
             Domain::Isolines => pattern.add_isolines(divide(outer[0], Spacing::Equal), edges[1]),
-            Domain::Triangles if is_whole => pattern = Self { points: vec![[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]], corners: vec![0, 1, 2] },
+            Domain::Triangles if is_whole => {
+                pattern = Self { points: vec![[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]], corners: vec![0, 1, 2] }
+            }
             Domain::Quads if is_whole => {
                 pattern.points = vec![[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
                 pattern.corners = vec![0, 1, 3, 1, 2, 3];
@@ -126,7 +128,8 @@ impl Pattern {
         let mut grid = vec![None; columns * rows];
         for depth in 1..=across.half.min(down.half) {
             let mut at = |column: usize, row: usize| {
-                *grid[row * columns + column].get_or_insert_with(|| self.add_point([across.place(column), down.place(row)]))
+                *grid[row * columns + column]
+                    .get_or_insert_with(|| self.add_point([across.place(column), down.place(row)]))
             };
             let [right, bottom] = [columns - depth, rows - depth];
             rings.push(vec![
