@@ -47,7 +47,7 @@ pub fn entry_points(
             let declared = spirv::entry_points(code).take(limits::ENTRY_POINTS);
             declared.map(|it| named(names::from_bytes(it.name()), it.stage())).collect()
         }
-        Language::Dxbc => vec![named(d3d::entry_point(code).unwrap_or_else(|| "main".into()), None)],
+        Language::Dxbc | Language::Dxil => vec![named(d3d::entry_point(code).unwrap_or_else(|| "main".into()), None)],
         _ => vec![named("main".into(), None)],
     }
 }

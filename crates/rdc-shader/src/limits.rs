@@ -28,6 +28,8 @@ pub const ENTRY_POINTS: usize = 256;
 pub const NAMING_STEPS: usize = 100_000_000;
 /// The parts that are read from a DXBC container.
 pub const PARTS: u32 = 64;
+/// The fields that are read of one module of DXIL's bitcode. A record counts as eight more.
+pub const BITCODE_FIELDS: usize = 32_000_000;
 
 /// The statements and variables of a shader that is run, once its calls are inlined.
 pub const STATEMENTS: usize = 2_000_000;
@@ -35,6 +37,8 @@ pub const STATEMENTS: usize = 2_000_000;
 pub const NESTING: usize = 512;
 /// The words in one invocation's arrays.
 pub const PRIVATE_WORDS: usize = 65_536;
+/// The numbers in one of DXIL's constant tables.
+pub const TABLE_NUMBERS: usize = 1 << 20;
 
 /// The elements that are listed of one array.
 pub const ELEMENTS: u64 = 1024;

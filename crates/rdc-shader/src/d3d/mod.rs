@@ -1,9 +1,11 @@
 //! DXBC and DXIL: reflection and embedded source, from the parts of the container that holds either.
 
+pub mod bitcode;
 mod bytes;
 pub mod container;
 pub mod declarations;
 mod definitions;
+pub mod dxil;
 mod pdb;
 pub mod registers;
 pub mod signature;
@@ -27,13 +29,17 @@ pub fn stage(code: &[u8]) -> Option<Stage> {
 }
 
 pub fn sources(code: &[u8]) -> Vec<SourceFile> {
-    let database = Container::new(code).and_then(|container| container.part(b"SPDB"));
-    database.and_then(pdb::sources).unwrap_or_default()
+    let container = Container::new(code).unwrap_or_default();
+    match container.part(b"SPDB") {
+        Some(database) => pdb::sources(database).unwrap_or_default(),
+        None => dxil::sources(container),
+    }
 }
 
-/// `None` unless the shader has debug information.
+/// DXBC has none without its debug information.
 pub fn entry_point(code: &[u8]) -> Option<String> {
-    pdb::entry_point(Container::new(code)?.part(b"SPDB")?)
+    let container = Container::new(code)?;
+    container.part(b"SPDB").map_or_else(|| dxil::entry_point(container), pdb::entry_point)
 }
 
 pub fn reflect(code: &[u8]) -> Reflection {
@@ -56,7 +62,7 @@ pub fn reflect(code: &[u8]) -> Reflection {
     if let Some(part) = container.part(b"RDEF") {
         definitions::read(part, &mut reflection);
     } else if container.bitcode().is_some() {
-        reflection.note("DXIL's names and types are in its bitcode, which is not read.");
+        dxil::reflect(container, &mut reflection);
     } else {
         reflection.note("The shader was stripped of its names and types.");
     }

@@ -15,8 +15,8 @@ pub struct ResourceType {
     /// The name, without the `RW` of a UAV.
     name: &'static str,
     is_uav: bool,
-    dimension: Option<Dimension>,
-    is_multisampled: bool,
+    pub dimension: Option<Dimension>,
+    pub is_multisampled: bool,
     /// The type of a texture's channels, where the shader states it.
     scalar: Option<Scalar>,
 }
@@ -62,6 +62,10 @@ impl ResourceType {
             4 => Some(Scalar::Uint(4)),
             _ => None,
         };
+        self.of_scalar(scalar)
+    }
+
+    pub fn of_scalar(self, scalar: Option<Scalar>) -> Self {
         Self { scalar, ..self }
     }
 

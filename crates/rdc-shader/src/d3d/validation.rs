@@ -59,7 +59,7 @@ fn resource_type(binding: u32, resource_kind: u32) -> Option<ResourceType> {
 }
 
 /// The type of a `PSVResourceKind`.
-fn texture(resource_kind: u32) -> ResourceType {
+pub fn texture(resource_kind: u32) -> ResourceType {
     match resource_kind {
         1 => ResourceType::TEXTURE_1D,
         2 => ResourceType::TEXTURE_2D,

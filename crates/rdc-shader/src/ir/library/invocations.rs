@@ -42,7 +42,10 @@ impl Builder {
             _ => SUBGROUP_SIZE,
         };
         let own = self.built_in(BuiltIn::SubgroupInvocation, 0);
-        let members = active_in_cluster(self, own, size);
+        let mut members = active_in_cluster(self, own, size);
+        if let Among::ExclusiveIn(mask) = among {
+            members = self.binary(Binary::And, members, mask);
+        }
         let ones = self.constant(u32::MAX);
         let from_own = self.binary(Binary::ShiftLeft, ones, own);
         let before_own = self.unary(Unary::Not, from_own);
@@ -62,7 +65,7 @@ impl Builder {
         }
         Ok(match among {
             Among::Inclusive => total,
-            Among::Exclusive => {
+            Among::Exclusive | Among::ExclusiveIn(_) => {
                 let is_first = self.binary_with(Binary::SignedLess, previous, 0);
                 let before = self.shuffle(total, previous);
                 self.choose(is_first, identity, before)

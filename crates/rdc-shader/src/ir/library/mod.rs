@@ -170,6 +170,8 @@ pub enum Among {
     Exclusive,
     /// Those in the same run of so many.
     Cluster(u32),
+    /// Those before this one that have a bit in a mask. All that share a mask have the same one.
+    ExclusiveIn(Value),
 }
 
 impl Function {
