@@ -34,12 +34,12 @@ const USAGE: &str = "usage: cargo xtask TASK
   page [--dev]         Build the page into target/page. --dev is quick to build, and slow to run
   site [FOLDER]        Copy the page for a static host, by default to target/site
   dist                 Pack a release into target/dist
-  bench PART FILES     Measure captures. PART is commands, replay, passes, lz4, page, profiler or peer
+  bench PART FILES     Measure captures. PART is commands, replay, passes, cpu, cpu-page, lz4, page, profiler or peer
   conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state FILES`
   wasm ARGS            Run cargo for the wasm target";
 
 /// The page builds for wasm only, and its binder has no tests.
-const NATIVE: [&str; 5] = ["--workspace", "--exclude", "web-ui", "--exclude", "bind-page"];
+const NATIVE: [&str; 7] = ["--workspace", "--exclude", "web-ui", "--exclude", "web-cpu", "--exclude", "bind-page"];
 
 fn main() -> ExitCode {
     let args: Vec<_> = env::args().skip(1).collect();
@@ -103,7 +103,7 @@ fn lint() -> Result<()> {
     run(cargo(&["clippy", "--all-targets", "--workspace", "--exclude", "web-ui", "--all-features"]).args(DENY))?;
     run(toolchain::cargo_for(
         WASM,
-        &["clippy", "--package", "web-ui", "--package", "rdc-replay", "--features", "web-ui/split"],
+        &["clippy", "--package", "web-ui", "--package", "web-cpu", "--features", "web-ui/split"],
     )?
     .args(DENY))?;
     // On its own, so that no other crate turns on a dependency's `std`.

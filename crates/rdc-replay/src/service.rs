@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rdc_core::{
     Capture, Severity,
-    frame::{Eid, Frame, Part, Readbacks},
+    frame::{Eid, Frame, Readbacks},
 };
 use rdc_protocol::{Command, Device, NoteKind, Reply, Subresource};
 
-use crate::{FaultKind, Image, Journal, Replay, Result, Setup, counters, fault, require};
+use crate::{FaultKind, Image, Journal, Renumbering, Replay, Result, Setup, counters, fault, require};
 
 /// The last reply to a request, and the bulk data that goes with it.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +53,12 @@ impl Service {
         self.replay.device()
     }
 
+    /// After a read that was cancelled, the image that the device was drawing into and the event that it had reached.
+    pub fn picture_so_far(&mut self) -> Option<Answer> {
+        let (eid, Image { texels, bytes }) = self.replay.picture_so_far()?;
+        Some(Answer { reply: Reply::SoFar { eid, texels }, data: bytes })
+    }
+
     /// Replies before the last go to `stream`. Once a read of the file has failed, that error is the only answer.
     pub fn answer(&mut self, command: Command, stream: &mut dyn FnMut(Reply)) -> Result<Answer> {
         let capture = self.capture.clone();
@@ -88,10 +94,11 @@ impl Service {
                 Ok(Reply::Counters(reply).into())
             }
             Command::LeftOut => {
-                // GL finds a call's fault only when it reaches that call.
-                self.at(self.frame.last_eid())?;
+                // A device may find a call's fault only when it reaches that call.
+                self.at(self.frame.last_eid())?.run_whole()?;
                 Ok(Reply::LeftOut(self.journal.left_out()).into())
             }
+            Command::LeftOutOf { eid, resource } => Ok(Reply::LeftOut(self.at(eid)?.left_out_of(resource)?).into()),
             Command::SetWindowGuess { enabled } => {
                 self.replay.set_window_guess(enabled)?;
                 Ok(Reply::Done.into())
@@ -132,6 +139,10 @@ impl Service {
             return Ok(());
         }
         for wanted in frame.wanted() {
+            // An attempt that was cancelled has read it.
+            if self.readbacks.contains_key(&wanted.key) {
+                continue;
+            }
             self.journal.check_cancelled()?;
             let bytes = match self.at(wanted.eid - 1)?.read_buffer(wanted.buffer, wanted.offset, wanted.size) {
                 Err(fault) if fault.kind() != FaultKind::Cancelled => {
@@ -145,15 +156,9 @@ impl Service {
         }
         let settled = Rc::new(Frame::settle(&self.capture, &self.readbacks));
         self.replay.renumber(settled.clone())?;
-        let [before, after] = [&frame, &settled].map(|frame| events_but_draws(frame));
-        self.journal.renumber(|eid| after.get(before.binary_search(&eid).ok()?).copied());
+        let renumbering = Renumbering::new(&frame, &settled);
+        self.journal.renumber(|eid| renumbering.of(eid));
         self.frame = settled;
         Ok(())
     }
-}
-
-/// The events that settling keeps: it adds only the draws of indirect calls.
-fn events_but_draws(frame: &Frame) -> Vec<Eid> {
-    let kept = (1..).zip(frame.events()).filter(|(_, event)| !matches!(event.part, Part::Draw(_)));
-    kept.map(|(eid, _)| eid).collect()
 }

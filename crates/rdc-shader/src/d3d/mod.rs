@@ -1,11 +1,12 @@
 //! DXBC and DXIL: reflection and embedded source, from the parts of the container that holds either.
 
 pub mod bitcode;
-mod bytes;
+pub mod bytes;
 pub mod container;
 pub mod declarations;
 mod definitions;
 pub mod dxil;
+pub mod opcodes;
 mod pdb;
 pub mod registers;
 pub mod signature;
