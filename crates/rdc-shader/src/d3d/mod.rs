@@ -1,5 +1,7 @@
 //! DXBC and DXIL: reflection and embedded source, from the parts of the container that holds either.
 
+// Only the disassembly reads all that a module holds.
+#[cfg_attr(not(feature = "disassembly"), allow(dead_code))]
 pub mod bitcode;
 pub mod bytes;
 pub mod container;

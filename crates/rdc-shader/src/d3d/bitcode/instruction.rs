@@ -32,9 +32,15 @@ pub struct Attachment {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Operation {
     /// `flags` allow fast maths, or promise that an integer does not wrap.
-    Binary { operator: Operator, flags: u64 },
+    Binary {
+        operator: Operator,
+        flags: u64,
+    },
     /// A predicate of floats has a bit each for equal, greater, less and unordered.
-    CompareFloats { predicate: u8, flags: u64 },
+    CompareFloats {
+        predicate: u8,
+        flags: u64,
+    },
     CompareIntegers(Predicate),
     Cast(Cast),
     Select,
@@ -44,10 +50,18 @@ pub enum Operation {
     ExtractElement,
     InsertElement,
     ShuffleVector,
-    ElementPointer { is_in_bounds: bool },
-    Alloca { alignment: u32 },
-    Load { alignment: u32 },
-    Store { alignment: u32 },
+    ElementPointer {
+        is_in_bounds: bool,
+    },
+    Alloca {
+        alignment: u32,
+    },
+    Load {
+        alignment: u32,
+    },
+    Store {
+        alignment: u32,
+    },
     Atomic(Modification),
     CompareExchange,
     Fence,

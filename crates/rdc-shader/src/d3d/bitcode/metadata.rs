@@ -22,7 +22,10 @@ pub enum Metadata {
     String(Vec<u8>),
     Value(ValueId),
     /// A tuple, or a record of debug information. A field that names metadata has its ID plus 1, or 0 for none.
-    Record { code: u64, fields: Vec<u64> },
+    Record {
+        code: u64,
+        fields: Vec<u64>,
+    },
 }
 
 /// Gives what a block adds to the numbered metadata. Its names go into the module.

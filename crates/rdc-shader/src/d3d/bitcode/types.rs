@@ -78,7 +78,11 @@ impl Types {
     }
 
     pub fn pointee(&self, pointer: TypeId) -> Result<TypeId> {
-        if let Type::Pointer { to, .. } = self[pointer] { Ok(to) } else { Err(damaged("it follows what is no pointer")) }
+        if let Type::Pointer { to, .. } = self[pointer] {
+            Ok(to)
+        } else {
+            Err(damaged("it follows what is no pointer"))
+        }
     }
 
     /// The type of an aggregate's element or member. Only a structure needs its `place`.

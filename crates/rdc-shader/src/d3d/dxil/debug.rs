@@ -100,7 +100,9 @@ impl Piece {
                         let inside = offset.checked_sub(member.field(field::OFFSET));
                         member.code() == code::DERIVED_TYPE && inside.is_some_and(|it| it < member.field(field::BITS))
                     };
-                    let Some(member) = of.at(field::ELEMENTS).members().take(SEARCHED_MEMBERS).find(holds) else { break };
+                    let Some(member) = of.at(field::ELEMENTS).members().take(SEARCHED_MEMBERS).find(holds) else {
+                        break;
+                    };
                     name += &format!(".{}", member.at(field::NAME).name());
                     offset -= member.field(field::OFFSET);
                     of = member;

@@ -4,6 +4,7 @@ use super::{scalar, widened};
 use crate::{
     Scalar,
     d3d::bitcode::{Module, Node, ValueId},
+    limits,
 };
 
 /// The tags of an entry point's properties.
@@ -23,8 +24,6 @@ const STREAM_TAG: u32 = 0;
 /// The registers of a signature, and the components of each.
 const MOST_ROWS: usize = 32;
 const MOST_COLUMNS: u32 = 4;
-/// Each of four streams can have an element for every component.
-const MOST_ELEMENTS: usize = 4 * MOST_ROWS * MOST_COLUMNS as usize;
 
 pub struct EntryPoint<'a> {
     /// A hull shader that passes its control points through can have none.
@@ -54,7 +53,7 @@ pub struct Element {
 impl<'a> EntryPoint<'a> {
     pub fn of(module: &'a Module) -> Option<Self> {
         let [function, name, signatures, _resources, properties] = module.named("dx.entryPoints").next()?.first();
-        let elements = |signature: Node| signature.members().take(MOST_ELEMENTS).map(element).collect();
+        let elements = |signature: Node| signature.members().take(limits::SIGNATURE_ELEMENTS).map(element).collect();
         let [inputs, outputs, patch_constants] = signatures.first().map(elements);
         Some(Self { function: function.value_id(), name: name.name(), inputs, outputs, patch_constants, properties })
     }

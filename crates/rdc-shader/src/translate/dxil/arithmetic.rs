@@ -20,7 +20,9 @@ impl Translator<'_> {
     /// An instruction that has a result of the type `of`, and is no call.
     pub fn compute(&mut self, instruction: &Instruction, of: TypeId) -> Result<Operand> {
         let numbers = match (&instruction.operation, &instruction.operands[..]) {
-            (&Operation::Binary { operator, .. }, &[x, y]) => self.pairwise(x, y, &|it, pair| binary(it, operator, pair)),
+            (&Operation::Binary { operator, .. }, &[x, y]) => {
+                self.pairwise(x, y, &|it, pair| binary(it, operator, pair))
+            }
             (&Operation::CompareIntegers(predicate), &[x, y]) => {
                 self.pairwise(x, y, &|it, pair| compare_integers(it, predicate, pair))
             }
@@ -153,7 +155,8 @@ fn truncated(builder: &mut Builder, mut number: Number, to: Scalar) -> Number {
 }
 
 fn with_sign(builder: &mut Builder, function: Function, is_signed: bool, operands: [Number; 2]) -> Result<Number> {
-    let is_logical = matches!(function, Function::And | Function::Or | Function::Xor | Function::Equal | Function::NotEqual);
+    let is_logical =
+        matches!(function, Function::And | Function::Or | Function::Xor | Function::Equal | Function::NotEqual);
     let operands = operands.map(|operand| match operand.scalar {
         _ if is_signed => signed(builder, operand),
         Scalar::Bool if !is_logical => builder.convert(operand, Scalar::Uint(4)),

@@ -24,7 +24,8 @@ impl Translator<'_> {
     /// Resources have variables too, but those have no contents.
     pub fn declare_globals(&mut self) -> Result<()> {
         for (id, value) in self.module.globals.values.iter().enumerate() {
-            let (Definition::Variable(variable), &Type::Pointer { to, space }) = (&value.definition, &self.module.types[value.of])
+            let (Definition::Variable(variable), &Type::Pointer { to, space }) =
+                (&value.definition, &self.module.types[value.of])
             else {
                 continue;
             };
@@ -193,7 +194,13 @@ impl Translator<'_> {
         Ok(words)
     }
 
-    fn atomic(&mut self, pointer: ValueId, operation: AtomicOperation, value: Number, expected: Number) -> Result<Number> {
+    fn atomic(
+        &mut self,
+        pointer: ValueId,
+        operation: AtomicOperation,
+        value: Number,
+        expected: Number,
+    ) -> Result<Number> {
         let Pointer { array: None, index } = self.pointer(pointer)? else {
             return Err(invalid("it has an atomic operation on memory that is not shared"));
         };

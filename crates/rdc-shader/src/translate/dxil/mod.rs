@@ -143,7 +143,9 @@ impl Translator<'_> {
     fn spend(&mut self, steps: usize) -> Result<()> {
         match self.budget.try_spend(steps) {
             true => Ok(()),
-            false => Err(Error::TooLarge { what: "instructions and operands once its calls are inlined", limit: STEPS }),
+            false => {
+                Err(Error::TooLarge { what: "instructions and operands once its calls are inlined", limit: STEPS })
+            }
         }
     }
 }

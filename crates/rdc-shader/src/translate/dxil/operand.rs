@@ -163,7 +163,9 @@ impl Translator<'_> {
     fn evaluate_constant(&mut self, id: ValueId) -> Result<Operand> {
         let value = self.frame.scope.value(id)?;
         Ok(Operand::Numbers(match &value.definition {
-            Definition::Undefined | Definition::Zero if self.sizes[value.of].has_pointers => return Ok(Operand::Unusable),
+            Definition::Undefined | Definition::Zero if self.sizes[value.of].has_pointers => {
+                return Ok(Operand::Unusable);
+            }
             Definition::Undefined | Definition::Zero => {
                 self.scalars(value.of)?.into_iter().map(|scalar| Number::new(scalar, Builder::ZERO)).collect()
             }

@@ -4,8 +4,8 @@ use std::slice;
 
 use crate::{
     d3d::bitcode::{
-        Cast, Definition, Instruction, Modification, Module, Operation, Operator, Predicate, Scope, Table, Type, TypeId,
-        Value, ValueId, alignment, damaged, index, signed, stream::Record,
+        Cast, Definition, Instruction, Modification, Module, Operation, Operator, Predicate, Scope, Table, Type,
+        TypeId, Value, ValueId, alignment, damaged, index, signed, stream::Record,
     },
     ir::Result,
 };
@@ -128,7 +128,8 @@ impl Decoder<'_> {
                 let of = self.typed_operand()?;
                 self.operand()?;
                 let is_float = matches!(self.module.types[self.module.types.innermost(of)], Type::Float { .. });
-                let operation = Operation::Binary { operator: Operator::read(self.field()?, is_float)?, flags: self.flags() };
+                let operation =
+                    Operation::Binary { operator: Operator::read(self.field()?, is_float)?, flags: self.flags() };
                 self.gives(of, operation)
             }
             code::COMPARE => {

@@ -108,7 +108,8 @@ impl Body<'_> {
     fn attach(&mut self, record: &Record) -> Result<()> {
         if record.fields.len() % 2 == 1 {
             let [id] = record.first().map(index);
-            let instruction = self.instructions.get_mut(id).ok_or_else(|| damaged("an attachment has no instruction"))?;
+            let instruction =
+                self.instructions.get_mut(id).ok_or_else(|| damaged("an attachment has no instruction"))?;
             let pairs = record.after(1).as_chunks().0.iter();
             instruction.attachments.extend(pairs.map(|&[kind, id]| Attachment { kind, metadata: index(id) }));
         }

@@ -81,7 +81,11 @@ impl Views {
         let &index = self.ranges.get(&range).ok_or_else(|| invalid("it uses a resource that it does not declare"))?;
         let Declaration { registers, properties, .. } = self.declared[index];
         let element = builder.binary_with(Binary::Add, call.word()?, registers.first.wrapping_neg());
-        Ok(Some(Binding { resource: Some(self.resource(builder, Origin::Declared(index), properties)?), properties, element }))
+        Ok(Some(Binding {
+            resource: Some(self.resource(builder, Origin::Declared(index), properties)?),
+            properties,
+            element,
+        }))
     }
 
     fn annotate(&mut self, builder: &mut Builder, call: &mut Call) -> Result<Binding> {

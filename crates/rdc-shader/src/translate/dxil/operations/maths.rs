@@ -7,6 +7,7 @@ use crate::{
         Binary, Builder, Result, Unary,
         library::{Function, Number, VectorFunction},
     },
+    translate::d3d::bits,
 };
 
 /// The operations that are one of the library's functions, on all their arguments.
@@ -84,7 +85,10 @@ impl Translator<'_> {
                 Ok(vec![dot(builder, &operands)?])
             }
             "Dot2AddHalf" | "Dot4AddI8Packed" | "Dot4AddU8Packed" => accumulate_dot(builder, call),
-            "Msad" => masked_differences(builder, call),
+            "Msad" => {
+                let [reference, source, sum] = call.words()?;
+                Ok(unsigned(&[bits::masked_differences(builder, reference, source, sum)]))
+            }
             _ => self.conversion(call),
         }
     }
@@ -95,7 +99,7 @@ impl Translator<'_> {
             name if name.starts_with("Bitcast") || matches!(name, "MakeDouble" | "SplitDouble") => {
                 builder.reinterpret(&call.remaining()?, call.scalar())
             }
-            "LegacyF32ToF16" => Ok(unsigned(&[builder.unary(Unary::FloatToHalf, call.word()?)])),
+            "LegacyF32ToF16" => Ok(unsigned(&[bits::half_towards_zero(builder, call.word()?)])),
             "LegacyF16ToF32" => Ok(vec![Number::new(FLOAT, builder.unary(Unary::HalfToFloat, call.word()?))]),
             "LegacyDoubleToFloat" | "LegacyDoubleToUInt32" => call.numbers(1),
             "LegacyDoubleToSInt32" => Ok(vec![builder.convert(call.number()?, Scalar::Int(4))]),
@@ -165,21 +169,6 @@ fn accumulate_dot(builder: &mut Builder, call: &mut Call) -> Result<Vec<Number>>
     let wide: Vec<Number> = narrow.into_iter().map(|number| builder.convert(number, sum.scalar)).collect();
     let product = dot(builder, &wide)?;
     Ok(vec![builder.apply(Function::Add, &[sum, product])?])
-}
-
-/// Adds the distance between each pair of bytes, unless the reference's is zero.
-fn masked_differences(builder: &mut Builder, call: &mut Call) -> Result<Vec<Number>> {
-    let references = builder.reinterpret(&call.numbers(1)?, Scalar::Uint(1))?;
-    let sources = builder.reinterpret(&call.numbers(1)?, Scalar::Uint(1))?;
-    let mut sum = call.word()?;
-    for (reference, source) in references.into_iter().zip(sources) {
-        let difference = builder.binary(Binary::Subtract, reference.word(), source.word());
-        let distance = builder.apply(Function::Abs, &[Number::new(Scalar::Int(4), difference)])?;
-        let counts = builder.binary_with(Binary::NotEqual, reference.word(), 0);
-        let counted = builder.binary(Binary::And, counts, distance.word());
-        sum = builder.binary(Binary::Add, sum, counted);
-    }
-    Ok(unsigned(&[sum]))
 }
 
 fn pack(builder: &mut Builder, call: &mut Call) -> Result<Vec<Number>> {

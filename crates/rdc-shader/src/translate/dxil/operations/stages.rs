@@ -1,9 +1,7 @@
 //! What each stage knows of its place in the work, and what only some stages can do.
 
 use super::{Call, FLOAT, Translator, boolean, unsigned};
-use crate::{
-    ir::{Axis, Binary, Builder, BuiltIn, Error, Expression, Result, Value, library::Number},
-};
+use crate::ir::{Axis, Binary, Builder, BuiltIn, Error, Expression, Result, Value, library::Number};
 
 /// The flag, in any barrier's mode, that makes a group's threads wait for each other.
 const SYNCHRONISE_GROUP: u32 = 1;
@@ -44,8 +42,7 @@ impl Translator<'_> {
                 return Ok(sample_offset(builder, samples, call.word()?));
             }
             "InnerCoverage" => return Err(Error::Unsupported("inner coverage".into())),
-            // Every run gives the same results, so no time passes.
-            "CycleCounterLegacy" => Builder::ZERO,
+            "CycleCounterLegacy" => return Err(Error::Unsupported("the cycle counter".into())),
             "TempRegLoad" | "TempRegStore" => return self.temporary(call),
             _ => return self.stage_effect(call),
         };
@@ -127,7 +124,9 @@ fn index_by_squares(builder: &mut Builder) -> Value {
     let inner_column = builder.binary_with(Binary::And, in_two_rows, 1);
     let inner_row = builder.binary_with(Binary::And, pair, 1);
     let row_start = builder.binary_with(Binary::Multiply, inner_row, width);
-    [row_start, square_column, inner_column].into_iter().fold(rows_start, |sum, it| builder.binary(Binary::Add, sum, it))
+    [row_start, square_column, inner_column]
+        .into_iter()
+        .fold(rows_start, |sum, it| builder.binary(Binary::Add, sum, it))
 }
 
 /// D3D places samples from the centre of their pixel.

@@ -133,7 +133,8 @@ fn gather(builder: &mut Builder, call: &mut Call) -> Result<Vec<Number>> {
     if call.name == "TextureGatherCmp" {
         sample.reference = Some(call.word()?);
     }
-    let mut gather = |channel| builder.values::<4>(Expression::Sample(Box::new(Sample { gather: Some(channel), ..sample })));
+    let mut gather =
+        |channel| builder.values::<4>(Expression::Sample(Box::new(Sample { gather: Some(channel), ..sample })));
     let low = gather(channel);
     if call.scalar().size() < 8 {
         return Ok(call.typed(&low));
