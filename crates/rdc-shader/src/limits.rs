@@ -28,13 +28,23 @@ pub const ENTRY_POINTS: usize = 256;
 pub const NAMING_STEPS: usize = 100_000_000;
 /// The parts that are read from a DXBC container.
 pub const PARTS: u32 = 64;
+/// The fields that are read of one module of DXIL's bitcode. A record counts as eight more.
+pub const BITCODE_FIELDS: usize = 32_000_000;
 
 /// The statements and variables of a shader that is run, once its calls are inlined.
 pub const STATEMENTS: usize = 2_000_000;
 /// The nesting of its blocks and loops.
 pub const NESTING: usize = 512;
+/// The nesting of GLSL's expressions, statements and calls, all together.
+pub const GLSL_NESTING: usize = 256;
+/// The expressions and components that are worked out for one GLSL shader, once its calls are inlined.
+pub const GLSL_STEPS: usize = 16_000_000;
+/// The words in a GLSL shader's inputs, and in its outputs.
+pub const GLSL_SLOTS: usize = 4096;
 /// The words in one invocation's arrays.
 pub const PRIVATE_WORDS: usize = 65_536;
+/// The numbers in one of DXIL's constant tables.
+pub const TABLE_NUMBERS: usize = 1 << 20;
 /// The elements of one of its D3D signatures: four streams of 32 registers, with one in each component.
 pub const SIGNATURE_ELEMENTS: usize = 512;
 /// The instructions, operands and components that are read to translate SPIR-V, once its calls are inlined.
