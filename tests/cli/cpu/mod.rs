@@ -2,3 +2,4 @@
 
 mod device;
 mod glsl;
+mod stages;
