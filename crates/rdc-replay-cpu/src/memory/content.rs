@@ -30,9 +30,7 @@ impl Data {
     pub fn weight(&self) -> usize {
         match self {
             Self::Bytes(bytes) => bytes.len(),
-            Self::Texture(texture) => {
-                texture.images().map(|image| image.weight() / Arc::strong_count(image)).sum()
-            }
+            Self::Texture(texture) => texture.images().map(|image| image.weight() / Arc::strong_count(image)).sum(),
             Self::Initial | Self::Unreadable(_) => 0,
         }
     }

@@ -83,13 +83,19 @@ fn preprocess_whole<'a>(sources: &'a [Cow<str>], extensions: &mut Extensions) ->
 /// Whether another reading could declare something that the driver found and that `read` lacks.
 fn may_lack_variables(sources: &[Cow<str>], read: &[Preprocessed], stage: Stage, link: &Link) -> bool {
     let [own, linked @ ..] = read else { return false };
+    let mut lengths = least_lengths(link);
+    let is_left_out = |name: &&str| !own.tokens.iter().any(|token| token == name) && sources[0].contains(name);
+    if lengths.keys().any(is_left_out) {
+        return true;
+    }
+    lengths.retain(|_, least| *least > 1);
+    if lengths.is_empty() {
+        return false;
+    }
     let reflection = Reflector::run(Statements::split(&own.tokens, linked), Some(stage), Reflection::default());
     let declared = declarations(&reflection);
-    let lacks = |(variable, least): (&str, u32)| match declared.get(variable) {
-        Some(length) => length.is_some_and(|length| length < least),
-        None => !own.tokens.iter().any(|token| token == variable) && sources[0].contains(variable),
-    };
-    least_lengths(link).into_iter().any(lacks)
+    lengths.retain(|name, _| declared.contains_key(name));
+    !declares_all(&reflection, &lengths)
 }
 
 struct Plausible {

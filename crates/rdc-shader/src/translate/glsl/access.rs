@@ -233,9 +233,13 @@ impl Compiler<'_> {
     fn write_word_if(&mut self, condition: Value, place: &Place, position: u32, mut value: Value) {
         let is_certain = self.builder.known(condition) == Some(u32::MAX);
         if let Home::Patch { first_slot } = place.home {
+            let output = Expression::Output { slot: first_slot + position, vertex: place.instance, value };
+            if is_certain {
+                return self.builder.effect(output);
+            }
             // Another invocation may be writing a word that is not chosen, so that one is left alone.
             self.builder.begin_if(condition);
-            self.builder.effect(Expression::Output { slot: first_slot + position, vertex: place.instance, value });
+            self.builder.effect(output);
             return self.builder.end();
         }
         if !is_certain {

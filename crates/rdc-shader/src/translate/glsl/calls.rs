@@ -54,6 +54,7 @@ impl<'a> Compiler<'a> {
         match overload {
             Some(exact) if exact.cost == 0 => self.inline(&exact.function, &arguments),
             // A shader can overload a built-in function, whose own forms then come before any conversion.
+            // An error there only says that none of them fits.
             Some(inexact) => match self.call_built_in(call.name, &arguments) {
                 Ok(Some(result)) => Ok(result),
                 Ok(None) | Err(_) => self.inline(&inexact.function, &arguments),

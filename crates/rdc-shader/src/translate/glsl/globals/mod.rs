@@ -73,7 +73,7 @@ impl<'a> Globals<'a> {
 impl<'a> Compiler<'a> {
     pub fn declare_global(&mut self, global: &Global<'a>) -> Result<()> {
         match global {
-            Global::Defaults(tokens) => self.qualifiers(tokens).map(|qualifiers| self.set_defaults(&qualifiers)),
+            Global::Defaults(tokens) => self.qualifiers(tokens).and_then(|qualifiers| self.set_defaults(&qualifiers)),
             Global::Variables(declaration) => self.declare_variables(declaration),
             Global::Block(declaration) => self.declare_block(declaration),
             Global::SubroutineType(name) => {

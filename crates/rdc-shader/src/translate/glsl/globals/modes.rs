@@ -5,9 +5,12 @@ use rdc_core::state::Topology;
 use crate::{
     Stage,
     glsl::qualifiers::{Qualifiers, Storage},
-    ir::{Domain, Spacing},
-    translate::glsl::{built_ins::MAX_PATCH_VERTICES, compiler::Compiler},
+    ir::{Domain, Result, Spacing},
+    translate::glsl::{built_ins::MAX_PATCH_VERTICES, compiler::Compiler, unsupported},
 };
+
+/// The qualifiers that would change what a shader does, in ways that the IR cannot state.
+const UNSUPPORTED: [&str; 2] = ["local_size_variable", "post_depth_coverage"];
 
 impl Compiler<'_> {
     /// The length of the arrays that have an element for each input vertex.
@@ -15,7 +18,10 @@ impl Compiler<'_> {
         self.globals.primitive_vertices.unwrap_or(MAX_PATCH_VERTICES)
     }
 
-    pub(super) fn set_defaults(&mut self, qualifiers: &Qualifiers) {
+    pub(super) fn set_defaults(&mut self, qualifiers: &Qualifiers) -> Result<()> {
+        if let Some(name) = UNSUPPORTED.into_iter().find(|&name| qualifiers.others.contains_key(name)) {
+            return unsupported(format!("`layout({name})`"));
+        }
         match qualifiers.storage {
             Storage::In if self.stage == Stage::Geometry => self.set_primitive(qualifiers),
             Storage::In => self.set_input_modes(qualifiers),
@@ -25,6 +31,7 @@ impl Compiler<'_> {
                 *default = qualifiers.layout.or(*default);
             }
         }
+        Ok(())
     }
 
     fn set_primitive(&mut self, qualifiers: &Qualifiers) {
