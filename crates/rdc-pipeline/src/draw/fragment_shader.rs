@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     Error, Lanes, Mask, Result,
-    machine::{Active, Batch, Bound},
+    machine::{Active, Batch},
     mask_of, vectorised,
 };
 
@@ -41,8 +41,7 @@ pub struct Buffers {
 /// A batch whose shader has run.
 pub struct Shaded<'a> {
     pub fragments: &'a Fragments<'a>,
-    pub shader: &'a Bound<'a>,
-    pub batch: &'a Batch,
+    batch: &'a Batch,
     /// What smooth lines and fading points multiply alpha by.
     opacity: Option<Lanes>,
 }
@@ -83,7 +82,7 @@ impl<'a> Shading<'a> {
             }
             let quads = Quads::new(&queue.quads[done..], &queue.shapes, samples, !stages.fetched.is_empty());
             for sample in stages.invocations() {
-                self.shade(&Fragments { stages, quads: &quads, sample }, shader, band, worker)?;
+                self.shade(&Fragments { stages, quads: &quads, sample }, band, worker)?;
             }
             done += quads.quads.len();
         }
@@ -91,19 +90,17 @@ impl<'a> Shading<'a> {
         Ok(())
     }
 
-    fn shade(&mut self, fragments: &Fragments, shader: &Bound, band: &mut Band, worker: &mut Worker) -> Result<()> {
-        let samples = fragments.samples();
-        let live = fragments.quads.coverage[samples.clone()].iter().fold(0, |live, mask| live | mask);
-        if live == 0 {
+    fn shade(&mut self, fragments: &Fragments, band: &mut Band, worker: &mut Worker) -> Result<()> {
+        self.statistics.fragment_invocations += u64::from(fragments.live().count_ones());
+        let kept = fragments.run(band, worker)?;
+        if kept == 0 {
             return Ok(());
         }
-        self.statistics.fragment_invocations += u64::from(live.count_ones());
-        let kept = fragments.run(shader, live, band, worker)?;
 
-        let shaded = Shaded::new(fragments, shader, worker.batch);
+        let shaded = Shaded::new(fragments, worker.batch);
         let kept = kept & shaded.alpha_test();
         let mut coverage = Coverage::default();
-        for sample in samples {
+        for sample in fragments.samples() {
             let mut mask = fragments.quads.coverage[sample] & kept & shaded.coverage(sample);
             if let Some(tests) = &self.stages.late_tests {
                 mask = late_tests(&shaded, tests, sample, mask, band);
@@ -130,8 +127,14 @@ impl Fragments<'_> {
         self.sample.map_or(0..self.stages.rules.samples.count, |sample| sample..sample + 1)
     }
 
+    fn live(&self) -> Mask {
+        self.quads.coverage[self.samples()].iter().fold(0, |live, mask| live | mask)
+    }
+
     /// Gives the lanes that were not discarded. The registers have been loaded.
-    pub fn run(&self, shader: &Bound, live: Mask, band: &Band, worker: &mut Worker) -> Result<Mask> {
+    pub fn run(&self, band: &Band, worker: &mut Worker) -> Result<Mask> {
+        let live = self.live();
+        let Some(shader) = self.stages.shader.as_ref().filter(|_| live != 0) else { return Ok(live) };
         supply(self, shader, worker.batch, band, &mut worker.buffers.weights);
         let helpers = if shader.program.needs_quads() { whole_quads(live) & !live } else { 0 };
         worker.batch.run(shader, Active { live, helpers }, worker.storage, &mut Fragments { ..*self })
@@ -139,7 +142,7 @@ impl Fragments<'_> {
 }
 
 impl<'a> Shaded<'a> {
-    pub fn new(fragments: &'a Fragments<'a>, shader: &'a Bound<'a>, batch: &'a Batch) -> Self {
+    pub fn new(fragments: &'a Fragments<'a>, batch: &'a Batch) -> Self {
         let quads = fragments.quads;
         let fades = |shape: &Queued| shape.facet.stroke.is_some() || shape.facet.opacity != 1.0;
         let opacity = quads.shapes().iter().any(fades).then(|| {
@@ -149,13 +152,14 @@ impl<'a> Shaded<'a> {
                 stroke.map_or(facet.opacity, |stroke| stroke.coverage(quads.pixel(lane).map(u32::cast_signed)))
             })
         });
-        Self { fragments, shader, batch, opacity }
+        Self { fragments, batch, opacity }
     }
 
     /// One that is not written is zero.
     #[inline(always)]
     pub fn output(&self, slot: Option<usize>) -> &'a Lanes {
-        slot.map_or(&Lanes::ZERO, |slot| self.batch.output(self.shader, slot))
+        let shader = self.fragments.stages.shader.as_ref();
+        slot.zip(shader).map_or(&Lanes::ZERO, |(slot, shader)| self.batch.output(shader, slot))
     }
 
     fn faded_alpha(&self, colour: ColourSlots) -> Lanes {

@@ -6,7 +6,6 @@
 use rdc_core::state::{FillMode, ProvokingVertex};
 
 use super::{
-    Statistics,
     bins::{Bins, Drawn, Placed},
     clipper::{CULL_DISTANCES, Clipper, Outcode},
     lines::Stroke,
@@ -41,6 +40,8 @@ pub struct Binned {
     pub strokes: Vec<Stroke>,
     /// The pixels in the boxes of all its shapes.
     pub pixels: u64,
+    /// The primitives that left the clipper.
+    pub unclipped: u64,
     projected: Vec<Projected>,
 }
 
@@ -51,10 +52,10 @@ pub struct Setup<'a> {
     pub strokes: Vec<Stroke>,
     /// The pixels of the line strip so far, for its stipple.
     pub stippled: f32,
+    projected: Vec<Projected>,
     shapes: Vec<Shape>,
     placed: Vec<Placed>,
     pixels: u64,
-    /// The primitives that leave the clipper.
     unclipped: u64,
 }
 
@@ -69,20 +70,40 @@ pub struct Primitive<'a> {
 }
 
 impl Binned {
-    pub fn new(rules: &Rules, primitives: Primitives, view: u32, statistics: &mut Statistics) -> Self {
-        let mut setup = Setup::new(rules, &primitives, view);
-        let mut projected = Vec::new();
-        if primitives.kind == Kind::Triangles && rules.fill_mode == FillMode::Fill && rules.columns.viewport.is_none() {
-            let viewport = rules.viewport(0, view);
-            projected = project_all(&primitives.vertices, rules.columns, viewport);
-            place_triangles(&mut setup, &projected, viewport);
-        } else {
-            (0..primitives.count()).for_each(|primitive| _ = setup.add(primitive));
-        }
-        let Setup { shapes, strokes, placed, pixels, unclipped, .. } = setup;
-        statistics.clipper_inputs += primitives.count() as u64;
-        statistics.clipper_outputs += unclipped;
-        Self { primitives, view, bins: Bins::new(&placed), shapes, strokes, pixels, projected }
+    pub fn new(rules: &Rules, primitives: Primitives, view: u32) -> Self {
+        Self::with(rules, primitives, view, |setup| {
+            let primitives = setup.primitives;
+            if primitives.kind == Kind::Triangles
+                && rules.fill_mode == FillMode::Fill
+                && rules.columns.viewport.is_none()
+            {
+                let viewport = rules.viewport(0, view);
+                let projected = project_all(&primitives.vertices, rules.columns, viewport);
+                place_triangles(setup, &projected, viewport);
+                setup.projected = projected;
+            } else {
+                (0..primitives.count()).for_each(|primitive| _ = setup.add(primitive));
+            }
+        })
+    }
+
+    /// With only the primitives that `add` sets up.
+    pub fn with(rules: &Rules, primitives: Primitives, view: u32, add: impl FnOnce(&mut Setup)) -> Self {
+        let mut setup = Setup {
+            rules,
+            primitives: &primitives,
+            view,
+            strokes: Vec::new(),
+            stippled: 0.0,
+            projected: Vec::new(),
+            shapes: Vec::new(),
+            placed: Vec::new(),
+            pixels: 0,
+            unclipped: 0,
+        };
+        add(&mut setup);
+        let Setup { shapes, strokes, placed, pixels, unclipped, projected, .. } = setup;
+        Self { primitives, view, bins: Bins::new(&placed), shapes, strokes, pixels, unclipped, projected }
     }
 
     /// The shape of a triangle that was binned whole.
@@ -129,12 +150,7 @@ vectorised! {
     }
 }
 
-impl<'a> Setup<'a> {
-    pub fn new(rules: &'a Rules<'a>, primitives: &'a Primitives, view: u32) -> Self {
-        let (strokes, shapes, placed) = (Vec::new(), Vec::new(), Vec::new());
-        Self { rules, primitives, view, strokes, stippled: 0.0, shapes, placed, pixels: 0, unclipped: 0 }
-    }
-
+impl Setup<'_> {
     /// The general path, for any primitive.
     pub fn add(&mut self, index: usize) -> Fate {
         let Self { rules, primitives, view, .. } = *self;
