@@ -12,7 +12,7 @@ use super::{
     targets::Band,
     vertex_shader::depth_range,
 };
-use crate::{Lanes, Mask};
+use crate::Lanes;
 
 impl Fragments<'_> {
     /// An input that does not depend on where in its primitive a fragment is.
@@ -97,11 +97,7 @@ impl Fragments<'_> {
     }
 
     fn last_colour(&self, index: usize, component: usize, band: &Band) -> Lanes {
-        let Some(target) = self.stages.fetched.iter().find(|target| target.index == index) else { return Lanes::ZERO };
-        let image = target.image(self.quads.shapes()[0].facet.layer, self.sample.unwrap_or(0));
-        let Some(bytes) = band.colour[index].get(image) else { return Lanes::ZERO };
-        let mut colour = [Lanes::ZERO; 4];
-        target.codec.decode(bytes, &target.offsets(self.quads), Mask::MAX, &mut colour);
-        colour[component % 4]
+        let target = self.stages.fetched.iter().find(|target| target.index == index);
+        target.map_or(Lanes::ZERO, |target| target.read(self.quads, self.sample.unwrap_or(0), band)[component % 4])
     }
 }

@@ -71,14 +71,23 @@ impl ColourTarget {
         Some(Codec::new(format).map(|codec| Self { index, codec, width: target.width as u32, samples: target.samples }))
     }
 
+    /// What it holds at one sample of each lane's pixel.
+    pub fn read(&self, quads: &Quads, sample: usize, band: &Band) -> [Lanes; 4] {
+        let mut colour = [Lanes::ZERO; 4];
+        if let Some(bytes) = band.colour[self.index].get(self.image(quads.shapes()[0].facet.layer, sample)) {
+            self.codec.decode(bytes, &self.offsets(quads), Mask::MAX, &mut colour);
+        }
+        colour
+    }
+
     /// The place of an image among a band's.
-    pub fn image(&self, layer: u32, sample: usize) -> usize {
+    fn image(&self, layer: u32, sample: usize) -> usize {
         layer as usize * self.samples + sample.min(self.samples - 1)
     }
 
     /// Of each lane's texel, in its band.
     #[inline(always)]
-    pub fn offsets(&self, quads: &Quads) -> Lanes {
+    fn offsets(&self, quads: &Quads) -> Lanes {
         offsets(&quads.pixels, self.width, self.codec.format.block_bytes())
     }
 }

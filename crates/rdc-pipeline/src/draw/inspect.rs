@@ -49,9 +49,16 @@ pub struct Origin {
 #[non_exhaustive]
 pub enum Event {
     /// A primitive leaves a stage. Each of its vertices has a word for each of the stage's outputs.
-    Shaded { origin: Origin, stage: Stage, vertices: Vec<Vec<u32>> },
+    Shaded {
+        origin: Origin,
+        stage: Stage,
+        vertices: Vec<Vec<u32>>,
+    },
     /// A primitive of the last vertex stage has been set up. It is missed if it lies outside the focus's pixels.
-    SetUp { origin: Origin, fate: Fate },
+    SetUp {
+        origin: Origin,
+        fate: Fate,
+    },
     Fragment(Fragment),
 }
 
@@ -113,10 +120,12 @@ pub fn inspect(
         Some(_) => targets.open(framebuffer, Needs { colours: u8::MAX, ..plan.needs() }),
         None => Vec::new(),
     };
-    let worker = &mut Worker { batch: &mut Batch::default(), buffers: &mut Buffers::default(), storage, tick: &mut || {} };
+    let worker =
+        &mut Worker { batch: &mut Batch::default(), buffers: &mut Buffers::default(), storage, tick: &mut || {} };
 
     for chunk in plan.vertex.chunks().filter(|chunk| focus.reaches(chunk)) {
-        let watch = &mut |shader: &Shader, primitives: &Primitives| inspector.report_stage(shader, primitives, chunk.view);
+        let watch =
+            &mut |shader: &Shader, primitives: &Primitives| inspector.report_stage(shader, primitives, chunk.view);
         let primitives = plan.vertex.run(&chunk, worker, &mut Statistics::default(), watch)?;
         let Some((primitives, stages)) = primitives.zip(plan.fragment.as_ref()) else { continue };
         let binned = Binned::with(&stages.rules, primitives, chunk.view, |setup| {
@@ -146,10 +155,12 @@ impl Focus {
 
     /// The place and the origin of each primitive in focus.
     fn select(self, primitives: &Primitives, view: u32) -> impl Iterator<Item = (usize, Origin)> {
-        primitives.sources.iter().map(move |&source| Origin::new(source, view)).enumerate().filter(move |(_, origin)| {
-            self.instance.is_none_or(|instance| instance == origin.instance)
-                && self.primitive.is_none_or(|id| id == origin.primitive)
-        })
+        primitives.sources.iter().map(move |&source| Origin::new(source, view)).enumerate().filter(
+            move |(_, origin)| {
+                self.instance.is_none_or(|instance| instance == origin.instance)
+                    && self.primitive.is_none_or(|id| id == origin.primitive)
+            },
+        )
     }
 }
 
@@ -170,7 +181,13 @@ impl Inspector<'_> {
         }
     }
 
-    fn draw_band(&mut self, stages: &FragmentStages, binned: &Binned, band: &mut Band, worker: &mut Worker) -> Result<()> {
+    fn draw_band(
+        &mut self,
+        stages: &FragmentStages,
+        binned: &Binned,
+        band: &mut Band,
+        worker: &mut Worker,
+    ) -> Result<()> {
         let mut scanner = Scanner::new(stages);
         let mut entries = binned.bins.of_band(band.index);
         stages.shader.iter().for_each(|shader| worker.batch.load(shader));
@@ -207,7 +224,11 @@ impl Inspector<'_> {
         if let Some(tests) = &stages.late_tests {
             let tested = if is_early { covered } else { left_by(&steps) };
             let passed = shaded.test_quad(tests, 0, sample, tested as u32, band);
-            let tests = [(Rejection::DepthBounds, passed.bounds), (Rejection::Stencil, passed.stencil), (Rejection::Depth, passed.depth)];
+            let tests = [
+                (Rejection::DepthBounds, passed.bounds),
+                (Rejection::Stencil, passed.stencil),
+                (Rejection::Depth, passed.depth),
+            ];
             let turn = if is_early { 0 } else { steps.len() };
             steps.splice(turn..turn, tests.map(|(test, passed)| (test, passed.into())));
         }

@@ -74,7 +74,7 @@ impl Interface {
     pub fn shades_samples(&self) -> bool {
         self.inputs.iter().any(|input| {
             let names_sample = matches!(input.supply, Supply::BuiltIn(BuiltIn::SampleId | BuiltIn::SamplePosition));
-            names_sample || input.sampled_at == SampledAt::Sample
+            names_sample || matches!(input.supply, Supply::Target(_)) || input.sampled_at == SampledAt::Sample
         })
     }
 
@@ -146,6 +146,7 @@ impl FragmentOutputs {
             match (output.built_in, output.location) {
                 (Some(BuiltIn::EveryColour), _) => outputs.colours.iter_mut().for_each(place),
                 (Some(BuiltIn::SecondColour), _) => place(&mut outputs.second_colour),
+                (Some(BuiltIn::Depth | BuiltIn::StencilReference), _) if program.modes.has_early_tests => {}
                 (Some(BuiltIn::Depth), _) => outputs.depth = Some(slot),
                 (Some(BuiltIn::StencilReference), _) => outputs.stencil_reference = Some(slot),
                 (Some(BuiltIn::SampleMask), _) if output.component == 0 => outputs.sample_mask = Some(slot),

@@ -24,6 +24,7 @@ mod edges;
 mod feedback;
 mod fragment_shader;
 mod geometry_shader;
+pub mod inspect;
 mod interface;
 mod interpolation;
 mod invocations;
@@ -41,6 +42,8 @@ mod setup;
 mod shape;
 mod targets;
 mod tessellation;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod vertex_shader;
 mod vertices;
@@ -56,8 +59,8 @@ use rdc_core::{
     state::{FeedbackOutput, FixedFunction, Rectangle, Topology, ViewLocation},
 };
 
-pub use self::schedule::run;
 use self::{interface::Interface, link::Link};
+pub use self::{schedule::run, setup::Fate};
 use crate::{BufferView, Resources, machine::Program, texture::Texture};
 
 /// A draw's shaders, compiled and linked.

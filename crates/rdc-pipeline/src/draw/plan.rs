@@ -13,6 +13,7 @@ use super::{
     depth_stencil::Tests,
     interface::Interface,
     rules::Rules,
+    shape::Region,
     targets::{Needs, Targets},
     vertices::{Kind, Shader},
 };
@@ -33,6 +34,8 @@ pub struct FragmentStages<'a> {
     pub shader: Option<Bound<'a>>,
     /// Invocations are counted even if the shader need not run.
     pub has_shader: bool,
+    /// Without it, the draw ends at its early tests.
+    pub queues_quads: bool,
     pub early_tests: Option<Tests>,
     pub late_tests: Option<Tests>,
     pub outputs: Vec<ColourOutput>,
@@ -59,8 +62,8 @@ impl Draw {
 }
 
 impl<'a> Plan<'a> {
-    /// With `shades_all`, every fragment is shaded before it is tested.
-    pub fn new(draw: &'a Draw, targets: &Targets, storage: &Storage, shades_all: bool) -> Result<Self> {
+    /// If it is `inspected`, only those pixels are drawn, and every fragment is shaded before it is tested.
+    pub fn new(draw: &'a Draw, targets: &Targets, storage: &Storage, inspected: Option<Region>) -> Result<Self> {
         if draw.resources.len() != draw.pipeline.programs.len() {
             return Err(Error::Invalid("it lacks the resources of a shader".into()));
         }
@@ -70,7 +73,7 @@ impl<'a> Plan<'a> {
         let fragment = match (interface, vertex.last_kind()) {
             _ if rasteriser.discard.value => None,
             (None, _) | (_, Kind::Patches(_)) => None,
-            (Some(interface), kind) => Some(FragmentStages::new(draw, interface, kind, targets, shades_all)?),
+            (Some(interface), kind) => Some(FragmentStages::new(draw, interface, kind, targets, inspected)?),
         };
         Ok(Self { vertex, fragment })
     }
@@ -89,10 +92,16 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> FragmentStages<'a> {
-    fn new(draw: &'a Draw, interface: &'a Interface, kind: Kind, targets: &Targets, shades_all: bool) -> Result<Self> {
+    fn new(
+        draw: &'a Draw,
+        interface: &'a Interface,
+        kind: Kind,
+        targets: &Targets,
+        inspected: Option<Region>,
+    ) -> Result<Self> {
         let fixed = &*draw.fixed_function;
         let multisampling = &fixed.multisampling;
-        let rules = Rules::new(draw, &interface.vertex, kind, targets)?;
+        let rules = Rules::new(draw, &interface.vertex, kind, targets, inspected)?;
         let samples = &rules.samples;
         let outputs = ColourOutput::all(draw, &interface.outputs, targets)?;
         let fetched = lanes_of(interface.fetched_targets().into());
@@ -115,7 +124,7 @@ impl<'a> FragmentStages<'a> {
         let steers_tests = interface.outputs.depth.is_some() || interface.outputs.stencil_reference.is_some();
         let tests = Tests::new(&fixed.depth_stencil, targets, samples.count)?;
         let (early_tests, late_tests) = match tests {
-            _ if shades_all && program.is_some() => (None, tests),
+            _ if inspected.is_some() => (None, tests),
             _ if must_test_early => (tests, None),
             _ if steers_tests || has_effects => (None, tests),
             Some(tests) if drops_samples && (tests.writes_depth() || tests.writes_stencil()) => {
@@ -123,13 +132,15 @@ impl<'a> FragmentStages<'a> {
             }
             _ => (tests, None),
         };
-        let must_shade = shades_all || has_effects || drops_samples || late_tests.is_some() || !outputs.is_empty();
+        let queues_quads =
+            inspected.is_some() || has_effects || drops_samples || late_tests.is_some() || !outputs.is_empty();
 
         Ok(Self {
             draw,
             interface,
-            shader: must_shade.then(|| draw.shader(Stage::Fragment)).flatten().map(|shader| shader.bound),
+            shader: queues_quads.then(|| draw.shader(Stage::Fragment)).flatten().map(|shader| shader.bound),
             has_shader: program.is_some(),
+            queues_quads,
             early_tests,
             late_tests,
             outputs,

@@ -207,7 +207,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn finish_tile(&mut self, [column, row]: [i32; 2], coverage: [u64; 2], pixels: TileMask, queue: &mut Queue) {
-        if self.stages.shader.is_none() {
+        if !self.stages.queues_quads {
             self.statistics.samples_passed += u64::from(coverage[0].count_ones() + coverage[1].count_ones());
             self.statistics.fragment_invocations += u64::from(pixels.count_ones()) * u64::from(self.stages.has_shader);
             return;

@@ -48,8 +48,14 @@ pub struct Rules<'a> {
 }
 
 impl<'a> Rules<'a> {
-    /// `kind` is that of the primitives that leave the last vertex stage.
-    pub fn new(draw: &'a Draw, columns: &'a VertexColumns, kind: Kind, targets: &Targets) -> Result<Self> {
+    /// `kind` is that of the primitives that leave the last vertex stage. No pixel outside `focus` is drawn.
+    pub fn new(
+        draw: &'a Draw,
+        columns: &'a VertexColumns,
+        kind: Kind,
+        targets: &Targets,
+        focus: Option<Region>,
+    ) -> Result<Self> {
         let Draw { api, fixed_function: fixed, .. } = draw;
         let rasteriser = &fixed.rasteriser;
         let fill_mode = rasteriser.fill_mode.value;
@@ -69,10 +75,11 @@ impl<'a> Rules<'a> {
         let samples = Samples::new(fixed, *api, targets.samples, covers_pixels)?;
 
         let region = draw.area.map_or(targets.region, |area| targets.region.within(Region::from(area)));
+        let drawn = focus.map_or(region, |focus| focus.within(region));
         let unset = [state::Viewport::default()];
         let stated = if fixed.viewports.is_empty() { &unset[..] } else { &fixed.viewports };
         let reached = if columns.viewport.is_none() && draw.view_locations.is_empty() { 1 } else { stated.len() };
-        let viewports = stated[..reached].iter().map(|it| Viewport::new(it, rasteriser, *api, region)).collect();
+        let viewports = stated[..reached].iter().map(|it| Viewport::new(it, rasteriser, *api, drawn)).collect();
         let is_layered = columns.layer.is_some() || draw.view_mask != 0;
 
         let depth_planes = if rasteriser.depth_clip.value { clipper::NEAR | clipper::FAR } else { 0 };

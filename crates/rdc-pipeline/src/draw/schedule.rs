@@ -89,7 +89,7 @@ fn run_group(
     workers: &mut Workers,
 ) -> Vec<Result<Statistics>> {
     let planned = workers.map(draws, draws.len() >= MANY_DRAWS, |draw, worker| {
-        let plan = Plan::new(draw, targets, worker.storage, false)?;
+        let plan = Plan::new(draw, targets, worker.storage, None)?;
         let statistics = Mutex::new(plan.vertex.input_statistics());
         Ok(Progress { plan, statistics, failure: OnceLock::new(), failed_chunk: AtomicUsize::new(usize::MAX) })
     });
@@ -151,9 +151,12 @@ fn bin(task: &Task, worker: &mut Worker) -> Result<Option<Binned>> {
     let mut statistics = Statistics::default();
     let shaded = draw.plan.vertex.run(chunk, worker, &mut statistics, &mut |_, _| {});
     let primitives = shaded.inspect_err(|_| _ = draw.failed_chunk.fetch_min(*number, Ordering::Relaxed))?;
-    let binned = primitives
-        .zip(draw.plan.fragment.as_ref())
-        .map(|(primitives, fragment)| Binned::new(&fragment.rules, primitives, chunk.view, &mut statistics));
+    let stages = draw.plan.fragment.as_ref();
+    let binned = primitives.zip(stages).map(|(primitives, stages)| Binned::new(&stages.rules, primitives, chunk.view));
+    if let Some(binned) = &binned {
+        statistics.clipper_inputs += binned.primitives.count() as u64;
+        statistics.clipper_outputs += binned.unclipped;
+    }
     draw.count(statistics);
     Ok(binned.filter(|binned| binned.bins.count() > 0))
 }

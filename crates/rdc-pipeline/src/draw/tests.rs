@@ -59,7 +59,10 @@ fn draw_of(topology: Topology, positions: &[[f32; 4]], edit: impl FnOnce(&mut Fi
         topology,
         restart_index: None,
         indices: None,
-        attributes: vec![Attribute { location: 0, source: AttributeSource::Buffer { buffer, stride: 16, format, divisor: None } }],
+        attributes: vec![Attribute {
+            location: 0,
+            source: AttributeSource::Buffer { buffer, stride: 16, format, divisor: None },
+        }],
         fixed_function: fixed.into(),
         area: None,
         view_mask: 0,
@@ -80,7 +83,12 @@ fn framebuffer(samples: u32) -> Framebuffer {
         samples,
     };
     let whole = Some(Attachment { texture: 0, format: None, plane: 0, mip: 0, layers: 0..1, is_read_only: false });
-    Framebuffer { textures: vec![Texture::new(shape).unwrap()], colour: vec![whole.clone()], depth: whole.clone(), stencil: whole }
+    Framebuffer {
+        textures: vec![Texture::new(shape).unwrap()],
+        colour: vec![whole.clone()],
+        depth: whole.clone(),
+        stencil: whole,
+    }
 }
 
 fn run_on(draws: &[Draw], framebuffer: &mut Framebuffer) -> Vec<Result<Statistics>> {
@@ -134,7 +142,8 @@ fn a_mesh_covers_each_sample_once() {
     draw.work.is_indexed = true;
     draw.work.vertices = indices.len() as u32;
     draw.restart_index = Some(u32::MAX);
-    draw.indices = Some(Indices { buffer: BufferView::of(indices.iter().flat_map(|it| it.to_le_bytes()).collect()), width: 4 });
+    draw.indices =
+        Some(Indices { buffer: BufferView::of(indices.iter().flat_map(|it| it.to_le_bytes()).collect()), width: 4 });
     for samples in [1, 4, 16] {
         let mut framebuffer = framebuffer(samples);
         let statistics = run_on(&[draw.clone()], &mut framebuffer).remove(0).unwrap();
@@ -152,10 +161,18 @@ fn neither_threads_nor_inspection_change_a_byte() {
     let mut random = random_numbers();
     let mut triangle = |size: f32| {
         let centre = [random(), random(), random().abs()];
-        [(); 3].map(|()| [centre[0] + size * random(), centre[1] + size * random(), centre[2] + size * random(), 1.0 + size * random()])
+        [(); 3].map(|()| {
+            [
+                centre[0] + size * random(),
+                centre[1] + size * random(),
+                centre[2] + size * random(),
+                1.0 + size * random(),
+            ]
+        })
     };
     let positions: Vec<_> = (0..5000).flat_map(|index| triangle(if index % 200 == 0 { 1.5 } else { 0.05 })).collect();
-    let draws = [Topology::Triangles, Topology::Lines, Topology::Points].map(|it| draw_of(it, &positions, blend_and_test));
+    let draws =
+        [Topology::Triangles, Topology::Lines, Topology::Points].map(|it| draw_of(it, &positions, blend_and_test));
     let on_threads = |threads| {
         let mut framebuffer = framebuffer(1);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -177,15 +194,18 @@ fn neither_threads_nor_inspection_change_a_byte() {
 
 #[test]
 fn inspection_tells_what_became_of_each_primitive_and_fragment() {
-    let covering = |depths: [f32; 3]| [[-1.0, -1.0, depths[0], 1.0], [-1.0, 3.0, depths[1], 1.0], [3.0, -1.0, depths[2], 1.0]];
+    let covering =
+        |depths: [f32; 3]| [[-1.0, -1.0, depths[0], 1.0], [-1.0, 3.0, depths[1], 1.0], [3.0, -1.0, depths[2], 1.0]];
     let [a, b, c] = covering([0.5; 3]);
-    let positions = [[a, b, c], covering([0.25; 3]), [a, c, b], covering([2.0; 3]), covering([0.75, 0.75, 1.25])].concat();
+    let positions =
+        [[a, b, c], covering([0.25; 3]), [a, c, b], covering([2.0; 3]), covering([0.75, 0.75, 1.25])].concat();
     let draw = draw_of(Topology::Triangles, &positions, |fixed| {
         blend_and_test(fixed);
         fixed.rasteriser.cull_mode.value = CullMode::Back;
     });
     let events_of = |primitive| {
-        let focus = Focus { primitive, pixels: Some(Rectangle { x: 3, y: 41, width: 1, height: 1 }), ..Focus::default() };
+        let focus =
+            Focus { primitive, pixels: Some(Rectangle { x: 3, y: 41, width: 1, height: 1 }), ..Focus::default() };
         let mut events = Vec::new();
         inspect(&draw, &mut framebuffer(1), &mut Storage::default(), focus, &mut |event| events.push(event)).unwrap();
         events
