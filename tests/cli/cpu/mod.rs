@@ -1,4 +1,5 @@
 //! The `cpu` device, held to Mesa's drivers.
 
 mod device;
+mod glsl;
 mod stages;
