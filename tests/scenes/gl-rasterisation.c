@@ -7,6 +7,7 @@ uniform int seed;
 uniform float nudge;
 uniform float size;
 uniform float depth_scale;
+uniform float wall;
 out vec4 shade;
 noperspective out float level;
 flat out float own;
@@ -26,7 +27,8 @@ void main() {
   own = shade.g;
   gl_Position = vec4(pixel / 32.0 - 1.0, (shade.r * 2.0 - 1.0) * depth_scale, 1.0) * w;
   gl_PointSize = size + shade.a * size;
-  gl_ClipDistance[0] = (pixel.x - 20.0) * w;
+  // llvmpipe clips by it even when it is not enabled.
+  gl_ClipDistance[0] = (pixel.x - wall) * w;
 }
 )";
 
@@ -43,11 +45,12 @@ void main() {
   if (look == 1) result = vec4(shade.r, level, gl_FragCoord.z, shade.a);
   if (look == 2) result = vec4(gl_PointCoord, own, 1);
   if (look == 3 && (int(gl_FragCoord.x) + int(gl_FragCoord.y)) % 3 == 0) discard;
+  if (look == 4) result = vec4(step(0.5, fract(level * 4.0)), own, 0, 1);
   second = vec4(0.25, 0.5, 0.75, own);
 }
 )";
 
-enum { FLAT, SMOOTH, SPRITE, HOLED };
+enum { FLAT, SMOOTH, SPRITE, HOLED, STRIPED };
 
 static GLuint scatter, single, multiple;
 
@@ -99,7 +102,7 @@ static void triangles(void) {
     draw(GL_TRIANGLES, 24, FLAT);
   }
   AROUND(set("nudge", 0.013), set("nudge", 0)) {
-    WITH(GL_CLIP_DISTANCE0) draw(GL_TRIANGLES, 6, SMOOTH);
+    WITH(GL_CLIP_DISTANCE0) AROUND(set("wall", 20), set("wall", 0)) draw(GL_TRIANGLES, 6, SMOOTH);
     AROUND(set("depth_scale", 3), set("depth_scale", 1)) {
       draw(GL_TRIANGLES, 6, SMOOTH);
       WITH(GL_DEPTH_CLAMP) draw(GL_TRIANGLES, 6, FLAT);
@@ -157,7 +160,7 @@ static void multisampling(void) {
   glSampleMaski(0, 5);
   WITH(GL_SAMPLE_MASK) draw(GL_TRIANGLES, 6, FLAT);
   glMinSampleShading(1);
-  WITH(GL_SAMPLE_SHADING) draw(GL_TRIANGLES, 6, SMOOTH);
+  WITH(GL_SAMPLE_SHADING) draw(GL_TRIANGLES, 6, STRIPED);
   AROUND(glLineWidth(2), glLineWidth(1)) draw(GL_LINES, 12, FLAT);
 }
 
