@@ -97,7 +97,7 @@ void main() {
   uvec2 carry, borrow, high, low; int signed_high, signed_low;
   put(vec4(uaddCarry(uvec2(0xfffffffeu, 1), uvec2(n), carry) & 255u, usubBorrow(uvec2(1, 9), uvec2(n), borrow) & 255u));
   umulExtended(uvec2(0x80000001u, 3), uvec2(n), high, low);
-  imulExtended(-0x40000001, n * 5, signed_high, signed_low);
+  imulExtended(n - 0x40000001, n * 5, signed_high, signed_low);
   put(vec4(carry, borrow));
   put(vec4(high.x, low.x & 255u, signed_high, signed_low >> 24));
   put(vec4(017 + 0x1F, 1e2 + .5f + 5., isnan(intBitsToFloat(0x7f800000 + n)), isinf(uintBitsToFloat(0x7f800000u + n))));
@@ -205,7 +205,7 @@ static const Stages STAGES = {
     void main() {
       corners[gl_InvocationID] = data[gl_InvocationID].corner;
       gl_out[gl_InvocationID].gl_Position = vec4(gl_PatchVerticesIn);
-      gl_TessLevelOuter[gl_InvocationID] = gl_TessLevelInner[0] = 1;
+      gl_TessLevelOuter[0] = gl_TessLevelOuter[1] = gl_TessLevelOuter[2] = gl_TessLevelInner[0] = 1;
       barrier();
       if (gl_InvocationID == 1) sum = corners[2].y + data[0].ids[gl_InvocationID] + gl_out.length();
     })",
