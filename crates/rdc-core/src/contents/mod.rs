@@ -24,7 +24,11 @@ pub use texture::{Image, ImageIndex, Texture, TextureKind};
 pub use view::{Aspect, Dimension, Swizzle, SwizzleSource, View};
 pub use ycbcr::{Conversion, Matrix, Ycbcr};
 
-pub(crate) use self::{d3d::ViewDescription, d3d12::saves_descriptors, vulkan::aspect as vulkan_aspect};
+pub(crate) use self::{
+    d3d::ViewDescription,
+    d3d12::saves_descriptors,
+    vulkan::{aspect as vulkan_aspect, ycbcr_sampling},
+};
 use self::{residents::Residents, scan::Scan, updates::Update};
 use crate::{
     Api, Blob, Capture, Finding, ResourceId,

@@ -8,7 +8,9 @@ use super::{
     texture::Patch,
     updates::from_offset,
 };
-use crate::{Blob, Capture, ResourceId, api::vulkan::*, format::Format, meaning::vulkan::guess_pitch};
+use crate::{
+    Blob, Capture, ResourceId, api::vulkan::*, format::Format, meaning::vulkan::guess_pitch, state::YcbcrSampling,
+};
 
 /// From either version of a region.
 macro_rules! copy {
@@ -172,14 +174,28 @@ fn swizzle(mapping: &VkComponentMapping) -> Swizzle {
 
 /// `None` for the identity models, which leave the matrix to a shader.
 fn ycbcr(info: &VkSamplerYcbcrConversionCreateInfo) -> Option<Ycbcr> {
+    let sampling = ycbcr_sampling(info);
+    let stated = Some(Conversion { matrix: sampling.matrix?, is_full_range: sampling.is_full_range });
+    Some(Ycbcr { stated, swizzle: sampling.swizzle })
+}
+
+pub(crate) fn ycbcr_sampling(info: &VkSamplerYcbcrConversionCreateInfo) -> YcbcrSampling {
+    use VkSamplerYcbcrModelConversion as Model;
     let matrix = match info.ycbcr_model {
-        VkSamplerYcbcrModelConversion::VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_601 => Matrix::Bt601,
-        VkSamplerYcbcrModelConversion::VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_709 => Matrix::Bt709,
-        VkSamplerYcbcrModelConversion::VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_2020 => Matrix::Bt2020,
-        _ => return None,
+        Model::VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_601 => Some(Matrix::Bt601),
+        Model::VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_709 => Some(Matrix::Bt709),
+        Model::VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_2020 => Some(Matrix::Bt2020),
+        _ => None,
     };
-    let is_full_range = info.ycbcr_range == VkSamplerYcbcrRange::VK_SAMPLER_YCBCR_RANGE_ITU_FULL;
-    Some(Ycbcr { stated: Some(Conversion { matrix, is_full_range }), swizzle: swizzle(&info.components) })
+    let is_cosited = |offset| offset == VkChromaLocation::VK_CHROMA_LOCATION_COSITED_EVEN;
+    YcbcrSampling {
+        swizzle: swizzle(&info.components),
+        expands_range: info.ycbcr_model != Model::VK_SAMPLER_YCBCR_MODEL_CONVERSION_RGB_IDENTITY,
+        is_full_range: info.ycbcr_range == VkSamplerYcbcrRange::VK_SAMPLER_YCBCR_RANGE_ITU_FULL,
+        matrix,
+        chroma_filter: info.chroma_filter.into(),
+        is_cosited: [info.x_chroma_offset, info.y_chroma_offset].map(is_cosited),
+    }
 }
 
 fn buffer_view(info: &VkBufferViewCreateInfo) -> View {

@@ -57,16 +57,22 @@ impl Conversion {
         [Matrix::Bt601, Matrix::Bt709, Matrix::Bt2020].into_iter().flat_map(ranges)
     }
 
-    /// Red, green and blue from normalised values of `bits` bits. They can lie outside 0 to 1.
-    pub fn to_rgb(self, [cr, y, cb]: [f64; 3], bits: u8) -> [f64; 3] {
+    /// Cr, Y and Cb from normalised values of `bits` bits: luma from 0 to 1, and chroma from -0.5 to 0.5.
+    pub fn expand_range([cr, y, cb]: [f64; 3], bits: u8, is_full_range: bool) -> [f64; 3] {
         let codes = f64::from(1_u32 << bits.clamp(8, 16));
         // One step of an 8-bit value, normalised.
         let step = codes / 256.0 / (codes - 1.0);
-        let (luma, chroma_span) = match self.is_full_range {
+        let (luma, chroma_span) = match is_full_range {
             true => (y, 1.0),
             false => ((y - 16.0 * step) / (219.0 * step), 224.0 * step),
         };
         let [cr, cb] = [cr, cb].map(|chroma| (chroma - 128.0 * step) / chroma_span);
+        [cr, luma, cb]
+    }
+
+    /// Red, green and blue from normalised values of `bits` bits. They can lie outside 0 to 1.
+    pub fn to_rgb(self, stored: [f64; 3], bits: u8) -> [f64; 3] {
+        let [cr, luma, cb] = Self::expand_range(stored, bits, self.is_full_range);
         let (red_weight, blue_weight) = match self.matrix {
             Matrix::Bt601 => (0.299, 0.114),
             Matrix::Bt709 => (0.2126, 0.0722),

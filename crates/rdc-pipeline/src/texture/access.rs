@@ -14,7 +14,7 @@ use super::{
     source::{Origin, Source, split_key},
     vector::{ONE, mask_where, to_integer},
 };
-use crate::{Backing, Descriptor, Error, LANES, Lanes, Mask, Result, Storage, lanes_of, vectorised};
+use crate::{Backing, Descriptor, Error, Lanes, Mask, Result, Storage, lanes_of, vectorised};
 
 /// The operands of [`rdc_shader::ir::Texel`].
 pub struct Texels<'a> {
@@ -73,9 +73,9 @@ impl Descriptor {
     /// The bytes of one lane's texel, for an atomic operation. Empty if it is out of range.
     pub fn texel_mut<'a>(&self, texels: &Texels, lane: usize, storage: &'a mut Storage) -> &'a mut [u8] {
         let (bytes, offset, size) = if let Some((_, source)) = self.source(storage) {
-            let (key, offset) = place(&source, false, texels, lane);
+            let Places { keys, offsets: [offsets] } = locate(&source, texels);
             let size = if source.is_tiled() { 0 } else { source.codec.texel_bytes };
-            (self.image_mut(key, storage), offset, size)
+            (self.image_mut(keys[lane], storage), offsets[lane], size)
         } else {
             let size = self.format.map_or(0, |format| format.block_bytes());
             let offset = texels.coordinates[0][lane].saturating_mul(size);
@@ -134,6 +134,9 @@ impl Descriptor {
 
 fn fetch(source: &Source, swizzle: Swizzle, texels: &Texels, mask: Mask, out: &mut [Lanes; 4]) {
     let Places { keys, offsets } = locate(source, texels);
+    if let Some(bytes) = source.only_image(&keys, mask).filter(|_| swizzle == Swizzle::default()) {
+        return source.codec.decode(bytes, &offsets[0], mask, out);
+    }
     let mut words = [Lanes::ZERO];
     let mut gathered = None;
     for (origin, out) in source.swizzled(swizzle).into_iter().zip(out) {
@@ -156,26 +159,21 @@ fn buffer_offsets(codec: &Codec, texels: &Texels) -> Lanes {
 
 vectorised! {
     fn locate(source: &Source, texels: &Texels) -> Places {
-        let mut places = Places { keys: Lanes::ZERO, offsets: [Lanes::ZERO] };
-        if source.is_tiled() {
-            (0..LANES).for_each(|lane| (places.keys[lane], places.offsets[0][lane]) = place(source, true, texels, lane));
-        } else {
-            (0..LANES).for_each(|lane| (places.keys[lane], places.offsets[0][lane]) = place(source, false, texels, lane));
-        }
-        places
+        let Texels { coordinates: [x, y, layers], mip: mips, sample: samples } = *texels;
+        let sides = |axis| Lanes::from_fn(|lane| to_integer(source.side(axis, mips[lane])));
+        let widths = sides(0);
+        let heights = sides(1);
+        let depths = if source.is_volume { sides(2) } else { Lanes::splat(source.extent[2]) };
+        let (mip_count, sample_count) = (source.mips, source.plane.samples);
+        let columns = Lanes::from_fn(|lane| {
+            let is_in_image = (x[lane] < widths[lane]) & (y[lane] < heights[lane]);
+            let has_image = (layers[lane] < depths[lane]) & (mips[lane] < mip_count) & (samples[lane] < sample_count);
+            if is_in_image & has_image { x[lane] } else { NOWHERE }
+        });
+        let offsets = match source.is_tiled() {
+            true => Lanes::from_fn(|lane| source.offset(true, [columns[lane], y[lane]], widths[lane])),
+            false => Lanes::from_fn(|lane| source.offset(false, [columns[lane], y[lane]], widths[lane])),
+        };
+        Places { keys: Lanes::from_fn(|lane| source.key(mips[lane], layers[lane], samples[lane])), offsets: [offsets] }
     }
-}
-
-/// The key of a lane's image, and its texel's offset.
-#[inline(always)]
-fn place(source: &Source, is_tiled: bool, texels: &Texels, lane: usize) -> (u32, u32) {
-    let [x, y, layer] = [texels.coordinates[0][lane], texels.coordinates[1][lane], texels.coordinates[2][lane]];
-    let (mip, sample) = (texels.mip[lane], texels.sample[lane]);
-    let width = to_integer(source.side(0, mip));
-    let height = to_integer(source.side(1, mip));
-    let layers = to_integer(source.side(2, if source.is_volume { mip } else { 0 }));
-    let is_inside =
-        (x < width) & (y < height) & (layer < layers) & (mip < source.mips) & (sample < source.plane.samples);
-    let offset = if is_inside { source.offset(is_tiled, [x, y], width) } else { NOWHERE };
-    (source.key(mip, layer, sample), offset)
 }

@@ -18,7 +18,7 @@ pub(crate) mod vector;
 use std::{ops::Range, sync::Arc};
 
 use rdc_core::{
-    contents::{Aspect, Dimension, Swizzle, TextureKind, Ycbcr},
+    contents::{Aspect, Dimension, Swizzle, TextureKind},
     format::{Channel, Format, Layout},
 };
 
@@ -88,8 +88,6 @@ pub struct Texture {
     pub depth: Option<Plane>,
     /// Stored as bytes.
     pub stencil: Option<Plane>,
-    /// How a sampler turns its luma and chroma into colours. A new texture has none.
-    pub ycbcr: Option<Ycbcr>,
 }
 
 /// One of a texture's planes.
@@ -112,7 +110,6 @@ impl Texture {
             colour: colours.map(|plane| Plane::new(&shape, plane.format, plane.subsampling)).collect(),
             depth: depth_stencil.depth_aspect().map(depth::typed).map(whole),
             stencil: depth_stencil.stencil_aspect().map(whole),
-            ycbcr: None,
         })
     }
 

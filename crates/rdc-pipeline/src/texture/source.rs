@@ -13,7 +13,7 @@ use super::{
     depth_steps, tiles,
     vector::{at_least, mask_where, sign_of, to_float},
 };
-use crate::{LANES, Lanes, Mask, Result, vectorised};
+use crate::{LANES, Lanes, Mask, Result, lanes_of, vectorised};
 
 /// An image's key has its mip above this bit, and its place in the mip below.
 const KEY_MIP_SHIFT: u32 = 24;
@@ -135,6 +135,13 @@ impl<'a> Source<'a> {
         Some(self.plane.mips.get(mip)?.get(place)?)
     }
 
+    /// The image of all the lanes of `mask`, if they have the same one and the codec can read it as it is.
+    pub fn only_image(&self, keys: &Lanes, mask: Mask) -> Option<&'a [u8]> {
+        let key = keys[lanes_of(mask).next()?];
+        let is_plain = self.blocks.is_none() && self.depth_steps.is_none();
+        self.image(key).filter(|_| is_plain && others(keys, key) & mask == 0).map(Image::written_bytes)
+    }
+
     /// Reads one word of some texels, all in one image, for each lane of `mask`. What is not there is zero.
     pub fn gather<const TAPS: usize>(
         &self,
@@ -205,6 +212,12 @@ vectorised! {
         let mut previous = *keys;
         previous[1..].copy_from_slice(&keys[..LANES - 1]);
         mask_where(|lane| keys[lane] != previous[lane])
+    }
+}
+
+vectorised! {
+    fn others(keys: &Lanes, key: u32) -> Mask {
+        mask_where(|lane| keys[lane] != key)
     }
 }
 

@@ -46,9 +46,8 @@ pub fn blank_texture(api: Api, declared: &contents::Texture) -> Result<Texture> 
     // A GL texture can gain mips during the frame.
     let can_grow = api == Api::Gl && samples == 1 && !declared.is_back_buffer;
     let mips = if can_grow { full_mips(size) } else { declared.mips };
-    let texture = Texture::new(Shape { kind, format, window_depth, size, mips, layers, samples })
-        .map_err(|error| pipeline_fault(error).about(format_args!("texture {id}")))?;
-    Ok(Texture { ycbcr: declared.ycbcr, ..texture })
+    Texture::new(Shape { kind, format, window_depth, size, mips, layers, samples })
+        .map_err(|error| pipeline_fault(error).about(format_args!("texture {id}")))
 }
 
 pub fn texture(capture: &Capture, contents: &Contents, declared: &contents::Texture) -> Result<Texture> {

@@ -126,7 +126,8 @@ fn check_model(turn: &Turn, state: &State) -> Result<()> {
             }
             Omission::DescriptorBuffers => "descriptor buffers",
             Omission::RayTracing => "ray tracing",
-            Omission::YcbcrConversion => "a sampler that converts YCbCr",
+            // Only the inspector leaves it out.
+            Omission::YcbcrConversion => continue,
             Omission::IndirectBindings => "bindings that only the GPU knew",
             Omission::BundledIndirect => "indirect commands inside a bundle",
             Omission::RootSignature => "a root signature that the capture lacks",

@@ -5,7 +5,11 @@ use alloc::rc::Rc;
 use serde::Serialize;
 
 use super::{AddressMode, CompareOp, Components, Filter, Origin, Reduction};
-use crate::{Api, ResourceId, state::Settings};
+use crate::{
+    Api, ResourceId,
+    contents::{Matrix, Swizzle},
+    state::Settings,
+};
 
 /// A sampler object, or the parameters that stand in for one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -62,6 +66,27 @@ pub struct Sampling {
     pub is_seamless: bool,
     /// sRGB texels become linear. Only GL can turn that off.
     pub decodes_srgb: bool,
+    /// How a Vulkan sampler turns video into colours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ycbcr: Option<YcbcrSampling>,
+}
+
+/// What a sampler does with luma and chroma.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct YcbcrSampling {
+    /// Where Cr, Y, Cb and alpha come from.
+    pub swizzle: Swizzle,
+    /// Luma is stretched from 0 to 1, and chroma from -0.5 to 0.5. Otherwise they stay as they are stored.
+    pub expands_range: bool,
+    /// The stored values use every code.
+    pub is_full_range: bool,
+    /// `None` leaves them as luma and chroma.
+    pub matrix: Option<Matrix>,
+    /// For a plane of chroma that has fewer texels than the luma.
+    pub chroma_filter: Filter,
+    /// Across and down: such chroma lies on the even texels, and not midway between two.
+    pub is_cosited: [bool; 2],
 }
 
 impl Default for Sampling {
@@ -82,6 +107,7 @@ impl Default for Sampling {
             is_unnormalised: false,
             is_seamless: true,
             decodes_srgb: true,
+            ycbcr: None,
         }
     }
 }

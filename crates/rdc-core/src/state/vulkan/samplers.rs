@@ -5,13 +5,15 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use crate::{
     Api, ResourceId,
     api::vulkan::{self as vk, Call, VkBorderColor as Border},
-    state::{Components, Origin, Reduction, Sampler, Sampling},
+    contents::ycbcr_sampling,
+    state::{Components, Origin, Reduction, Sampler, Sampling, YcbcrSampling},
 };
 
 #[derive(Default)]
 pub struct Samplers {
     pub by_id: BTreeMap<ResourceId, Sampler>,
     pub converting_ycbcr: BTreeSet<ResourceId>,
+    conversions: BTreeMap<ResourceId, YcbcrSampling>,
     /// By image view.
     pub min_lods: BTreeMap<ResourceId, f32>,
 }
@@ -20,10 +22,14 @@ impl Samplers {
     pub fn create(&mut self, call: &Call, origin: Origin) {
         match call {
             Call::VkCreateSampler(c) => {
-                self.by_id.insert(c.sampler, Sampler::new(Api::Vulkan, c.sampler, sampling(&c.create_info), origin));
-                if c.create_info.next.find::<vk::VkSamplerYcbcrConversionInfo>().is_some() {
-                    self.converting_ycbcr.insert(c.sampler);
-                }
+                let named = c.create_info.next.find::<vk::VkSamplerYcbcrConversionInfo>();
+                let ycbcr = named.and_then(|named| self.conversions.get(&named.conversion)).copied();
+                let sampling = Sampling { ycbcr, ..sampling(&c.create_info) };
+                self.by_id.insert(c.sampler, Sampler::new(Api::Vulkan, c.sampler, sampling, origin));
+                self.converting_ycbcr.extend(named.map(|_| c.sampler));
+            }
+            Call::VkCreateSamplerYcbcrConversion(c) => {
+                self.conversions.insert(c.ycbcr_conversion, ycbcr_sampling(&c.create_info));
             }
             Call::VkCreateImageView(c) => {
                 let limit = c.create_info.next.find::<vk::VkImageViewMinLodCreateInfoEXT>();
@@ -52,6 +58,7 @@ fn sampling(info: &vk::VkSamplerCreateInfo) -> Sampling {
         is_unnormalised: info.unnormalized_coordinates != 0,
         is_seamless: !info.flags.contains(vk::VkSamplerCreateFlags::VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT),
         decodes_srgb: true,
+        ycbcr: None,
     }
 }
 

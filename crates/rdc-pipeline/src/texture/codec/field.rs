@@ -75,6 +75,12 @@ impl Field {
         (narrowed.bits > 0 && narrowed.shift + narrowed.bits <= 32).then_some(narrowed)
     }
 
+    /// Whether a shader reads its word as it is.
+    #[inline(always)]
+    pub fn is_whole_word(self) -> bool {
+        self.bits == 32 && matches!(self.encoding, Encoding::Float | Encoding::Uint | Encoding::Sint)
+    }
+
     /// Its bits, all set, at the bottom of a word.
     #[inline(always)]
     pub fn largest(self) -> u32 {

@@ -27,6 +27,8 @@ pub struct Codec {
     pub(super) fields: [Option<Field>; 4],
     pub(super) texel_bytes: u32,
     pub(super) is_integer: bool,
+    /// How many words a texel has, if each is just what a shader reads. Otherwise 0.
+    whole_words: u8,
     /// Its channels have 64 bits.
     is_wide: bool,
     /// The format has bits that the codec must leave as they are.
@@ -55,8 +57,11 @@ impl Codec {
             fields[channels].fill(Some(narrowed));
             is_wide |= field.bits > 32;
         }
+        let is_whole = |field: &&Field| field.is_whole_word() && field.word == field.source;
+        let count = fields.iter().flatten().filter(is_whole).count();
+        let whole_words = if stored.bytes() as usize == 4 * count { count as u8 } else { 0 };
         let is_integer = format.is_integer();
-        Ok(Self { format, fields, texel_bytes: stored.bytes(), is_integer, is_wide, is_partial: false })
+        Ok(Self { format, fields, texel_bytes: stored.bytes(), is_integer, whole_words, is_wide, is_partial: false })
     }
 
     /// For the depth or the stencil of a format, as red.
@@ -85,6 +90,10 @@ impl Codec {
     /// Reads each lane at its offset in bytes. sRGB becomes linear, missing channels are 0, 0, 0 and 1, and a texel that
     /// is out of range has zeros in those that it has. 64-bit channels are narrowed.
     pub fn decode(&self, bytes: &[u8], offsets: &Lanes, mask: Mask, out: &mut [Lanes; 4]) {
+        if self.whole_words > 0 {
+            (self.whole_words.into()..4).for_each(|channel| out[channel] = Lanes::splat(self.missing(channel)));
+            return words::gather_whole(bytes, self.whole_words, offsets, mask, out);
+        }
         let mask = mask & self.in_range(bytes, offsets);
         let gather = |word: u8, words: &mut Lanes| {
             words::gather(bytes.get(4 * usize::from(word)..).unwrap_or_default(), offsets, mask, words);

@@ -28,6 +28,26 @@ pub fn gather(bytes: &[u8], offsets: &Lanes, mask: Mask, words: &mut Lanes) {
     }
 }
 
+/// Reads texels of so many words, each into its own channel. One that is out of range is zeros.
+pub fn gather_whole(bytes: &[u8], words: u8, offsets: &Lanes, mask: Mask, out: &mut [Lanes; 4]) {
+    match words {
+        1 => gather_whole_as::<4>(bytes, offsets, mask, out),
+        2 => gather_whole_as::<8>(bytes, offsets, mask, out),
+        3 => gather_whole_as::<12>(bytes, offsets, mask, out),
+        _ => gather_whole_as::<16>(bytes, offsets, mask, out),
+    }
+}
+
+fn gather_whole_as<const BYTES: usize>(bytes: &[u8], offsets: &Lanes, mask: Mask, out: &mut [Lanes; 4]) {
+    for lane in mask.trailing_zeros() as usize..LANES - mask.leading_zeros() as usize {
+        let start = offsets[lane] as usize;
+        let texel = bytes.get(start..start.wrapping_add(BYTES)).and_then(<[u8]>::first_chunk).unwrap_or(&[0; BYTES]);
+        for (channel, word) in out.iter_mut().zip(texel.as_chunks().0) {
+            channel[lane] = u32::from_le_bytes(*word);
+        }
+    }
+}
+
 /// Writes the `changed` bits of the first `width` bytes of each word, which has no other bits set.
 pub fn scatter(words: &Lanes, width: usize, changed: u32, offsets: &Lanes, mask: Mask, bytes: &mut [u8]) {
     match width {

@@ -63,7 +63,13 @@ vectorised! {
 
         let texels = &mut axis.texels[..1 + usize::from(request.is_linear.is_some())];
         match mode {
-            AddressMode::Repeat => wrap(&first, sides, texels, modulo),
+            AddressMode::Repeat => {
+                wrap(&first, sides, &mut texels[..1], modulo);
+                if let [first, second] = texels {
+                    let next = |lane: usize| first[lane].wrapping_add(1);
+                    second.set(|lane| if next(lane) == to_integer(sides.float(lane)) { 0 } else { next(lane) });
+                }
+            }
             AddressMode::MirroredRepeat => wrap(&first, sides, texels, |texel, side| {
                 let turn = modulo(texel, 2.0 * side);
                 at_most(turn, 2.0 * side - 1.0 - turn)

@@ -139,21 +139,28 @@ fn bilinear(sampler: &Sampler, images: &Images, axes: &[Axis; 2], mask: Mask, ou
             continue;
         }
 
-        let mut values = [Lanes::ZERO; 4];
-        for tap in 0..4 {
-            unpack(field, &words[tap], &mut values[tap]);
+        let mut unpacked;
+        let values = if field.is_whole_word() {
+            gathered = None;
+            &mut words
+        } else {
+            unpacked = [Lanes::ZERO; 4];
+            words.iter().zip(&mut unpacked).for_each(|(words, values)| unpack(field, words, values));
+            &mut unpacked
+        };
+        for (offsets, values) in footprint.offsets.iter().zip(values.iter_mut()) {
             if outside != 0 && !sampler.is_seamless() {
-                put_border(sampler.border(field), &footprint.offsets[tap], &mut values[tap]);
+                put_border(sampler.border(field), offsets, values);
             }
-            compare(sampler, &mut values[tap]);
+            compare(sampler, values);
         }
         if sampler.is_seamless() {
-            fill_corners(&footprint, outside, source.codec.is_integer, &mut values);
+            fill_corners(&footprint, outside, source.codec.is_integer, values);
         }
         if lookup.gather.is_some() {
             *out = GATHER_ORDER.map(|tap| values[tap]);
         } else {
-            combine(sampling.reduction, &values, across, down, &mut out[channel]);
+            combine(sampling.reduction, values, across, down, &mut out[channel]);
         }
     }
 }

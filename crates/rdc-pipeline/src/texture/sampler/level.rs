@@ -6,9 +6,12 @@ use rdc_shader::ir::Unary;
 use super::{Level, Sampler, cube};
 use crate::{
     LANES, Lanes, Mask,
-    texture::vector::{ONE, at_least, at_most, clamp, mask_where, to_float, to_integer},
+    texture::vector::{ONE, at_least, clamp, mask_where, to_float, to_integer},
     vectorised,
 };
+
+/// The length of a footprint, in texels, below which it gets one probe.
+const LEAST_PROBED: f32 = 0.25;
 
 /// The change in each coordinate from one pixel to the next: across, then down.
 pub type Gradients = [[Lanes; 3]; 2];
@@ -23,7 +26,7 @@ pub struct Detail {
     pub minified: Mask,
 }
 
-/// Evenly spaced places along the longer axis of a pixel's footprint.
+/// Evenly spaced places in a line through a pixel's footprint.
 pub struct Probes {
     /// As floats.
     counts: Lanes,
@@ -179,17 +182,16 @@ fn plan_probes([across, down]: &Gradients, sides: [f32; 3], most: f32, probes: &
         let minor = at_least(major - 2.0 * spread, major / (most * most));
         squares[lane] = minor.to_bits();
 
-        // Probes that are much less than a texel apart would add nothing.
-        let ratio = at_most((major / minor).sqrt(), major.sqrt());
-        let count = clamp((ratio - 1.0 / 64.0).ceil(), 1.0, most.ceil());
+        // Within so little of a texel, probes would add nothing.
+        let ratio = if major > LEAST_PROBED * LEAST_PROBED { (major / minor).sqrt() } else { 1.0 };
+        let count = clamp(ratio.ceil(), 1.0, most.ceil());
         probes.counts[lane] = count.to_bits();
 
-        // The major axis, as a direction on the screen.
-        let larger = spread + half_difference.abs();
-        let (x, y) = if half_difference > 0.0 { (larger, skew) } else { (skew, larger) };
-        let scale = 1.0 / ((x * x + y * y).sqrt() * count);
+        // Like lavapipe's, the probes run down the screen unless the footprint's major axis lies straight across it.
+        let runs_across = (half_difference > 0.0) & (skew.abs() < 1e-6);
         for axis in 0..2 {
-            let step = (across[axis].float(lane) * x + down[axis].float(lane) * y) * scale;
+            let gradient = if runs_across { across[axis].float(lane) } else { down[axis].float(lane) };
+            let step = gradient / (count + 1.0);
             probes.step[axis][lane] = if count > 1.0 { step.to_bits() } else { 0 };
         }
     }

@@ -57,8 +57,11 @@ pub enum Level<'a> {
 impl Descriptor {
     /// Lanes outside `mask` can hold anything, and can get anything.
     pub fn sample(&self, sampling: &Sampling, lookup: &Lookup, mask: Mask, storage: &Storage, out: &mut [Lanes; 4]) {
-        if let Some((view, texture)) = self.viewed(storage).filter(|(view, texture)| video::is_whole(texture, view)) {
-            video::sample(texture, view, sampling, lookup, mask, out);
+        if let Some(ycbcr) = &sampling.ycbcr
+            && let Some((view, texture)) = self.viewed(storage)
+        {
+            *out = video::sample(texture, view, sampling, ycbcr, lookup, mask);
+            video::convert(ycbcr, texture.shape.format, mask, out);
         } else if let Some((view, mut source)) = self.source(storage) {
             if !sampling.decodes_srgb && source.codec.format.is_srgb() {
                 // A format that has a codec as sRGB has one as plain fractions.
@@ -132,8 +135,11 @@ impl<'a> Sampler<'a> {
         }
         let is_one_value = self.lookup.reference.is_some() && self.lookup.gather.is_none();
         match self.origins[0] {
-            Origin::Constant(word) if is_one_value || self.lookup.gather.is_some() => *out = [Lanes::splat(word); 4],
-            _ if is_one_value => *out = [out[0]; 4],
+            Origin::Constant(word) if is_one_value || self.lookup.gather.is_some() => out.fill(Lanes::splat(word)),
+            _ if is_one_value => {
+                let [first, others @ ..] = out;
+                others.fill(*first);
+            }
             _ if self.lookup.gather.is_some() => {}
             _ => {
                 for (origin, out) in self.origins.iter().zip(out) {

@@ -43,6 +43,7 @@ impl TracedParameters {
             is_unnormalised: false,
             is_seamless: get(GLenum::GL_TEXTURE_CUBE_MAP_SEAMLESS).as_integer() != 0,
             decodes_srgb: get(GLenum::GL_TEXTURE_SRGB_DECODE_EXT).as_symbol() != GLenum::GL_SKIP_DECODE_EXT,
+            ycbcr: None,
         }
     }
 }
