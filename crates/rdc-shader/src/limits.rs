@@ -47,6 +47,8 @@ pub const PRIVATE_WORDS: usize = 65_536;
 pub const TABLE_NUMBERS: usize = 1 << 20;
 /// The elements of one of its D3D signatures: four streams of 32 registers, with one in each component.
 pub const SIGNATURE_ELEMENTS: usize = 512;
+/// The instances of one phase of a DXBC hull shader: one for each word that a patch can have.
+pub const PHASE_INSTANCES: usize = 128;
 /// The instructions, operands and components that are read to translate SPIR-V, once its calls are inlined.
 pub const SPIRV_STEPS: usize = 16_000_000;
 

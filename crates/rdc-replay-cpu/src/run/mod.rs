@@ -150,6 +150,14 @@ impl Runner {
         self.memory.key_of(id).ok_or_else(|| Fault::absent(noun, id))
     }
 
+    /// A bundle adds several times. An event of which any part was left out has no counts.
+    fn add_counts(&mut self, eid: Eid, more: Counts) {
+        if let Some(Some(counts)) = self.outcomes.get_mut(&eid) {
+            counts.draw += more.draw;
+            counts.compute_invocations += more.compute_invocations;
+        }
+    }
+
     fn fail(&mut self, eid: Eid, outputs: &[Key], fault: Fault) {
         self.outcomes.insert(eid, None);
         self.report(eid, &fault);

@@ -169,7 +169,7 @@ impl Runner {
         self.last_drawn = pass.events.last().copied().zip(pass.first_target);
         for (&eid, outcome) in pass.events.iter().zip(outcomes) {
             match outcome.and_then(|statistics| self.count(&pass.queries, statistics)) {
-                Ok(draw) => _ = self.outcomes.insert(eid, Some(Counts { draw, ..Counts::default() })),
+                Ok(draw) => self.add_counts(eid, Counts { draw, ..Counts::default() }),
                 Err(fault) => self.fail(eid, &pass.outputs, fault),
             }
         }

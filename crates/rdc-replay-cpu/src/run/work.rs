@@ -64,7 +64,7 @@ impl Runner {
         let ran = self
             .with_storage(&written, |runner, storage| machine::dispatch(&dispatch, storage, &mut || runner.tick()))?;
         let compute_invocations = ran.map_err(pipeline_fault)?;
-        self.outcomes.insert(turn.step.eid, Some(Counts { compute_invocations, ..Counts::default() }));
+        self.add_counts(turn.step.eid, Counts { compute_invocations, ..Counts::default() });
         Ok(())
     }
 

@@ -60,8 +60,11 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn get(&mut self, subject: &Subject, state: &State) -> Result<Rc<Linked>> {
-        let mut shaders: Vec<_> =
-            state.shaders.iter().filter(|it| (it.stage == Stage::Compute) == state.is_compute).collect();
+        let mut shaders: Vec<_> = state
+            .shaders
+            .iter()
+            .filter(|it| (it.stage == Stage::Compute) == state.is_compute && !it.only_records)
+            .collect();
         shaders.dedup_by_key(|shader| shader.stage);
         let key = (shaders.iter().map(|shader| Code::of(shader)).collect::<Vec<_>>(), wanted_outputs(state));
         if let Some(known) = self.linked.get(&key) {

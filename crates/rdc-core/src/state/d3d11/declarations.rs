@@ -5,6 +5,9 @@ use core::cell::OnceCell;
 
 use crate::{Blob, Capture, Finding, state::d3d::container};
 
+/// In the high half of a program's first word.
+const GEOMETRY_PROGRAM: u32 = 2;
+
 const CUSTOM_DATA: u32 = 53;
 const DCL_SAMPLER: u32 = 90;
 const DCL_UAV_TYPED: u32 = 156;
@@ -17,11 +20,12 @@ pub struct Code {
     declarations: OnceCell<Result<Declarations, Finding>>,
 }
 
-/// A bit for each slot.
+/// The masks have a bit for each slot.
 #[derive(Clone, Copy, Default)]
 pub struct Declarations {
     pub samplers: u64,
     pub storage: u64,
+    pub is_geometry_program: bool,
 }
 
 impl Code {
@@ -41,7 +45,9 @@ impl Code {
 
 impl Declarations {
     fn of(program: &[u8]) -> Self {
-        let mut found = Self::default();
+        let is_geometry_program =
+            container::words(program, 0).is_some_and(|[version]| version >> 16 == GEOMETRY_PROGRAM);
+        let mut found = Self { is_geometry_program, ..Self::default() };
         // Instructions follow the version and the length.
         let mut offset = 8;
         while let Some([token, operand, slot]) = container::words(program, offset) {

@@ -18,12 +18,16 @@ impl Context {
         for shader in self.shaders.values().filter(|shader| is_compute == (shader.stage == Stage::Compute)) {
             let own = self.bindings.iter().filter(|(slot, _)| slot.stage == shader.stage);
             state.bindings.extend(own.map(|(_, binding)| binding.clone()));
+            let mut only_records = false;
             match self.fixed.shaders.get(&shader.resource).map(|code| code.declarations(capture)) {
+                Some(Ok(declarations)) if shader.stage == Stage::Geometry && !declarations.is_geometry_program => {
+                    only_records = self.stream_output().is_some();
+                }
                 Some(Ok(declarations)) => self.add_implied(shader, declarations, &mut state.bindings),
                 Some(Err(finding)) => faults.push(finding),
                 None => {}
             }
-            state.shaders.push(shader.clone());
+            state.shaders.push(Shader { only_records, ..shader.clone() });
         }
         state.faults = faults.into();
         if is_compute {

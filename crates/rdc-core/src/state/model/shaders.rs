@@ -104,6 +104,9 @@ pub struct Shader {
     pub subroutines: Rc<[u32]>,
     /// On D3D11, the class instances that fill the shader's interfaces.
     pub class_instances: Rc<[ResourceId]>,
+    /// A D3D11 geometry shader that was made from an earlier stage's code, to record what that gives. It does not run.
+    #[serde(skip_serializing_if = "core::ops::Not::not")]
+    pub only_records: bool,
     /// The call that bound it.
     pub origin: Origin,
 }
@@ -121,6 +124,7 @@ impl Shader {
             specialisation: Rc::default(),
             subroutines: Rc::default(),
             class_instances: Rc::default(),
+            only_records: false,
             origin,
         }
     }

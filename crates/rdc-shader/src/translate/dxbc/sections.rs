@@ -60,6 +60,9 @@ impl Sections {
                 Opcode::DclForkInstances | Opcode::DclJoinInstances => {
                     let phase = sections.phases.last_mut().ok_or_else(|| invalid("it counts instances of no phase"))?;
                     phase.instances = tokens.word(1);
+                    if phase.instances as usize > limits::PHASE_INSTANCES {
+                        return Err(Error::TooLarge { what: "instances of a phase", limit: limits::PHASE_INSTANCES });
+                    }
                 }
                 Opcode::Label => label = Some(Operand::declared(tokens)?.number()?),
                 opcode if opcode.is_declaration() => declarations.add(opcode, tokens, builder)?,

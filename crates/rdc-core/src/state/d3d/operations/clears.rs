@@ -5,7 +5,7 @@ use core::array;
 use super::{Area, Operations};
 use crate::{
     api::dxgi::RECT,
-    format::Format,
+    format::{Format, Numeric},
     frame::{ClearColour, cleared_ranges},
     state::{ClearValue, Components, Operation, Place, TexelBox, View},
 };
@@ -35,6 +35,10 @@ impl Operations<'_> {
         if let Some(value) = stencil.filter(|_| self.format_of(view).is_some_and(Format::has_stencil)) {
             self.clear_texels(view, ClearValue::Stencil { value, write_mask: 0xFF }, rectangles);
         }
+    }
+
+    pub fn holds_floats(&self, view: &View) -> bool {
+        self.format_of(view).is_some_and(|format| !format.is_integer() && format.numeric != Numeric::Typeless)
     }
 
     fn format_of(&self, view: &View) -> Option<Format> {

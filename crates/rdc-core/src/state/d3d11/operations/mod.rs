@@ -50,7 +50,8 @@ impl D3d11 {
             Call::ClearUnorderedAccessViewUint(c) => {
                 out.clear(&view(c.p_unordered_access_view), ClearColour::Bits(&c.values), &[]);
             }
-            Call::ClearUnorderedAccessViewFloat(c) => {
+            // The runtime drops the call for a view of anything but floats or fractions.
+            Call::ClearUnorderedAccessViewFloat(c) if out.holds_floats(&view(c.p_unordered_access_view)) => {
                 out.clear(&view(c.p_unordered_access_view), ClearColour::Floats(&c.values), &[]);
             }
             Call::ClearView(c) => out.clear(&view(c.p_view), ClearColour::Floats(&c.color_rgba), &c.p_rect),
