@@ -10,7 +10,7 @@ use rdc_core::{
 use rdc_protocol::{Aspect, Device, LeftOut, Subresource, Targets, Texels};
 use rdc_replay::{Fault, Image, Measure, Renumbering, Replay, Result, Setup, fault, require};
 
-use crate::{memory::Key, pipeline_fault, player::Player, targets};
+use crate::{memory::Key, pipeline_fault, player::Player, targets, windows::WindowGuess};
 
 pub struct Cpu {
     pub(crate) player: Player,
@@ -18,6 +18,7 @@ pub struct Cpu {
     provisional: Option<Rc<Frame>>,
     renumbering: Option<Renumbering>,
     readbacks: Readbacks,
+    window_guess: WindowGuess,
     /// As requests number it.
     eid: Eid,
 }
@@ -29,12 +30,20 @@ impl Cpu {
         require!(is_known, Unsupported, "{api} captures can be inspected but not replayed");
         let provisional = (!frame.wanted().is_empty()).then(|| frame.clone());
         let player = Player::new(capture, frame, journal);
-        Ok(Self { player, provisional, renumbering: None, readbacks: Readbacks::new(), eid: 0 })
+        Ok(Self {
+            player,
+            provisional,
+            renumbering: None,
+            readbacks: Readbacks::new(),
+            window_guess: WindowGuess::default(),
+            eid: 0,
+        })
     }
 
     /// An event's ID in the settled frame, which is the only one that can run.
     fn settled(&mut self, eid: Eid) -> Result<Eid> {
         self.player.settle(&mut self.readbacks)?;
+        self.window_guess.make(&mut self.player)?;
         let Some(provisional) = &self.provisional else { return Ok(eid) };
         let settled = &self.player.subject.frame;
         Ok(self.renumbering.get_or_insert_with(|| Renumbering::new(provisional, settled)).end_of(eid))
@@ -96,6 +105,10 @@ impl Replay for Cpu {
         let bytes = self.player.read_buffer(buffer, offset, size, eid);
         self.report();
         bytes
+    }
+
+    fn set_window_guess(&mut self, is_enabled: bool) -> Result<()> {
+        self.window_guess.set(is_enabled)
     }
 
     fn left_out_of(&mut self, resource: ResourceId) -> Result<Vec<LeftOut>> {

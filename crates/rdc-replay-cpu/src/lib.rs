@@ -23,6 +23,7 @@ mod script;
 mod settling;
 mod shaders;
 mod targets;
+mod windows;
 
 use rdc_replay::{Fault, FaultKind, Replay, Result, Setup};
 

@@ -48,6 +48,17 @@ impl Journal {
         }
     }
 
+    /// Says that a window's earlier pixels matter, and whether they were guessed.
+    pub fn note_window_guess(&self, is_guessed: bool) {
+        let outcome = if is_guessed {
+            "replay guesses that they are those of the frame's end (--no-window-guess turns that off)"
+        } else {
+            "the window starts blank"
+        };
+        let text = format!("the frame draws over the window's earlier pixels, which the capture lacks, so {outcome}");
+        self.note(NoteKind::Pixels, None, text);
+    }
+
     /// Records events that do not run. A [`note`](Self::note) of the cause names only the first.
     pub fn leave_out(&self, events: impl IntoIterator<Item = Eid>, reason: &Fault) {
         let mut left_out = self.left_out.borrow_mut();

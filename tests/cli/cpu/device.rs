@@ -48,7 +48,7 @@ fn every_scene_is_drawn_as_mesa_draws_it() {
     for scene in scenes() {
         let events = draws_and_presents(&scene);
         let (ours, _) = draw(&scene, &events, &CPU, "2");
-        let (theirs, _) = draw(&scene, &events, &["--no-window-guess"], "2");
+        let (theirs, _) = draw(&scene, &events, &[], "2");
         assert!(theirs.iter().any(Option::is_some), "{scene}");
         for ((eid, ours), theirs) in events.iter().zip(ours).zip(theirs) {
             let off = ours.as_ref().zip(theirs.as_ref()).map(|(ours, theirs)| pixels_off(ours, theirs));

@@ -11,6 +11,7 @@ use crate::{
 
 /// The draw of the red square, which comes before that of the green one.
 const FIRST_DRAW: u32 = 6;
+const DEVICES: [&[&str]; 2] = [&[], &["--device", "cpu"]];
 
 /// The red and green pixels after the first draw, and replay's one note.
 fn first_draw(args: &[&str]) -> ([usize; 2], String) {
@@ -24,16 +25,20 @@ fn first_draw(args: &[&str]) -> ([usize; 2], String) {
 
 #[test]
 fn a_window_that_is_drawn_over_starts_from_the_frames_end() {
-    let (areas, note) = first_draw(&[]);
-    assert_eq!(areas, [256, 256]);
-    assert!(note.contains("replay guesses") && note.contains("--no-window-guess"), "{note}");
+    for device in DEVICES {
+        let (areas, note) = first_draw(device);
+        assert_eq!(areas, [256, 256]);
+        assert!(note.contains("replay guesses") && note.contains("--no-window-guess"), "{note}");
+    }
 }
 
 #[test]
 fn a_flag_turns_the_guess_off() {
-    let (areas, note) = first_draw(&["--no-window-guess"]);
-    assert_eq!(areas, [256, 0]);
-    assert!(note.contains("the window starts blank"), "{note}");
+    for device in DEVICES {
+        let (areas, note) = first_draw(&[device, &["--no-window-guess"]].concat());
+        assert_eq!(areas, [256, 0]);
+        assert!(note.contains("the window starts blank"), "{note}");
+    }
 }
 
 #[test]

@@ -47,6 +47,8 @@ pub struct Memory {
     snapshots: Snapshots,
     /// The keys that steps have written since the last snapshot.
     changed: BTreeSet<Key>,
+    /// What windows start as, where that is not blank.
+    guesses: BTreeMap<ResourceId, Arc<Texture>>,
 }
 
 impl Memory {
@@ -59,6 +61,7 @@ impl Memory {
             working: BTreeMap::new(),
             snapshots: Snapshots::default(),
             changed: BTreeSet::new(),
+            guesses: BTreeMap::new(),
         }
     }
 
@@ -137,6 +140,13 @@ impl Memory {
         self.changed.clear();
     }
 
+    /// Gives some windows other initial contents, and drops every version of the keys that this makes `stale`.
+    pub fn start_from(&mut self, guesses: Vec<(ResourceId, Arc<Texture>)>, stale: &BTreeSet<Key>) {
+        self.guesses.extend(guesses);
+        self.working.retain(|key, _| !stale.contains(key));
+        self.snapshots.remove(stale);
+    }
+
     /// The working bytes. A query or count that the frame has not set has none.
     pub fn bytes(&mut self, key: Key) -> Result<&mut Arc<Vec<u8>>> {
         match self.load(key) {
@@ -167,6 +177,7 @@ impl Memory {
         let data = &mut self.working.entry(key).or_default().content.data;
         if matches!(data, Data::Initial) {
             let loaded = match key {
+                Key::Texture(id) if self.guesses.contains_key(&id) => Ok(Data::Texture(self.guesses[&id].clone())),
                 Key::Texture(id) => (self.contents.texture(id).ok_or_else(|| Fault::absent("texture", id)))
                     .and_then(|declared| initial::texture(&self.capture, &self.contents, declared))
                     .map(|texture| Data::Texture(Arc::new(texture))),

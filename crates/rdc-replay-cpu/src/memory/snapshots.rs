@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Content, Version};
+use super::{Content, Key, Version};
 use crate::limits;
 
 /// What an entry weighs beside its bytes.
@@ -48,6 +48,13 @@ impl Snapshots {
         self.entries.insert(version, Entry { content: content.clone(), weight, last_use: self.uses });
         self.by_last_use.insert(self.uses, version);
         self.trim();
+    }
+
+    /// Drops every version of some keys.
+    pub fn remove(&mut self, keys: &BTreeSet<Key>) {
+        self.entries.retain(|version, _| !keys.contains(&version.key));
+        self.by_last_use.retain(|_, version| !keys.contains(&version.key));
+        self.weight = self.entries.values().map(|entry| entry.weight).sum();
     }
 
     fn trim(&mut self) {

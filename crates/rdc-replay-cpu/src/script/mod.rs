@@ -15,7 +15,10 @@ use rdc_core::{
 };
 use rdc_replay::Result;
 
-pub use self::work::{Arrays, condition_place, counter_place, filled_place};
+pub use self::{
+    operations::covers,
+    work::{Arrays, condition_place, counter_place, filled_place},
+};
 use crate::{
     memory::{Key, Memory, Version},
     player::Subject,

@@ -74,7 +74,7 @@ pub fn cleared_textures(operations: &[Operation], contents: &Contents) -> Vec<Re
     cleared.into_iter().filter(|texture| is_cleared(texture)).map(|texture| texture.id).collect()
 }
 
-fn covers(target: &TexelBox, texture: &Texture) -> bool {
+pub fn covers(target: &TexelBox, texture: &Texture) -> bool {
     let size = [texture.width, texture.height, texture.slices(0)];
     let is_whole_mip = target.origin == [0; 3] && target.size.iter().zip(size).all(|(&cleared, all)| cleared >= all);
     is_whole_mip && target.mip == 0 && texture.mips == 1

@@ -185,15 +185,10 @@ impl Player {
         let piecemeal =
             plan::windows_drawn_piecemeal(&mut self.plan, frame, &self.start, windows.first(), |id| windows.find(id));
         if !piecemeal.is_empty() {
-            let outcome = if self.guesses_windows {
+            if self.guesses_windows {
                 self.keep_last_pixels(piecemeal)?;
-                "replay guesses that they are those of the frame's end (--no-window-guess turns that off)"
-            } else {
-                "the window starts blank"
-            };
-            let text =
-                format!("the frame draws over the window's earlier pixels, which the capture lacks, so {outcome}");
-            self.state.env.journal.note(NoteKind::Pixels, None, text);
+            }
+            self.state.env.journal.note_window_guess(self.guesses_windows);
         }
         self.has_earlier_pixels = true;
         Ok(())
