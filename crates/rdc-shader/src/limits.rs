@@ -4,6 +4,10 @@
 pub const CODE_BYTES: u64 = 64 << 20;
 /// The size of a shader that is disassembled or decompiled.
 pub const DISASSEMBLY_BYTES: usize = 16 << 20;
+/// The size of the text of one DXIL program.
+pub const LISTING_BYTES: usize = 64 << 20;
+/// The statements and variables that are looked at to decompile one D3D shader.
+pub const DECOMPILING_STEPS: usize = 50_000_000;
 /// The length of a name. Longer names are cut.
 pub const NAME_BYTES: usize = 256;
 /// The nesting of types, of macros and of brackets.

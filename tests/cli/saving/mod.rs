@@ -95,7 +95,7 @@ fn a_shader_is_saved_in_each_form() {
     assert!(text(source).contains("void main("));
 
     let glsl = extract("gl-quads", "--shaders --shader-form disassembly");
-    assert!(glsl.items.iter().all(|item| item["skipped"] == "only SPIR-V and DXBC are disassembled"));
+    assert!(glsl.items.iter().all(|item| item["skipped"] == "only SPIR-V, DXBC and DXIL are disassembled"));
 }
 
 #[test]

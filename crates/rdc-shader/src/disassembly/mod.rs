@@ -1,11 +1,13 @@
 //! Shader binaries as text.
 //!
 //! This crate's readers check a module's framing and find a container's program. The grammar of the instructions is
-//! left to third parties' decoders, which can panic on damaged code. Natively that becomes an [`Error`]. In a browser
+//! left to third parties' decoders, but for DXIL's, which can panic on damaged code. Natively that becomes an [`Error`]. In a browser
 //! it ends the wasm instance, so the page runs this module in an instance of its own, apart from the open capture.
 
 mod assembly;
 mod decompile;
+mod hlsl;
+mod llvm;
 mod names;
 
 use std::panic::UnwindSafe;
@@ -19,16 +21,20 @@ use crate::{Entry, d3d::container::Container, entry_point, limits, spirv};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    #[error("the code is neither SPIR-V nor DXBC")]
+    #[error("the code is not SPIR-V, DXBC or DXIL")]
     Unknown,
+    /// No function gives it.
     #[error("DXIL is not disassembled. Save the shader, and run `dxc -dumpbin` on it")]
     Dxil,
-    #[error("only SPIR-V is decompiled")]
+    /// The code is no binary that can be decompiled.
+    #[error("only SPIR-V, DXBC and DXIL are decompiled")]
     NotSpirv,
     #[error("the shader has {0} bytes, and the limit is 16 MiB")]
     TooLarge(usize),
     #[error("the shader is damaged, or newer than its decoder: {0}")]
     Unreadable(String),
+    #[error("the shader cannot be decompiled, as {0}")]
+    Untranslated(String),
 }
 
 /// A kind of text that a binary can be shown as.
@@ -55,7 +61,9 @@ pub struct Listing {
 pub fn list(code: &[u8], notation: Notation, entry: &Entry) -> Result<Listing, Error> {
     guarded(code, |code| match Container::new(code) {
         _ if spirv::has_magic(code) => list_spirv(code, notation, entry),
-        _ if notation == Notation::Pseudocode => Err(Error::NotSpirv),
+        Some(_) if notation == Notation::Pseudocode => hlsl::list(code),
+        None if notation == Notation::Pseudocode => Err(Error::NotSpirv),
+        Some(container) if container.bitcode().is_some() => llvm::list(code, container),
         Some(container) => {
             let program = load_dxbc(container)?;
             let symbols = (notation == Notation::Named).then(|| assembly::Symbols::of(code)).flatten();
@@ -65,22 +73,22 @@ pub fn list(code: &[u8], notation: Notation, entry: &Entry) -> Result<Listing, E
     })
 }
 
-/// SPIR-V, with the module's own names for its IDs, or DXBC.
+/// SPIR-V, with the module's own names for its IDs; DXBC; or DXIL.
 pub fn disassemble(code: &[u8]) -> Result<String, Error> {
     guarded(code, |code| match Container::new(code) {
+        Some(container) if container.bitcode().is_some() => Ok(llvm::list(code, container)?.text),
         Some(container) => Ok(assembly::list(&load_dxbc(container)?, None).text),
         None if spirv::has_magic(code) => disassemble_spirv(code),
         None => Err(Error::Unknown),
     })
 }
 
-/// SPIR-V as pseudocode in the manner of GLSL. It is for reading, and does not compile.
+/// Pseudocode, in the manner of GLSL for SPIR-V, and of HLSL for DXBC and DXIL. It is for reading, and does not compile.
 pub fn decompile(code: &[u8]) -> Result<String, Error> {
-    guarded(code, |code| {
-        if !spirv::has_magic(code) {
-            return Err(Error::NotSpirv);
-        }
-        decompile::module(&load_spirv(code)?)
+    guarded(code, |code| match Container::new(code) {
+        Some(_) => Ok(hlsl::list(code)?.text),
+        None if spirv::has_magic(code) => decompile::module(&load_spirv(code)?),
+        None => Err(Error::NotSpirv),
     })
 }
 
@@ -129,10 +137,9 @@ fn list_spirv(code: &[u8], notation: Notation, entry: &Entry) -> Result<Listing,
 
 /// Only the program goes to the `dxbc` crate, whose own reader of containers allocates whatever a header asks for.
 fn load_dxbc(container: Container) -> Result<dxbc::shex::Program, Error> {
-    let program = container.parts().find(|part| part.is_tokens() || part.is_bitcode());
+    let program = container.parts().find(|part| part.is_tokens());
     match program {
         None => Err(unreadable("the container holds no program")),
-        Some(part) if part.is_bitcode() => Err(Error::Dxil),
         Some(part) if part.is_truncated => Err(unreadable("its program is cut short")),
         Some(part) => dxbc::shex::decode(part.data.0).map_err(unreadable),
     }

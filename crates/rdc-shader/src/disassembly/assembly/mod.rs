@@ -8,7 +8,10 @@ use dxbc::shex::{
     format_mnemonic,
 };
 
-pub use self::symbols::Symbols;
+pub use self::{
+    symbols::{Index, Symbols},
+    variables::Block,
+};
 use super::Listing;
 use crate::limits;
 

@@ -104,7 +104,11 @@ impl Block<'_> {
                 Step::Member(name) => format!(".{name}"),
                 Step::Element { index, stride } => {
                     let rows = stride / u64::from(ROW_BYTES);
-                    let in_elements = |added| if rows > 1 { format!("{added} / {rows}") } else { added };
+                    let in_elements = |added: String| match added.strip_suffix(&format!(" * {rows}")) {
+                        Some(elements) => elements.into(),
+                        None if rows > 1 => format!("{added} / {rows}"),
+                        None => added,
+                    };
                     subscript(index, added.take_if(|_| arrays == 1).map(in_elements))
                 }
                 Step::Line { index, is_row } => {

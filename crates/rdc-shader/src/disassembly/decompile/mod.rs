@@ -10,7 +10,7 @@ mod fold;
 mod globals;
 mod index;
 mod operands;
-mod statement;
+pub mod statement;
 mod types;
 
 use rspirv::dr::Module;
@@ -19,7 +19,7 @@ use self::statement::Statement;
 use super::Error;
 
 /// Longer text gets a name, which keeps lines readable and the output linear in the size of the module.
-const LONGEST_INLINE: usize = 96;
+pub const LONGEST_INLINE: usize = 96;
 
 pub fn module(module: &Module) -> Result<String, Error> {
     let mut statements = Vec::new();

@@ -14,11 +14,11 @@ pub enum ShaderForm {
     Code,
     /// GLSL, or the source files that a binary holds
     Source,
-    /// Of SPIR-V and DXBC
+    /// Of SPIR-V, DXBC and DXIL
     Disassembly,
     /// DXBC's disassembly, with the names of variables in place of registers
     Named,
-    /// SPIR-V as pseudocode
+    /// SPIR-V, DXBC and DXIL as pseudocode
     Decompiled,
 }
 
@@ -71,14 +71,16 @@ impl Extraction<'_> {
                     return files.iter().enumerate().map(save_source).collect();
                 }
             },
-            (ShaderForm::Disassembly, Language::Spirv | Language::Dxbc) => {
+            (ShaderForm::Disassembly, Language::Spirv | Language::Dxbc | Language::Dxil) => {
                 save_listing(TextKind::Disassembly, Notation::Registers)?
             }
-            (ShaderForm::Disassembly, _) => Saved::skipped("only SPIR-V and DXBC are disassembled"),
+            (ShaderForm::Disassembly, _) => Saved::skipped("only SPIR-V, DXBC and DXIL are disassembled"),
             (ShaderForm::Named, Language::Dxbc) => save_listing(TextKind::Named, Notation::Named)?,
             (ShaderForm::Named, _) => Saved::skipped("only DXBC has a second disassembly with names"),
-            (ShaderForm::Decompiled, Language::Spirv) => save_listing(TextKind::Decompiled, Notation::Pseudocode)?,
-            (ShaderForm::Decompiled, _) => Saved::skipped("only SPIR-V is decompiled"),
+            (ShaderForm::Decompiled, Language::Spirv | Language::Dxbc | Language::Dxil) => {
+                save_listing(TextKind::Decompiled, Notation::Pseudocode)?
+            }
+            (ShaderForm::Decompiled, _) => Saved::skipped("only SPIR-V, DXBC and DXIL are decompiled"),
         };
         Ok(vec![saved])
     }

@@ -107,7 +107,8 @@ impl Shader {
     fn forms(self) -> Vec<Form> {
         let code = self.code.get_clone();
         let mut forms = Vec::from_iter((!code.sources.is_empty()).then_some(Form::Source));
-        forms.extend((code.language == Language::Spirv).then_some(Form::Decompiled));
+        let is_decompiled = matches!(code.language, Language::Spirv | Language::Dxbc | Language::Dxil);
+        forms.extend(is_decompiled.then_some(Form::Decompiled));
         forms.extend((code.language != Language::Glsl).then_some(Form::Disassembly));
         forms
     }

@@ -1,0 +1,181 @@
+//! Statements: assignments, branches, loops and blocks.
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    mem,
+};
+
+use super::{
+    declarations,
+    facts::{self, Facts},
+    pending::{Pending, Place},
+    pruning::has_effect,
+    text::{self, Kind, Text},
+};
+use crate::{
+    disassembly::decompile::statement::Statement,
+    ir::{self, Expression, Label, Value},
+    limits::Budget,
+};
+
+pub struct Writer<'a> {
+    pub facts: &'a Facts<'a>,
+    pub budget: Budget,
+    /// The uses of each value that are still to be printed.
+    pub uses: HashMap<Value, usize>,
+    pub pending: BTreeMap<Value, Pending>,
+    /// Those of temporaries, inputs and constants, which never change.
+    pub names: HashMap<Value, String>,
+    pub temporaries: usize,
+    /// What the expression that is being made reads.
+    pub reads: Vec<Place>,
+    /// Those of the innermost open statement.
+    pub statements: Vec<Statement>,
+    jumps: Jumps,
+    /// The labels that a break has named.
+    named_labels: HashSet<Label>,
+}
+
+/// The labels that HLSL's own jumps reach.
+#[derive(Clone, Copy, Default)]
+struct Jumps {
+    function: Option<Label>,
+    innermost_loop: Option<Label>,
+    loop_body: Option<Label>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(facts: &'a Facts, uses: HashMap<Value, usize>, budget: Budget) -> Self {
+        Self {
+            facts,
+            budget,
+            uses,
+            pending: BTreeMap::new(),
+            names: HashMap::new(),
+            temporaries: 0,
+            reads: Vec::new(),
+            statements: Vec::new(),
+            jumps: Jumps::default(),
+            named_labels: HashSet::new(),
+        }
+    }
+
+    pub fn function(&mut self, body: &[ir::Statement]) -> Vec<Statement> {
+        self.jumps.function = closing_block(body);
+        self.statements = declarations::locals(self.facts, body);
+        self.write(body);
+        mem::take(&mut self.statements)
+    }
+
+    fn write(&mut self, body: &[ir::Statement]) {
+        for statement in body {
+            if self.budget.is_spent() {
+                return;
+            }
+            match statement {
+                ir::Statement::Let { first, expression } if has_effect(expression) => self.effect(*first, expression),
+                ir::Statement::Let { first, expression } => self.evaluate(*first, expression),
+                ir::Statement::If { condition, then, otherwise } => self.branch(*condition, then, otherwise),
+                ir::Statement::Block { label, body, .. } => self.block(*label, body),
+                ir::Statement::Loop { label, body } => self.repeat(*label, body),
+                ir::Statement::Break(label) => self.leave(*label),
+                ir::Statement::Line(_) | ir::Statement::Name(_) => {}
+            }
+        }
+    }
+
+    /// Declares what cannot wait through statements that may run any number of times.
+    fn settle_before(&mut self, bodies: &[&[ir::Statement]]) {
+        let mut changed = HashSet::new();
+        for body in bodies {
+            facts::walk(body, &mut |_, expression| {
+                self.budget.spend(1);
+                changed.extend(changed_by(expression));
+            });
+        }
+        self.reads.clear();
+        self.settle(&|place| changed.contains(&place), true);
+    }
+
+    /// What is defined inside and used after is declared inside.
+    fn nested(&mut self, body: &[ir::Statement]) -> Vec<Statement> {
+        let outer = mem::take(&mut self.statements);
+        self.write(body);
+        self.settle(&|_| false, true);
+        mem::replace(&mut self.statements, outer)
+    }
+
+    fn branch(&mut self, condition: Value, then: &[ir::Statement], otherwise: &[ir::Statement]) {
+        let mut condition = self.take(condition, Kind::Bool);
+        self.settle_before(&[then, otherwise]);
+        let (mut then, mut otherwise) = (self.nested(then), self.nested(otherwise));
+        if then.is_empty() {
+            condition = Text::opposite(&condition);
+            mem::swap(&mut then, &mut otherwise);
+        }
+        self.statements.push(Statement::If { condition: condition.text, then, otherwise });
+    }
+
+    fn block(&mut self, label: Label, body: &[ir::Statement]) {
+        self.settle_before(&[body]);
+        let body = self.nested(body);
+        match self.named_labels.contains(&label) {
+            true => self.statements.push(Statement::braced(format!("label{}:", label.0), body)),
+            false => self.statements.extend(body),
+        }
+    }
+
+    fn repeat(&mut self, label: Label, body: &[ir::Statement]) {
+        self.settle_before(&[body]);
+        let outer = self.jumps;
+        self.jumps = Jumps { innermost_loop: Some(label), loop_body: closing_block(body), ..outer };
+        let body = self.nested(body);
+        self.jumps = outer;
+        let name = if self.named_labels.contains(&label) { format!("label{}: ", label.0) } else { String::new() };
+        self.statements.push(Statement::braced(format!("{name}while (true)"), body));
+    }
+
+    fn leave(&mut self, label: Label) {
+        self.settle(&|_| false, true);
+        let jump = match Some(label) {
+            target if target == self.jumps.function => Statement::Return,
+            target if target == self.jumps.innermost_loop => Statement::Line("break;".into()),
+            target if target == self.jumps.loop_body => Statement::Line("continue;".into()),
+            _ => {
+                self.named_labels.insert(label);
+                Statement::Line(format!("break label{};", label.0))
+            }
+        };
+        self.statements.push(jump);
+    }
+
+    fn effect(&mut self, first: Value, expression: &Expression) {
+        let text = self.effect_text(expression);
+        self.reads.clear();
+        self.settle(&|place| changed_by(expression) == Some(place), false);
+        if facts::results(first, expression).any(|value| self.uses.contains_key(&value)) {
+            return self.declare_results(first, expression, &text);
+        }
+        let line = text.text + ";";
+        if let (Expression::Output { vertex: None, .. }, Some(Statement::Line(last))) =
+            (expression, self.statements.last_mut())
+            && let Some(joined) = text::join_components(last, &line)
+        {
+            *last = joined;
+        } else {
+            self.statements.push(Statement::Line(line));
+        }
+    }
+}
+
+/// The block that a body ends with, if it does.
+fn closing_block(body: &[ir::Statement]) -> Option<Label> {
+    if let Some(&ir::Statement::Block { label, .. }) = body.last() { Some(label) } else { None }
+}
+
+fn changed_by(expression: &Expression) -> Option<Place> {
+    match *expression {
+        Expression::Set(variable, _) => Some(Place::Variable(variable)),
+        _ => has_effect(expression).then_some(Place::Memory),
+    }
+}

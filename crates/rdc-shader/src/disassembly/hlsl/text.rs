@@ -1,0 +1,161 @@
+//! The text of an expression, and what must be known of it to put it in another.
+
+/// What a word is taken as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Float,
+    Int,
+    Uint,
+    Bool,
+    /// Bits that serve as whatever they are used for.
+    Any,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Float => "float",
+            Self::Int => "int",
+            Self::Uint => "uint",
+            Self::Bool => "bool",
+            Self::Any => "auto",
+        }
+    }
+
+    /// A constant is taken for a float if it would be one of an ordinary size.
+    pub fn of_constant(bits: u32) -> Self {
+        let magnitude = f32::from_bits(bits).abs();
+        if (1e-20..1e20).contains(&magnitude) || magnitude.is_infinite() { Self::Float } else { Self::Int }
+    }
+}
+
+/// How tightly an operator binds, as in C.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    Conditional,
+    LogicalOr,
+    LogicalAnd,
+    /// Few readers know the order of these, so each is bracketed among others.
+    Bitwise,
+    Comparison,
+    Sum,
+    Product,
+    Prefix,
+    Primary,
+}
+
+#[derive(Clone)]
+pub struct Text {
+    pub text: String,
+    pub precedence: Precedence,
+}
+
+impl Text {
+    pub fn primary(text: impl Into<String>) -> Self {
+        Self { text: text.into(), precedence: Precedence::Primary }
+    }
+
+    pub fn call(function: &str, arguments: &[Self]) -> Self {
+        let arguments: Vec<&str> = arguments.iter().map(|argument| argument.text.as_str()).collect();
+        Self::primary(format!("{function}({})", arguments.join(", ")))
+    }
+
+    pub fn prefix(operator: &str, operand: &Self) -> Self {
+        Self { text: format!("{operator}{}", operand.inside(Precedence::Primary)), precedence: Precedence::Prefix }
+    }
+
+    pub fn opposite(condition: &Self) -> Self {
+        match condition.text.strip_prefix('!').filter(|_| condition.precedence == Precedence::Prefix) {
+            Some(operand) => Self::primary(operand),
+            None => Self::prefix("!", condition),
+        }
+    }
+
+    pub fn infix(left: &Self, operator: &str, precedence: Precedence, right: &Self) -> Self {
+        let least = if precedence == Precedence::Bitwise { Precedence::Prefix } else { precedence };
+        let right =
+            if right.precedence == precedence { right.inside(Precedence::Primary) } else { right.inside(least) };
+        Self { text: format!("{} {operator} {right}", left.inside(least)), precedence }
+    }
+
+    pub fn conditional(condition: &Self, then: &Self, otherwise: &Self) -> Self {
+        let [condition, then] = [condition, then].map(|operand| operand.inside(Precedence::LogicalOr));
+        Self { text: format!("{condition} ? {then} : {}", otherwise.text), precedence: Precedence::Conditional }
+    }
+
+    /// A vector of components, as a swizzle if they are all of one variable.
+    pub fn vector(kind: Kind, components: &[Self]) -> Self {
+        let swizzles: Option<Vec<_>> = components.iter().map(Self::component).collect();
+        match (components, swizzles.as_deref()) {
+            ([only], _) => only.clone(),
+            (_, Some(all @ [(base, _), ..])) if all.iter().all(|(other, _)| other == base) => {
+                Self::primary(format!("{base}.{}", all.iter().map(|&(_, letter)| letter).collect::<String>()))
+            }
+            _ => Self::call(&format!("{}{}", kind.name(), components.len()), components),
+        }
+    }
+
+    fn component(&self) -> Option<(&str, &str)> {
+        let parts = self.text.rsplit_once('.').filter(|_| self.precedence == Precedence::Primary);
+        parts.filter(|(_, letter)| LETTERS.contains(letter))
+    }
+
+    pub fn constant(bits: u32, kind: Kind) -> Self {
+        let float = f32::from_bits(bits);
+        let text = match kind {
+            Kind::Any => return Self::constant(bits, Kind::of_constant(bits)),
+            Kind::Bool => (bits != 0).to_string(),
+            Kind::Float if float.is_nan() => format!("asfloat({bits:#x})"),
+            Kind::Float => format!("{float:?}"),
+            Kind::Int if bits.cast_signed().unsigned_abs() < 1 << 16 => bits.cast_signed().to_string(),
+            _ if bits < u16::MAX.into() => bits.to_string(),
+            _ => format!("{bits:#x}"),
+        };
+        Self { precedence: if text.starts_with('-') { Precedence::Prefix } else { Precedence::Primary }, text }
+    }
+
+    /// The same bits, taken as another kind.
+    pub fn cast(self, from: Kind, to: Kind) -> Self {
+        match (from, to) {
+            _ if from == to => self,
+            (Kind::Any, _) | (_, Kind::Any | Kind::Bool) => self,
+            (Kind::Bool, _) => Self::conditional(&self, &Self::constant(u32::MAX, to), &Self::constant(0, to)),
+            (Kind::Float, _) | (_, Kind::Float) => Self::call(&format!("as{}", to.name()), &[self]),
+            _ => Self::call(to.name(), &[self]),
+        }
+    }
+
+    /// With brackets, if it binds less tightly than `least`.
+    pub fn inside(&self, least: Precedence) -> String {
+        if self.precedence < least { format!("({})", self.text) } else { self.text.clone() }
+    }
+}
+
+pub const LETTERS: [&str; 4] = ["x", "y", "z", "w"];
+
+/// Joins assignments that differ only in single letters of swizzles, as `a.x = b.z;` and `a.y = b.w;` do.
+pub fn join_components(joined: &str, next: &str) -> Option<String> {
+    let is_letter = |it: char| it.is_ascii_alphanumeric() || it == '_';
+    let mut pieces = joined.split('.');
+    let mut next_pieces = next.split('.');
+    let mut text = String::from(pieces.next().filter(|&first| Some(first) == next_pieces.next())?);
+    let mut width = None;
+    for piece in pieces {
+        let other = next_pieces.next()?;
+        let [(word, rest), (other_word, other_rest)] =
+            [piece, other].map(|it| it.split_at(it.find(|it| !is_letter(it)).unwrap_or(it.len())));
+        let is_swizzle = LETTERS.contains(&other_word) && word.chars().all(|it| "xyzw".contains(it));
+        let is_in_brackets = text.matches('[').count() > text.matches(']').count();
+        text += &match word {
+            _ if rest != other_rest => return None,
+            _ if word == other_word => format!(".{piece}"),
+            // The first that differs is the target's. A single letter elsewhere has stood for all so far.
+            _ if is_swizzle && !is_in_brackets && text.contains(" = ") == width.is_some() => {
+                let width = *width.get_or_insert(word.len());
+                format!(".{}{other_word}{rest}", word.repeat(width / word.len().max(1)))
+            }
+            _ => return None,
+        };
+    }
+    (next_pieces.next().is_none() && width.is_some_and(|width| width < LETTERS.len())).then_some(text)
+}
