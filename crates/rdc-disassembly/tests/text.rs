@@ -59,11 +59,10 @@ void main() {
 }
 
 #[test]
-fn dxbc_is_disassembled_and_dxil_is_refused_with_advice() {
+fn dxbc_is_disassembled() {
     let program = [0x1_0050, 8, 0x0500_0036, 0x0010_20f2, 0, 0x0010_1e46, 1, 0x0100_003e];
     assert_eq!(disassemble(&container(b"SHEX", &program)).unwrap(), "vs_5_0\nmov o0.xyzw, v1.xyzw\nret\n");
-    assert_eq!(disassemble(&container(b"DXIL", &program)), Err(Error::Dxil));
-    assert_eq!(decompile(&container(b"SHEX", &program)), Err(Error::NotSpirv));
+    assert_eq!(decompile(b"void main() {}"), Err(Error::NotSpirv));
 }
 
 #[test]

@@ -73,9 +73,17 @@ pub fn sources(language: Language, code: &[u8]) -> Vec<SourceFile> {
 /// What `code` declares. Damage costs only what it touches, and is told in [`Reflection::notes`].
 pub fn reflect(language: Language, code: &[u8], entry: &Entry) -> Reflection {
     match language {
-        Language::Glsl => glsl::reflect(&String::from_utf8_lossy(code), entry.stage),
-        Language::Spirv => spirv::reflect(code, entry),
+        Language::Glsl | Language::Spirv => reflect_for_gl(language, code, entry),
         Language::Dxbc | Language::Dxil => d3d::reflect(code),
         Language::Unknown => Reflection::unreadable("The code is not GLSL, SPIR-V, DXBC or DXIL."),
+    }
+}
+
+/// As [`reflect`], for GL's languages alone, so that a caller need not link D3D's readers.
+pub fn reflect_for_gl(language: Language, code: &[u8], entry: &Entry) -> Reflection {
+    match language {
+        Language::Glsl => glsl::reflect(&String::from_utf8_lossy(code), entry.stage),
+        Language::Spirv => spirv::reflect(code, entry),
+        _ => Reflection::unreadable("The code is not GLSL or SPIR-V."),
     }
 }

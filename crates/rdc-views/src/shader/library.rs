@@ -12,6 +12,8 @@ use super::{
     reflect,
 };
 
+type Reflect = fn(Language, &[u8], &Entry) -> Reflection;
+
 pub struct Library {
     pub shaders: Shaders,
     reflections: RefCell<BTreeMap<Subject, Rc<Reflection>>>,
@@ -46,9 +48,18 @@ impl Library {
     /// What the shader declares, with the bindings that a GL program has moved. `None` if the capture does not hold its
     /// code.
     pub fn reflection(&self, capture: &Capture, bound: &state::Shader) -> Option<Rc<Reflection>> {
+        self.reflection_by(reflect, capture, bound)
+    }
+
+    /// The list of events names GL's uniforms. Through this, the page's first wasm does that without D3D's readers.
+    pub(super) fn gl_reflection(&self, capture: &Capture, bound: &state::Shader) -> Option<Rc<Reflection>> {
+        self.reflection_by(rdc_shader::reflect_for_gl, capture, bound)
+    }
+
+    fn reflection_by(&self, reflect: Reflect, capture: &Capture, bound: &state::Shader) -> Option<Rc<Reflection>> {
         let code = self.code_of(bound)?;
         let mut subject = Subject::of(code, bound);
-        let mut reflection = self.unlinked(capture, bound)?;
+        let mut reflection = self.unlinked(reflect, capture, bound)?;
         let Some(link) = bound.link.as_deref() else { return Some(reflection) };
 
         let shares_stage =
@@ -58,7 +69,8 @@ impl Library {
             reflection = self.cached(&subject, || self.reflect_linked(capture, code, bound, link));
         }
 
-        let whole_program = || link.shaders.iter().filter_map(|shader| self.unlinked(capture, shader)).collect();
+        let whole_program =
+            || link.shaders.iter().filter_map(|shader| self.unlinked(reflect, capture, shader)).collect();
         subject.moves = rebinding::moves(&reflection, &bound.rebindings, whole_program);
         if !subject.moves.is_empty() {
             reflection = self.cached(&subject, || Ok(rebinding::apply(&reflection, &subject.moves)));
@@ -67,7 +79,7 @@ impl Library {
     }
 
     /// What the code says by itself.
-    fn unlinked(&self, capture: &Capture, bound: &state::Shader) -> Option<Rc<Reflection>> {
+    fn unlinked(&self, reflect: Reflect, capture: &Capture, bound: &state::Shader) -> Option<Rc<Reflection>> {
         let code = self.code_of(bound)?;
         let subject = Subject::of(code, bound);
         Some(self.cached(&subject, || Ok(reflect(code.language, &code.code(capture)?, &subject.entry))))

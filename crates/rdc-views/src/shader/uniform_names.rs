@@ -55,7 +55,7 @@ fn names(capture: &Capture, library: &Library, linked: &LinkedProgram) -> ByLoca
         return linked.program.uniforms.iter().map(|(&location, uniform)| (location, uniform.name.clone())).collect();
     }
     let mut names = ByLocation::new();
-    for reflection in linked.link.shaders.iter().filter_map(|shader| library.reflection(capture, shader)) {
+    for reflection in linked.link.shaders.iter().filter_map(|shader| library.gl_reflection(capture, shader)) {
         let default_block = reflection.resources.iter().find(|resource| resource.kind == Kind::Uniforms);
         let values = default_block.and_then(|block| block.contents.as_ref());
         let parts = values.map(|block| values::uniform_locations(block, &reflection.uniform_locations));

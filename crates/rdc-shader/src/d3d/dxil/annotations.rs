@@ -95,7 +95,8 @@ impl Reader<'_> {
 
     fn structure(&mut self, id: TypeId, layout: Layout) -> Option<Aligned> {
         let bitcode::Type::Struct { name, members: parts } = &self.types[id] else { return None };
-        let annotations = self.structures.get(&id)?.members().skip(1);
+        // An empty structure has no annotation.
+        let annotations = self.structures.get(&id).copied().into_iter().flat_map(Node::members).skip(1);
         let mut members = Vec::new();
         let mut end = 0_u64;
         let mut widest = 1;

@@ -92,7 +92,7 @@ pub fn of_shader(facts: &Facts) -> String {
     if *shared_bytes > 0 {
         text += &format!("groupshared uint shared[{}];\n\n", shared_bytes / 4);
     }
-    if let [x @ 1.., y, z] = modes.group_size {
+    if let [x @ (1..), y, z] = modes.group_size {
         text += &format!("[numthreads({x}, {y}, {z})]\n");
     }
     text

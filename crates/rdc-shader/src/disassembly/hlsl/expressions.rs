@@ -98,6 +98,9 @@ impl Writer<'_> {
     }
 
     fn computation(&mut self, first: Value, expression: &Expression) -> Text {
+        if let Some(condition) = self.facts.retested(expression) {
+            return self.take(condition, Kind::Bool);
+        }
         let kind = self.facts.kind(first);
         match *expression {
             Expression::Unary(Unary::Not, x) if kind == Kind::Bool => Text::opposite(&self.take(x, Kind::Bool)),
@@ -171,13 +174,10 @@ impl Writer<'_> {
         match (precedence, subtracted) {
             (_, Some(subtracted)) => Text::infix(&left, "-", Precedence::Sum, &Text::primary(subtracted)),
             // A constant reads best on the right.
-            (Some(precedence), _)
-                if symbol.starts_with('<')
-                    && precedence == Precedence::Comparison
-                    && self.facts.constant(x).is_some() =>
-            {
-                Text::infix(&right, &symbol.replace('<', ">"), precedence, &left)
+            (Some(Precedence::Comparison), _) if self.facts.constant(x).is_some() => {
+                Text::comparison(&right, &symbol.replace('<', ">"), &left, kind)
             }
+            (Some(Precedence::Comparison), _) => Text::comparison(&left, symbol, &right, kind),
             (Some(precedence), _) => Text::infix(&left, symbol, precedence, &right),
             (None, _) => Text::call(symbol, &[left, right]),
         }

@@ -75,6 +75,9 @@ impl<'a> Facts<'a> {
 
     /// The values that are printed for an expression: an offset stands for its index.
     pub fn operands(&self, expression: &Expression) -> Vec<Value> {
+        if let Some(condition) = self.retested(expression) {
+            return vec![condition];
+        }
         let mut expression = expression.clone();
         if let Expression::Load { offset, .. } | Expression::Store { offset, .. } | Expression::Atomic { offset, .. } =
             &mut expression
@@ -84,6 +87,15 @@ impl<'a> Facts<'a> {
         let mut operands = Vec::new();
         expression.visit_operands(&mut |value| operands.push(*value));
         operands
+    }
+
+    /// The condition in `(condition ? 1 : 0) != 0`, which is how DXIL keeps a bool in an integer.
+    pub fn retested(&self, expression: &Expression) -> Option<Value> {
+        let Expression::Binary(Binary::NotEqual, integer, Builder::ZERO) = *expression else { return None };
+        let Expression::Select { condition, then, otherwise: Builder::ZERO } = *self.definition(integer)? else {
+            return None;
+        };
+        self.constant(then).map(|_| condition)
     }
 
     pub fn address(&self, offset: Value) -> Address {

@@ -10,7 +10,8 @@ use super::{
     facts::{self, Facts},
     pending::{Pending, Place},
     pruning::has_effect,
-    text::{self, Kind, Text},
+    swizzles,
+    text::{Kind, Text},
 };
 use crate::{
     disassembly::decompile::statement::Statement,
@@ -159,7 +160,7 @@ impl<'a> Writer<'a> {
         let line = text.text + ";";
         if let (Expression::Output { vertex: None, .. }, Some(Statement::Line(last))) =
             (expression, self.statements.last_mut())
-            && let Some(joined) = text::join_components(last, &line)
+            && let Some(joined) = swizzles::join(last, &line)
         {
             *last = joined;
         } else {

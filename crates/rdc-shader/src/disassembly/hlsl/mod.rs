@@ -3,6 +3,7 @@
 //! `facts` finds each value's definition and type, and `pruning` drops the work that nothing reads. `flow` then writes
 //! the statements, and `pending` holds each expression back until its use, unless that would change its meaning.
 
+mod breaks;
 mod declarations;
 mod expressions;
 mod facts;
@@ -11,6 +12,7 @@ mod pending;
 mod pruning;
 mod resources;
 mod spelling;
+mod swizzles;
 mod text;
 
 use std::mem;

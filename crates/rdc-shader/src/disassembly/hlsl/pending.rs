@@ -71,7 +71,7 @@ impl Writer<'_> {
 
     /// Gives the name of a new one.
     pub fn temporary(&mut self, type_name: &str, text: &Text) -> String {
-        let name = format!("t{}", self.temporaries);
+        let name = format!("tmp{}", self.temporaries);
         self.temporaries += 1;
         self.statements.push(Statement::Line(format!("{type_name} {name} = {};", text.text)));
         name

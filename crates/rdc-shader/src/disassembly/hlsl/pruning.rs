@@ -1,18 +1,18 @@
-//! Drops the work that nothing reads, and the breaks that lead only to where control would go anyway.
+//! Drops the work that nothing reads.
 
 use std::{
     collections::{BTreeSet, HashMap},
     mem,
 };
 
-use super::facts::{Facts, results};
+use super::{
+    breaks,
+    facts::{Facts, results},
+};
 use crate::{
     ir::{Expression, Label, Statement, Value, Variable},
     limits::Budget,
 };
-
-/// The most `else`s that are nested to stand for breaks.
-const ELSE_DEPTH: usize = 12;
 
 /// The variables whose contents can still be read.
 type Live = BTreeSet<Variable>;
@@ -26,7 +26,7 @@ struct Pruner<'a> {
     exits: HashMap<Label, Live>,
     entries: HashMap<Label, Live>,
     has_grown: bool,
-    is_last_pass: bool,
+    is_dropping: bool,
 }
 
 /// Gives how often each value is used.
@@ -38,13 +38,15 @@ pub fn prune(body: &mut Vec<Statement>, facts: &Facts, budget: &mut Budget) -> H
         exits: HashMap::new(),
         entries: HashMap::new(),
         has_grown: true,
-        is_last_pass: false,
+        is_dropping: false,
     };
     while mem::take(&mut pruner.has_grown) && !pruner.budget.is_spent() {
         pruner.sweep(body, &mut Live::new());
     }
-    tidy(body, None, 0);
-    pruner.is_last_pass = true;
+    // What is dropped lets breaks go, and what they leave empty is dropped in turn.
+    pruner.is_dropping = true;
+    pruner.sweep(body, &mut Live::new());
+    breaks::tidy(body);
     pruner.uses.clear();
     pruner.sweep(body, &mut Live::new());
     pruner.uses
@@ -55,7 +57,7 @@ impl Pruner<'_> {
     fn sweep(&mut self, body: &mut Vec<Statement>, live: &mut Live) -> bool {
         let mut needed: Vec<bool> = body.iter_mut().rev().map(|statement| self.is_needed(statement, live)).collect();
         let is_any_needed = needed.contains(&true);
-        if self.is_last_pass {
+        if self.is_dropping {
             body.retain(|_| needed.pop() == Some(true));
         }
         is_any_needed
@@ -122,32 +124,4 @@ impl Pruner<'_> {
 
 pub fn has_effect(expression: &Expression) -> bool {
     expression.results() == 0 || matches!(expression, Expression::Atomic { .. } | Expression::TexelAtomic(..))
-}
-
-/// `exit` is the block whose end comes straight after `body`.
-fn tidy(body: &mut Vec<Statement>, exit: Option<Label>, elses: usize) {
-    let leaves = |side: &[Statement]| exit.is_some_and(|exit| side.last() == Some(&Statement::Break(exit)));
-    let is_early_exit = |statement: &Statement| matches!(statement, Statement::If { then, otherwise, .. } if leaves(then) && otherwise.is_empty());
-    if let Some(place) = body.iter().position(is_early_exit).filter(|_| elses < ELSE_DEPTH) {
-        let rest = body.split_off(place + 1);
-        if let Statement::If { otherwise, .. } = &mut body[place] {
-            *otherwise = rest;
-        }
-    }
-    if leaves(body) {
-        body.pop();
-    }
-    let last = body.len().saturating_sub(1);
-    for (place, statement) in body.iter_mut().enumerate() {
-        let exit = exit.filter(|_| place == last);
-        match statement {
-            Statement::If { then, otherwise, .. } => {
-                tidy(then, exit, elses + 1);
-                tidy(otherwise, exit, elses + 1);
-            }
-            Statement::Block { label, body, .. } => tidy(body, Some(*label), elses),
-            Statement::Loop { body, .. } => tidy(body, None, elses),
-            _ => {}
-        }
-    }
 }

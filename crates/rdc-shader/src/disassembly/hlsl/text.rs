@@ -48,11 +48,17 @@ pub enum Precedence {
 pub struct Text {
     pub text: String,
     pub precedence: Precedence,
+    /// The condition that holds when this one does not, where that needs no `!`.
+    pub opposite: Option<Box<Self>>,
 }
 
 impl Text {
+    fn new(text: String, precedence: Precedence) -> Self {
+        Self { text, precedence, opposite: None }
+    }
+
     pub fn primary(text: impl Into<String>) -> Self {
-        Self { text: text.into(), precedence: Precedence::Primary }
+        Self::new(text.into(), Precedence::Primary)
     }
 
     pub fn call(function: &str, arguments: &[Self]) -> Self {
@@ -61,26 +67,39 @@ impl Text {
     }
 
     pub fn prefix(operator: &str, operand: &Self) -> Self {
-        Self { text: format!("{operator}{}", operand.inside(Precedence::Primary)), precedence: Precedence::Prefix }
+        Self::new(format!("{operator}{}", operand.inside(Precedence::Primary)), Precedence::Prefix)
     }
 
     pub fn opposite(condition: &Self) -> Self {
-        match condition.text.strip_prefix('!').filter(|_| condition.precedence == Precedence::Prefix) {
-            Some(operand) => Self::primary(operand),
-            None => Self::prefix("!", condition),
-        }
+        let opposite = condition.opposite.as_deref().cloned().unwrap_or_else(|| Self::prefix("!", condition));
+        Self { opposite: Some(Box::new(Self::new(condition.text.clone(), condition.precedence))), ..opposite }
+    }
+
+    /// No order holds of NaN, so for floats only `==` and `!=` are each other's opposites.
+    pub fn comparison(left: &Self, operator: &str, right: &Self, kind: Kind) -> Self {
+        let opposite = match operator {
+            "==" => Some("!="),
+            "!=" => Some("=="),
+            _ if kind == Kind::Float => None,
+            "<" => Some(">="),
+            "<=" => Some(">"),
+            ">" => Some("<="),
+            _ => Some("<"),
+        };
+        let spell = |operator| Self::infix(left, operator, Precedence::Comparison, right);
+        Self { opposite: opposite.map(spell).map(Box::new), ..spell(operator) }
     }
 
     pub fn infix(left: &Self, operator: &str, precedence: Precedence, right: &Self) -> Self {
         let least = if precedence == Precedence::Bitwise { Precedence::Prefix } else { precedence };
         let right =
             if right.precedence == precedence { right.inside(Precedence::Primary) } else { right.inside(least) };
-        Self { text: format!("{} {operator} {right}", left.inside(least)), precedence }
+        Self::new(format!("{} {operator} {right}", left.inside(least)), precedence)
     }
 
     pub fn conditional(condition: &Self, then: &Self, otherwise: &Self) -> Self {
         let [condition, then] = [condition, then].map(|operand| operand.inside(Precedence::LogicalOr));
-        Self { text: format!("{condition} ? {then} : {}", otherwise.text), precedence: Precedence::Conditional }
+        Self::new(format!("{condition} ? {then} : {}", otherwise.text), Precedence::Conditional)
     }
 
     /// A vector of components, as a swizzle if they are all of one variable.
@@ -111,7 +130,8 @@ impl Text {
             _ if bits < u16::MAX.into() => bits.to_string(),
             _ => format!("{bits:#x}"),
         };
-        Self { precedence: if text.starts_with('-') { Precedence::Prefix } else { Precedence::Primary }, text }
+        let precedence = if text.starts_with('-') { Precedence::Prefix } else { Precedence::Primary };
+        Self::new(text, precedence)
     }
 
     /// The same bits, taken as another kind.
@@ -132,30 +152,3 @@ impl Text {
 }
 
 pub const LETTERS: [&str; 4] = ["x", "y", "z", "w"];
-
-/// Joins assignments that differ only in single letters of swizzles, as `a.x = b.z;` and `a.y = b.w;` do.
-pub fn join_components(joined: &str, next: &str) -> Option<String> {
-    let is_letter = |it: char| it.is_ascii_alphanumeric() || it == '_';
-    let mut pieces = joined.split('.');
-    let mut next_pieces = next.split('.');
-    let mut text = String::from(pieces.next().filter(|&first| Some(first) == next_pieces.next())?);
-    let mut width = None;
-    for piece in pieces {
-        let other = next_pieces.next()?;
-        let [(word, rest), (other_word, other_rest)] =
-            [piece, other].map(|it| it.split_at(it.find(|it| !is_letter(it)).unwrap_or(it.len())));
-        let is_swizzle = LETTERS.contains(&other_word) && word.chars().all(|it| "xyzw".contains(it));
-        let is_in_brackets = text.matches('[').count() > text.matches(']').count();
-        text += &match word {
-            _ if rest != other_rest => return None,
-            _ if word == other_word => format!(".{piece}"),
-            // The first that differs is the target's. A single letter elsewhere has stood for all so far.
-            _ if is_swizzle && !is_in_brackets && text.contains(" = ") == width.is_some() => {
-                let width = *width.get_or_insert(word.len());
-                format!(".{}{other_word}{rest}", word.repeat(width / word.len().max(1)))
-            }
-            _ => return None,
-        };
-    }
-    (next_pieces.next().is_none() && width.is_some_and(|width| width < LETTERS.len())).then_some(text)
-}

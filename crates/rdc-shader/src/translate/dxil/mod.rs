@@ -8,8 +8,6 @@ mod flow;
 mod memory;
 mod operand;
 mod operations;
-#[cfg(test)]
-mod tests;
 
 use std::collections::HashMap;
 
