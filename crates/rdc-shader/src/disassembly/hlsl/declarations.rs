@@ -146,7 +146,8 @@ pub fn slot_name(slots: &[Slot], index: usize) -> String {
     if let Some((name, is_vector)) = slot.built_in.filter(|it| slot.name == format!("{it:?}")).map(system_value) {
         return if is_vector { format!("{name}.{}", LETTERS[slot.component as usize % 4]) } else { name.into() };
     }
-    let is_sibling = |other: &&Slot| other.name == slot.name && other.stream == slot.stream;
+    let is_sibling =
+        |other: &&Slot| (&other.name, other.stream, other.is_patch) == (&slot.name, slot.stream, slot.is_patch);
     let siblings: Vec<u32> = slots.iter().filter(is_sibling).map(|other| other.component).collect();
     let without_zero = slot.name.strip_suffix('0').filter(|it| !it.ends_with(|last: char| last.is_ascii_digit()));
     let name = without_zero.unwrap_or(&slot.name);
