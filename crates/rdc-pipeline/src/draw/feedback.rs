@@ -75,10 +75,12 @@ fn listed_layouts(feedback: &Feedback, outputs: &[Slot], api: Api) -> Result<BTr
             layout.stride += WORD_BYTES * usize::from(recorded.components.unwrap_or(0));
             continue;
         };
-        let mut named = (0..outputs.len()).filter(|&output| is_named(&outputs[output], name, recorded, api)).peekable();
+        let named = outputs_named(outputs, name, recorded, api);
         let unknown = || Error::Invalid(format!("it records `{name}`, which its shaders do not output"));
-        layout.stream = outputs[*named.peek().ok_or_else(unknown)?].stream;
-        for output in named.skip(recorded.component.into()).take(recorded.components.map_or(usize::MAX, usize::from)) {
+        layout.stream = outputs[*named.first().ok_or_else(unknown)?].stream;
+        for output in
+            named.into_iter().skip(recorded.component.into()).take(recorded.components.map_or(usize::MAX, usize::from))
+        {
             layout.words.push(Word { output, offset: layout.stride });
             layout.stride += WORD_BYTES;
         }
@@ -90,11 +92,21 @@ fn listed_layouts(feedback: &Feedback, outputs: &[Slot], api: Api) -> Result<BTr
 }
 
 /// One of GL's names can stand for a whole array, matrix or structure. D3D's semantics have no case.
-fn is_named(output: &Slot, name: &str, recorded: &Recorded, api: Api) -> bool {
-    match api {
-        Api::Gl => output.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '.'])),
-        _ => output.stream == recorded.stream && output.name.eq_ignore_ascii_case(name),
+fn outputs_named(outputs: &[Slot], name: &str, recorded: &Recorded, api: Api) -> Vec<usize> {
+    let all_that = |matches: &dyn Fn(&Slot) -> bool| -> Vec<_> {
+        (0..outputs.len()).filter(|&it| matches(&outputs[it])).collect()
+    };
+    if api != Api::Gl {
+        return all_that(&|output| output.stream == recorded.stream && output.name.eq_ignore_ascii_case(name));
     }
+    let is_part =
+        |own: &str| own.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '.']));
+    let named = all_that(&|output| is_part(&output.name));
+    if !named.is_empty() {
+        return named;
+    }
+    // A member of a block with no instance goes by its own name.
+    all_that(&|output| output.name.split_once('.').is_some_and(|(_, member)| is_part(member)))
 }
 
 struct Target<'a> {

@@ -2,23 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use rdc_core::state::{Program, Stage};
+use rdc_core::state::{Link, Program, Stage};
 use rdc_shader::{
     Reflection,
-    ir::{Shader, Slot},
+    ir::{BuiltIn, Shader, Slot},
 };
 
 /// No attribute has it, so an input that the driver found unused reads the default.
 const NO_LOCATION: u32 = u32::MAX;
 
 /// Gives vertex inputs and fragment colours the locations that the capturing driver did.
-pub fn assign(shader: &mut Shader, program: &Program) {
+pub fn assign(shader: &mut Shader, program: &Program, link: &Link) {
     match shader.stage {
+        Stage::Vertex if !program.is_described => {
+            let bound = link.bound_inputs.iter().map(|(name, &location)| (variable_of(name), location));
+            let declared =
+                bound.filter(|(name, _)| shader.inputs.iter().any(|slot| variable_of(&slot.name) == *name)).collect();
+            place(&mut shader.inputs, &declared, false);
+        }
         Stage::Vertex => {
             let known = program.inputs.iter().map(|(&location, name)| (variable_of(name), location));
-            place(&mut shader.inputs, &known.rev().collect(), program.is_described);
+            place(&mut shader.inputs, &known.rev().collect(), true);
         }
         Stage::Fragment => {
+            let is_second =
+                |slot: &Slot| link.second_colours.iter().any(|name| variable_of(name) == variable_of(&slot.name));
+            for slot in shader.outputs.iter_mut().filter(|slot| slot.location.is_none() && is_second(slot)) {
+                slot.built_in = Some(BuiltIn::SecondColour);
+            }
             let known = program.outputs.iter().map(|(name, &location)| (variable_of(name), location));
             place(&mut shader.outputs, &known.rev().collect(), false);
         }

@@ -179,7 +179,7 @@ fn translate_stage(subject: &Subject, state: &State, shader: &state::Shader) -> 
 
     let program = state.programs.iter().find(|program| program.id == shader.program);
     if let Some(program) = program {
-        locations::assign(&mut ir, program);
+        locations::assign(&mut ir, program, shader.link.as_deref().unwrap_or(&state::Link::default()));
     }
     if *shader.rebindings != state::Rebindings::default()
         && let Some(reflection) = library.reflection(capture, shader)

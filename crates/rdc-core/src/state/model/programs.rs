@@ -37,6 +37,10 @@ pub struct Link {
     pub shaders: Vec<Shader>,
     /// The uniforms, blocks, inputs and outputs that the capturing driver found in them.
     pub active_names: Vec<Rc<str>>,
+    /// The locations that `glBindAttribLocation` had given to names, which need not be in the shaders.
+    pub bound_inputs: BTreeMap<Rc<str>, u32>,
+    /// The outputs that had been bound as the second colour of dual-source blending.
+    pub second_colours: Vec<Rc<str>>,
 }
 
 /// The units and block bindings that calls have set in a GL program whose description does not list them: one from

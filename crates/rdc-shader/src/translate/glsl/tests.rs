@@ -110,6 +110,35 @@ fn slots_have_their_locations_and_feedback_offsets() {
 }
 
 #[test]
+fn early_names_sample_as_todays_do() {
+    let body = |result: &str| {
+        let samplers = "uniform sampler2D plain; uniform sampler2DShadow depths; uniform samplerCube cube; in vec4 p;";
+        fragment(&format!("{samplers} void main() {{ gl_FragColor = vec4({result}); }}")).unwrap().body
+    };
+    for (early, today) in [
+        ("texture2DProjLod(plain, p, 1.0)", "textureProjLod(plain, p, 1.0)"),
+        ("texture2DGradEXT(plain, p.xy, p.zw, p.yz)", "textureGrad(plain, p.xy, p.zw, p.yz)"),
+        ("textureCube(cube, p.xyz, 2.0)", "texture(cube, p.xyz, 2.0)"),
+        ("shadow2DProj(depths, p)", "vec3(textureProj(depths, p)), 1"),
+        ("shadow2DEXT(depths, p.xyz)", "texture(depths, p.xyz)"),
+        ("texelFetch2D(plain, ivec2(p), 0)", "texelFetch(plain, ivec2(p), 0)"),
+        ("anyInvocationARB(p.x > 0)", "subgroupAny(p.x > 0)"),
+    ] {
+        assert_eq!(body(early), body(today), "{early}");
+    }
+}
+
+#[test]
+fn a_colour_that_is_fetched_is_an_input_too() {
+    let source = "layout(location = 1) inout vec2 colour; uniform samplerExternalOES camera;
+        void main() { colour += texture2D(camera, gl_LastFragData[0].xy).x; }";
+    let inputs = fragment(source).unwrap().inputs;
+    assert!(inputs.iter().all(|slot| slot.built_in == Some(BuiltIn::LastColour)));
+    let places: Vec<_> = inputs[..3].iter().map(|slot| [slot.location.unwrap(), slot.component]).collect();
+    assert_eq!(places, [[1, 0], [1, 1], [0, 0]]);
+}
+
+#[test]
 fn lines_and_names_are_kept() {
     let shader = fragment("#define ONE 1.0\nvoid main() {\n/*\n*/ vec2 v;\nv.y =\nONE;\n}").unwrap();
     let notes = main_body(&shader).iter().filter_map(|statement| match statement {

@@ -16,7 +16,9 @@ const MOST_PER_PROGRAM: usize = 256;
 #[derive(Clone, Default)]
 pub struct Inputs {
     attached: Vec<ResourceId>,
+    inputs: BTreeMap<Rc<str>, u32>,
     outputs: BTreeMap<Rc<str>, u32>,
+    second_colours: Vec<Rc<str>>,
     recorded: Rc<[FeedbackOutput]>,
 }
 
@@ -31,9 +33,18 @@ impl Inputs {
         self.attached.retain(|&id| id != shader);
     }
 
-    pub fn bind_output(&mut self, name: &str, colour: u32) {
+    pub fn bind_input(&mut self, name: &str, location: u32) {
+        if self.inputs.len() < MOST_PER_PROGRAM {
+            self.inputs.insert(name.into(), location);
+        }
+    }
+
+    /// `index` is 1 for the second colour of dual-source blending.
+    pub fn bind_output(&mut self, name: &str, colour: u32, index: u32) {
         if self.outputs.len() < MOST_PER_PROGRAM {
             self.outputs.insert(name.into(), colour);
+            self.second_colours.retain(|second| **second != *name);
+            self.second_colours.extend((index == 1).then(|| name.into()));
         }
     }
 
@@ -61,6 +72,9 @@ impl Inputs {
         let mut executable = Executable::new(program, origin, compiled.cloned().collect());
         executable.recorded = self.recorded.clone();
         Rc::make_mut(&mut executable.program).outputs.clone_from(&self.outputs);
+        let link = Rc::make_mut(&mut executable.link);
+        link.bound_inputs.clone_from(&self.inputs);
+        link.second_colours.clone_from(&self.second_colours);
         executable
     }
 }
@@ -82,7 +96,7 @@ pub struct Executable {
 impl Executable {
     pub fn new(id: ResourceId, origin: Origin, mut shaders: Vec<Shader>) -> Self {
         shaders.sort_by_key(|shader| shader.stage);
-        let link = Link { chunk: origin.chunk, shaders, active_names: Vec::new() };
+        let link = Link { chunk: origin.chunk, shaders, ..Link::default() };
         Self { link: link.into(), program: Program { id, ..Program::default() }.into(), ..Self::default() }
     }
 

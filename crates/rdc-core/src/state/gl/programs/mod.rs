@@ -82,8 +82,11 @@ impl Programs {
         match call {
             Call::GlAttachShader(c) => self.inputs.edit(c.program).attach(c.shader),
             Call::GlDetachShader(c) => self.inputs.edit(c.program).detach(c.shader),
-            Call::GlBindFragDataLocation(c) => self.inputs.edit(c.program).bind_output(&c.name, c.color),
-            Call::GlBindFragDataLocationIndexed(c) => self.inputs.edit(c.program).bind_output(&c.name, c.color),
+            Call::GlBindAttribLocation(c) => self.inputs.edit(c.program).bind_input(&c.name, c.index),
+            Call::GlBindFragDataLocation(c) => self.inputs.edit(c.program).bind_output(&c.name, c.color, 0),
+            Call::GlBindFragDataLocationIndexed(c) => {
+                self.inputs.edit(c.program).bind_output(&c.name, c.color, c.index)
+            }
             Call::GlTransformFeedbackVaryings(c) => self.inputs.edit(c.program).record(&c.varyings, c.buffer_mode),
             Call::GlLinkProgram(c) => {
                 let executable = self.inputs.edit(c.program).link(c.program, origin, &self.shaders);
