@@ -54,7 +54,7 @@ fn area([left, right]: [u32; 2], [top, bottom]: [u32; 2]) -> Value {
 fn d3d11_scene() -> Writer {
     let mut it = Writer::new(Driver::D3D11);
     for id in [TEXTURE, OTHER_TEXTURE] {
-        let shape = json!({"Width": 4, "Height": 2, "MipLevels": 2, "ArraySize": 2, "Format": "R32_UINT"});
+        let shape = json!({"Width": 4, "Height": 2, "MipLevels": 2, "ArraySize": 2, "Format": "R8G8B8A8_UINT"});
         it.call("CreateTexture2D", json!({"Descriptor": shape, "pTexture": id}));
     }
     for id in [BUFFER, OTHER_BUFFER] {
@@ -69,7 +69,10 @@ fn d3d11_updates_maps_clears_and_copies_parts_of_textures() {
     it.call("CreateRenderTargetView", json!({"pView": VIEW, "pResource": OTHER_TEXTURE}));
     it.call("CreateUnorderedAccessView", json!({"pView": OTHER_VIEW, "pResource": OTHER_TEXTURE}));
     it.call("Beginning of Capture", json!({}));
-    it.call("ClearUnorderedAccessViewUint", json!({"pUnorderedAccessView": OTHER_VIEW, "Values": [9, 0, 0, 0]}));
+    it.call(
+        "ClearUnorderedAccessViewUint",
+        json!({"pUnorderedAccessView": OTHER_VIEW, "Values": [0x109, 0x100, 0, 0]}),
+    );
     // The runtime drops a float clear of integers through an unordered access view, but not through any other.
     it.call("ClearUnorderedAccessViewFloat", json!({"pUnorderedAccessView": OTHER_VIEW, "Values": [1, 0, 0, 0]}));
     let rectangles = json!([{"left": -5, "right": 1, "top": 1, "bottom": 9}]);

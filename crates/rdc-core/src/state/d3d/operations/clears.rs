@@ -24,7 +24,12 @@ impl Operations<'_> {
         if self.format_of(view).is_some_and(Format::has_depth) {
             return self.clear_depth_stencil(view, Some(value.to_f32()[0]), None, rectangles);
         }
-        self.clear_texels(view, ClearValue::Colour { value, write_mask: 0xF }, rectangles);
+        let mut view = *view;
+        if matches!(colour, ClearColour::Bits(_)) {
+            // A field of fractions takes the low bits, as D3D wants of every format. One of integers would saturate.
+            view.format = self.format_of(&view).map(|format| Format { numeric: Numeric::Unorm, ..format });
+        }
+        self.clear_texels(&view, ClearValue::Colour { value, write_mask: 0xF }, rectangles);
     }
 
     /// An aspect that the view lacks is ignored.
