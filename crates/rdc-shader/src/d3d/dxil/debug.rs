@@ -31,9 +31,6 @@ const ARRAY_TAG: u64 = 0x01;
 const SIGNED_ENCODING: u64 = 0x05;
 const BIT_PIECE: u64 = 0x9d;
 
-/// The members that are searched for one piece of a variable.
-const SEARCHED_MEMBERS: usize = 256;
-
 /// Each file's name and text. Many can share one text, so together they are held to the limit on code.
 fn files(module: &Module) -> impl Iterator<Item = [Node<'_>; 2]> {
     let mut budget = Budget::new(limits::CODE_BYTES as usize);
@@ -79,11 +76,12 @@ pub struct Piece {
 
 impl Piece {
     /// The part of a local variable that a `DIExpression` selects.
-    pub fn of(variable: Node, expression: Node) -> Self {
+    pub fn of(variable: Node, expression: Node, budget: &mut Budget) -> Self {
         let mut offset = if let [_, BIT_PIECE, offset, _] = *expression.fields() { offset } else { 0 };
         let mut name = variable.at(field::VARIABLE_NAME).name();
         let mut of = variable.at(field::VARIABLE_TYPE);
         for _ in 0..limits::DEPTH {
+            budget.spend(1);
             match of.code() {
                 code::DERIVED_TYPE => of = of.at(field::BASE_TYPE),
                 code::COMPOSITE_TYPE if of.field(field::TAG) == ARRAY_TAG => {
@@ -100,7 +98,8 @@ impl Piece {
                         let inside = offset.checked_sub(member.field(field::OFFSET));
                         member.code() == code::DERIVED_TYPE && inside.is_some_and(|it| it < member.field(field::BITS))
                     };
-                    let Some(member) = of.at(field::ELEMENTS).members().take(SEARCHED_MEMBERS).find(holds) else {
+                    let Some(member) = of.at(field::ELEMENTS).members().take_while(|_| budget.try_spend(1)).find(holds)
+                    else {
                         break;
                     };
                     name += &format!(".{}", member.at(field::NAME).name());

@@ -136,8 +136,8 @@ impl Translator<'_> {
         match (scope.value(callee)?.name.as_str(), arguments) {
             ("llvm.dbg.value", &[held, _offset, variable, expression]) => {
                 let [held, variable, expression] = [held, variable, expression].map(|id| scope.node(Some(id)));
-                self.spend(limits::DEPTH)?;
-                self.name(held.value_id(), &Piece::of(variable, expression));
+                let piece = Piece::of(variable, expression, &mut self.budget);
+                self.name(held.value_id(), &piece);
             }
             (name, _) if name.starts_with("llvm.dbg.") || name.starts_with("llvm.lifetime.") => {}
             _ => {

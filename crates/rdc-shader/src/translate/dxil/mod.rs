@@ -139,12 +139,11 @@ impl Translator<'_> {
     }
 
     fn spend(&mut self, steps: usize) -> Result<()> {
-        match self.budget.try_spend(steps) {
-            true => Ok(()),
-            false => {
-                Err(Error::TooLarge { what: "instructions and operands once its calls are inlined", limit: STEPS })
-            }
+        self.budget.spend(steps);
+        if self.budget.is_spent() {
+            return Err(Error::TooLarge { what: "instructions and operands once its calls are inlined", limit: STEPS });
         }
+        Ok(())
     }
 }
 
