@@ -64,7 +64,7 @@ impl Runner {
         let ran = self
             .with_storage(&written, |runner, storage| machine::dispatch(&dispatch, storage, &mut || runner.tick()))?;
         let compute_invocations = ran.map_err(pipeline_fault)?;
-        self.outcomes.insert(turn.step.eid, Some(Counts { compute_invocations, ..Counts::default() }));
+        self.add_counts(turn.step.eid, Counts { compute_invocations, ..Counts::default() });
         Ok(())
     }
 
@@ -126,7 +126,8 @@ fn check_model(turn: &Turn, state: &State) -> Result<()> {
             }
             Omission::DescriptorBuffers => "descriptor buffers",
             Omission::RayTracing => "ray tracing",
-            Omission::YcbcrConversion => "a sampler that converts YCbCr",
+            // Only the inspector leaves it out.
+            Omission::YcbcrConversion => continue,
             Omission::IndirectBindings => "bindings that only the GPU knew",
             Omission::BundledIndirect => "indirect commands inside a bundle",
             Omission::RootSignature => "a root signature that the capture lacks",
