@@ -4,23 +4,13 @@ use rdc_core::{
     Api,
     state::{ClipOrigin, Conservative, FixedFunction},
 };
+use rdc_shader::ir::library::SAMPLE_POSITIONS;
 
 use super::{
     limits,
     shape::{Outline, Region, SUBPIXEL_BITS, SUBPIXELS},
 };
 use crate::{Error, Result};
-
-/// The standard locations for 1, 2, 4, 8 and 16 samples in turn, in sixteenths of a pixel.
-#[rustfmt::skip]
-const STANDARD: [[u8; 2]; 31] = [
-    [8, 8],
-    [12, 12], [4, 4],
-    [6, 2], [14, 6], [2, 10], [10, 14],
-    [9, 5], [7, 11], [13, 9], [5, 3], [3, 13], [1, 7], [11, 15], [15, 1],
-    [9, 9], [7, 5], [5, 10], [12, 7], [3, 6], [10, 13], [13, 11], [11, 3],
-    [6, 14], [8, 1], [4, 2], [2, 12], [0, 8], [15, 4], [14, 15], [1, 0],
-];
 
 /// Sample locations repeat after this many columns and rows, or after a share of them.
 const PATTERN_SIDE: usize = 4;
@@ -90,7 +80,7 @@ impl Samples {
             }
             None => {
                 let subpixel = |sixteenths| i32::from(sixteenths) * SUBPIXELS / 16;
-                STANDARD[count - 1..][..count].iter().map(|place| place.map(subpixel)).collect()
+                SAMPLE_POSITIONS[count..][..count].iter().map(|place| place.map(subpixel)).collect()
             }
         };
 

@@ -6,7 +6,7 @@ use crate::{
     Scalar, Stage,
     ir::{
         Binary, Builder, BuiltIn, Domain, Error, Expression, Interpolation, Modes, Result, SampledAt, Slot, Spacing,
-        Value,
+        Unary, Value,
     },
     locations::Direction,
 };
@@ -117,6 +117,20 @@ pub fn read_input(builder: &mut Builder, slot: u32, vertex: Option<Value>) -> Va
     };
     let base = builder.built_in(base, 0);
     builder.binary(Binary::Subtract, value, base)
+}
+
+/// An offset from a pixel's centre. The low four bits count sixteenths of a pixel, with a sign.
+pub fn snapped_offset(builder: &mut Builder, word: Value) -> Value {
+    let width = builder.constant(4);
+    let sixteenths = bits::extract_signed(builder, width, Builder::ZERO, word);
+    let sixteenths = builder.unary(Unary::SignedToFloat, sixteenths);
+    builder.binary_with(Binary::FloatMultiply, sixteenths, (1.0_f32 / 16.0).to_bits())
+}
+
+/// Where an element starts. One that is far out of range stays so, and does not wrap round.
+pub fn element_offset(builder: &mut Builder, index: Value, stride: u32) -> Value {
+    let index = builder.binary_with(Binary::UnsignedMin, index, (u32::MAX / stride.max(1)).saturating_sub(1));
+    builder.binary_with(Binary::Multiply, index, stride)
 }
 
 /// Takes a `D3D_TESSELLATOR_DOMAIN`.

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     d3d::opcodes::{File, Opcode},
     ir::{Atomic, AtomicOperation, Binary, Expression, Memory, Result, Value},
+    translate::d3d,
 };
 
 /// The control of `sync` that waits for the group. The others order memory, which the device never reorders.
@@ -27,7 +28,7 @@ impl Translator<'_> {
         let offset = match declared.shape {
             Shape::Raw => first,
             Shape::Structured { stride } => {
-                let start = self.element_offset(first, stride);
+                let start = d3d::element_offset(&mut self.builder, first, stride);
                 self.builder.binary(Binary::Add, start, second)
             }
             Shape::Typed(_) => return Err(invalid("it uses a resource with a format as a raw buffer")),

@@ -10,6 +10,7 @@ use crate::{
     Scalar,
     d3d::{opcodes::File, registers::ROW_BYTES},
     ir::{Binary, BuiltIn, Error, Expression, Handle, Memory, Result, Unary, Value, Variable},
+    translate::d3d,
 };
 
 const COMPONENT_NAMES: [char; 4] = ['x', 'y', 'z', 'w'];
@@ -68,7 +69,7 @@ impl Translator<'_> {
             File::ConstantBuffer => {
                 let memory = Memory::Buffer(self.handle(operand)?);
                 let row = self.index(operand.index(if self.declarations.has_ranges { 2 } else { 1 })?)?;
-                let start = self.element_offset(row, ROW_BYTES);
+                let start = d3d::element_offset(&mut self.builder, row, ROW_BYTES);
                 let offset = self.builder.binary_with(Binary::Add, start, 4 * component as u32);
                 Ok(self.builder.value(Expression::Load { memory, offset, bytes: 4 }))
             }
@@ -155,12 +156,6 @@ impl Translator<'_> {
             element = self.builder.binary_with(Binary::Add, register, declared.first.wrapping_neg());
         }
         Ok(Handle { resource: declared.resource, element })
-    }
-
-    /// Where an element starts. One that is far out of range stays so, and does not wrap round.
-    pub(super) fn element_offset(&mut self, index: Value, stride: u32) -> Value {
-        let index = self.builder.binary_with(Binary::UnsignedMin, index, (u32::MAX / stride.max(1)).saturating_sub(1));
-        self.builder.binary_with(Binary::Multiply, index, stride)
     }
 
     fn temporary(&mut self, operand: &Operand, component: usize) -> Result<Variable> {

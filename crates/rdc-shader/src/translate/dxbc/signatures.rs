@@ -16,10 +16,10 @@ use crate::{
         opcodes::{File, Opcode},
         signature,
     },
-    ir::{Binary, Builder, BuiltIn, Error, Expression, Result, SamplePlace, Unary, Value},
+    ir::{Binary, Builder, BuiltIn, Error, Expression, Result, SamplePlace, Value},
     limits,
     locations::Direction,
-    translate::d3d::{Element, read_input},
+    translate::d3d::{Element, read_input, snapped_offset},
 };
 
 /// A word has several slots where the streams of a geometry shader share its register.
@@ -171,12 +171,9 @@ impl Translator<'_> {
         self.finish(it, words, FLOAT)
     }
 
-    /// The low four bits count sixteenths of a pixel, with a sign.
     fn snapped_offset(&mut self, it: &Instruction, axis: usize) -> Result<Value> {
         let word = self.read(it.operand(2)?, axis, INT)?;
-        let sixteenths = self.low_bits_with_sign(word, 4);
-        let sixteenths = self.builder.unary(Unary::SignedToFloat, sixteenths);
-        Ok(self.builder.binary_with(Binary::FloatMultiply, sixteenths, (1.0_f32 / 16.0).to_bits()))
+        Ok(snapped_offset(&mut self.builder, word))
     }
 
     pub(super) fn emit(&mut self, it: &Instruction) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The body of a function: its constants, instructions, names and source locations.
 
 mod decoder;
+mod layouts;
 
 use super::{
     Attachment, Block, Definition, Instruction, Location, Module, Table, Type, Value, block, constants, damaged, index,

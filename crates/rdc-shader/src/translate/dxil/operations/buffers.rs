@@ -8,7 +8,10 @@ use crate::{
         registers::ROW_BYTES,
     },
     ir::{AtomicOperation, Binary, Builder, Expression, Memory, Result, Value, library::Number},
-    translate::dxil::memory::{atomic, earlier_contents},
+    translate::{
+        d3d,
+        dxil::memory::{atomic, earlier_contents},
+    },
 };
 
 /// By `DXIL::AtomicBinOpCode`.
@@ -37,9 +40,7 @@ impl View {
         if self.stride() == 1 {
             return index;
         }
-        // An index that is far too large must not wrap into range.
-        let index = builder.binary_with(Binary::UnsignedMin, index, (u32::MAX / self.stride()) - 1);
-        let start = builder.binary_with(Binary::Multiply, index, self.stride());
+        let start = d3d::element_offset(builder, index, self.stride());
         builder.binary(Binary::Add, start, inside)
     }
 }

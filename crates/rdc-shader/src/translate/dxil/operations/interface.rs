@@ -10,7 +10,7 @@ use crate::{
             operations::Opcode,
         },
     },
-    ir::{Binary, Builder, BuiltIn, Expression, Result, SamplePlace, Unary, Value, library::Number},
+    ir::{Binary, Builder, BuiltIn, Expression, Result, SamplePlace, Value, library::Number},
     locations::Direction,
     translate::d3d,
 };
@@ -176,7 +176,7 @@ impl Source {
             "LoadPatchConstant" => Self::Input { vertex: None },
             "EvalCentroid" => Self::Interpolated(SamplePlace::Centroid),
             "EvalSampleIndex" => Self::Interpolated(SamplePlace::Sample(call.word()?)),
-            _ => Self::Interpolated(SamplePlace::Offset(call.words()?.map(|word| snapped_offset(builder, word)))),
+            _ => Self::Interpolated(SamplePlace::Offset(call.words()?.map(|word| d3d::snapped_offset(builder, word)))),
         })
     }
 
@@ -187,11 +187,4 @@ impl Source {
             Self::Interpolated(at) => builder.value(Expression::Interpolate { slot, at }),
         }
     }
-}
-
-/// The low four bits count sixteenths of a pixel, with a sign.
-fn snapped_offset(builder: &mut Builder, word: Value) -> Value {
-    let raised = builder.binary_with(Binary::ShiftLeft, word, 28);
-    let float = builder.unary(Unary::SignedToFloat, raised);
-    builder.binary_with(Binary::FloatMultiply, float, 0.5_f32.powi(32).to_bits())
 }
