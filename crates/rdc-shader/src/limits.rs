@@ -4,6 +4,10 @@
 pub const CODE_BYTES: u64 = 64 << 20;
 /// The size of a shader that is disassembled or decompiled.
 pub const DISASSEMBLY_BYTES: usize = 16 << 20;
+/// The size of the text of one DXIL program.
+pub const LISTING_BYTES: usize = 64 << 20;
+/// The statements and variables that are looked at to decompile one D3D shader.
+pub const DECOMPILING_STEPS: usize = 50_000_000;
 /// The length of a name. Longer names are cut.
 pub const NAME_BYTES: usize = 256;
 /// The nesting of types, of macros and of brackets.
@@ -47,6 +51,8 @@ pub const PRIVATE_WORDS: usize = 65_536;
 pub const TABLE_NUMBERS: usize = 1 << 20;
 /// The elements of one of its D3D signatures: four streams of 32 registers, with one in each component.
 pub const SIGNATURE_ELEMENTS: usize = 512;
+/// The instances of one phase of a DXBC hull shader: one for each word that a patch can have.
+pub const PHASE_INSTANCES: usize = 128;
 /// The instructions, operands and components that are read to translate SPIR-V, once its calls are inlined.
 pub const SPIRV_STEPS: usize = 16_000_000;
 

@@ -60,8 +60,11 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn get(&mut self, subject: &Subject, state: &State) -> Result<Rc<Linked>> {
-        let mut shaders: Vec<_> =
-            state.shaders.iter().filter(|it| (it.stage == Stage::Compute) == state.is_compute).collect();
+        let mut shaders: Vec<_> = state
+            .shaders
+            .iter()
+            .filter(|it| (it.stage == Stage::Compute) == state.is_compute && !it.only_records)
+            .collect();
         shaders.dedup_by_key(|shader| shader.stage);
         let key = (shaders.iter().map(|shader| Code::of(shader)).collect::<Vec<_>>(), wanted_outputs(state));
         if let Some(known) = self.linked.get(&key) {
@@ -176,7 +179,7 @@ fn translate_stage(subject: &Subject, state: &State, shader: &state::Shader) -> 
 
     let program = state.programs.iter().find(|program| program.id == shader.program);
     if let Some(program) = program {
-        locations::assign(&mut ir, program);
+        locations::assign(&mut ir, program, shader.link.as_deref().unwrap_or(&state::Link::default()));
     }
     if *shader.rebindings != state::Rebindings::default()
         && let Some(reflection) = library.reflection(capture, shader)
