@@ -38,7 +38,7 @@ pub const NESTING: usize = 512;
 /// The nesting of GLSL's expressions, statements and calls, all together.
 pub const GLSL_NESTING: usize = 256;
 /// The expressions and components that are worked out for one GLSL shader, once its calls are inlined.
-pub const GLSL_STEPS: usize = 16_000_000;
+pub const GLSL_STEPS: usize = 8_000_000;
 /// The words in a GLSL shader's inputs, and in its outputs.
 pub const GLSL_SLOTS: usize = 4096;
 /// The words in one invocation's arrays.

@@ -2,4 +2,5 @@
 
 mod device;
 mod glsl;
+mod spirv;
 mod stages;

@@ -124,13 +124,17 @@ fn check_model(turn: &Turn, state: &State) -> Result<()> {
                 note("the cpu device shades every pixel, whatever the shading rate".into());
                 continue;
             }
+            Omission::YcbcrConversion => {
+                note("the cpu device filters a video texture's chroma as it does its luma, from the midpoints".into());
+                continue;
+            }
+            // Input attachments are read through their descriptors, whatever their numbers.
+            Omission::RemappedAttachments => continue,
             Omission::DescriptorBuffers => "descriptor buffers",
             Omission::RayTracing => "ray tracing",
-            Omission::YcbcrConversion => "a sampler that converts YCbCr",
             Omission::IndirectBindings => "bindings that only the GPU knew",
             Omission::BundledIndirect => "indirect commands inside a bundle",
             Omission::RootSignature => "a root signature that the capture lacks",
-            Omission::RemappedAttachments => "renumbered input attachments",
             _ => "state that is not modelled",
         };
         return Err(fault!(Unsupported, "it uses {lacking}, which the cpu device cannot run"));

@@ -15,7 +15,7 @@ mod module;
 mod reflection;
 mod sources;
 #[cfg(test)]
-pub(crate) mod testing;
+mod testing;
 
 pub use ::spirv::{BuiltIn, Capability};
 
@@ -24,5 +24,5 @@ pub(crate) use self::{
     binary::has_magic,
     entry_points::{EntryPoint, entry_points, stage},
     reflection::{Declarations, Image, Target, bound_resource, built_in_name, reflect},
-    sources::{source_places, sources},
+    sources::{SourceLines, sources},
 };

@@ -5,22 +5,55 @@ use std::collections::{BTreeMap, BTreeSet};
 use ::spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op};
 
 use super::binary::{Id, Instruction, Instructions};
-use crate::{SourceFile, limits, names};
+use crate::{SourceFile, SourceLine, limits, names};
 
 pub fn sources(code: &[u8]) -> Vec<SourceFile> {
     let files = Collector::of(code).files.into_iter().take(limits::DECLARATIONS);
     files.map(|file| SourceFile::new(file.name, &file.text)).collect()
 }
 
-/// Each file's place among the [`sources`], by the IDs that lines name it with.
-pub fn source_places(code: &[u8]) -> BTreeMap<Id, usize> {
-    Collector::of(code).places
+/// Finds the lines that a module names among its [`sources`].
+pub struct SourceLines {
+    /// Each file's place, by the IDs that lines name it with.
+    places: BTreeMap<Id, usize>,
+    /// By place: the line of the text at which each run of numbers starts.
+    runs: Vec<BTreeMap<u32, u32>>,
+}
+
+impl SourceLines {
+    pub fn of(code: &[u8]) -> Self {
+        let Collector { places, files, .. } = Collector::of(code);
+        Self { places, runs: files.iter().map(File::runs).collect() }
+    }
+
+    /// `number` counts from 1. `None` for a file whose text the module lacks.
+    pub fn find(&self, file: Id, number: u32) -> Option<SourceLine> {
+        let file = *self.places.get(&file)?;
+        let (first, start) = self.runs[file].range(..=number).next_back()?;
+        Some(SourceLine { file, line: start.checked_add(number - first)? })
+    }
 }
 
 /// A file's text stays as bytes until it is whole, as its pieces can split a character.
 struct File {
     name: String,
     text: Vec<u8>,
+}
+
+impl File {
+    /// Compilers put text of their own in a source, and `#line` directives after it.
+    fn runs(&self) -> BTreeMap<u32, u32> {
+        let text = String::from_utf8_lossy(&self.text);
+        let run = |(next, line): (u32, &str)| {
+            let rest = line.strip_prefix("#line ")?.trim();
+            let (number, name) = rest.split_once(' ').unwrap_or((rest, ""));
+            let is_own = !name.starts_with('"') || name.trim_matches('"') == self.name;
+            Some((number.parse().ok().filter(|_| is_own)?, next))
+        };
+        let mut runs = BTreeMap::from([(1, 0)]);
+        runs.extend((1..).zip(text.lines()).filter_map(run));
+        runs
+    }
 }
 
 #[derive(Default)]

@@ -7,6 +7,9 @@ use crate::ir::{
     Binary, Builder, BuiltIn, Error, Expression, Interpolation, Result, SUBGROUP_SIZE, Slot, Unary, Value,
 };
 
+/// More than any device gives to one built-in.
+const COMPONENTS: u32 = 32;
+
 /// The IR's built-in that has the same meaning.
 fn namesake(built_in: Spirv) -> Option<BuiltIn> {
     Some(match built_in {
@@ -70,6 +73,9 @@ pub fn unknown(number: u32) -> Error {
 impl Translator<'_> {
     pub fn derive(&mut self, number: u32, component: u32) -> Result<Value> {
         let built_in = Spirv::from_u32(number).ok_or_else(|| unknown(number))?;
+        if component >= COMPONENTS {
+            return Err(Error::TooLarge { what: "components in a built-in", limit: COMPONENTS as usize });
+        }
         let builder = &mut self.builder;
         let group_size = builder.shader.modes.group_size;
         Ok(match built_in {

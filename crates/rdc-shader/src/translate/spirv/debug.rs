@@ -1,6 +1,6 @@
 //! Source lines and names, from `OpLine`, `OpName` and the debug instruction sets.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use ::spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op};
 
@@ -10,16 +10,15 @@ use crate::{
     ir::{Result, library::Number},
     names,
     spirv::{
-        Target,
+        SourceLines, Target,
         binary::{Id, Instruction},
-        source_places,
     },
 };
 
 pub struct DebugInfo<'a> {
     code: &'a [u8],
     /// They are read at the first line, as most modules have none.
-    files: Option<BTreeMap<Id, usize>>,
+    files: Option<SourceLines>,
     /// Each string, and the name of each `DebugLocalVariable`.
     strings: HashMap<Id, &'a [u8]>,
     line: Option<SourceLine>,
@@ -47,11 +46,9 @@ impl<'a> DebugInfo<'a> {
 }
 
 impl Translator<'_> {
-    /// `number` counts from 1. A file whose text the module lacks has no lines.
     pub fn line(&mut self, file: Id, number: u32) {
-        let files = self.debug.files.get_or_insert_with(|| source_places(self.debug.code));
-        let Some((&file, line)) = files.get(&file).zip(number.checked_sub(1)) else { return };
-        let line = SourceLine { file, line };
+        let files = self.debug.files.get_or_insert_with(|| SourceLines::of(self.debug.code));
+        let Some(line) = files.find(file, number) else { return };
         if self.debug.line.replace(line) != Some(line) {
             self.builder.line(line);
         }

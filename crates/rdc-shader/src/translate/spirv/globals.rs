@@ -12,7 +12,7 @@ use super::{
     unsupported,
 };
 use crate::{
-    Kind, Resource,
+    Kind, Resource, Scalar,
     ir::{Builder, Error, Handle, Memory, Result, Uniform, library::Number},
     limits,
     spirv::{
@@ -171,7 +171,7 @@ impl<'a> Translator<'a> {
             return Err(Error::TooLarge { what: "uniforms", limit: limits::DECLARATIONS });
         }
         let own = initial.split_off(..pointer.of.numbers as usize).unwrap_or_default();
-        let stored = |bits: u32| if scalar == crate::Scalar::Bool { bits & 1 } else { bits };
+        let stored = |bits: u32| if scalar == Scalar::Bool { bits & 1 } else { bits };
         let words = own.iter().flat_map(Number::used_words).map(|&word| self.builder.known(word).map_or(0, stored));
         let uniform = Uniform {
             name: pointer.name.as_deref().unwrap_or_default().into(),

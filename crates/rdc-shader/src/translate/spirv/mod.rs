@@ -27,6 +27,8 @@ mod pointers;
 mod ports;
 mod sampling;
 mod subgroups;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::{collections::HashMap, rc::Rc};
