@@ -254,3 +254,10 @@ pub struct Remark {
     pub note: Note,
     pub operands: Vec<Operand>,
 }
+
+/// Whether an operation takes about ten times as long as a sum.
+#[inline(always)]
+pub fn is_long(operation: Unary) -> bool {
+    use Unary::*;
+    matches!(operation, Exp2 | Log2 | Sin | Cos | InverseSqrt | FloatToHalf | HalfToFloat)
+}

@@ -151,8 +151,14 @@ impl Binary {
             Self::FloatSubtract => (x - y).to_bits(),
             Self::FloatMultiply => (x * y).to_bits(),
             Self::FloatDivide => (x / y).to_bits(),
-            Self::FloatMin => if (x < y) | y.is_nan() { x } else { y }.to_bits(),
-            Self::FloatMax => if (x > y) | y.is_nan() { x } else { y }.to_bits(),
+            Self::FloatMin => {
+                let least = if x < y { x } else { y };
+                if y.is_nan() { x } else { least }.to_bits()
+            }
+            Self::FloatMax => {
+                let greatest = if x > y { x } else { y };
+                if y.is_nan() { x } else { greatest }.to_bits()
+            }
             Self::FloatEqual => truth(x == y),
             Self::FloatNotEqual => truth(x != y),
             Self::FloatLess => truth(x < y),

@@ -87,6 +87,7 @@ impl Numbering {
             (Multiply | And, 0) | (Or, u32::MAX) => self.constant(constant),
             (FloatMultiply, MINUS_ONE) => self.unary(Unary::FloatNegate, left),
             (FloatDivide, _) => self.binary_with(FloatMultiply, left, exact_reciprocal(constant)?),
+            (FloatMin, ONE) => self.unary(Unary::Saturate, self.raised_to_zero(left)?),
             (Xor, u32::MAX) => self.unary(Unary::Not, left),
             (NotEqual, 0) | (Equal, u32::MAX) if is_boolean => left,
             (Equal, 0) | (NotEqual, u32::MAX) if is_boolean => self.unary(Unary::Not, left),
@@ -142,6 +143,14 @@ impl Numbering {
         }
         let negated = self.unary(Unary::FloatNegate, invariant);
         Some(self.binary(Binary::FloatMultiply, varying, negated))
+    }
+
+    /// The `x` of `max(x, 0)`.
+    fn raised_to_zero(&self, value: Value) -> Option<Value> {
+        match *self.graph.expression(value)? {
+            Expression::Binary(Binary::FloatMax, operand, ZERO) => Some(operand),
+            _ => None,
+        }
     }
 
     /// The boolean that chooses between a constant and zero.

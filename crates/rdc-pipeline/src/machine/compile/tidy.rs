@@ -3,9 +3,10 @@
 
 use std::mem;
 
-use rdc_shader::ir::{Binary, Expression, Unary};
+use rdc_shader::ir::{Binary, Expression};
 
 use super::graph::{Graph, Kind, Node, Step};
+use crate::machine::code::is_long;
 
 /// The most operations that run in place of a test of every lane.
 const SPECULATED: usize = 4;
@@ -74,9 +75,9 @@ fn speculate(body: &mut Vec<Step>, construct: usize, most: usize) -> bool {
 }
 
 fn is_cheap(expression: &Expression) -> bool {
-    use {Binary::*, Unary::*};
+    use Binary::*;
     match expression {
-        Expression::Unary(operation, _) => !matches!(operation, Exp2 | Log2 | Sin | Cos | FloatToHalf | HalfToFloat),
+        Expression::Unary(operation, _) => !is_long(*operation),
         Expression::Binary(operation, ..) => {
             !matches!(operation, UnsignedDivide | SignedDivide | UnsignedRemainder | SignedRemainder)
         }

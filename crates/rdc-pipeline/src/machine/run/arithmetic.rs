@@ -5,9 +5,10 @@
 
 use rdc_shader::ir::{Binary, Unary};
 
+use super::slow::{slow_binary, slow_unary};
 use crate::{
     LANES, Lanes, Mask,
-    machine::code::{Operand, Register, Scalar},
+    machine::code::{Operand, Register, is_long},
 };
 
 /// Runs `$body` with `$name` as a function from a lane to the operand's word.
@@ -52,7 +53,7 @@ macro_rules! set {
     }};
 }
 
-pub(super) use {set, with_operand};
+pub(super) use set;
 
 /// What an operation costs that is a long series, and one that runs lane by lane.
 const SERIES_STEPS: u64 = 8;
@@ -89,6 +90,59 @@ pub fn multiply(left: u32, right: u32) -> u32 {
     Binary::FloatMultiply.evaluate(left, right)
 }
 
+#[inline(always)]
+pub fn copy(registers: &mut [Lanes], scalars: &[u32], to: Register, from: Operand) {
+    with_operand!(registers, scalars, from, set!(registers[to], |lane| from(lane)));
+}
+
+#[inline(always)]
+pub fn copy_some(registers: &mut [Lanes], scalars: &[u32], to: Register, from: Operand, mask: Mask) {
+    let (old, chosen) = (&registers[usize::from(to)], lanes_from_mask(mask));
+    with_operand!(registers, scalars, from, set!(registers[to], |lane| blend(chosen[lane], from(lane), old[lane])));
+}
+
+#[inline(always)]
+pub fn select(registers: &mut [Lanes], scalars: &[u32], to: Register, [condition, then, otherwise]: [Operand; 3]) {
+    with_operand!(registers, scalars, condition, {
+        with_operand!(registers, scalars, then, {
+            with_operand!(registers, scalars, otherwise, {
+                set!(registers[to], |lane| blend(condition(lane), then(lane), otherwise(lane)));
+            });
+        });
+    });
+}
+
+/// `operation` must be a constant.
+#[inline(always)]
+pub fn apply(
+    registers: &mut [Lanes],
+    scalars: &[u32],
+    operation: Binary,
+    to: Register,
+    left: Register,
+    right: Operand,
+) {
+    let left = &registers[usize::from(left)];
+    with_operand!(registers, scalars, right, set!(registers[to], |lane| operation.evaluate(left[lane], right(lane))));
+}
+
+#[inline(always)]
+pub fn multiply_then(
+    registers: &mut [Lanes],
+    scalars: &[u32],
+    to: Register,
+    left: Register,
+    [right, other]: [Operand; 2],
+    combine: impl Fn(u32, u32) -> u32,
+) {
+    let left = &registers[usize::from(left)];
+    with_operand!(registers, scalars, right, {
+        with_operand!(registers, scalars, other, {
+            set!(registers[to], |lane| combine(multiply(left[lane], right(lane)), other(lane)));
+        });
+    });
+}
+
 /// Gives the steps that it costs beyond the first, as the next two do.
 #[inline(always)]
 pub fn unary(registers: &mut [Lanes], operation: Unary, to: Register, from: Register) -> u64 {
@@ -100,11 +154,10 @@ pub fn unary(registers: &mut [Lanes], operation: Unary, to: Register, from: Regi
         ],
         {
             set!(registers[to], |lane| operation.evaluate(from[lane]));
-            use Unary::*;
-            if matches!(operation, Exp2 | Log2 | Sin | Cos | InverseSqrt | FloatToHalf | HalfToFloat) { SERIES_STEPS } else { 1 }
+            if is_long(operation) { SERIES_STEPS } else { 1 }
         },
         {
-            registers[usize::from(to)] = unary_by_lane(operation, from);
+            registers[usize::from(to)] = slow_unary(operation, from);
             LANE_BY_LANE_STEPS
         }
     )
@@ -119,20 +172,19 @@ pub fn binary(
     left: Register,
     right: Operand,
 ) -> u64 {
-    let left = &registers[usize::from(left)];
     with_constant!(
         operation: Binary[
             FloatDivide FloatMin FloatMax FloatEqual FloatNotEqual FloatLess FloatLessOrEqual Add Subtract Multiply
             UnsignedMultiplyHigh UnsignedMin UnsignedMax SignedMin SignedMax And Or Xor ShiftLeft UnsignedShiftRight
             SignedShiftRight Equal NotEqual UnsignedLess UnsignedLessOrEqual SignedLess SignedLessOrEqual
         ],
-        with_operand!(registers, scalars, right, {
-            set!(registers[to], |lane| operation.evaluate(left[lane], right(lane)));
+        {
+            apply(registers, scalars, operation, to, left, right);
             0
-        }),
+        },
         {
             let right = with_operand!(registers, scalars, right, Lanes::from_fn(right));
-            registers[usize::from(to)] = binary_by_lane(operation, left, &right);
+            registers[usize::from(to)] = slow_binary(operation, &registers[usize::from(left)], &right);
             LANE_BY_LANE_STEPS
         }
     )
@@ -151,65 +203,10 @@ pub fn binary_of_scalar(registers: &mut [Lanes], operation: Binary, to: Register
             0
         },
         {
-            registers[usize::from(to)] = binary_by_lane(operation, &Lanes::splat(left), right);
+            registers[usize::from(to)] = slow_binary(operation, &Lanes::splat(left), right);
             LANE_BY_LANE_STEPS
         }
     )
-}
-
-#[inline(never)]
-fn unary_by_lane(operation: Unary, from: &Lanes) -> Lanes {
-    Lanes::from_fn(|lane| operation.evaluate(from[lane]))
-}
-
-#[inline(never)]
-fn binary_by_lane(operation: Binary, left: &Lanes, right: &Lanes) -> Lanes {
-    with_constant!(
-        operation: Binary[UnsignedDivide SignedDivide UnsignedRemainder SignedRemainder],
-        Lanes::from_fn(|lane| operation.evaluate(left[lane], right[lane])),
-        Lanes::from_fn(|lane| operation.evaluate(left[lane], right[lane]))
-    )
-}
-
-#[inline(always)]
-pub fn dot<const TERMS: usize>(registers: &mut [Lanes], to: Register, left: &[Register; 4], right: &[Register; 4]) {
-    let (left, right) = (factors::<TERMS>(registers, left), factors::<TERMS>(registers, right));
-    set!(registers[to], |lane| sum_of::<TERMS>(|term| multiply(left[term][lane], right[term][lane])));
-}
-
-#[inline(always)]
-pub fn scalar_dot<const TERMS: usize>(
-    registers: &mut [Lanes],
-    scalars: &[u32],
-    to: Register,
-    left: &[Register; 4],
-    right: &[Scalar; 4],
-    addend: Scalar,
-) {
-    let (left, addend) = (factors::<TERMS>(registers, left), scalars[usize::from(addend)]);
-    let mut words = [0; TERMS];
-    for term in 0..TERMS {
-        words[term] = scalars[usize::from(right[term])];
-    }
-    set!(registers[to], |lane| add(sum_of::<TERMS>(|term| multiply(left[term][lane], words[term])), addend));
-}
-
-#[inline(always)]
-fn factors<'a, const TERMS: usize>(registers: &'a [Lanes], indices: &[Register; 4]) -> [&'a Lanes; TERMS] {
-    let mut factors = [&Lanes::ZERO; TERMS];
-    for term in 0..TERMS {
-        factors[term] = &registers[usize::from(indices[term])];
-    }
-    factors
-}
-
-#[inline(always)]
-fn sum_of<const TERMS: usize>(product: impl Fn(usize) -> u32) -> u32 {
-    let mut sum = product(0);
-    for term in 1..TERMS {
-        sum = add(sum, product(term));
-    }
-    sum
 }
 
 /// The change to the lane that is `STEP` further in the quad. `KEPT` is the bit of a lane's place that it depends on.

@@ -35,7 +35,9 @@ vectorised! {
         let indices = indices(index, &batch.registers, &batch.scalars, batch.mask);
         let steps = if matches!(indices, Indices::Common(_)) { 2 } else { LANE_BY_LANE_STEPS / 2 };
         batch.registers[usize::from(to)] = match (layout, indices) {
-            (ArrayLayout::Constant(table), Indices::Common(index)) => Lanes::splat(table.get(index).copied().unwrap_or(0)),
+            (ArrayLayout::Constant(table), Indices::Common(index)) => {
+                Lanes::splat(table.get(index).copied().unwrap_or(0))
+            }
             (ArrayLayout::Constant(table), Indices::ByLane(indices)) => {
                 Lanes::from_fn(|lane| table.get(indices[lane] as usize).copied().unwrap_or(0))
             }

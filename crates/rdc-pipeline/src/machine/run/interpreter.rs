@@ -1,10 +1,16 @@
 //! The loop that runs instructions, with the arithmetic and the control flow inline.
 
-use rdc_shader::ir::Axis;
+use rdc_shader::ir::{Axis, Binary};
 
-use super::{Batch, Context, Stop, arithmetic::*, arrays, general, memory, remarks, scalars};
+use super::{
+    Batch, Context, Stop,
+    arithmetic::*,
+    arrays,
+    dots::{dot, scalar_dot},
+    general, loads, remarks, scalars,
+};
 use crate::{
-    LANES, Lanes, Mask,
+    Mask,
     lanes::vectorised,
     machine::{
         code::{Instruction, Operand},
@@ -15,33 +21,38 @@ use crate::{
 
 vectorised! {
     pub fn interpret(batch: &mut Batch, context: &mut Context) -> Stop {
-        let code = &context.bound.program.code;
+        let instructions = &context.bound.program.code.instructions;
         let pause_at = context.steps + limits::STEPS_PER_TICK;
-        loop {
-            let Some(instruction) = run_inline(batch, &code.instructions, &mut context.steps, pause_at) else {
-                return Stop::Finished;
-            };
-            context.steps += match *instruction {
-                Instruction::Scalars { start, end } => scalars::run(code, start..end, &mut batch.scalars, context.memories()),
-                Instruction::Loads(index) => memory::load(&code.loads[index as usize], batch, context.memories()),
-                Instruction::General(index) => general::run(&code.general[index as usize], batch, context),
-                Instruction::Remark(index) => remarks::report(&code.remarks[index as usize], batch, context),
-                Instruction::Element { to, array, index } => arrays::read(&code.arrays[array as usize], index, to, batch),
-                Instruction::SetElement { array, index, from } => {
-                    arrays::write(&code.arrays[array as usize], index, from, batch)
-                }
-                Instruction::Discard => {
-                    batch.discard(context.bound.program.needs_quads());
-                    if batch.live == 0 {
-                        return Stop::Finished;
-                    }
-                    0
-                }
-                Instruction::Barrier => return Stop::AtBarrier,
-                _ => return Stop::Paused,
-            };
+        while let Some(instruction) = run_inline(batch, instructions, &mut context.steps, pause_at) {
+            if let Some(stop) = run_outside(instruction, batch, context) {
+                return stop;
+            }
         }
+        Stop::Finished
     }
+}
+
+#[inline(always)]
+fn run_outside(instruction: &Instruction, batch: &mut Batch, context: &mut Context) -> Option<Stop> {
+    let program = context.bound.program;
+    let code = &program.code;
+    context.steps += match *instruction {
+        Instruction::Scalars { start, end } => scalars::run(code, start..end, &mut batch.scalars, context.memories()),
+        Instruction::Loads(index) => loads::run(&code.loads[index as usize], batch, context.memories()),
+        Instruction::General(index) => general::run(&code.general[index as usize], batch, context),
+        Instruction::Remark(index) => remarks::report(&code.remarks[index as usize], batch, context),
+        Instruction::Element { to, array, index } => arrays::read(&code.arrays[array as usize], index, to, batch),
+        Instruction::SetElement { array, index, from } => {
+            arrays::write(&code.arrays[array as usize], index, from, batch)
+        }
+        Instruction::Discard => {
+            batch.discard(program.needs_quads());
+            return (batch.live == 0).then_some(Stop::Finished);
+        }
+        Instruction::Barrier => return Some(Stop::AtBarrier),
+        _ => return Some(Stop::Paused),
+    };
+    None
 }
 
 /// Runs until the program ends, or gives an instruction that needs more than registers, or a `Repeat` after `pause_at`.
@@ -59,66 +70,30 @@ fn run_inline<'a>(
         next += 1;
         steps += 1;
         match *instruction {
-            Instruction::Move { to, from } => {
-                with_operand!(registers, scalars, from, set!(registers[to], |lane| from(lane)))
-            }
-            Instruction::MaskedMove { to, from } => {
-                let (old, chosen) = (&registers[usize::from(to)], lanes_from_mask(mask));
-                with_operand!(
-                    registers,
-                    scalars,
-                    from,
-                    set!(registers[to], |lane| blend(chosen[lane], from(lane), old[lane]))
-                )
-            }
+            Instruction::Move { to, from } => copy(registers, scalars, to, from),
+            Instruction::MaskedMove { to, from } => copy_some(registers, scalars, to, from, mask),
             Instruction::Unary { operation, to, from } => steps += unary(registers, operation, to, from),
             Instruction::Binary { operation, to, left, right } => {
-                steps += binary(registers, scalars, operation, to, left, right)
+                steps += binary(registers, scalars, operation, to, left, right);
             }
             Instruction::BinaryOfScalar { operation, to, left, right } => {
                 steps += binary_of_scalar(registers, operation, to, scalars[usize::from(left)], right);
             }
-            Instruction::Add { to, left, right } => {
-                let left = &registers[usize::from(left)];
-                with_operand!(registers, scalars, right, set!(registers[to], |lane| add(left[lane], right(lane))))
-            }
+            Instruction::Add { to, left, right } => apply(registers, scalars, Binary::FloatAdd, to, left, right),
             Instruction::Subtract { to, left, right } => {
-                let left = &registers[usize::from(left)];
-                with_operand!(registers, scalars, right, set!(registers[to], |lane| subtract(left[lane], right(lane))))
+                apply(registers, scalars, Binary::FloatSubtract, to, left, right)
             }
             Instruction::Multiply { to, left, right } => {
-                let left = &registers[usize::from(left)];
-                with_operand!(registers, scalars, right, set!(registers[to], |lane| multiply(left[lane], right(lane))))
+                apply(registers, scalars, Binary::FloatMultiply, to, left, right)
             }
             Instruction::MultiplyAdd { to, left, right, addend } => {
-                let left = &registers[usize::from(left)];
-                with_operand!(
-                    registers,
-                    scalars,
-                    right,
-                    with_operand!(registers, scalars, addend, {
-                        set!(registers[to], |lane| add(multiply(left[lane], right(lane)), addend(lane)))
-                    })
-                )
+                multiply_then(registers, scalars, to, left, [right, addend], add);
             }
-            Instruction::MultiplySubtract { to, left, right, other, is_reversed } => {
-                let left = &registers[usize::from(left)];
-                with_operand!(
-                    registers,
-                    scalars,
-                    right,
-                    with_operand!(
-                        registers,
-                        scalars,
-                        other,
-                        match is_reversed {
-                            false =>
-                                set!(registers[to], |lane| subtract(multiply(left[lane], right(lane)), other(lane))),
-                            true =>
-                                set!(registers[to], |lane| subtract(other(lane), multiply(left[lane], right(lane)))),
-                        }
-                    )
-                )
+            Instruction::MultiplySubtract { to, left, right, other, is_reversed: false } => {
+                multiply_then(registers, scalars, to, left, [right, other], subtract);
+            }
+            Instruction::MultiplySubtract { to, left, right, other, is_reversed: true } => {
+                multiply_then(registers, scalars, to, left, [right, other], |product, other| subtract(other, product));
             }
             Instruction::Dot { terms, to, ref left, ref right } => match terms {
                 2 => dot::<2>(registers, to, left, right),
@@ -131,16 +106,7 @@ fn run_inline<'a>(
                 _ => scalar_dot::<4>(registers, scalars, to, left, right, addend),
             },
             Instruction::Select { to, condition, then, otherwise } => {
-                with_operand!(
-                    registers,
-                    scalars,
-                    condition,
-                    with_operand!(registers, scalars, then, {
-                        with_operand!(registers, scalars, otherwise, {
-                            set!(registers[to], |lane| blend(condition(lane), then(lane), otherwise(lane)))
-                        })
-                    })
-                )
+                select(registers, scalars, to, [condition, then, otherwise])
             }
             Instruction::Derivative { axis, is_fine, to, from } => match (axis, is_fine) {
                 (Axis::X, false) => derivative::<1, 0>(registers, to, from),

@@ -2,11 +2,8 @@
 
 use rdc_shader::ir::{Memory, Value};
 
-use super::{Batch, Context, arithmetic::LANE_BY_LANE_STEPS};
-use crate::{
-    BufferView, Descriptor, Lanes, Mask, Resources, Storage, lanes::vectorised, lanes_of, machine::code::Loads,
-    mask_where,
-};
+use super::Context;
+use crate::{BufferView, Descriptor, Lanes, Mask, Resources, Storage, lanes::vectorised, lanes_of, mask_where};
 
 /// Buffers can overlap, so one that starts earlier can hold an address which the nearest does not.
 const OVERLAPPING_BUFFERS: usize = 8;
@@ -101,7 +98,7 @@ impl Context<'_, '_> {
 }
 
 /// Whether some lanes all name the same memory.
-fn is_common(memory: &Memory, registers: &[Lanes], mask: Mask) -> bool {
+pub fn is_common(memory: &Memory, registers: &[Lanes], mask: Mask) -> bool {
     let mut is_common = true;
     { *memory }.visit_operands(&mut |value| is_common &= like_first(&registers[value.0 as usize], mask) == mask);
     is_common
@@ -142,49 +139,5 @@ pub fn write(bytes: &mut [u8], offset: u32, size: u8, word: u32) {
         (2, [low, high, ..]) => [*low, *high] = (word as u16).to_le_bytes(),
         (4, rest) => rest.first_chunk_mut().into_iter().for_each(|bytes| *bytes = word.to_le_bytes()),
         _ => {}
-    }
-}
-
-vectorised! {
-    /// Gives the steps that it costs.
-    pub fn load(loads: &Loads, batch: &mut Batch, memories: Memories) -> u64 {
-        let Batch { registers, scalars, mask, .. } = batch;
-        let Some(first) = lanes_of(*mask).next() else { return 0 };
-        let parts = loads.parts.len() as u64;
-        let bytes = if loads.is_memory_scalar {
-            memories.bytes(&loads.memory, |value| scalars[value.0 as usize])
-        } else if is_common(&loads.memory, registers, *mask) {
-            memories.bytes(&loads.memory, |value| registers[value.0 as usize][first])
-        } else {
-            load_by_lane(loads, registers, *mask, memories);
-            return (parts + 2) * LANE_BY_LANE_STEPS;
-        };
-        let base = registers[usize::from(loads.base)];
-        if mask_where(|lane| base[lane] != base[first]) & *mask == 0 {
-            for part in &loads.parts {
-                let word = read(bytes, base[first].wrapping_add(part.displacement), loads.bytes);
-                registers[usize::from(part.to)] = Lanes::splat(word);
-            }
-            return parts + 2;
-        }
-        for part in &loads.parts {
-            let offsets = base.iter().map(|base| base.wrapping_add(part.displacement));
-            let lanes = registers[usize::from(part.to)].iter_mut().zip(offsets);
-            match loads.bytes {
-                4 => lanes.for_each(|(word, offset)| *word = read(bytes, offset, 4)),
-                size => lanes.for_each(|(word, offset)| *word = read(bytes, offset, size)),
-            }
-        }
-        parts * LANE_BY_LANE_STEPS / 4
-    }
-}
-
-fn load_by_lane(loads: &Loads, registers: &mut [Lanes], mask: Mask, memories: Memories) {
-    for lane in lanes_of(mask) {
-        let bytes = memories.bytes(&loads.memory, |value| registers[value.0 as usize][lane]);
-        let base = registers[usize::from(loads.base)][lane];
-        for part in &loads.parts {
-            registers[usize::from(part.to)][lane] = read(bytes, base.wrapping_add(part.displacement), loads.bytes);
-        }
     }
 }

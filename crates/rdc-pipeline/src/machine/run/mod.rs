@@ -3,11 +3,14 @@
 mod arithmetic;
 mod arrays;
 mod atomics;
+mod dots;
 mod general;
 mod interpreter;
+mod loads;
 mod memory;
 mod remarks;
 mod scalars;
+mod slow;
 mod textures;
 
 use rdc_shader::ir::SUBGROUP_SIZE;
