@@ -45,8 +45,6 @@ pub struct Code {
     pub array_words: usize,
     /// The deepest nesting.
     pub levels: usize,
-    /// A lane can see a register of another that skipped the code which writes it.
-    pub can_see_stale_lanes: bool,
 }
 
 pub enum ArrayLayout {

@@ -9,7 +9,7 @@ use super::{
     Active, Batch, Bound, Program, Watch, limits,
     run::{Context, Stop},
 };
-use crate::{LANES, Lanes, Resources, Result, Storage, Tick, first_lanes};
+use crate::{LANES, Lanes, Resources, Result, Storage, Tick, first_lanes, lanes_of};
 
 /// What starting a batch costs.
 const START_STEPS: u64 = 16;
@@ -119,7 +119,7 @@ impl<'a> Runner<'a> {
             steps += self.batches.len() as u64 * (START_STEPS + self.bound.program.code.array_words as u64);
             let mut unfinished = first_lanes(self.batches.len());
             while unfinished != 0 {
-                for batch in crate::lanes_of(unfinished) {
+                for batch in lanes_of(unfinished) {
                     if self.advance(batch, first + batch, &mut steps, storage, watch.as_deref_mut())? == Stop::Finished
                     {
                         unfinished &= !(1 << batch);

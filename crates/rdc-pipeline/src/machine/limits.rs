@@ -15,7 +15,7 @@ impl Limit {
     }
 }
 
-/// Counts each variable at each place where paths meet.
+/// The work of following variables to the places where paths meet.
 pub const MERGES: Limit = Limit { most: 1 << 25, what: "changes of variables to follow" };
 pub const REGISTERS: Limit = Limit { most: 1 << 16, what: "values in use at once" };
 pub const SCALARS: Limit = Limit { most: 1 << 16, what: "constants and uniform values" };
@@ -33,6 +33,8 @@ pub const STEPS_PER_TICK: u64 = 1 << 23;
 pub const UNROLLED_TURNS: usize = 32;
 /// The statements that one loop is unrolled to.
 pub const UNROLLED_STATEMENTS: usize = 8192;
+/// The levels of a nest of loops, from the innermost, that can be unrolled.
+pub const UNROLLED_DEPTH: usize = 4;
 /// No loop is unrolled once so many statements have been read.
 pub const UNROLLING_WORK: usize = 500_000;
 /// The words of an array whose elements are followed as variables.

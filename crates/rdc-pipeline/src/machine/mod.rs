@@ -64,6 +64,7 @@ impl Program {
     }
 
     /// Whether what is left of the shader reads an input.
+    #[inline]
     pub fn reads_input(&self, slot: usize) -> bool {
         self.usage.inputs.get(slot) == Some(&true)
     }
@@ -73,6 +74,7 @@ impl Program {
         self.usage.outputs.get(slot) == Some(&true)
     }
 
+    #[inline]
     pub fn access(&self, resource: usize) -> Access {
         self.usage.resources.get(resource).copied().unwrap_or_default()
     }
@@ -92,6 +94,7 @@ impl Program {
     }
 
     /// Whether its lanes must be quads: it takes derivatives, or samples at an implicit level.
+    #[inline]
     pub fn needs_quads(&self) -> bool {
         self.usage.needs_quads
     }

@@ -8,6 +8,9 @@ use crate::{Result, machine::limits};
 /// An element that must be read from its array, as a store with a computed index can have changed it.
 pub const UNKNOWN: Value = Value(u32::MAX);
 
+/// What a cell costs on each path to a join, where it can become a node, beside a change that is only listed.
+const MERGE_COST: usize = 8;
+
 pub struct Cells {
     current: Vec<Value>,
     /// What cells held before.
@@ -86,7 +89,7 @@ impl Cells {
     /// Lines up the changes that some paths have made to the cells as they now are.
     pub fn merge(&mut self, paths: &[&[Change]]) -> Result<Merge> {
         let cells = self.distinct(paths.iter().copied().flatten().map(|change| change.cell));
-        self.spend(cells.len().saturating_mul(paths.len()))?;
+        self.spend(cells.len().saturating_mul(paths.len() * MERGE_COST))?;
         let paths = paths.iter().map(|changes| {
             let mut values: Vec<_> = cells.iter().map(|&cell| self.get(cell)).collect();
             for change in *changes {

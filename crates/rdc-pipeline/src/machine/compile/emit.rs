@@ -2,13 +2,9 @@
 
 use std::mem;
 
-use rdc_shader::{
-    Stage,
-    ir::{BuiltIn, Shader, Value},
-};
+use rdc_shader::ir::{BuiltIn, Shader, Value};
 
 use super::{
-    Usage,
     graph::{Construct, Graph, Kind, Node},
     registers::{Places, SCRATCH},
     select::LoadSource,
@@ -48,7 +44,7 @@ struct Open {
     skips: Vec<usize>,
 }
 
-pub fn emit(graph: Graph, places: Places, shader: &Shader, usage: &Usage) -> Result<Code> {
+pub fn emit(graph: Graph, places: Places, shader: &Shader) -> Result<Code> {
     let mut emitter = Emitter {
         shader,
         constructs: &graph.constructs,
@@ -84,7 +80,6 @@ pub fn emit(graph: Graph, places: Places, shader: &Shader, usage: &Usage) -> Res
     let numbers_lanes = |slot: &usize| shader.inputs[*slot].built_in == Some(BuiltIn::SubgroupInvocation);
     code.subgroup_invocations =
         (0..shader.inputs.len()).filter(numbers_lanes).filter_map(|slot| places.inputs[slot]).collect();
-    code.can_see_stale_lanes = usage.needs_quads && (code.levels > 0 || shader.stage != Stage::Fragment);
     Ok(Code {
         scalars: places.scalars,
         registers: places.registers,

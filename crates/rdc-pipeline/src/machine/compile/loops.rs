@@ -16,17 +16,23 @@ struct Writes {
     /// The arrays that it indexes with what may not be a constant.
     arrays: Vec<u32>,
     statements: usize,
+    /// How deeply loops nest in it.
+    loop_depth: usize,
 }
 
 impl Flattener<'_> {
     pub fn repeat(&mut self, label: Label, body: &[Statement]) -> Result<bool> {
-        if self.statements_read < limits::UNROLLING_WORK && !self.rolled.contains(&label) {
+        let mut writes = Writes::default();
+        self.find_writes(body, 0, &mut writes);
+        self.cells.spend(writes.statements)?;
+        let is_affordable = self.statements_read < limits::UNROLLING_WORK && writes.loop_depth < limits::UNROLLED_DEPTH;
+        if is_affordable && !self.rolled.contains(&label) {
             match self.unroll(label, body)? {
                 Some(goes_on) => return Ok(goes_on),
                 None => self.rolled.insert(label),
             };
         }
-        let cells = self.carried_cells(body)?;
+        let cells = self.carried_cells(writes)?;
         let first = self.nodes.graph.next_value();
         let join = self.nodes.graph.joins.len();
         self.nodes.graph.joins.push(Join { phis: first.0..first.0 + cells.len() as u32, edges: Vec::new() });
@@ -71,10 +77,7 @@ impl Flattener<'_> {
     }
 
     /// The cells that need a phi at the start of each turn.
-    fn carried_cells(&mut self, body: &[Statement]) -> Result<Vec<u32>> {
-        let mut writes = Writes::default();
-        self.find_writes(body, &mut writes);
-        self.cells.spend(writes.statements)?;
+    fn carried_cells(&mut self, mut writes: Writes) -> Result<Vec<u32>> {
         writes.arrays.sort_unstable();
         writes.arrays.dedup();
         for array in writes.arrays {
@@ -86,16 +89,18 @@ impl Flattener<'_> {
         Ok(cells)
     }
 
-    fn find_writes(&self, statements: &[Statement], writes: &mut Writes) {
+    fn find_writes(&self, statements: &[Statement], loop_depth: usize, writes: &mut Writes) {
         writes.statements += statements.len();
+        writes.loop_depth = writes.loop_depth.max(loop_depth);
         for statement in statements {
             match statement {
                 Statement::Let { first, expression } => self.add_writes(*first, expression, writes),
                 Statement::If { then, otherwise, .. } => {
-                    self.find_writes(then, writes);
-                    self.find_writes(otherwise, writes);
+                    self.find_writes(then, loop_depth, writes);
+                    self.find_writes(otherwise, loop_depth, writes);
                 }
-                Statement::Block { body, .. } | Statement::Loop { body, .. } => self.find_writes(body, writes),
+                Statement::Block { body, .. } => self.find_writes(body, loop_depth, writes),
+                Statement::Loop { body, .. } => self.find_writes(body, loop_depth + 1, writes),
                 Statement::Break(_) | Statement::Line(_) | Statement::Name(_) => {}
             }
         }

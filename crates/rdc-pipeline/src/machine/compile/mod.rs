@@ -51,7 +51,7 @@ pub fn compile(shader: &Shader, options: Options) -> Result<Program> {
     fuse::fuse(&mut graph);
     let usage = Usage::of(&graph, shader);
     let places = registers::allocate(&mut graph, shader.inputs.len())?;
-    let code = emit::emit(graph, places, shader, &usage)?;
+    let code = emit::emit(graph, places, shader)?;
     Ok(Program {
         stage: shader.stage,
         modes: shader.modes.clone(),

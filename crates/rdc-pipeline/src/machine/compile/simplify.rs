@@ -27,6 +27,9 @@ impl Numbering {
             (Not | FloatNegate, Some(&Expression::Unary(inner, original))) if inner == operation => original,
             (Saturate | FloatAbs | Floor, Some(&Expression::Unary(inner, _))) if inner == operation => operand,
             (FloatAbs, Some(&Expression::Unary(FloatNegate, original))) => self.unary(FloatAbs, original),
+            (Not, Some(&Expression::Binary(comparison, left, right))) if let Some(opposite) = opposite(comparison) => {
+                self.add(Expression::Binary(opposite, left, right), Repeats::InADraw)
+            }
             _ => self.add(Expression::Unary(operation, operand), Repeats::InADraw),
         }
     }
@@ -54,6 +57,7 @@ impl Numbering {
             [Some(0), ..] => otherwise,
             _ if then == otherwise => then,
             [_, _, Some(0)] => self.binary(Binary::And, condition, then),
+            [_, Some(0), Some(u32::MAX)] => self.unary(Unary::Not, condition),
             [_, Some(u32::MAX), _] => self.binary(Binary::Or, condition, otherwise),
             _ => self.add(Expression::Select { condition, then, otherwise }, Repeats::InADraw),
         }
@@ -78,6 +82,9 @@ impl Numbering {
 
     fn with_constant(&mut self, operation: Binary, left: Value, constant: u32) -> Option<Value> {
         use Binary::*;
+        if let Some(choice) = self.with_choice(operation, left, constant) {
+            return Some(choice);
+        }
         let is_boolean = self.graph[left].is_boolean;
         let (base, addend) = self.split_sum(left);
         Some(match (operation, constant) {
@@ -91,7 +98,6 @@ impl Numbering {
             (Xor, u32::MAX) => self.unary(Unary::Not, left),
             (NotEqual, 0) | (Equal, u32::MAX) if is_boolean => left,
             (Equal, 0) | (NotEqual, u32::MAX) if is_boolean => self.unary(Unary::Not, left),
-            (NotEqual, 0) => self.boolean_behind(left)?,
             (Subtract, _) => self.binary_with(Add, left, constant.wrapping_neg()),
             // Constants move to the outside of an offset, where a load takes them as its displacement.
             (Add, _) if addend != 0 => self.binary_with(Add, base, addend.wrapping_add(constant)),
@@ -153,10 +159,28 @@ impl Numbering {
         }
     }
 
-    /// The boolean that chooses between a constant and zero.
-    fn boolean_behind(&self, value: Value) -> Option<Value> {
-        let &Expression::Binary(Binary::And, left, right) = self.graph.expression(value)? else { return None };
-        (self.graph[left].is_boolean && self.graph.known(right)? != 0).then_some(left)
+    /// Applies an operation to each side of a choice between two constants.
+    fn with_choice(&mut self, operation: Binary, choice: Value, constant: u32) -> Option<Value> {
+        let (condition, sides) = match *self.graph.expression(choice)? {
+            Expression::Select { condition, then, otherwise } => (condition, [then, otherwise]),
+            Expression::Binary(Binary::And, condition, then) => (condition, [then, ZERO]),
+            _ => return None,
+        };
+        let sides = [self.graph.known(sides[0])?, self.graph.known(sides[1])?];
+        self.graph[condition].is_boolean.then(|| {
+            let [then, otherwise] = sides.map(|side| self.constant(operation.evaluate(side, constant)));
+            self.select(condition, then, otherwise)
+        })
+    }
+}
+
+fn opposite(comparison: Binary) -> Option<Binary> {
+    match comparison {
+        Binary::Equal => Some(Binary::NotEqual),
+        Binary::NotEqual => Some(Binary::Equal),
+        Binary::FloatEqual => Some(Binary::FloatNotEqual),
+        Binary::FloatNotEqual => Some(Binary::FloatEqual),
+        _ => None,
     }
 }
 

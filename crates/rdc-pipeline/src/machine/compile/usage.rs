@@ -5,7 +5,7 @@ use rdc_shader::{
     ir::{BuiltIn, Expression, Level, Memory, Shader},
 };
 
-use super::graph::{Graph, Node, Origin};
+use super::graph::{Graph, Kind, Node, Origin};
 use crate::machine::{Access, trace::Note};
 
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub struct Usage {
     pub uses_subgroups: bool,
     pub uses_shared_memory: bool,
     pub has_barriers: bool,
+    /// A lane can read a register of another in its quad that skipped the code which writes it.
+    pub can_see_stale_lanes: bool,
 }
 
 impl Usage {
@@ -41,6 +43,7 @@ impl Usage {
         usage.in_prologue =
             (0..shader.resources.len()).filter(|&index| usage.resources[index] != Access::None).collect();
         graph.body.iter().for_each(|step| usage.add_node(&step.node, shader.stage));
+        usage.can_see_stale_lanes = usage.needs_quads && can_split_quads(graph, shader.stage);
         usage
     }
 
@@ -66,6 +69,7 @@ impl Usage {
         for resource in resources_of(expression) {
             self.resources[resource] = self.resources[resource].max(access);
         }
+        self.needs_quads |= compares_lanes(expression);
         match expression {
             Input { slot, .. } | Interpolate { slot, .. } => self.inputs[*slot as usize] = true,
             Output { slot, .. } => self.outputs[*slot as usize] = true,
@@ -74,8 +78,6 @@ impl Usage {
                 Memory::Shared => self.uses_shared_memory = true,
                 Memory::Buffer(_) | Memory::Counter(_) => {}
             },
-            Sample(sample) => self.needs_quads |= matches!(sample.level, Level::Implicit | Level::Bias(_)),
-            LevelOfDetail(_) | Derivative { .. } => self.needs_quads = true,
             Ballot(_) | Shuffle { .. } => {
                 self.uses_subgroups = true;
                 // Operations on quads are shuffles.
@@ -86,6 +88,30 @@ impl Usage {
             _ => {}
         }
     }
+}
+
+fn compares_lanes(expression: &Expression) -> bool {
+    match expression {
+        Expression::Sample(sample) => matches!(sample.level, Level::Implicit | Level::Bias(_)),
+        _ => matches!(expression, Expression::LevelOfDetail(_) | Expression::Derivative { .. }),
+    }
+}
+
+/// Whether lanes can be compared while part of their quad is elsewhere, was left in a loop, or never started.
+fn can_split_quads(graph: &Graph, stage: Stage) -> bool {
+    let mut is_split = vec![false; graph.constructs.len()];
+    for (index, construct) in graph.constructs.iter().enumerate() {
+        is_split[index] = construct.is_divergent || is_split[construct.parent];
+    }
+    let (mut discards, mut loops) = (false, false);
+    for step in &graph.body {
+        match &step.node {
+            Node::Let { expression, .. } if compares_lanes(expression) && is_split[step.construct] => return true,
+            Node::Let { expression: Expression::Discard, .. } => discards = true,
+            _ => loops |= graph.constructs[step.construct].kind == Kind::Loop,
+        }
+    }
+    (discards && loops) || stage != Stage::Fragment
 }
 
 pub(super) fn resources_of(expression: &Expression) -> impl Iterator<Item = usize> {

@@ -2,6 +2,7 @@
 //!
 //! Each result is built whole and then stored. So the compiler need not prove that registers differ, and keeps it in
 //! vector registers. The macros repeat a loop for each kind of operand and each operation, which are then constants.
+//! A function that takes the operation is no substitute: it is optimised before it is inlined, and goes through memory.
 
 use rdc_shader::ir::{Binary, Unary};
 
@@ -59,13 +60,23 @@ pub(super) use set;
 const SERIES_STEPS: u64 = 8;
 pub const LANE_BY_LANE_STEPS: u64 = 48;
 
+/// By the four bits that a mask has for a quad: whether each of its lanes is in it.
+const QUAD_TRUTHS: [[u32; 4]; 16] = {
+    let mut table = [[0; 4]; 16];
+    let mut index = 0;
+    while index < 64 {
+        let (bits, lane) = (index / 4, index % 4);
+        table[bits][lane] = if bits >> lane & 1 != 0 { u32::MAX } else { 0 };
+        index += 1;
+    }
+    table
+};
+
 #[inline(always)]
 pub fn lanes_from_mask(mask: Mask) -> Lanes {
     let mut lanes = Lanes::ZERO;
-    for (half, bits) in [mask as u32, (mask >> 32) as u32].into_iter().enumerate() {
-        for bit in 0..32 {
-            lanes.0[half * 32 + bit] = u32::from(bits & (1 << bit) != 0).wrapping_neg();
-        }
+    for (index, quad) in lanes.as_chunks_mut().0.iter_mut().enumerate() {
+        *quad = QUAD_TRUTHS[(mask >> (4 * index)) as usize % QUAD_TRUTHS.len()];
     }
     lanes
 }
@@ -92,7 +103,9 @@ pub fn multiply(left: u32, right: u32) -> u32 {
 
 #[inline(always)]
 pub fn copy(registers: &mut [Lanes], scalars: &[u32], to: Register, from: Operand) {
-    with_operand!(registers, scalars, from, set!(registers[to], |lane| from(lane)));
+    if from != Operand::Register(to) {
+        with_operand!(registers, scalars, from, set!(registers[to], |lane| from(lane)));
+    }
 }
 
 #[inline(always)]
@@ -103,27 +116,32 @@ pub fn copy_some(registers: &mut [Lanes], scalars: &[u32], to: Register, from: O
 
 #[inline(always)]
 pub fn select(registers: &mut [Lanes], scalars: &[u32], to: Register, [condition, then, otherwise]: [Operand; 3]) {
-    with_operand!(registers, scalars, condition, {
-        with_operand!(registers, scalars, then, {
-            with_operand!(registers, scalars, otherwise, {
-                set!(registers[to], |lane| blend(condition(lane), then(lane), otherwise(lane)));
-            });
+    let condition = match condition {
+        Operand::Register(register) => &registers[usize::from(register)],
+        Operand::Scalar(scalar) => match scalars[usize::from(scalar)] {
+            u32::MAX => return copy(registers, scalars, to, then),
+            0 => return copy(registers, scalars, to, otherwise),
+            bits => &Lanes::splat(bits),
+        },
+    };
+    with_operand!(registers, scalars, then, {
+        with_operand!(registers, scalars, otherwise, {
+            set!(registers[to], |lane| blend(condition[lane], then(lane), otherwise(lane)));
         });
     });
 }
 
-/// `operation` must be a constant.
 #[inline(always)]
 pub fn apply(
     registers: &mut [Lanes],
     scalars: &[u32],
-    operation: Binary,
     to: Register,
     left: Register,
     right: Operand,
+    operation: impl Fn(u32, u32) -> u32,
 ) {
     let left = &registers[usize::from(left)];
-    with_operand!(registers, scalars, right, set!(registers[to], |lane| operation.evaluate(left[lane], right(lane))));
+    with_operand!(registers, scalars, right, set!(registers[to], |lane| operation(left[lane], right(lane))));
 }
 
 #[inline(always)]
@@ -172,19 +190,20 @@ pub fn binary(
     left: Register,
     right: Operand,
 ) -> u64 {
+    let left = &registers[usize::from(left)];
     with_constant!(
         operation: Binary[
             FloatDivide FloatMin FloatMax FloatEqual FloatNotEqual FloatLess FloatLessOrEqual Add Subtract Multiply
             UnsignedMultiplyHigh UnsignedMin UnsignedMax SignedMin SignedMax And Or Xor ShiftLeft UnsignedShiftRight
             SignedShiftRight Equal NotEqual UnsignedLess UnsignedLessOrEqual SignedLess SignedLessOrEqual
         ],
-        {
-            apply(registers, scalars, operation, to, left, right);
+        with_operand!(registers, scalars, right, {
+            set!(registers[to], |lane| operation.evaluate(left[lane], right(lane)));
             0
-        },
+        }),
         {
             let right = with_operand!(registers, scalars, right, Lanes::from_fn(right));
-            registers[usize::from(to)] = slow_binary(operation, &registers[usize::from(left)], &right);
+            registers[usize::from(to)] = slow_binary(operation, left, &right);
             LANE_BY_LANE_STEPS
         }
     )
@@ -196,7 +215,7 @@ pub fn binary_of_scalar(registers: &mut [Lanes], operation: Binary, to: Register
     with_constant!(
         operation: Binary[
             FloatSubtract FloatDivide FloatMin FloatMax FloatLess FloatLessOrEqual Subtract ShiftLeft UnsignedShiftRight
-            UnsignedLess UnsignedLessOrEqual SignedLess SignedLessOrEqual
+            SignedShiftRight UnsignedLess UnsignedLessOrEqual SignedLess SignedLessOrEqual
         ],
         {
             set!(registers[to], |lane| operation.evaluate(left, right[lane]));
@@ -213,8 +232,10 @@ pub fn binary_of_scalar(registers: &mut [Lanes], operation: Binary, to: Register
 #[inline(always)]
 pub fn derivative<const STEP: usize, const KEPT: usize>(registers: &mut [Lanes], to: Register, from: Register) {
     let from = &registers[usize::from(from)];
-    set!(registers[to], |lane| {
-        let first = lane & (!3 | KEPT);
-        subtract(from[first | STEP], from[first])
-    });
+    let mut result = Lanes::ZERO;
+    for (changes, quad) in result.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks::<4>().0) {
+        let change = |lane: usize| subtract(quad[lane & KEPT | STEP], quad[lane & KEPT]);
+        *changes = [change(0), change(1), change(2), change(3)];
+    }
+    registers[usize::from(to)] = result;
 }

@@ -6,7 +6,7 @@ use super::{
     memory::like_first,
 };
 use crate::{
-    Lanes,
+    Lanes, Mask,
     lanes::vectorised,
     lanes_of,
     machine::code::{ArrayLayout, Operand, Register},
@@ -17,7 +17,7 @@ enum Indices<'a> {
     ByLane(&'a Lanes),
 }
 
-fn indices<'a>(index: Operand, registers: &'a [Lanes], scalars: &[u32], mask: crate::Mask) -> Indices<'a> {
+fn indices<'a>(index: Operand, registers: &'a [Lanes], scalars: &[u32], mask: Mask) -> Indices<'a> {
     match index {
         Operand::Scalar(scalar) => Indices::Common(scalars[usize::from(scalar)] as usize),
         Operand::Register(register) => {

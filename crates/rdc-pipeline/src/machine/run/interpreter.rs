@@ -1,6 +1,6 @@
 //! The loop that runs instructions, with the arithmetic and the control flow inline.
 
-use rdc_shader::ir::{Axis, Binary};
+use rdc_shader::ir::Axis;
 
 use super::{
     Batch, Context, Stop,
@@ -79,13 +79,9 @@ fn run_inline<'a>(
             Instruction::BinaryOfScalar { operation, to, left, right } => {
                 steps += binary_of_scalar(registers, operation, to, scalars[usize::from(left)], right);
             }
-            Instruction::Add { to, left, right } => apply(registers, scalars, Binary::FloatAdd, to, left, right),
-            Instruction::Subtract { to, left, right } => {
-                apply(registers, scalars, Binary::FloatSubtract, to, left, right)
-            }
-            Instruction::Multiply { to, left, right } => {
-                apply(registers, scalars, Binary::FloatMultiply, to, left, right)
-            }
+            Instruction::Add { to, left, right } => apply(registers, scalars, to, left, right, add),
+            Instruction::Subtract { to, left, right } => apply(registers, scalars, to, left, right, subtract),
+            Instruction::Multiply { to, left, right } => apply(registers, scalars, to, left, right, multiply),
             Instruction::MultiplyAdd { to, left, right, addend } => {
                 multiply_then(registers, scalars, to, left, [right, addend], add);
             }

@@ -2,10 +2,15 @@
 
 use super::{
     Batch,
-    arithmetic::LANE_BY_LANE_STEPS,
+    arithmetic::{LANE_BY_LANE_STEPS, blend, lanes_from_mask},
     memory::{Memories, is_common, read},
 };
-use crate::{LANES, Lanes, Mask, lanes::vectorised, lanes_of, machine::code::Loads, mask_where};
+use crate::{
+    LANES, Lanes, Mask,
+    lanes::vectorised,
+    lanes_of,
+    machine::code::{Loads, Part},
+};
 
 vectorised! {
     /// Gives the steps that it costs.
@@ -21,39 +26,66 @@ vectorised! {
             load_by_lane(loads, registers, *mask, memories);
             return (parts + 2) * LANE_BY_LANE_STEPS;
         };
-        let base = registers[usize::from(loads.base)];
-        if mask_where(|lane| base[lane] != base[first]) & *mask == 0 {
+        // An inactive lane can hold any offset, and would miss the cache or the buffer.
+        let (offsets, chosen) = (&registers[usize::from(loads.base)], lanes_from_mask(*mask));
+        let base = Lanes::from_fn(|lane| blend(chosen[lane], offsets[lane], offsets[first]));
+        if base.iter().fold(0, |differences, offset| differences | (offset ^ base[first])) == 0 {
             for part in &loads.parts {
                 let word = read(bytes, base[first].wrapping_add(part.displacement), loads.bytes);
                 registers[usize::from(part.to)] = Lanes::splat(word);
             }
             return parts + 2;
         }
-        let are_aligned = loads.bytes == 4 && base.iter().fold(0, |bits, base| bits | base) % 4 == 0;
-        for part in &loads.parts {
-            let offsets = Lanes::from_fn(|lane| base[lane].wrapping_add(part.displacement));
-            let to = &mut registers[usize::from(part.to)];
-            if are_aligned && part.displacement % 4 == 0 {
-                gather_words(bytes.as_chunks().0, &offsets, to);
+        let mut rest = &loads.parts[..];
+        while let Some(part) = rest.first() {
+            let is_in_row = |other: &&Part| matches!(other.displacement.wrapping_sub(part.displacement), 0 | 4 | 8 | 12);
+            let (row, after) = rest.split_at(rest.iter().take_while(is_in_row).count());
+            rest = after;
+            if loads.bytes == 4 && row.len() > 1 {
+                gather_row(bytes, &base, row, registers);
             } else {
-                *to = Lanes::from_fn(|lane| read(bytes, offsets[lane], loads.bytes));
+                row.iter().for_each(|part| gather(bytes, &base, part, loads.bytes, registers));
             }
         }
         parts * LANE_BY_LANE_STEPS / 4
     }
 }
 
-/// Clamps each index and then clears the lanes that were out of range, which needs no branch.
+fn gather(bytes: &[u8], base: &Lanes, part: &Part, size: u8, registers: &mut [Lanes]) {
+    let offsets = base.iter().map(|base| base.wrapping_add(part.displacement));
+    let lanes = registers[usize::from(part.to)].iter_mut().zip(offsets);
+    match size {
+        4 => lanes.for_each(|(word, offset)| *word = read(bytes, offset, 4)),
+        _ => lanes.for_each(|(word, offset)| *word = read(bytes, offset, size)),
+    }
+}
+
+/// Reads four words for each lane at once, from the first part on, and deals them out to the parts.
 #[inline(always)]
-fn gather_words(words: &[[u8; 4]], offsets: &Lanes, to: &mut Lanes) {
-    let Some(last) = words.len().checked_sub(1) else { return *to = Lanes::ZERO };
-    for lane in 0..LANES {
-        to[lane] = u32::from_le_bytes(words[(offsets[lane] as usize / 4).min(last)]);
+fn gather_row(bytes: &[u8], base: &Lanes, parts: &[Part], registers: &mut [Lanes]) {
+    let start = parts[0].displacement;
+    let mut rows = [[[0; 4]; 4]; LANES];
+    for (row, base) in rows.iter_mut().zip(base.iter()) {
+        let offset = base.wrapping_add(start);
+        match bytes.get(offset as usize..).and_then(<[u8]>::first_chunk::<16>) {
+            Some(found) => row.as_flattened_mut().copy_from_slice(found),
+            None => *row = row_at_edge(bytes, offset),
+        }
     }
-    let last = u32::try_from(last).unwrap_or(u32::MAX);
-    for lane in 0..LANES {
-        to[lane] &= u32::from(offsets[lane] / 4 <= last).wrapping_neg();
+    let mut columns = [Lanes::ZERO; 4];
+    for (lane, row) in rows.iter().enumerate() {
+        for (column, word) in columns.iter_mut().zip(row) {
+            column[lane] = u32::from_le_bytes(*word);
+        }
     }
+    for part in parts {
+        registers[usize::from(part.to)] = columns[part.displacement.wrapping_sub(start) as usize / 4];
+    }
+}
+
+#[cold]
+fn row_at_edge(bytes: &[u8], offset: u32) -> [[u8; 4]; 4] {
+    [0, 4, 8, 12].map(|displacement| read(bytes, offset.wrapping_add(displacement), 4).to_le_bytes())
 }
 
 fn load_by_lane(loads: &Loads, registers: &mut [Lanes], mask: Mask, memories: Memories) {

@@ -16,8 +16,8 @@ mod textures;
 use rdc_shader::ir::SUBGROUP_SIZE;
 
 use self::memory::Memories;
-use super::{Host, Program, Watch, code::ZERO_REGISTER, limits};
-use crate::{Backing, Error, Lanes, Mask, Resources, Result, Storage};
+use super::{Access, Host, Program, Watch, code::ZERO_REGISTER, limits};
+use crate::{Backing, BufferView, Error, Lanes, Mask, Resources, Result, Storage};
 
 /// A program with its resources. It is `Sync`.
 pub struct Bound<'a> {
@@ -96,14 +96,13 @@ impl<'a> Bound<'a> {
 
 /// Whether the prologue can read what is in a [`Storage`].
 fn reads_storage(program: &Program, resources: &Resources) -> bool {
-    let is_stored = |buffer: &crate::BufferView| matches!(buffer.backing, Backing::Stored(_));
+    let is_stored = |buffer: &BufferView| matches!(buffer.backing, Backing::Stored(_));
     let tables = program.usage.in_prologue.iter().filter_map(|&resource| resources.tables.get(resource));
     let mut descriptors = tables.flat_map(|table| &table.0).map(|(_, descriptor)| descriptor);
     descriptors.any(|descriptor| {
         descriptor.buffer.iter().chain(&descriptor.counter).any(is_stored)
             || descriptor.texture.as_ref().is_some_and(|texture| matches!(texture.backing, Backing::Stored(_)))
-    }) || (program.address_access() != super::Access::None
-        && resources.addressed.iter().any(|(_, view)| is_stored(view)))
+    }) || (program.address_access() != Access::None && resources.addressed.iter().any(|(_, view)| is_stored(view)))
 }
 
 impl Batch {
@@ -153,7 +152,7 @@ impl Batch {
 
     pub(super) fn start(&mut self, bound: &Bound, active: Active, storage: &Storage) {
         let code = &bound.program.code;
-        if code.can_see_stale_lanes {
+        if bound.program.usage.can_see_stale_lanes {
             self.registers[code.first_temporary..code.registers].fill(Lanes::ZERO);
             self.scalars.clone_from(&bound.scalars);
             self.results = Default::default();

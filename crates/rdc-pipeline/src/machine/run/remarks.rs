@@ -5,6 +5,7 @@ use rdc_shader::ir::{Expression, Memory, Texel, Value};
 
 use super::{
     Batch, Context,
+    arithmetic::LANE_BY_LANE_STEPS,
     memory::{Memories, join_words},
 };
 use crate::{
@@ -42,7 +43,7 @@ pub fn report(remark: &Remark, batch: &Batch, context: &mut Context) -> u64 {
     if let (Some(event), Some(watch)) = (event, &mut context.watch) {
         (watch.observer)(event);
     }
-    super::arithmetic::LANE_BY_LANE_STEPS
+    LANE_BY_LANE_STEPS
 }
 
 fn missed_target(

@@ -95,9 +95,12 @@ impl Reader<'_> {
         let (registers, resources) = (self.registers, self.memories.resources);
         let mut count = 0;
         for sampler in choices(sample.sampler, registers, self.mask, resources) {
-            let sampling = sampler.descriptor.sampling.unwrap_or_default();
+            let sampling = match &sampler.descriptor.sampling {
+                Some(sampling) => sampling,
+                None => &Sampling::default(),
+            };
             for texture in choices(sample.texture, registers, sampler.mask, resources) {
-                self.gather(texture.mask, &|results| read(&texture, &sampling, results));
+                self.gather(texture.mask, &|results| read(&texture, sampling, results));
                 count += 1;
             }
         }

@@ -71,3 +71,26 @@ fn an_unwanted_output_takes_its_inputs_and_resources_with_it() {
     assert_eq!([0, 1].map(|slot| program.writes_output(slot)), [true, false]);
     assert_eq!(program.access(0), Access::None);
 }
+
+#[test]
+fn the_deepest_nesting_compiles_and_runs() {
+    let mut builder = Builder::new(Stage::Vertex);
+    let (lane, variable) = (input(&mut builder), builder.variable(""));
+    let depth = rdc_shader::limits::NESTING as u32 - 1;
+    for level in 0..depth {
+        let label = builder.begin_loop();
+        let count = builder.get(variable);
+        let is_done = builder.binary(Binary::UnsignedLessOrEqual, lane, count);
+        builder.break_if(is_done, label);
+        let next = builder.binary_with(Binary::Add, count, 1 + level % 2);
+        builder.set(variable, next);
+    }
+    (0..depth).for_each(|_| builder.end());
+    let count = builder.get(variable);
+    output(&mut builder, count);
+    let (program, resources) = (compile(builder), Resources::default());
+    let bound = program.bind(&resources);
+    let mut batch = loaded(&bound, &[lane_numbers()], Batch::default());
+    batch.run(&bound, EVERY_LANE, &mut Storage::default(), &mut ()).unwrap();
+    assert_eq!(*batch.output(&bound, 0), Lanes::from_fn(|lane| (lane + usize::from(lane % 3 == 2)) as u32));
+}

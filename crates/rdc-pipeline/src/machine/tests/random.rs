@@ -8,13 +8,14 @@ use rdc_shader::{
 
 use super::*;
 
-const INTEGER_OPERATIONS: [Binary; 20] = [
+const INTEGER_OPERATIONS: [Binary; 21] = [
     Add,
     Add,
     Add,
     Subtract,
     Multiply,
     UnsignedDivide,
+    SignedDivide,
     SignedRemainder,
     UnsignedRemainder,
     SignedMin,
@@ -30,8 +31,8 @@ const INTEGER_OPERATIONS: [Binary; 20] = [
     SignedLessOrEqual,
     SignedMultiplyHigh,
 ];
-const FLOAT_OPERATIONS: [Binary; 7] =
-    [FloatAdd, FloatAdd, FloatAdd, FloatSubtract, FloatMultiply, FloatMultiply, FloatMax];
+const FLOAT_OPERATIONS: [Binary; 8] =
+    [FloatAdd, FloatAdd, FloatAdd, FloatSubtract, FloatMultiply, FloatMultiply, FloatMax, FloatMin];
 
 struct Writer {
     random: Rng,
@@ -89,6 +90,9 @@ impl Writer {
 
     /// It is never NaN, whose bits are not defined.
     fn float(&mut self, depth: u32) -> Value {
+        if self.random.u8(..8) == 0 {
+            return self.builder.float(Self::pick(&mut self.random, &[0.0, 1.0, -1.0]));
+        }
         if depth == 0 || self.random.u8(..6) == 0 {
             let integer = self.small(63);
             let float = self.builder.unary(Unary::SignedToFloat, integer);
