@@ -1,29 +1,28 @@
 //! The loops over lanes that the interpreter inlines.
 //!
-//! Each result is built whole and then stored. So the compiler need not prove that registers differ, and keeps it in
-//! vector registers. The macros repeat a loop for each kind of operand and each operation, which are then constants.
-//! A function that takes the operation is no substitute: it is optimised before it is inlined, and goes through memory.
+//! A result is written a few lanes at a time, each after its operands are read. So the compiler need not prove that
+//! registers differ, and keeps nothing on the stack. The macros repeat a loop for each kind of operand and each
+//! operation, which are then constants.
 
 use rdc_shader::ir::{Binary, Unary};
 
 use super::slow::{slow_binary, slow_unary};
 use crate::{
     LANES, Lanes, Mask,
-    machine::code::{Operand, Register, is_long},
+    machine::code::{Operand, Register, ZERO_REGISTER, is_long},
 };
 
-/// Runs `$body` with `$name` as a function from a lane to the operand's word.
+/// Runs `$body` with `$name` as a function from the registers and a lane to the operand's word.
 macro_rules! with_operand {
-    ($registers:ident, $scalars:ident, $name:ident, $body:expr) => {
+    ($scalars:ident, $name:ident, $body:expr) => {
         match $name {
             Operand::Register(register) => {
-                let lanes = &$registers[usize::from(register)];
-                let $name = move |lane: usize| lanes.0[lane];
+                let $name = move |registers: &[Lanes], lane: usize| word(registers, register, lane);
                 $body
             }
             Operand::Scalar(scalar) => {
                 let word = $scalars[usize::from(scalar)];
-                let $name = move |_: usize| word;
+                let $name = move |_: &[Lanes], _: usize| word;
                 $body
             }
         }
@@ -46,15 +45,23 @@ macro_rules! with_constant {
 /// Sets each lane of a register.
 macro_rules! set {
     ($registers:ident[$to:expr], |$lane:ident| $word:expr) => {{
-        let mut result = Lanes::ZERO;
-        for $lane in 0..LANES {
-            result.0[$lane] = $word;
+        for run in 0..LANES / RUN {
+            let mut words = [0; RUN];
+            for index in 0..RUN {
+                let $lane = run * RUN + index;
+                words[index] = $word;
+            }
+            $registers[usize::from($to)].0.as_chunks_mut().0[run] = words;
         }
-        $registers[usize::from($to)] = result;
+        // Otherwise the last stores of different loops are merged, and then do not vectorise.
+        std::hint::black_box(());
     }};
 }
 
 pub(super) use set;
+
+/// The lanes that are written at once: whole quads, and one vector.
+pub const RUN: usize = if cfg!(target_arch = "x86_64") { 8 } else { 4 };
 
 /// What an operation costs that is a long series, and one that runs lane by lane.
 const SERIES_STEPS: u64 = 8;
@@ -82,6 +89,11 @@ pub fn lanes_from_mask(mask: Mask) -> Lanes {
 }
 
 #[inline(always)]
+pub fn word(registers: &[Lanes], register: Register, lane: usize) -> u32 {
+    registers[usize::from(register)].0[lane]
+}
+
+#[inline(always)]
 pub fn blend(condition: u32, then: u32, otherwise: u32) -> u32 {
     (condition & then) | (!condition & otherwise)
 }
@@ -103,30 +115,39 @@ pub fn multiply(left: u32, right: u32) -> u32 {
 
 #[inline(always)]
 pub fn copy(registers: &mut [Lanes], scalars: &[u32], to: Register, from: Operand) {
-    if from != Operand::Register(to) {
-        with_operand!(registers, scalars, from, set!(registers[to], |lane| from(lane)));
+    match from {
+        Operand::Register(from) if from == to => {}
+        Operand::Register(from) => set!(registers[to], |lane| word(registers, from, lane)),
+        // For wasm, plain stores of one word are not vectorised.
+        Operand::Scalar(from) => {
+            let bits = scalars[usize::from(from)];
+            set!(registers[to], |lane| word(registers, ZERO_REGISTER, lane) | bits);
+        }
     }
 }
 
 #[inline(always)]
 pub fn copy_some(registers: &mut [Lanes], scalars: &[u32], to: Register, from: Operand, mask: Mask) {
-    let (old, chosen) = (&registers[usize::from(to)], lanes_from_mask(mask));
-    with_operand!(registers, scalars, from, set!(registers[to], |lane| blend(chosen[lane], from(lane), old[lane])));
+    let chosen = lanes_from_mask(mask);
+    with_operand!(scalars, from, {
+        set!(registers[to], |lane| blend(chosen[lane], from(registers, lane), word(registers, to, lane)));
+    });
 }
 
 #[inline(always)]
 pub fn select(registers: &mut [Lanes], scalars: &[u32], to: Register, [condition, then, otherwise]: [Operand; 3]) {
-    let condition = match condition {
-        Operand::Register(register) => &registers[usize::from(register)],
-        Operand::Scalar(scalar) => match scalars[usize::from(scalar)] {
-            u32::MAX => return copy(registers, scalars, to, then),
-            0 => return copy(registers, scalars, to, otherwise),
-            bits => &Lanes::splat(bits),
-        },
-    };
-    with_operand!(registers, scalars, then, {
-        with_operand!(registers, scalars, otherwise, {
-            set!(registers[to], |lane| blend(condition[lane], then(lane), otherwise(lane)));
+    if let Operand::Scalar(scalar) = condition
+        && let bits @ (0 | u32::MAX) = scalars[usize::from(scalar)]
+    {
+        return copy(registers, scalars, to, if bits == 0 { otherwise } else { then });
+    }
+    with_operand!(scalars, condition, {
+        with_operand!(scalars, then, {
+            with_operand!(scalars, otherwise, {
+                set!(registers[to], |lane| {
+                    blend(condition(registers, lane), then(registers, lane), otherwise(registers, lane))
+                });
+            });
         });
     });
 }
@@ -140,8 +161,11 @@ pub fn apply(
     right: Operand,
     operation: impl Fn(u32, u32) -> u32,
 ) {
-    let left = &registers[usize::from(left)];
-    with_operand!(registers, scalars, right, set!(registers[to], |lane| operation(left[lane], right(lane))));
+    with_operand!(
+        scalars,
+        right,
+        set!(registers[to], |lane| operation(word(registers, left, lane), right(registers, lane)))
+    );
 }
 
 #[inline(always)]
@@ -153,10 +177,12 @@ pub fn multiply_then(
     [right, other]: [Operand; 2],
     combine: impl Fn(u32, u32) -> u32,
 ) {
-    let left = &registers[usize::from(left)];
-    with_operand!(registers, scalars, right, {
-        with_operand!(registers, scalars, other, {
-            set!(registers[to], |lane| combine(multiply(left[lane], right(lane)), other(lane)));
+    with_operand!(scalars, right, {
+        with_operand!(scalars, other, {
+            set!(registers[to], |lane| combine(
+                multiply(word(registers, left, lane), right(registers, lane)),
+                other(registers, lane)
+            ));
         });
     });
 }
@@ -164,18 +190,17 @@ pub fn multiply_then(
 /// Gives the steps that it costs beyond the first, as the next two do.
 #[inline(always)]
 pub fn unary(registers: &mut [Lanes], operation: Unary, to: Register, from: Register) -> u64 {
-    let from = &registers[usize::from(from)];
     with_constant!(
         operation: Unary[
             FloatNegate FloatAbs Saturate Floor Ceil Truncate RoundEven Fract Sqrt InverseSqrt Exp2 Log2 Sin Cos Not
             BitCount BitReverse FloatToSigned FloatToUnsigned SignedToFloat UnsignedToFloat FloatToHalf HalfToFloat
         ],
         {
-            set!(registers[to], |lane| operation.evaluate(from[lane]));
+            set!(registers[to], |lane| operation.evaluate(word(registers, from, lane)));
             if is_long(operation) { SERIES_STEPS } else { 1 }
         },
         {
-            registers[usize::from(to)] = slow_unary(operation, from);
+            registers[usize::from(to)] = slow_unary(operation, &registers[usize::from(from)]);
             LANE_BY_LANE_STEPS
         }
     )
@@ -190,20 +215,19 @@ pub fn binary(
     left: Register,
     right: Operand,
 ) -> u64 {
-    let left = &registers[usize::from(left)];
     with_constant!(
         operation: Binary[
             FloatDivide FloatMin FloatMax FloatEqual FloatNotEqual FloatLess FloatLessOrEqual Add Subtract Multiply
             UnsignedMultiplyHigh UnsignedMin UnsignedMax SignedMin SignedMax And Or Xor ShiftLeft UnsignedShiftRight
             SignedShiftRight Equal NotEqual UnsignedLess UnsignedLessOrEqual SignedLess SignedLessOrEqual
         ],
-        with_operand!(registers, scalars, right, {
-            set!(registers[to], |lane| operation.evaluate(left[lane], right(lane)));
+        with_operand!(scalars, right, {
+            set!(registers[to], |lane| operation.evaluate(word(registers, left, lane), right(registers, lane)));
             0
         }),
         {
-            let right = with_operand!(registers, scalars, right, Lanes::from_fn(right));
-            registers[usize::from(to)] = slow_binary(operation, left, &right);
+            let right = with_operand!(scalars, right, Lanes::from_fn(|lane| right(registers, lane)));
+            registers[usize::from(to)] = slow_binary(operation, &registers[usize::from(left)], &right);
             LANE_BY_LANE_STEPS
         }
     )
@@ -211,18 +235,17 @@ pub fn binary(
 
 #[inline(always)]
 pub fn binary_of_scalar(registers: &mut [Lanes], operation: Binary, to: Register, left: u32, right: Register) -> u64 {
-    let right = &registers[usize::from(right)];
     with_constant!(
         operation: Binary[
             FloatSubtract FloatDivide FloatMin FloatMax FloatLess FloatLessOrEqual Subtract ShiftLeft UnsignedShiftRight
             SignedShiftRight UnsignedLess UnsignedLessOrEqual SignedLess SignedLessOrEqual
         ],
         {
-            set!(registers[to], |lane| operation.evaluate(left, right[lane]));
+            set!(registers[to], |lane| operation.evaluate(left, word(registers, right, lane)));
             0
         },
         {
-            registers[usize::from(to)] = slow_binary(operation, &Lanes::splat(left), right);
+            registers[usize::from(to)] = slow_binary(operation, &Lanes::splat(left), &registers[usize::from(right)]);
             LANE_BY_LANE_STEPS
         }
     )
@@ -231,11 +254,8 @@ pub fn binary_of_scalar(registers: &mut [Lanes], operation: Binary, to: Register
 /// The change to the lane that is `STEP` further in the quad. `KEPT` is the bit of a lane's place that it depends on.
 #[inline(always)]
 pub fn derivative<const STEP: usize, const KEPT: usize>(registers: &mut [Lanes], to: Register, from: Register) {
-    let from = &registers[usize::from(from)];
-    let mut result = Lanes::ZERO;
-    for (changes, quad) in result.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks::<4>().0) {
-        let change = |lane: usize| subtract(quad[lane & KEPT | STEP], quad[lane & KEPT]);
-        *changes = [change(0), change(1), change(2), change(3)];
-    }
-    registers[usize::from(to)] = result;
+    set!(registers[to], |lane| {
+        let first = lane & (!3 | KEPT);
+        subtract(word(registers, from, first | STEP), word(registers, from, first))
+    });
 }

@@ -91,12 +91,12 @@ fn run_inline<'a>(
             Instruction::MultiplySubtract { to, left, right, other, is_reversed: true } => {
                 multiply_then(registers, scalars, to, left, [right, other], |product, other| subtract(other, product));
             }
-            Instruction::Dot { terms, to, ref left, ref right } => match terms {
+            Instruction::Dot { terms, to, left, right } => match terms {
                 2 => dot::<2>(registers, to, left, right),
                 3 => dot::<3>(registers, to, left, right),
                 _ => dot::<4>(registers, to, left, right),
             },
-            Instruction::ScalarDot { terms, to, ref left, ref right, addend } => match terms {
+            Instruction::ScalarDot { terms, to, left, right, addend } => match terms {
                 2 => scalar_dot::<2>(registers, scalars, to, left, right, addend),
                 3 => scalar_dot::<3>(registers, scalars, to, left, right, addend),
                 _ => scalar_dot::<4>(registers, scalars, to, left, right, addend),
