@@ -45,8 +45,6 @@ pub struct Code {
     pub array_words: usize,
     /// The deepest nesting.
     pub levels: usize,
-    /// A lane can see a register of another that skipped the code which writes it.
-    pub can_see_stale_lanes: bool,
 }
 
 pub enum ArrayLayout {
@@ -253,4 +251,11 @@ pub struct Remark {
     /// Its values are indices of `operands`.
     pub note: Note,
     pub operands: Vec<Operand>,
+}
+
+/// Whether an operation takes about ten times as long as a sum.
+#[inline(always)]
+pub fn is_long(operation: Unary) -> bool {
+    use Unary::*;
+    matches!(operation, Exp2 | Log2 | Sin | Cos | InverseSqrt | FloatToHalf | HalfToFloat)
 }

@@ -6,7 +6,7 @@ use super::{
     memory::like_first,
 };
 use crate::{
-    Lanes,
+    Lanes, Mask,
     lanes::vectorised,
     lanes_of,
     machine::code::{ArrayLayout, Operand, Register},
@@ -17,7 +17,7 @@ enum Indices<'a> {
     ByLane(&'a Lanes),
 }
 
-fn indices<'a>(index: Operand, registers: &'a [Lanes], scalars: &[u32], mask: crate::Mask) -> Indices<'a> {
+fn indices<'a>(index: Operand, registers: &'a [Lanes], scalars: &[u32], mask: Mask) -> Indices<'a> {
     match index {
         Operand::Scalar(scalar) => Indices::Common(scalars[usize::from(scalar)] as usize),
         Operand::Register(register) => {
@@ -35,7 +35,9 @@ vectorised! {
         let indices = indices(index, &batch.registers, &batch.scalars, batch.mask);
         let steps = if matches!(indices, Indices::Common(_)) { 2 } else { LANE_BY_LANE_STEPS / 2 };
         batch.registers[usize::from(to)] = match (layout, indices) {
-            (ArrayLayout::Constant(table), Indices::Common(index)) => Lanes::splat(table.get(index).copied().unwrap_or(0)),
+            (ArrayLayout::Constant(table), Indices::Common(index)) => {
+                Lanes::splat(table.get(index).copied().unwrap_or(0))
+            }
             (ArrayLayout::Constant(table), Indices::ByLane(indices)) => {
                 Lanes::from_fn(|lane| table.get(indices[lane] as usize).copied().unwrap_or(0))
             }
