@@ -38,7 +38,8 @@ fn draw(scene: &str, events: &[u32], args: &[&str], threads: &str) -> (Vec<Optio
 }
 
 fn pixels_off(ours: &Picture, theirs: &Picture) -> usize {
-    let is_off = |(ours, theirs): &(&[u8; 4], &[u8; 4])| (0..3).any(|at| ours[at].abs_diff(theirs[at]) > 3);
+    // Mesa decodes signed RGTC to bytes, and a step of those is two of a picture.
+    let is_off = |(ours, theirs): &(&[u8; 4], &[u8; 4])| (0..3).any(|at| ours[at].abs_diff(theirs[at]) > 4);
     ours.rgba.iter().zip(&theirs.rgba).filter(is_off).count()
 }
 

@@ -12,6 +12,8 @@ mod limits;
 mod plane;
 mod sampler;
 mod source;
+#[cfg(test)]
+mod tests;
 mod tiles;
 pub(crate) mod vector;
 

@@ -55,9 +55,10 @@ impl Conversion {
         let own = plane.format;
         let plain =
             |format: Format| if format.is_srgb() { Format { numeric: Numeric::Unorm, ..format } } else { format };
-        let is_untyped = |format: Format| format.numeric == Numeric::Typeless || format.block_size() != [1, 1];
+        let is_untyped = [packed, own].iter().any(|format| format.numeric == Numeric::Typeless);
+        let are_blocks = [packed, own].iter().all(|format| format.block_size() != [1, 1]);
         let has_same_bits = packed.block_bytes() == own.block_bytes()
-            && (plain(packed) == plain(own) || view == Some(packed) || is_untyped(packed) || is_untyped(own));
+            && (plain(packed) == plain(own) || view == Some(packed) || is_untyped || are_blocks);
         let codec = match (own.has_depth(), own.has_stencil()) {
             _ if packed == plane.stored_format() && own == packed => return Ok(Self::Bits),
             (true, _) => Codec::of_aspect(packed, Channel::Depth)?,

@@ -1,10 +1,17 @@
 //! From a coordinate to the two texels that lie on either side of it.
 
-use rdc_core::state::AddressMode;
+use rdc_core::{
+    format::Numeric,
+    state::{AddressMode, Components},
+};
 
+use super::Sampler;
 use crate::{
     LANES, Lanes,
-    texture::vector::{at_least, at_most, clamp, to_float, to_integer},
+    texture::{
+        codec::Field,
+        vector::{at_least, at_most, clamp, to_float, to_integer},
+    },
     vectorised,
 };
 
@@ -24,6 +31,38 @@ pub struct Axis {
 
 impl Axis {
     pub const FIRST_TEXEL: Self = Self { texels: [Lanes::ZERO; 2], weight: Lanes::ZERO };
+}
+
+impl Sampler<'_> {
+    pub(super) fn is_seamless(&self) -> bool {
+        self.is_cube && self.sampling.is_seamless
+    }
+
+    pub(super) fn address_mode(&self, axis: usize, is_linear: bool) -> AddressMode {
+        match self.is_seamless() {
+            // The texels that are marked as outside are then found on the next face.
+            true if is_linear => AddressMode::ClampToBorder,
+            true => AddressMode::ClampToEdge,
+            false => self.sampling.address[axis],
+        }
+    }
+
+    /// What lies outside the texture, in a field's channel.
+    pub(super) fn border(&self, field: Field) -> u32 {
+        let channel = usize::from(field.source);
+        match self.sampling.border {
+            Components::Uint(words) if self.source.codec.is_integer => words[channel],
+            Components::Int(words) if self.source.codec.is_integer => words[channel].cast_unsigned(),
+            border if self.source.codec.is_integer => (border.to_f32()[channel] as i32).cast_unsigned(),
+            border if self.has_fractional_depth() => clamp(border.to_f32()[channel], 0.0, 1.0).to_bits(),
+            border => field.limit(border.to_f32()[channel]).to_bits(),
+        }
+    }
+
+    pub(super) fn has_fractional_depth(&self) -> bool {
+        let format = self.source.plane.format;
+        format.numeric == Numeric::Unorm && format.has_depth()
+    }
 }
 
 pub struct Request<'a> {

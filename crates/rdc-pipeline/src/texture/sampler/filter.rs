@@ -6,13 +6,14 @@ use super::{
     Sampler,
     address::{self, Axis, Request},
     footprint::{self, Footprint, Images},
+    weighing,
 };
 use crate::{
     LANES, Lanes, Mask, lanes_of,
     texture::{
-        codec::{Encoding, Field, NOWHERE, unpack},
+        codec::{Encoding, NOWHERE, unpack},
         source::Source,
-        vector::{at_least, at_most, clamp, mask_where, to_float},
+        vector::{clamp, mask_where},
     },
     vectorised,
 };
@@ -135,7 +136,7 @@ fn bilinear(sampler: &Sampler, images: &Images, axes: &[Axis; 2], mask: Mask, ou
                 .for_each(|(crossing, words)| crossing.gather(source, field.word.into(), words));
         }
         if is_plain && field.encoding == Encoding::Unorm && sampling.reduction == Reduction::Average {
-            blend_fractions(field, &words, across, down, &mut out[channel]);
+            weighing::blend_fractions(field, &words, across, down, &mut out[channel]);
             continue;
         }
 
@@ -160,7 +161,7 @@ fn bilinear(sampler: &Sampler, images: &Images, axes: &[Axis; 2], mask: Mask, ou
         if lookup.gather.is_some() {
             *out = GATHER_ORDER.map(|tap| values[tap]);
         } else {
-            combine(sampling.reduction, values, across, down, &mut out[channel]);
+            weighing::blend(sampling.reduction, values, across, down, &mut out[channel]);
         }
     }
 }
@@ -206,56 +207,5 @@ vectorised! {
             let unless_less = if reference == depth { if_equal } else { if_greater };
             depths[lane] = if reference < depth { if_less } else { unless_less };
         }
-    }
-}
-
-#[inline(always)]
-fn lerp(first: f32, second: f32, weight: f32) -> f32 {
-    first + (second - first) * weight
-}
-
-/// A value with no weight has no part in the result, even if it is infinite, or was never read.
-#[inline(always)]
-fn reduce(reduction: Reduction, first: f32, second: f32, weight: f32) -> f32 {
-    let both = match reduction {
-        Reduction::Min => at_most(first, second),
-        Reduction::Max => at_least(first, second),
-        _ => lerp(first, second, weight),
-    };
-    if weight == 0.0 { first } else { both }
-}
-
-vectorised! {
-    /// The common case, in one pass. The sums of whole steps are scaled once.
-    fn blend_fractions(field: Field, words: &[Lanes; 4], across: &Lanes, down: &Lanes, out: &mut Lanes) {
-        out.set_floats(|lane| {
-            let steps = |tap: usize| to_float(field.unsigned(words[tap][lane]));
-            let first_row = lerp(steps(0), steps(1), across.float(lane));
-            let second_row = lerp(steps(2), steps(3), across.float(lane));
-            lerp(first_row, second_row, down.float(lane)) * field.step()
-        });
-    }
-}
-
-vectorised! {
-    fn combine(reduction: Reduction, values: &[Lanes; 4], across: &Lanes, down: &Lanes, out: &mut Lanes) {
-        let combined = |reduction, lane| {
-            let row = |first: usize| reduce(reduction, values[first].float(lane), values[first + 1].float(lane), across.float(lane));
-            reduce(reduction, row(0), row(2), down.float(lane))
-        };
-        match reduction {
-            Reduction::Average => out.set_floats(|lane| combined(Reduction::Average, lane)),
-            _ => out.set_floats(|lane| combined(reduction, lane)),
-        }
-    }
-}
-
-vectorised! {
-    pub fn mix(reduction: Reduction, values: &mut Lanes, other: &Lanes, weight: &Lanes) {
-        let mixed = |reduction, lane| reduce(reduction, values.float(lane), other.float(lane), weight.float(lane));
-        *values = match reduction {
-            Reduction::Average => Lanes::from_floats(|lane| mixed(Reduction::Average, lane)),
-            _ => Lanes::from_floats(|lane| mixed(reduction, lane)),
-        };
     }
 }

@@ -12,11 +12,12 @@ mod filter;
 mod footprint;
 mod level;
 mod video;
+mod weighing;
 
 use rdc_core::{
     contents::Dimension,
     format::{Format, Numeric},
-    state::{AddressMode, Components, Filter, Sampling},
+    state::{Filter, Sampling},
 };
 
 use self::{
@@ -221,7 +222,7 @@ impl<'a> Sampler<'a> {
 
     fn mix(&self, out: &mut [Lanes; 4], other: &[Lanes; 4], weight: &Lanes) {
         for channel in (0..4).filter(|&channel| self.fields[channel].is_some()) {
-            filter::mix(self.sampling.reduction, &mut out[channel], &other[channel], weight);
+            weighing::mix(self.sampling.reduction, &mut out[channel], &other[channel], weight);
         }
     }
 
@@ -231,36 +232,6 @@ impl<'a> Sampler<'a> {
         let is_flat = self.axes == 2 && !self.is_cube && !self.is_unnormalised;
         let has_gradients = !matches!(self.lookup.level, Level::Explicit(_));
         (is_flat && has_gradients && !self.source.codec.is_integer).then_some(most.min(super::limits::ANISOTROPY))
-    }
-
-    fn is_seamless(&self) -> bool {
-        self.is_cube && self.sampling.is_seamless
-    }
-
-    fn address_mode(&self, axis: usize, is_linear: bool) -> AddressMode {
-        match self.is_seamless() {
-            // The texels that are marked as outside are then found on the next face.
-            true if is_linear => AddressMode::ClampToBorder,
-            true => AddressMode::ClampToEdge,
-            false => self.sampling.address[axis],
-        }
-    }
-
-    /// What lies outside the texture, in a field's channel.
-    fn border(&self, field: Field) -> u32 {
-        let channel = usize::from(field.source);
-        match self.sampling.border {
-            Components::Uint(words) if self.source.codec.is_integer => words[channel],
-            Components::Int(words) if self.source.codec.is_integer => words[channel].cast_unsigned(),
-            border if self.source.codec.is_integer => (border.to_f32()[channel] as i32).cast_unsigned(),
-            border if self.has_fractional_depth() => clamp(border.to_f32()[channel], 0.0, 1.0).to_bits(),
-            border => field.limit(border.to_f32()[channel]).to_bits(),
-        }
-    }
-
-    fn has_fractional_depth(&self) -> bool {
-        let format = self.source.plane.format;
-        format.numeric == Numeric::Unorm && format.has_depth()
     }
 }
 
