@@ -10,8 +10,8 @@ use super::{
 };
 use crate::Storage;
 
-/// The entries of the vertex cache. It starts empty for each part.
-const CACHE: usize = 4096;
+/// The most entries of the vertex cache. It starts empty for each part.
+const CACHE: usize = 2048;
 
 /// The places of a draw from one restart to the next.
 #[derive(Clone, Copy, Debug)]
@@ -107,26 +107,16 @@ impl<'a> Assembler<'a> {
             let Some(strip) = (!ids.is_empty()).then(|| self.strip_after(rest.strip)).flatten() else { break };
             rest = Part { strip, skipped: 0, ids };
         }
-        assembled.indices = self.share_vertices(&mut assembled.corners);
+        self.look_up(&mut assembled.corners);
+        assembled.indices = share_vertices(&mut assembled.corners);
         assembled
-    }
-
-    /// An index past the end of the buffer is 0.
-    #[inline(always)]
-    fn index(&self, place: u32) -> u32 {
-        let at = place as usize;
-        match self.width {
-            0 => place,
-            1 => self.bytes.get(at).map_or(0, |&byte| byte.into()),
-            2 => self.bytes.as_chunks().0.get(at).map_or(0, |&bytes| u16::from_le_bytes(bytes).into()),
-            _ => self.bytes.as_chunks().0.get(at).map_or(0, |&bytes| u32::from_le_bytes(bytes)),
-        }
     }
 
     fn strip_at(&self, start: u32) -> Strip {
         let end = self.draw.work.vertices;
         let restart = self.draw.restart_index.filter(|_| self.width > 0);
-        let found = restart.and_then(|restart| (start..end).find(|&place| self.index(place) == restart));
+        let found =
+            restart.and_then(|restart| (start..end).find(|&place| index_at(self.bytes, self.width, place) == restart));
         Strip { start, length: found.unwrap_or(end) - start }
     }
 
@@ -191,25 +181,55 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    /// Turns places in the draw into places in a list of indices, which it gives.
-    fn share_vertices(&self, corners: &mut [u32]) -> Vec<u32> {
-        let mut indices = vec![0; corners.len()];
-        let mut count = 0;
-        let mut cache = [u32::MAX; CACHE];
-        // It has no branch on a hit, which no processor could predict.
-        for corner in corners {
-            let index = self.index(*corner);
-            let entry = &mut cache[index as usize % CACHE];
-            indices[count] = index;
-            let cached = (*entry as usize).min(count);
-            let vertex = std::hint::select_unpredictable(indices[cached] == index, cached, count);
-            count += usize::from(vertex == count);
-            *entry = vertex as u32;
-            *corner = vertex as u32;
+    /// Turns places in the draw into their indices.
+    fn look_up(&self, corners: &mut [u32]) {
+        // Each arm is compiled for its own width.
+        let mut each = |width| corners.iter_mut().for_each(|corner| *corner = index_at(self.bytes, width, *corner));
+        match self.width {
+            0 => {}
+            2 => each(2),
+            4 => each(4),
+            width => each(width),
         }
-        indices.truncate(count);
-        indices
     }
+}
+
+/// An index past the end of the buffer is 0. With no width, each place is its own index.
+#[inline(always)]
+fn index_at(bytes: &[u8], width: usize, place: u32) -> u32 {
+    let at = place as usize;
+    match width {
+        0 => place,
+        1 => bytes.get(at).map_or(0, |&byte| byte.into()),
+        2 => bytes.as_chunks().0.get(at).map_or(0, |&bytes| u16::from_le_bytes(bytes).into()),
+        _ => bytes.as_chunks().0.get(at).map_or(0, |&bytes| u32::from_le_bytes(bytes)),
+    }
+}
+
+/// Turns indices into places in a list of indices, which it gives.
+fn share_vertices(corners: &mut [u32]) -> Vec<u32> {
+    #[derive(Clone, Copy)]
+    struct Cached {
+        index: u32,
+        vertex: u32,
+    }
+    let size = corners.len().next_power_of_two().clamp(2, CACHE);
+    // Each entry starts with an index that belongs in another.
+    let mut cache: Vec<_> = (0..size as u32).map(|entry| Cached { index: !entry, vertex: 0 }).collect();
+    let mut indices = vec![0; corners.len()];
+    let mut count = 0;
+    // It has no branch on a hit, which no processor could predict.
+    for corner in corners {
+        let index = *corner;
+        let entry = &mut cache[index as usize & (size - 1)];
+        let is_hit = entry.index == index;
+        *corner = std::hint::select_unpredictable(is_hit, entry.vertex, count);
+        *entry = Cached { index, vertex: *corner };
+        indices[count as usize] = index;
+        count += u32::from(!is_hit);
+    }
+    indices.truncate(count as usize);
+    indices
 }
 
 /// Each corner of a triangle in a strip with adjacency, followed by the vertex across its edge to the next.

@@ -1,9 +1,10 @@
 //! The inputs of a fragment shader that are not interpolated from its vertices' outputs.
 
 use rdc_shader::ir::{BuiltIn, Interpolation, SampledAt};
+use wide::bytemuck::cast;
 
 use super::{
-    depth_stencil::clamp_depth,
+    depth_stencil::clamp_depths,
     interface::{Input, Supply},
     interpolation::{Fragments, Weights},
     rasteriser::Queued,
@@ -41,9 +42,8 @@ impl Fragments<'_> {
             }
             (Supply::BuiltIn(BuiltIn::FragmentCoordinate), 2) => {
                 let mut depths = weights.terms[DEPTH];
-                for (quad, depths) in self.quads.quads.iter().zip(depths.as_chunks_mut::<4>().0) {
-                    let facet = &self.quads.shape(quad).facet;
-                    depths.iter_mut().for_each(|depth| *depth = clamp_depth(f32::from_bits(*depth), facet).to_bits());
+                for (index, quad) in self.quads.quads.iter().enumerate() {
+                    depths.set_quad(index, cast(clamp_depths(depths.quad(index), &self.quads.shape(quad).facet)));
                 }
                 depths
             }

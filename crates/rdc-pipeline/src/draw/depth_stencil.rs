@@ -1,42 +1,58 @@
-//! The depth bounds, stencil and depth tests.
+//! The depth bounds, stencil and depth tests, in that order.
 
-use rdc_core::state::{CompareOp, DepthStencil, StencilFace, StencilOp};
+use std::ops::Range;
+
+use rdc_core::state::{CompareOp, DepthStencil};
+use wide::{bytemuck::cast, f32x4};
 
 use super::{
-    shape::Facet,
+    bins::BAND_ROWS,
+    quad::{QuadMask, Texels, WHOLE_QUAD, choose},
+    shape::{DEPTH, Facet},
+    stencil::StencilTest,
     targets::{Band, Rows, Targets},
-    tile::{TILE_PIXELS, Tile, TileMask, mask_where, per_pixel},
 };
 use crate::{
     Error, Result,
-    texture::{depth_steps, round_to_steps, vector::clamp},
+    texture::{depth_steps, round_quad_to_steps, round_to_steps, vector::clamp},
 };
 
-/// A [`CompareOp`] as the orders that pass, so that comparing takes no branch.
+/// A [`CompareOp`] as the orders that pass, so that comparing takes no branch. Each is a whole quad, or nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Comparison {
-    less: bool,
-    equal: bool,
-    greater: bool,
+    less: QuadMask,
+    equal: QuadMask,
+    greater: QuadMask,
 }
 
 impl Comparison {
-    const ALWAYS: Self = Self { less: true, equal: true, greater: true };
+    pub const ALWAYS: Self = Self { less: WHOLE_QUAD, equal: WHOLE_QUAD, greater: WHOLE_QUAD };
 
     pub fn new(function: CompareOp) -> Self {
         use CompareOp::*;
+        let passes = |functions: [CompareOp; 4]| if functions.contains(&function) { WHOLE_QUAD } else { 0 };
         Self {
-            less: matches!(function, Less | LessOrEqual | NotEqual | Always),
-            equal: matches!(function, Equal | LessOrEqual | GreaterOrEqual | Always),
-            greater: matches!(function, Greater | GreaterOrEqual | NotEqual | Always),
+            less: passes([Less, LessOrEqual, NotEqual, Always]),
+            equal: passes([Equal, LessOrEqual, GreaterOrEqual, Always]),
+            greater: passes([Greater, GreaterOrEqual, NotEqual, Always]),
         }
+    }
+
+    #[inline(always)]
+    pub fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
+        self.of_orders((left < right).into(), (left == right).into(), (left > right).into()) & 1 != 0
+    }
+
+    #[inline(always)]
+    fn holds_in_quad(self, left: f32x4, right: f32x4) -> QuadMask {
+        let [less, equal, greater] = [left.simd_lt(right), left.simd_eq(right), left.simd_gt(right)];
+        self.of_orders(less.to_bitmask(), equal.to_bitmask(), greater.to_bitmask())
     }
 
     /// NaN only passes where both less and greater do.
     #[inline(always)]
-    pub fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
-        let is_unequal = (left != right) & self.less & self.greater;
-        (left < right) & self.less | (left == right) & self.equal | (left > right) & self.greater | is_unequal
+    fn of_orders(self, less: QuadMask, equal: QuadMask, greater: QuadMask) -> QuadMask {
+        less & self.less | equal & self.equal | greater & self.greater | !equal & self.less & self.greater
     }
 }
 
@@ -48,7 +64,7 @@ pub struct Tests {
 }
 
 #[derive(Clone, Copy)]
-struct DepthTest {
+pub struct DepthTest {
     comparison: Comparison,
     writes: bool,
     bounds: Option<[f32; 2]>,
@@ -57,67 +73,38 @@ struct DepthTest {
     width: usize,
 }
 
-#[derive(Clone, Copy)]
-struct StencilTest {
-    front: Face,
-    back: Face,
-    width: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Face {
-    comparison: Comparison,
-    reference: u8,
-    read_mask: u8,
-    /// 0 if no operation changes anything.
-    write_mask: u8,
-    fail: StencilOp,
-    depth_fail: StencilOp,
-    pass: StencilOp,
-}
-
-/// The depth and the stencil of one sample of one layer.
-pub struct Images<'a, 'b> {
-    depth: Option<&'a mut Rows<'b>>,
-    stencil: Option<&'a mut Rows<'b>>,
-}
-
-/// The samples of a tile that are to be tested.
+/// One sample of a quad's pixels, on its way to the tests.
 pub struct Incoming {
-    pub tile: Tile,
-    pub mask: TileMask,
-    pub depths: [f32; TILE_PIXELS],
+    pub first_pixel: [i32; 2],
+    pub sample: usize,
+    pub mask: QuadMask,
+    pub depths: f32x4,
     /// The shader's stencil references.
-    pub references: Option<[u8; TILE_PIXELS]>,
+    pub references: Option<[u8; 4]>,
 }
 
 /// The samples that are left after each test in turn.
 #[derive(Clone, Copy)]
 pub struct Passed {
-    pub bounds: TileMask,
-    pub stencil: TileMask,
-    pub depth: TileMask,
+    pub bounds: QuadMask,
+    pub stencil: QuadMask,
+    pub depth: QuadMask,
 }
 
 impl Tests {
     /// `None` if every sample would pass, and change nothing.
     pub fn new(state: &DepthStencil, targets: &Targets, samples: usize) -> Result<Option<Self>> {
+        let function = if state.depth_test.value { state.depth_function.value } else { CompareOp::Always };
         let depth = targets.depth.as_ref().map(|target| DepthTest {
-            comparison: if state.depth_test.value {
-                Comparison::new(state.depth_function.value)
-            } else {
-                Comparison::ALWAYS
-            },
+            comparison: Comparison::new(function),
             writes: state.depth_test.value && state.depth_write.value && !target.attachment.is_read_only,
             bounds: state.bounds_test.value.then_some(state.bounds.value),
             steps: depth_steps(target.format),
             width: target.width,
         });
-        let depth = depth.filter(|test| test.comparison != Comparison::ALWAYS || test.writes || test.bounds.is_some());
-        let stencil = targets.stencil.as_ref().filter(|_| state.stencil_test.value).map(|target| {
-            let [front, back] = [&state.front, &state.back].map(|face| Face::new(face, target.attachment.is_read_only));
-            StencilTest { front, back, width: target.width }
-        });
+        let depth = depth.filter(|test| function != CompareOp::Always || test.writes || test.bounds.is_some());
+        let stencil = targets.stencil.as_ref().filter(|_| state.stencil_test.value);
+        let stencil = stencil.map(|target| StencilTest::new(&state.front, &state.back, target));
         if depth.is_none() && stencil.is_none() {
             return Ok(None);
         }
@@ -132,51 +119,85 @@ impl Tests {
     }
 
     pub fn writes_stencil(&self) -> bool {
-        self.stencil.is_some_and(|test| test.front.write_mask | test.back.write_mask != 0)
+        self.stencil.is_some_and(|test| test.writes())
     }
 
     /// A test that writes nothing, and only rejects samples that the real one will, whatever is written meanwhile.
     pub fn preview(&self) -> Option<Self> {
-        let counts_failures = |face: Face| face.write_mask != 0 && [face.fail, face.depth_fail] != [StencilOp::Keep; 2];
-        if self.stencil.is_some_and(|test| counts_failures(test.front) || counts_failures(test.back)) {
+        if self.stencil.is_some_and(|test| test.counts_failures()) {
             return None;
         }
-        let depth = self.depth.filter(|test| !(test.comparison.less && test.comparison.greater))?;
+        let depth = self.depth.filter(|test| test.comparison.less & test.comparison.greater == 0)?;
         Some(Self { depth: Some(DepthTest { writes: false, bounds: None, ..depth }), stencil: None, ..*self })
     }
 
-    #[inline(always)]
-    pub fn images<'a, 'b>(&self, band: &'a mut Band<'b>, layer: u32, sample: usize) -> Images<'a, 'b> {
-        let index = layer as usize * self.samples + sample;
-        Images { depth: band.depth.get_mut(index), stencil: band.stencil.get_mut(index) }
+    /// The depth test, if it writes and there is no other.
+    pub fn only_depth(&self) -> Option<DepthTest> {
+        self.depth.filter(|test| test.writes && test.bounds.is_none() && self.stencil.is_none())
     }
 
     #[inline(always)]
-    pub fn run(&self, images: &mut Images, facet: &Facet, incoming: &Incoming) -> Passed {
-        let Incoming { tile, mask, .. } = *incoming;
-        let mut passed = Passed { bounds: mask, stencil: mask, depth: mask };
-        let stencil = self.stencil.as_ref().zip(images.stencil.as_deref_mut());
-        let Some((test, rows)) = self.depth.as_ref().zip(images.depth.as_deref_mut()) else {
-            return stencil.map_or(passed, |(test, rows)| test.run(rows, facet, incoming, passed));
+    pub fn run(&self, band: &mut Band, facet: &Facet, incoming: &Incoming) -> Passed {
+        let mut passed = Passed { bounds: incoming.mask, stencil: incoming.mask, depth: incoming.mask };
+        let image = facet.layer as usize * self.samples + incoming.sample;
+        let (Some(test), Some(rows)) = (&self.depth, band.depth.get_mut(image)) else {
+            return self.run_stencil(&mut band.stencil, image, facet, incoming, passed);
         };
 
-        let bytes = tile.load(rows, test.width);
-        let stored = per_pixel(|pixel| f32::from_le_bytes(bytes[pixel]));
-        let mut depths = per_pixel(|pixel| clamp_depth(incoming.depths[pixel], facet));
+        let texels = Texels::<8>::new(incoming.first_pixel, test.width);
+        let stored: f32x4 = cast(texels.load(rows));
+        let mut depths = clamp_depths(incoming.depths, facet);
         if let Some(steps) = test.steps {
-            depths = per_pixel(|pixel| round_to_steps(depths[pixel], steps));
+            depths = round_quad_to_steps(depths, steps);
         }
         if let Some([least, greatest]) = test.bounds {
-            passed.bounds &= mask_where(|pixel| (stored[pixel] >= least) & (stored[pixel] <= greatest));
+            passed.bounds &= (stored.simd_ge(least) & stored.simd_le(greatest)).to_bitmask();
             passed.stencil = passed.bounds;
         }
-        passed.depth = passed.bounds & mask_where(|pixel| test.comparison.holds(depths[pixel], stored[pixel]));
-        if let Some((test, rows)) = stencil {
-            passed = test.run(rows, facet, incoming, passed);
+        passed.depth = passed.bounds & test.comparison.holds_in_quad(depths, stored);
+        passed = self.run_stencil(&mut band.stencil, image, facet, incoming, passed);
+        if test.writes {
+            texels.store(cast(choose(passed.depth, depths, stored)), rows);
         }
-        if test.writes && passed.depth != 0 {
-            let kept = per_pixel(|pixel| if passed.depth & 1 << pixel != 0 { depths[pixel] } else { stored[pixel] });
-            tile.store(per_pixel(|pixel| kept[pixel].to_le_bytes()), rows, test.width);
+        passed
+    }
+
+    #[inline(always)]
+    fn run_stencil(
+        &self,
+        images: &mut [Rows],
+        image: usize,
+        facet: &Facet,
+        incoming: &Incoming,
+        passed: Passed,
+    ) -> Passed {
+        match &self.stencil {
+            Some(test) if image < images.len() => test.run(&mut images[image], facet.is_front, incoming, passed),
+            _ => passed,
+        }
+    }
+}
+
+impl DepthTest {
+    /// Tests and writes some pixels of a row that has one sample, at `offset` from their centres. Gives how many pass.
+    #[inline(always)]
+    pub fn run_span(&self, band: &mut Band, facet: &Facet, row: i32, columns: Range<i32>, offset: [f32; 2]) -> u32 {
+        let Some(Rows::Written(bytes)) = band.depth.get_mut(facet.layer as usize) else { return 0 };
+        let first = row as usize % BAND_ROWS * self.width + columns.start as usize;
+        let Some(texels) = bytes.as_chunks_mut().0.get_mut(first..first + columns.len()) else { return 0 };
+        let Facet { planes, depth_limits: [least, greatest], .. } = *facet;
+        let Self { comparison, steps, .. } = *self;
+        let y = (row - planes.origin[1]) as f32 + offset[1];
+        let mut column = columns.start - planes.origin[0];
+        let mut passed = 0;
+        for texel in texels {
+            let depth = clamp(planes.at(DEPTH, column as f32 + offset[0], y), least, greatest);
+            let depth = steps.map_or(depth, |steps| round_to_steps(depth, steps));
+            let stored = f32::from_le_bytes(*texel);
+            let holds = comparison.holds(depth, stored);
+            *texel = if holds { depth } else { stored }.to_le_bytes();
+            passed += u32::from(holds);
+            column += 1;
         }
         passed
     }
@@ -184,67 +205,9 @@ impl Tests {
 
 /// NaN becomes the least depth.
 #[inline(always)]
-pub fn clamp_depth(depth: f32, facet: &Facet) -> f32 {
-    let [least, greatest] = facet.depth_limits;
-    clamp(depth, least, greatest)
-}
-
-impl StencilTest {
-    /// `passed` has the outcome of the other two tests.
-    #[inline(always)]
-    fn run(&self, rows: &mut Rows, facet: &Facet, incoming: &Incoming, passed: Passed) -> Passed {
-        let face = if facet.is_front { &self.front } else { &self.back };
-        let bytes = incoming.tile.load::<1>(rows, self.width);
-        let stored = per_pixel(|pixel| bytes[pixel][0]);
-        let references = incoming.references.unwrap_or([face.reference; TILE_PIXELS]);
-        let holds =
-            |pixel: usize| face.comparison.holds(references[pixel] & face.read_mask, stored[pixel] & face.read_mask);
-        let stencil =
-            if face.comparison == Comparison::ALWAYS { passed.bounds } else { passed.bounds & mask_where(holds) };
-        let depth = passed.depth & stencil;
-        if face.write_mask != 0 {
-            let mut values = stored;
-            let outcomes =
-                [(face.fail, passed.bounds & !stencil), (face.depth_fail, stencil & !depth), (face.pass, depth)];
-            for (operation, mask) in outcomes {
-                if operation != StencilOp::Keep && mask != 0 {
-                    let changed = apply(operation, stored, references);
-                    let bits = per_pixel(|pixel| if mask as u8 & 1 << pixel != 0 { face.write_mask } else { 0 });
-                    values = per_pixel(|pixel| changed[pixel] & bits[pixel] | values[pixel] & !bits[pixel]);
-                }
-            }
-            incoming.tile.store(per_pixel(|pixel| [values[pixel]]), rows, self.width);
-        }
-        Passed { stencil, depth, ..passed }
-    }
-}
-
-impl Face {
-    fn new(face: &StencilFace, is_read_only: bool) -> Self {
-        let [fail, depth_fail, pass] = [face.fail.value, face.depth_fail.value, face.pass.value];
-        let writes = !is_read_only && [fail, depth_fail, pass] != [StencilOp::Keep; 3];
-        Self {
-            comparison: Comparison::new(face.function.value),
-            reference: face.reference.value as u8,
-            read_mask: face.read_mask.value as u8,
-            write_mask: if writes { face.write_mask.value as u8 } else { 0 },
-            fail,
-            depth_fail,
-            pass,
-        }
-    }
-}
-
-#[inline(always)]
-fn apply(operation: StencilOp, stored: [u8; TILE_PIXELS], references: [u8; TILE_PIXELS]) -> [u8; TILE_PIXELS] {
-    match operation {
-        StencilOp::Zero => [0; TILE_PIXELS],
-        StencilOp::Replace => references,
-        StencilOp::IncrementAndClamp => per_pixel(|pixel| stored[pixel].saturating_add(1)),
-        StencilOp::DecrementAndClamp => per_pixel(|pixel| stored[pixel].saturating_sub(1)),
-        StencilOp::Invert => per_pixel(|pixel| !stored[pixel]),
-        StencilOp::IncrementAndWrap => per_pixel(|pixel| stored[pixel].wrapping_add(1)),
-        StencilOp::DecrementAndWrap => per_pixel(|pixel| stored[pixel].wrapping_sub(1)),
-        _ => stored,
-    }
+pub fn clamp_depths(depths: f32x4, facet: &Facet) -> f32x4 {
+    let least = f32x4::splat(facet.depth_limits[0]);
+    let greatest = f32x4::splat(facet.depth_limits[1]);
+    let raised = depths.simd_gt(least).select(depths, least);
+    raised.simd_lt(greatest).select(raised, greatest)
 }

@@ -2,19 +2,20 @@
 
 use std::sync::OnceLock;
 
+use wide::{bytemuck::cast, f32x4};
+
 use super::{
     Statistics,
-    bins::BAND_ROWS,
     colour::{Scratch, Source},
     depth_stencil::{Comparison, Incoming, Passed, Tests},
     interface::ColourSlots,
     interpolation::{Fragments, Weights, supply},
     plan::FragmentStages,
+    quad::{QuadMask, WHOLE_QUAD},
     quads::{Coverage, QUADS, Quads, whole_quads},
-    rasteriser::{Quad, Queue, Queued},
+    rasteriser::{Queue, Queued},
     shape::DEPTH,
     targets::Band,
-    tile::{TILE_WIDTH, Tile, per_pixel, quad_of, tile_of},
     workers::Worker,
 };
 use crate::{
@@ -164,7 +165,9 @@ impl<'a> Shaded<'a> {
 
     fn faded_alpha(&self, colour: ColourSlots) -> Lanes {
         let alpha = self.output(colour[3]);
-        self.opacity.map_or(*alpha, |opacity| Lanes::from_floats(|lane| alpha.float(lane) * opacity.float(lane)))
+        self.opacity
+            .as_ref()
+            .map_or(*alpha, |opacity| Lanes::from_floats(|lane| alpha.float(lane) * opacity.float(lane)))
     }
 
     fn where_first_alpha(&self, holds: impl Fn(f32) -> bool) -> Mask {
@@ -194,54 +197,34 @@ impl<'a> Shaded<'a> {
         kept
     }
 
-    /// Tests one sample of the lanes in `mask` of the batch's quad `index`. The result is in that quad's four bits.
+    /// Tests one sample of some pixels of the batch's quad `index`.
     #[inline(always)]
-    pub fn test_quad(&self, tests: &Tests, index: usize, sample: usize, mask: u32, band: &mut Band) -> Passed {
+    pub fn test_quad(&self, tests: &Tests, index: usize, sample: usize, mask: QuadMask, band: &mut Band) -> Passed {
         let Fragments { stages, quads, .. } = self.fragments;
         let quad = &quads.quads[index];
-        let facet = &quads.shape(quad).facet;
-        // The quad stands in both halves of its tile, and the mask picks the right one.
-        let lane_of = |pixel: usize| index % QUADS * 4 + pixel / TILE_WIDTH * 2 + pixel % 2;
-        let outputs = &stages.interface.outputs;
-        let depths = match outputs.depth {
-            Some(_) => {
-                let depths = self.output(outputs.depth);
-                per_pixel(|pixel| depths.float(lane_of(pixel)))
-            }
-            None => {
-                let depths = self.interpolated_depths(quad, sample);
-                per_pixel(|pixel| depths[lane_of(pixel) % 4])
-            }
-        };
-        let references = outputs.stencil_reference.map(|_| {
-            let references = self.output(outputs.stencil_reference);
-            per_pixel(|pixel| references[lane_of(pixel)] as u8)
+        let references = stages.interface.outputs.stencil_reference.map(|slot| {
+            let words: [u32; 4] = cast(self.output(Some(slot)).quad(index));
+            words.map(|word| word as u8)
         });
-
-        let column = usize::from(quad.column);
-        let half = column / 2 % 2;
-        let tile = Tile { column: column - 2 * half, row: usize::from(quad.row) % BAND_ROWS };
-        let mut images = tests.images(band, facet.layer, sample);
-        let passed = tests.run(&mut images, facet, &Incoming { tile, mask: tile_of(mask, half), depths, references });
-        Passed {
-            bounds: quad_of(passed.bounds, half),
-            stencil: quad_of(passed.stencil, half),
-            depth: quad_of(passed.depth, half),
-        }
+        let depths = self.depths(index, sample);
+        tests.run(
+            band,
+            &quads.shape(quad).facet,
+            &Incoming { first_pixel: quad.first_pixel(), sample, mask, depths, references },
+        )
     }
 
+    /// Those of one sample in the batch's quad `index`: the shader's, or else the primitive's.
     #[inline(always)]
-    pub fn interpolated_depths(&self, quad: &Quad, sample: usize) -> [f32; 4] {
-        let samples = &self.fragments.stages.rules.samples;
-        let planes = &self.fragments.quads.shape(quad).facet.planes;
-        let mut depths = [0.0; 4];
-        for (lane, depth) in (0..).zip(&mut depths) {
-            let pixel = [u32::from(quad.column) + lane % 2, u32::from(quad.row) + lane / 2];
-            let offset = samples.offset(sample, pixel);
-            let place = |axis: usize| (pixel[axis].cast_signed() - planes.origin[axis]) as f32 + offset[axis];
-            *depth = planes.at(DEPTH, place(0), place(1));
+    pub fn depths(&self, index: usize, sample: usize) -> f32x4 {
+        let Fragments { stages, quads, .. } = self.fragments;
+        if let Some(slot) = stages.interface.outputs.depth {
+            return self.output(Some(slot)).quad(index);
         }
-        depths
+        let quad = &quads.quads[index];
+        let planes = &quads.shape(quad).facet.planes;
+        let offsets = stages.rules.samples.offsets_in_quad(sample, [quad.column.into(), quad.row.into()]);
+        planes.in_quad(DEPTH, planes.places(quad.first_pixel(), offsets))
     }
 
     pub fn write(&self, coverage: &Coverage, band: &mut Band, buffers: &mut Buffers) {
@@ -271,7 +254,7 @@ vectorised! {
     fn late_tests(shaded: &Shaded, tests: &Tests, sample: usize, mask: Mask, band: &mut Band) -> Mask {
         let mut passed = 0;
         for index in 0..shaded.fragments.quads.quads.len() {
-            let lanes = (mask >> (4 * index)) as u32 & 0xF;
+            let lanes = (mask >> (4 * index)) as QuadMask & WHOLE_QUAD;
             if lanes != 0 {
                 passed |= Mask::from(shaded.test_quad(tests, index, sample, lanes, band).depth) << (4 * index);
             }

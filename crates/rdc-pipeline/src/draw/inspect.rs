@@ -4,22 +4,22 @@
 
 use rdc_core::state::Rectangle;
 use rdc_shader::Stage;
+use wide::bytemuck::cast;
 
 use super::{
     Draw, Fate, Framebuffer, Statistics,
-    bins::BAND_ROWS,
     chunk::Chunk,
     colour::ColourTarget,
-    depth_stencil::clamp_depth,
+    depth_stencil::clamp_depths,
     fragment_shader::{Buffers, Shaded},
     interpolation::Fragments,
     plan::{FragmentStages, Plan},
+    quad::Texels,
     quads::{Coverage, Quads},
     rasteriser::{Queue, Scanner},
     setup::Binned,
     shape::Region,
     targets::{Band, Needs, Targets},
-    tile::Tile,
     vertices::{Primitives, Shader, Source},
     workers::Worker,
 };
@@ -238,9 +238,8 @@ impl Inspector<'_> {
 
         let shape = &quads.shapes()[0];
         let slots = stages.shader.as_ref().map_or(0, |shader| shader.program.outputs.len());
-        let interpolated = shaded.interpolated_depths(&quads.quads[0], sample);
+        let depths = clamp_depths(shaded.depths(0, sample), &shape.facet).to_array();
         for (lane, before) in lanes_of(covered).zip(before) {
-            let written = stages.interface.outputs.depth.map(|slot| shaded.output(Some(slot)).float(lane));
             let fragment = Fragment {
                 origin: Origin::new(shape.chunk.primitives.sources[shape.facet.primitive as usize], shape.chunk.view),
                 pixel: quads.pixel(lane),
@@ -248,7 +247,7 @@ impl Inspector<'_> {
                 sample: sample as u32,
                 is_front: shape.facet.is_front,
                 outputs: (0..slots).map(|slot| shaded.output(Some(slot))[lane]).collect(),
-                depth: clamp_depth(written.unwrap_or(interpolated[lane]), &shape.facet),
+                depth: depths[lane],
                 rejection: steps.iter().find(|(_, passed)| passed >> lane & 1 == 0).map(|&(step, _)| step),
                 before,
                 after: self.stored(quads, lane, sample, band),
@@ -260,17 +259,18 @@ impl Inspector<'_> {
     fn stored(&self, quads: &Quads, lane: usize, sample: usize, band: &Band) -> Stored {
         let layer = quads.shapes()[0].facet.layer;
         let colour = |target: &ColourTarget| target.read(quads, sample, band).map(|channel: Lanes| channel[lane]);
-        let [column, row] = quads.pixel(lane).map(|place| place as usize);
-        let tile = Tile { column, row: row % BAND_ROWS };
+        let first_pixel = quads.quads[0].first_pixel();
         let Targets { depth, stencil, .. } = self.targets;
         let image = |samples: usize| layer as usize * samples + sample.min(samples - 1);
         Stored {
             colours: self.colours.iter().map(|target| target.as_ref().map(colour)).collect(),
             depth: depth.as_ref().and_then(|target| {
-                Some(f32::from_le_bytes(tile.load(band.depth.get(image(target.samples))?, target.width)[0]))
+                let pairs = Texels::<8>::new(first_pixel, target.width).load(band.depth.get(image(target.samples))?);
+                Some(cast::<_, [f32; 4]>(pairs)[lane])
             }),
             stencil: stencil.as_ref().and_then(|target| {
-                Some(u8::from_le_bytes(tile.load(band.stencil.get(image(target.samples))?, target.width)[0]))
+                let pairs = Texels::<2>::new(first_pixel, target.width).load(band.stencil.get(image(target.samples))?);
+                Some(pairs.as_flattened()[lane])
             }),
         }
     }

@@ -1,11 +1,13 @@
 //! The inputs of a batch of fragments.
 
 use rdc_shader::ir::{BuiltIn, Interpolation, SampledAt};
+use wide::bytemuck::cast;
 
 use super::{
     interface::{Input, Supply},
     plan::FragmentStages,
-    quads::{IN_QUAD, QUADS, Quads},
+    quad::Quad,
+    quads::{QUADS, Quads},
     rasteriser::Queued,
     shape::{INVERSE_W, SECOND, THIRD},
     targets::Band,
@@ -35,35 +37,27 @@ pub struct Weights {
     pub perspective: [Lanes; 2],
 }
 
-/// The outputs of a shape's corners.
-#[derive(Clone, Copy, Default)]
-struct Corners<'a> {
-    columns: [&'a [Lanes]; 3],
-    lanes: [usize; 3],
-    /// How many of the batch's quads it has.
-    quads: usize,
-}
-
 impl Weights {
     pub const ZERO: Self = Self { terms: [Lanes::ZERO; 4], perspective: [Lanes::ZERO; 2] };
 
     #[inline(always)]
     fn fill(&mut self, quads: &Quads, offsets: &Offsets) {
-        for (index, quad) in quads.quads.iter().enumerate().take(QUADS) {
-            let planes = &quads.shape(quad).facet.planes;
-            let (mut x, mut y) = ([0.0; 4], [0.0; 4]);
-            for lane in 0..4 {
-                let column = i32::from(quad.column) - planes.origin[0] + IN_QUAD[0][lane] as i32;
-                let row = i32::from(quad.row) - planes.origin[1] + IN_QUAD[1][lane] as i32;
-                x[lane] = column as f32 + offsets[0].float(4 * index + lane);
-                y[lane] = row as f32 + offsets[1].float(4 * index + lane);
-            }
-            for (term, lanes) in self.terms.iter_mut().enumerate() {
-                let mut values = [0; 4];
-                for lane in 0..4 {
-                    values[lane] = planes.at(term, x[lane], y[lane]).to_bits();
+        if let [only] = quads.shapes() {
+            let planes = only.facet.planes;
+            for lane in 0..LANES {
+                let x = (quads.pixels[0][lane].cast_signed() - planes.origin[0]) as f32 + offsets[0].float(lane);
+                let y = (quads.pixels[1][lane].cast_signed() - planes.origin[1]) as f32 + offsets[1].float(lane);
+                for term in 0..4 {
+                    self.terms[term][lane] = planes.at(term, x, y).to_bits();
                 }
-                lanes.as_chunks_mut().0[index] = values;
+            }
+        } else {
+            for (index, quad) in quads.quads.iter().enumerate() {
+                let planes = &quads.shape(quad).facet.planes;
+                let places = planes.places(quad.first_pixel(), [offsets[0].quad(index), offsets[1].quad(index)]);
+                for term in 0..4 {
+                    self.terms[term].set_quad(index, cast(planes.in_quad(term, places)));
+                }
             }
         }
         for lane in 0..LANES {
@@ -74,25 +68,42 @@ impl Weights {
     }
 }
 
+/// The outputs of a shape's corners.
+#[derive(Clone, Copy, Default)]
+struct Corners<'a> {
+    /// As [`Vertices::words_from`](super::vertices::Vertices::words_from) gives them.
+    words: [&'a [u32]; 3],
+}
+
 impl<'a> Corners<'a> {
     #[inline(always)]
     fn of(shape: &Queued<'a>) -> Self {
-        let mut corners = Self::default();
-        for (corner, &vertex) in shape.facet.corners.iter().enumerate() {
-            corners.columns[corner] = shape.chunk.primitives.vertices.batch(vertex as usize / LANES);
-            corners.lanes[corner] = vertex as usize;
-        }
-        corners
+        let vertices = &shape.chunk.primitives.vertices;
+        let [a, b, c] = shape.facet.corners;
+        Self { words: [vertices.words_from(a), vertices.words_from(b), vertices.words_from(c)] }
     }
 
     #[inline(always)]
     fn float(&self, corner: usize, column: usize) -> f32 {
-        self.columns[corner].get(column).map_or(0.0, |lanes| lanes.float(self.lanes[corner] % LANES))
+        self.words[corner].get(column * LANES).map_or(0.0, |&word| f32::from_bits(word))
+    }
+
+    /// The first corner's value, and the change to each of the others. Without perspective, `w` is that column.
+    #[inline(always)]
+    fn values(&self, column: usize, w: Option<usize>) -> [f32; 3] {
+        let base = self.float(0, column);
+        let [second, third] = [self.float(1, column) - base, self.float(2, column) - base];
+        match w {
+            Some(w) => [base, second * self.float(1, w), third * self.float(2, w)],
+            None => [base, second, third],
+        }
     }
 }
 
-/// Each shape of a batch, in order.
+/// The shapes of a batch.
 struct Shapes<'a> {
+    quads: &'a [Quad],
+    /// In order.
     corners: [Corners<'a>; QUADS],
     count: usize,
 }
@@ -100,33 +111,29 @@ struct Shapes<'a> {
 impl<'a> Shapes<'a> {
     #[inline(always)]
     fn of(quads: &Quads<'a>) -> Self {
-        let mut shapes = Self { corners: [Corners::default(); QUADS], count: quads.shapes().len() };
-        shapes.corners.iter_mut().zip(quads.shapes()).for_each(|(corners, shape)| *corners = Corners::of(shape));
-        quads.quads.iter().for_each(|quad| shapes.corners[(quad.shape - quads.quads[0].shape) as usize].quads += 1);
-        shapes
+        let mut corners = [Corners::default(); QUADS];
+        for (corners, shape) in corners.iter_mut().zip(quads.shapes()) {
+            *corners = Corners::of(shape);
+        }
+        Self { quads: quads.quads, corners, count: quads.shapes().len() }
     }
 
-    /// A value that is the same at all three corners comes out exactly. Without perspective, `w` is that column.
+    /// A value that is the same at all three corners comes out exactly.
     #[inline(always)]
     fn interpolate(&self, column: usize, [second, third]: [&Lanes; 2], w: Option<usize>, out: &mut Lanes) {
-        let mut first_quad = 0;
-        for corners in &self.corners[..self.count] {
-            let base = corners.float(0, column);
-            let mut changes = [corners.float(1, column) - base, corners.float(2, column) - base];
-            if let Some(w) = w {
-                changes = [changes[0] * corners.float(1, w), changes[1] * corners.float(2, w)];
-            }
-            let at = |lane: usize| base + second.float(lane) * changes[0] + third.float(lane) * changes[1];
-            if self.count == 1 {
-                *out = Lanes::from_floats(at);
-                return;
-            }
-            for quad in first_quad..first_quad + corners.quads {
-                let lane = quad % QUADS * 4;
-                out.as_chunks_mut().0[quad % QUADS] =
-                    [at(lane), at(lane + 1), at(lane + 2), at(lane + 3)].map(f32::to_bits);
-            }
-            first_quad += corners.quads;
+        if self.count == 1 {
+            let [base, to_second, to_third] = self.corners[0].values(column, w);
+            *out = Lanes::from_floats(|lane| base + second.float(lane) * to_second + third.float(lane) * to_third);
+            return;
+        }
+        let mut values = [[0.0; 3]; QUADS];
+        for (values, corners) in values.iter_mut().zip(&self.corners[..self.count]) {
+            *values = corners.values(column, w);
+        }
+        let first_shape = self.quads[0].shape;
+        for (index, quad) in self.quads.iter().enumerate() {
+            let [base, to_second, to_third] = values[(quad.shape - first_shape) as usize % QUADS];
+            out.set_quad(index, cast(base + second.quad(index) * to_second + third.quad(index) * to_third));
         }
     }
 }
@@ -147,7 +154,7 @@ vectorised! {
             if weighed_at != Some(place) {
                 weighed_at = Some(place);
                 match place {
-                    SampledAt::Centre => weights.fill(fragments.quads, &[Lanes::ZERO; 2]),
+                    SampledAt::Centre => weights.fill(fragments.quads, &const { [Lanes::ZERO; 2] }),
                     _ => fill_at(weights, fragments.quads, &fragments.offsets(place)),
                 }
             }

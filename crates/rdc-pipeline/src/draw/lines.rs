@@ -83,10 +83,8 @@ impl Setup<'_> {
             _ => direction,
         };
         let counted = span[0] * counting[0] + span[1] * counting[1];
-        let gradient = |axis: usize| {
-            let change = |term: usize| f64::from(to.terms[term]) - f64::from(from.terms[term]);
-            array::from_fn(|term| change(term) * f64::from(counting[axis]) / f64::from(counted))
-        };
+        let change = to.wide_terms() - from.wide_terms();
+        let gradient = |axis: usize| change * (f64::from(counting[axis]) / f64::from(counted));
         let planes = Planes::new(origin_near(&from), &from, gradient(0), gradient(1));
 
         let smooth_width = (rules.line_mode == LineMode::Smooth).then_some(width);

@@ -35,7 +35,7 @@ impl Setup<'_> {
         let (mut across, mut down) = ([0.0; 4], [0.0; 4]);
         across[SECOND] = step;
         down[THIRD] = if runs_with_rows { step } else { -step };
-        let planes = Planes::new(origin_near(&centre), &centre, across, down);
+        let planes = Planes::new(origin_near(&centre), &centre, across.into(), down.into());
 
         let side = ((size * SUBPIXELS as f32).round_ties_even() as i32).max(0);
         let [x, y] = centre.snapped.map(|subpixels| subpixels - side / 2);

@@ -1,15 +1,15 @@
 //! The quads of one batch of fragments, and their lanes.
 
+use wide::bytemuck::cast;
+
 use super::{
     limits,
-    rasteriser::{Quad, Queued},
+    quad::{Quad, columns_from, rows_from},
+    rasteriser::Queued,
 };
 use crate::{LANES, Lanes, Mask, first_lanes};
 
 pub const QUADS: usize = LANES / 4;
-
-/// The column and the row in its quad of each of four lanes.
-pub const IN_QUAD: [[u32; 4]; 2] = [[0, 1, 0, 1], [0, 0, 1, 1]];
 
 /// For each sample, the lanes that have it.
 pub type Coverage = [Mask; limits::SAMPLES];
@@ -41,13 +41,9 @@ impl<'a> Quads<'a> {
         }
 
         let mut pixels = [Lanes::ZERO; 2];
-        let [columns, rows] = &mut pixels;
-        for ((quad, columns), rows) in quads.iter().zip(columns.as_chunks_mut::<4>().0).zip(rows.as_chunks_mut::<4>().0)
-        {
-            for lane in 0..4 {
-                columns[lane] = u32::from(quad.column) + IN_QUAD[0][lane];
-                rows[lane] = u32::from(quad.row) + IN_QUAD[1][lane];
-            }
+        for (index, quad) in quads.iter().enumerate() {
+            pixels[0].set_quad(index, cast(columns_from(quad.column.into())));
+            pixels[1].set_quad(index, cast(rows_from(quad.row.into())));
         }
         let mut coverage = [0; limits::SAMPLES];
         for (sample, mask) in coverage.iter_mut().enumerate().take(samples) {
@@ -80,9 +76,12 @@ impl<'a> Quads<'a> {
     /// A word of each lane's shape.
     #[inline(always)]
     pub fn per_shape(&self, word: impl Fn(&Queued) -> u32) -> Lanes {
+        if let [only] = self.shapes() {
+            return Lanes::splat(word(only));
+        }
         let mut lanes = Lanes::ZERO;
-        for (quad, lanes) in self.quads.iter().zip(lanes.as_chunks_mut::<4>().0) {
-            *lanes = [word(self.shape(quad)); 4];
+        for (index, quad) in self.quads.iter().enumerate() {
+            lanes.set_quad(index, [word(self.shape(quad)); 4]);
         }
         lanes
     }

@@ -2,35 +2,25 @@
 //!
 //! A draw whose shader need not run ends here.
 
-use std::ops::Range;
-
 use super::{
     Statistics,
     bins::{BAND_ROWS, Drawn, Entry},
-    depth_stencil::Incoming,
-    edges::Edges,
+    depth_stencil::{DepthTest, Incoming, Tests},
+    edges::{Edges, Spans},
     plan::FragmentStages,
+    quad::{Quad, QuadMask, WHOLE_QUAD},
     samples::{Probe, from_centre},
     setup::Binned,
     shape::{DEPTH, Facet, Region, Shape},
     targets::Band,
-    tile::{TILE_WIDTH, Tile, TileMask, mask_where, per_pixel, quad_of},
 };
 use crate::vectorised;
 
 /// Enough quads that the rasteriser and the shader each run for a while, and few enough that their depths are fresh.
 const QUEUED_QUADS: usize = 256;
 
-/// Two columns of two rows, from even ones.
-#[derive(Clone, Copy, Debug)]
-pub struct Quad {
-    pub column: u16,
-    pub row: u16,
-    /// An index of [`Queue::shapes`].
-    pub shape: u32,
-    /// Four bits for each sample, in the order of a quad's lanes.
-    pub coverage: u64,
-}
+/// The width from which depths alone are tested faster by rows than by quads.
+const WIDE_SHAPE: i32 = 32;
 
 pub struct Queued<'a> {
     pub facet: Facet,
@@ -68,55 +58,11 @@ pub struct Scanner<'a> {
     pub statistics: Statistics,
 }
 
-/// The columns that are covered in each of two rows.
-#[derive(Clone, Default)]
-struct Spans([Range<i32>; 2]);
-
-impl Spans {
-    #[inline(always)]
-    fn mask(&self, column: i32) -> TileMask {
-        let before = |bound: i32| (1 << (bound - column).clamp(0, TILE_WIDTH as i32)) - 1;
-        let row = |span: &Range<i32>| -> TileMask { before(span.end) & !before(span.start) };
-        row(&self.0[0]) | row(&self.0[1]) << TILE_WIDTH
-    }
-}
-
-vectorised! {
-    fn scan_entries<'a>(scanner: &mut Scanner, chunk: &'a Binned, entries: &[Entry], band: &mut Band, queue: &mut Queue<'a>) -> usize {
-        let rules = &scanner.stages.rules;
-        let viewport = rules.viewport(0, chunk.view);
-        let mut spans = std::mem::take(&mut scanner.spans);
-        let mut scanned = 0;
-        while scanned < entries.len() && !queue.is_full() {
-            let shape = match entries[scanned].drawn() {
-                Drawn::Triangle(primitive) => chunk.triangle(rules, viewport, primitive),
-                Drawn::Shape(index) => chunk.shapes[index],
-            };
-            let quads = queue.quads.len();
-            // The first call is compiled for a single sample.
-            match rules.samples.probes[..] {
-                [Probe { sample: 0, pixels: u16::MAX, place }] if !scanner.has_pixel_tests => {
-                    let probes = [Probe { sample: 0, pixels: u16::MAX, place }];
-                    scanner.scan_shape(&shape, None, &probes, &mut [Spans::default()], band, queue);
-                }
-                ref probes => scanner.scan_shape(&shape, Some(chunk), probes, &mut spans, band, queue),
-            }
-            if queue.quads.len() > quads {
-                queue.shapes.push(Queued { facet: shape.facet, chunk });
-            }
-            scanned += 1;
-        }
-        scanner.spans = spans;
-        scanned
-    }
-}
-
 impl<'a> Scanner<'a> {
     pub fn new(stages: &'a FragmentStages<'a>) -> Self {
         let rasteriser = stages.rules.rasteriser;
         let has_pixel_tests = rasteriser.line_stipple.value.is_some() || rasteriser.discard_rectangles.value.is_some();
-        let spans = vec![Spans::default(); stages.rules.samples.probes.len()];
-        Self { stages, has_pixel_tests, spans, statistics: Statistics::default() }
+        Self { stages, has_pixel_tests, spans: Vec::new(), statistics: Statistics::default() }
     }
 
     /// Scans entries until the queue is full, and gives the rest.
@@ -127,116 +73,203 @@ impl<'a> Scanner<'a> {
         band: &mut Band,
         queue: &mut Queue<'c>,
     ) -> &'e [Entry] {
-        &entries[scan_entries(self, chunk, entries, band, queue)..]
-    }
-
-    /// With no `chunk`, there are no pixel tests.
-    #[inline(always)]
-    fn scan_shape(
-        &mut self,
-        shape: &Shape,
-        chunk: Option<&Binned>,
-        probes: &[Probe],
-        spans: &mut [Spans],
-        band: &mut Band,
-        queue: &mut Queue,
-    ) {
-        let Shape { outline, region, facet } = shape;
-        let edges = Edges::new(outline, *region, &self.stages.rules.samples);
-        let first_row = band.first_row() as i32;
-        let rows = region.start[1].max(first_row)..region.end[1].min(first_row + BAND_ROWS as i32);
-        let mut row = rows.start & !1;
-        while row < rows.end {
-            let (mut column, mut end) = (i32::MAX, 0);
-            for (probe, spans) in probes.iter().zip(&mut *spans) {
-                for (row, span) in (row..).zip(&mut spans.0) {
-                    *span = edges.span(row, probe.place);
-                    let is_covered = rows.contains(&row) & (span.start < span.end);
-                    *span = std::hint::select_unpredictable(is_covered, span.clone(), 1 << 30..0);
-                    column = column.min(span.start);
-                    end = end.max(span.end);
-                }
+        let Self { stages, has_pixel_tests, ref mut spans, ref mut statistics } = *self;
+        let samples = &stages.rules.samples;
+        let scanned = match samples.probes[..] {
+            [Probe { pixels: u16::MAX, place, .. }] if samples.count == 1 && !has_pixel_tests => {
+                scan_single_sampled(stages, place, chunk, entries, band, queue)
             }
+            _ => {
+                spans.resize(samples.probes.len(), Spans::default());
+                let probing = Probing { probes: &samples.probes, spans, has_pixel_tests, only_depth: None };
+                scan_any(stages, probing, chunk, entries, band, queue)
+            }
+        };
+        statistics.samples_passed += scanned.samples;
+        statistics.fragment_invocations += if stages.has_shader { scanned.pixels } else { 0 };
+        &entries[scanned.entries..]
+    }
+}
 
-            column &= !(TILE_WIDTH as i32 - 1);
-            while column < end {
-                let allowed = match chunk {
-                    Some(chunk) if self.has_pixel_tests => self.pixel_tests(chunk, facet, [column, row]),
-                    _ => TileMask::MAX,
-                };
-                let mut coverage = [0; 2];
-                let mut pixels = 0;
-                for (probe, spans) in probes.iter().zip(&*spans) {
-                    let pattern = TileMask::from(probe.pixels >> (row as usize % 4 * TILE_WIDTH));
-                    let mask =
-                        self.early_tests(facet, probe, [column, row], spans.mask(column) & pattern & allowed, band);
-                    coverage[0] |= u64::from(quad_of(mask, 0)) << (4 * probe.sample);
-                    coverage[1] |= u64::from(quad_of(mask, 1)) << (4 * probe.sample);
-                    pixels |= mask;
+/// How coverage is found.
+struct Probing<'a> {
+    probes: &'a [Probe],
+    spans: &'a mut [Spans],
+    has_pixel_tests: bool,
+    /// The one thing that the draw does, if that is so.
+    only_depth: Option<DepthTest>,
+}
+
+/// The pixels and the samples are those that ended at the early tests, and passed.
+#[derive(Default)]
+struct Scanned {
+    entries: usize,
+    pixels: u64,
+    samples: u64,
+}
+
+vectorised! {
+    /// The same as [`scan_any`], with its loops over probes compiled away.
+    fn scan_single_sampled<'a>(
+        stages: &FragmentStages,
+        place: [i32; 2],
+        chunk: &'a Binned,
+        entries: &[Entry],
+        band: &mut Band,
+        queue: &mut Queue<'a>,
+    ) -> Scanned {
+        let probes = &[Probe { sample: 0, place, pixels: u16::MAX }];
+        let only_depth = stages.early_tests.filter(|_| !stages.queues_quads).and_then(|tests| tests.only_depth());
+        let probing = Probing { probes, spans: &mut [Spans::default()], has_pixel_tests: false, only_depth };
+        scan_entries(stages, probing, chunk, entries, band, queue)
+    }
+}
+
+vectorised! {
+    fn scan_any<'a>(
+        stages: &FragmentStages,
+        probing: Probing,
+        chunk: &'a Binned,
+        entries: &[Entry],
+        band: &mut Band,
+        queue: &mut Queue<'a>,
+    ) -> Scanned {
+        scan_entries(stages, probing, chunk, entries, band, queue)
+    }
+}
+
+#[inline(always)]
+fn scan_entries<'a>(
+    stages: &FragmentStages,
+    probing: Probing,
+    chunk: &'a Binned,
+    entries: &[Entry],
+    band: &mut Band,
+    queue: &mut Queue<'a>,
+) -> Scanned {
+    let viewport = stages.rules.viewport(0, chunk.view);
+    let first_row = band.first_row() as i32;
+    let rows = Region { start: [0, first_row], end: [i32::MAX, first_row + BAND_ROWS as i32] };
+    let mut scan = Scan { stages, chunk, probing, scanned: Scanned::default() };
+    while scan.scanned.entries < entries.len() && !queue.is_full() {
+        let Shape { outline, region, facet } = match entries[scan.scanned.entries].drawn() {
+            Drawn::Triangle(primitive) => chunk.triangle(&stages.rules, viewport, primitive),
+            Drawn::Shape(index) => chunk.shapes[index],
+        };
+        let region = region.within(rows);
+        let edges = Edges::new(&outline, region, &stages.rules.samples);
+        let quads = queue.quads.len();
+        let mut row = region.start[1] & !1;
+        while row < region.end[1] {
+            match scan.probing.only_depth {
+                Some(test) if region.end[0] - region.start[0] >= WIDE_SHAPE => {
+                    scan.test_rows(&test, &edges, &facet, row, band)
                 }
-                self.finish_tile([column, row], coverage, pixels, queue);
-                column += TILE_WIDTH as i32;
+                _ => scan.cover_quads(&edges, &facet, row, band, queue),
             }
             row += 2;
         }
+        if queue.quads.len() > quads {
+            queue.shapes.push(Queued { facet, chunk });
+        }
+        scan.scanned.entries += 1;
+    }
+    scan.scanned
+}
+
+struct Scan<'a, 'p> {
+    stages: &'a FragmentStages<'a>,
+    chunk: &'a Binned,
+    probing: Probing<'p>,
+    scanned: Scanned,
+}
+
+impl Scan<'_, '_> {
+    /// Tests the depths of `row` and the next, where there is one probe and no more to do.
+    #[inline(always)]
+    fn test_rows(&mut self, test: &DepthTest, edges: &Edges, facet: &Facet, row: i32, band: &mut Band) {
+        let place = self.probing.probes[0].place;
+        let spans = edges.spans(row, place);
+        for index in 0..2 {
+            let span = spans.of_row(index);
+            if !span.is_empty() {
+                let passed = u64::from(test.run_span(band, facet, row + index as i32, span, from_centre(place)));
+                self.scanned.pixels += passed;
+                self.scanned.samples += passed;
+            }
+        }
     }
 
+    /// Covers, tests and queues the quads that start in `row`.
     #[inline(always)]
-    fn early_tests(
-        &self,
-        facet: &Facet,
-        probe: &Probe,
-        [column, row]: [i32; 2],
-        mask: TileMask,
-        band: &mut Band,
-    ) -> TileMask {
-        let Some(tests) = &self.stages.early_tests else { return mask };
-        if mask == 0 {
-            return 0;
+    fn cover_quads(&mut self, edges: &Edges, facet: &Facet, row: i32, band: &mut Band, queue: &mut Queue) {
+        let (mut column, mut end) = (i32::MAX, 0);
+        for (index, probe) in self.probing.probes.iter().enumerate() {
+            let spans = edges.spans(row, probe.place);
+            column = column.min(spans.of_row(0).start).min(spans.of_row(1).start);
+            end = end.max(spans.of_row(0).end).max(spans.of_row(1).end);
+            self.probing.spans[index] = spans;
         }
-        let planes = &facet.planes;
-        let depths = per_pixel(|pixel| {
-            let x = column - planes.origin[0] + (pixel % TILE_WIDTH) as i32;
-            let y = row - planes.origin[1] + (pixel / TILE_WIDTH) as i32;
-            planes.at(DEPTH, x as f32 + from_centre(probe.place[0]), y as f32 + from_centre(probe.place[1]))
-        });
-        let tile = Tile { column: column as usize, row: row as usize % BAND_ROWS };
-        let mut images = tests.images(band, facet.layer, probe.sample);
-        tests.run(&mut images, facet, &Incoming { tile, mask, depths, references: None }).depth
-    }
 
-    #[inline(always)]
-    fn finish_tile(&mut self, [column, row]: [i32; 2], coverage: [u64; 2], pixels: TileMask, queue: &mut Queue) {
-        if !self.stages.queues_quads {
-            self.statistics.samples_passed += u64::from(coverage[0].count_ones() + coverage[1].count_ones());
-            self.statistics.fragment_invocations += u64::from(pixels.count_ones()) * u64::from(self.stages.has_shader);
-            return;
-        }
-        for (column, coverage) in [(column, coverage[0]), (column + 2, coverage[1])] {
-            if coverage != 0 {
+        column &= !1;
+        while column < end {
+            let allowed = if self.probing.has_pixel_tests {
+                pixel_tests(self.stages, self.chunk, facet.stroke, [column, row])
+            } else {
+                WHOLE_QUAD
+            };
+            let (mut coverage, mut pixels) = (0, 0);
+            for (index, probe) in self.probing.probes.iter().enumerate() {
+                let mut mask = self.probing.spans[index].mask(column) & probe.pixels_in_quad([column, row]) & allowed;
+                if let Some(tests) = &self.stages.early_tests {
+                    mask = early_tests(tests, facet, probe, [column, row], mask, band);
+                }
+                coverage |= u64::from(mask) << (4 * probe.sample);
+                pixels |= mask;
+            }
+            if self.stages.queues_quads {
+                // Whether a small shape's quad is empty cannot be predicted, so it is added and taken off again.
+                let kept = queue.quads.len() + usize::from(coverage != 0);
                 queue.quads.push(Quad {
                     column: column as u16,
                     row: row as u16,
                     shape: queue.shapes.len() as u32,
                     coverage,
                 });
+                queue.quads.truncate(kept);
+            } else {
+                self.scanned.pixels += u64::from(pixels.count_ones());
+                self.scanned.samples += u64::from(coverage.count_ones());
             }
+            column += 2;
         }
     }
+}
 
-    /// The pixels of a tile that the stipple and the discard rectangles keep.
-    fn pixel_tests(&self, chunk: &Binned, facet: &Facet, [column, row]: [i32; 2]) -> TileMask {
-        let rasteriser = self.stages.rules.rasteriser;
-        let stroke = facet.stroke.and_then(|stroke| chunk.strokes.get(stroke as usize));
-        mask_where(|pixel| {
-            let pixel = [column + (pixel % TILE_WIDTH) as i32, row + (pixel / TILE_WIDTH) as i32];
-            let is_kept = rasteriser.discard_rectangles.value.as_ref().is_none_or(|test| {
-                test.rectangles.iter().any(|&rectangle| Region::from(rectangle).contains(pixel)) == test.keeps_inside
-            });
-            is_kept
-                && stroke
-                    .zip(rasteriser.line_stipple.value)
-                    .is_none_or(|(stroke, stipple)| stroke.is_drawn(stipple, pixel))
-        })
-    }
+#[inline(always)]
+fn early_tests(
+    tests: &Tests,
+    facet: &Facet,
+    probe: &Probe,
+    first_pixel: [i32; 2],
+    mask: QuadMask,
+    band: &mut Band,
+) -> QuadMask {
+    let [x, y] = from_centre(probe.place);
+    let places = facet.planes.places(first_pixel, [x.into(), y.into()]);
+    let depths = facet.planes.in_quad(DEPTH, places);
+    tests.run(band, facet, &Incoming { first_pixel, sample: probe.sample, mask, depths, references: None }).depth
+}
+
+/// The pixels of a quad that the stipple and the discard rectangles keep.
+fn pixel_tests(stages: &FragmentStages, chunk: &Binned, stroke: Option<u32>, [column, row]: [i32; 2]) -> QuadMask {
+    let rasteriser = stages.rules.rasteriser;
+    let stroke = stroke.and_then(|stroke| chunk.strokes.get(stroke as usize));
+    let is_kept = |pixel: [i32; 2]| {
+        let is_inside = |&rectangle| Region::from(rectangle).contains(pixel);
+        let rectangles = rasteriser.discard_rectangles.value.as_ref();
+        rectangles.is_none_or(|test| test.rectangles.iter().any(is_inside) == test.keeps_inside)
+            && stroke.zip(rasteriser.line_stipple.value).is_none_or(|(stroke, stipple)| stroke.is_drawn(stipple, pixel))
+    };
+    (0..4).map(|pixel| QuadMask::from(is_kept([column + pixel % 2, row + pixel / 2])) << pixel).sum()
 }

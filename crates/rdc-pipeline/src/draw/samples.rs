@@ -4,9 +4,11 @@ use rdc_core::{
     Api,
     state::{ClipOrigin, Conservative, FixedFunction},
 };
+use wide::f32x4;
 
 use super::{
     limits,
+    quad::{QuadMask, WHOLE_QUAD},
     shape::{Outline, Region, SUBPIXEL_BITS, SUBPIXELS},
 };
 use crate::{Error, Result};
@@ -33,6 +35,19 @@ pub struct Probe {
     pub place: [i32; 2],
     /// A bit for each pixel of a 4×4 block, row by row, that has the sample at this place.
     pub pixels: u16,
+}
+
+impl Probe {
+    /// Those of its pixels that are in the quad at a column and a row.
+    #[inline(always)]
+    pub fn pixels_in_quad(&self, [column, row]: [i32; 2]) -> QuadMask {
+        if self.pixels == u16::MAX {
+            return WHOLE_QUAD;
+        }
+        let pixels = QuadMask::from(self.pixels)
+            >> (row as usize % PATTERN_SIDE * PATTERN_SIDE + column as usize % PATTERN_SIDE);
+        pixels & 0b11 | (pixels >> PATTERN_SIDE & 0b11) << 2
+    }
 }
 
 pub struct Samples {
@@ -109,8 +124,18 @@ impl Samples {
     pub fn offset(&self, sample: usize, [column, row]: [u32; 2]) -> [f32; 2] {
         // The grid's sides and the count are powers of two.
         let cell = (row as usize & (self.grid[1] - 1)) * self.grid[0] + (column as usize & (self.grid[0] - 1));
-        let [x, y] = self.places[cell * self.count + (sample & (self.count - 1))];
-        [from_centre(x), from_centre(y)]
+        from_centre(self.places[cell * self.count + (sample & (self.count - 1))])
+    }
+
+    /// The [`offset`](Self::offset) in each pixel of a quad, by axis.
+    #[inline(always)]
+    pub fn offsets_in_quad(&self, sample: usize, [column, row]: [u32; 2]) -> [f32x4; 2] {
+        if self.grid == [1, 1] {
+            let [x, y] = self.offset(sample, [0, 0]);
+            return [x.into(), y.into()];
+        }
+        let offsets = [0, 1, 2, 3].map(|pixel| self.offset(sample, [column + pixel % 2, row + pixel / 2]));
+        [0, 1].map(|axis| offsets.map(|offset| offset[axis]).into())
     }
 
     /// The pixels that have a sample in an outline's box.
@@ -134,8 +159,8 @@ pub fn extent([a, b, c, d]: &Outline, axis: usize) -> [i32; 2] {
 
 /// From subpixels past a pixel's corner to pixels past its centre.
 #[inline(always)]
-pub fn from_centre(subpixels: i32) -> f32 {
-    subpixels as f32 / SUBPIXELS as f32 - 0.5
+pub fn from_centre([x, y]: [i32; 2]) -> [f32; 2] {
+    [x as f32 / SUBPIXELS as f32 - 0.5, y as f32 / SUBPIXELS as f32 - 0.5]
 }
 
 /// The samples that the sample mask and GL's fixed coverage keep.

@@ -121,8 +121,8 @@ vectorised! {
     fn place_triangles(setup: &mut Setup, projected: &[Projected], viewport: &Viewport) {
         let rules = setup.rules;
         let triangles = setup.primitives.corners.as_chunks::<3>().0;
-        let mut kept = 0;
-        setup.placed.resize(triangles.len(), Placed::default());
+        let (mut kept, mut pixels, mut unclipped) = (0, 0, 0);
+        let mut placed = vec![Placed::default(); triangles.len()];
         for (primitive, &[a, b, c]) in triangles.iter().enumerate() {
             let vertex = |vertex| ProjectedVertex::new(projected, vertex);
             let (a, b, c) = (vertex(a), vertex(b), vertex(c));
@@ -130,23 +130,26 @@ vectorised! {
                 continue;
             }
             if (a.outcode() | b.outcode() | c.outcode()) & rules.clipping != 0 {
-                // Its pieces are added at the end, and then moved to their turn.
-                let end = setup.placed.len();
                 setup.add(primitive);
-                let added = setup.placed.len() - end;
-                setup.placed.copy_within(end.., kept);
-                kept += added;
+                let pieces = setup.placed.len();
+                placed.resize(placed.len() + pieces, Placed::default());
+                placed[kept..kept + pieces].copy_from_slice(&setup.placed);
+                setup.placed.clear();
+                kept += pieces;
                 continue;
             }
             let (a, b, c) = (a.snapped(), b.snapped(), c.snapped());
             let region = rules.samples.region_of(&[a, b, c, c]).within(viewport.region);
             let is_kept = rules.keeps(area([a, b, c])) & !region.is_empty();
-            setup.placed[kept] = Placed::new(Drawn::Triangle(primitive), region);
+            placed[kept] = Placed::new(Drawn::Triangle(primitive), region);
             kept += usize::from(is_kept);
-            setup.pixels += region.pixels() * u64::from(is_kept);
-            setup.unclipped += 1;
+            pixels += region.pixels() * u64::from(is_kept);
+            unclipped += 1;
         }
-        setup.placed.truncate(kept);
+        placed.truncate(kept);
+        setup.placed = placed;
+        setup.pixels += pixels;
+        setup.unclipped += unclipped;
     }
 }
 

@@ -1,8 +1,9 @@
 //! What the rasteriser draws. Every primitive, or piece of one, becomes a triangle or a parallelogram.
 
-use std::array;
-
 use rdc_core::state::Rectangle;
+use wide::{f32x4, f64x4};
+
+use super::quad::{columns_from, rows_from};
 
 /// Corners are snapped to 8 bits of a pixel.
 pub const SUBPIXEL_BITS: u32 = 8;
@@ -74,6 +75,20 @@ pub struct Corner {
     pub terms: Terms,
 }
 
+impl Corner {
+    #[inline(always)]
+    pub fn wide_terms(&self) -> f64x4 {
+        let [a, b, c, d] = self.terms;
+        f64x4::from_array([a.into(), b.into(), c.into(), d.into()])
+    }
+}
+
+#[inline(always)]
+fn narrow(terms: f64x4) -> Terms {
+    let [a, b, c, d] = terms.to_array();
+    [a as f32, b as f32, c as f32, d as f32]
+}
+
 /// The [`Terms`] at any place.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Planes {
@@ -88,16 +103,11 @@ pub struct Planes {
 impl Planes {
     /// From the terms at one corner, and their change for each column and row.
     #[inline(always)]
-    pub fn new(origin: [i32; 2], corner: &Corner, across: [f64; 4], down: [f64; 4]) -> Self {
+    pub fn new(origin: [i32; 2], corner: &Corner, across: f64x4, down: f64x4) -> Self {
         let x = f64::from(origin[0]) + 0.5 - f64::from(corner.place[0]);
         let y = f64::from(origin[1]) + 0.5 - f64::from(corner.place[1]);
-        let mut planes = Self { origin, ..Self::default() };
-        for term in 0..4 {
-            planes.base[term] = (f64::from(corner.terms[term]) + across[term] * x + down[term] * y) as f32;
-            planes.across[term] = across[term] as f32;
-            planes.down[term] = down[term] as f32;
-        }
-        planes
+        let base = corner.wide_terms() + across * x + down * y;
+        Self { origin, base: narrow(base), across: narrow(across), down: narrow(down) }
     }
 
     /// `snapped_area` is not zero.
@@ -109,22 +119,31 @@ impl Planes {
         // Snapping can give a sliver most of its area. Its samples then lie far outside the exact triangle.
         let snapped_area = snapped_area as f64 / f64::from(SUBPIXELS * SUBPIXELS);
         if area * snapped_area < 0.25 * snapped_area * snapped_area {
-            let side = |to: &Corner| {
-                array::from_fn(|axis| f64::from(to.snapped[axis] - a.snapped[axis]) / f64::from(SUBPIXELS))
-            };
-            sides = [side(b), side(c)];
+            let side = |to: &Corner, axis: usize| f64::from(to.snapped[axis] - a.snapped[axis]) / f64::from(SUBPIXELS);
+            sides = [[side(b, 0), side(b, 1)], [side(c, 0), side(c, 1)]];
             area = snapped_area;
         }
 
         let scale = 1.0 / area;
-        let (mut across, mut down) = ([0.0; 4], [0.0; 4]);
-        for term in 0..4 {
-            let to_b = f64::from(b.terms[term]) - f64::from(a.terms[term]);
-            let to_c = f64::from(c.terms[term]) - f64::from(a.terms[term]);
-            across[term] = (to_b * sides[1][1] - to_c * sides[0][1]) * scale;
-            down[term] = (to_c * sides[0][0] - to_b * sides[1][0]) * scale;
-        }
+        let to_b = b.wide_terms() - a.wide_terms();
+        let to_c = c.wide_terms() - a.wide_terms();
+        let across = (to_b * sides[1][1] - to_c * sides[0][1]) * scale;
+        let down = (to_c * sides[0][0] - to_b * sides[1][0]) * scale;
         Self::new(origin, a, across, down)
+    }
+
+    /// The columns and the rows, from the origin's centre, of a place in each pixel of a quad.
+    #[inline(always)]
+    pub fn places(&self, [column, row]: [i32; 2], offsets: [f32x4; 2]) -> [f32x4; 2] {
+        let columns = columns_from(column - self.origin[0]).round_float();
+        let rows = rows_from(row - self.origin[1]).round_float();
+        [columns + offsets[0], rows + offsets[1]]
+    }
+
+    /// It gives the same bits as [`at`](Self::at).
+    #[inline(always)]
+    pub fn in_quad(&self, term: usize, [x, y]: [f32x4; 2]) -> f32x4 {
+        self.base[term] + self.down[term] * y + self.across[term] * x
     }
 
     /// `x` and `y` count pixels from the origin's centre.

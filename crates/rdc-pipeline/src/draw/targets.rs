@@ -69,6 +69,16 @@ impl Needs {
     }
 }
 
+impl Rows<'_> {
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Read(bytes) => bytes,
+            Self::Written(bytes) => bytes,
+        }
+    }
+}
+
 impl Band<'_> {
     #[inline(always)]
     pub fn first_row(&self) -> usize {

@@ -194,11 +194,10 @@ fn neither_threads_nor_inspection_change_a_byte() {
 
 #[test]
 fn inspection_tells_what_became_of_each_primitive_and_fragment() {
-    let covering =
-        |depths: [f32; 3]| [[-1.0, -1.0, depths[0], 1.0], [-1.0, 3.0, depths[1], 1.0], [3.0, -1.0, depths[2], 1.0]];
-    let [a, b, c] = covering([0.5; 3]);
-    let positions =
-        [[a, b, c], covering([0.25; 3]), [a, c, b], covering([2.0; 3]), covering([0.75, 0.75, 1.25])].concat();
+    let half =
+        |depths: [f32; 3]| [[-1.0, -1.0, depths[0], 1.0], [-1.0, 1.0, depths[1], 1.0], [1.0, -1.0, depths[2], 1.0]];
+    let [a, b, c] = half([0.5; 3]);
+    let positions = [[a, b, c], half([0.25; 3]), [a, c, b], half([2.0; 3]), half([0.75, 0.75, 1.25])].concat();
     let draw = draw_of(Topology::Triangles, &positions, |fixed| {
         blend_and_test(fixed);
         fixed.rasteriser.cull_mode.value = CullMode::Back;

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use rdc_core::state::Components;
+use rdc_core::{
+    format::{Channel, Format, Layout, Numeric},
+    state::Components,
+};
 use rdc_shader::{
     Scalar,
     ir::{BuiltIn, Slot},
@@ -17,6 +20,7 @@ use crate::{
     BufferView, LANES, Lanes, Mask, Result, Storage, first_lanes,
     machine::{Active, Program},
     texture::Codec,
+    vectorised,
 };
 
 /// Where each input that a vertex shader reads comes from.
@@ -33,15 +37,21 @@ struct Stream<'a> {
     stride: u32,
     divisor: Option<u32>,
     codec: Codec,
-    /// The shader takes 64-bit numbers, as pairs of words that are not converted.
-    is_raw: bool,
     words: Vec<Word>,
 }
 
 /// An input that a [`Stream`] fills.
 struct Word {
     slot: usize,
-    component: u32,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+enum Origin {
+    /// A channel of the decoded element.
+    Decoded(usize),
+    /// A word of the element, which needs no decoding.
+    Stored(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -71,28 +81,24 @@ impl<'a> VertexInputs<'a> {
             }
             let attribute = draw.attributes.iter().find(|attribute| Some(attribute.location) == input.location);
             let constant = match attribute.map(|attribute| (attribute.location, &attribute.source)) {
+                // A position's w is so often missing that it is worth not decoding for it.
+                Some((_, AttributeSource::Buffer { format, .. })) if lacks_alpha(*format, input) => {
+                    missing(!format.is_integer())
+                }
                 Some((location, &AttributeSource::Buffer { ref buffer, stride, format, divisor })) => {
-                    let word = Word { slot, component: input.component };
+                    let origin =
+                        stored_word(format, input).map_or(Origin::Decoded(input.component as usize), Origin::Stored);
+                    let word = Word { slot, origin };
                     if let Some(stream) = inputs.streams.iter_mut().find(|stream| stream.location == location) {
                         stream.words.push(word);
                     } else {
                         let codec = Codec::new(format)?;
-                        let is_raw = input.scalar.size() == 8;
-                        inputs.streams.push(Stream {
-                            location,
-                            buffer,
-                            stride,
-                            divisor,
-                            codec,
-                            is_raw,
-                            words: vec![word],
-                        });
+                        inputs.streams.push(Stream { location, buffer, stride, divisor, codec, words: vec![word] });
                     }
                     continue;
                 }
                 Some((_, &AttributeSource::Constant(components))) => components,
-                None if matches!(input.scalar, Scalar::Float(_)) => Components::Float([0.0, 0.0, 0.0, 1.0]),
-                None => Components::Uint([0, 0, 0, 1]),
+                None => missing(matches!(input.scalar, Scalar::Float(_))),
             };
             inputs.others.push((slot, Supply::Constant(constant_word(constant, input))));
         }
@@ -115,47 +121,54 @@ impl<'a> VertexInputs<'a> {
 
         let base = base_vertex(context.draw);
         let mut invocations = Invocations { vertices: Lanes::ZERO, instances: Lanes::ZERO, live: 0 };
+        let mut channels = [Lanes::ZERO; 4];
         for first in (0..total).step_by(LANES) {
             let count = LANES.min(total - first);
             invocations.fill(&assembled.indices, base, instances.start, first..first + count);
-            self.fetch(shader, &invocations, context);
+            fetch(self, shader, &invocations, &mut channels, context);
             let active = Active { live: invocations.live, helpers: 0 };
             context.batch.run(&shader.bound, active, context.storage, &mut ())?;
             primitives.vertices.push_batch(count, |slot| context.batch.output(&shader.bound, slot))?;
         }
         context.statistics.vertex_invocations += total as u64;
 
-        for (instance, first) in instances.zip((0..).step_by(assembled.indices.len().max(1))) {
-            primitives.corners.extend(assembled.corners.iter().map(|corner| first + corner));
-            primitives.sources.extend(assembled.sources.iter().map(|&source| Source { instance, ..source }));
+        let Assembled { indices, corners, sources } = assembled;
+        if instances.len() == 1 {
+            primitives.corners = corners;
+            primitives.sources = sources;
+            primitives.sources.iter_mut().for_each(|source| source.instance = instances.start);
+            return Ok(primitives);
+        }
+        for (instance, first) in instances.zip((0..).step_by(indices.len().max(1))) {
+            primitives.corners.extend(corners.iter().map(|corner| first + corner));
+            primitives.sources.extend(sources.iter().map(|&source| Source { instance, ..source }));
         }
         Ok(primitives)
     }
+}
 
-    fn fetch(&self, shader: &Shader, invocations: &Invocations, context: &mut Context) {
+vectorised! {
+    fn fetch(inputs: &VertexInputs, shader: &Shader, invocations: &Invocations, channels: &mut [Lanes; 4], context: &mut Context) {
         let first_instance = context.draw.work.first_instance;
-        let mut channels = [Lanes::ZERO; 4];
-        for stream in &self.streams {
+        for stream in &inputs.streams {
             let offsets = stream.offsets(invocations, first_instance);
-            if !stream.is_raw {
-                stream.codec.decode(stream.buffer.bytes(context.storage), &offsets, invocations.live, &mut channels);
+            if stream.words.iter().any(|word| matches!(word.origin, Origin::Decoded(_))) {
+                stream.codec.decode(stream.buffer.bytes(context.storage), &offsets, invocations.live, channels);
             }
             for word in &stream.words {
                 let Some(input) = context.batch.input(&shader.bound, word.slot) else { continue };
-                match channels.get(word.component as usize) {
-                    Some(channel) if !stream.is_raw => *input = *channel,
-                    _ => *input = stream.raw_words(&offsets, word.component, context.storage),
+                match word.origin {
+                    Origin::Decoded(channel) => *input = *channels.get(channel).unwrap_or(&Lanes::ZERO),
+                    Origin::Stored(word) => stream.raw_words(&offsets, word, context.storage, input),
                 }
             }
         }
-        for &(slot, supply) in &self.others {
+        for &(slot, supply) in &inputs.others {
             let Some(input) = context.batch.input(&shader.bound, slot) else { continue };
             *input = match supply {
                 Supply::Constant(word) => Lanes::splat(word),
                 Supply::VertexIndex => invocations.vertices,
-                Supply::InstanceIndex => {
-                    Lanes::from_fn(|lane| invocations.instances[lane].wrapping_add(first_instance))
-                }
+                Supply::InstanceIndex => Lanes::from_fn(|lane| invocations.instances[lane].wrapping_add(first_instance)),
                 Supply::ViewIndex => Lanes::splat(context.view),
             };
         }
@@ -182,6 +195,7 @@ impl Invocations {
 
 impl Stream<'_> {
     /// One that would overflow is out of every buffer's range.
+    #[inline(always)]
     fn offsets(&self, invocations: &Invocations, first_instance: u32) -> Lanes {
         let elements = match self.divisor {
             None => invocations.vertices,
@@ -193,14 +207,41 @@ impl Stream<'_> {
         Lanes::from_fn(|lane| if elements[lane] > last { u32::MAX } else { elements[lane].wrapping_mul(self.stride) })
     }
 
-    fn raw_words(&self, offsets: &Lanes, component: u32, storage: &Storage) -> Lanes {
+    /// A word of each element as it is stored. It is zero if the element is out of range, or has no such word.
+    #[inline(always)]
+    fn raw_words(&self, offsets: &Lanes, component: u32, storage: &Storage, out: &mut Lanes) {
         let bytes = self.buffer.bytes(storage);
         let size = self.codec.format.block_bytes() as usize;
-        Lanes::from_fn(|lane| {
-            let element = bytes.get(offsets[lane] as usize..).and_then(|rest| rest.get(..size)).unwrap_or_default();
-            element.as_chunks().0.get(component as usize).map_or(0, |&word| u32::from_le_bytes(word))
-        })
+        let start = 4 * component as usize;
+        // The part of the buffer in which this word of a whole element can lie.
+        let words = size.checked_sub(start + 4).and_then(|after| bytes.get(start..bytes.len().checked_sub(after)?));
+        let words = words.unwrap_or_default();
+        for lane in 0..LANES {
+            let word = words.get(offsets[lane] as usize..).and_then(<[u8]>::first_chunk);
+            out[lane] = word.map_or(0, |&word| u32::from_le_bytes(word));
+        }
     }
+}
+
+/// The word of an element that an input can take as it is stored.
+fn stored_word(format: Format, input: &Slot) -> Option<u32> {
+    if input.scalar.size() == 8 {
+        return Some(input.component);
+    }
+    let Layout::Plain(fields) = format.layout else { return None };
+    let field =
+        fields.find(*[Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha].get(input.component as usize)?)?;
+    let is_whole = field.bits == 32 && matches!(format.numeric, Numeric::Float | Numeric::Uint | Numeric::Sint);
+    is_whole.then_some(u32::from(field.offset) / 32)
+}
+
+fn lacks_alpha(format: Format, input: &Slot) -> bool {
+    input.component == 3 && input.scalar.size() < 8 && !format.has(Channel::Alpha)
+}
+
+/// What an attribute has where nothing fills it.
+fn missing(is_float: bool) -> Components {
+    if is_float { Components::Float([0.0, 0.0, 0.0, 1.0]) } else { Components::Uint([0, 0, 0, 1]) }
 }
 
 fn base_vertex(draw: &Draw) -> u32 {

@@ -39,13 +39,13 @@ impl Columns {
 #[derive(Clone, Debug)]
 pub struct Vertices {
     columns: Arc<Columns>,
-    lanes: Vec<Lanes>,
+    words: Vec<u32>,
     count: u32,
 }
 
 impl Vertices {
     pub fn new(columns: &Arc<Columns>) -> Self {
-        Self { columns: columns.clone(), lanes: Vec::new(), count: 0 }
+        Self { columns: columns.clone(), words: Vec::new(), count: 0 }
     }
 
     pub fn count(&self) -> u32 {
@@ -53,14 +53,16 @@ impl Vertices {
     }
 
     pub fn reserve(&mut self, vertices: usize) {
-        self.lanes.reserve(vertices.div_ceil(LANES) * self.columns.slots.len());
+        self.words.reserve(vertices.next_multiple_of(LANES) * self.columns.slots.len());
     }
 
     /// Adds the first `count` lanes of a batch, and gives the index of the first. `output` takes a slot.
     pub fn push_batch<'a>(&mut self, count: usize, output: impl Fn(usize) -> &'a Lanes) -> Result<u32> {
         self.check_room()?;
         let first = self.count.next_multiple_of(LANES as u32);
-        self.lanes.extend(self.columns.slots.iter().map(|&slot| *output(slot)));
+        for &slot in &self.columns.slots {
+            self.words.extend_from_slice(&output(slot)[..]);
+        }
         self.count = first + count.min(LANES) as u32;
         Ok(first)
     }
@@ -71,10 +73,10 @@ impl Vertices {
         let lane = self.count as usize % LANES;
         if lane == 0 {
             self.check_room()?;
-            self.lanes.resize(self.lanes.len() + width, Lanes::ZERO);
+            self.words.resize(self.words.len() + width * LANES, 0);
         }
-        let last_batch = self.lanes.len() - width;
-        for (lanes, &slot) in self.lanes[last_batch..].iter_mut().zip(&self.columns.slots) {
+        let last_batch = self.words.len() - width * LANES;
+        for (lanes, &slot) in self.words[last_batch..].chunks_mut(LANES).zip(&self.columns.slots) {
             lanes[lane] = output(slot);
         }
         self.count += 1;
@@ -89,8 +91,7 @@ impl Vertices {
 
     #[inline(always)]
     pub fn in_column(&self, vertex: u32, column: usize) -> u32 {
-        let lanes = self.batch(vertex as usize / LANES).get(column);
-        lanes.map_or(0, |lanes| lanes[vertex as usize % LANES])
+        self.words_from(vertex).get(column * LANES).copied().unwrap_or(0)
     }
 
     /// A column that is not there is zero.
@@ -99,15 +100,16 @@ impl Vertices {
         column.map_or(0.0, |column| f32::from_bits(self.in_column(vertex, column)))
     }
 
-    /// The columns of a batch. Empty past the last.
+    /// From a vertex's first word on. Its next is [`LANES`] further, and so is the next column of its whole batch.
     #[inline(always)]
-    pub fn batch(&self, batch: usize) -> &[Lanes] {
-        let width = self.columns.slots.len();
-        self.lanes.get(batch.saturating_mul(width)..).and_then(|rest| rest.get(..width)).unwrap_or_default()
+    pub fn words_from(&self, vertex: u32) -> &[u32] {
+        let lane = vertex as usize % LANES;
+        let start = (vertex as usize - lane).saturating_mul(self.columns.slots.len());
+        self.words.get(start.saturating_add(lane)..).unwrap_or_default()
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.lanes[..])
+        size_of_val(&self.words[..])
     }
 
     fn check_room(&self) -> Result<()> {

@@ -11,7 +11,7 @@ use super::{
     shape::{Corner, Region, SUBPIXELS},
     vertices::Vertices,
 };
-use crate::{LANES, Lanes, vectorised};
+use crate::{LANES, vectorised};
 
 /// The places, in pixels, that [`snap`] can take. Triangles are not cut at the viewport, but only here.
 pub const GUARD_BAND: [f32; 2] = [-8190.0, 24574.0];
@@ -144,13 +144,14 @@ impl<'a> ProjectedVertex<'a> {
 
 vectorised! {
     pub fn project_all(vertices: &Vertices, columns: &VertexColumns, viewport: &Viewport) -> Vec<Projected> {
+        let float = f32::from_bits;
         let blank = Projected { window: [[0.0; LANES]; 4], snapped: [[0; LANES]; 2], outcodes: [0; LANES] };
         let mut batches = vec![blank; (vertices.count() as usize).div_ceil(LANES)];
         for (index, projected) in batches.iter_mut().enumerate() {
-            let batch = vertices.batch(index);
-            let [x, y, z, w] = columns.position.map(|column| column.and_then(|column| batch.get(column)).unwrap_or(&Lanes::ZERO));
+            let batch = vertices.words_from((index * LANES) as u32).as_chunks::<LANES>().0;
+            let [x, y, z, w] = columns.position.map(|column| column.and_then(|it| batch.get(it)).unwrap_or(&[0; LANES]));
             for lane in 0..LANES {
-                let position = [x.float(lane), y.float(lane), z.float(lane), w.float(lane)];
+                let position = [float(x[lane]), float(y[lane]), float(z[lane]), float(w[lane])];
                 let window = viewport.project(position);
                 projected.window[0][lane] = window[0];
                 projected.window[1][lane] = window[1];
@@ -163,7 +164,7 @@ vectorised! {
             for (code, column) in clipper::distance_columns(columns) {
                 let Some(distances) = batch.get(column) else { continue };
                 for lane in 0..LANES {
-                    projected.outcodes[lane] |= if distances.float(lane) >= 0.0 { 0 } else { code };
+                    projected.outcodes[lane] |= if float(distances[lane]) >= 0.0 { 0 } else { code };
                 }
             }
         }

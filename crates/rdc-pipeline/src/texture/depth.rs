@@ -1,6 +1,7 @@
 //! Depths are stored as floats, whatever their format.
 
 use rdc_core::format::{Format, Numeric};
+use wide::f32x4;
 
 /// A typeless depth has the one type that its width allows.
 pub(super) fn typed(format: Format) -> Format {
@@ -35,4 +36,10 @@ pub fn round_depth(depth: f32, format: Format) -> f32 {
 #[inline(always)]
 pub fn round_to_steps(depth: f32, steps: f32) -> f32 {
     (super::vector::clamp(depth, 0.0, 1.0) * steps).round_ties_even() / steps
+}
+
+/// The same as [`round_to_steps`], for four depths that are not NaN.
+#[inline(always)]
+pub(crate) fn round_quad_to_steps(depths: f32x4, steps: f32) -> f32x4 {
+    (depths.fast_max(f32x4::ZERO).fast_min(f32x4::ONE) * steps).fast_round_int().round_float() / steps
 }

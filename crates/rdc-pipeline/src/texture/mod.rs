@@ -22,6 +22,7 @@ use rdc_core::{
     format::{Channel, Format, Layout},
 };
 
+pub(crate) use self::depth::round_quad_to_steps;
 pub(crate) use self::tiles::{decoded_format, expand_pairs};
 pub use self::{
     access::Texels,
