@@ -164,7 +164,8 @@ vectorised! {
 
         if blender.colour.is_advanced() {
             for lane in 0..LANES {
-                let [source, destination] = [colour, destination.each_ref()].map(|colour| colour.map(|it| it.float(lane)));
+                let source = colour.map(|channel| channel.float(lane));
+                let destination = destination.each_ref().map(|channel| channel.float(lane));
                 let result = advanced_blend::blend(blender.colour.operation, source, destination);
                 blended.iter_mut().zip(result).for_each(|(channel, value)| channel[lane] = value.to_bits());
             }

@@ -7,11 +7,11 @@ use super::{
     depth_stencil::clamp_depths,
     interface::{Input, Supply},
     interpolation::{Fragments, Weights},
-    rasteriser::Queued,
+    queue::Queued,
     setup::provoking_vertex,
     shape::{DEPTH, INVERSE_W, SECOND},
     targets::Band,
-    vertex_shader::depth_range,
+    vertex_fetch::depth_range,
 };
 use crate::Lanes;
 

@@ -9,7 +9,8 @@ use super::{
     Draw, Statistics,
     assembly::{Assembler, Part, kind_of},
     feedback, geometry_shader, limits, tessellation,
-    vertex_shader::VertexInputs,
+    vertex_fetch::VertexInputs,
+    vertex_shader,
     vertices::{Context, Kind, Primitives, Shader},
     workers::Worker,
 };
@@ -79,6 +80,10 @@ impl<'a> VertexStages<'a> {
             (None, Some(emitted)) => (4 * PRIMITIVES / emitted.max(4)).max(PATCHES),
             (None, None) => PRIMITIVES,
         };
+        let limit = limits::CHUNKS * chunk_size;
+        if draw.topology.primitives(draw.work.vertices) > limit {
+            return Err(Error::TooLarge { what: "primitives in an instance", limit: limit.into() });
+        }
         let (parts, vertices) = Assembler::new(draw, kind, storage).parts(chunk_size);
         Ok(Self { draw, kind, inputs, vertex, control, evaluation, geometry, chunk_size, parts, vertices })
     }
@@ -137,7 +142,8 @@ impl<'a> VertexStages<'a> {
         let Worker { batch, storage, .. } = worker;
         let context = &mut Context { draw: self.draw, view: chunk.view, batch, storage, statistics };
         let mut last = &self.vertex;
-        let mut primitives = self.inputs.run(last, self.kind, assembled, chunk.instances.clone(), context)?;
+        let mut primitives =
+            vertex_shader::run(&self.inputs, last, self.kind, assembled, chunk.instances.clone(), context)?;
         watch(last, &primitives);
         if let Some(evaluation) = &self.evaluation {
             last = evaluation;

@@ -14,7 +14,7 @@ use super::{
     quads::Quads,
     targets::{Band, Targets},
 };
-use crate::{LANES, Lanes, Mask, Result, lanes_of, texture::Codec};
+use crate::{LANES, Lanes, Mask, Result, lanes_of, texture::Codec, vectorised};
 
 const ALL_CHANNELS: u8 = 0xF;
 /// The bytes of the largest texel that can be drawn to.
@@ -25,14 +25,15 @@ pub struct ColourTarget {
     pub index: usize,
     pub codec: Codec,
     width: u32,
+    texel_bytes: u32,
     samples: usize,
 }
 
 pub struct ColourOutput {
     pub target: ColourTarget,
     pub slots: ColourSlots,
-    /// Those of dual-source blending.
-    pub second_slots: Option<ColourSlots>,
+    /// Those of dual-source blending, if it is used.
+    pub second_slots: ColourSlots,
     write_mask: u8,
     combination: Combination,
 }
@@ -68,7 +69,13 @@ impl ColourTarget {
         if format.is_srgb() && !draw.fixed_function.blending.srgb_writes.value {
             format.numeric = Numeric::Unorm;
         }
-        Some(Codec::new(format).map(|codec| Self { index, codec, width: target.width as u32, samples: target.samples }))
+        Some(Codec::new(format).map(|codec| Self {
+            index,
+            codec,
+            width: target.width as u32,
+            texel_bytes: format.block_bytes(),
+            samples: target.samples,
+        }))
     }
 
     /// What it holds at one sample of each lane's pixel.
@@ -88,11 +95,11 @@ impl ColourTarget {
     /// Of each lane's texel, in its band.
     #[inline(always)]
     fn offsets(&self, quads: &Quads) -> Lanes {
-        offsets(&quads.pixels, self.width, self.codec.format.block_bytes())
+        offsets(&quads.pixels, self.width, self.texel_bytes)
     }
 }
 
-crate::vectorised! {
+vectorised! {
     fn offsets(pixels: &[Lanes; 2], width: u32, texel_bytes: u32) -> Lanes {
         let [columns, rows] = pixels;
         Lanes::from_fn(|lane| (rows[lane] % BAND_ROWS as u32 * width + columns[lane]) * texel_bytes)
@@ -124,9 +131,11 @@ impl ColourOutput {
                 Combination::Replace
             };
             let has_two_sources = matches!(&combination, Combination::Blend(blender) if blender.has_two_sources());
-            let is_d3d = matches!(draw.api, Api::D3d11 | Api::D3d12);
-            let second_slots =
-                has_two_sources.then_some(if is_d3d { outputs.colours[1] } else { outputs.second_colour });
+            let second_slots = match draw.api {
+                _ if !has_two_sources => [None; 4],
+                Api::D3d11 | Api::D3d12 => outputs.colours[1],
+                _ => outputs.second_colour,
+            };
             all.push(Self { target, slots, second_slots, write_mask, combination });
             if has_two_sources {
                 break;
@@ -141,7 +150,7 @@ impl ColourOutput {
         let offsets = target.offsets(quads);
         let layer = quads.shapes()[0].facet.layer;
         // A target with fewer samples than are rasterised takes a pixel if any of its share is covered.
-        for (sample, share) in coverage.chunks((coverage.len() / target.samples).max(1)).enumerate() {
+        for (sample, share) in coverage.chunks((coverage.len() >> target.samples.ilog2()).max(1)).enumerate() {
             let mask = share.iter().fold(0, |mask, lanes| mask | lanes);
             let image = band.colour[target.index].get_mut(target.image(layer, sample));
             let Some(bytes) = image.filter(|_| mask != 0) else { continue };
@@ -161,7 +170,7 @@ impl ColourOutput {
 
     fn combine_bits(&self, operation: LogicOp, source: &Source, offsets: &Lanes, mask: Mask, bytes: &mut [u8]) {
         let codec = &self.target.codec;
-        let size = codec.format.block_bytes() as usize;
+        let size = self.target.texel_bytes as usize;
         // The bits that the write mask lets through are those that come out alike on zeros and on ones.
         let places = Lanes::from_fn(|lane| (lane * LARGEST_TEXEL) as u32);
         let [on_zeros, on_ones] = [0, u8::MAX].map(|background| {

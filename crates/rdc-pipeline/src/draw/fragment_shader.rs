@@ -2,27 +2,18 @@
 
 use std::sync::OnceLock;
 
-use wide::{bytemuck::cast, f32x4};
-
 use super::{
     Statistics,
-    colour::{Scratch, Source},
-    depth_stencil::{Comparison, Incoming, Passed, Tests},
-    interface::ColourSlots,
+    colour::Scratch,
     interpolation::{Fragments, Weights, supply},
     plan::FragmentStages,
-    quad::{QuadMask, WHOLE_QUAD},
     quads::{Coverage, QUADS, Quads, whole_quads},
-    rasteriser::{Queue, Queued},
-    shape::DEPTH,
+    queue::Queue,
+    shaded::{Shaded, late_tests},
     targets::Band,
     workers::Worker,
 };
-use crate::{
-    Error, Lanes, Mask, Result,
-    machine::{Active, Batch},
-    mask_of, vectorised,
-};
+use crate::{Error, Mask, Result, machine::Active, vectorised};
 
 /// Takes one draw's quads in one band.
 pub struct Shading<'a> {
@@ -36,15 +27,7 @@ pub struct Shading<'a> {
 /// What a thread keeps from batch to batch, so as not to clear it for each.
 pub struct Buffers {
     weights: Weights,
-    colour: Scratch,
-}
-
-/// A batch whose shader has run.
-pub struct Shaded<'a> {
-    pub fragments: &'a Fragments<'a>,
-    batch: &'a Batch,
-    /// What smooth lines and fading points multiply alpha by.
-    opacity: Option<Lanes>,
+    pub colour: Scratch,
 }
 
 impl Default for Buffers {
@@ -70,9 +53,7 @@ impl<'a> Shading<'a> {
     }
 
     fn shade_queue(&mut self, queue: &mut Queue, least: usize, band: &mut Band, worker: &mut Worker) -> Result<()> {
-        let stages = self.stages;
-        let Some(shader) = &stages.shader else { return Ok(()) };
-        let samples = stages.rules.samples.count;
+        let Some(shader) = &self.stages.shader else { return Ok(()) };
         let mut done = 0;
         while queue.quads.len() - done >= least {
             if let Some(error) = self.failure.get() {
@@ -81,16 +62,13 @@ impl<'a> Shading<'a> {
             if !std::mem::replace(&mut self.is_loaded, true) {
                 worker.batch.load(shader);
             }
-            let quads = Quads::new(&queue.quads[done..], &queue.shapes, samples, !stages.fetched.is_empty());
-            for sample in stages.invocations() {
-                self.shade(&Fragments { stages, quads: &quads, sample }, band, worker)?;
-            }
-            done += quads.quads.len();
+            done += shade_batch(self, queue, done, band, worker)?;
         }
         queue.remove(done);
         Ok(())
     }
 
+    #[inline(always)]
     fn shade(&mut self, fragments: &Fragments, band: &mut Band, worker: &mut Worker) -> Result<()> {
         self.statistics.fragment_invocations += u64::from(fragments.live().count_ones());
         let kept = fragments.run(band, worker)?;
@@ -109,8 +87,27 @@ impl<'a> Shading<'a> {
             coverage[sample] = mask;
             self.statistics.samples_passed += u64::from(mask.count_ones());
         }
-        shaded.write(&coverage, band, worker.buffers);
+        shaded.write(&coverage, band, &mut worker.buffers.colour);
         Ok(())
+    }
+}
+
+vectorised! {
+    /// Shades the queue's quads from `first` on, as far as they fit a batch, and gives how many did.
+    fn shade_batch(
+        shading: &mut Shading,
+        queue: &Queue,
+        first: usize,
+        band: &mut Band,
+        worker: &mut Worker,
+    ) -> Result<usize> {
+        let stages = shading.stages;
+        let must_not_overlap = !stages.fetched.is_empty();
+        let quads = Quads::new(&queue.quads[first..], &queue.shapes, stages.rules.samples.count, must_not_overlap);
+        for sample in stages.invocations() {
+            shading.shade(&Fragments { stages, quads: &quads, sample }, band, worker)?;
+        }
+        Ok(quads.quads.len())
     }
 }
 
@@ -133,132 +130,12 @@ impl Fragments<'_> {
     }
 
     /// Gives the lanes that were not discarded. The registers have been loaded.
+    #[inline(always)]
     pub fn run(&self, band: &Band, worker: &mut Worker) -> Result<Mask> {
         let live = self.live();
         let Some(shader) = self.stages.shader.as_ref().filter(|_| live != 0) else { return Ok(live) };
         supply(self, shader, worker.batch, band, &mut worker.buffers.weights);
         let helpers = if shader.program.needs_quads() { whole_quads(live) & !live } else { 0 };
         worker.batch.run(shader, Active { live, helpers }, worker.storage, &mut Fragments { ..*self })
-    }
-}
-
-impl<'a> Shaded<'a> {
-    pub fn new(fragments: &'a Fragments<'a>, batch: &'a Batch) -> Self {
-        let quads = fragments.quads;
-        let fades = |shape: &Queued| shape.facet.stroke.is_some() || shape.facet.opacity != 1.0;
-        let opacity = quads.shapes().iter().any(fades).then(|| {
-            Lanes::from_floats(|lane| {
-                let Queued { facet, chunk } = quads.shape_of_lane(lane);
-                let stroke = facet.stroke.and_then(|stroke| chunk.strokes.get(stroke as usize));
-                stroke.map_or(facet.opacity, |stroke| stroke.coverage(quads.pixel(lane).map(u32::cast_signed)))
-            })
-        });
-        Self { fragments, batch, opacity }
-    }
-
-    /// One that is not written is zero.
-    #[inline(always)]
-    pub fn output(&self, slot: Option<usize>) -> &'a Lanes {
-        let shader = self.fragments.stages.shader.as_ref();
-        slot.zip(shader).map_or(&Lanes::ZERO, |(slot, shader)| self.batch.output(shader, slot))
-    }
-
-    fn faded_alpha(&self, colour: ColourSlots) -> Lanes {
-        let alpha = self.output(colour[3]);
-        self.opacity
-            .as_ref()
-            .map_or(*alpha, |opacity| Lanes::from_floats(|lane| alpha.float(lane) * opacity.float(lane)))
-    }
-
-    fn where_first_alpha(&self, holds: impl Fn(f32) -> bool) -> Mask {
-        let alpha = self.faded_alpha(self.fragments.stages.interface.outputs.colours[0]);
-        mask_of(&Lanes::from_fn(|lane| u32::from(holds(alpha.float(lane))).wrapping_neg()))
-    }
-
-    pub fn alpha_test(&self) -> Mask {
-        let Some(test) = self.fragments.stages.alpha_test else { return Mask::MAX };
-        let comparison = Comparison::new(test.function);
-        self.where_first_alpha(|alpha| comparison.holds(alpha.clamp(0.0, 1.0), test.reference))
-    }
-
-    /// The lanes whose sample mask and alpha keep a sample.
-    pub fn coverage(&self, sample: usize) -> Mask {
-        let stages = self.fragments.stages;
-        let mut kept = Mask::MAX;
-        if stages.sample_mask.is_some() {
-            let masks = self.output(stages.sample_mask);
-            kept &= mask_of(&Lanes::from_fn(|lane| masks[lane] << (31 - sample)));
-        }
-        if stages.alpha_to_coverage {
-            let samples = stages.rules.samples.count;
-            let threshold = if samples == 1 { 0.5 } else { sample as f32 / samples as f32 };
-            kept &= self.where_first_alpha(|alpha| alpha > threshold);
-        }
-        kept
-    }
-
-    /// Tests one sample of some pixels of the batch's quad `index`.
-    #[inline(always)]
-    pub fn test_quad(&self, tests: &Tests, index: usize, sample: usize, mask: QuadMask, band: &mut Band) -> Passed {
-        let Fragments { stages, quads, .. } = self.fragments;
-        let quad = &quads.quads[index];
-        let references = stages.interface.outputs.stencil_reference.map(|slot| {
-            let words: [u32; 4] = cast(self.output(Some(slot)).quad(index));
-            words.map(|word| word as u8)
-        });
-        let depths = self.depths(index, sample);
-        tests.run(
-            band,
-            &quads.shape(quad).facet,
-            &Incoming { first_pixel: quad.first_pixel(), sample, mask, depths, references },
-        )
-    }
-
-    /// Those of one sample in the batch's quad `index`: the shader's, or else the primitive's.
-    #[inline(always)]
-    pub fn depths(&self, index: usize, sample: usize) -> f32x4 {
-        let Fragments { stages, quads, .. } = self.fragments;
-        if let Some(slot) = stages.interface.outputs.depth {
-            return self.output(Some(slot)).quad(index);
-        }
-        let quad = &quads.quads[index];
-        let planes = &quads.shape(quad).facet.planes;
-        let offsets = stages.rules.samples.offsets_in_quad(sample, [quad.column.into(), quad.row.into()]);
-        planes.in_quad(DEPTH, planes.places(quad.first_pixel(), offsets))
-    }
-
-    pub fn write(&self, coverage: &Coverage, band: &mut Band, buffers: &mut Buffers) {
-        let Fragments { stages, quads, .. } = self.fragments;
-        let coverage = &coverage[..stages.rules.samples.count];
-        if coverage.iter().all(|&mask| mask == 0) {
-            return;
-        }
-        for output in &stages.outputs {
-            let mut source = Source { colour: output.slots.map(|slot| self.output(slot)), second: [&Lanes::ZERO; 4] };
-            if let Some(slots) = output.second_slots {
-                source.second = slots.map(|slot| self.output(slot));
-            }
-            let alpha;
-            if (stages.alpha_to_one || self.opacity.is_some()) && !output.target.codec.format.is_integer() {
-                alpha =
-                    if stages.alpha_to_one { Lanes::splat(1.0_f32.to_bits()) } else { self.faded_alpha(output.slots) };
-                source.colour[3] = &alpha;
-            }
-            output.write(&source, quads, coverage, band, &mut buffers.colour);
-        }
-    }
-}
-
-vectorised! {
-    /// Quad by quad, in order. Gives the lanes that pass.
-    fn late_tests(shaded: &Shaded, tests: &Tests, sample: usize, mask: Mask, band: &mut Band) -> Mask {
-        let mut passed = 0;
-        for index in 0..shaded.fragments.quads.quads.len() {
-            let lanes = (mask >> (4 * index)) as QuadMask & WHOLE_QUAD;
-            if lanes != 0 {
-                passed |= Mask::from(shaded.test_quad(tests, index, sample, lanes, band).depth) << (4 * index);
-            }
-        }
-        passed
     }
 }

@@ -8,7 +8,7 @@ use super::{
     plan::FragmentStages,
     quad::Quad,
     quads::{QUADS, Quads},
-    rasteriser::Queued,
+    queue::Queued,
     shape::{INVERSE_W, SECOND, THIRD},
     targets::Band,
 };

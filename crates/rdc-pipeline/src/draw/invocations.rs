@@ -3,7 +3,7 @@
 use rdc_shader::ir::{BuiltIn, Slot};
 
 use super::{
-    vertex_shader::depth_range,
+    vertex_fetch::depth_range,
     vertices::{Context, Primitives, Shader},
 };
 use crate::{

@@ -3,6 +3,9 @@
 /// The vertices of one draw, in all its instances and views.
 pub const VERTICES: u64 = 1 << 28;
 
+/// The chunks of one instance. Those of a draw that multiplies its primitives are small.
+pub const CHUNKS: u32 = 1 << 17;
+
 /// The shaded vertices of one chunk, however much tessellation and geometry shaders multiply them.
 pub const CHUNK_BYTES: usize = 256 << 20;
 

@@ -14,7 +14,7 @@ const STAGES: [Stage; 5] = [Stage::Vertex, Stage::TessControl, Stage::TessEvalua
 
 /// How a program meets its neighbours.
 pub struct Link {
-    /// By input: the output of the program before it. `None` for what the pipeline supplies, and for what reads as zero.
+    /// By input: the output of the program before it. `None` for what the pipeline supplies, or reads as zero.
     pub sources: Vec<Option<usize>>,
     /// For the [`Vertices`](super::vertices::Vertices) that it makes.
     pub columns: Arc<Columns>,

@@ -1,9 +1,10 @@
 //! Draws, from vertices to targets.
 //!
 //! ```text
-//! by chunk: assembly -> vertex_shader -> tessellation -> geometry_shader -> feedback
-//!                                           -> viewport -> clipper -> setup, lines, points -> bins
-//! by band:  rasteriser -> depth_stencil -> interpolation -> fragment_shader -> depth_stencil -> blend -> colour
+//! by chunk: assembly -> vertex_fetch -> vertex_shader -> tessellation -> geometry_shader -> feedback
+//!           -> viewport -> clipper -> setup, lines, points -> bins
+//! by band:  edges -> rasteriser -> depth_stencil -> queue
+//!           -> interpolation -> fragment_shader -> shaded -> depth_stencil -> blend -> colour
 //! ```
 //!
 //! Work goes in rounds. Threads first take chunks of primitives as far as the bins, which list the primitives that
@@ -13,6 +14,7 @@
 
 mod advanced_blend;
 mod assembly;
+mod binned;
 mod bins;
 mod blend;
 mod built_ins;
@@ -35,17 +37,20 @@ mod plan;
 mod points;
 mod quad;
 mod quads;
+mod queue;
 mod rasteriser;
 mod rules;
 mod samples;
 mod schedule;
 mod setup;
+mod shaded;
 mod shape;
 mod stencil;
 mod targets;
 mod tessellation;
 #[cfg(test)]
 mod tests;
+mod vertex_fetch;
 mod vertex_shader;
 mod vertices;
 mod viewport;

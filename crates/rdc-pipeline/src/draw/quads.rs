@@ -5,7 +5,7 @@ use wide::bytemuck::cast;
 use super::{
     limits,
     quad::{Quad, columns_from, rows_from},
-    rasteriser::Queued,
+    queue::Queued,
 };
 use crate::{LANES, Lanes, Mask, first_lanes};
 
@@ -24,7 +24,7 @@ pub struct Quads<'a> {
 }
 
 impl<'a> Quads<'a> {
-    /// Takes as many of `quads` as fit a batch. With `must_not_overlap`, it stops at one that shares a sample with another.
+    /// Takes as many of `quads` as fit a batch. With `must_not_overlap`, no two of them share a sample.
     #[inline(always)]
     pub fn new(quads: &'a [Quad], shapes: &'a [Queued<'a>], samples: usize, must_not_overlap: bool) -> Self {
         let mut quads = &quads[..quads.len().min(QUADS)];

@@ -4,49 +4,21 @@
 
 use super::{
     Statistics,
+    binned::Binned,
     bins::{BAND_ROWS, Drawn, Entry},
     depth_stencil::{DepthTest, Incoming, Tests},
     edges::{Edges, Spans},
     plan::FragmentStages,
     quad::{Quad, QuadMask, WHOLE_QUAD},
+    queue::{Queue, Queued},
     samples::{Probe, from_centre},
-    setup::Binned,
     shape::{DEPTH, Facet, Region, Shape},
     targets::Band,
 };
 use crate::vectorised;
 
-/// Enough quads that the rasteriser and the shader each run for a while, and few enough that their depths are fresh.
-const QUEUED_QUADS: usize = 256;
-
 /// The width from which depths alone are tested faster by rows than by quads.
 const WIDE_SHAPE: i32 = 32;
-
-pub struct Queued<'a> {
-    pub facet: Facet,
-    pub chunk: &'a Binned,
-}
-
-/// Quads of one draw that wait for its shader, in order.
-#[derive(Default)]
-pub struct Queue<'a> {
-    pub quads: Vec<Quad>,
-    pub shapes: Vec<Queued<'a>>,
-}
-
-impl Queue<'_> {
-    pub fn is_full(&self) -> bool {
-        self.quads.len() >= QUEUED_QUADS
-    }
-
-    /// Drops the first quads, and the shapes that only they had.
-    pub fn remove(&mut self, quads: usize) {
-        self.quads.drain(..quads);
-        let shapes = self.quads.first().map_or(self.shapes.len() as u32, |quad| quad.shape);
-        self.shapes.drain(..shapes as usize);
-        self.quads.iter_mut().for_each(|quad| quad.shape -= shapes);
-    }
-}
 
 /// Takes one draw through one band.
 pub struct Scanner<'a> {

@@ -7,11 +7,12 @@ use std::sync::{
 
 use super::{
     Draw, Framebuffer, Statistics,
+    binned::Binned,
     chunk::Chunk,
     fragment_shader::Shading,
     plan::Plan,
-    rasteriser::{Queue, Scanner},
-    setup::Binned,
+    queue::Queue,
+    rasteriser::Scanner,
     targets::{Band, Needs, Targets},
     workers::{Worker, Workers},
 };

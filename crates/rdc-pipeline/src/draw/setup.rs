@@ -1,26 +1,22 @@
 //! Primitive setup: culls a chunk's primitives, and turns the rest into shapes.
-//!
-//! A filled triangle that needs no clipping is only binned here. Its band makes its shape, which is cheaper than
-//! storing one.
 
 use rdc_core::state::{FillMode, ProvokingVertex};
 
 use super::{
-    bins::{Bins, Drawn, Placed},
+    bins::{Drawn, Placed},
     clipper::{CULL_DISTANCES, Clipper, Outcode},
     lines::Stroke,
     rules::Rules,
     shape::{Corner, DEPTH, Facet, Outline, Planes, Region, SUBPIXEL_BITS, Shape, area},
     vertices::{Kind, Primitives},
-    viewport::{Projected, ProjectedVertex, Viewport, project_all},
+    viewport::{Projected, Viewport},
 };
-use crate::vectorised;
 
 /// What becomes of a primitive before any of its samples is tested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fate {
-    /// All of it is outside the view volume, a clip distance or a cull distance, or it has a position that is not finite.
+    /// All of it is outside the view volume, a clip distance or a cull distance, or a position is not finite.
     Outside,
     /// It faces the way that is culled.
     Culled,
@@ -31,20 +27,7 @@ pub enum Fate {
     Drawn,
 }
 
-/// A chunk that is ready for the rasteriser.
-pub struct Binned {
-    pub primitives: Primitives,
-    pub view: u32,
-    pub bins: Bins,
-    pub shapes: Vec<Shape>,
-    pub strokes: Vec<Stroke>,
-    /// The pixels in the boxes of all its shapes.
-    pub pixels: u64,
-    /// The primitives that left the clipper.
-    pub unclipped: u64,
-    projected: Vec<Projected>,
-}
-
+/// Makes the parts of a [`Binned`](super::binned::Binned).
 pub struct Setup<'a> {
     pub rules: &'a Rules<'a>,
     pub primitives: &'a Primitives,
@@ -52,11 +35,11 @@ pub struct Setup<'a> {
     pub strokes: Vec<Stroke>,
     /// The pixels of the line strip so far, for its stipple.
     pub stippled: f32,
-    projected: Vec<Projected>,
-    shapes: Vec<Shape>,
-    placed: Vec<Placed>,
-    pixels: u64,
-    unclipped: u64,
+    pub projected: Vec<Projected>,
+    pub shapes: Vec<Shape>,
+    pub placed: Vec<Placed>,
+    pub pixels: u64,
+    pub unclipped: u64,
 }
 
 /// One primitive on its way through the general path.
@@ -67,90 +50,6 @@ pub struct Primitive<'a> {
     pub facet: Facet,
     /// What is added to its depth.
     pub bias: f32,
-}
-
-impl Binned {
-    pub fn new(rules: &Rules, primitives: Primitives, view: u32) -> Self {
-        Self::with(rules, primitives, view, |setup| {
-            let primitives = setup.primitives;
-            if primitives.kind == Kind::Triangles
-                && rules.fill_mode == FillMode::Fill
-                && rules.columns.viewport.is_none()
-            {
-                let viewport = rules.viewport(0, view);
-                let projected = project_all(&primitives.vertices, rules.columns, viewport);
-                place_triangles(setup, &projected, viewport);
-                setup.projected = projected;
-            } else {
-                (0..primitives.count()).for_each(|primitive| _ = setup.add(primitive));
-            }
-        })
-    }
-
-    /// With only the primitives that `add` sets up.
-    pub fn with(rules: &Rules, primitives: Primitives, view: u32, add: impl FnOnce(&mut Setup)) -> Self {
-        let mut setup = Setup {
-            rules,
-            primitives: &primitives,
-            view,
-            strokes: Vec::new(),
-            stippled: 0.0,
-            projected: Vec::new(),
-            shapes: Vec::new(),
-            placed: Vec::new(),
-            pixels: 0,
-            unclipped: 0,
-        };
-        add(&mut setup);
-        let Setup { shapes, strokes, placed, pixels, unclipped, projected, .. } = setup;
-        Self { primitives, view, bins: Bins::new(&placed), shapes, strokes, pixels, unclipped, projected }
-    }
-
-    /// The shape of a triangle that was binned whole.
-    #[inline(always)]
-    pub fn triangle(&self, rules: &Rules, viewport: &Viewport, primitive: usize) -> Shape {
-        let vertices = self.primitives.corners.as_chunks::<3>().0[primitive];
-        let corner = |index: usize| ProjectedVertex::new(&self.projected, vertices[index]).corner(index);
-        let facet = facet_of(rules, &self.primitives, primitive, vertices, viewport, self.view);
-        triangle_shape(rules, viewport, &[corner(0), corner(1), corner(2)], facet)
-    }
-}
-
-vectorised! {
-    /// It has no branch on whether a triangle is kept, which no processor could predict.
-    fn place_triangles(setup: &mut Setup, projected: &[Projected], viewport: &Viewport) {
-        let rules = setup.rules;
-        let triangles = setup.primitives.corners.as_chunks::<3>().0;
-        let (mut kept, mut pixels, mut unclipped) = (0, 0, 0);
-        let mut placed = vec![Placed::default(); triangles.len()];
-        for (primitive, &[a, b, c]) in triangles.iter().enumerate() {
-            let vertex = |vertex| ProjectedVertex::new(projected, vertex);
-            let (a, b, c) = (vertex(a), vertex(b), vertex(c));
-            if a.outcode() & b.outcode() & c.outcode() & rules.rejecting != 0 {
-                continue;
-            }
-            if (a.outcode() | b.outcode() | c.outcode()) & rules.clipping != 0 {
-                setup.add(primitive);
-                let pieces = setup.placed.len();
-                placed.resize(placed.len() + pieces, Placed::default());
-                placed[kept..kept + pieces].copy_from_slice(&setup.placed);
-                setup.placed.clear();
-                kept += pieces;
-                continue;
-            }
-            let (a, b, c) = (a.snapped(), b.snapped(), c.snapped());
-            let region = rules.samples.region_of(&[a, b, c, c]).within(viewport.region);
-            let is_kept = rules.keeps(area([a, b, c])) & !region.is_empty();
-            placed[kept] = Placed::new(Drawn::Triangle(primitive), region);
-            kept += usize::from(is_kept);
-            pixels += region.pixels() * u64::from(is_kept);
-            unclipped += 1;
-        }
-        placed.truncate(kept);
-        setup.placed = placed;
-        setup.pixels += pixels;
-        setup.unclipped += unclipped;
-    }
 }
 
 impl Setup<'_> {
@@ -255,7 +154,7 @@ pub fn origin_near(corner: &Corner) -> [i32; 2] {
 }
 
 #[inline(always)]
-fn facet_of(
+pub fn facet_of(
     rules: &Rules,
     primitives: &Primitives,
     index: usize,
@@ -279,7 +178,7 @@ fn facet_of(
 
 /// Of a triangle that has an area.
 #[inline(always)]
-fn triangle_shape(rules: &Rules, viewport: &Viewport, corners: &[Corner; 3], facet: Facet) -> Shape {
+pub fn triangle_shape(rules: &Rules, viewport: &Viewport, corners: &[Corner; 3], facet: Facet) -> Shape {
     let [a, b, c] = [corners[0].snapped, corners[1].snapped, corners[2].snapped];
     let area = area([a, b, c]);
     let outline = std::hint::select_unpredictable(area > 0, [a, b, c, a], [a, c, b, a]);

@@ -92,7 +92,7 @@ fn narrow(terms: f64x4) -> Terms {
 /// The [`Terms`] at any place.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Planes {
-    /// A pixel near the shape, which keeps the sums precise. No scissor or band moves it, so depths are the same in all.
+    /// A pixel near the shape, which keeps the sums precise. No scissor or band moves it, or changes a depth.
     pub origin: [i32; 2],
     /// At the centre of that pixel.
     pub base: Terms,

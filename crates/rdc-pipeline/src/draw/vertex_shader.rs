@@ -1,178 +1,53 @@
-//! Vertex fetch and the vertex shader.
+//! The vertex shader.
 
 use std::ops::Range;
 
-use rdc_core::{
-    format::{Channel, Format, Layout, Numeric},
-    state::Components,
-};
-use rdc_shader::{
-    Scalar,
-    ir::{BuiltIn, Slot},
-};
-
 use super::{
-    AttributeSource, Draw,
     assembly::Assembled,
+    vertex_fetch::{Invocations, VertexInputs, base_vertex, fetch},
     vertices::{Context, Kind, Primitives, Shader, Source},
 };
-use crate::{
-    BufferView, LANES, Lanes, Mask, Result, Storage, first_lanes,
-    machine::{Active, Program},
-    texture::Codec,
-    vectorised,
-};
+use crate::{LANES, Lanes, Result, first_lanes, machine::Active};
 
-/// Where each input that a vertex shader reads comes from.
-#[derive(Default)]
-pub struct VertexInputs<'a> {
-    streams: Vec<Stream<'a>>,
-    others: Vec<(usize, Supply)>,
-}
+/// Shades the vertices of some primitives, for each of some instances.
+pub fn run(
+    inputs: &VertexInputs,
+    shader: &Shader,
+    kind: Kind,
+    assembled: Assembled,
+    instances: Range<u32>,
+    context: &mut Context,
+) -> Result<Primitives> {
+    let mut primitives = Primitives::new(kind, &shader.link.columns);
+    let total = assembled.indices.len() * instances.len();
+    primitives.vertices.reserve(total);
+    context.batch.load(&shader.bound);
 
-/// An attribute in a buffer.
-struct Stream<'a> {
-    location: u32,
-    buffer: &'a BufferView,
-    stride: u32,
-    divisor: Option<u32>,
-    codec: Codec,
-    words: Vec<Word>,
-}
-
-/// An input that a [`Stream`] fills.
-struct Word {
-    slot: usize,
-    origin: Origin,
-}
-
-#[derive(Clone, Copy)]
-enum Origin {
-    /// A channel of the decoded element.
-    Decoded(usize),
-    /// A word of the element, which needs no decoding.
-    Stored(u32),
-}
-
-#[derive(Clone, Copy)]
-enum Supply {
-    Constant(u32),
-    VertexIndex,
-    InstanceIndex,
-    ViewIndex,
-}
-
-/// What tells the invocations of a batch apart.
-struct Invocations {
-    /// With the base vertex.
-    vertices: Lanes,
-    /// From 0.
-    instances: Lanes,
-    live: Mask,
-}
-
-impl<'a> VertexInputs<'a> {
-    pub fn new(draw: &'a Draw, program: &Program) -> Result<Self> {
-        let mut inputs = Self::default();
-        for (slot, input) in program.inputs.iter().enumerate().filter(|&(slot, _)| program.reads_input(slot)) {
-            if let Some(built_in) = input.built_in {
-                inputs.others.push((slot, built_in_supply(draw, built_in, input.component)));
-                continue;
-            }
-            let attribute = draw.attributes.iter().find(|attribute| Some(attribute.location) == input.location);
-            let constant = match attribute.map(|attribute| (attribute.location, &attribute.source)) {
-                // A position's w is so often missing that it is worth not decoding for it.
-                Some((_, AttributeSource::Buffer { format, .. })) if lacks_alpha(*format, input) => {
-                    missing(!format.is_integer())
-                }
-                Some((location, &AttributeSource::Buffer { ref buffer, stride, format, divisor })) => {
-                    let origin =
-                        stored_word(format, input).map_or(Origin::Decoded(input.component as usize), Origin::Stored);
-                    let word = Word { slot, origin };
-                    if let Some(stream) = inputs.streams.iter_mut().find(|stream| stream.location == location) {
-                        stream.words.push(word);
-                    } else {
-                        let codec = Codec::new(format)?;
-                        inputs.streams.push(Stream { location, buffer, stride, divisor, codec, words: vec![word] });
-                    }
-                    continue;
-                }
-                Some((_, &AttributeSource::Constant(components))) => components,
-                None => missing(matches!(input.scalar, Scalar::Float(_))),
-            };
-            inputs.others.push((slot, Supply::Constant(constant_word(constant, input))));
-        }
-        Ok(inputs)
+    let base = base_vertex(context.draw);
+    let mut invocations = Invocations { vertices: Lanes::ZERO, instances: Lanes::ZERO, live: 0 };
+    let mut channels = [Lanes::ZERO; 4];
+    for first in (0..total).step_by(LANES) {
+        let count = LANES.min(total - first);
+        invocations.fill(&assembled.indices, base, instances.start, first..first + count);
+        fetch(inputs, shader, &invocations, &mut channels, context);
+        let active = Active { live: invocations.live, helpers: 0 };
+        context.batch.run(&shader.bound, active, context.storage, &mut ())?;
+        primitives.vertices.push_batch(count, |slot| context.batch.output(&shader.bound, slot))?;
     }
+    context.statistics.vertex_invocations += total as u64;
 
-    /// Shades the vertices of some primitives, for each of some instances.
-    pub fn run(
-        &self,
-        shader: &Shader,
-        kind: Kind,
-        assembled: Assembled,
-        instances: Range<u32>,
-        context: &mut Context,
-    ) -> Result<Primitives> {
-        let mut primitives = Primitives::new(kind, &shader.link.columns);
-        let total = assembled.indices.len() * instances.len();
-        primitives.vertices.reserve(total);
-        context.batch.load(&shader.bound);
-
-        let base = base_vertex(context.draw);
-        let mut invocations = Invocations { vertices: Lanes::ZERO, instances: Lanes::ZERO, live: 0 };
-        let mut channels = [Lanes::ZERO; 4];
-        for first in (0..total).step_by(LANES) {
-            let count = LANES.min(total - first);
-            invocations.fill(&assembled.indices, base, instances.start, first..first + count);
-            fetch(self, shader, &invocations, &mut channels, context);
-            let active = Active { live: invocations.live, helpers: 0 };
-            context.batch.run(&shader.bound, active, context.storage, &mut ())?;
-            primitives.vertices.push_batch(count, |slot| context.batch.output(&shader.bound, slot))?;
-        }
-        context.statistics.vertex_invocations += total as u64;
-
-        let Assembled { indices, corners, sources } = assembled;
-        if instances.len() == 1 {
-            primitives.corners = corners;
-            primitives.sources = sources;
-            primitives.sources.iter_mut().for_each(|source| source.instance = instances.start);
-            return Ok(primitives);
-        }
-        for (instance, first) in instances.zip((0..).step_by(indices.len().max(1))) {
-            primitives.corners.extend(corners.iter().map(|corner| first + corner));
-            primitives.sources.extend(sources.iter().map(|&source| Source { instance, ..source }));
-        }
-        Ok(primitives)
+    let Assembled { indices, corners, sources } = assembled;
+    if instances.len() == 1 {
+        primitives.corners = corners;
+        primitives.sources = sources;
+        primitives.sources.iter_mut().for_each(|source| source.instance = instances.start);
+        return Ok(primitives);
     }
-}
-
-vectorised! {
-    fn fetch(inputs: &VertexInputs, shader: &Shader, invocations: &Invocations, channels: &mut [Lanes; 4], context: &mut Context) {
-        let first_instance = context.draw.work.first_instance;
-        for stream in &inputs.streams {
-            let offsets = stream.offsets(invocations, first_instance);
-            if stream.words.iter().any(|word| matches!(word.origin, Origin::Decoded(_))) {
-                stream.codec.decode(stream.buffer.bytes(context.storage), &offsets, invocations.live, channels);
-            }
-            for word in &stream.words {
-                let Some(input) = context.batch.input(&shader.bound, word.slot) else { continue };
-                match word.origin {
-                    Origin::Decoded(channel) => *input = *channels.get(channel).unwrap_or(&Lanes::ZERO),
-                    Origin::Stored(word) => stream.raw_words(&offsets, word, context.storage, input),
-                }
-            }
-        }
-        for &(slot, supply) in &inputs.others {
-            let Some(input) = context.batch.input(&shader.bound, slot) else { continue };
-            *input = match supply {
-                Supply::Constant(word) => Lanes::splat(word),
-                Supply::VertexIndex => invocations.vertices,
-                Supply::InstanceIndex => Lanes::from_fn(|lane| invocations.instances[lane].wrapping_add(first_instance)),
-                Supply::ViewIndex => Lanes::splat(context.view),
-            };
-        }
+    for (instance, first) in instances.zip((0..).step_by(indices.len().max(1))) {
+        primitives.corners.extend(corners.iter().map(|corner| first + corner));
+        primitives.sources.extend(sources.iter().map(|&source| Source { instance, ..source }));
     }
+    Ok(primitives)
 }
 
 impl Invocations {
@@ -191,98 +66,4 @@ impl Invocations {
         }
         self.live = first_lanes(range.len());
     }
-}
-
-impl Stream<'_> {
-    /// One that would overflow is out of every buffer's range.
-    #[inline(always)]
-    fn offsets(&self, invocations: &Invocations, first_instance: u32) -> Lanes {
-        let elements = match self.divisor {
-            None => invocations.vertices,
-            Some(divisor) => Lanes::from_fn(|lane| {
-                first_instance.wrapping_add(invocations.instances[lane].checked_div(divisor).unwrap_or(0))
-            }),
-        };
-        let last = u32::MAX.checked_div(self.stride).unwrap_or(u32::MAX);
-        Lanes::from_fn(|lane| if elements[lane] > last { u32::MAX } else { elements[lane].wrapping_mul(self.stride) })
-    }
-
-    /// A word of each element as it is stored. It is zero if the element is out of range, or has no such word.
-    #[inline(always)]
-    fn raw_words(&self, offsets: &Lanes, component: u32, storage: &Storage, out: &mut Lanes) {
-        let bytes = self.buffer.bytes(storage);
-        let size = self.codec.format.block_bytes() as usize;
-        let start = 4 * component as usize;
-        // The part of the buffer in which this word of a whole element can lie.
-        let words = size.checked_sub(start + 4).and_then(|after| bytes.get(start..bytes.len().checked_sub(after)?));
-        let words = words.unwrap_or_default();
-        for lane in 0..LANES {
-            let word = words.get(offsets[lane] as usize..).and_then(<[u8]>::first_chunk);
-            out[lane] = word.map_or(0, |&word| u32::from_le_bytes(word));
-        }
-    }
-}
-
-/// The word of an element that an input can take as it is stored.
-fn stored_word(format: Format, input: &Slot) -> Option<u32> {
-    if input.scalar.size() == 8 {
-        return Some(input.component);
-    }
-    let Layout::Plain(fields) = format.layout else { return None };
-    let field =
-        fields.find(*[Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha].get(input.component as usize)?)?;
-    let is_whole = field.bits == 32 && matches!(format.numeric, Numeric::Float | Numeric::Uint | Numeric::Sint);
-    is_whole.then_some(u32::from(field.offset) / 32)
-}
-
-fn lacks_alpha(format: Format, input: &Slot) -> bool {
-    input.component == 3 && input.scalar.size() < 8 && !format.has(Channel::Alpha)
-}
-
-/// What an attribute has where nothing fills it.
-fn missing(is_float: bool) -> Components {
-    if is_float { Components::Float([0.0, 0.0, 0.0, 1.0]) } else { Components::Uint([0, 0, 0, 1]) }
-}
-
-fn base_vertex(draw: &Draw) -> u32 {
-    if draw.work.is_indexed { draw.work.base_vertex.cast_unsigned() } else { draw.work.first }
-}
-
-fn built_in_supply(draw: &Draw, built_in: BuiltIn, component: u32) -> Supply {
-    Supply::Constant(match built_in {
-        BuiltIn::VertexIndex => return Supply::VertexIndex,
-        BuiltIn::InstanceIndex => return Supply::InstanceIndex,
-        BuiltIn::ViewIndex => return Supply::ViewIndex,
-        BuiltIn::BaseVertex => base_vertex(draw),
-        BuiltIn::BaseInstance => draw.work.first_instance,
-        BuiltIn::DrawIndex => draw.draw_index,
-        BuiltIn::IsIndexed => u32::from(draw.work.is_indexed).wrapping_neg(),
-        BuiltIn::DepthRange => depth_range(draw, component as usize),
-        _ => 0,
-    })
-}
-
-/// A word of [`BuiltIn::DepthRange`].
-pub fn depth_range(draw: &Draw, component: usize) -> u32 {
-    let viewport = draw.fixed_function.viewports.first();
-    viewport.and_then(|viewport| viewport.depth_range.value.get(component)).map_or(0, |depth| depth.to_bits())
-}
-
-fn constant_word(components: Components, input: &Slot) -> u32 {
-    let component = input.component as usize;
-    if input.scalar.size() == 8 {
-        let numbers = match components {
-            Components::Double(numbers) => numbers.map(f64::to_bits),
-            Components::Int(numbers) => numbers.map(|number| i64::from(number).cast_unsigned()),
-            Components::Uint(numbers) => numbers.map(u64::from),
-            _ => components.to_f32().map(|number| f64::from(number).to_bits()),
-        };
-        return numbers.get(component / 2).map_or(0, |number| (number >> (32 * (component % 2))) as u32);
-    }
-    let words = match components {
-        Components::Int(numbers) => numbers.map(i32::cast_unsigned),
-        Components::Uint(numbers) => numbers,
-        _ => components.to_f32().map(f32::to_bits),
-    };
-    words.get(component).copied().unwrap_or(0)
 }

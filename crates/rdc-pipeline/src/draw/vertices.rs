@@ -164,7 +164,7 @@ pub struct Source {
 pub struct Primitives {
     pub kind: Kind,
     pub vertices: Vertices,
-    /// Indices of `vertices`, for each primitive in turn. The provoking vertex is the first or the last, as the draw says.
+    /// Indices of `vertices`, for each primitive in turn. The draw says whether its first or its last provokes.
     pub corners: Vec<u32>,
     pub sources: Vec<Source>,
 }

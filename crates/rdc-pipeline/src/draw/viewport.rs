@@ -149,7 +149,8 @@ vectorised! {
         let mut batches = vec![blank; (vertices.count() as usize).div_ceil(LANES)];
         for (index, projected) in batches.iter_mut().enumerate() {
             let batch = vertices.words_from((index * LANES) as u32).as_chunks::<LANES>().0;
-            let [x, y, z, w] = columns.position.map(|column| column.and_then(|it| batch.get(it)).unwrap_or(&[0; LANES]));
+            let words = |column: Option<usize>| column.and_then(|column| batch.get(column)).unwrap_or(&[0; LANES]);
+            let [x, y, z, w] = columns.position.map(words);
             for lane in 0..LANES {
                 let position = [float(x[lane]), float(y[lane]), float(z[lane]), float(w[lane])];
                 let window = viewport.project(position);

@@ -1,5 +1,6 @@
 //! Between the bytes of a plain format and a shader's words.
 
+mod bytes;
 mod field;
 mod floats;
 #[cfg(test)]
@@ -31,6 +32,8 @@ pub struct Codec {
     whole_words: u8,
     /// Its channels have 64 bits.
     is_wide: bool,
+    /// If it has four 8-bit fractions.
+    byte_shifts: Option<bytes::Shifts>,
     /// The format has bits that the codec must leave as they are.
     is_partial: bool,
 }
@@ -61,7 +64,16 @@ impl Codec {
         let count = fields.iter().flatten().filter(is_whole).count();
         let whole_words = if stored.bytes() as usize == 4 * count { count as u8 } else { 0 };
         let is_integer = format.is_integer();
-        Ok(Self { format, fields, texel_bytes: stored.bytes(), is_integer, whole_words, is_wide, is_partial: false })
+        Ok(Self {
+            format,
+            fields,
+            texel_bytes: stored.bytes(),
+            is_integer,
+            whole_words,
+            is_wide,
+            byte_shifts: bytes::shifts_of(fields),
+            is_partial: false,
+        })
     }
 
     /// For the depth or the stencil of a format, as red.
@@ -99,6 +111,10 @@ impl Codec {
             words::gather(bytes.get(4 * usize::from(word)..).unwrap_or_default(), offsets, mask, words);
         };
         let mut words = Lanes::ZERO;
+        if let Some(shifts) = self.byte_shifts {
+            gather(0, &mut words);
+            return bytes::unpack(shifts, &words, out);
+        }
         let mut gathered = None;
         for (channel, out) in out.iter_mut().enumerate() {
             let Some(field) = self.fields[channel] else {
@@ -120,6 +136,11 @@ impl Codec {
     /// Writes each lane of `mask`, in order, at its offset. Red is bit 0 of `write_mask`.
     pub fn encode(&self, values: [&Lanes; 4], write_mask: u8, offsets: &Lanes, mask: Mask, bytes: &mut [u8]) {
         let mask = mask & self.in_range(bytes, offsets);
+        if let Some(shifts) = self.byte_shifts {
+            let changed =
+                (0..4).fold(0, |bits, channel| bits | (u32::from(write_mask >> channel & 1) * 0xFF) << shifts[channel]);
+            return words::scatter(&bytes::pack(shifts, values, changed), 4, changed, offsets, mask, bytes);
+        }
         let own = self.fields.iter().zip(0..).filter_map(|(field, channel)| field.filter(|it| it.source == channel));
         let is_written = |field: &Field| write_mask >> field.source & 1 != 0;
         let keeps_nothing = !self.is_partial && own.clone().all(|field| is_written(&field));
