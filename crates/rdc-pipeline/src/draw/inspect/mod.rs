@@ -2,24 +2,28 @@
 //!
 //! It takes the same steps as [`run`](super::run), one quad at a time, and looks at the targets between them.
 
-use rdc_core::state::Rectangle;
-use rdc_shader::Stage;
+mod events;
 
+use rdc_core::state::Rectangle;
+use wide::bytemuck::cast;
+
+pub use self::events::*;
 use super::{
-    Draw, Fate, Framebuffer, Statistics,
-    bins::BAND_ROWS,
+    Draw, Framebuffer, Statistics,
+    binned::Binned,
     chunk::Chunk,
     colour::ColourTarget,
-    depth_stencil::clamp_depth,
-    fragment_shader::{Buffers, Shaded},
+    depth_stencil::clamp_depths,
+    fragment_shader::Buffers,
     interpolation::Fragments,
     plan::{FragmentStages, Plan},
+    quad::Texels,
     quads::{Coverage, Quads},
-    rasteriser::{Queue, Scanner},
-    setup::Binned,
+    queue::Queue,
+    rasteriser::Scanner,
+    shaded::Shaded,
     shape::Region,
     targets::{Band, Needs, Targets},
-    tile::Tile,
     vertices::{Primitives, Shader, Source},
     workers::Worker,
 };
@@ -35,73 +39,6 @@ pub struct Focus {
     pub primitive: Option<u32>,
     /// The only pixels that are drawn. With `None`, no fragment is made.
     pub pixels: Option<Rectangle>,
-}
-
-/// The assembled primitive that something comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Origin {
-    pub view: u32,
-    pub instance: u32,
-    pub primitive: u32,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Event {
-    /// A primitive leaves a stage. Each of its vertices has a word for each of the stage's outputs.
-    Shaded {
-        origin: Origin,
-        stage: Stage,
-        vertices: Vec<Vec<u32>>,
-    },
-    /// A primitive of the last vertex stage has been set up. It is missed if it lies outside the focus's pixels.
-    SetUp {
-        origin: Origin,
-        fate: Fate,
-    },
-    Fragment(Fragment),
-}
-
-/// One covered sample.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Fragment {
-    pub origin: Origin,
-    pub pixel: [u32; 2],
-    pub layer: u32,
-    pub sample: u32,
-    pub is_front: bool,
-    /// A word for each of the fragment shader's outputs.
-    pub outputs: Vec<u32>,
-    /// The shader's, or else the primitive's.
-    pub depth: f32,
-    /// `None` if it passed.
-    pub rejection: Option<Rejection>,
-    pub before: Stored,
-    pub after: Stored,
-}
-
-/// The first step that dropped a fragment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Rejection {
-    Discard,
-    AlphaTest,
-    /// The shader's sample mask, or alpha to coverage.
-    Coverage,
-    DepthBounds,
-    Stencil,
-    Depth,
-}
-
-/// What the targets hold at one sample.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Stored {
-    /// By target, as the draw's shader would read them.
-    pub colours: Vec<Option<[u32; 4]>>,
-    pub depth: Option<f32>,
-    pub stencil: Option<u8>,
 }
 
 /// Every covered fragment is shaded, so a shader with early tests has its effects even where those fail.
@@ -234,13 +171,12 @@ impl Inspector<'_> {
         }
         let mut coverage = Coverage::default();
         coverage[sample] = left_by(&steps);
-        shaded.write(&coverage, band, buffers);
+        shaded.write(&coverage, band, &mut buffers.colour);
 
         let shape = &quads.shapes()[0];
         let slots = stages.shader.as_ref().map_or(0, |shader| shader.program.outputs.len());
-        let interpolated = shaded.interpolated_depths(&quads.quads[0], sample);
+        let depths = clamp_depths(shaded.depths(0, sample), &shape.facet).to_array();
         for (lane, before) in lanes_of(covered).zip(before) {
-            let written = stages.interface.outputs.depth.map(|slot| shaded.output(Some(slot)).float(lane));
             let fragment = Fragment {
                 origin: Origin::new(shape.chunk.primitives.sources[shape.facet.primitive as usize], shape.chunk.view),
                 pixel: quads.pixel(lane),
@@ -248,7 +184,7 @@ impl Inspector<'_> {
                 sample: sample as u32,
                 is_front: shape.facet.is_front,
                 outputs: (0..slots).map(|slot| shaded.output(Some(slot))[lane]).collect(),
-                depth: clamp_depth(written.unwrap_or(interpolated[lane]), &shape.facet),
+                depth: depths[lane],
                 rejection: steps.iter().find(|(_, passed)| passed >> lane & 1 == 0).map(|&(step, _)| step),
                 before,
                 after: self.stored(quads, lane, sample, band),
@@ -260,17 +196,18 @@ impl Inspector<'_> {
     fn stored(&self, quads: &Quads, lane: usize, sample: usize, band: &Band) -> Stored {
         let layer = quads.shapes()[0].facet.layer;
         let colour = |target: &ColourTarget| target.read(quads, sample, band).map(|channel: Lanes| channel[lane]);
-        let [column, row] = quads.pixel(lane).map(|place| place as usize);
-        let tile = Tile { column, row: row % BAND_ROWS };
+        let first_pixel = quads.quads[0].first_pixel();
         let Targets { depth, stencil, .. } = self.targets;
         let image = |samples: usize| layer as usize * samples + sample.min(samples - 1);
         Stored {
             colours: self.colours.iter().map(|target| target.as_ref().map(colour)).collect(),
             depth: depth.as_ref().and_then(|target| {
-                Some(f32::from_le_bytes(tile.load(band.depth.get(image(target.samples))?, target.width)[0]))
+                let pairs = Texels::<8>::new(first_pixel, target.width).load(band.depth.get(image(target.samples))?);
+                Some(cast::<_, [f32; 4]>(pairs)[lane])
             }),
             stencil: stencil.as_ref().and_then(|target| {
-                Some(u8::from_le_bytes(tile.load(band.stencil.get(image(target.samples))?, target.width)[0]))
+                let pairs = Texels::<2>::new(first_pixel, target.width).load(band.stencil.get(image(target.samples))?);
+                Some(pairs.as_flattened()[lane])
             }),
         }
     }
