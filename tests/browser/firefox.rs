@@ -41,3 +41,8 @@ fn a_texture_is_saved() {
 fn a_diff_outlives_the_sidecar() {
     in_firefox(crate::diff::a_diff_outlives_the_sidecar_and_gains_pictures_when_that_returns);
 }
+
+#[test]
+fn a_static_host_draws() {
+    in_firefox(crate::cpu::a_static_host_draws_each_step_and_counts_its_work);
+}

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod buffers;
+mod cpu;
 mod diff;
 mod finding;
 mod firefox;

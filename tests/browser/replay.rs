@@ -6,11 +6,11 @@ use crate::{
     wire,
 };
 
-const PICTURE: &str = ".target canvas";
-const BACKGROUND: [u8; 4] = [32, 32, 64, 255];
-const RED: [u8; 4] = [255, 0, 0, 255];
+pub const PICTURE: &str = ".target canvas";
+pub const BACKGROUND: [u8; 4] = [32, 32, 64, 255];
+pub const RED: [u8; 4] = [255, 0, 0, 255];
 
-fn wait_for_picture(page: &Page, eid: u32) {
+pub fn wait_for_picture(page: &Page, eid: u32) {
     page.wait_until(&format!("document.querySelector('.target .caption')?.textContent.endsWith('after event {eid}')"));
 }
 

@@ -183,14 +183,15 @@ fn commands_that_always_replay_accept_the_flag() {
 }
 
 #[test]
-fn replay_needs_a_driver_only_where_the_capture_cannot_tell() {
+fn replay_starts_a_device_only_where_the_capture_cannot_tell() {
     let without_drivers = |command, scene, flags: &[&str]| {
         let settings = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, "/nonexistent.json"));
         Ran::of(rdscope(&[command, &fixture(scene), "--replay"]).args(flags).envs(settings))
     };
     for (command, flags) in [("info", &[][..]), ("state", &["--event", "26"]), ("export", &["--events", "26"])] {
         let plain = run(&[&[command, &fixture("vk-quads")], flags].concat()).expect(0);
-        assert_eq!(without_drivers(command, "vk-quads", flags).expect(0).stdout, plain.stdout);
-        assert!(without_drivers(command, "vk-indirect", flags).expect(2).stderr.contains("driver"));
+        let unreplayed = without_drivers(command, "vk-quads", flags).expect(0);
+        assert_eq!([unreplayed.stdout, unreplayed.stderr], [plain.stdout, plain.stderr]);
+        assert!(without_drivers(command, "vk-indirect", flags).expect(0).stderr.contains("there is no driver"));
     }
 }

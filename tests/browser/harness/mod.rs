@@ -48,7 +48,8 @@ pub struct Page {
 }
 
 impl Page {
-    /// Each page has a new profile, as another person's browser would.
+    /// Each page has a new profile, as another person's browser would. The `cpu` device starts in it only where a
+    /// test asks for that, since most are about what the capture itself tells, or about the sidecar.
     pub fn at(url: &str) -> Self {
         let downloads = TempDir::new().unwrap();
         let driver: Box<dyn Driver> = match WANTS_FIREFOX.get() {
@@ -58,7 +59,20 @@ impl Page {
         let page = Self { driver, sidecar: None, downloads };
         page.resize(1440, 800);
         page.load(|| page.driver.navigate(url));
+        page.allow_drawing(false);
         page
+    }
+
+    /// From a static host, as a new user has it.
+    pub fn drawing() -> Self {
+        let page = Self::empty();
+        page.run_script("localStorage.clear()");
+        page
+    }
+
+    /// Sets the user's choice of whether the `cpu` device starts in the tab by itself.
+    pub fn allow_drawing(&self, is_allowed: bool) {
+        self.run_script(&format!("localStorage.setItem('rdscope.starts_in_tab', {is_allowed})"));
     }
 
     /// A saved finding, from the disk.

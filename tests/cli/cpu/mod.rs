@@ -1,3 +1,4 @@
 //! The `cpu` device, held to Mesa's drivers.
 
+mod commands;
 mod device;

@@ -5,7 +5,7 @@ mod d3d11;
 mod d3d12;
 mod heaps;
 mod uses;
-mod writer;
+pub mod writer;
 
 use rdc_core::{
     Capture,

@@ -103,16 +103,24 @@ fn another_version_of_the_protocol_is_named() {
 }
 
 #[test]
-fn with_no_driver_it_still_inspects_and_says_why_it_cannot_replay() {
+fn with_no_driver_the_cpu_device_replays_and_a_note_says_why() {
     let without_drivers = |args: &[&str]| {
         let settings = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"];
         Ran::of(rdscope(args).envs(settings.map(|name| (name, "/nonexistent.json"))))
     };
-    assert_eq!(without_drivers(&["devices", "--json"]).expect(0).json(), serde_json::json!([]));
+    assert_eq!(
+        without_drivers(&["devices", "--json"]).expect(0).json(),
+        serde_json::json!([rdc_protocol::Device::cpu()])
+    );
     for name in ["gl-quads", "vk-quads"] {
         assert!(without_drivers(&["events", &fixture(name)]).expect(0).stdout.contains("Textured"));
-        let refusal = without_drivers(&["counters", &fixture(name)]).expect(2).stderr;
-        assert!(refusal.contains("driver") && !refusal.contains("crashed"), "{refusal}");
+        let counted = without_drivers(&["counters", &fixture(name)]).expect(0);
+        assert!(
+            counted.stderr.contains("the cpu device replays this frame, as there is no driver"),
+            "{}",
+            counted.stderr
+        );
+        assert!(counted.stdout.contains("Device: cpu"));
     }
 }
 

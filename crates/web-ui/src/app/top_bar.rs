@@ -63,7 +63,9 @@ fn replay(session: Session) -> View {
         count => Some(to_overview(session, "badge warn", format!("{count} replay notes"))),
     };
     // A quick request shows no bar, and the bar stays through short gaps, so that it does not flicker.
-    let is_working = lingering(create_selector(move || replay.progress.with(Option::is_some)));
+    let is_working = lingering(create_selector(move || {
+        replay.awaited.get() > 0 || matches!(replay.status.get_clone(), Status::Preparing(_))
+    }));
     let shows_bar = create_selector(move || is_working.get() && replay.is_on_cpu());
     let can_stop = create_selector(move || is_working.get() && replay.is_in_tab());
     let work = (

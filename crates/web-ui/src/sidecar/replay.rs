@@ -30,6 +30,8 @@ pub struct Replay {
     pub status: Signal<Status>,
     /// Of what `Status::Preparing` names, or of a slow request to the `cpu` device.
     pub progress: Signal<Option<Progress>>,
+    /// How many requests the `cpu` device has yet to answer.
+    pub awaited: Signal<u32>,
     /// Each way in which the replay differs from the captured frame.
     pub notes: Signal<Vec<Note>>,
     /// The user's choice of device: an index, or part of a name.
@@ -55,6 +57,7 @@ impl Replay {
         Self {
             status: create_signal(Status::Preparing("Connecting")),
             progress: create_signal(None),
+            awaited: create_signal(0),
             notes: create_signal(Vec::new()),
             device: create_signal(None),
             guesses_window: create_signal(true),
@@ -182,7 +185,11 @@ impl Replay {
         match (untrack(|| self.absence()), self.line()) {
             (None, Some(connection)) => {
                 let replies = connection.send(command, &[]).noting(self.notes);
-                Ok(if untrack(|| self.is_on_cpu()) { replies.reporting(self.progress) } else { replies })
+                Ok(if untrack(|| self.is_on_cpu()) {
+                    replies.reporting(self.progress).counted(self.awaited)
+                } else {
+                    replies
+                })
             }
             (reason, _) => Err(Failure(reason.unwrap_or_default())),
         }

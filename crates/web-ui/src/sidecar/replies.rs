@@ -17,11 +17,21 @@ pub struct Replies {
     notes: Option<Signal<Vec<Note>>>,
     progress: Option<Signal<Option<Progress>>>,
     has_reported: bool,
+    awaited: Option<Signal<u32>>,
 }
 
 impl Replies {
     pub(super) fn new(connection: Connection, id: u32, receiver: mpsc::UnboundedReceiver<(Reply, Vec<u8>)>) -> Self {
-        Self { connection, id, receiver, is_done: false, notes: None, progress: None, has_reported: false }
+        Self {
+            connection,
+            id,
+            receiver,
+            is_done: false,
+            notes: None,
+            progress: None,
+            has_reported: false,
+            awaited: None,
+        }
     }
 
     /// `None` after the final reply. A `Failed` reply and a lost connection are errors.
@@ -66,6 +76,13 @@ impl Replies {
         self
     }
 
+    /// Counts the request among `awaited`, until this is dropped.
+    pub fn counted(mut self, awaited: Signal<u32>) -> Self {
+        later(awaited, |count| *count += 1);
+        self.awaited = Some(awaited);
+        self
+    }
+
     fn show_progress(&mut self, at: Progress) {
         if let Some(progress) = self.progress.filter(|progress| progress.is_alive()) {
             self.has_reported = true;
@@ -86,8 +103,10 @@ impl Replies {
 impl Drop for Replies {
     fn drop(&mut self) {
         if let Some(progress) = self.progress.filter(|_| self.has_reported) {
-            // Later, because this can be dropped while signals are being updated.
-            wasm_bindgen_futures::spawn_local(async move { _ = progress.is_alive().then(|| progress.set(None)) });
+            later(progress, |progress| *progress = None);
+        }
+        if let Some(awaited) = self.awaited {
+            later(awaited, |count| *count -= 1);
         }
         if self.is_done {
             return;
@@ -101,4 +120,13 @@ impl Drop for Replies {
             wasm_bindgen_futures::spawn_local(async move { while rest.next().await.is_some() {} });
         }
     }
+}
+
+/// Changes a signal soon. A request can begin or end while signals are being updated, when none may be set.
+fn later<T>(signal: Signal<T>, change: fn(&mut T)) {
+    wasm_bindgen_futures::spawn_local(async move {
+        if signal.is_alive() {
+            signal.update(change);
+        }
+    });
 }
