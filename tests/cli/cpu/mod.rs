@@ -2,3 +2,4 @@
 
 mod commands;
 mod device;
+mod transfers;
