@@ -2,4 +2,6 @@
 
 mod commands;
 mod device;
+mod glsl;
+mod stages;
 mod transfers;
