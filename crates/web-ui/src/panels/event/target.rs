@@ -62,6 +62,9 @@ fn name(session: Session, card: ReadSignal<Option<Card>>, choice: ImageChoice) -
 fn caption(viewer: Viewer) -> View {
     let words = move || {
         let source = viewer.shown()?.source.clone();
+        if source.is_so_far {
+            return Some(txt("when", "is being drawn…").into());
+        }
         let pixels = source.pixels.as_ref()?;
         let facts = format!("{} × {} {}, ", pixels.width, pixels.height, inventory::format_name(&source.texture));
         Some(View::from((txt("format", facts), txt("when", format!("after event {}", source.wanted.when.eid())))))
