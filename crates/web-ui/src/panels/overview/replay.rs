@@ -40,7 +40,7 @@ pub fn view(session: Session) -> View {
         vec![txt(class, note.kind.label()).into(), note.text.clone().into(), event.into()]
     };
     let is_gl = session.extent.get_untracked().api == Api::Gl;
-    let may_guess = create_selector(move || is_gl && replay.absence().is_none());
+    let may_guess = create_selector(move || is_gl && replay.absence().is_none() && !replay.is_on_cpu());
     let guess = move || {
         View::from(may_guess.get().then(|| checkbox("Guess the window's earlier pixels", replay.guesses_window)))
     };
