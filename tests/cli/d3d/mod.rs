@@ -6,7 +6,7 @@ mod d3d12;
 mod heaps;
 mod replay;
 mod uses;
-mod writer;
+pub mod writer;
 
 use rdc_core::{
     Capture,
