@@ -1,8 +1,17 @@
 //! The `cpu` device beside Mesa's software drivers, and in the page beside itself.
 
 use anyhow::Result;
+use rdc_views::text::seconds;
 
-use crate::{commands::cost_with, report};
+use crate::{
+    commands::cost_with,
+    harness::Page,
+    median,
+    page::{number, spread, watched},
+    report,
+};
+
+const ONE_THREAD: &[(&str, &str)] = &[("RAYON_NUM_THREADS", "1")];
 
 /// Each process draws the frame's last picture.
 pub fn native(capture: &str) -> Result<()> {
@@ -12,7 +21,7 @@ pub fn native(capture: &str) -> Result<()> {
 
     let cpu = cost_with(&on_cpu, &[])?;
     report("cpu", &cpu);
-    report("cpu, one thread", cost_with(&on_cpu, &[("RAYON_NUM_THREADS", "1")])?);
+    report("cpu, one thread", cost_with(&on_cpu, ONE_THREAD)?);
     // This fills the cache.
     cost_with(&on_mesa, &[])?;
     for (name, is_disabled) in [("Mesa, no shader cache", "true"), ("Mesa, warm cache", "false")] {
@@ -26,6 +35,30 @@ pub fn native(capture: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn in_page(_capture: &str) -> Result<()> {
+pub fn in_page(capture: &str) -> Result<()> {
+    let out = tempfile::tempdir()?;
+    let native =
+        cost_with(&["replay", capture, "--device", "cpu", "--out", &out.path().to_string_lossy()], ONE_THREAD)?;
+    let drawn = median((0..3).map(|_| draw(capture).1));
+    let ratio = drawn / native.seconds;
+    report(
+        "the last picture",
+        format_args!("{}; {ratio:.2}x the {} of one thread", seconds(drawn), seconds(native.seconds)),
+    );
+
+    let (page, _) = draw(capture);
+    page.settle();
+    page.show_panel("Event");
+    report("the next action's picture", spread(&page.eval("bench.step('j')")));
+    report("the action before", spread(&page.eval("bench.step('k')")));
     Ok(())
+}
+
+/// The seconds from the drop on a static host to the picture.
+fn draw(capture: &str) -> (Page, f64) {
+    let page = watched(Page::drawing());
+    page.eval("void (bench.drawn = bench.draw())");
+    page.drop_file(capture, ".app");
+    let took = number(&page.eval("bench.drawn"));
+    (page, took)
 }

@@ -5,6 +5,10 @@ const find = (selector) => document.querySelector(selector);
 const isIdle = () => !find("[aria-busy=true]");
 const nextFrame = () => new Promise(requestAnimationFrame);
 const dropped = () => new Promise((resolve) => addEventListener("drop", () => resolve(now()), { capture: true }));
+const pause = () => new Promise((resolve) => setTimeout(resolve, 100));
+const press = (element, key) => element.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+const lastEvent = () => Number(find(".go-to").title.match(/to (\d+)/)[1]);
+const pictureEvent = () => find(".target .caption")?.textContent.match(/after event (\d+)/)?.[1];
 
 function when(holds) {
   return new Promise((resolve) => {
@@ -48,13 +52,39 @@ globalThis.bench = {
 
   // Steps of the golden ratio reach every part of the frame, forwards and backwards.
   async select() {
-    const [last, times] = [Number(find(".go-to").title.match(/to (\d+)/)[1]), []];
+    const [last, times] = [lastEvent(), []];
     for (let step = 1; step <= 100; step++) {
       const input = type("Go to event", String(1 + Math.floor(((step * 0.618034) % 1) * last)));
       const [start, shown] = [now(), when(() => !find(".panel [aria-busy=true]"))];
-      input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+      press(input, "Enter");
       times.push((await shown) - start);
-      await new Promise((resolve) => setTimeout(resolve, 100));
+      await pause();
+    }
+    return times;
+  },
+
+  // The overview shows the frame's last picture.
+  async draw() {
+    const [start, drawn] = await Promise.all([dropped(), when(pictureEvent)]);
+    return drawn - start;
+  },
+
+  // Ten presses of a key from each of ten places in the frame. A step that has no target has no picture to time.
+  async step(key) {
+    const [last, times] = [lastEvent(), []];
+    const atRest = () => isIdle() || when(isIdle);
+    for (let place = 0.05; place < 1; place += 0.1) {
+      press(type("Go to event", String(1 + Math.floor(place * last))), "Enter");
+      await pause();
+      for (let step = 0; step < 10; step++) {
+        await atRest();
+        const [start, before] = [now(), pictureEvent()];
+        const shown = when(() => ![before, undefined].includes(pictureEvent()));
+        press(document.body, key);
+        const end = await Promise.race([shown, pause().then(atRest).then(pause)]);
+        if (end) times.push(end - start);
+        await pause();
+      }
     }
     return times;
   },

@@ -23,16 +23,11 @@ pub fn run(capture: &str) -> Result<()> {
 
     for panel in ["Event", "State"] {
         page.show_panel(panel);
-        let times = numbers(&page.eval("bench.select()"));
-        let [usual, slow, worst] = [0.5, 0.95, 1.0].map(|share| seconds(quantile(times.iter().copied(), share)));
-        report(
-            &format!("selection, {panel} panel"),
-            format_args!("median {usual}; 95% within {slow}; at most {worst}"),
-        );
+        report(&format!("selection, {panel} panel"), spread(&page.eval("bench.select()")));
     }
     report("search", seconds(median((0..3).map(|_| number(&page.eval("bench.search()"))))));
 
-    let page = watched();
+    let page = watched(Page::empty());
     page.eval("void (bench.cancelled = bench.cancel())");
     page.drop_file(capture, ".app");
     report("cancel", page.eval("bench.cancelled").as_f64().map_or_else(|| "it had opened already".into(), seconds));
@@ -43,22 +38,27 @@ pub fn seconds_to_index(capture: &str) -> f64 {
     number(&open(capture).1["indexed"])
 }
 
-fn watched() -> Page {
-    let page = Page::empty();
+pub fn watched(page: Page) -> Page {
     page.run_script(include_str!("page.js"));
     thread::sleep(REACH);
     page
 }
 
 fn open(capture: &str) -> (Page, Value) {
-    let page = watched();
+    let page = watched(Page::empty());
     page.eval("void (bench.opened = bench.open())");
     page.drop_file(capture, ".app");
     let opening = page.eval("bench.opened");
     (page, opening)
 }
 
-fn number(value: &Value) -> f64 {
+/// Describes an array of times.
+pub fn spread(times: &Value) -> String {
+    let [usual, slow, worst] = [0.5, 0.95, 1.0].map(|share| seconds(quantile(numbers(times), share)));
+    format!("median {usual}; 95% within {slow}; at most {worst}")
+}
+
+pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }
 

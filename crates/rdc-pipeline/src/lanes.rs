@@ -81,7 +81,6 @@ macro_rules! vectorised {
         $function
     };
 }
-#[allow(unused_imports)]
 pub(crate) use vectorised;
 
 vectorised! {

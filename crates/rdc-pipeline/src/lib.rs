@@ -10,7 +10,7 @@
 //! Everything works on a batch of [`LANES`] invocations at once, as plain loops over arrays that the compiler turns into
 //! vector instructions. A result depends neither on those instructions nor on the number of threads.
 
-#![allow(unused_variables, dead_code)]
+#![forbid(unsafe_code)]
 
 pub mod draw;
 mod lanes;
