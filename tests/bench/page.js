@@ -69,21 +69,20 @@ globalThis.bench = {
     return drawn - start;
   },
 
-  // Ten presses of a key from each of ten places in the frame. A step that has no target has no picture to time.
+  // Five presses of a key from each of ten places in the frame. A step that has no target has no picture to time.
   async step(key) {
     const [last, times] = [lastEvent(), []];
     const atRest = () => isIdle() || when(isIdle);
     for (let place = 0.05; place < 1; place += 0.1) {
       press(type("Go to event", String(1 + Math.floor(place * last))), "Enter");
       await pause();
-      for (let step = 0; step < 10; step++) {
+      for (let step = 0; step < 5; step++) {
         await atRest();
         const [start, before] = [now(), pictureEvent()];
         const shown = when(() => ![before, undefined].includes(pictureEvent()));
         press(document.body, key);
         const end = await Promise.race([shown, pause().then(atRest).then(pause)]);
         if (end) times.push(end - start);
-        await pause();
       }
     }
     return times;

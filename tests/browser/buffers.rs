@@ -93,7 +93,7 @@ fn a_buffer_that_the_gpu_wrote_comes_from_replay() {
 
     let page = at(Page::with_replay("gl-compute"), 8);
     page.wait_for_text(ROWS, "15 60 225");
-    page.wait_for_text(".buffer .origin", "Read from the replay.");
+    page.wait_for_text(".buffer .origin", "Read from the replay on llvmpipe");
     let squares: Vec<_> = (0..16_u32).flat_map(|index| (index * index).to_le_bytes()).collect();
     assert_eq!(save(&page, "Bytes", ".bin"), squares);
     page.choose(".buffer [aria-label=When]", "Before");

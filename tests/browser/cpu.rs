@@ -54,7 +54,7 @@ fn it_settles_ids_and_reads_what_shaders_wrote_also_in_a_new_worker() {
     page.wait_until(&format!("{last_draw} == '75'"));
 
     page.run_script(
-        "cpu.meddle = worker => worker.onmessage(new MessageEvent('message', { data: { Crashed: 'trap' } }))",
+        "cpu.meddle = worker => setTimeout(worker.onmessage, 0, new MessageEvent('message', { data: { Crashed: 'trap' } }))",
     );
     page.select_event(74);
     page.wait_for_text(".target .failure", "the cpu device failed, or ran out of memory: trap");

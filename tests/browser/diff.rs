@@ -33,7 +33,7 @@ fn a_diff_needs_no_sidecar_and_stays_until_another_replaces_it() {
     page.drop_file(&fixture("vk-changes-shader"), ".compare");
     assert_eq!(page.texts(".change h3"), ["1 draw changed shader vkCmdDraw under Textured"]);
     assert!(page.text(".line.added").ends_with("result = texel.bgra;"));
-    page.wait_for_text(".outcome", "Replay needs the sidecar");
+    page.wait_for_text(".outcome", "the cpu device is stopped");
 
     let folder = TempDir::new().unwrap();
     let cut = folder.path().join("cut.rdc");

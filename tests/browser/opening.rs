@@ -24,7 +24,7 @@ fn the_sample_opens_from_a_static_host_which_is_all_that_the_page_talks_to() {
     page.wait_for(".navigator [data-kind=draw]");
     page.wait_until("document.querySelector('.thumbnail img')?.naturalWidth > 0");
     page.wait_for_text(".overview", "Every chunk decodes");
-    page.wait_for_text(".overview", "Replay needs the sidecar");
+    page.wait_for_text(".overview", "the cpu device is stopped");
     let hosts = page.eval("[...new Set(performance.getEntriesByType('resource').map(it => new URL(it.name).origin))]");
     assert_eq!(hosts, page.eval("[location.origin]"));
 }

@@ -218,8 +218,8 @@ fn choices_outlive_the_panel_and_a_reload() {
 }
 
 #[test]
-fn with_no_sidecar_measure_says_how_to_start_one() {
+fn with_no_replay_measure_says_how_to_start_one() {
     let page = Page::with_capture("gl-quads");
     page.click_text(".measure button", "Measure");
-    page.wait_for_text(".profiler .empty", "start rdscope on this machine");
+    page.wait_for_text(".profiler .empty", "the cpu device is stopped");
 }

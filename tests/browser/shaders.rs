@@ -89,6 +89,7 @@ fn dxbc_has_names_for_its_registers_until_they_are_turned_off() {
     let page = Page::empty();
     page.open(path.to_str().unwrap());
     let page = at(page, 1);
+    page.click_text(".shaders button", "Disassembly");
     page.wait_for_text(".code", "mov r0.xy, {a, uv.y}");
     page.wait_for_text(".code .row[aria-selected=true]", "add out.UV1.zw");
     page.click_text(".shaders label", "Names");

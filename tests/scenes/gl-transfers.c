@@ -33,7 +33,10 @@ static void clears(void) {
   glBindFramebuffer(GL_FRAMEBUFFER, gamma_target);
   glEnable(GL_SCISSOR_TEST);
   clear_box(0, 0, 64, 0.2, 0.4, 0.6);
+  // llvmpipe 22.3 heeds the switch only when a framebuffer is bound.
+  glBindFramebuffer(GL_FRAMEBUFFER, target);
   glEnable(GL_FRAMEBUFFER_SRGB);
+  glBindFramebuffer(GL_FRAMEBUFFER, gamma_target);
   clear_box(0, 0, 8, 0.2, 0.4, 0.6);
   glDisable(GL_FRAMEBUFFER_SRGB);
 

@@ -4,13 +4,12 @@ use std::rc::Rc;
 
 use rdc_core::{
     Api, ResourceId,
-    contents::{self, ImageIndex},
     frame::{Eid, Frame, Readbacks},
 };
-use rdc_protocol::{Aspect, Device, LeftOut, Subresource, Targets, Texels};
-use rdc_replay::{Fault, Image, Measure, Renumbering, Replay, Result, Setup, fault, require};
+use rdc_protocol::{Device, LeftOut, Subresource, Targets};
+use rdc_replay::{Image, Measure, Renumbering, Replay, Result, Setup, require};
 
-use crate::{memory::Key, pipeline_fault, player::Player, targets, windows::WindowGuess};
+use crate::{player::Player, targets, windows::WindowGuess};
 
 pub struct Cpu {
     pub(crate) player: Player,
@@ -115,8 +114,9 @@ impl Replay for Cpu {
         let eid = self.settled(self.eid)?;
         let memory = &self.player.runner.memory;
         let Some(key) = memory.key_of(memory.contents.resolve(resource)) else { return Ok(Vec::new()) };
-        let gaps = self.player.bring(key, eid)?.gaps(key).iter();
-        Ok(gaps.map(|gap| LeftOut { reason: gap.cause.to_string(), events: vec![gap.eid] }).collect())
+        let mut gaps = self.player.bring(key, eid)?.gaps(key).clone();
+        self.player.unplaced_gaps().filter(|gap| gap.eid <= eid).for_each(|gap| gaps.add(gap));
+        Ok(gaps.list())
     }
 
     fn picture_so_far(&mut self) -> Option<(Eid, Image)> {
@@ -127,39 +127,5 @@ impl Replay for Cpu {
 
     fn as_measure(&mut self) -> Option<&mut dyn Measure> {
         Some(self)
-    }
-}
-
-impl Player {
-    pub(crate) fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64, eid: Eid) -> Result<Vec<u8>> {
-        let span = self.runner.memory.stores.span(buffer, offset, Some(size));
-        let span = span.ok_or_else(|| Fault::absent("buffer", buffer))?;
-        let bytes = self.bring(span.key, eid)?.bytes(span.key)?;
-        Ok(bytes[span.within(bytes)].to_vec())
-    }
-
-    fn read_texture(&mut self, of: Subresource, eid: Eid) -> Result<Image> {
-        let of = Subresource { resource: self.runner.memory.contents.resolve(of.resource), ..of };
-        self.bring(Key::Texture(of.resource), eid)?;
-        self.working_image(of)
-    }
-
-    fn working_image(&mut self, of: Subresource) -> Result<Image> {
-        let index = ImageIndex { mip: of.mip, layer: of.layer, sample: of.sample.unwrap_or(0) };
-        let aspect = match of.aspect {
-            Aspect::Colour => contents::Aspect::All,
-            Aspect::Depth => contents::Aspect::Depth,
-            Aspect::Stencil => contents::Aspect::Stencil,
-        };
-        let texture = self.runner.memory.texture(of.resource)?;
-        // A typeless texture that has not been drawn into yet is stored as colour.
-        let aspect =
-            if aspect == contents::Aspect::Depth && texture.depth.is_none() { Default::default() } else { aspect };
-        let surface = texture.read_back(index, aspect, of.sample.is_none()).map_err(pipeline_fault)?;
-        let format =
-            surface.format.to_vulkan().ok_or_else(|| fault!(Unsupported, "{} cannot be sent", surface.format))?;
-        let is_bottom_up = self.subject.capture.api() == Api::Gl;
-        let texels = Texels { of, format, width: surface.width, height: surface.height, is_bottom_up };
-        Ok(Image { texels, bytes: surface.bytes.into_owned() })
     }
 }

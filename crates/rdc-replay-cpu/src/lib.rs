@@ -17,6 +17,7 @@ mod limits;
 mod measure;
 mod memory;
 mod player;
+mod readback;
 mod run;
 mod schedule;
 mod script;
@@ -25,7 +26,8 @@ mod shaders;
 mod targets;
 mod windows;
 
-use rdc_replay::{Fault, FaultKind, Replay, Result, Setup};
+use rdc_core::state::Omission;
+use rdc_replay::{Fault, FaultKind, Replay, Result, Setup, fault};
 
 pub use self::device::Cpu;
 
@@ -36,4 +38,17 @@ pub fn open(setup: Setup) -> Result<Box<dyn Replay>> {
 fn pipeline_fault(error: rdc_pipeline::Error) -> Fault {
     let is_invalid = matches!(error, rdc_pipeline::Error::Invalid(_));
     Fault::new(if is_invalid { FaultKind::Invalid } else { FaultKind::Unsupported }, error.to_string())
+}
+
+/// Why work is left out whose state lacks something.
+fn refusal(omission: Omission) -> Fault {
+    let lacking = match omission {
+        Omission::DescriptorBuffers => "descriptor buffers",
+        Omission::RayTracing => "ray tracing",
+        Omission::IndirectBindings => "bindings that only the GPU knew",
+        Omission::BundledIndirect => "indirect commands inside a bundle",
+        Omission::RootSignature => "a root signature that the capture lacks",
+        _ => "state that is not modelled",
+    };
+    fault!(Unsupported, "it uses {lacking}, which the cpu device cannot run")
 }

@@ -3,16 +3,18 @@
 use std::{rc::Rc, time::Duration};
 
 use rdc_core::{
-    Capture, ResourceId,
+    Api, Capture, ResourceId,
+    about::About,
     frame::{Eid, Frame, Kind},
     state::{State, States},
 };
 use rdc_replay::{Journal, Result};
+use rdc_shader::Packing;
 use rdc_views::shader::Library;
 use web_time::Instant;
 
 use crate::{
-    memory::{Key, Memory},
+    memory::{Gap, Gaps, Key, Memory},
     run::Runner,
     schedule::Schedule,
     script::Script,
@@ -31,6 +33,8 @@ pub struct Subject {
     pub library: Library,
     /// The buffers that have device addresses, in the order of those.
     pub addresses: Vec<(u64, ResourceId)>,
+    /// How the capturing GL driver laid out the blocks that left it the choice, if that is known.
+    pub driver_packing: Option<Packing>,
 }
 
 impl Subject {
@@ -61,6 +65,8 @@ pub struct Player {
     pub states: States,
     pub script: Script,
     pub runner: Runner,
+    /// Those on which the arguments of indirect calls depend.
+    pub argument_gaps: Gaps,
     /// The time spent on steps since the last snapshot.
     unsaved_work: Duration,
 }
@@ -72,8 +78,18 @@ impl Player {
         let mut addresses: Vec<_> = contents.addresses().collect();
         addresses.sort_unstable();
         let runner = Runner::new(Memory::new(capture.clone(), contents), journal.clone());
-        let subject = Subject { library: Library::new(&capture), capture, frame, journal, addresses };
-        Self { subject, states, script: Script::default(), runner, unsaved_work: Duration::ZERO }
+        let is_from_llvmpipe =
+            capture.api() == Api::Gl && About::of(&capture).gpu.is_some_and(|gpu| gpu.contains("llvmpipe"));
+        let driver_packing = is_from_llvmpipe.then_some(Packing::Std430);
+        let subject = Subject { library: Library::new(&capture), capture, frame, journal, addresses, driver_packing };
+        Self {
+            subject,
+            states,
+            script: Script::default(),
+            runner,
+            argument_gaps: Gaps::default(),
+            unsaved_work: Duration::ZERO,
+        }
     }
 
     /// Starts again with the same frame, whose events now have other IDs.
@@ -82,6 +98,11 @@ impl Player {
         self.states = States::new(&self.subject.capture);
         self.script = Script::default();
         self.runner.forget_events();
+    }
+
+    /// The gaps that can have changed any buffer or texture from their events on.
+    pub fn unplaced_gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.script.unplaced_gaps.iter().chain(self.argument_gaps.iter())
     }
 
     /// Makes a key's working version the one that it has just after `eid`.

@@ -36,9 +36,10 @@ impl Player {
     fn read_arguments(&mut self, wanted: &Wanted, is_first: bool) -> Result<Option<Vec<u8>>> {
         let bytes = self.read_buffer(wanted.buffer, wanted.offset, wanted.size, wanted.eid - 1)?;
         let memory = &mut self.runner.memory;
-        let is_unsettled = memory
-            .key_of(wanted.buffer)
-            .is_some_and(|key| memory.gaps(key).iter().any(|gap| gap.cause.kind() == FaultKind::Consequence));
-        Ok((is_first || !is_unsettled).then_some(bytes))
+        let gaps = memory.key_of(wanted.buffer).map(|key| memory.gaps(key).clone()).unwrap_or_default();
+        let (unsettled, left_out): (Vec<_>, Vec<_>) =
+            gaps.iter().partition(|gap| gap.cause.kind() == FaultKind::Consequence);
+        left_out.into_iter().for_each(|gap| self.argument_gaps.add(gap));
+        Ok((is_first || unsettled.is_empty()).then_some(bytes))
     }
 }

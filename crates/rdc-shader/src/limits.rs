@@ -1,4 +1,4 @@
-//! Every limit on what a shader may ask of us. `docs/shaders.md` lists them for users.
+//! Every limit on what a shader may ask of us. `docs/shaders.md` and `docs/cpu.md` list them for users.
 
 /// The size of a shader that is read.
 pub const CODE_BYTES: u64 = 64 << 20;

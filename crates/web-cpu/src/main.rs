@@ -12,6 +12,8 @@ use {
 fn main() {
     #[cfg(target_arch = "wasm32")]
     worker::throw_panics();
+    // Growing a wasm memory is slow whatever the amount, and the allocator grows it by little. Untouched pages cost nothing.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(128 << 20)));
 }
 
 #[cfg(target_arch = "wasm32")]

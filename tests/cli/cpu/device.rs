@@ -6,13 +6,13 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::{
-    replaying::{RED, replay, words},
+    replaying::{BACKGROUND, RED, replay, words},
     support::{Picture, Ran, fixture, json},
 };
 
 const CPU: [&str; 2] = ["--device", "cpu"];
 /// Scenes whose pictures no specification settles, or that have their own tests.
-const UNCOMPARED: [&str; 1] = ["gl-endless"];
+const UNCOMPARED: [&str; 2] = ["gl-endless", "vk-language"];
 /// The most events of a scene whose pictures are compared.
 const EVENTS: usize = 60;
 
@@ -96,4 +96,26 @@ fn an_endless_loop_is_named_and_marks_only_what_depends_on_it() {
     let (_, report) = draw("gl-endless", &[27], &CPU, "2");
     assert_eq!(report["notes"][0]["eid"], 11);
     assert!(report["notes"][0]["text"].as_str().unwrap().contains("its loop may never end"), "{report}");
+}
+
+#[test]
+fn the_corners_of_gl_come_out_as_the_program_saw_them() {
+    let (pictures, report) = draw("gl-corners", &draws_and_presents("gl-corners")[..1], &CPU, "2");
+    let cells: Vec<_> = (0..7).map(|cell| pictures[0].as_ref().unwrap().rgb(8 * cell + 4, 4)).collect();
+    assert_eq!(cells, [[0, 255, 0]; 7]);
+    let notes = report["notes"].to_string();
+    assert!(notes.contains("from before the frame") && notes.contains("type of index"), "{notes}");
+}
+
+#[test]
+fn varyings_that_share_locations_reach_the_fragment_shader() {
+    let [ours, theirs] = [&CPU[..], &[]].map(|device| draw("vk-language", &[70], device, "2").0.remove(0).unwrap());
+    // lavapipe 26.2 misreads the second of `levels`, in the program itself too, so the source gives the blue there.
+    for (x, y) in (0..64).flat_map(|y| (0..64).map(move |x| (x, y))) {
+        let mut expected = theirs.rgb(x, y);
+        if x >= 32 && expected != BACKGROUND {
+            expected[2] = if y % 3 == 2 { 96 } else { 191 };
+        }
+        assert!(ours.rgb(x, y).iter().zip(expected).all(|(ours, theirs)| ours.abs_diff(theirs) <= 1), "{x}, {y}");
+    }
 }

@@ -14,6 +14,10 @@
 #define GL_VERSION_WANTED 45
 #endif
 
+#ifndef WINDOW_DEPTH_BITS
+#define WINDOW_DEPTH_BITS 0
+#endif
+
 // Runs the block that follows inside a marker region.
 #define REGION(name) AROUND(glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, name), glPopDebugGroup())
 
@@ -170,7 +174,7 @@ int main(void) {
 #else
   const EGLint api = EGL_OPENGL_API, renderable = EGL_OPENGL_BIT;
 #endif
-  const EGLint format[] = {EGL_RENDERABLE_TYPE, renderable, EGL_RED_SIZE, 8, EGL_ALPHA_SIZE, 8, EGL_NONE};
+  const EGLint format[] = {EGL_RENDERABLE_TYPE, renderable, EGL_DEPTH_SIZE, WINDOW_DEPTH_BITS, EGL_RED_SIZE, 8, EGL_ALPHA_SIZE, 8, EGL_NONE};
   const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, GL_VERSION_WANTED / 10,
                             EGL_CONTEXT_MINOR_VERSION, GL_VERSION_WANTED % 10, EGL_NONE};
   connect_to_renderdoc();

@@ -26,6 +26,10 @@ pub const INVOCATIONS: Limit = Limit { most: 1 << 30, what: "invocations" };
 
 /// What a batch or a workgroup may run: about a second's work. A simple instruction is one step.
 pub const STEPS: u64 = 1 << 28;
+/// What one stage of a draw, or a dispatch, may run in all: some minutes' work.
+pub const ALL_STEPS: u64 = 1 << 36;
+/// A batch that runs fewer is not counted there, so that threads seldom meet. The limits on invocations bound those.
+pub const UNCOUNTED_STEPS: u64 = 1 << 16;
 /// The steps of a dispatch from one tick to the next.
 pub const STEPS_PER_TICK: u64 = 1 << 23;
 

@@ -4,6 +4,7 @@ use std::{rc::Rc, sync::Arc};
 
 use rdc_core::frame::Eid;
 use rdc_pipeline::texture::Texture;
+use rdc_protocol::LeftOut;
 use rdc_replay::Fault;
 
 use crate::limits;
@@ -56,6 +57,10 @@ impl Gaps {
 
     pub fn extend(&mut self, others: &Self) {
         others.iter().for_each(|gap| self.add(gap));
+    }
+
+    pub fn list(&self) -> Vec<LeftOut> {
+        self.iter().map(|gap| LeftOut { reason: gap.cause.to_string(), events: vec![gap.eid] }).collect()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Gap> {

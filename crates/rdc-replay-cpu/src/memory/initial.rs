@@ -3,7 +3,7 @@
 use rdc_core::{
     Api, Capture,
     contents::{self, Aspect, Contents, ImageIndex, LinearRows},
-    state::{Packing, TexelBox},
+    state::{ClearValue, Components, Packing, TexelBox},
 };
 use rdc_pipeline::{
     texture::{Shape, Texture},
@@ -53,6 +53,9 @@ pub fn blank_texture(api: Api, declared: &contents::Texture) -> Result<Texture> 
 pub fn texture(capture: &Capture, contents: &Contents, declared: &contents::Texture) -> Result<Texture> {
     let mut texture = blank_texture(capture.api(), declared)?;
     if !declared.has_contents() {
+        if capture.api() == Api::Gl && declared.is_back_buffer {
+            clear_window(declared, &mut texture)?;
+        }
         if let Some(rows) = contents.linear_rows(declared.id) {
             upload_rows(capture, contents, declared, rows, &mut texture)?;
         }
@@ -69,6 +72,23 @@ pub fn texture(capture: &Capture, contents: &Contents, declared: &contents::Text
         }
     }
     Ok(texture)
+}
+
+/// A program that cleared its depth before the frame must not lose every draw. The GL device starts a window the same.
+fn clear_window(declared: &contents::Texture, texture: &mut Texture) -> Result<()> {
+    let whole = TexelBox {
+        resource: declared.id,
+        format: None,
+        aspect: Aspect::All,
+        mip: 0,
+        origin: [0; 3],
+        size: [u32::MAX; 3],
+    };
+    let black = ClearValue::Colour { value: Components::Float([0.0, 0.0, 0.0, 1.0]), write_mask: 0xF };
+    [black, ClearValue::Depth(1.0)]
+        .into_iter()
+        .try_for_each(|value| transfer::clear(texture, &whole, value))
+        .map_err(pipeline_fault)
 }
 
 /// A linear image that only the CPU wrote has its texels in the saved contents of its memory.

@@ -25,6 +25,9 @@ use crate::{
 /// Constants up to this size are copied out of a large buffer, so that its next upload need not wait for the draw.
 const COPIED_CONSTANT_BYTES: usize = 16 << 10;
 
+/// More than any driver has.
+const GL_TEXTURE_UNITS: u32 = 256;
+
 /// A binding that a program uses.
 struct Used {
     resource: usize,
@@ -113,6 +116,7 @@ impl Runner {
         used: &[Used],
         written: &Written,
     ) -> Result<Resources> {
+        shader.ir.assumptions.iter().for_each(|assumption| turn.note(assumption));
         let mut tables = vec![Table::default(); shader.ir.resources.len()];
         for Used { resource, element, binding } in used {
             if !is_incomplete(state, binding) {
@@ -125,9 +129,17 @@ impl Runner {
                 table.0.push((0, Descriptor { buffer, ..Descriptor::default() }));
             }
             let is_gl_sampler = declared.kind == Kind::Texture && turn.subject.capture.api() == Api::Gl;
-            if is_gl_sampler && !declared.is_storage && table.0.is_empty() {
-                let sampling = Some(Default::default());
-                table.0.push((0, Descriptor { is_opaque_when_empty: true, sampling, ..Descriptor::default() }));
+            if is_gl_sampler && !declared.is_storage && program.access(index) != Access::None {
+                let empty = Descriptor {
+                    is_opaque_when_empty: true,
+                    sampling: Some(Default::default()),
+                    ..Descriptor::default()
+                };
+                for element in 0..declared.count.unwrap_or(1).min(GL_TEXTURE_UNITS) {
+                    if table.0.iter().all(|&(bound, _)| bound != element) {
+                        table.0.push((element, empty.clone()));
+                    }
+                }
             }
             table.0.sort_by_key(|&(element, _)| element);
         }
@@ -152,6 +164,9 @@ impl Runner {
         } else if self.memory.contents.texture(view.resource).is_some() {
             descriptor.texture = Some(self.texture_view(turn, view, written)?);
         } else {
+            if view.resource != ResourceId::NULL && self.memory.key_of(view.resource).is_none() {
+                turn.note(format!("resource {} has no size in the capture, so shaders read zeros", view.resource));
+            }
             descriptor.format = view.format;
             descriptor.buffer = self.buffer_view(turn, view.resource, view.offset, view.size, written)?;
             if binding.class == Class::Constants {

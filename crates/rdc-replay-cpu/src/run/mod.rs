@@ -18,7 +18,7 @@ use rdc_pipeline::draw::Statistics;
 use rdc_protocol::NoteKind;
 use rdc_replay::{Fault, FaultKind, Journal, Result};
 
-use self::pass::{Pace, Pass};
+use self::pass::{PassLength, WaitingPass};
 use crate::{
     memory::{Gap, Gaps, Key, Memory, Version},
     player::Subject,
@@ -43,8 +43,8 @@ pub struct Runner {
     /// The first target of the last draw that ran.
     pub last_drawn: Option<(Eid, TexelBox)>,
     pipelines: Pipelines,
-    pass: Option<Pass>,
-    pace: Pace,
+    pass: Option<WaitingPass>,
+    pass_length: PassLength,
     journal: Rc<Journal>,
     progress: [u64; 2],
 }
@@ -67,7 +67,7 @@ impl Runner {
             last_drawn: None,
             pipelines: Pipelines::default(),
             pass: None,
-            pace: Pace::default(),
+            pass_length: PassLength::default(),
             journal,
             progress: [0, 0],
         }
@@ -174,6 +174,11 @@ impl Runner {
 }
 
 impl Turn<'_> {
+    /// Tells the user of something that can change the step's pixels.
+    fn note(&self, text: impl Into<String>) {
+        self.subject.journal.note(NoteKind::Pixels, Some(self.step.eid), text);
+    }
+
     fn input(&self, key: Key) -> Version {
         self.script.version_after(key, self.step.eid - 1)
     }

@@ -82,7 +82,8 @@ impl Runner {
                 transfer::generate_mips(self.target(turn, base.resource)?, base, *mips)
             }
             Operation::Omitted { what, .. } => return Err(fault!(Unsupported, "the cpu device cannot run {what}")),
-            _ => Ok(()),
+            Operation::Present(_) | Operation::EndQuery { .. } | Operation::OnlyIf(_) => Ok(()),
+            _ => return Err(fault!(Unsupported, "the cpu device does not know one of its operations")),
         };
         done.map_err(pipeline_fault)
     }

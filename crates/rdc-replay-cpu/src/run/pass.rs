@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, rc::Rc, sync::Arc, time::Duration};
 
 use rdc_core::{
-    ResourceId,
+    Api, ResourceId,
     contents::Aspect,
     frame::Eid,
     state::{self, Counted, Place, State, Target, TexelBox},
@@ -12,7 +12,7 @@ use rdc_pipeline::{
     Storage,
     draw::{self, Attachment, Draw, Framebuffer, Statistics},
 };
-use rdc_replay::Result;
+use rdc_replay::{Result, require};
 use web_time::Instant;
 
 use super::{Counts, Runner, Turn, bindings::Written, depth};
@@ -23,15 +23,15 @@ const PASS_TIME: Duration = Duration::from_millis(50);
 const MOST_DRAWS: usize = 512;
 
 /// How many draws the next pass may have. It changes only when results come, never what they are.
-pub struct Pace(usize);
+pub struct PassLength(usize);
 
-impl Default for Pace {
+impl Default for PassLength {
     fn default() -> Self {
         Self(16)
     }
 }
 
-impl Pace {
+impl PassLength {
     fn learn(&mut self, draws: usize, took: Duration) {
         let fitting = draws as f64 * PASS_TIME.as_secs_f64() / took.as_secs_f64().max(1e-6);
         self.0 = (fitting as usize).clamp(2, MOST_DRAWS).min(4 * self.0);
@@ -47,7 +47,7 @@ pub struct Targets {
     stencil: Option<Attachment>,
 }
 
-pub struct Pass {
+pub struct WaitingPass {
     targets: Targets,
     /// Those of each of its steps.
     outputs: Rc<[Key]>,
@@ -57,7 +57,7 @@ pub struct Pass {
     events: Vec<Eid>,
 }
 
-impl Pass {
+impl WaitingPass {
     pub fn writes(&self, key: Key) -> bool {
         match key {
             Key::Texture(id) => self.targets.textures.contains(&id),
@@ -86,15 +86,34 @@ impl Targets {
 
 impl Runner {
     /// Adds a draw to the waiting pass. One that writes buffers or images runs at once, and alone.
-    pub(super) fn submit(&mut self, turn: &Turn, state: &State, draw: Draw, written: &Written) -> Result<()> {
+    pub(super) fn submit(&mut self, turn: &mut Turn, state: &State, draw: Draw, written: &Written) -> Result<()> {
         let targets = self.targets(state)?;
+        if draw.api == Api::Gl {
+            let samples = targets.textures.iter().filter_map(|&id| Some(self.memory.contents.texture(id)?.samples));
+            require!(
+                samples.clone().min() == samples.max(),
+                Invalid,
+                "its targets differ in their samples, so GL refuses it"
+            );
+        }
         let step = turn.step;
-        let can_join =
-            |pass: &Pass| pass.targets == targets && pass.outputs == step.outputs && pass.queries == step.queries;
+        let can_join = |pass: &WaitingPass| {
+            pass.targets == targets && pass.outputs == step.outputs && pass.queries == step.queries
+        };
         if !written.is_empty() || !self.pass.as_ref().is_some_and(can_join) {
             self.flush();
         }
-        let pass = self.pass.get_or_insert_with(|| Pass {
+        let tests = &state.fixed_function.depth_stencil;
+        let tested = [
+            (&targets.depth, tests.depth_test.value || tests.bounds_test.value),
+            (&targets.stencil, tests.stencil_test.value),
+        ];
+        for attachment in
+            tested.into_iter().filter_map(|(attachment, is_tested)| attachment.as_ref().filter(|_| is_tested))
+        {
+            turn.gaps.extend(self.memory.gaps(Key::Texture(targets.textures[attachment.texture])));
+        }
+        let pass = self.pass.get_or_insert_with(|| WaitingPass {
             targets,
             outputs: step.outputs.clone(),
             queries: step.queries.clone(),
@@ -107,7 +126,7 @@ impl Runner {
         if !written.is_empty() {
             return self.with_storage(written, Self::run_pass);
         }
-        if pass.draws.len() >= self.pace.0 {
+        if pass.draws.len() >= self.pass_length.0 {
             self.flush();
         }
         Ok(())
@@ -165,7 +184,7 @@ impl Runner {
             }
             Err(fault) => vec![Err(fault); pass.draws.len()],
         };
-        self.pace.learn(pass.draws.len(), start.elapsed());
+        self.pass_length.learn(pass.draws.len(), start.elapsed());
         self.last_drawn = pass.events.last().copied().zip(pass.first_target);
         for (&eid, outcome) in pass.events.iter().zip(outcomes) {
             match outcome.and_then(|statistics| self.count(&pass.queries, statistics)) {

@@ -3,13 +3,13 @@
 use rdc_core::{
     Api,
     frame::{self, Work},
-    state::{self, Place, State},
+    state::{self, Place, Redrawn, State},
 };
 use rdc_pipeline::{
     BufferView, Storage,
     draw::{Attribute, AttributeSource, Feedback, FeedbackBuffer, Indices},
 };
-use rdc_replay::{Fault, Result, fault};
+use rdc_replay::{Fault, Result, fault, require};
 
 use super::{Runner, Turn, bindings::Written};
 use crate::{script::filled_place, shaders::Linked};
@@ -17,14 +17,19 @@ use crate::{script::filled_place, shaders::Linked};
 impl Runner {
     /// The draw's arguments. Those that only a GPU knew are the vertices that an earlier draw recorded.
     pub(super) fn arguments(&mut self, turn: &mut Turn, state: &State) -> Result<frame::Draw> {
+        if let Some(Redrawn { primitives, corners, stream, instances, .. }) = state.redrawn {
+            require!(stream == 0, Unsupported, "the cpu device cannot draw what stream {stream} recorded");
+            let vertices = (read_number(&self.read_place(turn, primitives)?, 4) as u32).saturating_mul(corners);
+            return Ok(frame::Draw { vertices, instances, ..frame::Draw::default() });
+        }
         match (state.work, state.vertex_buffers.first()) {
             (Work::Draw(arguments), _) => Ok(arguments),
             (Work::Groups(_), _) => Err(fault!(Unsupported, "the cpu device cannot run mesh shaders")),
             _ if !turn.subject.frame.wanted().is_empty() => Err(Fault::consequence()),
             (_, Some(recorded)) if recorded.stride > 0 => {
-                let filled = read_number(&self.read_place(turn, Place::Recorded(recorded.buffer))?, 4);
-                let skipped = if turn.subject.capture.api() == Api::Gl { 0 } else { recorded.offset };
-                let vertices = (filled.saturating_sub(skipped) / u64::from(recorded.stride)) as u32;
+                let filled =
+                    read_number(&self.read_place(turn, Place::Recorded { buffer: recorded.buffer, slot: 0 })?, 4);
+                let vertices = (filled.saturating_sub(recorded.offset) / u64::from(recorded.stride)) as u32;
                 Ok(frame::Draw { vertices, instances: 1, ..frame::Draw::default() })
             }
             _ => Err(fault!(Unsupported, "its number of vertices is not known")),
@@ -33,6 +38,7 @@ impl Runner {
 
     pub(super) fn indices(&mut self, turn: &mut Turn, state: &State, written: &Written) -> Result<Indices> {
         let bound = state.index_buffer.ok_or_else(|| fault!(Invalid, "it is indexed, and no index buffer is bound"))?;
+        require!(bound.width != 0, Invalid, "its type of index is not one that the API has");
         let buffer = self.buffer_view(turn, bound.buffer, bound.offset, bound.size, written)?;
         Ok(Indices { buffer: buffer.ok_or_else(|| Fault::absent("buffer", bound.buffer))?, width: bound.width })
     }

@@ -14,7 +14,7 @@ use rdc_protocol::NoteKind;
 use rdc_replay::{Fault, Result, fault, require};
 
 use super::{Counts, Runner, Turn, bindings::Written, vertices::read_number};
-use crate::{pipeline_fault, script::condition_place, shaders::Compiled};
+use crate::{pipeline_fault, refusal, script::condition_place, shaders::Compiled};
 
 /// The bytes of a query's result.
 const QUERY_BYTES: usize = 8;
@@ -42,8 +42,12 @@ impl Runner {
 
     pub(super) fn passes_condition(&mut self, turn: &mut Turn, condition: Condition) -> Result<bool> {
         let width = if condition.width == 0 { QUERY_BYTES } else { condition.width.into() };
-        let value = read_number(&self.read_place(turn, condition_place(condition))?, width);
-        Ok((value == 0) == condition.runs_if_zero)
+        let value = self.share(turn, self.span_at(condition_place(condition))?)?;
+        if value.size == 0 && condition.width == 0 {
+            turn.note("work runs whatever its condition, whose query is from before the frame or counts no samples");
+            return Ok(true);
+        }
+        Ok((read_number(&value, width) == 0) == condition.runs_if_zero)
     }
 
     fn dispatch(&mut self, turn: &mut Turn, state: &State) -> Result<()> {
@@ -113,31 +117,17 @@ impl Runner {
 
 /// Refuses work that its state does not describe, and notes where that can only change some pixels.
 fn check_model(turn: &Turn, state: &State) -> Result<()> {
-    let note = |text: String| turn.subject.journal.note(NoteKind::Pixels, Some(turn.step.eid), text);
-    for omission in &state.omissions {
-        let lacking = match omission {
-            Omission::LegacyRasterisation => {
-                note("the cpu device draws without old GL's stipples and smoothing".into());
-                continue;
-            }
-            Omission::ShadingRate => {
-                note("the cpu device shades every pixel, whatever the shading rate".into());
-                continue;
-            }
+    for &omission in &state.omissions {
+        turn.note(match omission {
+            Omission::LegacyRasterisation => "the cpu device draws without old GL's alpha test, stipples and smoothing",
+            Omission::ShadingRate => "the cpu device shades every pixel, whatever the shading rate",
             Omission::YcbcrConversion => {
-                note("the cpu device filters a video texture's chroma as it does its luma, from the midpoints".into());
-                continue;
+                "the cpu device filters a video texture's chroma as it does its luma, from the midpoints"
             }
             // Input attachments are read through their descriptors, whatever their numbers.
             Omission::RemappedAttachments => continue,
-            Omission::DescriptorBuffers => "descriptor buffers",
-            Omission::RayTracing => "ray tracing",
-            Omission::IndirectBindings => "bindings that only the GPU knew",
-            Omission::BundledIndirect => "indirect commands inside a bundle",
-            Omission::RootSignature => "a root signature that the capture lacks",
-            _ => "state that is not modelled",
-        };
-        return Err(fault!(Unsupported, "it uses {lacking}, which the cpu device cannot run"));
+            _ => return Err(refusal(omission)),
+        });
     }
     if let Some(fault) = state.faults.first() {
         let text = format!("a call cannot be read, so the state that it sets is missing: {fault}");

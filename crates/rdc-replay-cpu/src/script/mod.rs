@@ -13,15 +13,16 @@ use rdc_core::{
     frame::Eid,
     state::{Counted, Operation, Place, States},
 };
-use rdc_replay::Result;
+use rdc_replay::{Fault, Result};
 
 pub use self::{
     operations::covers,
     work::{Arrays, condition_place, counter_place, filled_place},
 };
 use crate::{
-    memory::{Key, Memory, Version},
+    memory::{Gap, Gaps, Key, Memory, Version},
     player::Subject,
+    refusal,
 };
 
 pub struct Step {
@@ -68,6 +69,8 @@ pub struct Script {
     pub steps: Vec<Step>,
     /// The last event that has been looked at.
     pub reach: Eid,
+    /// Calls that cannot be read, and work that is refused and whose bindings are not known.
+    pub unplaced_gaps: Gaps,
     writers: BTreeMap<Key, Vec<Eid>>,
     /// Most draws touch the same keys as some other, so lists are shared.
     lists: BTreeSet<Rc<[Key]>>,
@@ -102,7 +105,7 @@ impl Script {
         let mut touched = Touched { memory, reads: Vec::new(), writes: Vec::new() };
         let (operations, outcome) = match states.operations(capture, frame, eid) {
             Ok(operations) => (operations, Ok(())),
-            Err(finding) => (Vec::new(), Err(finding.into())),
+            Err(finding) => (Vec::new(), Err(Fault::from(finding))),
         };
         for operation in &operations {
             touched.operation(operation);
@@ -111,6 +114,10 @@ impl Script {
 
         let work = subject.work_at(states, eid);
         let has_work = !work.is_empty();
+        let mut hidden = work.iter().flat_map(|state| &state.omissions).filter(|omission| omission.hides_bindings());
+        if let Some(cause) = outcome.clone().err().or_else(|| hidden.next().map(|&omission| refusal(omission))) {
+            self.unplaced_gaps.add(&Gap { eid, cause: Rc::new(cause) });
+        }
         work.iter().for_each(|state| touched.work(subject, state, arrays));
         if has_work {
             self.open_queries.keys().for_each(|&query| touched.write_place(query, 1));

@@ -53,8 +53,7 @@ pub fn cleared_textures(operations: &[Operation], contents: &Contents) -> Vec<Re
         return Vec::new();
     }
     let clears = || {
-        let certain = operations.iter().take_while(|operation| !matches!(operation, Operation::OnlyIf(_)));
-        certain.filter_map(|operation| match operation {
+        operations.iter().filter_map(|operation| match operation {
             Operation::Clear { target, value } => Some((contents.texture(target.resource)?, target, value)),
             _ => None,
         })

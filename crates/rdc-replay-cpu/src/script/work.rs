@@ -83,10 +83,13 @@ impl Touched<'_> {
         if let Some(indices) = state.index_buffer {
             self.read(indices.buffer);
         }
+        if let Some(redrawn) = state.redrawn {
+            self.read_place(redrawn.primitives);
+        }
         for vertices in &state.vertex_buffers {
             self.read(vertices.buffer);
             if state.work == Work::Unknown {
-                self.read_place(Place::Recorded(vertices.buffer));
+                self.read_place(Place::Recorded { buffer: vertices.buffer, slot: 0 });
             }
         }
         for buffer in state.feedback.iter().flat_map(|feedback| &feedback.buffers) {
@@ -115,5 +118,7 @@ pub fn counter_place(view: &View) -> Option<Place> {
 
 /// Where the number of recorded bytes is kept while draws record. Only D3D12 keeps it in a buffer all along.
 pub fn filled_place(api: Api, buffer: &FeedbackBuffer) -> Place {
-    counter_place(&buffer.view).filter(|_| api == Api::D3d12).unwrap_or(Place::Recorded(buffer.view.resource))
+    let hidden =
+        Place::Recorded { buffer: buffer.view.resource, slot: if api == Api::D3d11 { 0 } else { buffer.slot } };
+    counter_place(&buffer.view).filter(|_| api == Api::D3d12).unwrap_or(hidden)
 }

@@ -172,6 +172,7 @@ fn translate_stage(subject: &Subject, state: &State, shader: &state::Shader) -> 
     source.is_for_gl = capture.api() == Api::Gl;
     source.active_names = shader.link.as_ref().map_or(&[], |link| &link.active_names);
     source.subroutines = &shader.subroutines;
+    source.driver_packing = subject.driver_packing;
     let mut ir = translate(source).map_err(|error| {
         let kind = if matches!(error, ir::Error::Invalid(_)) { FaultKind::Invalid } else { FaultKind::Unsupported };
         about(Fault::new(kind, error.to_string()))

@@ -52,6 +52,7 @@ impl Builder {
             arrays: Vec::new(),
             labels: 0,
             body: Vec::new(),
+            assumptions: Vec::new(),
         };
         let constants = HashMap::from([(0, Self::ZERO)]);
         Self { shader, open: Vec::new(), constants, statements: 0, array_words: 0, error: None }

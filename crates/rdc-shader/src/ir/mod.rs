@@ -70,6 +70,8 @@ pub struct Shader {
     /// How many [`Label`]s there are.
     pub labels: u32,
     pub body: Vec<Statement>,
+    /// What the capturing driver may have done otherwise, each as a clause.
+    pub assumptions: Vec<String>,
 }
 
 /// Words of one invocation that it indexes as it runs.

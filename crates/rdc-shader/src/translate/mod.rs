@@ -9,7 +9,7 @@ mod spirv;
 use std::rc::Rc;
 
 use crate::{
-    Entry, Language,
+    Entry, Language, Packing,
     ir::{Error, Result, Shader},
 };
 
@@ -26,11 +26,13 @@ pub struct Source<'a> {
     pub active_names: &'a [Rc<str>],
     /// GL's subroutine index at each subroutine uniform's location.
     pub subroutines: &'a [u32],
+    /// How the GL driver lays out `shared` and `packed` blocks, if that is known.
+    pub driver_packing: Option<Packing>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(language: Language, code: &'a [Vec<u8>], entry: &'a Entry) -> Self {
-        Self { language, code, entry, is_for_gl: false, active_names: &[], subroutines: &[] }
+        Self { language, code, entry, is_for_gl: false, active_names: &[], subroutines: &[], driver_packing: None }
     }
 }
 

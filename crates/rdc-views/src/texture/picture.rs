@@ -1,9 +1,12 @@
 //! Turns texels into the 8-bit RGBA that people look at.
 
-use rdc_core::format::{Channel, Format, Numeric};
+use rdc_core::format::{Channel, Format, Numeric, Value};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Surface, texels::Sampler};
+use super::{
+    Error, Surface,
+    texels::{Levels, Sampler},
+};
 
 /// How to show a surface. The default is as stored.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,7 +121,14 @@ impl Surface<'_> {
             let stored = [0.0, if source.is_some_and(|source| self.is_integer(source)) { 255.0 } else { 1.0 }];
             let (display, range) =
                 if slot == 3 { (&Display::default(), stored) } else { (display, display.range.unwrap_or(stored)) };
+            let mut whole = source.filter(|_| fit == longest).map(|source| (source, Levels::default()));
+            let level = |value: Value| (display.level(value.as_f64(), range) * 255.0 + 0.5) as u8;
             for (y, row) in (0..).zip(rgba.chunks_mut(4 * width as usize)) {
+                if let Some((source, known)) = &mut whole
+                    && source.fill_row(self.stored_row(y), row.as_chunks_mut().0, slot, known, &level).is_some()
+                {
+                    continue;
+                }
                 for (x, pixel) in (0..).zip(row.chunks_mut(4)) {
                     let Some(source) = source else {
                         pixel[slot] = if slot == 3 { 255 } else { 0 };

@@ -17,9 +17,55 @@ pub(super) struct Sampler<'a> {
     step: [u32; 2],
 }
 
+/// The level of some of a channel's values, each with its bits.
+pub(super) struct Levels(Vec<Option<(u32, u8)>>);
+
+impl Default for Levels {
+    fn default() -> Self {
+        Self(vec![None; 1 << 16])
+    }
+}
+
 impl Sampler<'_> {
     pub fn bits(&self) -> u8 {
         self.field[0].bits
+    }
+
+    /// Sets one byte of each pixel of a row to the `level` of its texel. `None` if a value needs more than its own bits.
+    ///
+    /// Few of an image's values differ, and working one out is slow, so `known` keeps the levels by their bits.
+    pub fn fill_row(
+        &self,
+        row: u32,
+        pixels: &mut [[u8; 4]],
+        slot: usize,
+        known: &mut Levels,
+        level: &dyn Fn(Value) -> u8,
+    ) -> Option<()> {
+        let Field { offset, bits, .. } = self.field[0];
+        let (first, shift) = (usize::from(offset / 8), offset % 8);
+        let has_exponent = self.fields.iter().any(|field| field.channel == Channel::Exponent);
+        let size = self.fields.bytes() as usize;
+        if self.step != [1, 1] || has_exponent || bits == 0 || u32::from(shift) + u32::from(bits) > 32 {
+            return None;
+        }
+        let mask = u32::MAX >> (32 - bits);
+        let mut start = row as usize * self.pitch;
+        for pixel in pixels {
+            let texel = self.bytes.get(start..)?;
+            let word = match texel.get(first..) {
+                Some(&[a, b, c, d, ..]) => u32::from_le_bytes([a, b, c, d]),
+                last => last?.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)),
+            };
+            let stored = word >> shift & mask;
+            let entry = &mut known.0[usize::from((stored ^ stored >> 16) as u16)];
+            pixel[slot] = match *entry {
+                Some((bits, level)) if bits == stored => level,
+                _ => entry.insert((stored, level(self.fields.value(self.field[0], self.numeric, texel)?))).1,
+            };
+            start += size;
+        }
+        Some(())
     }
 
     pub fn at(&self, x: u32, row: u32) -> Option<Value> {

@@ -79,6 +79,9 @@ impl Gl {
         let fixed = self.settings.fixed();
         let mut cleared = Vec::new();
         let Some(clear) = self.clear_of(call).filter(|_| !fixed.rasteriser.discard.value) else { return cleared };
+        if self.has_mixed_samples(clear.framebuffer) {
+            return cleared;
+        }
         let mut fill = |name, value| {
             cleared.extend(self.attached(clear.framebuffer, &[name]).into_iter().map(|view| Cleared { view, value }));
         };
@@ -123,6 +126,13 @@ impl Gl {
         let Some(framebuffer) = self.framebuffers.get(id) else { return Vec::new() };
         let attachments = names.iter().copied().flat_map(attachments);
         attachments.filter_map(|name| framebuffer.view(&self.contents, name)).collect()
+    }
+
+    /// Such a framebuffer is incomplete, and GL refuses to write it.
+    fn has_mixed_samples(&self, id: ResourceId) -> bool {
+        let attached = self.attached(id, &[self.draw_buffers(id), &[DEPTH, STENCIL]].concat());
+        let samples = || attached.iter().filter_map(|view| Some(self.contents.texture(view.resource)?.samples));
+        samples().min() != samples().max()
     }
 
     fn draw_buffers(&self, id: ResourceId) -> &[GLenum] {

@@ -9,6 +9,7 @@ mod queries;
 mod reads;
 mod scopes;
 mod settings;
+mod sizes;
 mod textures;
 mod transfers;
 mod uses;
@@ -19,7 +20,7 @@ use alloc::{rc::Rc, vec::Vec};
 pub use self::programs::{LinkedProgram, ProgramHistory};
 use self::{
     bindings::Bindings, framebuffers::Framebuffers, programs::Programs, queries::Queries, scopes::Scopes,
-    settings::Settings, textures::Textures, vertices::Vertices,
+    settings::Settings, sizes::BufferSizes, textures::Textures, vertices::Vertices,
 };
 use super::{Origin, State, Target, Tracker};
 use crate::{
@@ -41,6 +42,7 @@ pub struct Gl {
     framebuffers: Framebuffers,
     settings: Settings,
     queries: Queries,
+    sizes: BufferSizes,
 }
 
 impl Gl {
@@ -67,6 +69,7 @@ impl Tracker for Gl {
         self.framebuffers.apply(&call, origin);
         self.settings.apply(&call, origin);
         self.queries.apply(&call);
+        self.sizes.apply(&call, &self.contents);
         if self.vertices.is_drawn_by(origin) {
             self.scopes.count_draw();
         }
@@ -109,6 +112,7 @@ impl Tracker for Gl {
             self.framebuffers.weight(),
             self.settings.weight(),
             self.queries.weight(),
+            self.sizes.weight(),
         ];
         weights.iter().sum()
     }

@@ -66,7 +66,7 @@ impl Gl {
     fn range(&self, class: Class, slot: u32) -> Option<Binding> {
         let bound = self.bindings.ranges.get(&(class, slot))?;
         let view = View::range(bound.object.buffer, bound.object.offset, bound.object.size);
-        Some(Binding::new(class, Stages::ALL, slot, view, bound.origin))
+        Some(Binding::new(class, Stages::ALL, slot, self.sizes.bound(view, &self.contents), bound.origin))
     }
 
     fn texture(&self, at: TextureBinding) -> Option<Binding> {

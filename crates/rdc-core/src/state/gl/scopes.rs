@@ -7,9 +7,9 @@ use alloc::collections::BTreeMap;
 use super::bindings::{Bound, each_range};
 use crate::{
     ResourceId,
-    api::gl::{Call, GLNamespace, GLRenderState, GLenum},
+    api::gl::{Call, GLNamespace, GLRenderState, GLdrawmode, GLenum},
     meaning::gl::{self, BufferRange},
-    state::{Condition, Feedback, FeedbackBuffer, Objects, Origin, State, View, bind, slots},
+    state::{Condition, Feedback, FeedbackBuffer, Objects, Origin, Place, Redrawn, State, View, bind, slots},
 };
 
 #[derive(Clone, Copy, Default)]
@@ -34,11 +34,16 @@ pub struct Scopes {
     contexts: Objects<Context>,
     current: ResourceId,
     is_at_draw: bool,
+    /// By feedback object: the vertices of each primitive that it last recorded.
+    corners: Objects<u32>,
+    /// That of the current call.
+    redrawn: Option<Redrawn>,
 }
 
 impl Scopes {
     pub fn apply(&mut self, call: &Call, origin: Origin) {
         self.is_at_draw = false;
+        self.redrawn = None;
         let bound = self.bound;
         match call {
             Call::ContextConfiguration(c) => self.current = c.context,
@@ -51,7 +56,18 @@ impl Scopes {
             Call::GlEndConditionalRender(_) => self.context().condition = None,
 
             Call::GlBindTransformFeedback(c) => self.bound = c.feedback,
-            Call::GlBeginTransformFeedback(_) => _ = self.context().recordings.insert(bound, Recording::default()),
+            Call::GlBeginTransformFeedback(c) => {
+                self.context().recordings.insert(bound, Recording::default());
+                *self.corners.edit(bound) = match c.primitive_mode {
+                    GLdrawmode::GL_POINTS => 1,
+                    GLdrawmode::GL_LINES => 2,
+                    _ => 3,
+                };
+            }
+            Call::GlDrawTransformFeedback(c) => self.redraw(c.feedback, 0, 1),
+            Call::GlDrawTransformFeedbackInstanced(c) => self.redraw(c.feedback, 0, c.instances),
+            Call::GlDrawTransformFeedbackStream(c) => self.redraw(c.feedback, c.stream, 1),
+            Call::GlDrawTransformFeedbackStreamInstanced(c) => self.redraw(c.feedback, c.stream, c.instances),
             Call::GlEndTransformFeedback(_) => _ = self.context().recordings.remove(&bound),
             Call::GlPauseTransformFeedback(_) => self.pause(true),
             Call::GlResumeTransformFeedback(_) => self.pause(false),
@@ -111,12 +127,25 @@ impl Scopes {
         self.contexts.get(self.current)?.condition
     }
 
-    /// The buffers at the binding points of the bound feedback object.
-    pub fn feedback_buffers(&self) -> impl Iterator<Item = ResourceId> {
-        self.feedbacks.get(self.bound).into_iter().flat_map(|points| points.values()).map(|point| point.object.buffer)
+    /// The counts at the binding points of the bound feedback object.
+    pub fn recorded_bytes(&self) -> impl Iterator<Item = Place> {
+        let points = self.feedbacks.get(self.bound).into_iter().flat_map(|points| points.iter());
+        points.map(|(&slot, point)| Place::Recorded { buffer: point.object.buffer, slot })
+    }
+
+    /// That of the bound feedback object.
+    pub fn recorded_primitives(&self) -> Place {
+        primitives_of(self.bound)
+    }
+
+    fn redraw(&mut self, feedback: ResourceId, stream: u32, instances: i32) {
+        let corners = self.corners.get(feedback).map_or(0, |corners| **corners);
+        let instances = instances.try_into().unwrap_or(0);
+        self.redrawn = Some(Redrawn { primitives: primitives_of(feedback), corners, stream, instances });
     }
 
     pub fn describe(&self, state: &mut State) {
+        state.redrawn = self.redrawn;
         let Some(context) = self.contexts.get(self.current) else { return };
         state.condition = context.condition;
 
@@ -137,4 +166,9 @@ impl Scopes {
     pub fn weight(&self) -> usize {
         self.feedbacks.weight(|_| 512) + self.contexts.weight(|context| 32 * context.recordings.len())
     }
+}
+
+/// A feedback object counts what it records as a query would.
+fn primitives_of(feedback: ResourceId) -> Place {
+    Place::Query { owner: feedback, index: 0 }
 }

@@ -34,6 +34,9 @@ pub struct State {
     pub work: Work,
     /// The draw's place in its multi-draw, which shaders read as the draw ID.
     pub draw_index: u32,
+    /// Where a GL draw takes its size from, if that is what transform feedback recorded.
+    #[serde(skip)]
+    pub redrawn: Option<Redrawn>,
     /// The ID of a dispatch's first group.
     pub first_group: [u32; 3],
     /// What decides whether the work runs at all.

@@ -59,8 +59,23 @@ pub enum Place {
     ViewCounter(ResourceId),
     /// The eight bytes of a query object, or of one query in a pool or heap.
     Query { owner: ResourceId, index: u32 },
-    /// How many bytes transform feedback has written to a buffer, in four bytes, where the API keeps that itself.
-    Recorded(ResourceId),
+    /// How many bytes transform feedback has written through a slot, in four bytes, where the API keeps that itself.
+    /// D3D11 keeps one count for a buffer, which is that of slot 0.
+    Recorded { buffer: ResourceId, slot: u32 },
+}
+
+/// What `glDrawTransformFeedback` and its variants draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Redrawn {
+    /// The count of the primitives that were recorded, in all streams.
+    pub primitives: Place,
+    /// The vertices of each.
+    pub corners: u32,
+    /// The stream whose vertices are drawn.
+    pub stream: u32,
+    /// How many times they are drawn.
+    pub instances: u32,
 }
 
 /// Where an operation finds its bytes.

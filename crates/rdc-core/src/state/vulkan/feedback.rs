@@ -50,8 +50,10 @@ impl TransformFeedback {
     pub fn operate(&self, call: &Call, out: &mut Vec<Operation>) {
         match call {
             Call::VkCmdBeginTransformFeedbackEXT(_) => {
-                for FeedbackBuffer { view, .. } in self.describe().into_iter().flat_map(|feedback| feedback.buffers) {
-                    let target = Place::Recorded(view.resource);
+                for FeedbackBuffer { slot, view, .. } in
+                    self.describe().into_iter().flat_map(|feedback| feedback.buffers)
+                {
+                    let target = Place::Recorded { buffer: view.resource, slot };
                     out.push(match view.counter {
                         Some(Counter::InBuffer { buffer, offset }) => {
                             copy_count(Place::Buffer { resource: buffer, offset }, target)
@@ -64,7 +66,8 @@ impl TransformFeedback {
                 let counters = ranges(&c.p_counter_buffers, &c.p_counter_buffer_offsets, &[]);
                 for (slot, BufferRange { buffer, offset, .. }) in slots(c.first_buffer).zip(counters) {
                     if let Some((bound, resource)) = self.buffers.get(&slot).zip(buffer.non_null()) {
-                        out.push(copy_count(Place::Recorded(bound.view.resource), Place::Buffer { resource, offset }));
+                        let count = Place::Recorded { buffer: bound.view.resource, slot };
+                        out.push(copy_count(count, Place::Buffer { resource, offset }));
                     }
                 }
             }

@@ -13,6 +13,8 @@ mod scalars;
 mod slow;
 mod textures;
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use rdc_shader::ir::SUBGROUP_SIZE;
 
 use self::memory::Memories;
@@ -26,6 +28,8 @@ pub struct Bound<'a> {
     scalars: Vec<u32>,
     /// The scalars can depend on a [`Storage`] that was not at hand, so each run works them out.
     awaits_storage: bool,
+    /// The steps of all its long runs.
+    steps: AtomicU64,
 }
 
 /// The registers of one batch. A thread keeps one for each stage, from draw to draw.
@@ -79,7 +83,7 @@ pub(super) enum Stop {
 impl<'a> Bound<'a> {
     pub(super) fn new(program: &'a Program, resources: &'a Resources, storage: Option<&Storage>) -> Self {
         let awaits_storage = storage.is_none() && reads_storage(program, resources);
-        let mut bound = Self { program, resources, scalars: Vec::new(), awaits_storage };
+        let mut bound = Self { program, resources, scalars: Vec::new(), awaits_storage, steps: AtomicU64::new(0) };
         let mut scalars = program.code.scalars.clone();
         if !awaits_storage {
             bound.run_prologue(&mut scalars, storage.unwrap_or(&Storage::default()));
@@ -174,10 +178,19 @@ impl Batch {
     }
 
     pub(super) fn resume(&mut self, context: &mut Context) -> Result<Stop> {
-        if context.steps > limits::STEPS {
-            return Err(Error::Endless { stage: context.bound.program.stage, steps: limits::STEPS });
+        let (bound, before) = (context.bound, context.steps);
+        let endless = |steps| Err(Error::Endless { stage: bound.program.stage, steps });
+        if before > limits::STEPS {
+            return endless(limits::STEPS);
         }
-        Ok(interpreter::interpret(self, context))
+        let stop = interpreter::interpret(self, context);
+        if context.steps > limits::UNCOUNTED_STEPS {
+            let steps = context.steps - before;
+            if bound.steps.fetch_add(steps, Ordering::Relaxed) + steps > limits::ALL_STEPS {
+                return endless(limits::ALL_STEPS);
+            }
+        }
+        Ok(stop)
     }
 
     /// The active lanes go on only as long as they can help one that is live.

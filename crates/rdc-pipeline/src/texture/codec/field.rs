@@ -158,7 +158,7 @@ vectorised! {
                 insert(field, words, |lane| (f64::from(clamp(float(lane), 0.0, 1.0)) * f64::from(largest) + 0.5) as u32);
             }
             Encoding::WideSnorm => {
-                insert(field, words, |lane| within_signed((f64::from(signed_fraction(lane)) * f64::from(most)) as i32));
+                insert(field, words, |lane| within_signed((f64::from(signed_fraction(lane)) * f64::from(most)).round() as i32));
             }
             Encoding::Srgb => insert(field, words, |lane| floats::srgb_byte(float(lane))),
             Encoding::Uscaled => insert(field, words, |lane| (float(lane) as u32).min(largest)),

@@ -14,15 +14,17 @@ use super::{
     within,
 };
 use crate::{
-    SourceLine, Stage,
+    Packing, SourceLine, Stage,
     glsl::preprocessor::Preprocessed,
     ir::{Builder, Error, Result, Shader},
     limits,
+    translate::Source,
 };
 
 pub struct Compiler<'a> {
     pub builder: Builder,
     pub stage: Stage,
+    pub driver_packing: Option<Packing>,
     pub sources: &'a [Preprocessed<'a>],
     /// The line that is being translated, which an error names.
     pub line: SourceLine,
@@ -42,8 +44,7 @@ struct Located<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    /// `subroutines` has the index that is chosen at each subroutine uniform's location.
-    pub fn run(sources: &'a [Preprocessed<'a>], stage: Stage, subroutines: &'a [u32]) -> Result<Shader> {
+    pub fn run(sources: &'a [Preprocessed<'a>], stage: Stage, given: &Source<'a>) -> Result<Shader> {
         let mut compiler = Self {
             builder: Builder::new(stage),
             stage,
@@ -52,7 +53,8 @@ impl<'a> Compiler<'a> {
             scopes: Scopes::default(),
             functions: Functions::default(),
             frame: Frame::default(),
-            globals: Globals::new(subroutines),
+            globals: Globals::new(given.subroutines),
+            driver_packing: given.driver_packing,
             arrays: Arrays::default(),
             depth: 0,
             steps: 0,

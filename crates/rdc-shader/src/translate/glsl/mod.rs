@@ -50,7 +50,7 @@ pub fn translate(source: Source) -> Result<Shader> {
     let texts: Vec<_> = source.code.iter().map(|code| String::from_utf8_lossy(code)).collect();
     let texts: Vec<_> = texts.iter().map(|text| lexer::join_continued_lines(text)).collect();
     let link = Link { active_names: source.active_names.to_vec(), ..Link::default() };
-    readings::compile(&texts, stage, &link, &|sources| Compiler::run(sources, stage, source.subroutines))
+    readings::compile(&texts, stage, &link, &|sources| Compiler::run(sources, stage, &source))
 }
 
 fn invalid<T>(fault: impl Into<String>) -> Result<T> {

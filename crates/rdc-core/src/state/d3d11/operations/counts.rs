@@ -48,7 +48,7 @@ impl Counts {
         self.at_start.extend(set_offsets(&bound.buffers, &bound.offsets));
         for it in call.hidden_stream_out_counters.iter().filter(|it| it.stride > 0) {
             let bytes = it.counter_value.saturating_mul(it.stride.into()).try_into().unwrap_or(u32::MAX);
-            let count = self.at_start.entry(Place::Recorded(it.id)).or_default();
+            let count = self.at_start.entry(Place::Recorded { buffer: it.id, slot: 0 }).or_default();
             *count = count.saturating_add(bytes);
         }
     }
@@ -98,5 +98,5 @@ impl D3d11 {
 /// The count of each target of stream output that does not append, and the offset that it is set to.
 fn set_offsets(buffers: &[ResourceId], offsets: &[u32]) -> impl Iterator<Item = (Place, u32)> {
     let set = buffers.iter().zip(offsets).filter(|&(id, &offset)| !id.is_null() && offset != APPEND);
-    set.map(|(&id, &offset)| (Place::Recorded(id), offset))
+    set.map(|(&buffer, &offset)| (Place::Recorded { buffer, slot: 0 }, offset))
 }

@@ -8,19 +8,32 @@ use crate::{
     api::gl::{Call, GLenum},
     meaning::gl::{BufferContent, BufferWrite},
     state::{
-        Bytes, Operation, Place,
+        Bytes, Counted, Operation, Place,
         gl::{Gl, queries::Change},
     },
 };
 
 impl Gl {
     pub(super) fn operate_on_buffers(&self, call: &Call, out: &mut Vec<Operation>) {
-        out.extend(BufferWrite::of(call).filter(|write| write.size > 0).map(|write| self.write_buffer(&write)));
+        let write = BufferWrite::of(call).filter(|write| write.size > 0 && self.is_within_buffer(write));
+        out.extend(write.map(|write| self.write_buffer(&write)));
         out.extend(self.queries.change.and_then(change_query));
-        if let Call::GlBeginTransformFeedback(_) = call {
-            let restart = |buffer| Operation::Fill { target: Place::Recorded(buffer), size: 4, pattern: vec![0] };
-            out.extend(self.scopes.feedback_buffers().map(restart));
+        let query = self.scopes.recorded_primitives();
+        match call {
+            Call::GlBeginTransformFeedback(_) => {
+                let restart = |target| Operation::Fill { target, size: 4, pattern: vec![0] };
+                out.extend(self.scopes.recorded_bytes().map(restart));
+                out.push(Operation::BeginQuery { query, counts: Counted::PrimitivesWritten });
+            }
+            Call::GlEndTransformFeedback(_) => out.push(Operation::EndQuery { query }),
+            _ => {}
         }
+    }
+
+    /// GL refuses a write that reaches past the end. One of the whole buffer has no size of its own.
+    fn is_within_buffer(&self, write: &BufferWrite) -> bool {
+        let fits = |size| write.offset.checked_add(write.size).is_some_and(|end| end <= size);
+        write.size == u64::MAX || self.sizes.of(write.buffer, &self.contents).is_none_or(fits)
     }
 
     fn write_buffer(&self, write: &BufferWrite) -> Operation {

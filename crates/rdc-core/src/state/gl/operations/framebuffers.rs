@@ -3,8 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::{
-    api::gl::{Call, GlBlitNamedFramebuffer},
-    contents::Aspect,
+    api::gl::{Call, GLframebufferbitfield, GlBlitNamedFramebuffer},
     state::{Blit, Filter, Operation, TexelBox, View, gl::Gl},
 };
 
@@ -42,6 +41,12 @@ impl Gl {
 
     fn blits(&self, call: &GlBlitNamedFramebuffer) -> Vec<Operation> {
         let mut blits = Vec::new();
+        // GL refuses to filter depth or stencil, and then copies no colour either.
+        if Filter::from(call.filter) != Filter::Nearest
+            && call.mask.0 & !GLframebufferbitfield::GL_COLOR_BUFFER_BIT.0 != 0
+        {
+            return blits;
+        }
         for blitted in self.blitted_by(call) {
             let source = &blitted.source;
             blits.extend(blitted.destinations.iter().map(|destination| {
@@ -50,7 +55,7 @@ impl Gl {
                     target: self.drawn_texels(destination),
                     from: corners([call.src_x0, call.src_y0], [call.src_x1, call.src_y1], source.layer),
                     to: corners([call.dst_x0, call.dst_y0], [call.dst_x1, call.dst_y1], destination.layer),
-                    filter: if source.aspect == Aspect::All { call.filter.into() } else { Filter::Nearest },
+                    filter: call.filter.into(),
                 })
             }));
         }

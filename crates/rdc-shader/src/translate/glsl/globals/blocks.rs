@@ -1,7 +1,7 @@
 //! Interface blocks, and the layout of those in buffers.
 
 use crate::{
-    Kind, Resource,
+    Kind, Packing, Resource,
     glsl::{
         layout::Rules,
         qualifiers::{Qualifiers, Storage},
@@ -62,7 +62,16 @@ impl<'a> Compiler<'a> {
         }
         let default = self.globals.default_layouts.get(&qualifiers.storage).copied().unwrap_or_default();
         qualifiers.layout = qualifiers.layout.or(default);
-        let placed = self.globals.layouts.block(&block.declared, Rules::of_block(&qualifiers));
+        let stated = qualifiers.layout.packing.filter(|&packing| packing != Packing::Assumed);
+        qualifiers.layout.packing = stated.or(self.driver_packing);
+        let rules = Rules::of_block(&qualifiers);
+        let placed = self.globals.layouts.block(&block.declared, rules);
+        if qualifiers.layout.packing.is_none()
+            && placed != self.globals.layouts.block(&block.declared, Rules { is_std430: true, ..rules })
+        {
+            let assumption = format!("the driver chose the layout of the block `{name}`, which is taken to be std140");
+            self.builder.shader.assumptions.push(assumption);
+        }
         if self.globals.layouts.is_over_limit() {
             return Err(Error::TooLarge { what: "members in its blocks", limit: limits::DECLARATIONS });
         }
