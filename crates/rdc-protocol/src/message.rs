@@ -6,7 +6,7 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, LeftOut, Note, Subresource, Targets, Texels, counters};
+use crate::{Device, LeftOut, Note, Subresource, Targets, Texels, counters, explain};
 
 /// A capture that the sidecar holds. The sidecar makes these up, and they say nothing about its disk.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -100,6 +100,8 @@ pub enum Command {
         eid: Eid,
         resource: ResourceId,
     },
+    /// It settles the frame first. Gives `Explained`.
+    Explain(explain::Command),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,6 +154,7 @@ pub enum Reply {
         eid: Eid,
         texels: Texels,
     },
+    Explained(explain::Reply),
 }
 
 impl Reply {

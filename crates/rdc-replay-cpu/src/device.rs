@@ -6,10 +6,15 @@ use rdc_core::{
     Api, ResourceId,
     frame::{Eid, Frame, Readbacks},
 };
-use rdc_protocol::{Device, LeftOut, Subresource, Targets};
-use rdc_replay::{Image, Measure, Renumbering, Replay, Result, Setup, require};
+use rdc_protocol::{Device, LeftOut, Subresource, Targets, explain};
+use rdc_replay::{Answer, Explain, Image, Measure, Renumbering, Replay, Result, Setup, require};
 
-use crate::{player::Player, targets, windows::WindowGuess};
+use crate::{
+    explain::{Explainer, Reaches},
+    player::Player,
+    targets,
+    windows::WindowGuess,
+};
 
 pub struct Cpu {
     pub(crate) player: Player,
@@ -18,6 +23,7 @@ pub struct Cpu {
     renumbering: Option<Renumbering>,
     readbacks: Readbacks,
     window_guess: WindowGuess,
+    reaches: Reaches,
     /// As requests number it.
     eid: Eid,
 }
@@ -35,6 +41,7 @@ impl Cpu {
             renumbering: None,
             readbacks: Readbacks::new(),
             window_guess: WindowGuess::default(),
+            reaches: Reaches::default(),
             eid: 0,
         })
     }
@@ -127,5 +134,18 @@ impl Replay for Cpu {
 
     fn as_measure(&mut self) -> Option<&mut dyn Measure> {
         Some(self)
+    }
+
+    fn as_explain(&mut self) -> Option<&mut dyn Explain> {
+        Some(self)
+    }
+}
+
+impl Explain for Cpu {
+    fn explain(&mut self, command: explain::Command, _: Option<&mut dyn Replay>) -> Result<Answer> {
+        self.settled(command.eid())?;
+        let answer = Explainer { player: &mut self.player, gpu: None, reaches: &mut self.reaches }.answer(command);
+        self.report();
+        answer
     }
 }

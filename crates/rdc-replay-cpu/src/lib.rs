@@ -8,11 +8,13 @@
 //! schedule  the events that a read needs, given the versions that memory holds
 //! memory    the contents of each buffer and texture after some event, and snapshots of earlier ones
 //! run       one event's operations, draw or dispatch, through `rdc-pipeline`
+//! explain   single draws, run alone and watched
 //! ```
 
 #![forbid(unsafe_code)]
 
 mod device;
+mod explain;
 mod limits;
 mod measure;
 mod memory;
@@ -27,12 +29,17 @@ mod targets;
 mod windows;
 
 use rdc_core::state::Omission;
-use rdc_replay::{Fault, FaultKind, Replay, Result, Setup, fault};
+use rdc_replay::{Explain, Fault, FaultKind, Replay, Result, Setup, fault};
 
 pub use self::device::Cpu;
 
 pub fn open(setup: Setup) -> Result<Box<dyn Replay>> {
     Ok(Box::new(Cpu::open(setup)?))
+}
+
+/// What explains a frame that a GPU replays.
+pub fn open_explainer(setup: Setup) -> Result<Box<dyn Explain>> {
+    Ok(Box::new(explain::BesideGpu::new(setup)))
 }
 
 fn pipeline_fault(error: rdc_pipeline::Error) -> Fault {

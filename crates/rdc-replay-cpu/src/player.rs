@@ -107,11 +107,16 @@ impl Player {
 
     /// Makes a key's working version the one that it has just after `eid`.
     pub fn bring(&mut self, key: Key, eid: Eid) -> Result<&mut Memory> {
-        self.plan_to(eid)?;
-        let version = self.script.version_after(key, eid);
-        self.run(Schedule::of_version(&self.script, &self.runner.memory, version))?;
-        self.runner.memory.select(version);
+        self.bring_all(&[key], eid)?;
         Ok(&mut self.runner.memory)
+    }
+
+    pub fn bring_all(&mut self, keys: &[Key], eid: Eid) -> Result<()> {
+        self.plan_to(eid)?;
+        let versions: Vec<_> = keys.iter().map(|&key| self.script.version_after(key, eid)).collect();
+        self.run(Schedule::of_versions(&self.script, &self.runner.memory, &versions))?;
+        versions.into_iter().for_each(|version| self.runner.memory.select(version));
+        Ok(())
     }
 
     /// Runs each step up to `last` that has never run, so that its outcome is known.

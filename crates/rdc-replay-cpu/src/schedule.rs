@@ -19,9 +19,9 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn of_version(script: &Script, memory: &Memory, version: Version) -> Self {
+    pub fn of_versions(script: &Script, memory: &Memory, versions: &[Version]) -> Self {
         let mut schedule = Self::default();
-        schedule.need_version(memory, version);
+        versions.iter().for_each(|&version| schedule.need_version(memory, version));
         schedule.complete(script, memory)
     }
 

@@ -10,6 +10,7 @@
 
 pub mod counters;
 mod devices;
+mod explain;
 mod fault;
 mod journal;
 mod measure;
@@ -19,6 +20,7 @@ mod replay;
 mod service;
 
 pub use devices::choose_device;
+pub use explain::{Explain, OpenExplainer};
 pub use fault::{Fault, FaultKind, Result};
 pub use journal::Journal;
 pub use measure::{CounterGroup, Edge, Measure, Reading, Run, Span};

@@ -8,7 +8,7 @@ use rdc_core::{
 };
 use rdc_protocol::{Device, LeftOut, Subresource, Targets, Texels};
 
-use crate::{Journal, Measure, Result};
+use crate::{Explain, Journal, Measure, Result};
 
 pub trait Replay {
     fn device(&self) -> Device;
@@ -53,6 +53,11 @@ pub trait Replay {
 
     /// The device's counters, if it has any.
     fn as_measure(&mut self) -> Option<&mut dyn Measure> {
+        None
+    }
+
+    /// The device itself, if it can watch its own draws.
+    fn as_explain(&mut self) -> Option<&mut dyn Explain> {
         None
     }
 }

@@ -6,9 +6,11 @@ use rdc_core::{
     Capture, Severity,
     frame::{Eid, Frame, Readbacks},
 };
-use rdc_protocol::{Command, Device, NoteKind, Reply, Subresource};
+use rdc_protocol::{Command, Device, NoteKind, Reply, Subresource, explain};
 
-use crate::{FaultKind, Image, Journal, Renumbering, Replay, Result, Setup, counters, fault, require};
+use crate::{
+    Explain, FaultKind, Image, Journal, OpenExplainer, Renumbering, Replay, Result, Setup, counters, fault, require,
+};
 
 /// The last reply to a request, and the bulk data that goes with it.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +31,9 @@ pub struct Service {
     readbacks: Readbacks,
     replay: Box<dyn Replay>,
     journal: Rc<Journal>,
+    open_explainer: Option<OpenExplainer>,
+    /// It is made on first need.
+    explainer: Option<Box<dyn Explain>>,
 }
 
 impl Service {
@@ -46,7 +51,20 @@ impl Service {
         let setup = Setup { capture: capture.clone(), frame: frame.clone(), device, journal: journal.clone() };
         let replay = open_device(setup);
         capture.check_source()?;
-        Ok(Self { capture, frame, readbacks: Readbacks::new(), replay: replay?, journal })
+        Ok(Self {
+            capture,
+            frame,
+            readbacks: Readbacks::new(),
+            replay: replay?,
+            journal,
+            open_explainer: None,
+            explainer: None,
+        })
+    }
+
+    /// Lets it explain a frame whose device cannot.
+    pub fn explaining_with(self, open: OpenExplainer) -> Self {
+        Self { open_explainer: Some(open), ..self }
     }
 
     pub fn device(&self) -> Device {
@@ -103,14 +121,20 @@ impl Service {
                 self.replay.set_window_guess(enabled)?;
                 Ok(Reply::Done.into())
             }
+            Command::Explain(command) => self.explain(command),
             _ => Err(fault!(BadRequest, "that request is not for a replay device")),
         }
     }
 
-    /// The device, with `eid` as its current event.
-    fn at(&mut self, eid: Eid) -> Result<&mut dyn Replay> {
+    fn require_event(&self, eid: Eid) -> Result<()> {
         let last = self.frame.last_eid();
         require!(eid <= last, BadRequest, "there is no event {eid}: the frame's last is {last}");
+        Ok(())
+    }
+
+    /// The device, with `eid` as its current event.
+    fn at(&mut self, eid: Eid) -> Result<&mut dyn Replay> {
+        self.require_event(eid)?;
         self.replay.run_to(eid)?;
         Ok(&mut *self.replay)
     }
@@ -124,6 +148,23 @@ impl Service {
         let targets = replay.targets()?;
         let first = targets.colour.first().copied().or(targets.depth);
         replay.read_texture(first.ok_or_else(|| fault!(BadRequest, "event {eid} has no target"))?)
+    }
+
+    fn explain(&mut self, command: explain::Command) -> Result<Answer> {
+        self.settle()?;
+        self.require_event(command.eid())?;
+        if let Some(own) = self.replay.as_explain() {
+            return own.explain(command, None);
+        }
+        let explainer = match (self.explainer.take(), self.open_explainer) {
+            (Some(opened), _) => opened,
+            (None, Some(open)) => {
+                let Self { capture, frame, journal, .. } = &*self;
+                open(Setup { capture: capture.clone(), frame: frame.clone(), device: None, journal: journal.clone() })?
+            }
+            (None, None) => return Err(fault!(Unsupported, "{} cannot explain a frame", self.replay.device().name)),
+        };
+        self.explainer.insert(explainer).explain(command, Some(&mut *self.replay))
     }
 
     fn counter_subject(&mut self) -> Result<counters::Subject<'_>> {

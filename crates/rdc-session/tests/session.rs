@@ -58,6 +58,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("mesh.buffers", Value::Null),
         ("mesh.describe", json!({"eid": number})),
         ("mesh.edges", json!({"at": at, "instance": number, "position": number})),
+        ("mesh.numbers", json!({"at": at, "instance": number, "rows": rows})),
         ("mesh.records", records),
         ("mesh.save", json!({"at": at, "format": "glb", "position": null, "instance": number})),
         ("mesh.vertices", json!({"at": at, "instance": number, "rows": rows})),

@@ -95,7 +95,23 @@ impl<'a> Assembler<'a> {
         (parts, vertices)
     }
 
+    /// The index at each of some places. `None` for a restart.
+    pub fn indices(&self, places: Range<u32>) -> Vec<Option<u32>> {
+        let restart = self.draw.restart_index.filter(|_| self.width > 0);
+        places
+            .map(|place| Some(index_at(self.bytes, self.width, place)).filter(|&index| Some(index) != restart))
+            .collect()
+    }
+
     pub fn assemble(&self, part: &Part) -> Assembled {
+        let mut assembled = self.places(part);
+        self.look_up(&mut assembled.corners);
+        assembled.indices = share_vertices(&mut assembled.corners);
+        assembled
+    }
+
+    /// The primitives of a part, with places in the draw as their corners, and no indices.
+    pub fn places(&self, part: &Part) -> Assembled {
         let corners = Vec::with_capacity(part.ids.len() * self.kind.corners());
         let mut assembled = Assembled { indices: Vec::new(), corners, sources: Vec::with_capacity(part.ids.len()) };
         let mut rest = part.clone();
@@ -107,8 +123,6 @@ impl<'a> Assembler<'a> {
             let Some(strip) = (!ids.is_empty()).then(|| self.strip_after(rest.strip)).flatten() else { break };
             rest = Part { strip, skipped: 0, ids };
         }
-        self.look_up(&mut assembled.corners);
-        assembled.indices = share_vertices(&mut assembled.corners);
         assembled
     }
 

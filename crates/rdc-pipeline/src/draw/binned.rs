@@ -10,7 +10,7 @@ use super::{
     lines::Stroke,
     rules::Rules,
     setup::{Setup, facet_of, triangle_shape},
-    shape::{Shape, area},
+    shape::{Region, Shape, area},
     vertices::{Kind, Primitives},
     viewport::{Projected, ProjectedVertex, Viewport, project_all},
 };
@@ -43,7 +43,7 @@ impl Binned {
                 place_triangles(setup, &projected, viewport);
                 setup.projected = projected;
             } else {
-                (0..primitives.count()).for_each(|primitive| _ = setup.add(primitive));
+                (0..primitives.count()).for_each(|primitive| setup.add(primitive));
             }
         })
     }
@@ -65,6 +65,18 @@ impl Binned {
         add(&mut setup);
         let Setup { shapes, strokes, placed, pixels, unclipped, projected, .. } = setup;
         Self { primitives, view, bins: Bins::new(&placed), shapes, strokes, pixels, unclipped, projected }
+    }
+
+    /// The box of each shape. Some come more than once.
+    pub fn regions(&self, rules: &Rules) -> impl Iterator<Item = Region> {
+        self.bins.entries().iter().map(|entry| match entry.drawn() {
+            Drawn::Shape(index) => self.shapes[index].region,
+            Drawn::Triangle(primitive) => {
+                let corners = self.primitives.corners.as_chunks::<3>().0[primitive];
+                let [a, b, c] = corners.map(|vertex| ProjectedVertex::new(&self.projected, vertex).snapped());
+                rules.samples.region_of(&[a, b, c, c]).within(rules.viewport(0, self.view).region)
+            }
+        })
     }
 
     /// The shape of a triangle that was binned whole.

@@ -86,6 +86,11 @@ impl Bins {
         Self { bands: first..last + 1, ends, entries }
     }
 
+    /// One that touches several bands comes once for each.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
     pub fn count(&self) -> usize {
         self.entries.len()
     }

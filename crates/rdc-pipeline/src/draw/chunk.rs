@@ -3,15 +3,19 @@
 use std::ops::Range;
 
 use rdc_core::state::Topology;
-use rdc_shader::{Stage, ir::Domain};
+use rdc_shader::{
+    Stage,
+    ir::{Domain, Slot},
+};
 
 use super::{
     Draw, Statistics,
-    assembly::{Assembler, Part, kind_of},
-    feedback, geometry_shader, limits, tessellation,
+    assembly::{Assembled, Assembler, Part, kind_of},
+    feedback, geometry_shader, limits,
+    tessellation::{self, Controlled},
     vertex_fetch::VertexInputs,
     vertex_shader,
-    vertices::{Context, Kind, Primitives, Shader},
+    vertices::{Context, Kind, Primitives, Shader, Vertices},
     workers::Worker,
 };
 use crate::{Error, Result, Storage, lanes_of};
@@ -34,7 +38,7 @@ pub struct Chunk<'a> {
 pub struct VertexStages<'a> {
     draw: &'a Draw,
     /// Of the primitives that are assembled.
-    kind: Kind,
+    pub kind: Kind,
     inputs: VertexInputs<'a>,
     vertex: Shader<'a>,
     control: Option<Shader<'a>>,
@@ -43,7 +47,7 @@ pub struct VertexStages<'a> {
     /// The most primitives that are assembled for a chunk.
     chunk_size: u32,
     /// Of one instance.
-    parts: Vec<Part>,
+    pub parts: Vec<Part>,
     /// In one instance.
     vertices: u32,
 }
@@ -130,32 +134,49 @@ impl<'a> VertexStages<'a> {
         })
     }
 
-    /// Gives the primitives of the stream that is rasterised, if there are any. `watch` sees what each stage makes.
-    pub fn run(
-        &self,
-        chunk: &Chunk,
-        worker: &mut Worker,
-        statistics: &mut Statistics,
-        watch: &mut dyn FnMut(&Shader, &Primitives),
-    ) -> Result<Option<Primitives>> {
-        let assembled = Assembler::new(self.draw, self.kind, worker.storage).assemble(chunk.part);
+    pub fn assembler<'s>(&'s self, storage: &'s Storage) -> Assembler<'s> {
+        Assembler::new(self.draw, self.kind, storage)
+    }
+
+    /// Runs the vertex shader alone, on some indices.
+    pub fn shade(&self, indices: Vec<u32>, instance: u32, view: u32, worker: &mut Worker) -> Result<Vertices> {
+        let assembled = Assembled { indices, corners: Vec::new(), sources: Vec::new() };
+        let Worker { batch, storage, .. } = worker;
+        let context = &mut Context { draw: self.draw, view, batch, storage, statistics: &mut Statistics::default() };
+        Ok(vertex_shader::run(&self.inputs, &self.vertex, self.kind, assembled, instance..instance + 1, context)?
+            .vertices)
+    }
+
+    /// Runs as far as the control shader, if there is one. Gives its patches, what it made of them, and its outputs.
+    pub fn control(&self, chunk: &Chunk, worker: &mut Worker) -> Result<Option<(Primitives, Controlled, &[Slot])>> {
+        let Some(control) = &self.control else { return Ok(None) };
+        let Worker { batch, storage, .. } = worker;
+        let statistics = &mut Statistics::default();
+        let context = &mut Context { draw: self.draw, view: chunk.view, batch, storage, statistics };
+        let patches = self.shade_chunk(chunk, context)?;
+        let controlled = tessellation::control(control, &patches, context)?;
+        Ok(Some((patches, controlled, &control.bound.program.outputs)))
+    }
+
+    fn shade_chunk(&self, chunk: &Chunk, context: &mut Context) -> Result<Primitives> {
+        let assembled = self.assembler(context.storage).assemble(chunk.part);
+        vertex_shader::run(&self.inputs, &self.vertex, self.kind, assembled, chunk.instances.clone(), context)
+    }
+
+    /// Gives the primitives of the stream that is rasterised, if there are any.
+    pub fn run(&self, chunk: &Chunk, worker: &mut Worker, statistics: &mut Statistics) -> Result<Option<Primitives>> {
         let Worker { batch, storage, .. } = worker;
         let context = &mut Context { draw: self.draw, view: chunk.view, batch, storage, statistics };
         let mut last = &self.vertex;
-        let mut primitives =
-            vertex_shader::run(&self.inputs, last, self.kind, assembled, chunk.instances.clone(), context)?;
-        watch(last, &primitives);
+        let mut primitives = self.shade_chunk(chunk, context)?;
         if let Some(evaluation) = &self.evaluation {
             last = evaluation;
             primitives = tessellation::run(self.control.as_ref(), evaluation, &primitives, context)?;
-            watch(last, &primitives);
         }
         let streams = match &self.geometry {
             Some(geometry) => {
                 last = geometry;
-                let streams = geometry_shader::run(geometry, &primitives, context)?;
-                streams.iter().for_each(|stream| watch(last, stream));
-                streams
+                geometry_shader::run(geometry, &primitives, context)?
             }
             None => vec![primitives],
         };

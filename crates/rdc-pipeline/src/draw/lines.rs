@@ -6,7 +6,7 @@ use rdc_core::state::{LineMode, Stipple};
 
 use super::{
     clipper, limits,
-    setup::{Fate, Primitive, Setup, origin_near},
+    setup::{Clipping, Primitive, Setup, origin_near},
     shape::{Corner, Facet, Outline, Planes, SUBPIXELS},
 };
 
@@ -52,7 +52,7 @@ impl Stroke {
 
 impl Setup<'_> {
     /// Adds the line between two corners of a primitive. Gives the reason if it is dropped.
-    pub fn add_line(&mut self, primitive: &Primitive, corners: [usize; 2], continues_strip: bool) -> Option<Fate> {
+    pub fn add_line(&mut self, primitive: &Primitive, corners: [usize; 2], continues_strip: bool) -> Clipping {
         let rules = self.rules;
         if !continues_strip {
             self.stippled = 0.0;
@@ -60,12 +60,12 @@ impl Setup<'_> {
         let outside = primitive.outcodes[corners[0]] | primitive.outcodes[corners[1]];
         let ends = primitive.clipper.clip_line(corners, outside & (rules.clipping | clipper::SIDES));
         let Some([Some(from), Some(to)]) = ends.map(|ends| ends.map(|end| primitive.clipper.project(&end))) else {
-            return Some(Fate::Outside);
+            return Clipping::Outside;
         };
         let span = [to.place[0] - from.place[0], to.place[1] - from.place[1]];
         let length = (span[0] * span[0] + span[1] * span[1]).sqrt();
         if length == 0.0 {
-            return Some(Fate::Missed);
+            return Clipping::Inside;
         }
 
         let direction = span.map(|side| side / length);
@@ -96,7 +96,7 @@ impl Setup<'_> {
             self.stippled += counted.ceil();
         }
         self.push_wide(primitive, outline, facet);
-        None
+        Clipping::Inside
     }
 }
 

@@ -66,7 +66,7 @@ use rdc_core::{
 };
 
 use self::{interface::Interface, link::Link};
-pub use self::{schedule::run, setup::Fate};
+pub use self::{schedule::run, workers::Workers};
 use crate::{BufferView, Resources, machine::Program, texture::Texture};
 
 /// A draw's shaders, compiled and linked.
@@ -77,6 +77,13 @@ pub struct Pipeline {
     links: Vec<Link>,
     /// By the stream that is rasterised.
     interfaces: Vec<Interface>,
+}
+
+impl Pipeline {
+    /// Whether its fragment shader reads what the colour targets hold.
+    pub fn fetches_targets(&self) -> bool {
+        self.interfaces.iter().any(|interface| interface.fetched_targets() != 0)
+    }
 }
 
 /// What, besides its shaders, decides which of a pipeline's outputs matter.

@@ -4,17 +4,17 @@ use rdc_core::Api;
 
 use super::{
     clipper, limits,
-    setup::{Fate, Primitive, Setup, origin_near},
+    setup::{Clipping, Primitive, Setup, origin_near},
     shape::{Facet, INVERSE_W, Planes, SECOND, SUBPIXELS, THIRD},
 };
 
 impl Setup<'_> {
     /// Adds a corner of a primitive as a point. Gives the reason if it is dropped.
-    pub fn add_point(&mut self, primitive: &Primitive, corner: usize) -> Option<Fate> {
+    pub fn add_point(&mut self, primitive: &Primitive, corner: usize) -> Clipping {
         let rules = self.rules;
         let is_inside = primitive.outcodes[corner] & (rules.rejecting | clipper::GUARDS) == 0;
         let centre = primitive.clipper.project(&primitive.clipper.point(corner));
-        let Some(mut centre) = centre.filter(|_| is_inside) else { return Some(Fate::Outside) };
+        let Some(mut centre) = centre.filter(|_| is_inside) else { return Clipping::Outside };
 
         let vertex = primitive.facet.corners[corner];
         let written = rules.columns.point_size.filter(|_| rules.rasteriser.shader_sets_point_size.value);
@@ -41,6 +41,6 @@ impl Setup<'_> {
         let [x, y] = centre.snapped.map(|subpixels| subpixels - side / 2);
         let outline = [[x, y], [x + side, y], [x + side, y + side], [x, y + side]];
         self.push_wide(primitive, outline, Facet { planes, corners: [vertex; 3], opacity, ..primitive.facet });
-        None
+        Clipping::Inside
     }
 }

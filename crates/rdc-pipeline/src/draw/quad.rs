@@ -28,6 +28,15 @@ impl Quad {
     pub fn first_pixel(&self) -> [i32; 2] {
         [self.column.into(), self.row.into()]
     }
+
+    /// Each pixel that is covered, with a bit for each of its samples that is.
+    pub fn pixels(&self, samples: usize) -> impl Iterator<Item = ([u32; 2], u32)> {
+        (0..4).filter_map(move |pixel: u32| {
+            let bit = |sample: u32| ((self.coverage >> (4 * sample + pixel) & 1) as u32) << sample;
+            let covered: u32 = (0..samples as u32).map(bit).sum();
+            (covered != 0).then(|| ([u32::from(self.column) + pixel % 2, u32::from(self.row) + pixel / 2], covered))
+        })
+    }
 }
 
 /// Each pixel's, in a quad that starts at `first`.

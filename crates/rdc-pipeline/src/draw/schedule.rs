@@ -150,7 +150,7 @@ fn bin(task: &Task, worker: &mut Worker) -> Result<Option<Binned>> {
         return Ok(None);
     }
     let mut statistics = Statistics::default();
-    let shaded = draw.plan.vertex.run(chunk, worker, &mut statistics, &mut |_, _| {});
+    let shaded = draw.plan.vertex.run(chunk, worker, &mut statistics);
     let primitives = shaded.inspect_err(|_| _ = draw.failed_chunk.fetch_min(*number, Ordering::Relaxed))?;
     let stages = draw.plan.fragment.as_ref();
     let binned = primitives.zip(stages).map(|(primitives, stages)| Binned::new(&stages.rules, primitives, chunk.view));

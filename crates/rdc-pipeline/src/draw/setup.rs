@@ -4,7 +4,7 @@ use rdc_core::state::{FillMode, ProvokingVertex};
 
 use super::{
     bins::{Drawn, Placed},
-    clipper::{CULL_DISTANCES, Clipper, Outcode},
+    clipper::{Clipper, Outcode},
     lines::Stroke,
     rules::Rules,
     shape::{Corner, DEPTH, Facet, Outline, Planes, Region, SUBPIXEL_BITS, Shape, area},
@@ -12,19 +12,11 @@ use super::{
     viewport::{Projected, Viewport},
 };
 
-/// What becomes of a primitive before any of its samples is tested.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Fate {
-    /// All of it is outside the view volume, a clip distance or a cull distance, or a position is not finite.
+/// Whether any of a primitive is inside the view volume and the clip distances.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Clipping {
     Outside,
-    /// It faces the way that is culled.
-    Culled,
-    /// It has no area, or lies between samples, or outside the scissor.
-    Missed,
-    /// Some of it is cut off, and the rest is drawn.
-    Clipped,
-    Drawn,
+    Inside,
 }
 
 /// Makes the parts of a [`Binned`](super::binned::Binned).
@@ -54,13 +46,13 @@ pub struct Primitive<'a> {
 
 impl Setup<'_> {
     /// The general path, for any primitive.
-    pub fn add(&mut self, index: usize) -> Fate {
+    pub fn add(&mut self, index: usize) {
         let Self { rules, primitives, view, .. } = *self;
         let corners = match *primitives.corners_of(index) {
             [a] => [a, a, a],
             [a, b] => [a, b, b],
             [a, b, c] => [a, b, c],
-            _ => return Fate::Missed,
+            _ => return,
         };
         let provoking = provoking_vertex(rules, corners);
         let chosen = rules.columns.viewport.map_or(0, |column| primitives.vertices.in_column(provoking, column));
@@ -68,47 +60,39 @@ impl Setup<'_> {
         let clipper = Clipper { vertices: &primitives.vertices, columns: rules.columns, viewport, corners };
         let outcodes = [0, 1, 2].map(|corner| clipper.outcode(corner));
         if outcodes[0] & outcodes[1] & outcodes[2] & rules.rejecting != 0 {
-            return Fate::Outside;
+            return;
         }
 
         let facet = facet_of(rules, primitives, index, corners, viewport, view);
         let primitive = Primitive { clipper, outcodes, facet, bias: 0.0 };
-        let shapes = self.shapes.len();
-        let dropped = match primitives.kind {
+        let clipping = match primitives.kind {
             Kind::Points => self.add_point(&primitive, 0),
             Kind::Lines => self.add_line(&primitive, [0, 1], primitives.sources[index].continues_strip),
             _ => self.add_triangle(primitive),
         };
-        self.unclipped += u64::from(dropped != Some(Fate::Outside));
-        match dropped {
-            Some(fate) => fate,
-            None if self.shapes.len() == shapes => Fate::Missed,
-            None if outcodes.iter().any(|outcode| outcode & rules.rejecting & !CULL_DISTANCES != 0) => Fate::Clipped,
-            None => Fate::Drawn,
-        }
+        self.unclipped += u64::from(clipping == Clipping::Inside);
     }
 
-    /// Gives the reason if it is dropped.
-    fn add_triangle(&mut self, mut primitive: Primitive) -> Option<Fate> {
+    fn add_triangle(&mut self, mut primitive: Primitive) -> Clipping {
         let rules = self.rules;
         let clipper = &primitive.clipper;
         let planes = primitive.outcodes.iter().fold(0, |planes, outcode| planes | outcode) & rules.clipping;
         let polygon: Option<Vec<_>> =
             clipper.clip_triangle(planes).iter().map(|point| clipper.project(point)).collect();
-        let Some([first, rest @ ..]) = polygon.as_deref() else { return Some(Fate::Outside) };
+        let Some([first, rest @ ..]) = polygon.as_deref() else { return Clipping::Outside };
         let fan = || rest.windows(2).map(|side| [*first, side[0], side[1]]);
         let area_of = |corners: &[Corner; 3]| area(corners.map(|corner| corner.snapped));
         let whole_area: i64 = fan().map(|corners| area_of(&corners)).sum();
         primitive.facet.is_front = rules.is_front(whole_area);
         if rules.culls(primitive.facet.is_front) {
-            return Some(if whole_area == 0 { Fate::Missed } else { Fate::Culled });
+            return Clipping::Inside;
         }
 
         // Snapping can turn a thin piece over, and it would then cover its neighbours' samples again.
         let pieces = fan().filter(|corners| area_of(corners).signum() * whole_area.signum() > 0);
         if rules.fill_mode == FillMode::Fill {
             pieces.for_each(|corners| self.push(triangle_shape(rules, clipper.viewport, &corners, primitive.facet)));
-            return None;
+            return Clipping::Inside;
         }
         if let Some(corners) = pieces.max_by_key(|corners| area_of(corners).abs()) {
             primitive.bias = rules.depth_bias(&Planes::of_triangle([0, 0], &corners, area_of(&corners)), &corners);
@@ -120,7 +104,7 @@ impl Setup<'_> {
                 _ => self.add_line(&primitive, [corner, (corner + 1) % 3], corner > 0),
             };
         }
-        None
+        Clipping::Inside
     }
 
     /// Adds the parallelogram of a line or a point.

@@ -11,8 +11,8 @@ use rdc_shader::{
 };
 
 use super::{
-    Attachment, Attribute, AttributeSource, Draw, Fate, Framebuffer, Indices, Pipeline, Statistics, Wanted,
-    inspect::{Event, Focus, Rejection, inspect},
+    Attachment, Attribute, AttributeSource, Draw, Framebuffer, Indices, Pipeline, Statistics, Wanted, Workers,
+    inspect::{self, Focus, Fragment, Rejection},
     run,
 };
 use crate::{
@@ -182,18 +182,24 @@ fn neither_threads_nor_inspection_change_a_byte() {
     assert!(on_threads(4) == (outcomes.clone(), bytes.clone()));
 
     let mut inspected = framebuffer(1);
-    let focus = Focus { pixels: Some(Rectangle { x: 0, y: 0, width: SIZE[0], height: SIZE[1] }), ..Focus::default() };
+    let workers = &mut Workers { storage: &mut Storage::default(), tick: &mut || {} };
     for (draw, outcome) in draws.iter().zip(outcomes) {
-        let mut passed = 0;
-        let count = &mut |event| passed += u64::from(matches!(event, Event::Fragment(it) if it.rejection.is_none()));
-        inspect(draw, &mut inspected, &mut Storage::default(), focus, count).unwrap();
-        assert!(passed > 100 && passed == outcome.unwrap().samples_passed);
+        let reach = inspect::reach(draw, &inspected, workers).unwrap();
+        let (mut passed, mut shaded, mut covered) = (0, 0, 0);
+        let count = &mut |fragment: &Fragment| {
+            assert!(reach.may_touch(fragment.pixel));
+            shaded += 1;
+            passed += u64::from(fragment.rejection.is_none());
+        };
+        inspect::shade(draw, &mut inspected, Focus::default(), None, workers, count).unwrap();
+        inspect::cover(draw, &inspected, Focus::default(), workers, |_| covered += 1).unwrap();
+        assert!(passed > 100 && passed == outcome.unwrap().samples_passed && covered == shaded);
     }
     assert!(contents(&inspected) == bytes);
 }
 
 #[test]
-fn inspection_tells_what_became_of_each_primitive_and_fragment() {
+fn inspection_tells_what_became_of_each_fragment() {
     let half =
         |depths: [f32; 3]| [[-1.0, -1.0, depths[0], 1.0], [-1.0, 1.0, depths[1], 1.0], [1.0, -1.0, depths[2], 1.0]];
     let [a, b, c] = half([0.5; 3]);
@@ -202,32 +208,24 @@ fn inspection_tells_what_became_of_each_primitive_and_fragment() {
         blend_and_test(fixed);
         fixed.rasteriser.cull_mode.value = CullMode::Back;
     });
-    let events_of = |primitive| {
-        let focus =
-            Focus { primitive, pixels: Some(Rectangle { x: 3, y: 41, width: 1, height: 1 }), ..Focus::default() };
-        let mut events = Vec::new();
-        inspect(&draw, &mut framebuffer(1), &mut Storage::default(), focus, &mut |event| events.push(event)).unwrap();
-        events
+    let workers = &mut Workers { storage: &mut Storage::default(), tick: &mut || {} };
+    let mut fragments_of = |primitive| {
+        let mut seen = Vec::new();
+        let see = &mut |it: &Fragment| {
+            assert_eq!(it.pixel, [3, 41]);
+            assert_eq!(it.rejection.is_some(), it.before == it.after);
+            assert_eq!(it.colour(0)[2].map(f32::from_bits), Some(it.depth));
+            seen.push((it.origin.primitive, it.rejection, it.after.stencil));
+        };
+        let focus = Focus { primitive, ..Focus::on_pixel([3, 41], 0) };
+        inspect::shade(&draw, &mut framebuffer(1), focus, Some(0), workers, see).unwrap();
+        seen
     };
+    assert_eq!(fragments_of(None), [(0, None, Some(1)), (1, Some(Rejection::Depth), Some(1)), (4, None, Some(2))]);
+    assert_eq!(fragments_of(Some(1)), [(1, None, Some(1))]);
 
-    let (mut fates, mut fragments) = (Vec::new(), Vec::new());
-    for event in events_of(None) {
-        match event {
-            Event::SetUp { fate, .. } => fates.push(fate),
-            Event::Fragment(fragment) => fragments.push(fragment),
-            Event::Shaded { origin, vertices, .. } => {
-                assert_eq!(vertices[2][4], positions[3 * origin.primitive as usize + 2][2].to_bits());
-            }
-        }
-    }
-    assert_eq!(fates, [Fate::Drawn, Fate::Drawn, Fate::Culled, Fate::Outside, Fate::Clipped]);
-    let outcomes: Vec<_> = fragments.iter().map(|it| (it.origin.primitive, it.rejection, it.after.stencil)).collect();
-    assert_eq!(outcomes, [(0, None, Some(1)), (1, Some(Rejection::Depth), Some(1)), (4, None, Some(2))]);
-    let [first, hidden, _] = &fragments[..] else { panic!() };
-    assert_eq!((first.pixel, hidden.depth, hidden.outputs[2]), ([3, 41], 0.25, 0.25_f32.to_bits()));
-    assert_eq!(first.after.colours[0].unwrap()[..], first.outputs);
-    assert!(first.after == hidden.before && hidden.before == hidden.after);
-    assert!(matches!(&events_of(Some(1))[..], [_, _, Event::Fragment(alone)] if alone.rejection.is_none()));
+    let reach = inspect::reach(&draw_of(Topology::Points, &[a], |_| ()), &framebuffer(1), workers).unwrap();
+    assert!(!reach.may_touch([SIZE[0] / 2, SIZE[1] / 2]));
 }
 
 #[test]

@@ -24,24 +24,29 @@ pub struct Worker<'a> {
     pub tick: Tick<'a>,
 }
 
+/// What the caller lends to the threads of some work.
 pub struct Workers<'a> {
     pub storage: &'a mut Storage,
     pub tick: Tick<'a>,
 }
 
 impl Workers<'_> {
+    /// Runs one task, on this thread.
+    pub(super) fn alone<T>(&mut self, task: impl FnOnce(&mut Worker) -> T) -> T {
+        with_worker(self.storage, self.tick, task)
+    }
+
     /// Tasks start in order. They all run on this thread if there is any storage, or unless the work `is_large`.
-    pub fn for_each(&mut self, tasks: usize, is_large: bool, task: &(dyn Fn(usize, &mut Worker) + Sync)) {
+    pub(super) fn for_each(&mut self, tasks: usize, is_large: bool, task: &(dyn Fn(usize, &mut Worker) + Sync)) {
         let next = AtomicUsize::new(0);
         let work = |storage: &mut Storage, tick: Tick| {
-            let mut batch = REGISTERS.take();
-            let mut worker = Worker { batch: &mut batch, buffers: &mut Buffers::default(), storage, tick };
-            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            for index in taken.take_while(|&index| index < tasks) {
-                task(index, &mut worker);
-                (worker.tick)();
-            }
-            REGISTERS.set(batch);
+            with_worker(storage, tick, |worker| {
+                let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                for index in taken.take_while(|&index| index < tasks) {
+                    task(index, worker);
+                    (worker.tick)();
+                }
+            });
         };
 
         let has_storage = !self.storage.buffers.is_empty() || !self.storage.textures.is_empty();
@@ -57,7 +62,7 @@ impl Workers<'_> {
         });
     }
 
-    pub fn map<'t, T: Sync, U: Send + Sync>(
+    pub(super) fn map<'t, T: Sync, U: Send + Sync>(
         &mut self,
         items: &'t [T],
         is_large: bool,
@@ -69,4 +74,11 @@ impl Workers<'_> {
         });
         results.into_iter().filter_map(OnceLock::into_inner).collect()
     }
+}
+
+fn with_worker<T>(storage: &mut Storage, tick: Tick, task: impl FnOnce(&mut Worker) -> T) -> T {
+    let mut batch = REGISTERS.take();
+    let outcome = task(&mut Worker { batch: &mut batch, buffers: &mut Buffers::default(), storage, tick });
+    REGISTERS.set(batch);
+    outcome
 }

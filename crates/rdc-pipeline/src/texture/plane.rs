@@ -41,6 +41,14 @@ impl Plane {
         self.mips.get(index.mip as usize)?.get(self.place(index)?)
     }
 
+    /// `None` outside the image, and where texels have no bytes of their own.
+    pub(crate) fn texel(&self, index: ImageIndex, [x, y]: [u32; 2]) -> Option<&[u8]> {
+        let image = self.image(index).filter(|image| x < image.width && y < image.height)?;
+        let format = Some(self.stored_format()).filter(|format| format.block_size() == [1, 1])?;
+        let size = format.block_bytes() as usize;
+        image.bytes().get((y as usize * image.width as usize + x as usize) * size..)?.get(..size)
+    }
+
     /// The bytes of each sample of some layers, layer by layer. Those that are shared are copied first.
     pub fn layers_mut(&mut self, mip: u32, layers: Range<u32>) -> Vec<&mut [u8]> {
         let [first, end] = [layers.start, layers.end].map(|layer| layer.saturating_mul(self.samples) as usize);

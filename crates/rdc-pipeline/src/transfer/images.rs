@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    draw::inspect::Stored,
     texture::{Codec, Texture, decoded_format, expand_pairs},
 };
 
@@ -56,6 +57,26 @@ impl Texture {
         let mut bytes = vec![0; packing.slice_pitch as usize];
         download_sample(self, &whole, index.sample, &mut bytes, packing)?;
         in_vulkan_format(Surface { format, width, height, bytes: bytes.into(), is_bottom_up: false })
+    }
+
+    /// Takes texels as another device reads them back, and puts their first at `origin`.
+    pub fn write_back(&mut self, index: ImageIndex, aspect: Aspect, origin: [u32; 2], surface: &Surface) -> Result<()> {
+        let size = [surface.width, surface.height];
+        let whole = self.whole_image(index, aspect)?;
+        let target = TexelBox { origin: [origin[0], origin[1], index.layer], size: [size[0], size[1], 1], ..whole };
+        upload_sample(&surface.bytes, tight(surface.format, size), self, &target, index.sample)
+    }
+
+    /// What each aspect holds at one texel.
+    pub fn stored(&self, index: ImageIndex, pixel: [u32; 2]) -> Stored {
+        Stored {
+            colour: self.colour.first().and_then(|plane| Stored::colour_of(plane.texel(index, pixel)?)),
+            depth: self
+                .depth
+                .as_ref()
+                .and_then(|plane| Some(f32::from_le_bytes(*plane.texel(index, pixel)?.first_chunk()?))),
+            stencil: self.stencil.as_ref().and_then(|plane| plane.texel(index, pixel)?.first().copied()),
+        }
     }
 
     fn whole_image(&self, index: ImageIndex, aspect: Aspect) -> Result<TexelBox> {

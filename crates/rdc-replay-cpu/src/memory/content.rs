@@ -1,6 +1,6 @@
 //! What a piece of memory holds, and how far that can be trusted.
 
-use std::{rc::Rc, sync::Arc};
+use std::{fmt::Display, rc::Rc, sync::Arc};
 
 use rdc_core::frame::Eid;
 use rdc_pipeline::texture::Texture;
@@ -61,6 +61,11 @@ impl Gaps {
 
     pub fn list(&self) -> Vec<LeftOut> {
         self.iter().map(|gap| LeftOut { reason: gap.cause.to_string(), events: vec![gap.eid] }).collect()
+    }
+
+    /// What to tell the user of the thing that depends on them, if there are any.
+    pub fn caveat(&self, subject: impl Display) -> Option<String> {
+        LeftOut::caveat(&self.list()).map(|caveat| format!("{subject} {caveat}"))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Gap> {

@@ -22,7 +22,7 @@ use rdc_replay::{Fault, Result, fault};
 use self::snapshots::Snapshots;
 pub use self::{
     content::{Content, Data, Gap, Gaps},
-    initial::full_mips,
+    initial::{blank_texture, full_mips},
     keys::{Key, Span, Stores},
 };
 
@@ -102,6 +102,11 @@ impl Memory {
         self.displace(version, Content { data, gaps: Gaps::default() });
     }
 
+    /// Takes a version that another device has made.
+    pub fn adopt(&mut self, version: Version, data: Data) {
+        self.displace(version, Content { data, gaps: Gaps::default() });
+    }
+
     fn displace(&mut self, Version { key, eid }: Version, content: Content) {
         let earlier = self.working.insert(key, Working { eid, content }).unwrap_or_default();
         if earlier.eid != 0 {
@@ -167,6 +172,11 @@ impl Memory {
     /// Moves the working data out, so that a sole owner can write it. [`put`](Self::put) must follow.
     pub fn take(&mut self, key: Key) -> Data {
         mem::take(self.load(key))
+    }
+
+    /// The working data, which stays as it is for whoever holds it.
+    pub fn share(&mut self, key: Key) -> Data {
+        self.load(key).clone()
     }
 
     pub fn put(&mut self, key: Key, data: Data) {

@@ -18,6 +18,7 @@ use super::{Runner, Turn, operations::COPIED_BYTES};
 use crate::{
     memory::{Data, Key, Span},
     pipeline_fault,
+    player::Subject,
     script::counter_place,
     shaders::{Linked, Translated},
 };
@@ -29,10 +30,11 @@ const COPIED_CONSTANT_BYTES: usize = 16 << 10;
 const GL_TEXTURE_UNITS: u32 = 256;
 
 /// A binding that a program uses.
-struct Used {
-    resource: usize,
-    element: u32,
-    binding: Binding,
+pub struct Used {
+    /// An index of the shader's resources.
+    pub resource: usize,
+    pub element: u32,
+    pub binding: Binding,
 }
 
 /// The keys that a draw or dispatch writes, in the order in which a [`Storage`] will hold them.
@@ -66,7 +68,7 @@ impl Runner {
         written: &mut Written,
     ) -> Result<Vec<Resources>> {
         let stages = || linked.stages.iter().zip(linked.programs());
-        let used: Vec<_> = stages().map(|(shader, program)| self.used(turn, state, shader, program)).collect();
+        let used: Vec<_> = stages().map(|(shader, program)| self.used(turn.subject, state, shader, program)).collect();
         for ((_, program), used) in stages().zip(&used) {
             self.note_written(turn, program, used, written);
         }
@@ -75,8 +77,8 @@ impl Runner {
         stages().map(|(shader, program)| (&**shader, program)).zip(used).map(bind).collect()
     }
 
-    fn used(&mut self, turn: &Turn, state: &State, shader: &Translated, program: &Program) -> Vec<Used> {
-        let capture = &turn.subject.capture;
+    pub fn used(&mut self, subject: &Subject, state: &State, shader: &Translated, program: &Program) -> Vec<Used> {
+        let capture = &subject.capture;
         let mut used = Vec::new();
         for (resource, declared) in shader.ir.resources.iter().enumerate() {
             if program.access(resource) == Access::None || declared.kind == Kind::Uniforms {

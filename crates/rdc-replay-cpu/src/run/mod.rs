@@ -4,6 +4,8 @@ mod bindings;
 mod depth;
 mod operations;
 mod pass;
+mod rehearsal;
+mod targets;
 mod vertices;
 mod work;
 
@@ -19,6 +21,11 @@ use rdc_protocol::NoteKind;
 use rdc_replay::{Fault, FaultKind, Journal, Result};
 
 use self::pass::{PassLength, WaitingPass};
+pub use self::{
+    depth::store_as,
+    rehearsal::{Part, Ready, Rehearsal},
+    targets::Targets,
+};
 use crate::{
     memory::{Gap, Gaps, Key, Memory, Version},
     player::Subject,
@@ -42,7 +49,7 @@ pub struct Runner {
     pub left_out: Vec<(Eid, Fault)>,
     /// The first target of the last draw that ran.
     pub last_drawn: Option<(Eid, TexelBox)>,
-    pipelines: Pipelines,
+    pub pipelines: Pipelines,
     pass: Option<WaitingPass>,
     pass_length: PassLength,
     journal: Rc<Journal>,

@@ -4,18 +4,17 @@ use std::{collections::BTreeMap, rc::Rc, sync::Arc, time::Duration};
 
 use rdc_core::{
     Api, ResourceId,
-    contents::Aspect,
     frame::Eid,
-    state::{self, Counted, Place, State, Target, TexelBox},
+    state::{Counted, Place, State, TexelBox},
 };
 use rdc_pipeline::{
     Storage,
-    draw::{self, Attachment, Draw, Framebuffer, Statistics},
+    draw::{self, Draw, Statistics},
 };
 use rdc_replay::{Result, require};
 use web_time::Instant;
 
-use super::{Counts, Runner, Turn, bindings::Written, depth};
+use super::{Counts, Runner, Targets, Turn, bindings::Written, depth};
 use crate::{memory::Key, pipeline_fault};
 
 /// A pass should take about so long: nothing can be cancelled, shown or saved while it runs.
@@ -38,15 +37,6 @@ impl PassLength {
     }
 }
 
-/// A framebuffer, with IDs in place of its textures.
-#[derive(Default, PartialEq)]
-pub struct Targets {
-    pub textures: Vec<ResourceId>,
-    colour: Vec<Option<Attachment>>,
-    depth: Option<Attachment>,
-    stencil: Option<Attachment>,
-}
-
 pub struct WaitingPass {
     targets: Targets,
     /// Those of each of its steps.
@@ -64,23 +54,6 @@ impl WaitingPass {
             Key::Hidden(place) => self.queries.contains_key(&place),
             Key::Store(_) => false,
         }
-    }
-}
-
-impl Targets {
-    fn attach(&mut self, target: &Target, is_read_only: bool) -> Option<Attachment> {
-        let view = &target.view;
-        let texture = self.textures.iter().position(|&id| id == view.resource).unwrap_or_else(|| {
-            self.textures.push(view.resource);
-            self.textures.len() - 1
-        });
-        let plane = if let Aspect::Plane(plane) = view.aspect { plane } else { 0 };
-        let layers = view.layer..view.layer.saturating_add(view.layers.unwrap_or(u32::MAX));
-        Some(Attachment { texture, format: view.format, plane, mip: view.mip, layers, is_read_only })
-    }
-
-    pub fn framebuffer(&self, textures: Vec<rdc_pipeline::texture::Texture>) -> Framebuffer {
-        Framebuffer { textures, colour: self.colour.clone(), depth: self.depth.clone(), stencil: self.stencil.clone() }
     }
 }
 
@@ -132,31 +105,11 @@ impl Runner {
         Ok(())
     }
 
-    pub(super) fn targets(&mut self, state: &State) -> Result<Targets> {
-        let mut targets = Targets::default();
-        for target in &state.targets {
-            match target.attachment {
-                state::Attachment::Colour(index) => {
-                    self.store_as(target.view.resource, false)?;
-                    let index = index as usize;
-                    targets.colour.resize(targets.colour.len().max(index + 1), None);
-                    targets.colour[index] = targets.attach(target, false);
-                }
-                state::Attachment::Depth | state::Attachment::Stencil => {
-                    self.store_as(target.view.resource, true)?;
-                    let texture = self.memory.texture(target.view.resource)?;
-                    let is_depth = target.attachment == state::Attachment::Depth;
-                    if is_depth && texture.depth.is_some() && target.view.aspect != Aspect::Stencil {
-                        targets.depth = targets.attach(target, target.is_depth_read_only);
-                    }
-                    if texture.stencil.is_some() && target.view.aspect != Aspect::Depth {
-                        targets.stencil = targets.attach(target, target.is_stencil_read_only);
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(targets)
+    fn targets(&mut self, state: &State) -> Result<Targets> {
+        Targets::of(state, |id, as_depth| {
+            self.store_as(id, as_depth)?;
+            self.memory.texture(id).map(|texture| [texture.depth.is_some(), texture.stencil.is_some()])
+        })
     }
 
     fn store_as(&mut self, id: ResourceId, as_depth: bool) -> Result<()> {

@@ -15,8 +15,13 @@ use super::{Runner, Turn, bindings::Written};
 use crate::{script::filled_place, shaders::Linked};
 
 impl Runner {
-    /// The draw's arguments. Those that only a GPU knew are the vertices that an earlier draw recorded.
-    pub(super) fn arguments(&mut self, turn: &mut Turn, state: &State) -> Result<frame::Draw> {
+    /// `None` for a draw of nothing.
+    pub(super) fn arguments(&mut self, turn: &mut Turn, state: &State) -> Result<Option<frame::Draw>> {
+        Ok(Some(self.any_arguments(turn, state)?).filter(|work| work.vertices > 0 && work.instances > 0))
+    }
+
+    /// Those that only a GPU knew are the vertices that an earlier draw recorded.
+    fn any_arguments(&mut self, turn: &mut Turn, state: &State) -> Result<frame::Draw> {
         if let Some(Redrawn { primitives, corners, stream, instances, .. }) = state.redrawn {
             require!(stream == 0, Unsupported, "the cpu device cannot draw what stream {stream} recorded");
             let vertices = (read_number(&self.read_place(turn, primitives)?, 4) as u32).saturating_mul(corners);

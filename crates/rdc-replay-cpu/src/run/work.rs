@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rdc_core::{
-    frame::Work,
+    frame::{self, Work},
     state::{Condition, Lack, Omission, State},
 };
 use rdc_pipeline::{
@@ -14,7 +14,11 @@ use rdc_protocol::NoteKind;
 use rdc_replay::{Fault, Result, fault, require};
 
 use super::{Counts, Runner, Turn, bindings::Written, vertices::read_number};
-use crate::{pipeline_fault, refusal, script::condition_place, shaders::Compiled};
+use crate::{
+    pipeline_fault, refusal,
+    script::condition_place,
+    shaders::{Compiled, Linked},
+};
 
 /// The bytes of a query's result.
 const QUERY_BYTES: usize = 8;
@@ -33,11 +37,11 @@ impl Runner {
         if state.is_compute {
             return self.dispatch(turn, state);
         }
+        let Some(work) = self.arguments(turn, state)? else { return Ok(()) };
+        let linked = self.pipelines.get(turn.subject, state)?;
         let mut written = Written::default();
-        match self.prepare_draw(turn, state, &mut written)? {
-            Some(draw) => self.submit(turn, state, draw, &written),
-            None => Ok(()),
-        }
+        let draw = self.prepare_draw(turn, state, work, &linked, &mut written)?;
+        self.submit(turn, state, draw, &written)
     }
 
     pub(super) fn passes_condition(&mut self, turn: &mut Turn, condition: Condition) -> Result<bool> {
@@ -72,26 +76,22 @@ impl Runner {
         Ok(())
     }
 
-    /// `None` for a draw of nothing.
     pub(super) fn prepare_draw(
         &mut self,
         turn: &mut Turn,
         state: &State,
+        work: frame::Draw,
+        linked: &Linked,
         written: &mut Written,
-    ) -> Result<Option<Draw>> {
-        let work = self.arguments(turn, state)?;
-        if work.vertices == 0 || work.instances == 0 {
-            return Ok(None);
-        }
+    ) -> Result<Draw> {
         let (topology, _) = state.topology.ok_or_else(|| fault!(Invalid, "no topology is set"))?;
-        let linked = self.pipelines.get(turn.subject, state)?;
         let Compiled::Draw(pipeline) = &linked.compiled else {
             return Err(fault!(Invalid, "no vertex shader is bound"));
         };
         let feedback = state.feedback.as_ref().map(|feedback| self.feedback(turn, feedback, written)).transpose()?;
-        let resources = self.bind(turn, state, &linked, written)?;
+        let resources = self.bind(turn, state, linked, written)?;
         let pass = state.render_pass.unwrap_or_default();
-        Ok(Some(Draw {
+        Ok(Draw {
             api: turn.subject.capture.api(),
             pipeline: pipeline.clone(),
             resources,
@@ -100,13 +100,13 @@ impl Runner {
             topology,
             restart_index: state.restart_index,
             indices: work.is_indexed.then(|| self.indices(turn, state, written)).transpose()?,
-            attributes: self.attributes(turn, state, &linked, written)?,
+            attributes: self.attributes(turn, state, linked, written)?,
             fixed_function: Arc::new((*state.fixed_function).clone()),
             area: pass.area,
             view_mask: pass.view_mask,
             view_locations: state.view_locations.clone(),
             feedback,
-        }))
+        })
     }
 
     pub(super) fn tick(&self) {
@@ -116,7 +116,7 @@ impl Runner {
 }
 
 /// Refuses work that its state does not describe, and notes where that can only change some pixels.
-fn check_model(turn: &Turn, state: &State) -> Result<()> {
+pub(super) fn check_model(turn: &Turn, state: &State) -> Result<()> {
     for &omission in &state.omissions {
         turn.note(match omission {
             Omission::LegacyRasterisation => "the cpu device draws without old GL's alpha test, stipples and smoothing",

@@ -66,7 +66,7 @@ impl Touched<'_> {
 
 #[derive(Default)]
 pub struct Script {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Rc<Step>>,
     /// The last event that has been looked at.
     pub reach: Eid,
     /// Calls that cannot be read, and work that is refused and whose bindings are not known.
@@ -82,12 +82,39 @@ pub struct Script {
 impl Script {
     /// The version that a key has just after an event within the script's reach.
     pub fn version_after(&self, key: Key, eid: Eid) -> Version {
-        let writers = self.writers.get(&key).map_or(&[][..], Vec::as_slice);
-        let last = writers[..writers.partition_point(|&writer| writer <= eid)].last();
-        Version { key, eid: last.copied().unwrap_or(0) }
+        Version { key, eid: self.writers(key, 0, eid).last().copied().unwrap_or(0) }
     }
 
-    pub fn step(&self, eid: Eid) -> Option<&Step> {
+    /// The events after `start`, and up to `last`, that write a key.
+    pub fn writers(&self, key: Key, start: Eid, last: Eid) -> &[Eid] {
+        let all = self.writers.get(&key).map_or(&[][..], Vec::as_slice);
+        let [first, end] = [start.min(last), last].map(|eid| all.partition_point(|&writer| writer <= eid));
+        &all[first..end]
+    }
+
+    /// Whether the frame, as far as it has been read, gives a texture another shape.
+    pub fn is_respecified(&self, texture: ResourceId) -> bool {
+        self.respecified.contains(&texture)
+    }
+
+    /// Whether a version is made with the help of a draw or a dispatch. The search stops at those that `are_known`.
+    pub fn needs_work(&self, version: Version, are_known: impl Fn(Version) -> bool) -> bool {
+        let mut visited = BTreeSet::new();
+        let mut unvisited = vec![version];
+        while let Some(version) = unvisited.pop() {
+            let Some(step) = self.step(version.eid).filter(|step| !are_known(version) && visited.insert(step.eid))
+            else {
+                continue;
+            };
+            if step.has_work {
+                return true;
+            }
+            unvisited.extend(step.inputs.iter().map(|&key| self.version_after(key, step.eid - 1)));
+        }
+        false
+    }
+
+    pub fn step(&self, eid: Eid) -> Option<&Rc<Step>> {
         self.steps.get(self.steps.binary_search_by_key(&eid, |step| step.eid).ok()?)
     }
 
@@ -146,7 +173,7 @@ impl Script {
         let outputs = self.share(writes);
         outputs.iter().for_each(|&key| self.writers.entry(key).or_default().push(eid));
         let queries = self.open_queries.clone();
-        self.steps.push(Step { eid, operations, has_work, inputs, outputs, replaced, queries });
+        self.steps.push(Rc::new(Step { eid, operations, has_work, inputs, outputs, replaced, queries }));
     }
 
     fn share(&mut self, mut keys: Vec<Key>) -> Rc<[Key]> {

@@ -60,13 +60,17 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn get(&mut self, subject: &Subject, state: &State) -> Result<Rc<Linked>> {
+        self.wanting(subject, state, wanted_outputs(state))
+    }
+
+    pub fn wanting(&mut self, subject: &Subject, state: &State, wanted: Wanted) -> Result<Rc<Linked>> {
         let mut shaders: Vec<_> = state
             .shaders
             .iter()
             .filter(|it| (it.stage == Stage::Compute) == state.is_compute && !it.only_records)
             .collect();
         shaders.dedup_by_key(|shader| shader.stage);
-        let key = (shaders.iter().map(|shader| Code::of(shader)).collect::<Vec<_>>(), wanted_outputs(state));
+        let key = (shaders.iter().map(|shader| Code::of(shader)).collect::<Vec<_>>(), wanted);
         if let Some(known) = self.linked.get(&key) {
             return known.clone();
         }
@@ -117,6 +121,10 @@ impl Linked {
         }
     }
 
+    pub fn fetches_targets(&self) -> bool {
+        matches!(&self.compiled, Compiled::Draw(pipeline) if pipeline.fetches_targets())
+    }
+
     /// The location of the vertex input that an attribute fills, if the shader reads it.
     pub fn input_location(&self, api: Api, attribute: &Attribute) -> Option<u32> {
         let vertex = self.programs().first()?;
@@ -131,7 +139,7 @@ impl Linked {
     }
 }
 
-fn wanted_outputs(state: &State) -> Wanted {
+pub fn wanted_outputs(state: &State) -> Wanted {
     let fixed = &state.fixed_function;
     let mut colours = 0;
     for target in &state.targets {

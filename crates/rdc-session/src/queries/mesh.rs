@@ -9,7 +9,7 @@ use rdc_core::{
 use rdc_protocol::LeftOut;
 use rdc_views::{
     file_name::FileName,
-    mesh::{FileFormat, Lack, Mesh, Provenance, Span, Table},
+    mesh::{FileFormat, Lack, Mesh, Numbers, Provenance, Span, Table},
     pipeline::topology_name,
 };
 use serde::{Deserialize, Serialize};
@@ -132,6 +132,35 @@ impl ReadsBuffers for Vertices {
 
     fn mark(table: &mut Table, left_out: Vec<LeftOut>) {
         table.provenance.left_out = left_out;
+    }
+}
+
+/// The same as [`Vertices`], as numbers.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct VertexNumbers(pub Vertices);
+
+impl Query for VertexNumbers {
+    const NAME: &str = "mesh.numbers";
+    type Answer = Numbers;
+
+    fn answer(self, session: &Session) -> Result<Numbers> {
+        let Vertices { at, instance, rows } = self.0;
+        let Ok(mesh) = mesh_at(session, at.eid) else { return Ok(Numbers::default()) };
+        Ok(at.read(session, |buffers| mesh.numbers(buffers, instance, rows)))
+    }
+}
+
+impl ReadsBuffers for VertexNumbers {
+    fn at(&mut self) -> &mut At {
+        &mut self.0.at
+    }
+
+    fn wanted(numbers: &Numbers) -> Vec<Span> {
+        numbers.provenance.wanted.clone()
+    }
+
+    fn mark(numbers: &mut Numbers, left_out: Vec<LeftOut>) {
+        numbers.provenance.left_out = left_out;
     }
 }
 

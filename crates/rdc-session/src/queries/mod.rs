@@ -78,6 +78,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
 
     registry.add::<mesh::Describe>();
     registry.add::<mesh::Vertices>();
+    registry.add::<mesh::VertexNumbers>();
     registry.add::<mesh::Edges>();
     registry.add::<mesh::Save>();
 

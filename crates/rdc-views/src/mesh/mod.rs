@@ -24,7 +24,7 @@ pub use self::{
     bytes::{Buffers, Provenance, Replayed, Span},
     export::{Exported, FileFormat, Refusal},
     lack::Lack,
-    table::Table,
+    table::{Numbers, Table},
     wireframe::Wireframe,
 };
 pub use crate::buffer::{Layout, LayoutError, buffer_rows};

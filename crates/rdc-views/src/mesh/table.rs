@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rdc_core::format::Value;
 use serde::{Deserialize, Serialize};
 
 use super::{Buffers, Mesh, Provenance, Vertex, distinct, values};
@@ -27,6 +28,17 @@ pub struct Table {
     pub indices: Vec<Option<u64>>,
 }
 
+/// A window of a draw's vertices, as numbers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Numbers {
+    /// The index of the vertex in each row. `None` for a restart, and where it is not known.
+    pub indices: Vec<Option<u64>>,
+    /// By row, and then by attribute. One that cannot be read is empty.
+    pub rows: Vec<Vec<Vec<Value>>>,
+    pub provenance: Provenance,
+}
+
 impl Table {
     /// Adds columns that have no type.
     pub(crate) fn add_plain_columns(&mut self, titles: &[&str]) {
@@ -39,6 +51,21 @@ pub(crate) fn window(rows: Range<u64>, length: u64) -> Range<u64> {
 }
 
 impl Mesh {
+    /// The same vertices as [`rows`](Self::rows) gives.
+    pub fn numbers(&self, buffers: Buffers, instance: u32, rows: Range<u64>) -> Numbers {
+        let mut provenance = Provenance::default();
+        let vertices = self.vertices(buffers, window(rows, self.draw.vertices.into()), &mut provenance);
+        let (elements, places) = distinct(&vertices);
+        let mut read = vec![vec![Vec::new(); self.attributes.len()]; elements.len()];
+        for index in 0..self.attributes.len() {
+            self.read(buffers, index, instance, &elements, &mut provenance, &mut |at, values| {
+                read[at][index] = values.into_iter().flatten().collect();
+            });
+        }
+        let rows = places.iter().map(|place| place.map(|at| read[at].clone()).unwrap_or_default()).collect();
+        Numbers { indices: vertices.into_iter().map(Vertex::element).collect(), rows, provenance }
+    }
+
     /// Some of the draw's vertices, in the order that it takes them.
     pub fn rows(&self, buffers: Buffers, instance: u32, rows: Range<u64>) -> Table {
         let mut table = Table { length: self.draw.vertices.into(), ..Table::default() };

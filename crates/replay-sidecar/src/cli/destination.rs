@@ -23,7 +23,7 @@ pub struct Destination {
     out: PathBuf,
     /// Print JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 /// A file that has been written.

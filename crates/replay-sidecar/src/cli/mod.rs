@@ -10,6 +10,8 @@ mod diff;
 mod events;
 mod export;
 mod extract;
+mod history;
+mod image_choice;
 mod info;
 mod input;
 mod layouts;
@@ -69,7 +71,7 @@ enum Job {
     Resources(resources::Args),
     /// Save textures, shaders, buffers and the thumbnail as files
     Extract(extract::Args),
-    /// Save a draw's input vertices as glTF, OBJ or CSV
+    /// Save a draw's input vertices as glTF, OBJ or CSV, or list them after any stage
     Mesh(mesh::Args),
     /// Save a buffer as it is at an event: its bytes, or its table as CSV
     Buffer(buffer::Args),
@@ -85,6 +87,8 @@ enum Job {
     Export(export::Args),
     /// Replay the frame, and save a target, texture or buffer as it is at any event
     Replay(replay::Args),
+    /// List all that touched a pixel, or follow it back to the geometry that made it
+    History(history::Args),
     /// List the devices that can replay
     Devices(devices::Args),
     /// Count the chunk layouts that rdscope knows
@@ -119,6 +123,7 @@ impl Job {
             Self::Diff(args) => diff::run(args),
             Self::Info(args) => info::run(args),
             Self::Replay(args) => replay::run(args),
+            Self::History(args) => history::run(args),
             Self::Devices(args) => devices::run(args),
             Self::Layouts(args) => layouts::run(args),
             Self::Completions { shell } => {

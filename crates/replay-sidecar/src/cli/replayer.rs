@@ -7,7 +7,7 @@ use rdc_core::{
     ResourceId,
     frame::{Eid, Readbacks},
 };
-use rdc_protocol::{Command, Device, LeftOut, Note, NoteKind, Reply, counters};
+use rdc_protocol::{Command, Device, LeftOut, Note, NoteKind, Reply, counters, explain};
 use rdc_replay::Answer;
 use rdc_views::text::printable;
 
@@ -100,6 +100,13 @@ impl Replayer {
             _ => {}
         }
         Ok((reply, data))
+    }
+
+    pub fn explain(&mut self, question: explain::Command) -> Result<(explain::Reply, Vec<u8>)> {
+        let (Reply::Explained(answer), data) = self.get(Command::Explain(question))? else {
+            bail!("the replay process did not explain the frame")
+        };
+        Ok((answer, data))
     }
 
     fn check(&mut self, eid: Eid, resource: ResourceId) -> Result<()> {

@@ -37,6 +37,7 @@ impl Job {
                 | Command::Buffer { eid, .. }
                 | Command::LeftOutOf { eid, .. },
             ) => Some(eid),
+            Self::Ask(Command::Explain(ref command)) => Some(command.eid()),
             _ => None,
         }
     }

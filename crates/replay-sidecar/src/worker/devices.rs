@@ -24,7 +24,7 @@ pub fn list() -> Reply {
 
 pub fn open(path: &Path, member: Option<u32>, device: Option<String>, journal: Rc<Journal>) -> Result<Service> {
     let capture = read(path, member, &journal).map_err(|error| fault!(Invalid, "{error:#}"))?;
-    Service::open(Rc::new(capture), device, journal, open_back_end)
+    Ok(Service::open(Rc::new(capture), device, journal, open_back_end)?.explaining_with(rdc_replay_cpu::open_explainer))
 }
 
 fn read(path: &Path, member: Option<u32>, journal: &Journal) -> anyhow::Result<Capture> {

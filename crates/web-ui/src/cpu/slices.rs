@@ -17,6 +17,8 @@ use crate::worker::{self, FileHandle, Job, Registry, Result};
 
 /// How long a new request, or a cancellation, waits for the one that is running.
 const SLICE: Duration = Duration::from_millis(100);
+/// An explanation starts again after each slice, with only some of its work kept. So each has twice as long as the last.
+const FIRST_EXPLAINING_SLICE: Duration = Duration::from_millis(500);
 /// A quicker request shows no picture so far, so stepping does not flicker.
 const PICTURE_INTERVAL: Duration = Duration::from_millis(300);
 /// A picture so far is followed by so many times the time that it took, without another.
@@ -116,11 +118,17 @@ struct Running {
     picture_is_due: Instant,
     /// The most work that a slice has had ahead of it.
     total: u64,
+    explaining_slice: Duration,
 }
 
 impl Running {
     fn new(id: u32) -> Self {
-        Self { id, picture_is_due: Instant::now() + PICTURE_INTERVAL, total: 0 }
+        Self {
+            id,
+            picture_is_due: Instant::now() + PICTURE_INTERVAL,
+            total: 0,
+            explaining_slice: FIRST_EXPLAINING_SLICE,
+        }
     }
 
     /// Each slice counts only the work that is left.
@@ -135,7 +143,9 @@ impl Host {
         if self.running.id != id {
             self.running = Running::new(id);
         }
-        self.deadline.set((!is_whole).then(|| Instant::now() + SLICE));
+        let slice = if matches!(command, Command::Explain(_)) { self.running.explaining_slice } else { SLICE };
+        self.running.explaining_slice = slice.saturating_mul(2).max(FIRST_EXPLAINING_SLICE);
+        self.deadline.set(Instant::now().checked_add(slice).filter(|_| !is_whole));
         let wants_picture = matches!(command, Command::Texture { .. });
         let last = match self.answer(command) {
             Ok(answer) => Some(answer),

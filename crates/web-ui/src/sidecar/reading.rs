@@ -1,6 +1,6 @@
 //! Reads of targets, textures and buffers from a replay, with what the user must know of each.
 
-use rdc_protocol::{Command, Device, LeftOut, Reply, Subresource, Targets, Texels};
+use rdc_protocol::{Command, Device, LeftOut, Reply, Subresource, Targets, Texels, explain};
 
 use super::{Replay, unexpected};
 use crate::prelude::*;
@@ -63,6 +63,20 @@ impl Replay {
     pub fn texture_when_idle(self, eid: Eid, of: Subresource) -> impl Future<Output = Result<Image>> + 'static {
         let reply = self.ask_when_idle(Command::Texture { eid, of: Some(of) });
         async move { Image::of(reply.await?) }
+    }
+
+    /// Gives the answer with its data.
+    pub fn explain(
+        self,
+        question: explain::Command,
+    ) -> impl Future<Output = Result<(explain::Reply, Vec<u8>)>> + 'static {
+        let reply = self.ask(Command::Explain(question));
+        async move {
+            match reply.await? {
+                (Reply::Explained(answer), data) => Ok((answer, data)),
+                (other, _) => Err(unexpected(&other)),
+            }
+        }
     }
 
     /// What made the contents that a buffer or texture has after an event.

@@ -1,33 +1,31 @@
-//! Runs one draw alone, or a part of it, and reports what becomes of each primitive and fragment.
+//! Runs one draw alone, or a part of it, and reports what happens on the way.
 //!
-//! It takes the same steps as [`run`](super::run), one quad at a time, and looks at the targets between them.
+//! It takes the same steps as [`run`](super::run), on one thread, and looks between them. So drawing pays nothing for it.
 
-mod events;
+mod coverage;
+mod fragments;
+mod vertices;
 
 use rdc_core::state::Rectangle;
-use wide::bytemuck::cast;
 
-pub use self::events::*;
+pub use self::{
+    coverage::{Covered, Reach, cover, reach},
+    fragments::{Fragment, Rejection, Stored, shade},
+    vertices::{Transformed, transform},
+};
 use super::{
-    Draw, Framebuffer, Statistics,
+    Draw, Statistics,
     binned::Binned,
     chunk::Chunk,
-    colour::ColourTarget,
-    depth_stencil::clamp_depths,
-    fragment_shader::Buffers,
-    interpolation::Fragments,
     plan::{FragmentStages, Plan},
-    quad::Texels,
-    quads::{Coverage, Quads},
-    queue::Queue,
+    queue::{Queue, Queued},
     rasteriser::Scanner,
-    shaded::Shaded,
     shape::Region,
-    targets::{Band, Needs, Targets},
-    vertices::{Primitives, Shader, Source},
+    targets::{Band, Targets},
+    vertices::Source,
     workers::Worker,
 };
-use crate::{Lanes, Mask, Result, Storage, lanes_of, machine::Batch};
+use crate::{Result, Storage};
 
 /// The part of a draw that is run. What is `None` is not narrowed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,178 +35,94 @@ pub struct Focus {
     pub instance: Option<u32>,
     /// The ID of an assembled primitive. It stands for all that later stages make of it.
     pub primitive: Option<u32>,
-    /// The only pixels that are drawn. With `None`, no fragment is made.
+    /// The only pixels that are drawn, in rows as they are stored.
     pub pixels: Option<Rectangle>,
+    /// The only one that is reported, counted from the first that is attached.
+    pub layer: Option<u32>,
 }
 
-/// Every covered fragment is shaded, so a shader with early tests has its effects even where those fail.
-pub fn inspect(
-    draw: &Draw,
-    framebuffer: &mut Framebuffer,
-    storage: &mut Storage,
-    focus: Focus,
-    report: &mut dyn FnMut(Event),
-) -> Result<()> {
-    let targets = Targets::new(framebuffer)?;
-    let plan = Plan::new(draw, &targets, storage, Some(focus.pixels.map_or(targets.region, Region::from)))?;
-    let colours = (0..targets.colour.len()).map(|index| ColourTarget::new(draw, &targets, index).transpose());
-    let mut inspector = Inspector { focus, targets: &targets, colours: colours.collect::<Result<_>>()?, report };
-    let mut bands = match focus.pixels {
-        Some(_) => targets.open(framebuffer, Needs { colours: u8::MAX, ..plan.needs() }),
-        None => Vec::new(),
-    };
-    let worker =
-        &mut Worker { batch: &mut Batch::default(), buffers: &mut Buffers::default(), storage, tick: &mut || {} };
-
-    for chunk in plan.vertex.chunks().filter(|chunk| focus.reaches(chunk)) {
-        let watch =
-            &mut |shader: &Shader, primitives: &Primitives| inspector.report_stage(shader, primitives, chunk.view);
-        let primitives = plan.vertex.run(&chunk, worker, &mut Statistics::default(), watch)?;
-        let Some((primitives, stages)) = primitives.zip(plan.fragment.as_ref()) else { continue };
-        let binned = Binned::with(&stages.rules, primitives, chunk.view, |setup| {
-            for (index, origin) in focus.select(setup.primitives, chunk.view) {
-                (inspector.report)(Event::SetUp { origin, fate: setup.add(index) });
-            }
-        });
-        for band in bands.get_mut(binned.bins.bands.clone()).unwrap_or_default() {
-            inspector.draw_band(stages, &binned, band, worker)?;
-        }
-    }
-    Ok(())
+/// The assembled primitive that something comes from. Their order is that of drawing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Origin {
+    pub view: u32,
+    pub instance: u32,
+    pub primitive: u32,
 }
 
 impl Origin {
     fn new(source: Source, view: u32) -> Self {
         Self { view, instance: source.instance, primitive: source.id }
     }
+
+    fn of(shape: &Queued) -> Self {
+        Self::new(shape.chunk.primitives.sources[shape.facet.primitive as usize], shape.chunk.view)
+    }
 }
 
 impl Focus {
+    pub fn on_pixel([x, y]: [u32; 2], layer: u32) -> Self {
+        let pixels = Rectangle { x: x.cast_signed(), y: y.cast_signed(), width: 1, height: 1 };
+        Self { pixels: Some(pixels), layer: Some(layer), ..Self::default() }
+    }
+
+    fn plan<'a>(self, draw: &'a Draw, targets: &Targets, storage: &Storage) -> Result<Plan<'a>> {
+        Plan::new(draw, targets, storage, Some(self.pixels.map_or(targets.region, Region::from)))
+    }
+
     fn reaches(self, chunk: &Chunk) -> bool {
         self.view.is_none_or(|view| view == chunk.view)
             && self.instance.is_none_or(|instance| chunk.instances.contains(&instance))
             && self.primitive.is_none_or(|id| chunk.part.ids.contains(&id))
     }
 
-    /// The place and the origin of each primitive in focus.
-    fn select(self, primitives: &Primitives, view: u32) -> impl Iterator<Item = (usize, Origin)> {
-        primitives.sources.iter().map(move |&source| Origin::new(source, view)).enumerate().filter(
-            move |(_, origin)| {
-                self.instance.is_none_or(|instance| instance == origin.instance)
-                    && self.primitive.is_none_or(|id| id == origin.primitive)
-            },
-        )
-    }
-}
-
-struct Inspector<'a> {
-    focus: Focus,
-    targets: &'a Targets,
-    colours: Vec<Option<ColourTarget>>,
-    report: &'a mut dyn FnMut(Event),
-}
-
-impl Inspector<'_> {
-    fn report_stage(&mut self, shader: &Shader, primitives: &Primitives, view: u32) {
-        let program = shader.bound.program;
-        let outputs = |&vertex| (0..program.outputs.len()).map(|slot| primitives.vertices.word(vertex, slot)).collect();
-        for (index, origin) in self.focus.select(primitives, view) {
-            let vertices = primitives.corners_of(index).iter().map(outputs).collect();
-            (self.report)(Event::Shaded { origin, stage: program.stage, vertices });
-        }
+    fn has(self, source: Source) -> bool {
+        self.instance.is_none_or(|instance| instance == source.instance)
+            && self.primitive.is_none_or(|id| id == source.id)
     }
 
-    fn draw_band(
-        &mut self,
-        stages: &FragmentStages,
-        binned: &Binned,
-        band: &mut Band,
+    fn shows(self, shape: &Queued) -> bool {
+        self.layer.is_none_or(|layer| layer == shape.facet.layer)
+    }
+
+    /// Takes each chunk in focus as far as its bins.
+    fn each_chunk(
+        self,
+        plan: &Plan,
         worker: &mut Worker,
+        mut take: impl FnMut(&FragmentStages, &Binned, &mut Worker) -> Result<()>,
     ) -> Result<()> {
-        let mut scanner = Scanner::new(stages);
-        let mut entries = binned.bins.of_band(band.index);
-        stages.shader.iter().for_each(|shader| worker.batch.load(shader));
-        while !entries.is_empty() {
-            let mut queue = Queue::default();
-            entries = scanner.scan(binned, entries, band, &mut queue);
-            for quad in queue.quads.chunks(1) {
-                let quads = Quads::new(quad, &queue.shapes, stages.rules.samples.count, false);
-                for sample in stages.invocations() {
-                    let fragments = Fragments { stages, quads: &quads, sample };
-                    let kept = fragments.run(band, worker)?;
-                    let shaded = Shaded::new(&fragments, worker.batch);
-                    fragments.samples().for_each(|sample| self.finish(&shaded, kept, sample, band, worker.buffers));
-                }
-            }
+        let Some(stages) = &plan.fragment else { return Ok(()) };
+        for chunk in plan.vertex.chunks().filter(|chunk| self.reaches(chunk)) {
+            let Some(primitives) = plan.vertex.run(&chunk, worker, &mut Statistics::default())? else { continue };
+            let binned = if self.instance.is_none() && self.primitive.is_none() {
+                Binned::new(&stages.rules, primitives, chunk.view)
+            } else {
+                Binned::with(&stages.rules, primitives, chunk.view, |setup| {
+                    let sources = setup.primitives.sources.iter().enumerate();
+                    sources.filter(|&(_, &source)| self.has(source)).for_each(|(index, _)| setup.add(index));
+                })
+            };
+            take(stages, &binned, worker)?;
+            (worker.tick)();
         }
         Ok(())
     }
+}
 
-    /// Tests and writes one sample of a quad's pixels. `kept` are the lanes that were not discarded.
-    fn finish(&mut self, shaded: &Shaded, kept: Mask, sample: usize, band: &mut Band, buffers: &mut Buffers) {
-        let Fragments { stages, quads, .. } = *shaded.fragments;
-        let covered = quads.coverage[sample];
-        let before: Vec<_> = lanes_of(covered).map(|lane| self.stored(quads, lane, sample, band)).collect();
-
-        let shader_steps = [
-            (Rejection::Discard, kept),
-            (Rejection::AlphaTest, shaded.alpha_test()),
-            (Rejection::Coverage, shaded.coverage(sample)),
-        ];
-        let left_by = |steps: &[(Rejection, Mask)]| steps.iter().fold(covered, |left, (_, passed)| left & passed);
-        let is_early = stages.shader.as_ref().is_some_and(|shader| shader.program.modes.has_early_tests);
-        let mut steps = Vec::from(shader_steps);
-        if let Some(tests) = &stages.late_tests {
-            let tested = if is_early { covered } else { left_by(&steps) };
-            let passed = shaded.test_quad(tests, 0, sample, tested as u32, band);
-            let tests = [
-                (Rejection::DepthBounds, passed.bounds),
-                (Rejection::Stencil, passed.stencil),
-                (Rejection::Depth, passed.depth),
-            ];
-            let turn = if is_early { 0 } else { steps.len() };
-            steps.splice(turn..turn, tests.map(|(test, passed)| (test, passed.into())));
-        }
-        let mut coverage = Coverage::default();
-        coverage[sample] = left_by(&steps);
-        shaded.write(&coverage, band, &mut buffers.colour);
-
-        let shape = &quads.shapes()[0];
-        let slots = stages.shader.as_ref().map_or(0, |shader| shader.program.outputs.len());
-        let depths = clamp_depths(shaded.depths(0, sample), &shape.facet).to_array();
-        for (lane, before) in lanes_of(covered).zip(before) {
-            let fragment = Fragment {
-                origin: Origin::new(shape.chunk.primitives.sources[shape.facet.primitive as usize], shape.chunk.view),
-                pixel: quads.pixel(lane),
-                layer: shape.facet.layer,
-                sample: sample as u32,
-                is_front: shape.facet.is_front,
-                outputs: (0..slots).map(|slot| shaded.output(Some(slot))[lane]).collect(),
-                depth: depths[lane],
-                rejection: steps.iter().find(|(_, passed)| passed >> lane & 1 == 0).map(|&(step, _)| step),
-                before,
-                after: self.stored(quads, lane, sample, band),
-            };
-            (self.report)(Event::Fragment(fragment));
-        }
+/// Gives the covered quads of a chunk in one band, some at a time.
+fn each_queue(
+    stages: &FragmentStages,
+    binned: &Binned,
+    band: &mut Band,
+    mut take: impl FnMut(&Queue, &mut Band) -> Result<()>,
+) -> Result<()> {
+    let mut scanner = Scanner::new(stages);
+    let mut queue = Queue::default();
+    let mut entries = binned.bins.of_band(band.index);
+    while !entries.is_empty() {
+        entries = scanner.scan(binned, entries, band, &mut queue);
+        take(&queue, band)?;
+        queue.remove(queue.quads.len());
     }
-
-    fn stored(&self, quads: &Quads, lane: usize, sample: usize, band: &Band) -> Stored {
-        let layer = quads.shapes()[0].facet.layer;
-        let colour = |target: &ColourTarget| target.read(quads, sample, band).map(|channel: Lanes| channel[lane]);
-        let first_pixel = quads.quads[0].first_pixel();
-        let Targets { depth, stencil, .. } = self.targets;
-        let image = |samples: usize| layer as usize * samples + sample.min(samples - 1);
-        Stored {
-            colours: self.colours.iter().map(|target| target.as_ref().map(colour)).collect(),
-            depth: depth.as_ref().and_then(|target| {
-                let pairs = Texels::<8>::new(first_pixel, target.width).load(band.depth.get(image(target.samples))?);
-                Some(cast::<_, [f32; 4]>(pairs)[lane])
-            }),
-            stencil: stencil.as_ref().and_then(|target| {
-                let pairs = Texels::<2>::new(first_pixel, target.width).load(band.stencil.get(image(target.samples))?);
-                Some(pairs.as_flattened()[lane])
-            }),
-        }
-    }
+    Ok(())
 }

@@ -7,10 +7,8 @@ mod stitch;
 
 use rdc_shader::ir::{BuiltIn, Domain, Modes, Slot, Spacing};
 
-use self::{
-    control::Controlled,
-    pattern::{Levels, Pattern},
-};
+pub use self::control::Controlled;
+use self::pattern::{Levels, Pattern};
 use super::{
     invocations::Invocations,
     limits,
@@ -28,16 +26,13 @@ pub fn run(
     let fixed = context.draw.fixed_function.tessellation;
     let modes = merged_modes(control, evaluation);
     let domain = modes.domain.ok_or_else(|| Error::Invalid("its tessellation shaders state no domain".into()))?;
-    if modes.output_vertices > limits::PATCH_VERTICES {
-        return Err(Error::TooLarge { what: "control points in a patch", limit: limits::PATCH_VERTICES.into() });
-    }
     let kind = match domain {
         _ if modes.tessellates_to_points => Kind::Points,
         Domain::Isolines => Kind::Lines,
         _ => Kind::Triangles,
     };
     let is_reversed = modes.is_clockwise.unwrap_or(false) == fixed.is_domain_lower_left.value;
-    let points = modes.output_vertices.max(1) as usize;
+    let points = control_points(&modes)?;
     let controlled = control.map(|control| control::run(control, patches, points, context)).transpose()?;
 
     let inputs = Inputs {
@@ -70,6 +65,18 @@ pub fn run(
         waiting.evaluate(&inputs, &mut primitives, context)?;
     }
     Ok(primitives)
+}
+
+/// Runs the control shader alone.
+pub fn control(shader: &Shader, patches: &Primitives, context: &mut Context) -> Result<Controlled> {
+    control::run(shader, patches, control_points(&shader.bound.program.modes)?, context)
+}
+
+fn control_points(modes: &Modes) -> Result<usize> {
+    if modes.output_vertices > limits::PATCH_VERTICES {
+        return Err(Error::TooLarge { what: "control points in a patch", limit: limits::PATCH_VERTICES.into() });
+    }
+    Ok(modes.output_vertices.max(1) as usize)
 }
 
 fn merged_modes(control: Option<&Shader>, evaluation: &Shader) -> Modes {

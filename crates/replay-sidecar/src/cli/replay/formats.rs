@@ -23,7 +23,7 @@ pub(super) fn save(args: &Args, format: TextureFormat, replayer: &mut Replayer) 
         if eid > 0 {
             session.require_event(eid)?;
         }
-        let image = args.image(replayer, eid)?;
+        let image = args.image.find(replayer, eid)?;
         let saver = TextureSaver {
             session: &session,
             replayer: Some(&mut *replayer),
@@ -55,5 +55,5 @@ fn save_texture(
     };
     let size = fs::metadata(&file)?.len() as usize;
     let notes = saved.notes.into_iter().chain(saver.replayer.and_then(|replayer| replayer.caveat.clone())).collect();
-    Ok(Saved { eid, file: file.display().to_string(), size, texture: None, notes })
+    Ok(Saved { eid, file: file.display().to_string(), size, texture: None, notes, legend: Vec::new() })
 }

@@ -1,18 +1,23 @@
 //! `rdscope replay`
 
 mod formats;
+mod overlays;
 
 use std::{fs, io::Write, path::PathBuf, thread};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use rdc_core::{ResourceId, api::vulkan::VkFormat, contents::Texture, format::Numeric, frame::Eid};
-use rdc_protocol::{Command, Reply, Subresource, Texels};
+use rdc_protocol::{
+    Command, Reply, Subresource, Texels,
+    explain::{Class, OverlayKind},
+};
 use rdc_views::texture::{Surface, file::from_replay};
 use serde::Serialize;
 use serde_json::json;
 
 use super::{
     Outcome,
+    image_choice::ImageChoice,
     input::Input,
     output,
     replayer::{AlwaysReplays, Options, Replayer},
@@ -29,20 +34,11 @@ pub struct Args {
     /// The folder for the results, named EID.png, or EID.bin for raw bytes
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
-    /// Save this texture or buffer, by its ID in `rdscope resources` [default: the event's first target]
-    #[arg(long, value_name = "ID")]
-    resource: Option<u64>,
-    #[arg(long, default_value_t = 0, requires = "resource")]
-    mip: u32,
-    /// An array layer, a cube face or a 3D slice
-    #[arg(long, default_value_t = 0, requires = "resource")]
-    layer: u32,
-    /// One sample of a multisampled texture [default: resolve it]
-    #[arg(long, requires = "resource")]
-    sample: Option<u32>,
-    /// Without --resource, depth and stencil are those of the event's depth target
-    #[arg(long, default_value = "colour")]
-    aspect: Aspect,
+    #[command(flatten)]
+    image: ImageChoice,
+    /// Lay this over each picture, and save it as EID-NAME.png
+    #[arg(long, value_name = "NAME", value_parser = overlays::parser(), requires = "event", conflicts_with_all = ["raw", "format"])]
+    overlay: Option<OverlayKind>,
     /// Save a texture's exact bytes, with tight rows, in place of a PNG
     #[arg(long)]
     raw: bool,
@@ -60,14 +56,6 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Aspect {
-    #[value(alias = "color")]
-    Colour,
-    Depth,
-    Stencil,
-}
-
 #[derive(Serialize)]
 struct Saved {
     eid: Eid,
@@ -80,19 +68,29 @@ struct Saved {
     /// What the user should know of the file's contents.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    /// That of an overlay.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    legend: Vec<Class>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
     ensure!(args.format.is_some() || !args.texture_flags.is_any_given(), "--range and --upright need --format");
     let mut replayer = Replayer::start(&args.input, &args.options)?;
-    let saved = match args.format {
-        Some(format) => formats::save(&args, format, &mut replayer)?,
-        None => save_by_event(&args, &mut replayer)?,
+    let saved = match (args.format, args.overlay) {
+        (Some(format), _) => formats::save(&args, format, &mut replayer)?,
+        (_, Some(kind)) => overlays::save(&args, kind, &mut replayer)?,
+        _ => save_by_event(&args, &mut replayer)?,
     };
     if args.json {
         output::json(&json!({"device": replayer.device, "notes": replayer.notes, "saved": saved}))?;
     } else {
         output::table(&[">Event", "File", "Contents"], saved.iter().map(Saved::row))?;
+        for Saved { eid, legend, .. } in saved.iter().filter(|saved| !saved.legend.is_empty()) {
+            let row = |Class { label, colour: [red, green, blue, _], pixels }: &Class| {
+                vec![eid.to_string(), format!("#{red:02x}{green:02x}{blue:02x}"), pixels.to_string(), label.clone()]
+            };
+            output::table(&[">Event", "Colour", ">Pixels", "Meaning"], legend.iter().map(row))?;
+        }
     }
     Ok(Outcome::Clean)
 }
@@ -104,14 +102,14 @@ fn save_by_event(args: &Args, replayer: &mut Replayer) -> Result<Vec<Saved>> {
     let mut is_buffer = false;
     let mut asked = None;
     // Otherwise only the replay process reads the capture.
-    if events.is_empty() || args.resource.is_some() {
+    if events.is_empty() || args.image.resource.is_some() {
         let mut session = args.input.open_quietly()?;
         session.settle(readbacks);
         if events.is_empty() {
             events.push(session.extent().last_eid);
         }
-        is_buffer = args.resource.is_some_and(|id| session.initial_contents().buffer(ResourceId(id)).is_some());
-        asked = args.resource.and_then(|id| session.initial_contents().texture(ResourceId(id)).cloned());
+        is_buffer = args.image.resource.is_some_and(|id| session.initial_contents().buffer(ResourceId(id)).is_some());
+        asked = args.image.resource.and_then(|id| session.initial_contents().texture(ResourceId(id)).cloned());
         session.check_source()?;
     }
     fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
@@ -130,7 +128,7 @@ fn save_by_event(args: &Args, replayer: &mut Replayer) -> Result<Vec<Saved>> {
             let mut results = vec![(eid.to_string(), args.read(replayer, eid, is_buffer)?)];
             // EID.png has the texture's own size, whichever of its mips the event draws into.
             if let Some(Texels { of: drawn @ Subresource { mip: 1.., .. }, .. }) = results[0].1.0
-                && args.resource.is_none()
+                && args.image.resource.is_none()
                 && let Ok(top) = fetch(replayer, Command::Texture { eid, of: Some(Subresource { mip: 0, ..drawn }) })
             {
                 results[0].0 = format!("{eid}-mip{}", drawn.mip);
@@ -150,34 +148,12 @@ fn save_by_event(args: &Args, replayer: &mut Replayer) -> Result<Vec<Saved>> {
 
 impl Args {
     fn read(&self, replayer: &mut Replayer, eid: Eid, is_buffer: bool) -> Result<(Option<Texels>, Vec<u8>)> {
-        let command = match self.resource.map(ResourceId) {
+        let command = match self.image.resource.map(ResourceId) {
             Some(resource) if is_buffer => Command::Buffer { eid, resource, offset: 0, size: u64::MAX },
-            None if self.aspect == Aspect::Colour => Command::Texture { eid, of: None },
-            _ => Command::Texture { eid, of: Some(self.image(replayer, eid)?) },
+            _ if self.image.is_default() => Command::Texture { eid, of: None },
+            _ => Command::Texture { eid, of: Some(self.image.find(replayer, eid)?) },
         };
         fetch(replayer, command).with_context(|| format!("at event {eid}"))
-    }
-
-    /// The image that the flags name, or else that of the event's target.
-    fn image(&self, replayer: &mut Replayer, eid: Eid) -> Result<Subresource> {
-        let aspect = match self.aspect {
-            Aspect::Colour => rdc_protocol::Aspect::Colour,
-            Aspect::Depth => rdc_protocol::Aspect::Depth,
-            Aspect::Stencil => rdc_protocol::Aspect::Stencil,
-        };
-        let Self { mip, layer, sample, .. } = *self;
-        if let Some(resource) = self.resource.map(ResourceId) {
-            return Ok(Subresource { resource, mip, layer, sample, aspect });
-        }
-        let (Reply::Targets(targets), _) = replayer.get(Command::Targets { eid })? else {
-            bail!("event {eid} has no targets")
-        };
-        if self.aspect == Aspect::Colour {
-            let first = targets.colour.first().copied().or(targets.depth);
-            return first.with_context(|| format!("event {eid} has no target"));
-        }
-        let depth = targets.depth.with_context(|| format!("event {eid} has no depth target"))?;
-        Ok(Subresource { aspect, ..depth })
     }
 
     /// `asked` is the texture that `--resource` names, or else the default.
@@ -192,7 +168,7 @@ impl Args {
         };
         let file = self.out.join(format!("{name}.{extension}"));
         self.input.create(&file)?.write_all(&contents).with_context(|| format!("cannot write {}", file.display()))?;
-        Ok(Saved { eid, file: file.display().to_string(), size, texture, notes: Vec::new() })
+        Ok(Saved { eid, file: file.display().to_string(), size, texture, notes: Vec::new(), legend: Vec::new() })
     }
 }
 

@@ -1,5 +1,7 @@
 //! `rdscope mesh`
 
+mod listing;
+
 use std::io::Write;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -34,6 +36,12 @@ pub struct Args {
     /// Save every instance, one after another
     #[arg(long, conflicts_with = "instance")]
     all_instances: bool,
+    /// List a row for each vertex as this stage leaves it, and save no file
+    #[arg(long, conflicts_with_all = ["format", "all_instances", "out"])]
+    stage: Option<listing::Stage>,
+    /// The view that is listed, in a multiview pass [default: the first]
+    #[arg(long, value_name = "N", requires = "stage")]
+    view: Option<u32>,
     #[command(flatten)]
     destination: Destination,
     #[command(flatten)]
@@ -48,6 +56,9 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    if let Some(stage) = args.stage {
+        return listing::run(&args, stage).map(|()| Outcome::Clean);
+    }
     ensure!(!args.destination.has_extension("gltf"), "glTF is written in its binary form: end the file's name in .glb");
     let eid = args.event;
     let mut client = Client::open(&args.input, &args.replay)?;

@@ -1,0 +1,13 @@
+//! What answers questions about why a frame looks as it does.
+
+use rdc_protocol::explain::Command;
+
+use crate::{Answer, Replay, Result, Setup};
+
+pub trait Explain {
+    /// The frame is settled. With a `gpu`, what earlier draws wrote is taken from it, and results are held against it.
+    fn explain(&mut self, command: Command, gpu: Option<&mut dyn Replay>) -> Result<Answer>;
+}
+
+/// Makes what explains a frame beside a device that cannot.
+pub type OpenExplainer = fn(Setup) -> Result<Box<dyn Explain>>;
