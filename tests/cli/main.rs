@@ -10,6 +10,7 @@ mod diff;
 mod diff_details;
 mod edited;
 mod events;
+mod explain;
 mod files;
 mod gl;
 mod gl_state;

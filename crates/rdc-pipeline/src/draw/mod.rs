@@ -190,6 +190,8 @@ pub struct Framebuffer {
     pub colour: Vec<Option<Attachment>>,
     pub depth: Option<Attachment>,
     pub stencil: Option<Attachment>,
+    /// Another device drew the depths. [`inspect`] then takes a depth that only rounding separates from one as equal to it.
+    pub has_foreign_depths: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

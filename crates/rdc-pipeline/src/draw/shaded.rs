@@ -85,16 +85,23 @@ impl<'a> Shaded<'a> {
         kept
     }
 
-    /// Tests one sample of some pixels of the batch's quad `index`.
+    /// Tests one sample of some pixels of the batch's quad `index`, which have these `depths`.
     #[inline(always)]
-    pub fn test_quad(&self, tests: &Tests, index: usize, sample: usize, mask: QuadMask, band: &mut Band) -> Passed {
+    pub fn test_quad(
+        &self,
+        tests: &Tests,
+        index: usize,
+        sample: usize,
+        mask: QuadMask,
+        depths: f32x4,
+        band: &mut Band,
+    ) -> Passed {
         let Fragments { stages, quads, .. } = self.fragments;
         let quad = &quads.quads[index];
         let references = stages.interface.outputs.stencil_reference.map(|slot| {
             let words: [u32; 4] = cast(self.output(Some(slot)).quad(index));
             words.map(|word| word as u8)
         });
-        let depths = self.depths(index, sample);
         tests.run(
             band,
             &quads.shape(quad).facet,
@@ -142,7 +149,8 @@ vectorised! {
         for index in 0..shaded.fragments.quads.quads.len() {
             let lanes = (mask >> (4 * index)) as QuadMask & WHOLE_QUAD;
             if lanes != 0 {
-                passed |= Mask::from(shaded.test_quad(tests, index, sample, lanes, band).depth) << (4 * index);
+                let depths = shaded.depths(index, sample);
+                passed |= Mask::from(shaded.test_quad(tests, index, sample, lanes, depths, band).depth) << (4 * index);
             }
         }
         passed

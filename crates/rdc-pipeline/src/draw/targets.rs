@@ -32,6 +32,7 @@ pub struct Targets {
     pub layers: u32,
     /// The most that any has.
     pub samples: u32,
+    pub has_foreign_depths: bool,
 }
 
 /// What some draws do to the targets. An image is only copied from a snapshot that shares it if they write it.
@@ -165,7 +166,7 @@ impl Targets {
         let region = Region { start: [0, 0], end: size.map(|side| side as i32) };
         let layers = all().map(|target| target.layers).min().unwrap_or(1);
         let samples = all().map(|target| target.samples as u32).max().unwrap_or(1);
-        Ok(Self { colour, depth, stencil, region, layers, samples })
+        Ok(Self { colour, depth, stencil, region, layers, samples, has_foreign_depths: framebuffer.has_foreign_depths })
     }
 
     pub fn open<'a>(&self, framebuffer: &'a mut Framebuffer, needs: Needs) -> Vec<Band<'a>> {

@@ -88,6 +88,7 @@ fn framebuffer(samples: u32) -> Framebuffer {
         colour: vec![whole.clone()],
         depth: whole.clone(),
         stencil: whole,
+        has_foreign_depths: false,
     }
 }
 

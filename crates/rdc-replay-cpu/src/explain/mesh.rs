@@ -105,8 +105,7 @@ impl Explainer<'_> {
 /// The position comes first, and always has four components.
 fn outputs(program: &Program, stream: u32) -> Vec<Output> {
     let is_shown = |index: usize, slot: &Slot| {
-        let is_written = program.writes_output(index) || program.stage == Stage::TessControl;
-        is_written && (slot.stream == stream || program.stage != Stage::Geometry)
+        program.writes_output(index) && (slot.stream == stream || program.stage != Stage::Geometry)
     };
     let mut groups: Vec<Vec<(usize, &Slot)>> = Vec::new();
     for (index, slot) in program.outputs.iter().enumerate().filter(|&(index, slot)| is_shown(index, slot)) {
@@ -141,6 +140,7 @@ fn output(group: &[(usize, &Slot)]) -> Output {
     };
     slots.resize(slots.len().next_multiple_of(width), None);
     let name = match (first.built_in, first.location) {
+        (Some(_), _) if !first.name.is_empty() => first.name.trim_end_matches("[0]").into(),
         _ if !first.name.is_empty() => first.name.clone(),
         (Some(built_in), _) => format!("{built_in:?}"),
         (None, location) => format!("location {}", location.unwrap_or(0)),

@@ -111,7 +111,10 @@ impl Explainer<'_> {
         })?;
         let take = |id| Some(textures.swap_remove(textures.iter().position(|(own, _)| own == id)?).1);
         let framebuffer = targets.framebuffer(targets.textures.iter().filter_map(take).collect());
-        Ok(Attached { ids: targets.textures, framebuffer })
+        Ok(Attached {
+            ids: targets.textures,
+            framebuffer: Framebuffer { has_foreign_depths: self.gpu.is_some(), ..framebuffer },
+        })
     }
 
     /// Fills the depth and stencil targets as the draw finds them.

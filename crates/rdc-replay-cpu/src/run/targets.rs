@@ -60,6 +60,12 @@ impl Targets {
     }
 
     pub fn framebuffer(&self, textures: Vec<Texture>) -> Framebuffer {
-        Framebuffer { textures, colour: self.colour.clone(), depth: self.depth.clone(), stencil: self.stencil.clone() }
+        Framebuffer {
+            textures,
+            colour: self.colour.clone(),
+            depth: self.depth.clone(),
+            stencil: self.stencil.clone(),
+            has_foreign_depths: false,
+        }
     }
 }

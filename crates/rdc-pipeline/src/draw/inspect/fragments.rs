@@ -15,12 +15,17 @@ use crate::{
         quads::{Coverage, Quads},
         queue::Queue,
         shaded::Shaded,
+        shape::DEPTH,
         targets::{Band, Needs, Target, Targets},
         workers::Worker,
     },
     lanes_of,
-    texture::round_depth,
+    texture::{depth_steps, round_depth},
 };
+
+/// How far two devices' depths for one fragment can be apart: in steps of a float, and in pixels along the slope.
+const FOREIGN_ULPS: f32 = 2.0;
+const FOREIGN_SHIFT: f32 = 1.0 / 128.0;
 
 /// One covered sample.
 #[non_exhaustive]
@@ -151,7 +156,7 @@ impl Inspector<'_> {
                 let mut coverage = Coverage::default();
                 let mut steps = Vec::new();
                 for sample in fragments.samples() {
-                    let own = test(&shaded, kept, sample, band);
+                    let own = self.test(&shaded, kept, sample, band);
                     coverage[sample] = left_by(quads.coverage[sample], &own);
                     steps.push((sample, own));
                 }
@@ -161,6 +166,49 @@ impl Inspector<'_> {
         }
         (worker.tick)();
         Ok(())
+    }
+
+    /// Runs the tests on one sample of a batch. `kept` are the lanes that were not discarded.
+    fn test(&self, shaded: &Shaded, kept: Mask, sample: usize, band: &mut Band) -> Steps {
+        let Fragments { stages, quads, .. } = *shaded.fragments;
+        let covered = quads.coverage[sample];
+        let own = [
+            (Rejection::Discard, kept),
+            (Rejection::AlphaTest, shaded.alpha_test()),
+            (Rejection::Coverage, shaded.coverage(sample)),
+        ];
+        let is_early = stages.shader.as_ref().is_some_and(|shader| shader.program.modes.has_early_tests);
+        let tested = if is_early { covered } else { left_by(covered, &own) };
+
+        let mut fixed = [Rejection::DepthBounds, Rejection::Stencil, Rejection::Depth].map(|step| (step, 0));
+        for index in 0..quads.quads.len() {
+            let lanes = (tested >> (4 * index)) as QuadMask & WHOLE_QUAD;
+            let depths = self.depths(shaded, index, sample).into();
+            let passed =
+                stages.late_tests.as_ref().map(|tests| shaded.test_quad(tests, index, sample, lanes, depths, band));
+            let masks = passed.map_or([lanes; 3], |passed| [passed.bounds, passed.stencil, passed.depth]);
+            fixed.iter_mut().zip(masks).for_each(|((_, all), mask)| *all |= Mask::from(mask) << (4 * index));
+        }
+        let [[a, b, c], [d, e, f]] = if is_early { [fixed, own] } else { [own, fixed] };
+        [a, b, c, d, e, f]
+    }
+
+    /// Those of one sample in the batch's quad `index`, as the depth test sees them.
+    fn depths(&self, shaded: &Shaded, index: usize, sample: usize) -> [f32; 4] {
+        let quads = shaded.fragments.quads;
+        let facet = &quads.shape(&quads.quads[index]).facet;
+        let depths = clamp_depths(shaded.depths(index, sample), facet).to_array();
+        let Some(target) = &self.targets.depth else { return depths };
+        let slope = facet.planes.across[DEPTH].abs() + facet.planes.down[DEPTH].abs();
+        let step = depth_steps(target.format).map_or(0.0, f32::recip);
+        std::array::from_fn(|pixel| {
+            let depth = round_depth(depths[pixel], target.format);
+            let rounding = step + FOREIGN_ULPS * f32::EPSILON * depth + FOREIGN_SHIFT * slope;
+            let stored = self.before[sample * LANES + 4 * index + pixel].depth;
+            stored
+                .filter(|stored| self.targets.has_foreign_depths && (stored - depth).abs() <= rounding)
+                .unwrap_or(depth)
+        })
     }
 
     fn read_before(&mut self, fragments: &Fragments, band: &Band) {
@@ -178,16 +226,15 @@ impl Inspector<'_> {
             let shape = quads.shape(quad);
             self.quads += 1;
             for (sample, steps) in steps.iter().filter(|_| self.focus.shows(shape)) {
-                let depths = clamp_depths(shaded.depths(index, *sample), &shape.facet).to_array();
+                let depths = self.depths(shaded, index, *sample);
                 for lane in lanes_of(quads.coverage[*sample] & Mask::from(WHOLE_QUAD) << (4 * index)) {
-                    let depth = depths[lane % 4];
                     let fragment = Fragment {
                         origin: Origin::of(shape),
                         pixel: quads.pixel(lane),
                         sample: *sample as u32,
                         quad: self.quads,
                         is_front: shape.facet.is_front,
-                        depth: self.targets.depth.as_ref().map_or(depth, |target| round_depth(depth, target.format)),
+                        depth: depths[lane % 4],
                         rejection: steps.iter().find(|(_, passed)| passed >> lane & 1 == 0).map(|&(step, _)| step),
                         before: self.before[sample * LANES + lane],
                         after: self.stored(quads, lane, *sample, band),
@@ -221,29 +268,6 @@ impl Inspector<'_> {
             }),
         }
     }
-}
-
-/// Runs the tests on one sample of a batch. `kept` are the lanes that were not discarded.
-fn test(shaded: &Shaded, kept: Mask, sample: usize, band: &mut Band) -> Steps {
-    let Fragments { stages, quads, .. } = *shaded.fragments;
-    let covered = quads.coverage[sample];
-    let own = [
-        (Rejection::Discard, kept),
-        (Rejection::AlphaTest, shaded.alpha_test()),
-        (Rejection::Coverage, shaded.coverage(sample)),
-    ];
-    let is_early = stages.shader.as_ref().is_some_and(|shader| shader.program.modes.has_early_tests);
-    let tested = if is_early { covered } else { left_by(covered, &own) };
-
-    let mut fixed = [Rejection::DepthBounds, Rejection::Stencil, Rejection::Depth].map(|step| (step, 0));
-    for index in 0..quads.quads.len() {
-        let lanes = (tested >> (4 * index)) as QuadMask & WHOLE_QUAD;
-        let passed = stages.late_tests.as_ref().map(|tests| shaded.test_quad(tests, index, sample, lanes, band));
-        let masks = passed.map_or([lanes; 3], |passed| [passed.bounds, passed.stencil, passed.depth]);
-        fixed.iter_mut().zip(masks).for_each(|((_, all), mask)| *all |= Mask::from(mask) << (4 * index));
-    }
-    let [[a, b, c], [d, e, f]] = if is_early { [fixed, own] } else { [own, fixed] };
-    [a, b, c, d, e, f]
 }
 
 fn left_by(covered: Mask, steps: &[(Rejection, Mask)]) -> Mask {

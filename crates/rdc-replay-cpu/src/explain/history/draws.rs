@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, mem};
 
 use rdc_core::format::{Format, Numeric};
-use rdc_pipeline::draw::inspect::{self, Covered, Focus, Fragment, Origin};
+use rdc_pipeline::draw::inspect::{self, Covered, Focus, Fragment, Origin, Rejection};
 use rdc_protocol::{
     Subresource,
     explain::{Contents, Number, Touch, TouchKind},
@@ -233,7 +233,7 @@ fn touch_of(work: &Work, origin: Origin, is_front: bool) -> Touch {
 }
 
 fn output(fragment: &Fragment, target: Option<(usize, Format)>) -> Contents {
-    let colour = target.map(|(index, format)| {
+    let colour = target.filter(|_| fragment.rejection != Some(Rejection::Discard)).map(|(index, format)| {
         let number = |word: u32| match format.numeric {
             Numeric::Uint => Number::Uint(word.into()),
             Numeric::Sint => Number::Int(word.cast_signed().into()),

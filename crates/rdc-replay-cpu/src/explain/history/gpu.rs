@@ -47,7 +47,7 @@ impl Follower<'_, '_> {
         Ok(pairs.all(|((before, after), sample)| !log.shows(sample) || !before.differs(&after, image.aspect)))
     }
 
-    /// Gives the draw's last touch of each sample the GPU's result: as its own if the two agree, and else beside it.
+    /// Gives the draw's last fragment of each sample the GPU's result: as its own if the two agree, and else beside it.
     pub(super) fn hold_against_gpu(
         &mut self,
         eid: Eid,
@@ -65,8 +65,16 @@ impl Follower<'_, '_> {
         }
         lent.iter().try_for_each(|&(_, image)| self.read(image, eid))?;
         for (real, sample) in self.lent_contents(image, lent).into_iter().zip(0..) {
-            let Some(SampleTouch { touch, .. }) = touches.iter_mut().rfind(|it| it.sample == sample) else { continue };
+            // What comes after the last fragment that was shaded has changed nothing.
+            let own = touches.iter_mut().filter(|it| it.sample == sample).map(|it| &mut it.touch);
+            let mut own: Vec<_> = own.collect();
+            let last = own.iter().rposition(|touch| touch.output.is_some()).unwrap_or(own.len().saturating_sub(1));
+            let Some((touch, later)) = own[last..].split_first_mut() else { continue };
             let real = Contents { colour: real.colour.filter(|_| touch.after.colour.is_some()), ..real };
+            for touch in later {
+                touch.before.clone_from(&real);
+                touch.after.clone_from(&real);
+            }
             if agree(&touch.after, &real) {
                 touch.after = real;
             } else {

@@ -128,7 +128,13 @@ fn effect(operation: &Operation, image: Subresource, place: Place, contents: &Co
         Operation::Copy { source, target } => copying(TouchKind::Copy, source, target),
         Operation::Resolve { source, target, .. } => copying(TouchKind::Resolve, source, target),
         Operation::Blit(blit) if has_place(&blit.target) => {
-            reading(TouchKind::Blit, &blit.target, blit.source, blit_source(blit, place)?)
+            let resolves = contents.texture(blit.source.resource)?.samples > contents.texture(image.resource)?.samples;
+            reading(
+                if resolves { TouchKind::Resolve } else { TouchKind::Blit },
+                &blit.target,
+                blit.source,
+                blit_source(blit, place)?,
+            )
         }
         &Operation::GenerateMips { base, mips } if base.resource == image.resource => {
             let is_made = image.mip > base.mip && image.mip - base.mip < mips;

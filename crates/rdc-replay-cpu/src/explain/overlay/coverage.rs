@@ -1,6 +1,6 @@
 //! The overlays that only need to know where a draw's primitives fall.
 
-use rdc_core::state::{FillMode, FixedFunction, Rectangle};
+use rdc_core::state::{FillMode, FixedFunction, LineMode, Rectangle};
 use rdc_pipeline::draw::inspect::{self, Covered, Focus};
 use rdc_replay::{Result, fault};
 
@@ -64,6 +64,7 @@ impl Explainer<'_> {
     pub(super) fn wireframe(&mut self, sheet: &mut Sheet) -> Result<()> {
         let as_lines = |fixed: &mut FixedFunction| {
             fixed.rasteriser.fill_mode.value = FillMode::Lines;
+            fixed.rasteriser.line_mode.value = LineMode::Bresenham;
             fixed.rasteriser.line_width.value = 1.0;
             fixed.rasteriser.line_stipple.value = None;
             fixed.rasteriser.discard.value = false;

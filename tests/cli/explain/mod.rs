@@ -1,0 +1,8 @@
+//! Why a frame looks as it does, with no driver and beside one.
+
+mod history;
+mod meshes;
+mod overlays;
+
+/// The `cpu` device alone, and the same beside Mesa.
+const DEVICES: [&[&str]; 2] = [&["--device", "cpu"], &[]];
