@@ -4,6 +4,7 @@
 //! a panel is [shared](Session::shared).
 
 pub mod buffers;
+pub mod debugger;
 pub mod diff;
 pub mod event;
 pub mod mesh;
@@ -56,6 +57,7 @@ panels! {
     Event: event, Some("2");
     State: state, Some("3");
     Shaders: shaders, Some("4");
+    Debugger: debugger, None;
     Textures: textures, Some("5");
     Mesh: mesh, Some("6");
     Buffers: buffers, None;
