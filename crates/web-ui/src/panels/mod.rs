@@ -6,6 +6,7 @@
 pub mod buffers;
 pub mod diff;
 pub mod event;
+pub mod history;
 pub mod mesh;
 pub mod notes;
 pub mod overview;
@@ -57,6 +58,7 @@ panels! {
     State: state, Some("3");
     Shaders: shaders, Some("4");
     Textures: textures, Some("5");
+    History: history, None;
     Mesh: mesh, Some("6");
     Buffers: buffers, None;
     Resources: resources, Some("7");
