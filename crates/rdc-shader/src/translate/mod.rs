@@ -4,10 +4,14 @@ mod d3d;
 mod dxbc;
 mod dxil;
 mod glsl;
+#[cfg(feature = "disassembly")]
+mod listing;
 mod spirv;
 
 use std::rc::Rc;
 
+#[cfg(feature = "disassembly")]
+pub use self::listing::{Listed, ListedFile, listed};
 use crate::{
     Entry, Language, Packing,
     ir::{Error, Result, Shader},
