@@ -7,6 +7,7 @@ pub mod buffers;
 pub mod debugger;
 pub mod diff;
 pub mod event;
+pub mod history;
 pub mod mesh;
 pub mod notes;
 pub mod overview;
@@ -59,6 +60,7 @@ panels! {
     Shaders: shaders, Some("4");
     Debugger: debugger, None;
     Textures: textures, Some("5");
+    History: history, None;
     Mesh: mesh, Some("6");
     Buffers: buffers, None;
     Resources: resources, Some("7");
