@@ -19,8 +19,8 @@ use crate::worker::{self, FileHandle, Job, Registry, Result};
 const SLICE: Duration = Duration::from_millis(100);
 /// A quicker request shows no picture so far, so stepping does not flicker.
 const PICTURE_INTERVAL: Duration = Duration::from_millis(300);
-/// A picture so far is followed by so many times the time that it took, without another.
-const WORK_PER_PICTURE: u32 = 8;
+/// A picture so far takes the page some 10 ns a byte to show. Several times as long passes before the next.
+const WORK_PER_BYTE: Duration = Duration::from_nanos(60);
 
 type OpenDevice = fn(Setup) -> rdc_replay::Result<Box<dyn Replay>>;
 
@@ -164,9 +164,9 @@ impl Host {
         if began < self.running.picture_is_due {
             return None;
         }
-        let picture = self.service.picture_so_far();
-        self.running.picture_is_due = began + PICTURE_INTERVAL.max(began.elapsed() * WORK_PER_PICTURE);
-        picture
+        let picture = self.service.picture_so_far()?;
+        self.running.picture_is_due = began + PICTURE_INTERVAL.max(WORK_PER_BYTE * picture.data.len() as u32);
+        Some(picture)
     }
 
     fn outcome(&mut self) -> Outcome {
