@@ -188,16 +188,16 @@ impl DepthTest {
         let Facet { planes, depth_limits: [least, greatest], .. } = *facet;
         let Self { comparison, steps, .. } = *self;
         let y = (row - planes.origin[1]) as f32 + offset[1];
-        let mut column = columns.start - planes.origin[0];
+        let first_column = columns.start - planes.origin[0];
         let mut passed = 0;
-        for texel in texels {
+        for (index, texel) in texels.iter_mut().enumerate() {
+            let column = first_column + index as i32;
             let depth = clamp(planes.at(DEPTH, column as f32 + offset[0], y), least, greatest);
             let depth = steps.map_or(depth, |steps| round_to_steps(depth, steps));
             let stored = f32::from_le_bytes(*texel);
             let holds = comparison.holds(depth, stored);
             *texel = if holds { depth } else { stored }.to_le_bytes();
             passed += u32::from(holds);
-            column += 1;
         }
         passed
     }

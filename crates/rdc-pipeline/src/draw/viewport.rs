@@ -76,6 +76,7 @@ impl Viewport {
     pub fn outcode(&self, position: [f32; 4]) -> Outcode {
         let [x, y, z, w] = position;
         let [column, row, depth, _] = self.project(position);
+        #[allow(clippy::manual_range_contains, reason = "`contains` branches, and would not vectorise")]
         let is_guarded = |place: f32| (place >= GUARD_BAND[0]) & (place <= GUARD_BAND[1]);
         let is_safe = is_guarded(column) & is_guarded(row) & (w > 0.0) & (depth.abs() < f32::INFINITY);
         let code = |is_outside: bool, code: Outcode| if is_outside { code } else { 0 };
@@ -164,8 +165,8 @@ vectorised! {
             }
             for (code, column) in clipper::distance_columns(columns) {
                 let Some(distances) = batch.get(column) else { continue };
-                for lane in 0..LANES {
-                    projected.outcodes[lane] |= if float(distances[lane]) >= 0.0 { 0 } else { code };
+                for (outcode, &distance) in projected.outcodes.iter_mut().zip(distances) {
+                    *outcode |= if float(distance) >= 0.0 { 0 } else { code };
                 }
             }
         }

@@ -56,10 +56,10 @@ impl Locals {
         match instruction.op() {
             Some(Op::Variable) if instruction.operand_count() > 3 => self.note_write(result),
             Some(Op::Store | Op::CopyMemory) => self.note_write(instruction.operand(0)),
-            Some(Op::ExtInst) => {
-                if [GlslStd450Op::Modf as u32, GlslStd450Op::Frexp as u32].contains(&instruction.operand(3)) {
-                    self.note_write(instruction.operand(5));
-                }
+            Some(Op::ExtInst)
+                if [GlslStd450Op::Modf as u32, GlslStd450Op::Frexp as u32].contains(&instruction.operand(3)) =>
+            {
+                self.note_write(instruction.operand(5));
             }
             Some(Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain) => {
                 self.join(base, result);
