@@ -128,6 +128,7 @@ fn conformance(args: &[&str]) -> Result<()> {
             setup::install(setup::RENDERDOC)?;
             command("xvfb-run", &[&["-a", "tests/conformance/state.py"], captures].concat())
         }
+        ["last-value", args @ ..] => command("tests/conformance/last_value.py", args),
         _ => command(shell::root().join("../shared/conformance/check"), args),
     };
     run(check.envs(setup::drivers()?).arg("--bin").arg(binary::release()?))

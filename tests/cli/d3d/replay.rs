@@ -7,11 +7,11 @@ mod assembler;
 use std::rc::Rc;
 
 use rdc_core::{Capture, ResourceId, container::Driver, frame::Frame};
-use rdc_protocol::{Command, Subresource};
+use rdc_protocol::{Command, Reply, Subresource, explain};
 use rdc_replay::{Journal, Service};
 use serde_json::{Value, json};
 
-use self::assembler::{CS_5_0, Element, VS_5_0, assemble};
+use self::assembler::{CS_5_0, Element, PS_5_0, VS_5_0, assemble};
 use super::{Writer, container};
 
 const TEXTURE: u64 = 10;
@@ -24,12 +24,17 @@ const SHADER: u64 = 30;
 const OTHER_SHADER: u64 = 31;
 const QUERY: u64 = 40;
 
-/// The words of the first mip of a texture, or of a buffer, at the frame's end.
-fn replay<const N: usize>(writer: Writer, ids: [u64; N]) -> [Vec<u32>; N] {
+/// Also gives the frame's last event.
+fn open(writer: Writer) -> (Service, u32) {
     let capture = Rc::new(Capture::open(writer.finish()).unwrap());
     let eid = Frame::build(&capture).last_eid();
-    let journal = Rc::new(Journal::new(|notes| panic!("{notes:?}"), || false));
-    let mut service = Service::open(capture, None, journal, rdc_replay_cpu::open).unwrap();
+    let journal = Rc::new(Journal::new(|reply| assert!(matches!(reply, Reply::Progress(_)), "{reply:?}"), || false));
+    (Service::open(capture, None, journal, rdc_replay_cpu::open).unwrap(), eid)
+}
+
+/// The words of the first mip of a texture, or of a buffer, at the frame's end.
+fn replay<const N: usize>(writer: Writer, ids: [u64; N]) -> [Vec<u32>; N] {
+    let (mut service, eid) = open(writer);
     ids.map(|id| {
         let resource = ResourceId(id);
         let command = match id {
@@ -129,6 +134,40 @@ fn d3d11_keeps_a_views_count_and_obeys_a_predicate() {
     let [appended, counts] = replay(it, [BUFFER, OTHER_BUFFER]);
     assert_eq!(appended, [0, 8, 8, 0, 0, 8, 8, 0]);
     assert_eq!(counts[..4], [7, 3, 0, 3]);
+}
+
+#[test]
+fn d3d11_has_a_history_that_ends_as_its_picture_does() {
+    let mut it = Writer::new(Driver::D3D11);
+    let shape = json!({"Width": 4, "Height": 2, "MipLevels": 1, "ArraySize": 1, "Format": "R32_FLOAT"});
+    it.call("CreateTexture2D", json!({"Descriptor": shape, "pTexture": TEXTURE}));
+    it.call("CreateRenderTargetView", json!({"pView": VIEW, "pResource": TEXTURE}));
+    // A triangle over the whole target, whose value is the pixel's row at its centre.
+    let element = |semantic, mask| [Element { semantic, index: 0, register: 0, mask }];
+    let corners = "and r0.x = v0.x, l(1); ushr r0.y = v0.x, l(1); utof r0.xy = r0.xyxx
+        mad o0.xy = r0.xyxx, l(4.0 -4.0 0 0), l(-1.0 1.0 0 0); mov o0.zw = l(0 0 0 1.0); ret";
+    let code = assemble(VS_5_0, &[(b"ISGN", &element("SV_VertexID", 1)), (b"OSGN", &element("SV_Position", 15))], corners);
+    it.call("CreateVertexShader", json!({"pShaderBytecode": words(&code), "pShader": SHADER}));
+    let signatures: [(_, &[_]); 2] = [(b"ISGN", &element("SV_Position", 15)), (b"OSGN", &element("SV_Target", 1))];
+    let code = assemble(PS_5_0, &signatures, "mov o0.x = v0.y; ret");
+    it.call("CreatePixelShader", json!({"pShaderBytecode": words(&code), "pShader": OTHER_SHADER}));
+    let state = json!({"IA": {"Topo": "TRIANGLELIST"}, "VS": {"Object": SHADER}, "PS": {"Object": OTHER_SHADER}});
+    it.call("Beginning of Capture", json!({"state": state}));
+    it.call("OMSetRenderTargets", json!({"ppRenderTargetViews": [VIEW]}));
+    it.call("OMSetBlendState", json!({"SampleMask": u32::MAX}));
+    it.call("RSSetViewports", json!({"pViewports": [{"Width": 4.0, "Height": 2.0, "MaxDepth": 1.0}]}));
+    it.call("ClearRenderTargetView", json!({"pRenderTargetView": VIEW, "ColorRGBA": [7.0, 0.0, 0.0, 0.0]}));
+    it.call("Draw", json!({"VertexCount": 3}));
+
+    let (mut service, eid) = open(it);
+    let question = explain::Command::History { eid, image: None, pixel: [2, 1] };
+    let Reply::Explained(explain::Reply::History(history)) = service.answer(Command::Explain(question), &mut drop).unwrap().reply else {
+        panic!()
+    };
+    let values: Vec<_> = history.touches.iter().map(|touch| (touch.primitive, touch.after.to_string())).collect();
+    assert_eq!(values, [(None, "7.0".into()), (Some(0), "1.5".into())]);
+    let picture = words(&service.answer(Command::Texture { eid, of: None }, &mut drop).unwrap().data);
+    assert_eq!(f32::from_bits(picture[4 + 2]), 1.5);
 }
 
 #[test]
