@@ -3,6 +3,7 @@
 mod agreement;
 mod buffers;
 mod cpu;
+mod debugger;
 mod diff;
 mod finding;
 mod firefox;

@@ -6,6 +6,8 @@ use rdc_core::{
     Api, Capture, Progress, ResourceId,
     frame::{Eid, Frame, Readbacks},
 };
+use rdc_protocol::explain::UsedDescriptor;
+use rdc_views::inventory::Reached;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Query, Result, indexes::Cache};
@@ -18,6 +20,8 @@ pub struct Session {
     frame: OnceCell<Frame>,
     /// The user's own names for resources.
     pub(crate) names: Vec<(ResourceId, String)>,
+    /// What replay has told of events that index arrays of descriptors.
+    pub(crate) reached: Reached,
     /// The indexes that hold none of `names`, and so outlast a change of them.
     pub(crate) lasting: Cache,
     pub(crate) cache: Cache,
@@ -50,6 +54,7 @@ impl Session {
             readbacks: None,
             frame: OnceCell::new(),
             names: Vec::new(),
+            reached: Reached::default(),
             lasting: Cache::default(),
             cache: Cache::default(),
             on_progress: Box::new(|_| ControlFlow::Continue(())),
@@ -102,6 +107,7 @@ impl Session {
     pub fn settle(&mut self, readbacks: Readbacks) {
         self.readbacks = Some(readbacks);
         self.frame = OnceCell::new();
+        self.reached = Reached::default();
         self.lasting = Cache::default();
         self.cache = Cache::default();
     }
@@ -110,6 +116,12 @@ impl Session {
     pub fn name_resources(&mut self, names: Vec<(ResourceId, String)>) {
         self.names = names;
         self.cache = Cache::default();
+    }
+
+    /// Narrows an event's uses to the elements of arrays that it really reached, as replay has answered
+    /// [`Descriptors`](rdc_protocol::explain::Command::Descriptors). Earlier answers hold all that it can reach.
+    pub fn learn_descriptors(&mut self, eid: Eid, used: Vec<UsedDescriptor>) {
+        self.reached.insert(eid, used);
     }
 
     pub(crate) fn readbacks(&self) -> Option<&Readbacks> {

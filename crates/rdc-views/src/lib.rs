@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod archive;
 pub mod buffer;
 pub mod call;
+pub mod debugger;
 pub mod diff;
 pub mod events;
 pub mod export;

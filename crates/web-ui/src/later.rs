@@ -67,7 +67,7 @@ impl Later {
         let register = |registry: &mut Registry| {
             rdc_session::queries::register_detailed(registry);
             registry.job::<app::ExportFile>().job::<diff::Compare>();
-            registry.job::<worker::NameResources>();
+            registry.job::<worker::NameResources>().job::<worker::LearnDescriptors>();
         };
         let opened = |session| {
             notes::opened(session);
@@ -79,7 +79,15 @@ impl Later {
         Self {
             view: panels::view_any,
             following: panels::resources::following::strip,
-            banners: |session| (share::banner(session), notes::attach(session), finding::stage(session)).into(),
+            banners: |session| {
+                (
+                    share::banner(session),
+                    notes::attach(session),
+                    finding::stage(session),
+                    panels::debugger::key(session),
+                )
+                    .into()
+            },
             pass_thumbnail: panels::textures::pass_thumbnail,
             targets: panels::event::target::view,
             diff_sides: diff::toolbar,

@@ -48,6 +48,7 @@ const KEY_CODES: &[(&str, u32)] = &[
     ("ArrowRight", 39),
     ("ArrowDown", 40),
     ("Delete", 46),
+    ("F9", 120),
 ];
 const MODIFIER_BITS: [(&str, u32); 3] = [("Alt", 1), ("Control", 2), ("Shift", 8)];
 

@@ -18,6 +18,7 @@ const KEYS: &[(&str, &str)] = &[
     ("Control", "\u{e009}"),
     ("Alt", "\u{e00a}"),
     ("Escape", "\u{e00c}"),
+    ("F9", "\u{e039}"),
     ("PageUp", "\u{e00e}"),
     ("PageDown", "\u{e00f}"),
     ("End", "\u{e010}"),

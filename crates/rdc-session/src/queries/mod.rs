@@ -6,6 +6,7 @@ pub mod constants;
 pub mod events;
 pub mod export;
 pub mod identity;
+pub mod invocations;
 pub mod mesh;
 pub mod notes;
 pub mod overview;
@@ -75,6 +76,9 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<export::Export>();
 
     registry.add::<identity::Renumber>();
+
+    registry.add::<invocations::Classify>();
+    registry.add::<invocations::IndexesArrays>();
 
     registry.add::<mesh::Describe>();
     registry.add::<mesh::Vertices>();

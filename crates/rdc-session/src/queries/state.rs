@@ -23,7 +23,9 @@ impl Query for Pipeline {
 
     fn answer(self, session: &Session) -> Result<Option<Report>> {
         let states = session.states();
-        Ok(session.with_sources(|sources| sources.report(&mut states.borrow_mut(), self.eid)))
+        let mut report = session.with_sources(|sources| sources.report(&mut states.borrow_mut(), self.eid));
+        report.iter_mut().for_each(|report| session.reached.mark(report));
+        Ok(report)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The capture's resources as a table, with totals, and the events that use each one.
 
 mod files;
+mod reached;
 mod uses;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use rdc_core::{
     contents::{Contents, Texture, TextureKind},
     resources::{Resource, Resources},
 };
+pub use reached::Reached;
 use serde::{Deserialize, Serialize};
 pub use uses::{PartUse, own_uses, part_uses, uses};
 

@@ -22,6 +22,9 @@ pub struct PartUse {
     pub regions: Vec<Region>,
     /// Where the resource is in an array, if the event can reach it only by indexing that.
     pub indices: Option<Indices>,
+    /// A device has run the event, and `indices` are those that it used.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_reached: bool,
 }
 
 /// The events that use a resource, in order. A view stands for its resource, and a memory object for all that lies in
@@ -55,7 +58,7 @@ fn merge(id: ResourceId, accesses: &[Access]) -> Vec<PartUse> {
         }
         // A use that is certain makes the others beside the point.
         let indices = alike.iter().map(|access| access.indices).reduce(|one, other| Some(one?.and(other?))).flatten();
-        PartUse { eid: alike[0].eid, role: alike[0].role, regions, indices }
+        PartUse { eid: alike[0].eid, role: alike[0].role, regions, indices, is_reached: false }
     };
     accesses.chunk_by(|one, other| (one.eid, one.role) == (other.eid, other.role)).map(merged).collect()
 }
@@ -63,9 +66,10 @@ fn merge(id: ResourceId, accesses: &[Access]) -> Vec<PartUse> {
 impl PartUse {
     /// Such as "mip 1, face +X", or "can reach it at index 700". It is empty for a plain use of the whole.
     pub fn describe(&self, texture: Option<&Texture>) -> String {
+        let verb = if self.is_reached { "used" } else { "can reach it" };
         let reach = self.indices.map(|indices| match indices.count {
-            ..=1 => format!("can reach it at index {}", indices.first),
-            count => format!("can reach it at index {} and {} more", indices.first, count - 1),
+            ..=1 => format!("{verb} at index {}", indices.first),
+            count => format!("{verb} at index {} and {} more", indices.first, count - 1),
         });
         let named = self.regions.iter().take(NAMED_REGIONS).map(|&region| describe(region, texture));
         let unnamed = self.regions.len().saturating_sub(NAMED_REGIONS);

@@ -14,9 +14,13 @@ const OTHER_WORDS: [&str; 11] =
 /// brighter than that keeps its hue.
 pub fn swatch(path: &str, constant: &Constant, values: &[f64]) -> Option<[f64; 4]> {
     let numeric = constant.numeric.filter(|it| it.matrix.is_none() && matches!(it.scalar, Scalar::Float(_)))?;
+    as_colour(values).filter(|_| values.len() == usize::from(numeric.columns) && names_colour(path))
+}
+
+/// Three or four numbers as a colour, if they can be one.
+pub(crate) fn as_colour(values: &[f64]) -> Option<[f64; 4]> {
     let ([red, green, blue], alpha) = values.split_first_chunk()?;
-    let is_light = values.iter().all(|value| value.is_finite() && *value >= 0.0);
-    if values.len() != usize::from(numeric.columns) || !is_light || !names_colour(path) {
+    if alpha.len() > 1 || !values.iter().all(|value| value.is_finite() && *value >= 0.0) {
         return None;
     }
     let scale = red.max(*green).max(*blue).max(1.0);
@@ -24,7 +28,7 @@ pub fn swatch(path: &str, constant: &Constant, values: &[f64]) -> Option<[f64; 4
 }
 
 /// An element goes by the name of its array.
-fn names_colour(path: &str) -> bool {
+pub(crate) fn names_colour(path: &str) -> bool {
     let words = words(path.rsplit('.').next().unwrap_or(path));
     let is_colour = |word: &String| WORDS.contains(&&**word) || STEMS.iter().any(|stem| word.contains(stem));
     words.iter().any(is_colour) && !words.iter().any(|word| OTHER_WORDS.contains(&&**word))

@@ -6,7 +6,7 @@
 //!
 //! The code itself is read by `rdc-shader`, whose types are re-exported here.
 
-mod colour;
+pub(crate) mod colour;
 mod constants;
 mod decoded;
 mod history;

@@ -11,7 +11,7 @@ use std::{cell::Cell, fmt::Display, future::ready, ops::ControlFlow, pin::Pin};
 
 pub use archives::{Found, index_capture, open_archive};
 pub use blobs::FileWriter;
-pub use open::{Index, NameResources, Peek, Peeked, Settle, with_session};
+pub use open::{Index, LearnDescriptors, NameResources, Peek, Peeked, Settle, with_session};
 use rdc_core::Progress;
 use rdc_session::{Early, Query};
 pub use remote::Remote;

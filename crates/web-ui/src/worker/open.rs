@@ -119,3 +119,20 @@ impl Job for NameResources {
         with_session(|_| Ok(()))
     }
 }
+
+/// Tells the session which elements of arrays an event used.
+#[derive(Serialize, Deserialize)]
+pub struct LearnDescriptors {
+    pub eid: rdc_core::frame::Eid,
+    pub used: Vec<rdc_protocol::explain::UsedDescriptor>,
+}
+
+impl Job for LearnDescriptors {
+    const NAME: &str = "learn_descriptors";
+    type Answer = ();
+
+    async fn run(self) -> Result<()> {
+        SESSION.with_borrow_mut(|session| session.as_mut().map(|it| it.learn_descriptors(self.eid, self.used)));
+        with_session(|_| Ok(()))
+    }
+}

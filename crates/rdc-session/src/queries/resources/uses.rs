@@ -21,8 +21,9 @@ pub struct UseListing {
 
 impl UseListing {
     fn uses(&self, session: &Session) -> Rc<Vec<PartUse>> {
-        session.cached_for(self, || {
+        session.cached_for(&(*self, session.reached.events()), || {
             let mut uses = inventory::part_uses(self.id, &session.usage(), &session.contents());
+            session.reached.settle(self.id, &mut uses, &session.contents());
             uses.retain(|used| used.role.is_write() || !self.writes_only);
             uses
         })
@@ -42,7 +43,9 @@ pub struct LocatedUse {
     pub count: u32,
     /// The event's first row.
     pub row: Option<u32>,
-    /// The role of that row.
+    /// How many rows come before the event.
+    pub earlier_rows: u32,
+    /// The role of its first row.
     pub role: Option<Role>,
     /// How many events use the resource. Each has a row for each of its roles.
     pub events: u32,
@@ -68,6 +71,7 @@ impl Query for LocateUse {
         Ok(LocatedUse {
             count: uses.len() as u32,
             row: here.map(|_| earlier.len() as u32),
+            earlier_rows: earlier.len() as u32,
             role: here.map(|used| used.role),
             events: events(&uses),
             earlier_events: events(earlier),

@@ -32,6 +32,10 @@ impl Query for ListUsed {
         let runs_shaders = matches!(kind, Some(Kind::Draw | Kind::Dispatch));
         let uses = session.states().borrow_mut().event_uses(session.capture(), session.frame(), self.eid, &mut readers);
         let only_read = only_read(&uses.accesses);
+        let passed_over = session.reached.resources(self.eid, &session.contents()).map(|mut used| {
+            used.extend(uses.accesses.iter().filter(|it| it.indices.is_none()).map(|it| it.resource));
+            move |card: &Card| !card.is_output && !used.contains(&card.texture.id)
+        });
         if !runs_shaders {
             cards.add_named(uses.accesses);
         }
@@ -43,6 +47,9 @@ impl Query for ListUsed {
         }
         for card in cards.listed.iter_mut().filter(|card| only_read.contains(&card.texture.id)) {
             card.is_output = false;
+        }
+        if let Some(is_passed_over) = passed_over {
+            cards.listed.retain(|card| !is_passed_over(card));
         }
         cards.listed.sort_by_key(|card| !card.is_output);
         Ok(cards.listed)

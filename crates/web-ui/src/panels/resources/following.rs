@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use rdc_session::queries::resources::{LocateUse, LocatedUse, Names, NextUse, UseListing};
 
+use super::reached::Reached;
 use crate::prelude::*;
 
 fn followed(session: Session) -> Signal<Option<UseListing>> {
@@ -35,7 +36,11 @@ pub fn strip(session: Session) -> View {
 fn line(session: Session, listing: UseListing) -> View {
     let names = session.query(move || Names { ids: vec![listing.id] });
     let name = move || names.get().map(|names| resource_link(session, listing.id, names.concat()));
-    let located = session.query(move || LocateUse { listing, eid: session.eid.get() });
+    let reached = Reached::follow(session);
+    let located = session.query(move || {
+        reached.track();
+        LocateUse { listing, eid: session.eid.get() }
+    });
     let position = move || match located.outcome.get_clone() {
         Some(Ok(located)) => position(&located),
         Some(Err(Failure(cause))) => cause,

@@ -2,6 +2,7 @@
 
 mod details;
 pub mod following;
+pub mod reached;
 mod uses;
 
 use rdc_session::queries::{

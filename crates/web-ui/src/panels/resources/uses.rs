@@ -2,12 +2,16 @@
 
 use rdc_session::queries::resources::{LocateUse, UseListing, UseRow, Uses};
 
-use super::following;
+use super::{following, reached::Reached};
 use crate::prelude::*;
 
 pub fn view(session: Session, id: ResourceId) -> View {
     let writes_only = session.setting("resources.writes_only", false);
-    let listing = move || UseListing { id, writes_only: writes_only.get() };
+    let reached = Reached::follow(session);
+    let listing = move || {
+        reached.track();
+        UseListing { id, writes_only: writes_only.get() }
+    };
     let located = session.query(move || LocateUse { listing: listing(), eid: session.eid.get() });
     let place = move || located.get().map(|place| *place).unwrap_or_default();
     let list = List::new(move || place().count);
@@ -21,6 +25,12 @@ pub fn view(session: Session, id: ResourceId) -> View {
     }
     let list = list.keep_place(first_row).on_pick(move |index, is_click| {
         rows.with_row(session, index, ask_rows, move |row| session.go_or_step(is_click, |place| place.select(row.eid)));
+    });
+    list.on_move(move |rows| {
+        let Some(last) = place().count.checked_sub(1) else { return };
+        // An event that is no use, or has turned out to be none, is between two rows.
+        let from = list.cursor.get().map_or(i64::from(place().earlier_rows) - i64::from(rows > 0), i64::from);
+        list.pick((from + i64::from(rows)).clamp(0, last.into()) as u32, false);
     });
     create_effect(move || {
         let row = place().row;

@@ -11,7 +11,13 @@ use rdc_session::queries::shaders::{self, Key, ListBound, Listed, Reflect};
 use rdc_views::{pipeline::Filter, shader::Stage};
 
 use self::choice::Choice;
-pub use self::{choice::show_bound, constants::Constants};
+pub use self::{
+    choice::show_bound,
+    code::base_name,
+    constants::{Constants, swatch},
+    lines::Lines,
+    reader::search,
+};
 use super::state::Subject;
 use crate::prelude::*;
 

@@ -75,8 +75,8 @@ fn kept_line(session: Session, id: String, opening_line: u32) -> Signal<u32> {
     first_line
 }
 
-/// A box, and how many lines hold its text. Enter goes to the next, and with Shift to the one before.
-fn search(list: List, typed: Signal<String>, found: ReadSignal<Vec<u32>>) -> View {
+/// A box, and how many rows hold its text. Enter goes to the next, and with Shift to the one before.
+pub fn search(list: List, typed: Signal<String>, found: ReadSignal<Vec<u32>>) -> View {
     let go = move |line: Option<u32>| line.into_iter().for_each(|line| list.pick(line, false));
     // A search that is left from another text does not move this one.
     let mut is_opening = true;

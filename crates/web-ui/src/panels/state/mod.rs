@@ -11,7 +11,7 @@ pub use self::{
     rows::{set_at_link, set_by_link},
     subject::Subject,
 };
-use super::shaders::Constants;
+use super::{resources::reached::Reached, shaders::Constants};
 use crate::prelude::*;
 
 /// Walks the frame while the user looks at other things, so that no selection has to. Each step is short, and other
@@ -56,11 +56,16 @@ struct Shown {
 
 /// The scrolling area stays from one event to the next, and only its content is replaced.
 fn body(session: Session, eid: ReadSignal<Eid>, filter: ReadSignal<Filter>) -> View {
-    let report = session.query(move || Pipeline { eid: eid.get() });
+    let reached = Reached::follow(session);
+    let report = session.query(move || {
+        reached.track();
+        Pipeline { eid: eid.get() }
+    });
     let constants = Constants::new(session, "state.opened", eid, *create_signal(None), filter);
     let shown = Shown { session, report, constants, filter };
     let has_constants = create_selector(move || constants.has_rows());
     let content = (
+        reached.view(eid),
         report.view(move |report| View::from_dynamic(move || (*report).as_ref().map(|it| shown.objects(it)))),
         constants.status(),
         move || has_constants.get().then(|| untrack(|| section("Constants", constants.view()))),

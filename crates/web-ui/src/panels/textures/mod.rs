@@ -37,7 +37,11 @@ struct Textures {
 
 impl Textures {
     fn of(session: Session) -> Self {
-        let used = session.query(move || ListUsed { eid: session.eid.get() });
+        let reached = super::resources::reached::Reached::follow(session);
+        let used = session.query(move || {
+            reached.track();
+            ListUsed { eid: session.eid.get() }
+        });
         Self {
             session,
             wants_all: session.setting("textures.all", None),

@@ -19,6 +19,7 @@ use rdc_views::{
 };
 use web_sys::{Element, HtmlElement, KeyboardEvent};
 
+pub use self::row::swatch;
 use crate::prelude::*;
 
 #[derive(Clone, Copy)]

@@ -85,7 +85,7 @@ fn value(session: Session, label: View, value: Value, is_open: Option<bool>) -> 
 }
 
 /// Its left half is opaque, and its right half has the colour's alpha.
-fn swatch(colour: Option<[f64; 4]>) -> Option<View> {
+pub fn swatch(colour: Option<[f64; 4]>) -> Option<View> {
     let [red, green, blue, alpha] = colour?.map(|channel| channel * 100.0);
     let style = move || format!("--colour: {red:.1}% {green:.1}% {blue:.1}%; --alpha: {alpha:.1}%");
     Some(tags::span().class("colour").title("Its name and type suggest a colour").css(style).into())
