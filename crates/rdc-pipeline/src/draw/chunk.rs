@@ -18,7 +18,7 @@ use super::{
     vertices::{Context, Kind, Primitives, Shader, Vertices},
     workers::Worker,
 };
-use crate::{Error, Result, Storage, lanes_of};
+use crate::{Error, Result, Storage, lanes_of, machine::Watch};
 
 /// The primitives in a chunk. Its vertices stay in cache, and few are shaded again for the next.
 const PRIMITIVES: u32 = 2048;
@@ -145,6 +145,13 @@ impl<'a> VertexStages<'a> {
         let context = &mut Context { draw: self.draw, view, batch, storage, statistics: &mut Statistics::default() };
         Ok(vertex_shader::run(&self.inputs, &self.vertex, self.kind, assembled, instance..instance + 1, context)?
             .vertices)
+    }
+
+    /// As [`shade`](Self::shade), for at most one batch, and tells `watch` what one of its vertices does.
+    pub fn trace(&self, indices: &[u32], instance: u32, view: u32, worker: &mut Worker, watch: &mut Watch) -> Result<()> {
+        let Worker { batch, storage, .. } = worker;
+        let context = &mut Context { draw: self.draw, view, batch, storage, statistics: &mut Statistics::default() };
+        vertex_shader::trace(&self.inputs, &self.vertex, indices, instance, context, watch)
     }
 
     /// Runs as far as the control shader, if there is one. Gives its patches, what it made of them, and its outputs.

@@ -13,7 +13,7 @@ use super::{
     targets::Band,
     workers::Worker,
 };
-use crate::{Error, Mask, Result, machine::Active, vectorised};
+use crate::{Error, Mask, Result, machine::{Active, Watch}, vectorised};
 
 /// Takes one draw's quads in one band.
 pub struct Shading<'a> {
@@ -132,10 +132,16 @@ impl Fragments<'_> {
     /// Gives the lanes that were not discarded. The registers have been loaded.
     #[inline(always)]
     pub fn run(&self, band: &Band, worker: &mut Worker) -> Result<Mask> {
+        self.trace(band, worker, None)
+    }
+
+    /// As [`run`](Self::run), and tells `watch` what its lane does.
+    #[inline(always)]
+    pub fn trace(&self, band: &Band, worker: &mut Worker, watch: Option<&mut Watch>) -> Result<Mask> {
         let live = self.live();
         let Some(shader) = self.stages.shader.as_ref().filter(|_| live != 0) else { return Ok(live) };
         supply(self, shader, worker.batch, band, &mut worker.buffers.weights);
         let helpers = if shader.program.needs_quads() { whole_quads(live) & !live } else { 0 };
-        worker.batch.run(shader, Active { live, helpers }, worker.storage, &mut Fragments { ..*self })
+        worker.batch.trace(shader, Active { live, helpers }, worker.storage, &mut Fragments { ..*self }, watch)
     }
 }

@@ -23,10 +23,20 @@ pub struct Link {
 impl Pipeline {
     /// `shaders` are in the order of their stages. Each vertex input and fragment colour has a location.
     pub fn link(shaders: &[&ir::Shader], wanted: Wanted) -> Result<Self> {
-        check_stages(shaders)?;
+        check_stages(&shaders.iter().map(|shader| shader.stage).collect::<Vec<_>>())?;
+        Self::complete(shaders, Vec::new(), wanted)
+    }
 
+    /// As [`link`](Self::link), with the last shader compiled by the caller: for tracing, say.
+    pub fn link_to(earlier: &[&ir::Shader], last: Program) -> Result<Self> {
+        let stages: Vec<_> = earlier.iter().map(|shader| shader.stage).chain([last.stage]).collect();
+        check_stages(&stages)?;
+        Self::complete(earlier, vec![last], Wanted::default())
+    }
+
+    /// Compiles the shaders that come before `programs`.
+    fn complete(shaders: &[&ir::Shader], mut programs: Vec<Program>, wanted: Wanted) -> Result<Self> {
         // From the last stage back, so that each knows which of its outputs the next one reads.
-        let mut programs = Vec::new();
         for shader in shaders.iter().rev() {
             programs.insert(0, compile(shader, programs.first(), wanted)?);
         }
@@ -47,15 +57,15 @@ impl Pipeline {
     }
 }
 
-fn check_stages(shaders: &[&ir::Shader]) -> Result<()> {
-    if shaders.iter().any(|shader| matches!(shader.stage, Stage::Task | Stage::Mesh)) {
+fn check_stages(stages: &[Stage]) -> Result<()> {
+    if stages.iter().any(|stage| matches!(stage, Stage::Task | Stage::Mesh)) {
         return Err(Error::Unsupported("mesh shaders".into()));
     }
-    let has = |stage| shaders.iter().any(|shader| shader.stage == stage);
+    let has = |stage| stages.contains(&stage);
     let in_order = STAGES.into_iter().filter(|&stage| has(stage));
     let fault = if !has(Stage::Vertex) {
         "it has no vertex shader"
-    } else if !in_order.eq(shaders.iter().map(|shader| shader.stage)) {
+    } else if !in_order.eq(stages.iter().copied()) {
         "its shaders are not those of a draw, in the order of their stages"
     } else if has(Stage::TessControl) && !has(Stage::TessEvaluation) {
         "it has a tessellation control shader, and no evaluation shader"

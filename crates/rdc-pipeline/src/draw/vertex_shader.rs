@@ -7,7 +7,7 @@ use super::{
     vertex_fetch::{Invocations, VertexInputs, base_vertex, fetch},
     vertices::{Context, Kind, Primitives, Shader, Source},
 };
-use crate::{LANES, Lanes, Result, first_lanes, machine::Active};
+use crate::{LANES, Lanes, Result, first_lanes, machine::{Active, Watch}};
 
 /// Shades the vertices of some primitives, for each of some instances.
 pub fn run(
@@ -48,6 +48,23 @@ pub fn run(
         primitives.sources.extend(sources.iter().map(|&source| Source { instance, ..source }));
     }
     Ok(primitives)
+}
+
+/// Shades at most one batch of indices, and tells `watch` what one of them does.
+pub fn trace(
+    inputs: &VertexInputs,
+    shader: &Shader,
+    indices: &[u32],
+    instance: u32,
+    context: &mut Context,
+    watch: &mut Watch,
+) -> Result<()> {
+    context.batch.load(&shader.bound);
+    let mut invocations = Invocations { vertices: Lanes::ZERO, instances: Lanes::ZERO, live: 0 };
+    invocations.fill(indices, base_vertex(context.draw), instance, 0..indices.len());
+    fetch(inputs, shader, &invocations, &mut [Lanes::ZERO; 4], context);
+    let active = Active { live: invocations.live, helpers: 0 };
+    context.batch.trace(&shader.bound, active, context.storage, &mut (), Some(watch)).map(drop)
 }
 
 impl Invocations {

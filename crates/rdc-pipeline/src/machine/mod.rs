@@ -27,7 +27,7 @@ pub use self::{
     compute::{Dispatch, dispatch, trace_group},
     host::{Host, PixelPlace},
     run::{Active, Batch, Bound},
-    trace::{Event, Target, Watch},
+    trace::{Event, Target, Watch, sites},
 };
 use crate::{Resources, Result};
 
@@ -58,7 +58,7 @@ impl Program {
         compile::compile(shader, compile::Options { wants_output, is_traced: false })
     }
 
-    /// Keeps every line, name, call and output, for a [`Watch`]. Its results are those of [`compile`](Self::compile).
+    /// Keeps every statement and output, for a [`Watch`]. Its results are those of [`compile`](Self::compile).
     pub fn compile_for_tracing(shader: &ir::Shader) -> Result<Self> {
         compile::compile(shader, compile::Options { wants_output: &|_| true, is_traced: true })
     }
@@ -97,6 +97,11 @@ impl Program {
     #[inline]
     pub fn needs_quads(&self) -> bool {
         self.usage.needs_quads
+    }
+
+    /// Whether an invocation can tell which others are in its subgroup.
+    pub fn uses_subgroups(&self) -> bool {
+        self.usage.uses_subgroups
     }
 
     /// Works out, once for a draw, all that is the same in every invocation.

@@ -2,8 +2,10 @@
 
 use rdc_shader::{
     Scalar, SourceLine,
-    ir::{Array, Expression, Named, Value},
+    ir::{Array, Expression, Named, Statement, Value},
 };
+
+use crate::texture::Look;
 
 /// Follows one invocation of a program that was [compiled for tracing](super::Program::compile_for_tracing).
 pub struct Watch<'a> {
@@ -32,6 +34,30 @@ pub enum Event<'a> {
         target: Target,
         is_write: bool,
     },
+    /// The texels that the next sample, fetch or store touches.
+    Look(&'a Look),
+    /// A definition has run, or a name or an `if` has been reached.
+    Statement {
+        /// An index of [`sites`].
+        site: u32,
+        /// The values that it defines.
+        results: &'a [u32],
+    },
+}
+
+/// Every statement of a body, each before those that it holds.
+pub fn sites(body: &[Statement]) -> Vec<&Statement> {
+    let mut sites = Vec::new();
+    let mut pending: Vec<_> = body.iter().rev().collect();
+    while let Some(statement) = pending.pop() {
+        sites.push(statement);
+        match statement {
+            Statement::If { then, otherwise, .. } => pending.extend(then.iter().chain(otherwise).rev()),
+            Statement::Block { body, .. } | Statement::Loop { body, .. } => pending.extend(body.iter().rev()),
+            _ => {}
+        }
+    }
+    sites
 }
 
 /// What an access names. Offsets count bytes.
@@ -52,7 +78,11 @@ pub(super) enum Note {
     Name(Named),
     Call(Box<str>),
     Return,
-    /// An expression whose range is checked, and the size of its array if it has one.
+    Statement {
+        site: u32,
+        results: Vec<Value>,
+    },
+    /// An expression that reaches memory or a texture, and the size of its array if it has one.
     Access {
         expression: Expression,
         array_words: u32,
@@ -63,6 +93,7 @@ impl Note {
     pub fn visit_operands(&mut self, visit: &mut dyn FnMut(&mut Value)) {
         match self {
             Self::Name(named) => named.words.iter_mut().for_each(visit),
+            Self::Statement { results, .. } => results.iter_mut().for_each(visit),
             Self::Access { expression, .. } => expression.visit_operands(visit),
             Self::Line(_) | Self::Call(_) | Self::Return => {}
         }

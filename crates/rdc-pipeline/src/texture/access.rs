@@ -132,7 +132,7 @@ impl Descriptor {
     }
 }
 
-fn fetch(source: &Source, swizzle: Swizzle, texels: &Texels, mask: Mask, out: &mut [Lanes; 4]) {
+pub(super) fn fetch(source: &Source, swizzle: Swizzle, texels: &Texels, mask: Mask, out: &mut [Lanes; 4]) {
     let Places { keys, offsets } = locate(source, texels);
     if let Some(bytes) = source.only_image(&keys, mask).filter(|_| swizzle == Swizzle::default()) {
         return source.codec.decode(bytes, &offsets[0], mask, out);

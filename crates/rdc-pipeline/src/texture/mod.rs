@@ -32,7 +32,7 @@ pub use self::{
     depth::{depth_steps, round_depth, round_to_steps},
     image::Image,
     plane::Plane,
-    sampler::{Level, Lookup},
+    sampler::{Level, Look, Lookup, Tap},
 };
 use crate::{Backing, Error, Result};
 

@@ -78,10 +78,21 @@ impl Runner {
     }
 
     pub fn used(&mut self, subject: &Subject, state: &State, shader: &Translated, program: &Program) -> Vec<Used> {
+        self.bound_to(subject, state, shader, |resource| program.access(resource) != Access::None)
+    }
+
+    /// The bindings of some of a shader's resources.
+    pub fn bound_to(
+        &mut self,
+        subject: &Subject,
+        state: &State,
+        shader: &Translated,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Used> {
         let capture = &subject.capture;
         let mut used = Vec::new();
         for (resource, declared) in shader.ir.resources.iter().enumerate() {
-            if program.access(resource) == Access::None || declared.kind == Kind::Uniforms {
+            if !is_wanted(resource) || declared.kind == Kind::Uniforms {
                 continue;
             }
             let mut consider = |binding: &Binding| {

@@ -1,6 +1,7 @@
 //! The shaders of a state, translated and linked. Each is done once, and so is each failure.
 
 mod locations;
+mod traced;
 mod uniforms;
 
 use std::{collections::BTreeMap, rc::Rc, sync::Arc};
@@ -15,10 +16,11 @@ use rdc_pipeline::{
 };
 use rdc_replay::{Fault, FaultKind, Result, fault, require};
 use rdc_shader::{
-    Entry, ir,
+    Entry, Language, ir,
     translate::{Source, translate},
 };
 
+pub use self::traced::Traced;
 use self::uniforms::Uniforms;
 use crate::{pipeline_fault, player::Subject};
 
@@ -56,6 +58,7 @@ pub enum Compiled {
 pub struct Pipelines {
     translated: BTreeMap<Code, Result<Rc<Translated>>>,
     linked: BTreeMap<(Vec<Code>, Wanted), Result<Rc<Linked>>>,
+    traced: BTreeMap<Vec<Code>, Result<Rc<Traced>>>,
 }
 
 impl Pipelines {
@@ -64,24 +67,31 @@ impl Pipelines {
     }
 
     pub fn wanting(&mut self, subject: &Subject, state: &State, wanted: Wanted) -> Result<Rc<Linked>> {
-        let mut shaders: Vec<_> = state
-            .shaders
-            .iter()
-            .filter(|it| (it.stage == Stage::Compute) == state.is_compute && !it.only_records)
-            .collect();
-        shaders.dedup_by_key(|shader| shader.stage);
+        let shaders = running_shaders(state);
         let key = (shaders.iter().map(|shader| Code::of(shader)).collect::<Vec<_>>(), wanted);
         if let Some(known) = self.linked.get(&key) {
             return known.clone();
         }
-        let stages = shaders.iter().zip(&key.0).map(|(shader, code)| {
-            let known = self.translated.entry(code.clone());
-            known.or_insert_with(|| translate_stage(subject, state, shader).map(Rc::new)).clone()
-        });
-        let linked = stages.collect::<Result<_>>().and_then(|stages| Linked::new(stages, key.1)).map(Rc::new);
+        let linked = self.stages(subject, state, &shaders).and_then(|stages| Linked::new(stages, key.1)).map(Rc::new);
         self.linked.insert(key, linked.clone());
         linked
     }
+
+    fn stages(&mut self, subject: &Subject, state: &State, shaders: &[&state::Shader]) -> Result<Vec<Rc<Translated>>> {
+        let stages = shaders.iter().map(|shader| {
+            let known = self.translated.entry(Code::of(shader));
+            known.or_insert_with(|| read_stage(subject, state, shader, translate).map(|ir| place(subject, state, shader, ir))).clone()
+        });
+        stages.collect()
+    }
+}
+
+/// The first shader of each stage.
+fn running_shaders(state: &State) -> Vec<&state::Shader> {
+    let runs = |it: &&state::Shader| (it.stage == Stage::Compute) == state.is_compute && !it.only_records;
+    let mut shaders: Vec<_> = state.shaders.iter().filter(runs).collect();
+    shaders.dedup_by_key(|shader| shader.stage);
+    shaders
 }
 
 impl Code {
@@ -156,15 +166,15 @@ pub fn wanted_outputs(state: &State) -> Wanted {
     Wanted { colours, alpha, all_vertex_outputs: state.feedback.is_some() }
 }
 
-/// `shader` is the first of those that make up its stage.
-fn translate_stage(subject: &Subject, state: &State, shader: &state::Shader) -> Result<Translated> {
+/// Hands a stage's code to a front end. `shader` is the first of those that make up the stage.
+fn read_stage<T>(subject: &Subject, state: &State, shader: &state::Shader, read: fn(Source) -> ir::Result<T>) -> Result<T> {
     let Subject { capture, library, .. } = subject;
     let stage = shader.stage.name_in(capture.api()).to_lowercase();
     let about = |fault: Fault| fault.about(format_args!("{stage} shader {}", shader.resource));
     require!(!matches!(shader.stage, Stage::Task | Stage::Mesh), Unsupported, "the cpu device cannot run mesh shaders");
 
     let mut code = Vec::new();
-    let mut language = rdc_shader::Language::Unknown;
+    let mut language = Language::Unknown;
     for part in state.shaders.iter().filter(|part| part.stage == shader.stage) {
         let listed =
             library.code_of(part).ok_or_else(|| about(fault!(Absent, "the capture does not hold its code")))?;
@@ -181,11 +191,16 @@ fn translate_stage(subject: &Subject, state: &State, shader: &state::Shader) -> 
     source.active_names = shader.link.as_ref().map_or(&[], |link| &link.active_names);
     source.subroutines = &shader.subroutines;
     source.driver_packing = subject.driver_packing;
-    let mut ir = translate(source).map_err(|error| {
+    read(source).map_err(|error| {
         let kind = if matches!(error, ir::Error::Invalid(_)) { FaultKind::Invalid } else { FaultKind::Unsupported };
         about(Fault::new(kind, error.to_string()))
-    })?;
+    })
+}
 
+/// Gives a shader the locations and bindings that its GL program has.
+fn place(subject: &Subject, state: &State, shader: &state::Shader, mut ir: ir::Shader) -> Rc<Translated> {
+    let Subject { capture, library, .. } = subject;
+    let language = language_of(subject, shader);
     let program = state.programs.iter().find(|program| program.id == shader.program);
     if let Some(program) = program {
         locations::assign(&mut ir, program, shader.link.as_deref().unwrap_or(&state::Link::default()));
@@ -195,5 +210,9 @@ fn translate_stage(subject: &Subject, state: &State, shader: &state::Shader) -> 
     {
         locations::rebind(&mut ir, &reflection);
     }
-    Ok(Translated { uniforms: Uniforms::new(&ir, program.map(|program| &**program), language), ir })
+    Rc::new(Translated { uniforms: Uniforms::new(&ir, program.map(|program| &**program), language), ir })
+}
+
+fn language_of(subject: &Subject, shader: &state::Shader) -> Language {
+    subject.library.code_of(shader).map_or(Language::Unknown, |listed| listed.language)
 }

@@ -8,7 +8,7 @@ use rdc_core::{
 };
 use rdc_shader::{Language, Scalar, ir};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Uniforms {
     program: ResourceId,
     /// The bytes before any call has set a value.
@@ -17,6 +17,7 @@ pub struct Uniforms {
     located: Vec<Located>,
 }
 
+#[derive(Clone)]
 struct Located {
     location: i32,
     scalar: Scalar,

@@ -2,7 +2,7 @@
 
 use wide::bytemuck::cast;
 
-use super::{Focus, Origin, each_queue};
+use super::{Focus, Origin, each_queue, traces::Follower};
 use crate::{
     LANES, Mask, Result,
     draw::{
@@ -104,13 +104,25 @@ pub fn shade(
     workers: &mut Workers,
     report: &mut dyn FnMut(&Fragment),
 ) -> Result<()> {
+    shade_and_follow(draw, framebuffer, focus, watched, workers, report, None)
+}
+
+pub(super) fn shade_and_follow(
+    draw: &Draw,
+    framebuffer: &mut Framebuffer,
+    focus: Focus,
+    watched: Option<usize>,
+    workers: &mut Workers,
+    report: &mut dyn FnMut(&Fragment),
+    follower: Option<Follower>,
+) -> Result<()> {
     let targets = Targets::new(framebuffer)?;
     let plan = focus.plan(draw, &targets, workers.storage)?;
     let watched = watched.and_then(|index| Some((index, targets.colour.get(index)?.as_ref()?)));
     let needs = plan.needs();
     let colours = needs.colours | watched.map_or(0, |(index, _)| 1 << index);
     let mut bands = targets.open(framebuffer, Needs { colours, ..needs });
-    let mut inspector = Inspector { focus, targets: &targets, watched, report, quads: 0, before: Vec::new() };
+    let mut inspector = Inspector { focus, targets: &targets, watched, report, follower, quads: 0, before: Vec::new() };
     workers.alone(|worker| {
         focus.each_chunk(&plan, worker, |stages, binned, worker| {
             stages.shader.iter().for_each(|shader| worker.batch.load(shader));
@@ -121,11 +133,12 @@ pub fn shade(
     })
 }
 
-struct Inspector<'a> {
+struct Inspector<'a, 'f> {
     focus: Focus,
     targets: &'a Targets,
     watched: Option<(usize, &'a Target)>,
     report: &'a mut dyn FnMut(&Fragment),
+    follower: Option<Follower<'f>>,
     /// Those that have been shaded.
     quads: u64,
     /// By sample, and then by lane.
@@ -135,7 +148,7 @@ struct Inspector<'a> {
 /// The steps that one sample of a batch meets, in order, each with the lanes that it lets through.
 type Steps = [(Rejection, Mask); 6];
 
-impl Inspector<'_> {
+impl Inspector<'_, '_> {
     fn shade_queue(
         &mut self,
         stages: &FragmentStages,
@@ -150,7 +163,8 @@ impl Inspector<'_> {
             rest = &rest[quads.quads.len()..];
             for sample in stages.invocations() {
                 let fragments = Fragments { stages, quads: &quads, sample };
-                let kept = fragments.run(band, worker)?;
+                let mut watch = self.follower.as_mut().and_then(|follower| follower.watch(&fragments, self.focus));
+                let kept = fragments.trace(band, worker, watch.as_mut())?;
                 let shaded = Shaded::new(&fragments, worker.batch);
                 self.read_before(&fragments, band);
                 let mut coverage = Coverage::default();

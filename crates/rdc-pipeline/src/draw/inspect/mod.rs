@@ -4,6 +4,7 @@
 
 mod coverage;
 mod fragments;
+mod traces;
 mod vertices;
 
 use rdc_core::state::Rectangle;
@@ -11,6 +12,7 @@ use rdc_core::state::Rectangle;
 pub use self::{
     coverage::{Covered, Reach, cover, reach},
     fragments::{Fragment, Rejection, Stored, shade},
+    traces::{Followed, trace_fragment, trace_vertex},
     vertices::{Transformed, transform},
 };
 use super::{

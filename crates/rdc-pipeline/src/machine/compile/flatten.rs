@@ -9,11 +9,12 @@ use rdc_shader::ir::{Label, Shader, Statement, Unary, Value};
 use super::{
     Options,
     cells::{Cells, Change, Mark, UNKNOWN},
+    forward::Moment,
     graph::{Edge, Exit, Graph, Join, Kind, Node, Origin, ZERO},
     numbering::{Numbering, Scope},
     survey::Survey,
 };
-use crate::{Error, Result, machine::trace::Note};
+use crate::{Error, Result, machine::trace::{Note, sites}};
 
 /// Deeper than this, statements are not moved into the `if` before them.
 const DEEPEST_MOVE: usize = 64;
@@ -33,6 +34,8 @@ pub struct Flattener<'a> {
     /// The loops that could not be unrolled.
     pub rolled: foldhash::HashSet<Label>,
     pub statements_read: usize,
+    /// The site of each statement, by its address. Empty unless the program is traced.
+    pub sites: foldhash::HashMap<*const Statement, u32>,
     depth: usize,
 }
 
@@ -59,6 +62,7 @@ pub struct Departure {
 type Tail = usize;
 
 pub fn flatten(shader: &Shader, survey: &Survey, options: Options) -> Result<Graph> {
+    let sites = if options.is_traced { sites(&shader.body) } else { Vec::new() };
     let mut flattener = Flattener {
         shader,
         survey,
@@ -70,6 +74,7 @@ pub fn flatten(shader: &Shader, survey: &Survey, options: Options) -> Result<Gra
         is_written: vec![false; shader.outputs.len()],
         rolled: Default::default(),
         statements_read: 0,
+        sites: sites.into_iter().map(std::ptr::from_ref).zip(0..).collect(),
         depth: 0,
     };
     flattener.statements(&shader.body, 0)?;
@@ -96,6 +101,7 @@ impl Flattener<'_> {
             self.statements_read += 1;
             let rest = &statements[index + 1..count];
             let own_tail = if rest.is_empty() { tail } else { 0 };
+            self.note_site(statement, Moment::Before);
             let goes_on = match statement {
                 Statement::Let { first, expression } => self.definition(*first, expression).map(|()| true)?,
                 // What follows an early return is the other branch.
@@ -120,6 +126,7 @@ impl Flattener<'_> {
             if !goes_on {
                 return Ok(false);
             }
+            self.note_site(statement, Moment::After);
         }
         Ok(true)
     }

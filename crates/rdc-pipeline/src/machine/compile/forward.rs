@@ -13,6 +13,13 @@ use super::{
 };
 use crate::{Result, machine::trace::Note};
 
+/// When a watcher hears of a statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    Before,
+    After,
+}
+
 impl Flattener<'_> {
     /// The graph's value for one of the shader's.
     pub fn value(&mut self, value: Value) -> Value {
@@ -27,7 +34,7 @@ impl Flattener<'_> {
         let results = expression.results();
         let mut expression = expression.clone();
         expression.visit_operands(&mut |operand| *operand = self.value(*operand));
-        if self.options.is_traced && has_range(&expression) {
+        if self.options.is_traced && is_access(&expression) {
             let array_words = match expression {
                 Expression::Element { array, .. } | Expression::SetElement { array, .. } => {
                     self.shader.arrays[array.0 as usize].words
@@ -156,13 +163,30 @@ impl Flattener<'_> {
         self.note(note);
     }
 
+    /// Reports a statement if the program is traced, and this is its moment.
+    pub fn note_site(&mut self, statement: &Statement, moment: Moment) {
+        let (own_moment, defined) = match statement {
+            _ if !self.options.is_traced => return,
+            // A discard can end the run.
+            Statement::If { .. } | Statement::Name(_) | Statement::Let { expression: Expression::Discard, .. } => {
+                (Moment::Before, 0..0)
+            }
+            Statement::Let { first, expression } => (Moment::After, first.0..first.0 + expression.results()),
+            _ => return,
+        };
+        if let Some(&site) = self.sites.get(&std::ptr::from_ref(statement)).filter(|_| moment == own_moment) {
+            let results = defined.map(|value| self.value(Value(value))).collect();
+            self.note(Note::Statement { site, results });
+        }
+    }
+
     pub fn note(&mut self, note: Note) {
         self.nodes.push(Node::Note(Box::new(note)));
     }
 }
 
-fn has_range(expression: &Expression) -> bool {
+fn is_access(expression: &Expression) -> bool {
     use Expression::*;
     matches!(expression, Element { .. } | SetElement { .. } | Load { .. } | Store { .. } | Atomic { .. })
-        || matches!(expression, Fetch(_) | StoreTexel(..) | TexelAtomic(..))
+        || matches!(expression, Sample(_) | Fetch(_) | StoreTexel(..) | TexelAtomic(..))
 }

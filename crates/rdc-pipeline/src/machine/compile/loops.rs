@@ -26,7 +26,7 @@ impl Flattener<'_> {
         self.find_writes(body, 0, &mut writes);
         self.cells.spend(writes.statements)?;
         let is_affordable = self.statements_read < limits::UNROLLING_WORK && writes.loop_depth < limits::UNROLLED_DEPTH;
-        if is_affordable && !self.rolled.contains(&label) {
+        if is_affordable && !self.options.is_traced && !self.rolled.contains(&label) {
             match self.unroll(label, body)? {
                 Some(goes_on) => return Ok(goes_on),
                 None => self.rolled.insert(label),

@@ -16,7 +16,7 @@ use crate::{
     mask_of,
 };
 
-const TEXTURE_STEPS: u64 = 200;
+pub const TEXTURE_STEPS: u64 = 200;
 
 /// Gives the steps that it costs.
 pub fn run(general: &General, batch: &mut Batch, context: &mut Context) -> u64 {

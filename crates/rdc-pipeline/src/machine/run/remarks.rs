@@ -1,49 +1,87 @@
-//! Tells a watcher where its invocation is, and of each access that is out of range.
+//! Tells a watcher what its invocation does, which texels it touches, and of each access that is out of range.
 
 use rdc_core::contents::{Dimension, TextureKind};
-use rdc_shader::ir::{Expression, Memory, Texel, Value};
+use rdc_shader::ir::{Expression, Handle, Memory, Texel, Value};
 
 use super::{
     Batch, Context,
-    arithmetic::LANE_BY_LANE_STEPS,
+    general::TEXTURE_STEPS,
     memory::{Memories, join_words},
+    textures::{lookup, texels},
 };
 use crate::{
-    LANES,
+    LANES, Lanes,
     machine::{
         Event, Target,
-        code::{Operand, Remark},
+        code::{MOST_RESULTS, Operand, Remark},
         trace::Note,
     },
+    texture::Look,
 };
 
 const CUBE_FACES: u32 = 6;
+const REPORT_STEPS: u64 = 2;
 
 /// Gives the steps that it costs.
 pub fn report(remark: &Remark, batch: &Batch, context: &mut Context) -> u64 {
-    let lane = context.watch.as_ref().and_then(|watch| watch.lane.checked_sub(context.first_lane));
+    let Context { bound, storage, shared, watch: Some(watch), first_lane, .. } = context else { return 0 };
+    let lane = watch.lane.checked_sub(*first_lane);
     let Some(lane) = lane.filter(|&lane| lane < LANES && batch.mask >> lane & 1 != 0) else { return 0 };
-    let word = |operand: &Operand| match *operand {
+    let word = |value: Value| match remark.operands[value.0 as usize] {
         Operand::Register(register) => batch.registers[usize::from(register)][lane],
         Operand::Scalar(scalar) => batch.scalars[usize::from(scalar)],
     };
-    let words: Vec<u32> = remark.operands.iter().map(word).collect();
-    let event = match &remark.note {
-        Note::Line(line) => Some(Event::Line(*line)),
-        Note::Name(named) => Some(Event::Name { name: &named.name, scalar: named.scalar, words: &words }),
-        Note::Call(function) => Some(Event::Call { function }),
-        Note::Return => Some(Event::Return),
-        Note::Access { expression, array_words } => {
-            let is_write =
-                !matches!(expression, Expression::Element { .. } | Expression::Load { .. } | Expression::Fetch(_));
-            let target = missed_target(expression, *array_words, &|value| words[value.0 as usize], context.memories());
-            target.map(|target| Event::OutOfRange { target, is_write })
+    let observe = &mut watch.observer;
+    match &remark.note {
+        Note::Line(line) => observe(Event::Line(*line)),
+        Note::Name(named) => {
+            let words: Vec<_> = named.words.iter().copied().map(word).collect();
+            observe(Event::Name { name: &named.name, scalar: named.scalar, words: &words });
         }
-    };
-    if let (Some(event), Some(watch)) = (event, &mut context.watch) {
-        (watch.observer)(event);
+        Note::Call(function) => observe(Event::Call { function }),
+        Note::Return => observe(Event::Return),
+        Note::Statement { site, results } => {
+            let words: [_; MOST_RESULTS] = std::array::from_fn(|index| results.get(index).copied().map_or(0, word));
+            observe(Event::Statement { site: *site, results: &words[..results.len()] });
+        }
+        Note::Access { expression, array_words } => {
+            let memories = Memories { resources: bound.resources, storage, shared };
+            if let Some(target) = missed_target(expression, *array_words, &word, memories) {
+                let reads = matches!(expression, Expression::Element { .. } | Expression::Load { .. } | Expression::Fetch(_));
+                observe(Event::OutOfRange { target, is_write: !reads });
+            }
+            if let Some(look) = look(expression, remark, batch, lane, memories) {
+                observe(Event::Look(&look));
+                return TEXTURE_STEPS * (1 + look.taps.len() as u64);
+            }
+        }
     }
-    LANE_BY_LANE_STEPS
+    REPORT_STEPS
+}
+
+/// A sample's level depends on the other lanes of its quad.
+fn look(expression: &Expression, remark: &Remark, batch: &Batch, lane: usize, memories: Memories) -> Option<Look> {
+    let lanes = |operand: &Operand| match *operand {
+        Operand::Register(register) => batch.registers[usize::from(register)],
+        Operand::Scalar(scalar) => Lanes::splat(batch.scalars[usize::from(scalar)]),
+    };
+    let operands = || remark.operands.iter().map(lanes).collect::<Vec<_>>();
+    let chosen = |handle: Handle, operands: &[Lanes]| {
+        memories.descriptor(handle.resource, operands[handle.element.0 as usize][lane])
+    };
+    match expression {
+        Expression::Sample(sample) => {
+            let operands = operands();
+            let sampling = chosen(sample.sampler, &operands).sampling.unwrap_or_default();
+            let lookup = lookup(sample, &operands, 0xF);
+            chosen(sample.texture, &operands).look_at_sample(&sampling, &lookup, lane, memories.storage)
+        }
+        Expression::Fetch(texel) | Expression::StoreTexel(texel, _) | Expression::TexelAtomic(texel, _) => {
+            let operands = operands();
+            chosen(texel.texture, &operands).look_at_texel(&texels(texel, &operands), lane, memories.storage)
+        }
+        _ => None,
+    }
 }
 
 fn missed_target(

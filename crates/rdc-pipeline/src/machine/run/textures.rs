@@ -36,7 +36,7 @@ pub fn texels<'a>(texel: &Texel, registers: &'a [Lanes]) -> Texels<'a> {
     Texels { coordinates: texel.coordinates.map(lanes), mip: lanes(texel.mip), sample: lanes(texel.sample) }
 }
 
-fn lookup<'a>(sample: &Sample, registers: &'a [Lanes], channels: u8) -> Lookup<'a> {
+pub fn lookup<'a>(sample: &Sample, registers: &'a [Lanes], channels: u8) -> Lookup<'a> {
     let lanes = |value: Value| &registers[value.0 as usize];
     Lookup {
         dimension: sample.dimension,

@@ -123,8 +123,13 @@ fn one_thread_of_one_group_is_traced() {
         Event::Line(line),
         Event::Call { function: "main" },
     ];
-    let observer = &mut |event: Event| assert_eq!(Some(event), expected.pop());
+    let mut statements = Vec::new();
+    let observer = &mut |event: Event| match event {
+        Event::Statement { site, results } => statements.push((site, results.to_vec())),
+        _ => assert_eq!(Some(event), expected.pop()),
+    };
     trace_group(&dispatch, [1, 0, 0], &mut storage, &mut Watch { lane: 70, observer }).unwrap();
     assert_eq!(expected, []);
+    assert_eq!(statements, [(2, vec![170]), (3, vec![]), (4, vec![680]), (5, vec![])]);
     assert_eq!(storage.buffers[0], bytes_of([0; 100].into_iter().chain([100])));
 }

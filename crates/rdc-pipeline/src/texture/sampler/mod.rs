@@ -11,6 +11,7 @@ mod cube;
 mod filter;
 mod footprint;
 mod level;
+mod look;
 mod video;
 mod weighing;
 
@@ -20,6 +21,7 @@ use rdc_core::{
     state::{Filter, Sampling},
 };
 
+pub use self::look::{Look, Tap};
 use self::{
     filter::Point,
     level::{Detail, Probes},
@@ -64,10 +66,7 @@ impl Descriptor {
             *out = video::sample(texture, view, sampling, ycbcr, lookup, mask);
             video::convert(ycbcr, texture.shape.format, mask, out);
         } else if let Some((view, mut source)) = self.source(storage) {
-            if !sampling.decodes_srgb && source.codec.format.is_srgb() {
-                // A format that has a codec as sRGB has one as plain fractions.
-                source.read_as(Format { numeric: Numeric::Unorm, ..source.codec.format }).ok();
-            }
+            choose_decoding(&mut source, sampling);
             Sampler::new(&source, view, sampling, lookup).sample(mask, out);
         } else {
             self.read_nothing(out);
@@ -78,6 +77,14 @@ impl Descriptor {
     pub fn level_of_detail(&self, sampling: &Sampling, lookup: &Lookup, storage: &Storage) -> [Lanes; 2] {
         let Some((view, source)) = self.source(storage) else { return [Lanes::ZERO; 2] };
         level::query(&Sampler::new(&source, view, sampling, lookup))
+    }
+}
+
+#[inline]
+fn choose_decoding(source: &mut Source, sampling: &Sampling) {
+    if !sampling.decodes_srgb && source.codec.format.is_srgb() {
+        // A format that has a codec as sRGB has one as plain fractions.
+        source.read_as(Format { numeric: Numeric::Unorm, ..source.codec.format }).ok();
     }
 }
 
@@ -132,7 +139,7 @@ impl<'a> Sampler<'a> {
 
     fn sample(&self, mask: Mask, out: &mut [Lanes; 4]) {
         if self.fields.iter().any(Option::is_some) {
-            self.filter(mask, out);
+            self.at_point(|point| self.filter(point, mask, out));
         }
         let is_one_value = self.lookup.reference.is_some() && self.lookup.gather.is_none();
         match self.origins[0] {
@@ -152,7 +159,9 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    fn filter(&self, mask: Mask, out: &mut [Lanes; 4]) {
+    /// Finds each lane's layer, and its place there.
+    #[inline(always)]
+    fn at_point(&self, read: impl FnOnce(&Point)) {
         let (layers, faces);
         let mut point = Point { coordinates: self.lookup.coordinates, layers: &Lanes::ZERO };
         if matches!(self.lookup.dimension, Dimension::D1Array | Dimension::D2Array | Dimension::CubeArray) {
@@ -163,24 +172,31 @@ impl<'a> Sampler<'a> {
             faces = cube::project(self.lookup.coordinates, point.layers);
             point = Point { coordinates: [&faces.s, &faces.t, &Lanes::ZERO], layers: &faces.layers };
         }
+        read(&point);
+    }
 
-        let linear_under = |filter| if filter == Filter::Nearest || self.source.codec.is_integer { 0 } else { mask };
+    fn is_linear(&self, filter: Filter) -> bool {
+        filter != Filter::Nearest && !self.source.codec.is_integer
+    }
+
+    fn filter(&self, point: &Point, mask: Mask, out: &mut [Lanes; 4]) {
+        let linear_under = |filter| if self.is_linear(filter) { mask } else { 0 };
         let if_minified = linear_under(self.sampling.min_filter);
         let if_magnified = linear_under(self.sampling.mag_filter);
         let has_one_mip = self.source.mips == 1 || self.sampling.mip_filter.is_none();
         if self.lookup.gather.is_some() {
-            return filter::mip(self, &point, &Lanes::ZERO, mask, mask, out);
+            return filter::mip(self, point, &Lanes::ZERO, mask, mask, out);
         }
         if has_one_mip && if_minified == if_magnified && self.max_anisotropy().is_none() {
-            return filter::mip(self, &point, &Lanes::ZERO, if_minified, mask, out);
+            return filter::mip(self, point, &Lanes::ZERO, if_minified, mask, out);
         }
 
         let mut probes = None;
         let detail = level::choose(self, &mut probes);
         let linear = if_minified & detail.minified | if_magnified & !detail.minified;
         match &probes {
-            Some(probes) if probes.beyond(1) & mask != 0 => self.average(&point, &detail, probes, linear, mask, out),
-            _ => self.blend_mips(&point, &detail, linear, mask, out),
+            Some(probes) if probes.beyond(1) & mask != 0 => self.average(point, &detail, probes, linear, mask, out),
+            _ => self.blend_mips(point, &detail, linear, mask, out),
         }
     }
 
