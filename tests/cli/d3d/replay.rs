@@ -146,7 +146,8 @@ fn d3d11_has_a_history_that_ends_as_its_picture_does() {
     let element = |semantic, mask| [Element { semantic, index: 0, register: 0, mask }];
     let corners = "and r0.x = v0.x, l(1); ushr r0.y = v0.x, l(1); utof r0.xy = r0.xyxx
         mad o0.xy = r0.xyxx, l(4.0 -4.0 0 0), l(-1.0 1.0 0 0); mov o0.zw = l(0 0 0 1.0); ret";
-    let code = assemble(VS_5_0, &[(b"ISGN", &element("SV_VertexID", 1)), (b"OSGN", &element("SV_Position", 15))], corners);
+    let code =
+        assemble(VS_5_0, &[(b"ISGN", &element("SV_VertexID", 1)), (b"OSGN", &element("SV_Position", 15))], corners);
     it.call("CreateVertexShader", json!({"pShaderBytecode": words(&code), "pShader": SHADER}));
     let signatures: [(_, &[_]); 2] = [(b"ISGN", &element("SV_Position", 15)), (b"OSGN", &element("SV_Target", 1))];
     let code = assemble(PS_5_0, &signatures, "mov o0.x = v0.y; ret");
@@ -161,7 +162,9 @@ fn d3d11_has_a_history_that_ends_as_its_picture_does() {
 
     let (mut service, eid) = open(it);
     let question = explain::Command::History { eid, image: None, pixel: [2, 1] };
-    let Reply::Explained(explain::Reply::History(history)) = service.answer(Command::Explain(question), &mut drop).unwrap().reply else {
+    let Reply::Explained(explain::Reply::History(history)) =
+        service.answer(Command::Explain(question), &mut drop).unwrap().reply
+    else {
         panic!()
     };
     let values: Vec<_> = history.touches.iter().map(|touch| (touch.primitive, touch.after.to_string())).collect();

@@ -1,5 +1,6 @@
 //! Why a frame looks as it does, with no driver and beside one.
 
+mod debug;
 mod history;
 mod meshes;
 mod overlays;

@@ -148,7 +148,14 @@ impl<'a> VertexStages<'a> {
     }
 
     /// As [`shade`](Self::shade), for at most one batch, and tells `watch` what one of its vertices does.
-    pub fn trace(&self, indices: &[u32], instance: u32, view: u32, worker: &mut Worker, watch: &mut Watch) -> Result<()> {
+    pub fn trace(
+        &self,
+        indices: &[u32],
+        instance: u32,
+        view: u32,
+        worker: &mut Worker,
+        watch: &mut Watch,
+    ) -> Result<()> {
         let Worker { batch, storage, .. } = worker;
         let context = &mut Context { draw: self.draw, view, batch, storage, statistics: &mut Statistics::default() };
         vertex_shader::trace(&self.inputs, &self.vertex, indices, instance, context, watch)

@@ -13,7 +13,11 @@ use super::{
     targets::Band,
     workers::Worker,
 };
-use crate::{Error, Mask, Result, machine::{Active, Watch}, vectorised};
+use crate::{
+    Error, Mask, Result,
+    machine::{Active, Watch},
+    vectorised,
+};
 
 /// Takes one draw's quads in one band.
 pub struct Shading<'a> {

@@ -7,7 +7,10 @@ use super::{
     vertex_fetch::{Invocations, VertexInputs, base_vertex, fetch},
     vertices::{Context, Kind, Primitives, Shader, Source},
 };
-use crate::{LANES, Lanes, Result, first_lanes, machine::{Active, Watch}};
+use crate::{
+    LANES, Lanes, Result, first_lanes,
+    machine::{Active, Watch},
+};
 
 /// Shades the vertices of some primitives, for each of some instances.
 pub fn run(

@@ -80,7 +80,11 @@ impl Pipelines {
     fn stages(&mut self, subject: &Subject, state: &State, shaders: &[&state::Shader]) -> Result<Vec<Rc<Translated>>> {
         let stages = shaders.iter().map(|shader| {
             let known = self.translated.entry(Code::of(shader));
-            known.or_insert_with(|| read_stage(subject, state, shader, translate).map(|ir| place(subject, state, shader, ir))).clone()
+            known
+                .or_insert_with(|| {
+                    read_stage(subject, state, shader, translate).map(|ir| place(subject, state, shader, ir))
+                })
+                .clone()
         });
         stages.collect()
     }
@@ -167,7 +171,12 @@ pub fn wanted_outputs(state: &State) -> Wanted {
 }
 
 /// Hands a stage's code to a front end. `shader` is the first of those that make up the stage.
-fn read_stage<T>(subject: &Subject, state: &State, shader: &state::Shader, read: fn(Source) -> ir::Result<T>) -> Result<T> {
+fn read_stage<T>(
+    subject: &Subject,
+    state: &State,
+    shader: &state::Shader,
+    read: fn(Source) -> ir::Result<T>,
+) -> Result<T> {
     let Subject { capture, library, .. } = subject;
     let stage = shader.stage.name_in(capture.api()).to_lowercase();
     let about = |fault: Fault| fault.about(format_args!("{stage} shader {}", shader.resource));

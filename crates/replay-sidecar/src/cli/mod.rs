@@ -4,6 +4,7 @@
 mod buffer;
 mod client;
 mod counters;
+mod debug;
 mod destination;
 mod devices;
 mod diff;
@@ -89,6 +90,8 @@ enum Job {
     Replay(replay::Args),
     /// List all that touched a pixel, or follow it back to the geometry that made it
     History(history::Args),
+    /// Run the shader of a fragment, a vertex or a thread, and show its outputs, its faults and each value
+    Debug(debug::Args),
     /// List the devices that can replay
     Devices(devices::Args),
     /// Count the chunk layouts that rdscope knows
@@ -124,6 +127,7 @@ impl Job {
             Self::Info(args) => info::run(args),
             Self::Replay(args) => replay::run(args),
             Self::History(args) => history::run(args),
+            Self::Debug(args) => debug::run(args),
             Self::Devices(args) => devices::run(args),
             Self::Layouts(args) => layouts::run(args),
             Self::Completions { shell } => {

@@ -14,7 +14,10 @@ use super::{
     numbering::{Numbering, Scope},
     survey::Survey,
 };
-use crate::{Error, Result, machine::trace::{Note, sites}};
+use crate::{
+    Error, Result,
+    machine::trace::{Note, sites},
+};
 
 /// Deeper than this, statements are not moved into the `if` before them.
 const DEEPEST_MOVE: usize = 64;

@@ -47,7 +47,8 @@ pub fn report(remark: &Remark, batch: &Batch, context: &mut Context) -> u64 {
         Note::Access { expression, array_words } => {
             let memories = Memories { resources: bound.resources, storage, shared };
             if let Some(target) = missed_target(expression, *array_words, &word, memories) {
-                let reads = matches!(expression, Expression::Element { .. } | Expression::Load { .. } | Expression::Fetch(_));
+                let reads =
+                    matches!(expression, Expression::Element { .. } | Expression::Load { .. } | Expression::Fetch(_));
                 observe(Event::OutOfRange { target, is_write: !reads });
             }
             if let Some(look) = look(expression, remark, batch, lane, memories) {

@@ -54,7 +54,15 @@ pub struct Accesses {
 
 impl Accesses {
     pub fn new(surroundings: Surroundings) -> Self {
-        Self { surroundings, miss: None, look: None, texels: 0, stored: BTreeMap::new(), effects: Vec::new(), has_global_atomics: false }
+        Self {
+            surroundings,
+            miss: None,
+            look: None,
+            texels: 0,
+            stored: BTreeMap::new(),
+            effects: Vec::new(),
+            has_global_atomics: false,
+        }
     }
 
     /// A compute thread's outputs are its stores.
@@ -68,7 +76,8 @@ impl Accesses {
     }
 
     pub fn caveat(&self) -> Option<String> {
-        let text = "it ran without the rest of its draw or dispatch, so its atomics can find other values than they did";
+        let text =
+            "it ran without the rest of its draw or dispatch, so its atomics can find other values than they did";
         self.has_global_atomics.then(|| text.into())
     }
 }
@@ -101,7 +110,8 @@ impl Recorder<'_> {
                 if atomic.is_wide {
                     let mut high = self.part(memory, offset, 4);
                     high.index += 1;
-                    self.entries.add_word(Word { kind: EntryKind::Load, part: high, bits: results[1], site: None }, from);
+                    self.entries
+                        .add_word(Word { kind: EntryKind::Load, part: high, bits: results[1], site: None }, from);
                 }
                 entry
             }
@@ -139,7 +149,8 @@ impl Recorder<'_> {
 
     fn load(&mut self, memory: Memory, offset: Value, bytes: u8, bits: u32, from: &Origin) -> u32 {
         let part = self.part(memory, offset, bytes);
-        let is_constant = matches!(memory, Memory::Buffer(it) if holds_constants(&self.shader.resources[it.resource as usize]));
+        let is_constant =
+            matches!(memory, Memory::Buffer(it) if holds_constants(&self.shader.resources[it.resource as usize]));
         let kind = if is_constant { EntryKind::Constant } else { EntryKind::Load };
         // If the bits differ, another invocation has written there since.
         let own = self.accesses.stored.get(&(part.member.name.clone(), part.index)).filter(|it| it.1 == bits);
@@ -195,7 +206,8 @@ impl Recorder<'_> {
     fn lookup(&mut self, handle: Handle, coordinates: Vec<Number>) -> Lookup {
         let look = self.accesses.look.take();
         let Surroundings { eid, is_bottom_up, ref bound } = self.accesses.surroundings;
-        let texture = bound.get(&(handle.resource, self.word(handle.element))).copied().filter(|&id| id != ResourceId::NULL);
+        let texture =
+            bound.get(&(handle.resource, self.word(handle.element))).copied().filter(|&id| id != ResourceId::NULL);
         let mut lookup = Lookup { texture, coordinates, level: 0.0.into(), reference: None, texels: Vec::new() };
         let Some((look, resource)) = look.zip(texture) else { return lookup };
         let aspect = match look.aspect {

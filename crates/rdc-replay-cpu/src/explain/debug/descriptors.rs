@@ -4,11 +4,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use rdc_core::{
-    Api, ResourceId,
-    frame::Eid,
-    state::DescriptorArray,
-};
+use rdc_core::{Api, ResourceId, frame::Eid, state::DescriptorArray};
 use rdc_pipeline::{
     Backing, BufferView, Descriptor, Resources, Storage, Table, draw,
     machine::{self, Dispatch},
@@ -52,14 +48,17 @@ impl Explainer<'_> {
         if arrays.is_empty() {
             return Ok(Vec::new());
         }
-        let (total, limit) = (arrays.iter().map(|&(.., elements)| u64::from(elements)).sum::<u64>(), limits::WATCHED_DESCRIPTORS);
+        let (total, limit) =
+            (arrays.iter().map(|&(.., elements)| u64::from(elements)).sum::<u64>(), limits::WATCHED_DESCRIPTORS);
         require!(total <= limit, Unsupported, "the arrays of event {eid} have more than {limit} descriptors");
-        let blank = |(stage, resource, elements): (_, _, u32)| Marks { stage, resource, bytes: vec![0; 2 * elements as usize] };
+        let blank =
+            |(stage, resource, elements): (_, _, u32)| Marks { stage, resource, bytes: vec![0; 2 * elements as usize] };
         let mut marks: Vec<_> = arrays.into_iter().map(blank).collect();
 
         let marking = plain.edited(plain.stages.iter().map(|stage| with_marking(&stage.ir)).collect())?;
         self.run_marking(&work, &marking, &mut marks)?;
-        let mut used: Vec<_> = marks.iter().flat_map(|marks| self.marked(&work, &plain.stages[marks.stage], marks)).collect();
+        let mut used: Vec<_> =
+            marks.iter().flat_map(|marks| self.marked(&work, &plain.stages[marks.stage], marks)).collect();
         used.sort_by(|one, other| place(one).cmp(&place(other)));
         used.dedup_by(|later, kept| {
             let is_same = place(later) == place(kept);
@@ -73,7 +72,7 @@ impl Explainer<'_> {
         let mut attached = (!work.state.is_compute).then(|| self.attached(work)).transpose()?;
         self.rehearse(work, marking, |Rehearsal { ready, workers, .. }| {
             let first = workers.storage.buffers.len();
-let storage = workers.storage;
+            let storage = workers.storage;
             let ran = match (ready, &mut attached, marking.programs()) {
                 (Ready::Draw(mut draw), Some(attached), _) => {
                     lend(marks, &mut draw.resources, storage);
@@ -82,7 +81,8 @@ let storage = workers.storage;
                 }
                 (Ready::Dispatch { mut resources, groups }, _, [program]) => {
                     lend(marks, std::slice::from_mut(&mut resources), storage);
-                    let dispatch = Dispatch { program, resources: &resources, groups, first_group: work.state.first_group };
+                    let dispatch =
+                        Dispatch { program, resources: &resources, groups, first_group: work.state.first_group };
                     machine::dispatch(&dispatch, storage, workers.tick).map(drop)
                 }
                 _ => Ok(()),
@@ -138,7 +138,8 @@ fn with_marking(shader: &Shader) -> Shader {
         let is_write = matches!(expression, Store { .. } | Atomic { .. } | StoreTexel(..) | TexelAtomic(..));
         for Handle { resource, element } in handles(expression) {
             let Some(array) = shader.resources.get(resource as usize).filter(|it| is_array(it)) else { continue };
-            let [end, which, value, marks] = [elements(array), is_write.into(), 1, resource].map(|bits| addition.constant(bits));
+            let [end, which, value, marks] =
+                [elements(array), is_write.into(), 1, resource].map(|bits| addition.constant(bits));
             let element = addition.add(Expression::Binary(Binary::UnsignedMin, element, end));
             let pair = addition.add(Expression::Binary(Binary::Add, element, element));
             let offset = addition.add(Expression::Binary(Binary::Add, pair, which));

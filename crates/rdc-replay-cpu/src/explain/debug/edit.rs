@@ -43,7 +43,9 @@ fn edit_body(
                 edit_body(then, next_site, constants, follow);
                 edit_body(otherwise, next_site, constants, follow);
             }
-            Statement::Block { body, .. } | Statement::Loop { body, .. } => edit_body(body, next_site, constants, follow),
+            Statement::Block { body, .. } | Statement::Loop { body, .. } => {
+                edit_body(body, next_site, constants, follow)
+            }
             Statement::Let { .. } | Statement::Name(_) => {
                 follow(site, &statement, &mut Addition { constants, statements: &mut added });
             }

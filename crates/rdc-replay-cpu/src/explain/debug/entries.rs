@@ -88,7 +88,8 @@ impl Entries {
     pub fn same_output(&self, name: &str, words: &[u32]) -> Option<u32> {
         let Draft { entry, gathered } = self.drafts[self.first..].last()?;
         let (_, own) = gathered.as_ref().filter(|_| entry.kind == EntryKind::Output)?;
-        let is_same = is_part_of(name, &entry.name) && own.len() == words.len() && own.values().all(|it| words.contains(it));
+        let is_same =
+            is_part_of(name, &entry.name) && own.len() == words.len() && own.values().all(|it| words.contains(it));
         is_same.then(|| self.drafts.len() as u32 - 1)
     }
 

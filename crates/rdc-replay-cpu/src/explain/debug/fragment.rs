@@ -77,11 +77,16 @@ impl Explainer<'_> {
         let (eid, [x, y]) = (work.eid(), asked.pixel);
         let mut attached = self.attached(work)?;
         let Canvas { size: [width, height], layers } = canvas(work, &attached);
-        require!(x < width && y < height, BadRequest, "pixel {x},{y} is outside the picture, which is {width} × {height}");
+        require!(
+            x < width && y < height,
+            BadRequest,
+            "pixel {x},{y} is outside the picture, which is {width} × {height}"
+        );
         let layer = asked.layer.unwrap_or(layers.start);
         require!(layers.contains(&layer), BadRequest, "event {eid} does not draw into layer {layer}");
         let on_pixel = Focus::on_pixel(self.turn_over(asked.pixel, height), layer - layers.start);
-        let followed = self.choose(work, asked, Focus { primitive: asked.primitive, instance: asked.instance, ..on_pixel })?;
+        let followed =
+            self.choose(work, asked, Focus { primitive: asked.primitive, instance: asked.instance, ..on_pixel })?;
 
         // What a shader fetches from its targets depends on every fragment before it.
         let origin = followed.origin;
@@ -90,13 +95,19 @@ impl Explainer<'_> {
             self.fill_depth(work, &mut attached)?;
             self.fill_colours(work, &mut attached)?;
         } else {
-            focus = Focus { view: Some(origin.view), instance: Some(origin.instance), primitive: Some(origin.primitive), ..focus };
+            focus = Focus {
+                view: Some(origin.view),
+                instance: Some(origin.instance),
+                primitive: Some(origin.primitive),
+                ..focus
+            };
         }
         self.rehearse(work, &traced.linked, |Rehearsal { ready, mut workers, gaps }| {
             recorder.notes.extend(gaps.caveat("this trace"));
             let Ready::Draw(draw) = ready else { return Err(fault!(BadRequest, "event {eid} draws nothing")) };
             let observer = &mut |event: rdc_pipeline::machine::Event| recorder.take(event);
-            let ran = inspect::trace_fragment(&draw, &mut attached.framebuffer, focus, followed, &mut workers, observer);
+            let ran =
+                inspect::trace_fragment(&draw, &mut attached.framebuffer, focus, followed, &mut workers, observer);
             recorder.unless_endless(ran)
         })?;
         Ok(Invocation::Fragment {
@@ -159,7 +170,8 @@ pub fn canvas(work: &Work, attached: &Attached) -> Canvas {
     }
     let viewport = work.state.fixed_function.viewports.first().map(|it| it.area.value).unwrap_or_default();
     let of_viewport = [viewport.x + viewport.width, viewport.y + viewport.height.max(0.0)].map(|end| end as u32);
-    let of_area = |area: Rectangle| [area.width.saturating_add_signed(area.x), area.height.saturating_add_signed(area.y)];
+    let of_area =
+        |area: Rectangle| [area.width.saturating_add_signed(area.x), area.height.saturating_add_signed(area.y)];
     Canvas { size: work.state.render_pass.and_then(|pass| pass.area).map_or(of_viewport, of_area), layers: 0..1 }
 }
 

@@ -102,7 +102,8 @@ impl Member {
         if indices.len() as u32 >= self.words || components.iter().any(|component| component / ROW != row) {
             return self.name.clone();
         }
-        let letters: String = components.iter().map(|component| ['x', 'y', 'z', 'w'][(component % ROW) as usize]).collect();
+        let letters: String =
+            components.iter().map(|component| ['x', 'y', 'z', 'w'][(component % ROW) as usize]).collect();
         match (self.words / width > ROW, letters.len() as u32) {
             (false, _) => format!("{}.{letters}", self.name),
             (true, ROW) => format!("{}[{row}]", self.name),

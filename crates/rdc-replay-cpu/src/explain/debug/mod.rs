@@ -97,7 +97,11 @@ impl Explainer<'_> {
             require!(place < vertices, BadRequest, "event {eid} has only {vertices} vertices");
             require!(focus.instance < Some(instances), BadRequest, "event {eid} has only {instances} instances");
             let ran = inspect::trace_vertex(&draw, place, focus, &mut workers, &mut |event| recorder.take(event));
-            require!(recorder.unless_endless(ran)? != Some(false), BadRequest, "index {place} of event {eid} restarts the strip");
+            require!(
+                recorder.unless_endless(ran)? != Some(false),
+                BadRequest,
+                "index {place} of event {eid} restarts the strip"
+            );
             Ok(())
         })
     }

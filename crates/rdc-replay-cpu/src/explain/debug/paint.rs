@@ -43,7 +43,8 @@ impl Explainer<'_> {
         let traced = self.traced(&work)?;
         let mut shader = traced.last.ir.clone();
         let subject = Subject::at(&shader, site);
-        let subject = subject.ok_or_else(|| fault!(BadRequest, "the fragment shader of event {eid} has no value at site {site}"))?;
+        let subject = subject
+            .ok_or_else(|| fault!(BadRequest, "the fragment shader of event {eid} has no value at site {site}"))?;
         let flag = subject.expose(&mut shader, site);
         let needs_alpha = wanted_outputs(&work.state).alpha;
         let linked = traced.link_edited(shader, &|slot| match (slot.built_in, slot.location) {
@@ -56,7 +57,12 @@ impl Explainer<'_> {
         self.fill_depth(&work, &mut attached)?;
         let Canvas { size: [width, height], layers } = canvas(&work, &attached);
         let pixels = u64::from(width) * u64::from(height);
-        require!(pixels <= limits::PAINTED_PIXELS, Unsupported, "no more than {} pixels can be painted", limits::PAINTED_PIXELS);
+        require!(
+            pixels <= limits::PAINTED_PIXELS,
+            Unsupported,
+            "no more than {} pixels can be painted",
+            limits::PAINTED_PIXELS
+        );
         let mut data = vec![0; pixels as usize * (PIXEL_BYTES + 1)];
         let (colours, has_value) = data.split_at_mut(pixels as usize * PIXEL_BYTES);
         let colours = colours.as_chunks_mut::<PIXEL_BYTES>().0;
@@ -68,7 +74,9 @@ impl Explainer<'_> {
                 if fragment.rejection.is_none() && x < width && y < height {
                     let place = (if is_bottom_up { height - 1 - y } else { y } * width + x) as usize;
                     has_value[place] = (fragment.output(flag) != 0).into();
-                    for (channel, bytes) in colours[place].as_chunks_mut().0.iter_mut().enumerate().take(subject.components()) {
+                    for (channel, bytes) in
+                        colours[place].as_chunks_mut().0.iter_mut().enumerate().take(subject.components())
+                    {
                         *bytes = subject.float(channel, |word| fragment.output(flag + 1 + word)).to_le_bytes();
                     }
                 }
@@ -90,12 +98,19 @@ impl Subject {
             _ => return None,
         };
         match *expression {
-            Expression::Input { slot, vertex } => Self::whole(&shader.inputs, slot, |slot| Expression::Input { slot, vertex }),
-            Expression::Interpolate { slot, at } => Self::whole(&shader.inputs, slot, |slot| Expression::Interpolate { slot, at }),
-            Expression::Output { slot, vertex, .. } => Self::whole(&shader.outputs, slot, |slot| Expression::ReadOutput { slot, vertex }),
+            Expression::Input { slot, vertex } => {
+                Self::whole(&shader.inputs, slot, |slot| Expression::Input { slot, vertex })
+            }
+            Expression::Interpolate { slot, at } => {
+                Self::whole(&shader.inputs, slot, |slot| Expression::Interpolate { slot, at })
+            }
+            Expression::Output { slot, vertex, .. } => {
+                Self::whole(&shader.outputs, slot, |slot| Expression::ReadOutput { slot, vertex })
+            }
             Expression::Sample(_) | Expression::Fetch(_) => {
                 let texture = &shader.resources[handles(expression).next()?.resource as usize];
-                let is_compared = matches!(expression, Expression::Sample(it) if it.reference.is_some() && it.gather.is_none());
+                let is_compared =
+                    matches!(expression, Expression::Sample(it) if it.reference.is_some() && it.gather.is_none());
                 let words = (first.0..).take(if is_compared { 1 } else { CHANNELS }).map(Value).map(Source::Value);
                 let scalar = texture.texture.map_or(Scalar::Float(4), |texture| word_scalar(texture.scalar));
                 Some(Self { name: texture.label().into(), scalar, words: words.collect() })
@@ -107,7 +122,8 @@ impl Subject {
     fn whole(slots: &[Slot], slot: u32, read: impl Fn(u32) -> Expression) -> Option<Self> {
         let parts = parts_of(slots);
         let Part { member, .. } = parts.get(slot as usize)?;
-        let words = (0..).zip(&parts).filter(|(_, part)| part.member == *member).map(|(slot, _)| Source::Read(read(slot)));
+        let words =
+            (0..).zip(&parts).filter(|(_, part)| part.member == *member).map(|(slot, _)| Source::Read(read(slot)));
         Some(Self { name: member.name.clone(), scalar: member.scalar?, words: words.collect() })
     }
 
@@ -153,7 +169,7 @@ impl Subject {
             Scalar::Int(8) => wide().cast_signed() as f32,
             Scalar::Int(_) => low.cast_signed() as f32,
             Scalar::Uint(8) | Scalar::Address => wide() as f32,
-            Scalar::Uint(_) => low as f32,
+            _ => low as f32,
         }
     }
 }

@@ -132,7 +132,9 @@ impl<'a> Recorder<'a> {
                     _ if self.is_cut => {}
                     _ => {
                         let origin = self.definition(site, expression, results);
-                        (first.0..).zip(results).for_each(|(value, _)| self.origins.define(Value(value), origin.clone()));
+                        (first.0..)
+                            .zip(results)
+                            .for_each(|(value, _)| self.origins.define(Value(value), origin.clone()));
                     }
                 }
             }
@@ -156,7 +158,8 @@ impl<'a> Recorder<'a> {
             Expression::Element { array, index } => {
                 let is_missed = self.report_miss();
                 let is_table = self.shader.arrays[array.0 as usize].constant.is_some();
-                let held = (!is_missed && !is_table).then(|| self.origins.read(Place::Element(array, self.word(index)), step));
+                let held =
+                    (!is_missed && !is_table).then(|| self.origins.read(Place::Element(array, self.word(index)), step));
                 held.unwrap_or_default().with(self.origins.of(index))
             }
             Expression::SetElement { array, index, value } => {
@@ -187,7 +190,8 @@ impl<'a> Recorder<'a> {
             _ => {
                 let operands = self.operands(expression);
                 let unwritten = operands.unwritten;
-                self.access(site, expression, results, &operands).map_or(operands, |entry| Origin { unwritten, ..Origin::entry(entry) })
+                self.access(site, expression, results, &operands)
+                    .map_or(operands, |entry| Origin { unwritten, ..Origin::entry(entry) })
             }
         }
     }
@@ -239,7 +243,10 @@ impl<'a> Recorder<'a> {
             let member = &slots[0].1.member;
             Some(Output { name: member.name.clone(), value: numbers(member.scalar, &words), entry })
         };
-        slots.chunk_by(|(_, one), (_, next)| one.member == next.member && one.index < next.index).filter_map(output).collect()
+        slots
+            .chunk_by(|(_, one), (_, next)| one.member == next.member && one.index < next.index)
+            .filter_map(output)
+            .collect()
     }
 
     pub fn finish(mut self, invocation: Invocation) -> Trace {
@@ -255,7 +262,11 @@ impl<'a> Recorder<'a> {
         notes.extend(self.accesses.caveat());
         let mut warnings = self.warnings.finish(&entries, &mut notes);
         if self.is_cut {
-            let rest = if self.shader.stage == Stage::Compute { "later stores are not listed" } else { "its outputs are those at the end" };
+            let rest = if self.shader.stage == Stage::Compute {
+                "later stores are not listed"
+            } else {
+                "its outputs are those at the end"
+            };
             notes.push(format!("only the first {} steps are given, and {rest}", self.steps.len()));
             if warnings.iter().all(|warning| warning.kind != WarningKind::NotFinite) {
                 warnings.extend(outputs.iter().find_map(|it| not_finite(&it.name, &it.value, self.moment.step)));

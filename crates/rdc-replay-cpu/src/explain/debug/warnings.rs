@@ -57,7 +57,9 @@ impl<'a> Warnings<'a> {
                 Target::Buffer { resource, element, offset } => {
                     format!("byte {offset} of {}, past what is bound", label(resource, element))
                 }
-                Target::Shared { offset } => format!("byte {offset} of shared memory, which has {}", shader.shared_bytes),
+                Target::Shared { offset } => {
+                    format!("byte {offset} of shared memory, which has {}", shader.shared_bytes)
+                }
                 Target::Address(address) => format!("address {address:#x}, which is in no buffer"),
                 Target::Texel { resource, element, coordinates, mip } => {
                     let [x, y, z] = coordinates.map(u32::cast_signed);
