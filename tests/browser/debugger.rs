@@ -109,7 +109,7 @@ fn a_value_leads_to_its_lines_constants_and_texels() {
     assert!(page.text(".texels tbody tr").starts_with("2, 2 mip 1 0.750"), "{:?}", page.texts(".texels tr"));
     page.click(".texels a");
     page.wait_for_text(".panel.textures .readout", "B 0.5");
-    page.press("Alt+ArrowLeft");
+    page.eval("history.back()");
     page.wait_for_text(".invocation", "Fragment at 10, 10");
     page.click_text(".texels a", "History");
     page.wait_for(".panel.history");
@@ -128,7 +128,7 @@ fn it_opens_at_the_first_warning_and_each_leads_to_its_line() {
 #[test]
 fn a_variable_is_painted_over_the_draw_and_a_click_there_debugs_that_pixel() {
     let page = at_pixel(12, [10, 10]);
-    page.click_text(&format!("{} .value", line(&page, "vec4 texel")), "uv");
+    page.click_text(&format!("{} .value", line(&page, "float slope")), "uv");
     page.press("p");
     page.wait_for_text(".painting .range", "from 0.0625 to 0.9375");
     assert_eq!([page.pixel(PAINTED, 8, 10)[0], page.pixel(PAINTED, 15, 10)[0]], [0, 255]);

@@ -64,7 +64,7 @@ impl Execution {
         let mut entries_by_step: Vec<_> = (0..trace.entries.len() as u32).collect();
         entries_by_step.sort_by_key(|&entry| trace.entries[entry as usize].step);
         let calls = Calls::of(&trace.steps);
-        let runs = Runs::of(&trace.steps, &calls);
+        let runs = Runs::of(&trace, &calls);
         Ok(Self { trace, entries_by_step, calls, runs })
     }
 

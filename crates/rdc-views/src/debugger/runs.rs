@@ -1,14 +1,18 @@
 //! Each time that a line ran, and the loops that this reveals.
 //!
-//! A trace says nothing of loops, and a line can be reached again without one: after a call, in a statement of several
-//! lines, or for the test that ends a loop. A new turn begins only where the line after it repeats too.
+//! A trace says nothing of loops, and a line can be reached again without one: for its next statement, after a call,
+//! in a statement of several lines, or for the test that ends a loop. A new turn begins only where the line after it
+//! repeats too, or where one line makes the same value again.
 //!
 //! A call's runs form a tree. Each hangs from the run before it, but a loop's turns all hang from the run before the
 //! loop, and what follows the loop hangs from its last turn.
 
-use std::{collections::BTreeMap, iter::successors};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    iter::successors,
+};
 
-use rdc_protocol::explain::Step;
+use rdc_protocol::explain::{Step, Trace};
 
 use super::{
     Line,
@@ -38,6 +42,34 @@ struct Loop {
     last: usize,
 }
 
+/// The steps that a call takes on a line before it goes to another, or round a loop within that line.
+struct Visit {
+    line: Line,
+    steps: Vec<u32>,
+    /// It makes a value that the visit before it made.
+    is_repeat: bool,
+}
+
+/// `sites` has those of each step's entries.
+fn visits(call: &Call, steps: &[Step], sites: &[Vec<u32>]) -> Vec<Visit> {
+    let mut visits: Vec<Visit> = Vec::new();
+    let mut made = BTreeSet::new();
+    for &step in &call.steps {
+        let (line, sites) = (Line::from(steps[step as usize]), &sites[step as usize]);
+        let is_repeat = sites.iter().any(|site| made.contains(site));
+        match visits.last_mut().filter(|visit| visit.line == line) {
+            Some(visit) if !is_repeat => visit.steps.push(step),
+            same_line => {
+                let is_repeat = same_line.is_some();
+                visits.push(Visit { line, steps: vec![step], is_repeat });
+                made.clear();
+            }
+        }
+        made.extend(sites.iter().copied());
+    }
+    visits
+}
+
 #[derive(Default)]
 pub struct Runs {
     /// Those of one call are together, and in order.
@@ -50,9 +82,11 @@ pub struct Runs {
 }
 
 impl Runs {
-    pub fn of(steps: &[Step], calls: &Calls) -> Self {
+    pub fn of(Trace { steps, entries, .. }: &Trace, calls: &Calls) -> Self {
+        let mut sites = vec![Vec::new(); steps.len()];
+        entries.iter().for_each(|entry| sites[entry.step as usize].extend(entry.site));
         let mut runs = Self { of_step: vec![0; steps.len()], ..Self::default() };
-        calls.all.iter().for_each(|call| runs.add_call(steps, call));
+        calls.all.iter().for_each(|call| runs.add_call(visits(call, steps, &sites)));
         for (index, run) in runs.all.iter().enumerate() {
             run.steps.iter().for_each(|&step| runs.of_step[step as usize] = index);
             runs.by_line.entry(run.line).or_default().push(index);
@@ -66,22 +100,19 @@ impl Runs {
         runs
     }
 
-    fn add_call(&mut self, steps: &[Step], call: &Call) {
-        let line_of = |step: u32| Line::from(steps[step as usize]);
-        let is_return = |&before: &u32, &step: &u32| step > before + 1 && line_of(step) == line_of(before);
-        let mut visits = call.steps.chunk_by(is_return).peekable();
+    fn add_call(&mut self, visits: Vec<Visit>) {
+        let mut visits = visits.into_iter().peekable();
         // From the tree's root to the latest run. No line is on it twice.
         let mut path: Vec<usize> = Vec::new();
         let mut latest = BTreeMap::new();
-        while let Some(visit) = visits.next() {
-            let line = line_of(visit[0]);
+        while let Some(Visit { line, steps, is_repeat }) = visits.next() {
             let place_of = |line| path.binary_search(latest.get(&line)?).ok();
-            let next_place = visits.peek().and_then(|next| place_of(line_of(next[0])));
+            let next_place = visits.peek().and_then(|next| place_of(next.line));
             let begins = match place_of(line) {
                 None => None,
-                Some(place) if next_place >= Some(place) => Some(self.end_turn(&path.split_off(place))),
+                Some(place) if is_repeat || next_place >= Some(place) => Some(self.end_turn(&path.split_off(place))),
                 Some(place) => {
-                    self.all[path[place]].steps.extend(visit);
+                    self.all[path[place]].steps.extend(steps);
                     continue;
                 }
             };
@@ -92,7 +123,7 @@ impl Runs {
             path.push(index);
             self.all.push(Run {
                 line,
-                steps: visit.to_vec(),
+                steps,
                 calls: Vec::new(),
                 parent,
                 last_child: None,

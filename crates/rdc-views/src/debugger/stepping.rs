@@ -27,9 +27,9 @@ impl Execution {
             let step = self.trace.steps[index as usize];
             match stride {
                 Stride::Into => true,
-                Stride::Over => step.depth < depth || step.depth == depth && !self.is_return(index),
+                Stride::Over => step.depth < depth || step.depth == depth && !self.goes_on(index),
                 Stride::Out => step.depth < depth,
-                Stride::Continue => breakpoints.contains(&step.into()) && !self.is_return(index),
+                Stride::Continue => breakpoints.contains(&step.into()) && !self.goes_on(index),
             }
         };
         match direction {
@@ -38,10 +38,10 @@ impl Execution {
         }
     }
 
-    /// Whether a step only finishes the line that made a call.
-    fn is_return(&self, step: u32) -> bool {
+    /// Whether a step only goes on with the line that its call was on, as after a call or for a second statement.
+    fn goes_on(&self, step: u32) -> bool {
         let own = &self.calls.around(step).steps;
         let before = own[..own.partition_point(|&other| other < step)].last();
-        before.is_some_and(|&before| before + 1 < step && self.line_of(before) == self.line_of(step))
+        before.is_some_and(|&before| self.runs.of_step[before as usize] == self.runs.of_step[step as usize])
     }
 }

@@ -66,7 +66,17 @@ fn an_inner_loop_follows_the_turn_of_the_outer() {
 #[test]
 fn a_line_that_is_only_come_back_to_ran_once() {
     assert_eq!(turns(&[1, 2, 1, 3, 1, 4, 100, 4, 5], 0), "1 2 3 4 5 100");
-    assert_eq!(turns(&[1, 1, 1, 1, 2], 1), "1:2/3 2");
+    // A `for` has a step for its increment, and one for its test.
+    assert_eq!(turns(&[1, 1, 2, 1, 1, 2, 1, 1, 3], 8), "1:2/2 2:2/2 3");
+}
+
+#[test]
+fn a_loop_on_one_line_turns_where_a_value_is_made_again() {
+    let mut trace = trace(&[1, 1, 1, 1, 1, 1, 1, 2]);
+    let made = |(step, site)| Entry { site: Some(site), ..entry(step, EntryKind::Variable, "", &[]) };
+    trace.entries = (0..).zip([0, 1, 2, 1, 2, 1, 2]).map(made).collect();
+    let execution = Execution::new(trace).unwrap();
+    assert_eq!([0, 1, 2, 3].map(|turn| execution.steps_of(line(1), turn).len()), [3, 2, 2, 0]);
 }
 
 #[test]

@@ -88,16 +88,6 @@ impl Code {
 
     fn view(self) -> View {
         let Self { position, list, .. } = self;
-        // Opening a fold moves the rows too, but leaves the list where the user is.
-        let mut opened = 0;
-        create_effect(move || {
-            let row = position.line().filter(|line| line.file == self.file).map(|line| self.row_of(line.number));
-            let now_opened = self.opened.with_untracked(BTreeSet::len);
-            if std::mem::replace(&mut opened, now_opened) == now_opened {
-                list.cursor.set(row);
-                row.inspect(|&row| list.reveal(row));
-            }
-        });
         list.on_pick(move |index, is_click| match self.row(index) {
             Some(Row::Line(number)) => position.move_to_turn(self.line(number), 0),
             Some(Row::Fold(lines)) if is_click => self.open(lines.start),
@@ -110,7 +100,22 @@ impl Code {
         };
         let toggle = move || self.cursor_line().into_iter().for_each(|line| position.toggle_breakpoint(line));
         let breakpoint_key = button("", toggle).attr("data-key", "F9").bool_attr("hidden", true);
-        (list.view("Shader code", row).on(on::keydown, move |event| self.key(&event)), breakpoint_key).into()
+        let rows = list.view("Shader code", row).on(on::keydown, move |event| self.key(&event));
+        self.follow_step();
+        (rows, breakpoint_key).into()
+    }
+
+    /// Keeps the current line in sight. Opening a fold and searching move the rows too, but the user is then elsewhere.
+    fn follow_step(self) {
+        let unfolding = move || (self.opened.with(BTreeSet::len), self.wanted.get_clone());
+        let mut latest = untrack(unfolding);
+        create_effect(move || {
+            let row = self.position.line().filter(|line| line.file == self.file).map(|line| self.row_of(line.number));
+            if std::mem::replace(&mut latest, unfolding()) == latest {
+                self.list.cursor.set(row);
+                row.inspect(|&row| self.list.reveal(row));
+            }
+        });
     }
 
     fn key(self, event: &KeyboardEvent) {
@@ -142,7 +147,7 @@ impl Code {
 
     fn found_rows(self) -> Vec<u32> {
         let found = self.wanted.with(|wanted| self.lines.get_clone().find(wanted));
-        untrack(|| found.into_iter().map(|index| self.row_of(index + 1)).collect())
+        found.into_iter().map(|index| self.row_of(index + 1)).collect()
     }
 
     fn open(self, first_line: u32) {
@@ -215,8 +220,14 @@ impl Code {
     }
 
     fn values(self, line: Line, turn: Turn) -> View {
-        let entries = self.position.execution().values(line, turn.index);
-        let inline = |&entry: &u32| View::from(value::view(self.position, entry).attr("tabindex", "-1"));
+        let execution = self.position.execution();
+        let entries = execution.values(line, turn.index);
+        let inline = |&entry: &u32| -> View {
+            // A sample that is simply assigned need not give its numbers twice.
+            let (own, first) = (execution.entry(entry), execution.entry(entries[0]));
+            let is_echo = entry != entries[0] && own.lookup.is_some() && own.value == first.value;
+            value::view(self.position, entry).attr("tabindex", "-1").flag("data-echo", move || is_echo).into()
+        };
         let values: Vec<_> = entries.iter().take(INLINE_VALUES).map(inline).collect();
         let more = (entries.len() > INLINE_VALUES).then(|| View::from(txt("muted", "…")));
         tags::span().class("inline-values").children((values, more)).into()

@@ -10,7 +10,7 @@ use crate::{
     prelude::*,
 };
 
-pub fn view(position: Position, index: u32) -> View {
+pub fn view(position: Position, index: u32, roots: &[u32]) -> View {
     let execution = position.execution();
     let entry = execution.entry(index);
     let paint = entry.site.filter(|_| position.is_fragment()).map(|site| {
@@ -28,7 +28,6 @@ pub fn view(position: Position, index: u32) -> View {
         el("exact mono").children((shaders::swatch(value::colour_of(position, entry)), value::exact(&entry.value)));
     let lookup = entry.lookup.as_deref().map(|it| lookup(position.session, it));
 
-    let roots = position.origins.get_clone().map(|origins| origins.roots.clone()).unwrap_or_default();
     let of_kind = |title, kind| {
         value::list(position, title, roots.iter().copied().filter(|&root| execution.entry(root).kind == kind).collect())
     };

@@ -74,6 +74,12 @@ pub fn view(session: Session, wanted: ReadSignal<Option<Site>>) -> View {
         txt("muted grow", "NaN and infinity are magenta"),
         dismiss_button(move || chosen(session).set(None)),
     ));
-    let image = ImageView::new(session, "debugger.painting", picture).view(values, ());
+    let has_picture = create_selector(move || painting.get().is_some());
+    let image = move || -> View {
+        match has_picture.get() {
+            true => untrack(|| ImageView::new(session, "debugger.painting", picture).view(values, ()).into()),
+            false => el("empty").into(),
+        }
+    };
     el("stack painting").children((toolbar, painting.failure(), painting.marking(image))).into()
 }

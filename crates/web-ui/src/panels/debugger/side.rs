@@ -10,7 +10,10 @@ use crate::{panels::resources::reached::Reached, prelude::*};
 const DEEPEST: usize = 64;
 
 pub fn view(position: Position, reached: Reached) -> View {
-    let inspector = move || position.value.get().map(|entry| untrack(|| inspector::view(position, entry)));
+    let inspector = move || {
+        let (entry, origins) = position.value.get().zip(position.origins.get_clone())?;
+        Some(untrack(|| inspector::view(position, entry, &origins.roots)))
+    };
     let at_step = move || {
         let step = position.step.get();
         untrack(|| at_step(position, step))
