@@ -23,9 +23,12 @@ TESTS_IN_DRAW = 256
 RGBA32_FLOAT = 109
 # Of a value's size, or of 1 if that is larger.
 TOLERANCE = 1e-5
+EXCUSED_TOLERANCE = 1 / 255
 
 # Where the two may differ: the reason, and the tests by their markers.
-EXCUSED: dict[str, dict[str, list[int]]] = {}
+EXCUSED: dict[str, dict[str, list[int]]] = {
+    "lavapipe filters 8-bit texels in 8 bits, and the cpu device in floats": {"GLSL1 tests": [33, 34]},
+}
 
 
 @dataclass
@@ -35,13 +38,15 @@ class Test:
     ours: list[float]
     theirs: list[float]
 
-    def agrees(self) -> bool:
+    def agrees(self, tolerance: float = TOLERANCE) -> bool:
         def is_close(ours: float, theirs: float) -> bool:
-            return math.isnan(ours) and math.isnan(theirs) or math.isclose(ours, theirs, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+            return math.isnan(ours) and math.isnan(theirs) or math.isclose(ours, theirs, rel_tol=tolerance, abs_tol=tolerance)
 
         return len(self.ours) == len(self.theirs) and all(map(is_close, self.ours, self.theirs))
 
     def excuse(self) -> str | None:
+        if not self.agrees(EXCUSED_TOLERANCE):
+            return None
         return next((reason for reason, tests in EXCUSED.items() if self.number in tests.get(self.marker, [])), None)
 
 
@@ -63,7 +68,10 @@ def tests_of(binary: str, device: list[str], path: Path) -> Iterator[Test]:
             continue
         place = ["--event", str(event["eid"])]
         with tempfile.TemporaryDirectory() as out:
-            saved = next(ask(binary, "replay", path, *place, *device, "--raw", "--out", out))["saved"][0]
+            replayed = next(ask(binary, "replay", path, *place, *device, "--raw", "--out", out))
+            if replayed["device"]["backend"] == "cpu":
+                sys.exit("it needs a Vulkan driver: the cpu device cannot be held against itself")
+            saved = replayed["saved"][0]
             texels = Path(saved["file"]).read_bytes()
         if saved["texture"]["format"] != RGBA32_FLOAT:
             continue

@@ -137,7 +137,7 @@ fn d3d11_keeps_a_views_count_and_obeys_a_predicate() {
 }
 
 #[test]
-fn d3d11_has_a_history_that_ends_as_its_picture_does() {
+fn d3d11_has_a_history_and_a_trace_that_end_as_its_picture_does() {
     let mut it = Writer::new(Driver::D3D11);
     let shape = json!({"Width": 4, "Height": 2, "MipLevels": 1, "ArraySize": 1, "Format": "R32_FLOAT"});
     it.call("CreateTexture2D", json!({"Descriptor": shape, "pTexture": TEXTURE}));
@@ -171,6 +171,38 @@ fn d3d11_has_a_history_that_ends_as_its_picture_does() {
     assert_eq!(values, [(None, "7.0".into()), (Some(0), "1.5".into())]);
     let picture = words(&service.answer(Command::Texture { eid, of: None }, &mut drop).unwrap().data);
     assert_eq!(f32::from_bits(picture[4 + 2]), 1.5);
+
+    let fragment =
+        explain::Invocation::Fragment { pixel: [2, 1], layer: None, sample: None, primitive: None, instance: None };
+    let explain::Trace { outputs, entries, .. } = trace(&mut service, eid, fragment);
+    assert_eq!((&*outputs[0].name, &outputs[0].value[..]), ("SV_Target0", &[1.5.into()][..]));
+    assert_eq!((&*entries[0].name, entries[0].kind), ("SV_Position0.y", explain::EntryKind::Input));
+}
+
+#[test]
+fn d3d11_traces_a_thread_to_its_store_and_finds_what_nothing_wrote() {
+    let mut it = d3d11_scene();
+    let text = "dcl_uav_raw u0 =; dcl_thread_group 4, 1, 1; imul null, r0.x = vThreadIDInGroupFlattened.x, l(4)
+        iadd r1.x = r0.x, l(-20); iadd r1.y = r2.z, l(1); store_raw u0.xy = r0.x, r1.xyxx; ret";
+    it.call("CreateComputeShader", json!({"pShaderBytecode": words(&assemble(CS_5_0, &[], text)), "pShader": SHADER}));
+    let description =
+        json!({"ViewDimension": "BUFFER", "Format": "R32_TYPELESS", "Buffer": {"NumElements": 8, "Flags": "RAW"}});
+    it.call("CreateUnorderedAccessView", json!({"pView": VIEW, "pResource": BUFFER, "pDesc": description}));
+    it.call("Beginning of Capture", json!({"state": {"CS": {"Object": SHADER}, "CSUAVs": [VIEW]}}));
+    it.call("Dispatch", json!({"ThreadGroupCountX": 1, "ThreadGroupCountY": 1, "ThreadGroupCountZ": 1}));
+
+    let (mut service, eid) = open(it);
+    let trace = trace(&mut service, eid, explain::Invocation::Thread([3, 0, 0]));
+    assert_eq!(json!(trace.outputs.iter().map(|output| &output.value).collect::<Vec<_>>()), json!([[-8], [1]]));
+    let [warning] = &trace.warnings[..] else { panic!("{:?}", trace.warnings) };
+    assert_eq!(warning.text, "r2.z is read before anything has written it, and reaches a store");
+}
+
+fn trace(service: &mut Service, eid: u32, invocation: explain::Invocation) -> explain::Trace {
+    match service.answer(Command::Explain(explain::Command::Trace { eid, invocation }), &mut drop).unwrap().reply {
+        Reply::Explained(explain::Reply::Trace(trace)) => *trace,
+        other => panic!("{other:?}"),
+    }
 }
 
 #[test]

@@ -42,8 +42,8 @@ pub struct Canvas {
 struct Choice {
     chosen: Option<Followed>,
     has_passed: bool,
-    /// The shader's run for the latest fragment.
-    run: Option<u64>,
+    /// The run of the shader that made the chosen one.
+    run: u64,
     /// More than one run of the shader fits what was asked.
     has_rivals: bool,
     /// By sample: the latest fragment.
@@ -56,11 +56,12 @@ impl Choice {
         let earlier = self.latest.get(&sample).filter(|it| it.origin == origin).map_or(0, |it| it.earlier + 1);
         let followed = Followed { origin, pixel, sample, earlier };
         self.latest.insert(sample, followed);
-        let is_new_run = self.run.replace(fragment.quad) != Some(fragment.quad);
-        self.has_rivals |= is_new_run && self.chosen.is_some();
+        let is_other_run = self.run != fragment.quad;
+        self.has_rivals |= is_other_run && self.chosen.is_some();
         let passes = fragment.rejection.is_none();
-        if passes && !self.has_passed || is_new_run && passes == self.has_passed {
+        if self.chosen.is_none() || passes && !self.has_passed || is_other_run && passes == self.has_passed {
             self.chosen = Some(followed);
+            self.run = fragment.quad;
             self.has_passed = passes;
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rdc_protocol::explain::Number;
 use rdc_shader::{
     Kind, Resource, Scalar,
-    ir::{Slot, Unary},
+    ir::{BuiltIn, Slot, Unary},
     translate::Listed,
 };
 
@@ -36,7 +36,13 @@ pub fn parts_of(slots: &[Slot]) -> Vec<Part> {
     };
     let mut spans = BTreeMap::new();
     for slot in slots {
-        let (first, last) = spans.entry((name(slot), slot.location)).or_insert((slot.component, slot.component));
+        // A front end can leave out the words that a shader does not use.
+        let span = match slot.built_in {
+            Some(BuiltIn::Position | BuiltIn::FragmentCoordinate) => (0, 3),
+            Some(BuiltIn::GlobalId | BuiltIn::LocalId | BuiltIn::GroupId | BuiltIn::GroupCount) => (0, 2),
+            _ => (slot.component, slot.component),
+        };
+        let (first, last) = spans.entry((name(slot), slot.location)).or_insert(span);
         *first = slot.component.min(*first);
         *last = slot.component.max(*last);
     }
@@ -123,7 +129,7 @@ impl Member {
 }
 
 pub fn numbers(scalar: Option<Scalar>, words: &[u32]) -> Vec<Number> {
-    let Some(scalar) = scalar else { return words.iter().copied().map(guess).collect() };
+    let Some(scalar) = scalar else { return guess(words) };
     let number = |words: &[u32]| {
         let wide = words.iter().rfold(0, |bits, &word| bits << 32 | u64::from(word));
         match scalar {
@@ -138,12 +144,14 @@ pub fn numbers(scalar: Option<Scalar>, words: &[u32]) -> Vec<Number> {
     words.chunks(if scalar.size() == 8 { 2 } else { 1 }).map(number).collect()
 }
 
-/// Small integers are denormals or NaNs as floats, and common floats are huge as integers.
-fn guess(word: u32) -> Number {
-    if is_small_integer(word) { Number::Int(word.cast_signed().into()) } else { f32::from_bits(word).into() }
-}
-
-pub fn is_small_integer(word: u32) -> bool {
+/// Small integers are denormals or NaNs as floats, and common floats are huge as integers. Zeros go with the rest.
+fn guess(words: &[u32]) -> Vec<Number> {
     // The NaN that x86 makes is -2²².
-    (-(1 << 21)..1 << 23).contains(&word.cast_signed())
+    let is_integer = |&word: &u32| word != 0 && (-(1 << 21)..1 << 23).contains(&word.cast_signed());
+    let has_integers = words.iter().any(is_integer);
+    let number = |word: &u32| match is_integer(word) || *word == 0 && has_integers {
+        true => Number::Int(word.cast_signed().into()),
+        false => f32::from_bits(*word).into(),
+    };
+    words.iter().map(number).collect()
 }

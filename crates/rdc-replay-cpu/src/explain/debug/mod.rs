@@ -10,6 +10,7 @@ mod entries;
 mod fragment;
 mod members;
 mod origins;
+mod outputs;
 mod paint;
 mod recorder;
 mod warnings;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rdc_pipeline::machine::{Event, sites};
-use rdc_protocol::explain::{EntryKind, File, Invocation, Listing, Output, Step, Trace, WarningKind};
+use rdc_protocol::explain::{EntryKind, File, Invocation, Listing, Step, Trace, WarningKind};
 use rdc_shader::{
     Language, Scalar, SourceLine, Stage,
     ir::{Binary, Expression, Named, Shader, Statement, Value},
@@ -12,8 +12,9 @@ use rdc_shader::{
 use super::{
     accesses::{Accesses, Surroundings},
     entries::{Entries, Word, is_part_of},
-    members::{Part, is_small_integer, numbers, parts_of},
+    members::{Part, numbers, parts_of},
     origins::{Origin, Origins, Place},
+    outputs::Outputs,
     warnings::{Moment, Warnings, not_finite},
 };
 use crate::{limits, shaders::Traced};
@@ -30,23 +31,17 @@ pub struct Recorder<'a> {
     pub(super) accesses: Accesses,
     pub notes: Vec<String>,
     inputs: Vec<Part>,
-    outputs: Vec<Part>,
-    /// By output.
-    written: BTreeMap<u32, Written>,
+    outputs: Outputs,
     steps: Vec<Step>,
     pub(super) moment: Moment,
     /// The index of each function that has been called.
     functions: BTreeMap<String, u32>,
     calls: Vec<u32>,
+    /// Whether the latest step is.
+    is_outside_calls: bool,
     statements: usize,
     is_cut: bool,
     is_discarded: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Written {
-    bits: u32,
-    entry: Option<u32>,
 }
 
 impl<'a> Recorder<'a> {
@@ -63,12 +58,12 @@ impl<'a> Recorder<'a> {
             accesses: Accesses::new(surroundings),
             notes: Vec::new(),
             inputs: parts_of(&shader.inputs),
-            outputs: parts_of(&shader.outputs),
-            written: BTreeMap::new(),
+            outputs: Outputs::new(&shader.outputs),
             steps: Vec::new(),
             moment: Moment::default(),
             functions: BTreeMap::new(),
             calls: Vec::new(),
+            is_outside_calls: false,
             statements: 0,
             is_cut: false,
             is_discarded: false,
@@ -111,6 +106,7 @@ impl<'a> Recorder<'a> {
         self.entries.begin_step(self.moment.step);
         self.origins.begin_step();
         self.steps.push(step);
+        self.is_outside_calls = self.calls.is_empty();
         self.check_size();
     }
 
@@ -206,9 +202,8 @@ impl<'a> Recorder<'a> {
         let words: Vec<_> = named.words.iter().map(|&word| self.word(word)).collect();
         let entry = self.entries.same_output(&named.name, &words).unwrap_or_else(|| {
             // DXBC moves integers as floats.
-            let is_float = self.traced.language == Language::Dxbc && named.scalar == Scalar::Float(4);
-            let has_integer = is_float && words.iter().any(|&word| word != 0 && is_small_integer(word));
-            let value = numbers(Some(named.scalar).filter(|_| !has_integer), &words);
+            let is_typeless = self.traced.language == Language::Dxbc && named.scalar == Scalar::Float(4);
+            let value = numbers((!is_typeless).then_some(named.scalar), &words);
             let from = self.origins.of_all(named.words.iter().copied());
             self.entries.add(EntryKind::Variable, named.name.clone(), value, &from, Some(site))
         });
@@ -218,7 +213,7 @@ impl<'a> Recorder<'a> {
     fn output(&mut self, site: u32, slot: u32, value: Value) {
         let bits = self.word(value);
         let entry = (!self.is_cut).then(|| {
-            let part = self.outputs[slot as usize].clone();
+            let part = self.outputs.part(slot).clone();
             let from = self.origins.of_written(value);
             self.warnings.check_written(&from, &part.member.name);
             self.origins.write(Place::Output(slot), value);
@@ -230,27 +225,15 @@ impl<'a> Recorder<'a> {
                 _ => self.entries.add_word(Word { kind: EntryKind::Output, part, bits, site: Some(site) }, &from),
             }
         });
-        self.written.insert(slot, Written { bits, entry });
-    }
-
-    /// Those of which any word was written. The other words are zeros.
-    fn written_outputs(&self) -> Vec<Output> {
-        let slots: Vec<_> = (0..).zip(&self.outputs).collect();
-        let output = |slots: &[(u32, &Part)]| {
-            let written: Vec<_> = slots.iter().map(|(slot, _)| self.written.get(slot)).collect();
-            let entry = written.iter().flatten().map(|it| it.entry).max()?;
-            let words: Vec<_> = written.iter().map(|it| it.map_or(0, |it| it.bits)).collect();
-            let member = &slots[0].1.member;
-            Some(Output { name: member.name.clone(), value: numbers(member.scalar, &words), entry })
-        };
-        slots
-            .chunk_by(|(_, one), (_, next)| one.member == next.member && one.index < next.index)
-            .filter_map(output)
-            .collect()
+        self.outputs.write(slot, bits, entry);
     }
 
     pub fn finish(mut self, invocation: Invocation) -> Trace {
-        let mut outputs = self.written_outputs();
+        // The entry point returns to its own first line.
+        if self.is_outside_calls && self.entries.is_step_empty() {
+            self.steps.pop();
+        }
+        let mut outputs = self.outputs.finish();
         let entries = self.entries.finish();
         if self.shader.stage == Stage::Compute {
             outputs = self.accesses.outputs(&entries);
@@ -262,16 +245,13 @@ impl<'a> Recorder<'a> {
         notes.extend(self.accesses.caveat());
         let mut warnings = self.warnings.finish(&entries, &mut notes);
         if self.is_cut {
-            let rest = if self.shader.stage == Stage::Compute {
-                "later stores are not listed"
-            } else {
-                "its outputs are those at the end"
-            };
-            notes.push(format!("only the first {} steps are given, and {rest}", self.steps.len()));
+            let stores = if self.shader.stage == Stage::Compute { ", and the stores in them," } else { "" };
+            notes.push(format!("only its first {} steps{stores} are listed", self.steps.len()));
             if warnings.iter().all(|warning| warning.kind != WarningKind::NotFinite) {
                 warnings.extend(outputs.iter().find_map(|it| not_finite(&it.name, &it.value, self.moment.step)));
             }
         }
+        warnings.iter_mut().for_each(|warning| warning.step = warning.step.min(self.steps.len() as u32 - 1));
         let mut functions = vec![String::new(); self.functions.len().max(1)];
         self.functions.into_iter().for_each(|(name, index)| functions[index as usize] = name);
         let listed = &self.traced.listed;
