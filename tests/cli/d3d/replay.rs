@@ -188,7 +188,8 @@ fn d3d11_traces_a_thread_to_its_store_and_finds_what_nothing_wrote() {
     let description =
         json!({"ViewDimension": "BUFFER", "Format": "R32_TYPELESS", "Buffer": {"NumElements": 8, "Flags": "RAW"}});
     it.call("CreateUnorderedAccessView", json!({"pView": VIEW, "pResource": BUFFER, "pDesc": description}));
-    it.call("Beginning of Capture", json!({"state": {"CS": {"Object": SHADER}, "CSUAVs": [VIEW]}}));
+    it.call("Beginning of Capture", json!({"state": {"CS": {"Object": SHADER}}}));
+    it.call("CSSetUnorderedAccessViews", json!({"ppUnorderedAccessViews": [VIEW], "pUAVInitialCounts": [-1]}));
     it.call("Dispatch", json!({"ThreadGroupCountX": 1, "ThreadGroupCountY": 1, "ThreadGroupCountZ": 1}));
 
     let (mut service, eid) = open(it);
@@ -198,7 +199,9 @@ fn d3d11_traces_a_thread_to_its_store_and_finds_what_nothing_wrote() {
     assert_eq!(warning.text, "r2.z is read before anything has written it, and reaches a store");
 }
 
-fn trace(service: &mut Service, eid: u32, invocation: explain::Invocation) -> explain::Trace {
+/// Of the event before the frame's end.
+fn trace(service: &mut Service, end: u32, invocation: explain::Invocation) -> explain::Trace {
+    let eid = end - 1;
     match service.answer(Command::Explain(explain::Command::Trace { eid, invocation }), &mut drop).unwrap().reply {
         Reply::Explained(explain::Reply::Trace(trace)) => *trace,
         other => panic!("{other:?}"),
