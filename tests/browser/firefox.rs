@@ -46,3 +46,8 @@ fn a_diff_outlives_the_sidecar() {
 fn a_static_host_draws() {
     in_firefox(crate::cpu::a_static_host_draws_each_step_and_counts_its_work);
 }
+
+#[test]
+fn a_right_click_gives_a_history() {
+    in_firefox(crate::history::a_right_click_lists_every_fate_beside_the_picture);
+}

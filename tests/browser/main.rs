@@ -9,10 +9,12 @@ mod firefox;
 // The benchmarks use the rest of it.
 #[allow(dead_code)]
 mod harness;
+mod history;
 mod mesh;
 mod navigation;
 mod notes;
 mod opening;
+mod overlays;
 mod profiler;
 mod replay;
 mod resources;

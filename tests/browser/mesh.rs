@@ -45,6 +45,81 @@ fn a_draw_shows_its_indices_and_a_wireframe_that_turns() {
     assert!((width() - side * 1_f64.cos()).abs() < 0.02, "{}", width());
 }
 
+const SHAPE: &str = ".wireframe canvas";
+
+/// The place in the shape's canvas, as shares of its sides, at which the draw's own camera has a scene's pixel.
+fn place_of(page: &Page, x: f64, y: f64) -> [f64; 2] {
+    let side = |name| page.eval(&format!("document.querySelector('{SHAPE}').{name}")).as_f64().unwrap();
+    let [width, height] = ["width", "height"].map(side);
+    [(x, width), (y, height)].map(|(place, side)| 0.5 + (place / 64.0 - 0.5) * 0.86 * width.min(height) / side)
+}
+
+fn is_drawn_at(page: &Page, x: f64, y: f64) -> bool {
+    page.settle();
+    let [x, y] = place_of(page, x, y);
+    let pixel = format!("it => it.getContext('2d').getImageData({x} * it.width, {y} * it.height, 1, 1).data[3] > 0");
+    page.eval(&format!("({pixel})(document.querySelector('{SHAPE}'))")) == true
+}
+
+fn drawing(scene: &str, eid: u32) -> Page {
+    let page = Page::drawing();
+    page.open(&fixture(scene));
+    let page = at(page, eid);
+    page.wait_for(".mesh [aria-label=Shape]");
+    page
+}
+
+#[test]
+fn outputs_stand_beside_inputs_and_the_shape_is_the_cameras_and_can_be_picked() {
+    for (scene, eid, corner) in [("gl-quads", 21, "0, 0.75"), ("vk-quads", 26, "0, -0.75")] {
+        let page = drawing(scene, eid);
+        page.wait_for_text(".mesh .header", "out gl_Position");
+        assert!(page.text(".mesh .rows .cell:nth-child(3)").starts_with(corner));
+        assert_eq!(page.texts(".mesh .rows .cell:last-child")[..3], ["0, 0", "1, 0", "0, 1"]);
+        assert_eq!(
+            [(36.0, 12.0), (28.0, 12.0), (36.0, 52.0)].map(|(x, y)| is_drawn_at(&page, x, y)),
+            [true, false, false]
+        );
+
+        let [x, y] = place_of(&page, 53.0, 22.0);
+        page.click_at(SHAPE, x, y);
+        page.wait_for_text(".mesh .picked", "Primitive 1");
+        assert_eq!(page.texts(".mesh .cell:first-child .corner"), ["3", "4", "5"]);
+        assert_eq!(page.text(".mesh .row[aria-selected=true] .cell"), "3");
+        page.click_text(".mesh button", "Flat shading");
+        assert!(!is_drawn_at(&page, 36.0, 12.0));
+        page.click_text(".mesh button", "Debug the vertex");
+        page.wait_for(".panel.debugger");
+    }
+}
+
+#[test]
+fn clipped_vertices_are_marked_and_counted() {
+    let page = drawing("gl-pixels", 47);
+    page.click_text(".mesh .counts button", "clipped");
+    assert_eq!(page.texts(".mesh .counts button"), ["▪ clipped 6"]);
+    assert_eq!(page.texts(".mesh .rows .mark"), ["▪ clipped"; 6]);
+    assert_eq!(page.text(".mesh .row[aria-selected=true] .cell"), "0");
+    page.select_event(14);
+    assert_eq!(page.count(".mesh .mark"), 0);
+}
+
+#[test]
+fn with_a_sidecar_each_stage_can_be_chosen() {
+    let page = at(Page::with_replay("gl-tessellation"), 11);
+    page.wait_for_text(".mesh .header", "Primitive");
+    assert_eq!(page.texts(".mesh .outputs [role=tab]"), ["Input", "Vertex", "Tess control", "Tess evaluation"]);
+    assert_eq!([(13.0, 18.0), (40.0, 40.0)].map(|(x, y)| is_drawn_at(&page, x, y)), [true, false]);
+    page.click_text(".mesh [role=tab]", "Tess control");
+    page.settle();
+    assert_eq!(page.count(".mesh .rows .row"), 4);
+
+    // A draw that lacks the stage shows its last.
+    page.select_event(18);
+    page.wait_for_text(".mesh [role=tab][aria-selected=true]", "Geometry");
+    assert_eq!([(13.0, 18.0), (38.0, 41.0)].map(|(x, y)| is_drawn_at(&page, x, y)), [false, true]);
+}
+
 #[test]
 fn a_constant_attribute_is_a_column() {
     let page = at(Page::with_capture("gl-inputs"), 8);

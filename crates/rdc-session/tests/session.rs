@@ -43,6 +43,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("call.describe", json!({"subject": subject})),
         ("call.fields", json!({"subject": subject, "rows": rows})),
         ("events.calls", json!({"events": rows})),
+        ("events.captions", json!({"events": [number]})),
         ("events.count", json!({"listing": listing})),
         ("events.locate", json!({"listing": listing, "subject": subject})),
         ("events.problems", json!({"events": rows})),

@@ -128,15 +128,17 @@ impl Driver for Chromium {
     fn mouse(&self, actions: &[(Mouse, Point)]) {
         let mut button = "none";
         for &(action, Point { x, y }) in actions {
-            let (kind, clicks) = match action {
-                Mouse::Move => ("mouseMoved", 0),
-                Mouse::Down => ("mousePressed", 1),
-                Mouse::Up => ("mouseReleased", 1),
+            let (kind, changed) = match action {
+                Mouse::Move => ("mouseMoved", None),
+                Mouse::Down => ("mousePressed", Some("left")),
+                Mouse::Up => ("mouseReleased", Some("left")),
+                Mouse::RightDown => ("mousePressed", Some("right")),
+                Mouse::RightUp => ("mouseReleased", Some("right")),
             };
-            button = if clicks > 0 { "left" } else { button };
+            button = changed.unwrap_or(button);
             self.call(
                 "Input.dispatchMouseEvent",
-                json!({ "type": kind, "x": x, "y": y, "button": button, "clickCount": clicks }),
+                json!({ "type": kind, "x": x, "y": y, "button": button, "clickCount": u8::from(changed.is_some()) }),
             );
         }
     }

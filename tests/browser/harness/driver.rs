@@ -13,6 +13,8 @@ pub enum Mouse {
     Move,
     Down,
     Up,
+    RightDown,
+    RightUp,
 }
 
 pub trait Driver {

@@ -106,6 +106,8 @@ impl Driver for Firefox {
             Mouse::Move => json!({ "type": "pointerMove", "x": x, "y": y }),
             Mouse::Down => json!({ "type": "pointerDown", "button": 0 }),
             Mouse::Up => json!({ "type": "pointerUp", "button": 0 }),
+            Mouse::RightDown => json!({ "type": "pointerDown", "button": 2 }),
+            Mouse::RightUp => json!({ "type": "pointerUp", "button": 2 }),
         };
         self.perform("pointer", actions.iter().map(action).collect());
     }

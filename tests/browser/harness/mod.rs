@@ -188,6 +188,11 @@ impl Page {
         self.click_point(self.point(selector, "", x, y));
     }
 
+    pub fn right_click_at(&self, selector: &str, x: f64, y: f64) {
+        let at = self.point(selector, "", x, y);
+        self.driver.mouse(&[(Mouse::Move, at), (Mouse::RightDown, at), (Mouse::RightUp, at)]);
+    }
+
     pub fn click_point(&self, at: Point) {
         self.driver.mouse(&[(Mouse::Move, at), (Mouse::Down, at), (Mouse::Up, at)]);
     }

@@ -68,6 +68,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<events::Locate>();
     registry.add::<events::Step>();
     registry.add::<events::Calls>();
+    registry.add::<events::Captions>();
     registry.add::<events::Tally>();
     registry.add::<events::Problems>();
     registry.add::<events::Readbacks>();

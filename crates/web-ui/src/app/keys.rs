@@ -23,6 +23,8 @@ const KEYS: &[(&str, &str)] = &[
     ("↑ ↓ PgUp PgDn Home End", "Move in a list"),
     ("← →", "Close and open a row, or move a pane's bar"),
     ("Enter", "Follow the link in a row"),
+    ("h", "Show the history of the pixel under the pointer, or of the pinned one"),
+    ("y", "Choose a picture's overlay"),
     ("+ - f", "Zoom a picture in, out, and to fit"),
     ("↑ ↓ ← → Esc", "In a picture, move the pinned pixel, by ten with Shift, or let it go"),
     ("Alt+← Alt+→", "Back and Forward"),
@@ -67,8 +69,10 @@ pub fn attach(app: App) -> View {
     })
 }
 
+/// Where both panels have the key, it is that of the one under the pointer.
 fn owner(key: &str) -> Option<HtmlElement> {
-    document().query_selector(&format!("[data-key={key:?}]")).ok()?.map(JsCast::unchecked_into)
+    let within = |scope| document().query_selector(&format!("{scope} [data-key={key:?}]")).ok()?;
+    within(".panel:hover").or_else(|| within("")).map(JsCast::unchecked_into)
 }
 
 fn activate(element: &HtmlElement) {

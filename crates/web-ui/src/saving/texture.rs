@@ -43,8 +43,12 @@ struct Note {
     text: String,
 }
 
-/// `shown` is tracked. The button is disabled while it gives nothing.
-pub fn texture_button(session: Session, shown: impl Fn() -> Option<ShownTexture> + 'static) -> View {
+/// `shown` is tracked. The button is disabled while it gives nothing. `extra` is the viewer's own item.
+pub fn texture_button(
+    session: Session,
+    shown: impl Fn() -> Option<ShownTexture> + 'static,
+    extra: impl Fn() -> Option<MenuItem> + 'static,
+) -> View {
     let saves = session.shared(|| Saves {
         session,
         running: create_signal(0),
@@ -58,7 +62,8 @@ pub fn texture_button(session: Session, shown: impl Fn() -> Option<ShownTexture>
         let card = card.get().filter(|_| !card.is_busy.get())?;
         Some((shown.get()?, card.as_ref().as_ref()?.texture.clone()))
     };
-    let items = move || untrack(subject).map(|(shown, texture)| saves.items(shown, &texture)).unwrap_or_default();
+    let items =
+        move || untrack(|| subject().map(|(shown, texture)| saves.items(shown, &texture, extra())).unwrap_or_default());
     let status = move || {
         if saves.running.get() > 0 {
             return Some(progress_bar(*saves.progress));
@@ -70,7 +75,7 @@ pub fn texture_button(session: Session, shown: impl Fn() -> Option<ShownTexture>
 }
 
 impl Saves {
-    fn items(self, shown: ShownTexture, texture: &Texture) -> Vec<MenuItem> {
+    fn items(self, shown: ShownTexture, texture: &Texture, extra: Option<MenuItem>) -> Vec<MenuItem> {
         let whole = Whole::replayed(texture, shown.of.aspect);
         let item = |label: &str, kind| MenuItem::new(label, move || self.start(shown, kind));
         let lossless = |label: &str, options: Options, hint: &str| {
@@ -86,6 +91,7 @@ impl Saves {
             item("PNG", Kind::Png).hint(png_hint),
             item("PNG, as shown", Kind::Shown).hint("With the viewer's channels, range and gamma"),
         ];
+        items.extend(extra);
         let dds = Options::new(Container::Dds);
         if whole.is_bottom_up() {
             let mut upright = dds;

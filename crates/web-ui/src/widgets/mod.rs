@@ -24,7 +24,7 @@ pub use dom::{
     Styled, el, is_chord, listen, listen_first, printable, recall, remember, remembered, sleep, txt, watch_size,
 };
 pub use download::{copy_text, download, download_blob};
-pub use image::{ImageView, Picture, Pixel, paint, picture_canvas, pixel_swatch};
+pub use image::{ImageView, Picture, Pixel, colour_swatch, paint, picture_canvas, pixel_swatch};
 pub use links::{chunk_link, event_link, link, previous_write, resource_link};
 pub use list::{List, Window};
 pub use loaded::{Loaded, load};

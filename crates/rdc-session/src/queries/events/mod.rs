@@ -1,5 +1,6 @@
 //! The frame as a list: its events as a tree, or the file's chunks.
 
+mod captions;
 mod details;
 mod listing;
 mod rows;
@@ -13,16 +14,17 @@ use rdc_core::frame::{self, Action, Eid, Kind};
 use rdc_views::events::{self, ApiProblem};
 use serde::{Deserialize, Serialize};
 
-use self::{
-    details::{Details, Stateful, Stateless},
-    tree::Tree,
-};
 pub use self::{
+    captions::{Caption, Captions},
     listing::{Fold, Folds, Listing, Preset, Show},
     rows::{Branch, PassImage, Row, Subject},
     search::{Tallied, Tally},
     steps::{Move, Step, Stepped},
     tree::{Located, Position},
+};
+use self::{
+    details::{Details, Stateful, Stateless},
+    tree::Tree,
 };
 use super::window;
 use crate::{Early, Query, Result, Session};

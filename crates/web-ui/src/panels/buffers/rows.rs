@@ -20,6 +20,18 @@ pub fn view<Q: ReadsBuffers<Answer = Table>>(
     first_row: Signal<u32>,
     cursor: Signal<Option<u32>>,
 ) -> View {
+    fetched(session, label, move |rows| session.ask_current(query(rows)), |_, text| text.into(), first_row, cursor)
+}
+
+/// The general form of [`view`]. `fetch` follows signals, and so does `cell`, which is given a row and a text of it.
+pub fn fetched<F: Future<Output = Result<Table>> + 'static>(
+    session: Session,
+    label: &'static str,
+    fetch: impl Fn(Range<u64>) -> F + 'static,
+    cell: impl Fn(u32, String) -> View + 'static,
+    first_row: Signal<u32>,
+    cursor: Signal<Option<u32>>,
+) -> View {
     // The latest answer, without its rows.
     let latest = create_signal(None::<Table>);
     let columns = create_signal(Columns::default());
@@ -29,7 +41,7 @@ pub fn view<Q: ReadsBuffers<Answer = Table>>(
     let window = list.window(move |rows| {
         // The first answer tells how many rows there are.
         let end = rows.end.max(rows.start.saturating_add(1));
-        let table = session.ask_current(query(rows.start.into()..end.into()));
+        let table = fetch(rows.start.into()..end.into());
         async move {
             let mut table = table.await?;
             columns.update(|columns| columns.fit(&table));
@@ -39,7 +51,7 @@ pub fn view<Q: ReadsBuffers<Answer = Table>>(
         }
     });
 
-    let cells = move |row| window.get(row).unwrap_or_default().into_iter().map(View::from).collect();
+    let cells = move |row| window.get(row).unwrap_or_default().into_iter().map(|text| cell(row, text)).collect();
     let grid = changing_table(list, label, create_selector(move || columns.with(Columns::listed)), None, cells);
     let status = move || match (window.0.outcome.get_clone(), latest.get_clone()) {
         (Some(Err(cause)), _) => failure(&cause),
@@ -80,7 +92,7 @@ impl Columns {
     fn listed(&self) -> Vec<Column> {
         let column = |(own, &characters): (&(String, String), &usize)| {
             let width = format!("{}px", characters as f64 * CHARACTER + PADDING);
-            let counts = own.1.is_empty() && ["Row", "Offset", "Vertex", "Index"].contains(&&*own.0);
+            let counts = own.1.is_empty() && ["Row", "Offset", "Vertex", "Index", "Primitive"].contains(&&*own.0);
             if counts { Column::number(title(own), width) } else { Column::text(title(own), width) }
         };
         self.titles.iter().zip(&self.widths).map(column).collect()

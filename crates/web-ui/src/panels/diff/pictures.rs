@@ -1,5 +1,6 @@
 //! The two pictures in one viewer: either alone, wiped, or as their difference.
 
+use rdc_protocol::explain::Spot;
 use rdc_views::diff::TargetImage;
 
 use super::{
@@ -11,6 +12,7 @@ use super::{
 };
 use crate::{
     jobs::{self, textures::EncodePng},
+    panels::history,
     prelude::*,
     saving::{self, FileName},
 };
@@ -36,7 +38,14 @@ fn viewer(session: Session, sides: [Session; 2], shown: Shown, subjects: View) -
     let mode = create_selector(move || shown.get_clone().mode(choices.mode.get()));
     let first = move || Some(shown.get_clone().picture(mode.get()));
     let second = move || (mode.get() == Mode::Wipe).then(|| shown.get_clone().picture(Mode::B));
-    let image = ImageView::new(session, "diff", first).with_wipe(second, choices.wipe);
+    // A history is of the capture that is on show.
+    let inspector = move || {
+        let shown = shown.get_clone();
+        let own = shown.images().iter().rfind(|image| sides[image.side] == session)?;
+        let (eid, image) = (own.eid, own.texels.of);
+        Some(move |Pixel { x, y }| history::open_beside(session, Spot { eid, image, pixel: [x, y] }, Panel::Diff))
+    };
+    let image = ImageView::new(session, "diff", first).with_wipe(second, choices.wipe).with_history(inspector);
 
     let flip = button("Flip", move || choices.mode.set(if mode.get() == Mode::B { Mode::A } else { Mode::B }));
     let flip = flip.attr("data-key", "v").title("Show the other picture (v)");

@@ -1,10 +1,10 @@
-//! How a wireframe is turned, moved and zoomed. It is relative to the mesh's bounds, so it suits any mesh.
+//! How a mesh is turned, moved and zoomed. It is relative to the mesh's bounds, so it suits any mesh.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use crate::prelude::*;
 
-const LEAST_ZOOM: f64 = 0.05;
+const LEAST_ZOOM: f64 = 0.001;
 const MOST_ZOOM: f64 = 1e5;
 /// In CSS pixels.
 const MOST_SHIFT: f64 = 1e9;
@@ -37,6 +37,16 @@ impl Camera {
     pub fn turn(self) -> impl Fn([f64; 3]) -> (f64, f64) {
         let (yaw, pitch) = (self.yaw.sin_cos(), self.pitch.sin_cos());
         move |[x, y, z]| (x * yaw.1 - z * yaw.0, (x * yaw.0 + z * yaw.1) * pitch.0 - y * pitch.1)
+    }
+
+    /// The rows of the same turn, in a space whose z points away.
+    pub fn rotation(self) -> [[f64; 3]; 3] {
+        let ((yaw_sine, yaw_cosine), (pitch_sine, pitch_cosine)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
+        [
+            [yaw_cosine, 0.0, yaw_sine],
+            [-yaw_sine * pitch_sine, pitch_cosine, yaw_cosine * pitch_sine],
+            [-yaw_sine * pitch_cosine, -pitch_sine, yaw_cosine * pitch_cosine],
+        ]
     }
 
     pub fn dragged(self, (x, y): (f64, f64), is_shifting: bool) -> Self {

@@ -1,6 +1,8 @@
-//! The input vertices of the selected draw, or of one that is pinned.
+//! The vertices of the selected draw, or of one that is pinned, before and after each stage.
 
 mod camera;
+mod orbit;
+mod output;
 mod saving;
 mod shape;
 mod toolbar;
@@ -15,10 +17,8 @@ use rdc_session::{
 };
 use rdc_views::viewpoint::EventIdentity;
 
-use super::buffers::{
-    provenance::{Remarks, provenance_notice},
-    rows,
-};
+use self::output::Outputs;
+use super::buffers::provenance::{Remarks, provenance_notice};
 use crate::prelude::*;
 
 /// The draw on show, and the user's choices as they apply to it.
@@ -56,6 +56,13 @@ struct Described {
     draw: std::result::Result<Description, String>,
 }
 
+/// Has the panel show a primitive of the event that is being selected, as part of a move.
+pub fn pick_primitive(session: Session, eid: Eid, instance: u32, primitive: u32) {
+    session.setting("mesh.pinned", None::<EventIdentity>).set(None);
+    session.setting("mesh.instance", 0).set(instance);
+    output::pick_primitive(session, eid, primitive);
+}
+
 pub fn view(session: Session) -> View {
     let pinned = session.setting("mesh.pinned", None);
     let described = load(move || {
@@ -84,16 +91,24 @@ pub fn view(session: Session) -> View {
         Some(Err(cause)) => Some(Err(cause)),
         None => Some(Ok(String::new())),
     });
+    let outputs = Outputs::new(shown);
     let body = move || match absence.get_clone() {
         Some(Ok(reason)) => empty(reason),
         Some(Err(cause)) => failure(&cause),
-        None => untrack(|| panes(shown)),
+        None => untrack(|| panes(shown, outputs)),
     };
     let remarks = Remarks::new(session);
-    (toolbar::view(shown, remarks), remarks.view(), described.marking(body)).into()
+    (toolbar::view(shown, outputs.shows_inputs, remarks), outputs.toolbar(), remarks.view(), described.marking(body))
+        .into()
 }
 
-fn panes(shown: Shown) -> View {
+fn panes(shown: Shown, outputs: Outputs) -> View {
+    let shape =
+        move || if outputs.shows_inputs.get() { untrack(|| input_shape(shown)) } else { untrack(|| outputs.shape()) };
+    split("mesh", Axis::Column, 0.55, shape, outputs.table())
+}
+
+fn input_shape(shown: Shown) -> View {
     let session = shown.session;
     let instance = create_selector(move || shown.instance());
     let position = create_selector(move || shown.position());
@@ -109,8 +124,5 @@ fn panes(shown: Shown) -> View {
 
     let edges =
         load(move || session.ask_current(Edges { at: at(), instance: instance.get(), position: position.get() }));
-    let picture = edges
-        .view(move |model| (provenance_notice(session, &model.provenance), wireframe::view(session, &model, marked)));
-    let table = rows::view(session, "Vertices", vertices, session.setting("mesh.scroll", 0), cursor);
-    split("mesh", Axis::Column, 0.55, picture, table)
+    edges.view(move |model| (provenance_notice(session, &model.provenance), wireframe::view(session, &model, marked)))
 }

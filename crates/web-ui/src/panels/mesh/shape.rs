@@ -10,7 +10,7 @@ use crate::prelude::*;
 
 /// A canvas cannot take the theme's colours. These read well in both.
 const INK: &str = "#4787ed";
-const MARK: &str = "#f0641e";
+pub const MARK: &str = "#f0641e";
 const AXES: [(&str, &str); 3] = [("x", "#e05252"), ("y", "#2fa35a"), ("z", INK)];
 /// The time to stroke a path grows faster than its length.
 const EDGES_IN_A_PATH: usize = 256;
@@ -72,13 +72,7 @@ impl Shape {
     }
 
     pub fn draw(&self, canvas: &HtmlCanvasElement, size: (f64, f64), camera: Camera, most: usize, marked: Option<u64>) {
-        let density = window().device_pixel_ratio();
-        canvas.set_width((size.0 * density) as u32);
-        canvas.set_height((size.1 * density) as u32);
-        let Ok(Some(pen)) = canvas.get_context("2d") else { return };
-        let pen: CanvasRenderingContext2d = pen.unchecked_into();
-        _ = pen.scale(density, density);
-
+        let Some(pen) = pen_of(canvas, size) else { return };
         let scale = 0.92 * camera.zoom * size.0.min(size.1) / if self.diameter > 0.0 { self.diameter } else { 1.0 };
         let turn = camera.turn();
         let place = |at: usize| {
@@ -112,6 +106,16 @@ impl Shape {
         }
         draw_axes(&pen, (36.0, size.1 - 36.0), camera);
     }
+}
+
+/// Clears a canvas of a size in CSS pixels, and gives the means to draw on it in those.
+pub fn pen_of(canvas: &HtmlCanvasElement, (width, height): (f64, f64)) -> Option<CanvasRenderingContext2d> {
+    let density = window().device_pixel_ratio();
+    canvas.set_width((width * density) as u32);
+    canvas.set_height((height * density) as u32);
+    let pen: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
+    _ = pen.scale(density, density);
+    Some(pen)
 }
 
 fn draw_axes(pen: &CanvasRenderingContext2d, origin: (f64, f64), camera: Camera) {

@@ -7,7 +7,7 @@ use web_sys::{Event, HtmlInputElement};
 use super::{Remarks, Shown, saving};
 use crate::{panels::buffers, prelude::*};
 
-pub fn view(shown: Shown, remarks: Remarks) -> View {
+pub fn view(shown: Shown, shows_inputs: ReadSignal<bool>, remarks: Remarks) -> View {
     let session = shown.session;
     let summary = move || shown.draw.get_clone().map(|draw| View::from(txt("summary", size(&draw))));
     let is_instanced = create_selector(move || shown.instances() > 1);
@@ -15,7 +15,7 @@ pub fn view(shown: Shown, remarks: Remarks) -> View {
 
     let names = create_selector(move || shown.draw.get_clone().map(|draw| draw.attributes).unwrap_or_default());
     let position = move || {
-        let names = Some(names.get_clone()).filter(|names| !names.is_empty())?;
+        let names = Some(names.get_clone()).filter(|names| shows_inputs.get() && !names.is_empty())?;
         let options = names.iter().map(|name| printable(name)).enumerate().collect();
         let choose = move |index: usize| shown.chosen_position.set(names.get(index).cloned());
         let list = untrack(|| choice_of("Position", options, move || shown.position(), choose));

@@ -96,11 +96,12 @@ impl Camera {
         pixel.x < width && pixel.y < height
     }
 
-    /// The style that puts a picture in its place.
-    pub fn placement(self, picture: &Picture) -> String {
+    /// The style that puts a picture in its place. Each of its pixels stands for `block` × `block`.
+    pub fn placement(self, picture: &Picture, block: u32) -> String {
         let Point { x, y } = self.corner(Pixel::default());
-        let [width, height] = [picture.width, picture.height].map(|side| f64::from(side) * self.zoom());
-        let filter = if self.zoom() < 1.0 { "auto" } else { "pixelated" };
+        let zoom = self.zoom() * f64::from(block);
+        let [width, height] = [picture.width, picture.height].map(|side| f64::from(side) * zoom);
+        let filter = if zoom < 1.0 { "auto" } else { "pixelated" };
         format!("left: {x}px; top: {y}px; width: {width}px; height: {height}px; image-rendering: {filter}")
     }
 

@@ -1,28 +1,38 @@
 //! A picture that can be zoomed and dragged, and in which a pixel can be pinned. `www/css/picture.css` styles it.
 
 mod camera;
+mod cover;
 mod magnifier;
 mod pin;
 mod readout;
 mod stage;
 mod wipe;
 
+use std::borrow::Cow;
+
 pub use rdc_session::queries::textures::Picture;
 use sycamore::web::tags::HtmlDiv;
 use wasm_bindgen::Clamped;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
-use self::{camera::Camera, pin::Pin, wipe::Wipe};
-pub use self::{pin::Pixel, readout::pixel_swatch};
+use self::{camera::Camera, cover::Cover, pin::Pin, wipe::Wipe};
+pub use self::{
+    pin::Pixel,
+    readout::{colour_swatch, pixel_swatch},
+};
 use crate::prelude::*;
 
 /// A picture that follows signals.
 type Layer = ReadSignal<Option<Rc<Picture>>>;
+/// Shows the history of a pixel.
+type Inspector = Rc<dyn Fn(Pixel)>;
 
 #[derive(Clone, Copy)]
 pub struct ImageView {
     picture: Layer,
     wipe: Option<Wipe>,
+    cover: Option<Cover>,
+    inspector: Option<ReadSignal<Option<Inspector>>>,
     camera: Camera,
     pin: Pin,
     /// The pixel under the pointer.
@@ -38,7 +48,7 @@ impl ImageView {
         let stage = create_node_ref();
         let camera = Camera::new(session.setting(&format!("{name}.camera"), Vec::new()), size, watch_size(stage));
         let pin = Pin::new(Self::pin_of(session), camera);
-        Self { picture, wipe: None, camera, pin, pointed: create_signal(None), stage }
+        Self { picture, wipe: None, cover: None, inspector: None, camera, pin, pointed: create_signal(None), stage }
     }
 
     /// The pinned pixel, which can be outside the picture.
@@ -51,13 +61,38 @@ impl ImageView {
         Self { wipe: Some(Wipe { second: layer(second), share }), ..self }
     }
 
+    /// Lays a picture over it. `cover` is tracked, and is to give a pixel for each square of the side that it is given.
+    pub fn with_cover(self, cover: impl Fn(u32) -> Option<Rc<Picture>> + 'static) -> Self {
+        Self { cover: Some(Cover::new(self.camera, cover)), ..self }
+    }
+
+    /// A right click or a key shows a pixel's history, while `inspector` gives the means. It is tracked.
+    pub fn with_history<F: Fn(Pixel) + 'static>(self, inspector: impl Fn() -> Option<F> + 'static) -> Self {
+        Self { inspector: Some(create_memo(move || inspector().map(|it| Rc::new(it) as Inspector))), ..self }
+    }
+
+    fn inspector(self) -> Option<Inspector> {
+        self.inspector?.get_clone()
+    }
+
+    fn history_button(self) -> View {
+        let pixel = move || self.pointed.get().or(self.pin.inside.get());
+        let inspect = move || _ = self.inspector().zip(pixel()).map(|(inspector, pixel)| inspector(pixel));
+        button("History", inspect)
+            .attr("data-key", move || self.inspector().map(|_| Cow::from("h")))
+            .title("Show all that touched the pinned pixel (h). A right click does so for any pixel")
+            .bool_attr("hidden", move || self.inspector().is_none())
+            .disabled(move || pixel().is_none())
+            .into()
+    }
+
     /// Fills its pane. `values` describes a pixel in the picture, the pinned one or that under the pointer, with an
     /// element for each line. It is tracked. `tools` stand beside the pin's coordinates.
     pub fn view(self, values: impl Fn(Pixel) -> View + 'static, tools: impl Into<View>) -> HtmlDiv {
         let values: readout::Values = Rc::new(values);
         let floating = (readout::pinned(self, values.clone()), readout::pointed(self, values));
         let scene = el("scene").children((stage::view(self), self.wipe.map(Wipe::bar), floating));
-        let bar = (self.pin.inputs(), tools.into(), el("grow"), self.camera.controls());
+        let bar = (self.pin.inputs(), self.history_button(), tools.into(), el("grow"), self.camera.controls());
         el("image-view").children((scene, el("toolbar pin-bar").children(bar)))
     }
 }

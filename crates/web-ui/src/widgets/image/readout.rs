@@ -49,7 +49,10 @@ fn is_raised(image: ImageView) -> bool {
 
 /// A pixel's colour as the picture shows it.
 pub fn pixel_swatch(picture: &Picture, pixel: Pixel) -> View {
-    let Some(rgba) = picture.colour(pixel.x, pixel.y) else { return View::new() };
+    picture.colour(pixel.x, pixel.y).map(colour_swatch).into()
+}
+
+pub fn colour_swatch(rgba: [u8; 4]) -> View {
     let colour = format!("#{:08x}", u32::from_be_bytes(rgba));
     tags::span().class("pixel-swatch").title(colour.clone()).css(move || format!("--colour: {colour}")).into()
 }

@@ -47,6 +47,15 @@ pub fn view(image: ImageView) -> View {
         event.prevent_default();
         image.camera.zoom_about(position(image, &event), (-event.delta_y().clamp(-100.0, 100.0) / 300.0).exp2());
     };
+    let inspect = move |event: MouseEvent| {
+        if let Some((inspector, pixel)) = image.inspector().zip(image.camera.pixel_at(position(image, &event))) {
+            event.prevent_default();
+            // On a Mac, it can be a press of the first button with Control.
+            press.set(None);
+            inspector(pixel);
+        }
+    };
+    let cover = image.cover.map(|cover| cover.view(image.camera));
     let second = image.wipe.map(|wipe| wipe.clip(canvas(image, wipe.second)));
     el("stage")
         .r#ref(image.stage)
@@ -58,14 +67,15 @@ pub fn view(image: ImageView) -> View {
         .on(on::pointerup, up)
         .on(on::pointercancel, move |_| press.set(None))
         .on(on::pointerleave, move |_| image.pointed.set(None))
+        .on(on::contextmenu, inspect)
         .on(on::wheel, wheel)
         .on(on::keydown, move |event| key(image, &event))
-        .children((canvas(image, image.picture), second, image.pin.crosshair()))
+        .children((canvas(image, image.picture), second, cover, image.pin.crosshair()))
         .into()
 }
 
 fn canvas(image: ImageView, layer: Layer) -> View {
-    let style = move || layer.get_clone().map(|picture| image.camera.placement(&picture)).unwrap_or_default();
+    let style = move || layer.get_clone().map(|picture| image.camera.placement(&picture, 1)).unwrap_or_default();
     picture_canvas(move || layer.get_clone()).class("layer").css(style).into()
 }
 

@@ -7,7 +7,7 @@ use rdc_core::{
 use rdc_protocol::{Aspect, Subresource};
 use rdc_session::queries::textures::Card;
 
-use crate::{prelude::*, session::Recent};
+use crate::{panels::history, prelude::*, session::Recent};
 
 const FACES: [&str; 6] = ["+X", "−X", "+Y", "−Y", "+Z", "−Z"];
 /// A drop-down list offers this many layers: as many as any API's arrays have.
@@ -129,7 +129,7 @@ impl ImageChoice {
         View::from_dynamic(move || {
             let offered = offered.get_clone().filter(|offered| offered.len() > 1)?;
             let options = offered.into_iter().map(|aspect| (aspect, format!("{aspect:?}"))).collect();
-            let choose = move |aspect| self.choose(|chosen| chosen.aspect = Some(aspect));
+            let choose = move |aspect| self.choose_image(|chosen| chosen.aspect = Some(aspect));
             Some(tabs_of(options, move || self.current().aspect, choose))
         })
     }
@@ -144,13 +144,18 @@ impl ImageChoice {
         let options = create_selector(move || self.texture.get_clone().map(|texture| options(&texture)));
         View::from_dynamic(move || {
             let options = options.get_clone().filter(|options| options.len() > 1)?;
-            let choose = move |value| self.choose(|chosen| choose(chosen, value));
+            let choose = move |value| self.choose_image(|chosen| choose(chosen, value));
             Some(choice_of(label, options, move || current(self.current()), choose))
         })
     }
 
     fn current(self) -> Subresource {
         self.image.get().unwrap_or_default()
+    }
+
+    fn choose_image(self, change: impl FnOnce(&mut Chosen)) {
+        self.choose(change);
+        history::follow_image(self.session, self.current());
     }
 
     fn choose(self, change: impl FnOnce(&mut Chosen)) {

@@ -5,19 +5,24 @@
 mod fetching;
 mod image_choice;
 mod look;
+mod overlay;
 mod values;
 
-use rdc_protocol::{Aspect, LeftOut, Subresource};
+use rdc_protocol::{Aspect, LeftOut, Subresource, explain::Spot};
 use rdc_session::queries::textures::{Develop, Developed, Exposure, Range};
 
 pub use self::{fetching::Fetched, image_choice::ImageChoice};
 use self::{
     fetching::{Fetching, Request},
     look::Looks,
+    overlay::Overlays,
 };
 use super::pixels::{Wanted, When};
 use crate::{
-    panels::notes::{self, Topic},
+    panels::{
+        history,
+        notes::{self, Topic},
+    },
     prelude::*,
     saving::{self, ShownTexture},
 };
@@ -38,6 +43,13 @@ pub struct Shown {
     pub source: Rc<Fetched>,
     picture: Rc<Picture>,
     exposure: Exposure,
+}
+
+impl Shown {
+    /// Whether replay can say how it came about.
+    fn is_explicable(&self) -> bool {
+        self.source.wanted.when.is_replayed() && !self.source.is_so_far
+    }
 }
 
 /// The automatic range in use. As it depends on the pictures before, a link must carry it.
@@ -80,25 +92,32 @@ impl Viewer {
     pub fn view(self, title: impl Into<View>, choices: impl Into<View>, origin: impl Into<View>) -> View {
         let Self { session, choice, .. } = self;
         let topic = move || Some(Topic::Resource(choice.image.get()?.resource));
-        let save = saving::texture_button(session, move || self.to_save());
+        let overlays = Overlays::new(self);
+        let save = saving::texture_button(session, move || self.to_save(), move || overlays.save_item());
         let heading = (title.into(), notes::controls(session, topic), choice.follow_button(), save);
         let is_replayed = create_selector(move || self.fetched().is_none_or(|it| it.wanted.when.is_replayed()));
-        let toolbar = (choices.into(), choice.lists(is_replayed), look::controls(self));
+        let toolbar = (choices.into(), choice.lists(is_replayed), overlays.chooser(is_replayed), look::controls(self));
         el("stack viewer")
             .flag("aria-busy", move || self.is_busy())
             .children((
                 el("toolbar heading").children(heading),
                 el("toolbar look").children(toolbar),
                 origin.into(),
-                self.picture(),
+                self.picture(overlays),
                 self.caveat(),
             ))
             .into()
     }
 
-    fn picture(self) -> View {
+    fn picture(self, overlays: Overlays) -> View {
         let session = self.session;
         let image = ImageView::new(session, &self.panel.name(), move || Some(self.shown()?.picture.clone()));
+        let inspector = move || {
+            let Wanted { when, of } = self.shown().filter(|shown| shown.is_explicable())?.source.wanted;
+            let spot = move |Pixel { x, y }| Spot { eid: when.eid(), image: of, pixel: [x, y] };
+            Some(move |pixel| history::open_beside(session, spot(pixel), self.panel))
+        };
+        let image = image.with_cover(move |block| overlays.picture(block)).with_history(inspector);
         let pin = ImageView::pin_of(session);
         let topic = move || {
             let (shown, Pixel { x, y }) = self.shown().zip(pin.get())?;
@@ -106,10 +125,11 @@ impl Viewer {
             let eid = if let When::After(eid) = when { eid } else { session.eid.get() };
             shown.picture.colour(x, y).map(|_| Topic::Pixel { eid, image: of, x, y })
         };
-        let values = move |pixel| self.shown().map(|shown| values::view(&shown, pixel)).into();
+        let values =
+            move |pixel| (self.shown().map(|shown| values::view(&shown, pixel)), overlays.class_at(pixel)).into();
         let has_picture = create_selector(move || self.shown().is_some());
         let image = image.view(values, notes::controls(session, topic));
-        let image = el("stack drawn").children((image, self.maker()));
+        let image = el("stack drawn").children((image, self.maker(), overlays.legend()));
         let image = image.bool_attr("hidden", move || !has_picture.get());
         (move || (!has_picture.get()).then(|| self.absence()), image).into()
     }
