@@ -55,6 +55,8 @@ pub const SIGNATURE_ELEMENTS: usize = 512;
 pub const PHASE_INSTANCES: usize = 128;
 /// The instructions, operands and components that are read to translate SPIR-V, once its calls are inlined.
 pub const SPIRV_STEPS: usize = 16_000_000;
+/// The members and elements that a debugger names of one value.
+pub const NAMED_PARTS: usize = 16;
 
 /// The elements that are listed of one array.
 pub const ELEMENTS: u64 = 1024;

@@ -15,8 +15,9 @@ use std::panic::UnwindSafe;
 use rspirv::{binary::Disassemble, dr};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::hlsl::{name_resources, view as view_ir};
 use self::names::Names;
-use crate::{Entry, d3d::container::Container, entry_point, limits, spirv};
+use crate::{Entry, d3d::container::Container, entry_point, limits, spirv, translate::spirv::View};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -90,6 +91,11 @@ pub fn decompile(code: &[u8]) -> Result<String, Error> {
         None if spirv::has_magic(code) => decompile::module(&load_spirv(code)?),
         None => Err(Error::NotSpirv),
     })
+}
+
+/// SPIR-V's pseudocode, and where it shows each instruction.
+pub(crate) fn view_spirv(code: &[u8]) -> Result<(View, String), Error> {
+    guarded(code, |code| decompile::view(&load_spirv(code)?))
 }
 
 /// Runs `decode` if the code is within the limit, and turns a panic into an error.

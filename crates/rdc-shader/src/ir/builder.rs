@@ -14,6 +14,8 @@ use crate::{Scalar, SourceLine, Stage, limits};
 pub struct Builder {
     /// Front ends fill in its declarations. Its `body` is that of the innermost open statement.
     pub shader: Shader,
+    /// The shader is for a debugger, so work that only serves a name is worth doing.
+    pub(crate) is_listed: bool,
     open: Vec<Open>,
     constants: HashMap<u32, Value>,
     statements: usize,
@@ -55,7 +57,7 @@ impl Builder {
             assumptions: Vec::new(),
         };
         let constants = HashMap::from([(0, Self::ZERO)]);
-        Self { shader, open: Vec::new(), constants, statements: 0, array_words: 0, error: None }
+        Self { shader, is_listed: false, open: Vec::new(), constants, statements: 0, array_words: 0, error: None }
     }
 
     pub fn constant(&mut self, bits: u32) -> Value {
@@ -222,6 +224,13 @@ impl Builder {
 
     pub fn name(&mut self, name: impl Into<String>, scalar: Scalar, words: Vec<Value>) {
         self.push(Statement::Name(Box::new(Named { name: name.into(), scalar, words })));
+    }
+
+    /// Shows a debugger what a keyword such as `if` went by.
+    pub(crate) fn name_outcome(&mut self, keyword: &str, scalar: Scalar, word: Value) {
+        if self.is_listed {
+            self.name(keyword, scalar, vec![word]);
+        }
     }
 
     /// Fails once a limit has been passed.

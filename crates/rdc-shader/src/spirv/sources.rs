@@ -18,12 +18,22 @@ pub struct SourceLines {
     places: BTreeMap<Id, usize>,
     /// By place: the line of the text at which each run of numbers starts.
     runs: Vec<BTreeMap<u32, u32>>,
+    debug_sets: BTreeSet<Id>,
 }
 
 impl SourceLines {
     pub fn of(code: &[u8]) -> Self {
-        let Collector { places, files, .. } = Collector::of(code);
-        Self { places, runs: files.iter().map(File::runs).collect() }
+        let Collector { places, files, debug_sets, .. } = Collector::of(code);
+        Self { places, runs: files.iter().map(File::runs).collect(), debug_sets }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+
+    /// Whether an imported set of instructions only describes the source.
+    pub fn is_debug_set(&self, set: Id) -> bool {
+        self.debug_sets.contains(&set)
     }
 
     /// `number` counts from 1. `None` for a file whose text the module lacks.

@@ -6,7 +6,7 @@ mod dxil;
 mod glsl;
 #[cfg(feature = "disassembly")]
 mod listing;
-mod spirv;
+pub(crate) mod spirv;
 
 use std::rc::Rc;
 
@@ -43,7 +43,7 @@ impl<'a> Source<'a> {
 /// No input makes it panic, and [`limits`](crate::limits) bounds its work.
 pub fn translate(source: Source) -> Result<Shader> {
     match (source.language, source.code) {
-        (Language::Glsl, _) => glsl::translate(source),
+        (Language::Glsl, _) => glsl::translate(source, false),
         (Language::Spirv, [code]) => spirv::translate(code, source.entry, source.is_for_gl),
         (Language::Dxbc, [code]) => dxbc::translate(code),
         (Language::Dxil, [code]) => dxil::translate(code),

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     disassembly::{Error, unreadable},
     limits,
+    translate::spirv::Site,
 };
 
 /// The ID of a block.
@@ -140,6 +141,9 @@ impl<'m> Flow<'_, 'm> {
 
     fn follow(&mut self, edge: Edge, construct: Construct, out: &mut Vec<Statement>) -> Next {
         self.assign_phis(edge, out);
+        if construct.jump_to(edge.to).is_some() {
+            out.push(Statement::at(Site::Jump { from: edge.from, to: edge.to }));
+        }
         go_to(edge.to, construct, out)
     }
 
@@ -151,6 +155,7 @@ impl<'m> Flow<'_, 'm> {
         for group in copies.chunks(if is_simultaneous { copies.len() } else { 1 }) {
             let names = comma_separated(group.iter().map(|copy| self.globals.names.get(copy.phi)));
             let values = comma_separated(group.iter().map(|copy| self.folder.take(copy.value).text));
+            out.extend(group.iter().map(|copy| Statement::at(Site::Copy { from: edge.from, phi: copy.phi })));
             out.push(Statement::Line(format!("{names} = {values};")));
         }
     }
@@ -182,21 +187,24 @@ impl<'m> Flow<'_, 'm> {
         if !continuing.is_empty() {
             body.push(Statement::braced("continuing".into(), continuing));
         }
-        out.push(Statement::braced("loop".into(), body));
+        out.extend([Statement::at(Site::Head(label_of(header))), Statement::braced("loop".into(), body)]);
         Ok(go_to(merge_block, outer, out))
     }
 
     /// Writes one block, with the `if` or `switch` that it heads.
     fn write_block(&mut self, block: &'m Block, construct: Construct, out: &mut Vec<Statement>) -> Result<Next, Error> {
         let Some((terminator, instructions)) = block.instructions.split_last() else { return Ok(None) };
-        for instruction in instructions {
-            self.folder.instruction(instruction, out);
+        let from = label_of(block);
+        for (index, instruction) in instructions.iter().enumerate() {
+            self.folder.instruction(instruction, Site::Instruction { block: from, index }, out);
         }
         // The condition, the selector or the returned value is taken before the flush, so that it needs no variable.
         let operand = self.folder.take(terminator.word(0));
         self.folder.flush(out);
 
-        let from = label_of(block);
+        if terminator.op() != Op::Branch {
+            out.push(Statement::at(Site::Instruction { block: from, index: instructions.len() }));
+        }
         let selection_merge = merge_instruction(block, Op::SelectionMerge).map(|merge| merge.word(0));
         match terminator.op() {
             Op::Branch => return Ok(self.follow(Edge { from, to: terminator.word(0) }, construct, out)),
@@ -211,11 +219,12 @@ impl<'m> Flow<'_, 'm> {
                     && let Some(exit) = branch.as_exit(construct)
                 {
                     let then = self.arm(exit.leaving, construct)?;
+                    out.extend((exit.leaving != branch.if_true).then_some(Statement::at(Site::Negation(from))));
                     out.push(Statement::If { condition: exit.condition, then, otherwise: Vec::new() });
                     return Ok(self.follow(exit.staying, construct, out));
                 }
                 let inner = Construct { end: selection_merge.or(construct.end), ..construct };
-                out.push(self.selection(branch, inner)?);
+                self.select(branch, inner, out)?;
             }
             Op::Switch => {
                 let cases = self.cases(from, terminator, Construct { switch_merge: selection_merge, ..construct })?;
@@ -229,14 +238,16 @@ impl<'m> Flow<'_, 'm> {
         Ok(selection_merge.and_then(|merge_block| go_to(merge_block, construct, out)))
     }
 
-    fn selection(&mut self, branch: Branch, construct: Construct) -> Result<Statement, Error> {
+    fn select(&mut self, branch: Branch, construct: Construct, out: &mut Vec<Statement>) -> Result<(), Error> {
         let if_true = self.arm(branch.if_true, construct)?;
         let if_false = self.arm(branch.if_false, construct)?;
-        Ok(if if_true.is_empty() {
-            Statement::If { condition: branch.condition.into_negation(), then: if_false, otherwise: Vec::new() }
+        if if_true.is_empty() {
+            out.push(Statement::at(Site::Negation(branch.if_true.from)));
+            out.push(Statement::If { condition: branch.condition.into_negation(), then: if_false, otherwise: if_true });
         } else {
-            Statement::If { condition: branch.condition.text, then: if_true, otherwise: if_false }
-        })
+            out.push(Statement::If { condition: branch.condition.text, then: if_true, otherwise: if_false });
+        }
+        Ok(())
     }
 
     fn cases(&mut self, from: Label, switch: &Instruction, construct: Construct) -> Result<Vec<Statement>, Error> {

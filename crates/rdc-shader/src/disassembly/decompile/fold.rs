@@ -20,6 +20,7 @@ use super::{
     statement::Statement,
     types,
 };
+use crate::translate::spirv::Site;
 
 /// The characters that are shown of the name of an extended instruction set.
 const SET_NAME_CHARACTERS: usize = 64;
@@ -27,6 +28,7 @@ const SET_NAME_CHARACTERS: usize = 64;
 /// An instruction's result, as an expression.
 struct Folded<'m> {
     instruction: &'m Instruction,
+    site: Site,
     value: Expression,
 }
 
@@ -62,11 +64,11 @@ impl<'g, 'm> Folder<'g, 'm> {
     /// Gives a variable to each result that still waits.
     pub fn flush(&mut self, out: &mut Vec<Statement>) {
         for folded in std::mem::take(&mut self.waiting).into_values() {
-            out.push(self.declaration(&folded));
+            out.extend(self.declaration(&folded));
         }
     }
 
-    pub fn instruction(&mut self, instruction: &'m Instruction, out: &mut Vec<Statement>) {
+    pub fn instruction(&mut self, instruction: &'m Instruction, site: Site, out: &mut Vec<Statement>) {
         match instruction.op() {
             // These belong to the flow of control.
             Op::Phi | Op::SelectionMerge | Op::LoopMerge => {}
@@ -78,26 +80,26 @@ impl<'g, 'm> Folder<'g, 'm> {
             Op::Bitcast if !self.is_used_once(instruction.id()) => {
                 // The operand gets the variable, not the cast, so that each cast back to the operand's type cancels.
                 if let Some(operand) = self.waiting.remove(&instruction.word(0)) {
-                    out.push(self.declaration(&operand));
+                    out.extend(self.declaration(&operand));
                 }
-                self.fold(instruction, out);
+                self.fold(instruction, site, out);
             }
-            _ => self.fold(instruction, out),
+            _ => self.fold(instruction, site, out),
         }
     }
 
     /// Keeps an instruction's result for its uses, or else writes the instruction as a statement.
-    fn fold(&mut self, instruction: &'m Instruction, out: &mut Vec<Statement>) {
+    fn fold(&mut self, instruction: &'m Instruction, site: Site, out: &mut Vec<Statement>) {
         // This is asked first, as building the expression takes the operands that wait.
         let is_stable = self.is_stable(instruction);
-        let folded = Folded { instruction, value: self.expression(instruction) };
+        let folded = Folded { instruction, site, value: self.expression(instruction) };
         let is_pure = self.is_pure(instruction);
         if !is_pure {
             self.flush(out);
         }
         let is_void = self.globals.index.defined_by(Op::TypeVoid, instruction.type_id()).is_some();
         let Some(id) = instruction.result_id.filter(|_| !is_void) else {
-            out.push(Statement::Line(format!("{};", folded.value.text)));
+            out.extend([Statement::at(site), Statement::Line(format!("{};", folded.value.text))]);
             return;
         };
         let can_inline = is_pure && folded.value.text.len() <= LONGEST_INLINE;
@@ -106,15 +108,15 @@ impl<'g, 'm> Folder<'g, 'm> {
         } else if can_inline && self.is_used_once(id) {
             self.waiting.insert(id, folded);
         } else {
-            out.push(self.declaration(&folded));
+            out.extend(self.declaration(&folded));
         }
     }
 
-    fn declaration(&self, folded: &Folded) -> Statement {
+    fn declaration(&self, folded: &Folded) -> [Statement; 2] {
         let type_name = self.globals.result_type(folded.instruction);
         let reference = if folded.instruction.is_access_chain() { "&" } else { "" };
         let name = self.globals.names.get(folded.instruction.id());
-        Statement::Line(format!("{type_name}{reference} {name} = {};", folded.value.text))
+        [Statement::at(folded.site), Statement::Line(format!("{type_name}{reference} {name} = {};", folded.value.text))]
     }
 
     fn is_used_once(&self, id: Word) -> bool {

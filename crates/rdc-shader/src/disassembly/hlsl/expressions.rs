@@ -8,7 +8,7 @@ use super::{
     spelling::{Spelling, binary, unary},
     text::{Kind, LETTERS, Precedence, Text},
 };
-use crate::ir::{Array, Axis, Binary, Builder, BuiltIn, Expression, SamplePlace, Unary, Value};
+use crate::{disassembly::decompile::statement::Mark, ir::{Array, Axis, Binary, Builder, BuiltIn, Expression, Named, SamplePlace, Unary, Value}};
 
 const IDS: [BuiltIn; 2] = [BuiltIn::VertexIndex, BuiltIn::InstanceIndex];
 const BASES: [BuiltIn; 2] = [BuiltIn::BaseVertex, BuiltIn::BaseInstance];
@@ -47,7 +47,11 @@ impl Writer<'_> {
             }
             _ => (self.facts.kind(first).name().into(), &[]),
         };
-        let name = self.temporary(&type_name, text);
+        let name = self.temporary(first, &type_name, text);
+        let count = parts.len().clamp(1, expression.results() as usize);
+        let scalar = if type_name == "uint2" { Kind::Uint.scalar() } else { self.facts.scalar(first) };
+        let words = facts::results(first, expression).take(count).collect();
+        self.named.push((Mark::Value(first), Named { name: name.clone(), scalar, words }));
         for (place, value) in facts::results(first, expression).enumerate() {
             self.names.insert(value, parts.get(place).map_or(name.clone(), |part| format!("{name}.{part}")));
         }
@@ -169,6 +173,12 @@ impl Writer<'_> {
         let Spelling { symbol, precedence, operand, .. } = binary(operation);
         let kind = if operand == Kind::Any { self.facts.integer_kind(x, y) } else { operand };
         let [left, right] = [x, y].map(|value| self.take(value, kind));
+        if operation == Binary::FloatMultiply {
+            return Text::product(&left, &right);
+        }
+        if let Some(dot) = Text::dot(&left, &right).filter(|_| operation == Binary::FloatAdd) {
+            return dot;
+        }
         let subtracted =
             right.text.strip_prefix('-').filter(|_| symbol == "+" && right.precedence == Precedence::Prefix);
         match (precedence, subtracted) {

@@ -69,6 +69,11 @@ impl<'a> Facts<'a> {
         self.kinds.get(&value).copied().unwrap_or(Kind::Any)
     }
 
+    /// What a debugger shows a value as.
+    pub fn scalar(&self, value: Value) -> Scalar {
+        self.constant(value).map_or(self.kind(value), Kind::of_constant).scalar()
+    }
+
     pub fn variable_kind(&self, variable: Variable) -> Kind {
         self.variables.get(&variable).copied().flatten().unwrap_or(Kind::Any)
     }

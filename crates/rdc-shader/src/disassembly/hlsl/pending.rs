@@ -4,11 +4,12 @@ use std::mem;
 
 use super::{
     flow::Writer,
-    text::{Kind, Text},
+    swizzles,
+    text::{Kind, LETTERS, Text},
 };
 use crate::{
-    disassembly::decompile::{LONGEST_INLINE, statement::Statement},
-    ir::{Value, Variable},
+    disassembly::decompile::{LONGEST_INLINE, statement::{Mark, Statement}},
+    ir::{Named, Value, Variable},
 };
 
 /// What an expression reads that a statement can change.
@@ -26,12 +27,23 @@ pub struct Pending {
     is_name: bool,
 }
 
+/// A temporary that can take another component.
+pub struct Vector {
+    name: String,
+    kind: Kind,
+    components: Vec<Value>,
+    /// Such as `tmp3.xy = a.xy * b`.
+    assignment: String,
+}
+
 impl Writer<'_> {
     /// The text for one use of a value.
     pub fn take(&mut self, value: Value, wanted: Kind) -> Text {
         if let Some(bits) = self.facts.constant(value) {
             return Text::constant(bits, wanted);
         }
+        // Once its name has been printed, it cannot become a component.
+        self.vector.take_if(|vector| vector.components == [value]);
         let uses = self.uses.entry(value).or_default();
         *uses = uses.saturating_sub(1);
         let text = match self.pending.get(&value) {
@@ -65,15 +77,37 @@ impl Writer<'_> {
     }
 
     pub fn declare(&mut self, value: Value, text: &Text) {
-        let name = self.temporary(self.facts.kind(value).name(), text);
-        self.names.insert(value, name);
+        let kind = self.facts.kind(value);
+        if self.widen(value, kind, text).is_some() {
+            return;
+        }
+        let name = self.temporary(value, kind.name(), text);
+        self.named.push((Mark::Value(value), Named { name: name.clone(), scalar: kind.scalar(), words: vec![value] }));
+        self.names.insert(value, name.clone());
+        let assignment = format!("{name}.x = {}", text.text);
+        self.vector = Some(Vector { name, kind, components: vec![value], assignment });
+    }
+
+    /// Makes a value the next component of the last temporary, if their texts differ only in swizzles.
+    fn widen(&mut self, value: Value, kind: Kind, text: &Text) -> Option<()> {
+        let vector = self.vector.as_mut().filter(|it| it.kind == kind && !text.text.contains(&format!("{}.", it.name)))?;
+        let letter = LETTERS.get(vector.components.len())?;
+        vector.assignment = swizzles::join(&vector.assignment, &format!("{}.{letter} = {}", vector.name, text.text))?;
+        vector.components.push(value);
+        let Vector { name, components, assignment, .. } = vector;
+        let (_, joined) = assignment.split_once(" = ")?;
+        *self.statements.last_mut()? = Statement::Line(format!("{}{} {name} = {joined};", kind.name(), components.len()));
+        self.named.last_mut()?.1.words.push(value);
+        self.names.extend(components.iter().zip(LETTERS).map(|(&value, letter)| (value, format!("{name}.{letter}"))));
+        self.mark_last(Mark::Value(value));
+        Some(())
     }
 
     /// Gives the name of a new one.
-    pub fn temporary(&mut self, type_name: &str, text: &Text) -> String {
+    pub fn temporary(&mut self, first: Value, type_name: &str, text: &Text) -> String {
         let name = format!("tmp{}", self.temporaries);
         self.temporaries += 1;
-        self.statements.push(Statement::Line(format!("{type_name} {name} = {};", text.text)));
+        self.push(Mark::Value(first), Statement::Line(format!("{type_name} {name} = {};", text.text)));
         name
     }
 

@@ -1,7 +1,7 @@
 //! Drops the work that nothing reads.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     mem,
 };
 
@@ -22,6 +22,8 @@ struct Pruner<'a> {
     budget: &'a mut Budget,
     /// Only the last pass counts them, and the others ask only whether there are any.
     uses: HashMap<Value, usize>,
+    /// Every value that is read, even on the way to an offset, which is not printed. The body must still run.
+    read: HashSet<Value>,
     /// What is live after each block and loop, and at the start of each loop.
     exits: HashMap<Label, Live>,
     entries: HashMap<Label, Live>,
@@ -35,6 +37,7 @@ pub fn prune(body: &mut Vec<Statement>, facts: &Facts, budget: &mut Budget) -> H
         facts,
         budget,
         uses: HashMap::new(),
+        read: HashSet::new(),
         exits: HashMap::new(),
         entries: HashMap::new(),
         has_grown: true,
@@ -48,6 +51,7 @@ pub fn prune(body: &mut Vec<Statement>, facts: &Facts, budget: &mut Budget) -> H
     pruner.sweep(body, &mut Live::new());
     breaks::tidy(body);
     pruner.uses.clear();
+    pruner.read.clear();
     pruner.sweep(body, &mut Live::new());
     pruner.uses
 }
@@ -77,7 +81,11 @@ impl Pruner<'_> {
                     live.extend(if let Expression::Get(variable) = *expression { Some(variable) } else { None });
                     self.facts.operands(expression).into_iter().for_each(|value| self.count(value));
                 }
-                is_needed
+                let must_run = is_needed || results(*first, expression).any(|value| self.read.contains(&value));
+                if must_run {
+                    expression.visit_operands(&mut |value| _ = self.read.insert(*value));
+                }
+                must_run
             }
             Statement::If { condition, then, otherwise } => {
                 let mut other_live = self.copy(live);

@@ -1,5 +1,9 @@
 //! The text of an expression, and what must be known of it to put it in another.
 
+use std::mem;
+
+use crate::Scalar;
+
 /// What a word is taken as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -19,6 +23,16 @@ impl Kind {
             Self::Uint => "uint",
             Self::Bool => "bool",
             Self::Any => "auto",
+        }
+    }
+
+    /// Bits of no one kind are most often floats.
+    pub fn scalar(self) -> Scalar {
+        match self {
+            Self::Float | Self::Any => Scalar::Float(4),
+            Self::Int => Scalar::Int(4),
+            Self::Uint => Scalar::Uint(4),
+            Self::Bool => Scalar::Bool,
         }
     }
 
@@ -50,11 +64,19 @@ pub struct Text {
     pub precedence: Precedence,
     /// The condition that holds when this one does not, where that needs no `!`.
     pub opposite: Option<Box<Self>>,
+    /// The two sides, if it is a product of components or a sum of such products.
+    factors: Option<Box<[Swizzle; 2]>>,
+}
+
+#[derive(Clone)]
+struct Swizzle {
+    vector: String,
+    letters: String,
 }
 
 impl Text {
     fn new(text: String, precedence: Precedence) -> Self {
-        Self { text, precedence, opposite: None }
+        Self { text, precedence, opposite: None, factors: None }
     }
 
     pub fn primary(text: impl Into<String>) -> Self {
@@ -95,6 +117,34 @@ impl Text {
         let right =
             if right.precedence == precedence { right.inside(Precedence::Primary) } else { right.inside(least) };
         Self::new(format!("{} {operator} {right}", left.inside(least)), precedence)
+    }
+
+    /// A product of floats, which a sum can make part of a [`dot`](Self::dot).
+    pub fn product(left: &Self, right: &Self) -> Self {
+        let swizzle = |(vector, letter): (&str, &str)| Swizzle { vector: vector.into(), letters: letter.into() };
+        let factors = left.component().zip(right.component()).map(|(left, right)| Box::new([left, right].map(swizzle)));
+        Self { factors, ..Self::infix(left, "*", Precedence::Product, right) }
+    }
+
+    /// The sum of two texts, if both multiply components of the same two vectors.
+    pub fn dot(left: &Self, right: &Self) -> Option<Self> {
+        let mut factors = left.factors.clone()?;
+        let mut added = right.factors.clone()?;
+        // Compilers add each product on either side.
+        if added[0].letters < factors[0].letters {
+            mem::swap(&mut factors, &mut added);
+        }
+        if factors[0].vector != added[0].vector {
+            added.reverse();
+        }
+        for (own, added) in factors.iter_mut().zip(*added) {
+            if own.vector != added.vector || own.letters.len() + added.letters.len() > LETTERS.len() {
+                return None;
+            }
+            own.letters += &added.letters;
+        }
+        let arguments = factors.each_ref().map(|it| Self::primary(format!("{}.{}", it.vector, it.letters)));
+        Some(Self { factors: Some(factors), ..Self::call("dot", &arguments) })
     }
 
     pub fn conditional(condition: &Self, then: &Self, otherwise: &Self) -> Self {

@@ -131,6 +131,10 @@ impl<'a> Compiler<'a> {
         let name = parameter.declarator.name;
         let place = if parameter.storage == Storage::Out && argument.datum.of != *of {
             self.local(name, of.clone())?
+        } else if parameter.storage == Storage::Out {
+            let place = self.local(name, of.clone())?;
+            self.write(&place, &argument.datum)?;
+            place
         } else {
             let datum = self.coerce(argument.datum.clone(), of)?;
             self.initialised(name, datum, parameter.is_output() || self.frame.can_change(name))?
@@ -155,6 +159,9 @@ impl<'a> Compiler<'a> {
         };
         let is_at_end = self.frame.open_branches == 0;
         let datum = value.map_or(Ok(Datum::VOID), |value| self.initial_value(value, &of))?;
+        if self.builder.is_listed {
+            self.announce("return", &datum)?;
+        }
         let result = match result {
             // The only `return` that can be reached needs no storage.
             None if is_at_end && datum.of == of => Place::holding(datum),

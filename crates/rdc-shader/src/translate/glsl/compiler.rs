@@ -44,7 +44,7 @@ struct Located<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn run(sources: &'a [Preprocessed<'a>], stage: Stage, given: &Source<'a>) -> Result<Shader> {
+    pub fn run(sources: &'a [Preprocessed<'a>], stage: Stage, given: &Source<'a>, is_listed: bool) -> Result<Shader> {
         let mut compiler = Self {
             builder: Builder::new(stage),
             stage,
@@ -59,6 +59,7 @@ impl<'a> Compiler<'a> {
             depth: 0,
             steps: 0,
         };
+        compiler.builder.is_listed = is_listed;
         compiler.declare_globals().map_err(|error| compiler.locate(error))?;
         let Some(main) = compiler.functions.named("main").first().cloned() else {
             return invalid("it has no function `main`");

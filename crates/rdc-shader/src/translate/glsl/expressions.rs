@@ -14,6 +14,7 @@ use crate::{
     Numeric, Scalar,
     glsl::literal::Literal,
     ir::{Builder, Result, Unary, Value},
+    limits,
 };
 
 impl<'a> Compiler<'a> {
@@ -39,14 +40,20 @@ impl<'a> Compiler<'a> {
     pub fn assign(&mut self, name: &str, place: &Place, datum: Datum) -> Result<Datum> {
         let datum = self.coerce(datum, &place.of)?;
         self.write(place, &datum)?;
-        self.announce(name, &datum)?;
+        // What a debugger shows of `colour.rgb = …` is `colour`.
+        if let Some((vector, (name, _))) = place.vector.as_deref().zip(name.rsplit_once('.')) {
+            let whole = self.read(vector)?;
+            self.announce(name, &whole)?;
+        } else {
+            self.announce(name, &datum)?;
+        }
         Ok(datum)
     }
 
     /// Records what a name of the source now holds.
     pub fn announce(&mut self, name: &str, datum: &Datum) -> Result<()> {
         let mut words = datum.words();
-        for leaf in self.leaves(name, &datum.of)? {
+        for leaf in self.leaves(name, &datum.of)?.into_iter().take(limits::NAMED_PARTS) {
             let words = words.by_ref().take(leaf.of.words() as usize).collect();
             if let Some(numeric) = leaf.of.numeric() {
                 self.builder.name(leaf.name, numeric.scalar, words);

@@ -41,7 +41,7 @@ use crate::{
     ir::{Error, Result, Shader},
 };
 
-pub fn translate(source: Source) -> Result<Shader> {
+pub fn translate(source: Source, is_listed: bool) -> Result<Shader> {
     let stage = match source.entry.stage {
         Some(Stage::Task | Stage::Mesh) => return unsupported("mesh shading"),
         Some(stage) if !source.code.is_empty() => stage,
@@ -50,7 +50,7 @@ pub fn translate(source: Source) -> Result<Shader> {
     let texts: Vec<_> = source.code.iter().map(|code| String::from_utf8_lossy(code)).collect();
     let texts: Vec<_> = texts.iter().map(|text| lexer::join_continued_lines(text)).collect();
     let link = Link { active_names: source.active_names.to_vec(), ..Link::default() };
-    readings::compile(&texts, stage, &link, &|sources| Compiler::run(sources, stage, &source))
+    readings::compile(&texts, stage, &link, &|sources| Compiler::run(sources, stage, &source, is_listed))
 }
 
 fn invalid<T>(fault: impl Into<String>) -> Result<T> {

@@ -27,6 +27,8 @@ pub struct Place {
     pub instance_dimensions: usize,
     /// The vertex or block that has been chosen.
     pub instance: Option<Value>,
+    /// For a debugger, the invocation's own vector that it is a swizzle of.
+    pub vector: Option<Rc<Place>>,
 }
 
 #[derive(Clone)]
@@ -151,7 +153,7 @@ impl Layout {
 
 impl Place {
     pub fn new(of: Type, home: Home) -> Self {
-        Self { of, home, layout: Layout::Tight, offset: 0, indices: Vec::new(), instance_dimensions: 0, instance: None }
+        Self { of, home, layout: Layout::Tight, offset: 0, indices: Vec::new(), instance_dimensions: 0, instance: None, vector: None }
     }
 
     pub fn holding(datum: Datum) -> Self {
@@ -191,7 +193,9 @@ impl Compiler<'_> {
             return Ok(place.member(index));
         }
         let of = place.of.clone();
-        place.swizzle(name).map_or_else(|| invalid(format!("`{of}` has no field `{name}`")), Ok)
+        let is_watched = self.builder.is_listed && matches!(place.home, Home::Local(_) | Home::Output { .. });
+        let vector = is_watched.then(|| Rc::new(Place { vector: None, ..place.clone() }));
+        Place { vector, ..place }.swizzle(name).map_or_else(|| invalid(format!("`{of}` has no field `{name}`")), Ok)
     }
 
     pub fn element(&mut self, mut place: Place, index: Value) -> Result<Place> {

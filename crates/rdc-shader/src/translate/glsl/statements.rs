@@ -7,7 +7,7 @@ use super::{
     types::INT,
 };
 use crate::{
-    Stage,
+    Scalar, Stage,
     ir::{self, Binary, Builder, Label, Result, Unary, Value},
 };
 
@@ -86,13 +86,20 @@ impl<'a> Compiler<'a> {
         Ok(Flow::Leaves)
     }
 
+    /// The condition of an `if` or a loop.
+    fn test(&mut self, condition: &Expression<'a>) -> Result<Value> {
+        let holds = self.truth(condition)?;
+        self.builder.name_outcome("if", Scalar::Bool, holds);
+        Ok(holds)
+    }
+
     /// An arm that a constant rules out is not translated.
     fn choice<'s>(&mut self, arms: &'s [Arm<'a>], mut last: Option<&'s Statement<'a>>) -> Result<Flow> {
         let outer_branches = self.frame.open_branches;
         let mut any_continues = false;
         for arm in arms {
             self.go_to_line(arm.line);
-            let condition = self.truth(&arm.condition)?;
+            let condition = self.test(&arm.condition)?;
             match self.builder.known(condition) {
                 Some(0) => {}
                 Some(_) => {
@@ -119,6 +126,7 @@ impl<'a> Compiler<'a> {
     fn switch(&mut self, selector: &Expression<'a>, cases: &[Case<'a>]) -> Result<Flow> {
         let selector = self.evaluate(selector)?;
         let selector = self.word(&selector, INT)?;
+        self.builder.name_outcome("switch", INT, selector);
         let mut matches: Vec<Option<Value>> = Vec::new();
         for case in cases {
             let label = case.label.as_ref().map(|label| self.count(label)).transpose()?;
@@ -162,7 +170,9 @@ impl<'a> Compiler<'a> {
         let line = self.line.line;
         self.statements(repeated.start.as_slice())?;
         let exit = self.builder.begin_loop();
-        if !repeated.tests_last {
+        if repeated.tests_last || repeated.condition.is_none() {
+            self.go_to_line(line);
+        } else {
             self.leave_unless(repeated.condition.as_ref(), exit)?;
         }
         self.frame.exits = Exits { on_break: Some(exit), on_continue: Some(self.builder.begin_block()) };
@@ -185,7 +195,7 @@ impl<'a> Compiler<'a> {
         if let Some(declaration) = &condition.declaration {
             self.declare_locals(declaration, false)?;
         }
-        let holds = self.truth(&condition.test)?;
+        let holds = self.test(&condition.test)?;
         let fails = self.builder.unary(Unary::Not, holds);
         self.builder.break_if(fails, exit);
         Ok(())

@@ -23,7 +23,15 @@ impl Listed {
                 Shape::Struct(members) => {
                     let before = members.iter().filter(|member| member.offset <= inside);
                     let member = before.max_by_key(|member| member.offset)?;
-                    name = if name.is_empty() { member.name.clone() } else { format!("{name}.{}", member.name) };
+                    name = match &*member.name {
+                        // The elements of a D3D buffer, and members that were stripped of their names.
+                        own if name.is_empty() && (own.is_empty() || own.starts_with('$')) => resource.name.clone(),
+                        own if name.is_empty() && own.starts_with('_') && own[1..].parse::<u32>().is_ok() => {
+                            format!("{}.{own}", resource.name)
+                        }
+                        own if name.is_empty() => own.into(),
+                        own => format!("{name}.{own}"),
+                    };
                     start += member.offset;
                     of = &member.of;
                 }

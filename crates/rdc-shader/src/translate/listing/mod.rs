@@ -1,17 +1,22 @@
 //! A shader with the text that a debugger shows for it: its source, or else its decompiled view.
 
 mod bytes;
+mod declarations;
+mod steps;
 
-use super::{Source, translate};
+use self::steps::Steps;
+use super::{Source, glsl, spirv, translate};
 use crate::{
-    SourceFile,
-    ir::{Result, Shader, Statement},
+    Language, SourceFile, disassembly,
+    ir::{Result, Shader},
 };
 
 /// A shader whose lines are those of `files`.
 #[derive(Clone, Debug)]
 pub struct Listed {
     /// It computes what [`translate`] gives, with the same indices. Its lines count from 1, as an editor's do.
+    ///
+    /// Besides variables, it names what steers: `if` for any condition, `switch` and `return`.
     pub shader: Shader,
     pub files: Vec<ListedFile>,
     /// The text is what was compiled, and not a decompiled view.
@@ -22,21 +27,39 @@ pub type ListedFile = SourceFile;
 
 /// As [`translate`], for a debugger.
 pub fn listed(source: Source) -> Result<Listed> {
-    let mut shader = translate(source)?;
-    let files: Vec<_> = source.code.iter().flat_map(|code| crate::sources(source.language, code)).collect();
-    count_lines_from_one(&mut shader.body);
-    Ok(Listed { shader, is_source: !files.is_empty(), files })
+    let mut listed = with_source(source)?.map_or_else(|| decompiled(source), Ok)?;
+    declarations::complete(&mut listed.shader, source);
+    Ok(listed)
 }
 
-fn count_lines_from_one(body: &mut [Statement]) {
-    for statement in body {
-        match statement {
-            Statement::Line(line) => line.line = line.line.saturating_add(1),
-            Statement::If { then, otherwise, .. } => {
-                [then, otherwise].into_iter().for_each(|it| count_lines_from_one(it))
-            }
-            Statement::Block { body, .. } | Statement::Loop { body, .. } => count_lines_from_one(body),
-            _ => {}
-        }
+/// `None` unless the code has both its source and the lines that lead to it.
+fn with_source(source: Source) -> Result<Option<Listed>> {
+    let mut files: Vec<_> = source.code.iter().flat_map(|code| crate::sources(source.language, code)).collect();
+    let mut shader = match (source.language, source.code) {
+        _ if files.is_empty() => return Ok(None),
+        (Language::Glsl, _) => glsl::translate(source, true)?,
+        (Language::Spirv, [code]) => spirv::listed(code, source, None)?,
+        _ => translate(source)?,
+    };
+    for (file, number) in files.iter_mut().zip(1..).filter(|(file, _)| file.name.is_empty()) {
+        file.name = format!("source {number}");
     }
+    let mut steps = Steps::new(&files);
+    steps.tidy(&mut shader.body, None);
+    Ok(steps.has_lines.then_some(Listed { shader, files, is_source: true }))
+}
+
+fn decompiled(source: Source) -> Result<Listed> {
+    let (mut shader, text) = match (source.language, source.code) {
+        (Language::Spirv, [code]) => match disassembly::view_spirv(code) {
+            Ok((view, text)) => (spirv::listed(code, source, Some(view))?, text),
+            // The code can be newer than the decompiler's grammar, and any shader that runs can be printed.
+            Err(_) => disassembly::view_ir(translate(source)?, None)?,
+        },
+        (Language::Dxbc | Language::Dxil, [code]) => disassembly::view_ir(translate(source)?, Some(code))?,
+        _ => disassembly::view_ir(translate(source)?, None)?,
+    };
+    let files = vec![ListedFile { name: "decompiled".into(), text }];
+    Steps::new(&files).tidy(&mut shader.body, None);
+    Ok(Listed { shader, files, is_source: false })
 }

@@ -10,6 +10,7 @@ use super::{
     invalid,
     items::Item,
     types::Type,
+    view::Site,
 };
 use crate::{
     ir::{
@@ -50,11 +51,13 @@ impl Translator<'_> {
         }
 
         // glslang puts the types of the parameters after the name.
-        let name = self.declarations.name_or_number(Target::whole(id));
+        let name = self.shown_name(id).unwrap_or_else(|| self.declarations.name_or_number(Target::whole(id)));
         let label = self.builder.begin_function(name.split('(').next().unwrap_or_default());
         self.calls.push(label);
+        let caller_line = self.debug.line.take();
+        self.reach(Site::Head(id));
         for (&parameter, argument) in function.parameters.iter().zip(arguments) {
-            self.define(parameter, argument)?;
+            self.define_parameter(parameter, argument)?;
         }
         let result_cell = self.new_cell();
         let phis = HashMap::new();
@@ -65,7 +68,7 @@ impl Translator<'_> {
         self.builder.shader.body.pop_if(|last| *last == Statement::Break(label));
         self.calls.pop();
         self.builder.end();
-        self.debug.forget_line();
+        self.restate(caller_line);
         result.map_or_else(|| self.get_cell(result_cell, result_type), Ok)
     }
 }
@@ -79,13 +82,17 @@ impl Call<'_, '_> {
         let translator = &mut *self.translator;
         let operand = block.terminator.operand(0);
         let mut leaves = self.label;
+        translator.reach(Site::Instruction { block: block.label, index: block.body.len() });
         match (block.terminator.op(), &*block.targets) {
             (Some(Op::Branch), &[to]) => return Ok(Exit::Jump(to)),
             (Some(Op::BranchConditional), &[then, otherwise]) => {
-                return Ok(Exit::Branch { condition: translator.word(operand)?, then, otherwise });
+                let condition = translator.word(operand)?;
+                translator.name_condition(block.label, condition);
+                return Ok(Exit::Branch { condition, then, otherwise });
             }
             (Some(Op::Switch), &[default, ref targets @ ..]) => {
                 let selector = translator.number(operand)?;
+                translator.builder.name_outcome("switch", selector.scalar, selector.word());
                 let mut cases = Vec::new();
                 for (&bits, &target) in block.literals.iter().zip(targets) {
                     let literal = translator.builder.literal(selector.scalar, bits);
@@ -102,6 +109,9 @@ impl Call<'_, '_> {
             }
             (Some(Op::ReturnValue), _) => {
                 let result = translator.item(operand)?;
+                if translator.builder.is_listed {
+                    translator.name("return", &result)?;
+                }
                 if self.function.returns == 1 {
                     self.result = Some(result);
                 } else {
@@ -123,15 +133,22 @@ impl Blocks for Call<'_, '_> {
 
     fn write(&mut self, block: usize) -> Result<Exit> {
         let block = &self.function.blocks[block];
-        self.translator.debug.forget_line();
+        self.translator.debug.line = None;
+        self.translator.reach(Site::Head(block.label));
         for phi in &block.phis {
             let [result_type, result] = phi.operands();
             let cell = self.phi_cell(result);
             let item = self.translator.get_cell(cell, &self.translator.types.get(result_type))?;
-            self.translator.define(result, item)?;
+            // A decompiled view assigns to it on the way here.
+            if self.translator.debug.is_decompiled() {
+                self.translator.items.insert(result, item);
+            } else {
+                self.translator.define(result, item)?;
+            }
         }
-        for &instruction in block.body {
-            self.translator.instruction(instruction)?;
+        for index in self.translator.debug.order(block) {
+            self.translator.reach(Site::Instruction { block: block.label, index });
+            self.translator.instruction(block.body[index])?;
         }
         self.terminate(block)
     }
@@ -145,8 +162,13 @@ impl Blocks for Call<'_, '_> {
             let [result_type, result] = phi.operands();
             let cell = self.phi_cell(result);
             let item = self.translator.item(value)?;
+            if let Some(name) = self.translator.shown_name(result).filter(|_| self.translator.debug.is_decompiled()) {
+                self.translator.reach(Site::Copy { from: label, phi: result });
+                self.translator.name(&name, &item)?;
+            }
             self.translator.set_cell(cell, item, &self.translator.types.get(result_type))?;
         }
+        self.translator.reach(Site::Jump { from: label, to: self.function.blocks[to].label });
         Ok(())
     }
 }

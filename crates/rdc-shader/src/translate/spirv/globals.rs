@@ -162,7 +162,8 @@ impl<'a> Translator<'a> {
     fn list_uniforms(&mut self, pointer: &Pointer, location: &mut Option<u32>, initial: &mut &[Number]) -> Result<()> {
         let Some(scalar) = pointer.of.scalar else {
             for index in 0..pointer.of.parts() {
-                let part = Pointer { name: self.part_name(pointer, Some(index)), ..self.part(pointer, index)? };
+                let name = pointer.name.as_ref().map(|name| self.part_name(name, &pointer.of, Some(index)));
+                let part = Pointer { name, ..self.part(pointer, index)? };
                 self.list_uniforms(&part, location, initial)?;
             }
             return Ok(());

@@ -22,11 +22,10 @@ impl Translator<'_> {
         let op = instruction.op().ok_or_else(|| refusal(instruction.opcode()))?;
         let [first, second] = instruction.operands();
         match op {
-            Op::Nop | Op::NoLine | Op::Phi | Op::SelectionMerge | Op::LoopMerge => {}
+            Op::Nop | Op::Line | Op::NoLine | Op::Phi | Op::SelectionMerge | Op::LoopMerge => {}
             Op::LifetimeStart | Op::LifetimeStop | Op::AssumeTrueKHR => {}
             // Work that writes memory runs in order, so all that these ask for holds already.
             Op::MemoryBarrier | Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT => {}
-            Op::Line => self.line(first, second),
             Op::Variable => self.declare_local(instruction)?,
             Op::Store => {
                 let item = self.item(second)?;

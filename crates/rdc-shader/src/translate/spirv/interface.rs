@@ -65,7 +65,7 @@ impl Translator<'_> {
 
         let vertex = if is_per_vertex { Vertex::Pending } else { Vertex::None };
         let name = is_output.then(|| {
-            let name = self.declarations.name(variable).or(qualifiers.built_in.map(built_in_name));
+            let name = self.shown_name(id).or(qualifiers.built_in.map(built_in_name));
             name.unwrap_or_else(|| if block.is_some() { String::new() } else { qualifiers.slot.name }).into()
         });
         Ok(Pointer { name, ..Pointer::new(Root::Ports(Ports::new(cursor.ports, is_output, vertex)), of) })

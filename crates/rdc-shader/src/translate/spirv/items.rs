@@ -84,6 +84,7 @@ impl Item {
                     handle.element = replace(handle.element);
                 }
                 pointer.offset = replace(pointer.offset);
+                pointer.vector = None;
                 Self::Pointer(Rc::new(pointer))
             }
             Self::Descriptor(descriptor) => {

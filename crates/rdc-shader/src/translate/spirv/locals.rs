@@ -135,7 +135,7 @@ impl Translator<'_> {
         if of.words as usize > limits::PRIVATE_WORDS {
             return Err(Error::TooLarge { what: "words in a variable", limit: limits::PRIVATE_WORDS });
         }
-        let name = self.declarations.name(Target::whole(id));
+        let name = self.shown_name(id);
         let label = name.clone().unwrap_or_default();
         let root = if !of.is_plain {
             Root::Cell(self.new_cell())

@@ -110,22 +110,21 @@ impl Translator<'_> {
     }
 
     pub fn write(&mut self, pointer: &Pointer, numbers: &[Number]) -> Result<()> {
+        self.write_parts(pointer, numbers)?;
+        self.name_written(pointer, numbers)
+    }
+
+    fn write_parts(&mut self, pointer: &Pointer, numbers: &[Number]) -> Result<()> {
         if numbers.len() != pointer.of.numbers as usize {
             return Err(wrong_type());
-        }
-        if let Some((name, scalar)) = pointer.name.as_ref().zip(pointer.of.scalar) {
-            self.builder.name(&**name, scalar, numbers.iter().flat_map(Number::used_words).copied().collect());
         }
         if let (Some(_), &[number]) = (pointer.of.as_number(), numbers) {
             return self.write_number(pointer, number);
         }
         let mut rest = numbers;
         for index in 0..pointer.of.parts() {
-            let mut part = self.part(pointer, index)?;
-            if pointer.of.scalar.is_none() {
-                part.name = self.part_name(pointer, Some(index));
-            }
-            self.write(&part, rest.split_off(..part.of.numbers as usize).ok_or_else(wrong_type)?)?;
+            let part = self.part(pointer, index)?;
+            self.write_parts(&part, rest.split_off(..part.of.numbers as usize).ok_or_else(wrong_type)?)?;
         }
         Ok(())
     }

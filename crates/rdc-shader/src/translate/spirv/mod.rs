@@ -30,9 +30,11 @@ mod subgroups;
 #[cfg(test)]
 mod tests;
 mod types;
+mod view;
 
 use std::{collections::HashMap, rc::Rc};
 
+pub use self::view::{Site, View};
 use self::{
     debug::DebugInfo,
     flow::Function,
@@ -66,6 +68,16 @@ struct Translator<'a> {
 }
 
 pub fn translate(code: &[u8], entry: &Entry, is_for_gl: bool) -> Result<Shader> {
+    run(code, entry, is_for_gl, None, false)
+}
+
+/// As [`translate`], for a debugger that shows `view`, or else the module's source.
+#[cfg(feature = "disassembly")]
+pub fn listed(code: &[u8], source: super::Source, view: Option<View>) -> Result<Shader> {
+    run(code, source.entry, source.is_for_gl, view, true)
+}
+
+fn run(code: &[u8], entry: &Entry, is_for_gl: bool, view: Option<View>, is_listed: bool) -> Result<Shader> {
     Module::parse(code).map_err(|error| Error::Invalid(error.to_string()))?;
     let declarations = Declarations::read(code, entry);
     let entry_point = declarations.entry_points.iter().find(|entry_point| entry_point.matches(entry));
@@ -86,9 +98,10 @@ pub fn translate(code: &[u8], entry: &Entry, is_for_gl: bool) -> Result<Shader> 
         imports: HashMap::new(),
         functions: HashMap::new(),
         calls: Vec::new(),
-        debug: DebugInfo::new(code),
+        debug: DebugInfo::new(view.unwrap_or_else(|| View::of_source(&declarations, code))),
         steps: Budget::new(limits::SPIRV_STEPS),
     };
+    translator.builder.is_listed = is_listed;
     translator.read_modes(entry_point)?;
     translator.declare_globals(code, entry_point)?;
     translator.call(entry_point.function(), Vec::new(), &Rc::default())?;

@@ -58,6 +58,8 @@ pub struct Pointer {
     pub is_scattered: bool,
     /// As the source would write it. Only what the shader can write and a person can watch has one.
     pub name: Option<Rc<str>>,
+    /// For a debugger, the vector that it is a component of.
+    pub vector: Option<Rc<Pointer>>,
 }
 
 impl Root {
@@ -88,8 +90,7 @@ impl Root {
 
 impl Pointer {
     pub fn new(root: Root, of: Rc<Type>) -> Self {
-        let matrix = Matrix::default();
-        Self { root, of, offset: Builder::ZERO, displacement: 0, stride: None, matrix, is_scattered: false, name: None }
+        Self { root, of, offset: Builder::ZERO, displacement: 0, stride: None, matrix: Matrix::default(), is_scattered: false, name: None, vector: None }
     }
 
     fn stride(&self) -> u32 {
@@ -117,8 +118,10 @@ impl Translator<'_> {
         }
         for index in operands.operands_from(1 + usize::from(has_element)) {
             let index = self.word(index)?;
-            let name = self.part_name(&pointer, self.builder.known(index));
-            pointer = Pointer { name, ..self.step(&pointer, index)? };
+            let name = pointer.name.as_ref().map(|name| self.part_name(name, &pointer.of, self.builder.known(index)));
+            let is_vector = matches!(pointer.of.shape, Shape::List(List { kind: ListKind::Vector, .. }));
+            let vector = (is_vector && self.builder.is_listed).then(|| Rc::new(pointer.clone()));
+            pointer = Pointer { name, vector, ..self.step(&pointer, index)? };
         }
         if let Shape::Pointer { stride, .. } = of.shape {
             pointer.stride = stride;
@@ -129,7 +132,7 @@ impl Translator<'_> {
     /// The pointer to an element or a member. It has no name.
     pub fn step(&mut self, from: &Pointer, index: Value) -> Result<Pointer> {
         self.spend(1)?;
-        let mut to = Pointer { name: None, ..from.clone() };
+        let mut to = Pointer { name: None, vector: None, ..from.clone() };
         match &from.of.shape {
             Shape::Struct { members, .. } => {
                 let member = self.builder.known(index).and_then(|index| members.get(index as usize));
@@ -249,9 +252,8 @@ impl Translator<'_> {
     }
 
     /// `index` is `None` where it is known only as the shader runs.
-    pub fn part_name(&self, whole: &Pointer, index: Option<u32>) -> Option<Rc<str>> {
-        let name = whole.name.as_ref()?;
-        let name = match (&whole.of.shape, index) {
+    pub fn part_name(&self, name: &str, of: &Type, index: Option<u32>) -> Rc<str> {
+        let name = match (&of.shape, index) {
             (Shape::Struct { id, .. }, Some(index)) => {
                 let member = self.declarations.name_or_number(Target::member(*id, index));
                 if name.is_empty() { member } else { format!("{name}.{member}") }
@@ -262,6 +264,6 @@ impl Translator<'_> {
             (_, Some(index)) => format!("{name}[{index}]"),
             (_, None) => format!("{name}[]"),
         };
-        Some(names::truncated(&name).into())
+        names::truncated(&name).into()
     }
 }

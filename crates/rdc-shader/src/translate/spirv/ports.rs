@@ -38,6 +38,11 @@ impl Ports {
         Self { words: words.into(), is_output, vertex, offsets: Rc::new([0]), interpolated_at: None }
     }
 
+    /// Whether it is an output that is read back from variables.
+    pub fn is_shadowed(&self) -> bool {
+        self.words.iter().all(|port| matches!(port, Port::Slot { shadow: Some(_), .. }))
+    }
+
     /// Allows for any index into a list.
     pub fn spread(&mut self, length: u32, stride: u32) {
         let spread = |&start: &u32| (0..length).map(move |index| start.wrapping_add(index.wrapping_mul(stride)));

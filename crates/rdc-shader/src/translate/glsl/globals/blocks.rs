@@ -85,6 +85,7 @@ impl<'a> Compiler<'a> {
             binding: qualifiers.binding,
             count: Some(lengths.iter().copied().fold(1, u32::saturating_mul)),
             lengths,
+            contents: self.builder.is_listed.then(|| placed.clone()),
             is_storage,
             is_read_only: !is_storage || qualifiers.is_read_only,
             ..Resource::new(name.into(), if is_storage { Kind::Buffer } else { Kind::Constants }, name)

@@ -106,6 +106,9 @@ impl<'a> Compiler<'a> {
         qualifiers: &Qualifiers,
     ) -> Result<Option<Place>> {
         let name = declarator.name;
+        if declarator.initialiser.is_some() && qualifiers.storage != Storage::Uniform {
+            self.builder.line(self.line);
+        }
         let initial = declarator.initialiser.as_ref().map(|it| self.initial_value(it, &of)).transpose()?;
         if let Some(Symbol::Variable(earlier)) = self.scopes.find(name).cloned()
             && qualifiers.storage != Storage::Const
@@ -130,7 +133,6 @@ impl<'a> Compiler<'a> {
             (Storage::Uniform, initial) => self.uniform(name, of, qualifiers, initial.as_ref())?,
             (Storage::Shared, _) => self.shared(of)?,
             (storage, Some(initial)) => {
-                self.builder.line(self.line);
                 self.initialised(name, initial, storage != Storage::Const)?
             }
             (_, None) => self.local(name, of)?,
