@@ -30,6 +30,8 @@ pub const LOCATIONS: usize = 256;
 pub const ENTRY_POINTS: usize = 256;
 /// The members that are looked at to name the registers of one DXBC program.
 pub const NAMING_STEPS: usize = 100_000_000;
+/// The records and ranges that are looked at to read a PDB's lines and variables.
+pub const SYMBOL_STEPS: usize = 4_000_000;
 /// The parts that are read from a DXBC container.
 pub const PARTS: u32 = 64;
 /// The fields that are read of one module of DXIL's bitcode. A record counts as eight more.

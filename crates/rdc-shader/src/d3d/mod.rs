@@ -8,8 +8,10 @@ pub mod container;
 pub mod declarations;
 mod definitions;
 pub mod dxil;
+mod numbering;
 pub mod opcodes;
-mod pdb;
+#[cfg_attr(not(feature = "disassembly"), allow(dead_code))]
+pub mod pdb;
 pub mod registers;
 pub mod signature;
 #[cfg(test)]

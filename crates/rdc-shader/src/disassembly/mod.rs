@@ -15,7 +15,7 @@ use std::panic::UnwindSafe;
 use rspirv::{binary::Disassemble, dr};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::hlsl::{name_resources, view as view_ir};
+pub(crate) use self::hlsl::{name_resources, system_value, view as view_ir};
 use self::names::Names;
 use crate::{Entry, d3d::container::Container, entry_point, limits, spirv, translate::spirv::View};
 

@@ -45,7 +45,7 @@ pub fn translate(source: Source) -> Result<Shader> {
     match (source.language, source.code) {
         (Language::Glsl, _) => glsl::translate(source, false),
         (Language::Spirv, [code]) => spirv::translate(code, source.entry, source.is_for_gl),
-        (Language::Dxbc, [code]) => dxbc::translate(code),
+        (Language::Dxbc, [code]) => dxbc::translate(code, None),
         (Language::Dxil, [code]) => dxil::translate(code),
         _ => Err(Error::Invalid("its code is not GLSL, SPIR-V, DXBC or DXIL".into())),
     }

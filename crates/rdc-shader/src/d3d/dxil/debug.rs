@@ -1,10 +1,11 @@
 //! Debug information: the source files, the lines of instructions, and the names of variables.
 
-use std::collections::HashMap;
-
 use crate::{
     Scalar, SourceFile, SourceLine,
-    d3d::bitcode::{Location, Module, Node, metadata_code as code},
+    d3d::{
+        bitcode::{Location, Module, Node, metadata_code as code},
+        numbering::Numbering,
+    },
     limits::{self, Budget},
     names,
 };
@@ -45,26 +46,19 @@ pub fn sources(module: &Module) -> Vec<SourceFile> {
 /// Finds locations among a module's [`sources`].
 pub struct Lines<'a> {
     module: &'a Module,
-    /// The place of each file, by its path.
-    files: HashMap<String, usize>,
+    numbering: Numbering,
 }
 
 impl<'a> Lines<'a> {
     pub fn of(module: &'a Module) -> Self {
-        Self { module, files: files(module).map(|[name, _]| path(name)).zip(0..).collect() }
+        Self { module, numbering: Numbering::of(&sources(module)) }
     }
 
     pub fn find(&self, location: Location) -> Option<SourceLine> {
         let scope = self.module.scope().node(location.scope);
         let file = scope.at(if scope.code() == code::SUBPROGRAM { field::FUNCTION_FILE } else { field::BLOCK_FILE });
-        let file = *self.files.get(&path(file.at(field::FILE_NAME)))?;
-        Some(SourceLine { file, line: location.line.checked_sub(1)? })
+        self.numbering.find(&file.at(field::FILE_NAME).name(), location.line)
     }
-}
-
-/// The compiler spells one path in several ways.
-fn path(name: Node) -> String {
-    name.name().replace('\\', "/").trim_start_matches("./").into()
 }
 
 /// A number in a variable of the source.

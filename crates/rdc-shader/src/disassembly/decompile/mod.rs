@@ -16,7 +16,10 @@ mod types;
 
 use rspirv::dr::Module;
 
-use self::{operands::Operands, statement::{Printer, Statement}};
+use self::{
+    operands::Operands,
+    statement::{Printer, Statement},
+};
 use super::{Error, names::Names};
 use crate::translate::spirv::{Site, View};
 

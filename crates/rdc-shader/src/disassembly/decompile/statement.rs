@@ -16,6 +16,11 @@ pub enum Mark {
     Negation(usize),
     /// The declaration of a value of the IR.
     Value(Value),
+    /// Such a declaration that only keeps what a name held, before a statement changes it.
+    Copy {
+        value: Value,
+        before: usize,
+    },
 }
 
 pub enum Statement {

@@ -107,9 +107,19 @@ pub fn locals(facts: &Facts, body: &[ir::Statement]) -> Vec<Statement> {
         }
     });
     let mut statements: Vec<Statement> = arrays.into_iter().map(|it| array(facts, it)).collect();
-    let mut by_kind: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    let mut by_kind: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let mut registers: BTreeMap<String, Kind> = BTreeMap::new();
     for &variable in facts.variables.keys() {
-        by_kind.entry(facts.variable_kind(variable).name()).or_default().push(variable_name(facts, variable));
+        let (name, kind) = (variable_name(facts, variable), facts.variable_kind(variable));
+        if let Some((register, _)) = name.split_once('.') {
+            let common = registers.entry(register.into()).or_insert(kind);
+            *common = if *common == kind { kind } else { Kind::Any };
+        } else {
+            by_kind.entry(kind.name().into()).or_default().push(name);
+        }
+    }
+    for (register, kind) in registers {
+        by_kind.entry(format!("{}4", kind.name())).or_default().push(register);
     }
     for (kind, names) in by_kind {
         statements.extend(names.chunks(LINE_ITEMS).map(|line| Statement::Line(format!("{kind} {};", line.join(", ")))));
@@ -129,7 +139,10 @@ fn array(facts: &Facts, array: Array) -> Statement {
 pub fn variable_name(facts: &Facts, variable: Variable) -> String {
     match facts.shader.variables[variable.0 as usize].as_str() {
         "" => format!("v{}", variable.0),
-        name => name.replace('.', "_"),
+        // A component of a register.
+        name if name.split_once('.').is_some_and(|(_, letter)| LETTERS.contains(&letter)) => name.into(),
+        // SPIR-V and GLSL give one name to all the words of a variable.
+        name => format!("{}_{}", name.replace('.', "_"), variable.0),
     }
 }
 
@@ -156,7 +169,7 @@ pub fn slot_name(slots: &[Slot], index: usize) -> String {
 }
 
 /// The name of a built-in that is in no signature, and whether it is a vector.
-fn system_value(built_in: BuiltIn) -> (&'static str, bool) {
+pub fn system_value(built_in: BuiltIn) -> (&'static str, bool) {
     match built_in {
         BuiltIn::GlobalId => ("SV_DispatchThreadID", true),
         BuiltIn::GroupId => ("SV_GroupID", true),

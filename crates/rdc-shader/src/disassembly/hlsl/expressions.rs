@@ -8,7 +8,10 @@ use super::{
     spelling::{Spelling, binary, unary},
     text::{Kind, LETTERS, Precedence, Text},
 };
-use crate::{disassembly::decompile::statement::Mark, ir::{Array, Axis, Binary, Builder, BuiltIn, Expression, Named, SamplePlace, Unary, Value}};
+use crate::{
+    disassembly::decompile::statement::Mark,
+    ir::{Array, Axis, Binary, Builder, BuiltIn, Expression, Named, SamplePlace, Unary, Value},
+};
 
 const IDS: [BuiltIn; 2] = [BuiltIn::VertexIndex, BuiltIn::InstanceIndex];
 const BASES: [BuiltIn; 2] = [BuiltIn::BaseVertex, BuiltIn::BaseInstance];

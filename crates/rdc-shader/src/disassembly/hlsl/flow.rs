@@ -37,7 +37,7 @@ pub struct Writer<'a> {
     /// The temporary that the last statement declares, which the next can widen.
     pub vector: Option<Vector>,
     /// The statements of the IR that have been met.
-    count: usize,
+    pub count: usize,
     jumps: Jumps,
     /// The labels that a break has named.
     named_labels: HashSet<Label>,
@@ -85,7 +85,9 @@ impl<'a> Writer<'a> {
             self.count += 1;
             match statement {
                 ir::Statement::Let { first, expression } if has_effect(expression) => self.effect(*first, expression),
-                ir::Statement::Let { first, expression } if self.is_used(*first, expression) => self.evaluate(*first, expression),
+                ir::Statement::Let { first, expression } if self.is_used(*first, expression) => {
+                    self.evaluate(*first, expression)
+                }
                 ir::Statement::If { condition, then, otherwise } => self.branch(*condition, then, otherwise),
                 ir::Statement::Block { label, body, .. } => self.block(*label, body),
                 ir::Statement::Loop { label, body } => self.repeat(*label, body),
@@ -190,7 +192,7 @@ impl<'a> Writer<'a> {
         let mark = Mark::Statement(self.count);
         self.name_target(mark, expression, &text);
         let line = text.text + ";";
-        if let (Expression::Output { vertex: None, .. }, Some(Statement::Line(last))) =
+        if let (Expression::Output { vertex: None, .. } | Expression::Set(..), Some(Statement::Line(last))) =
             (expression, self.statements.last_mut())
             && let Some(joined) = swizzles::join(last, &line)
         {
@@ -206,7 +208,9 @@ impl<'a> Writer<'a> {
         let (value, kind) = match *expression {
             Expression::Set(variable, value) => (value, self.facts.variable_kind(variable)),
             Expression::SetElement { value, .. } => (value, Kind::Any),
-            Expression::Output { slot, value, .. } => (value, scalar_kind(self.facts.shader.outputs[slot as usize].scalar)),
+            Expression::Output { slot, value, .. } => {
+                (value, scalar_kind(self.facts.shader.outputs[slot as usize].scalar))
+            }
             _ => return,
         };
         let name = assignment.text.split(" = ").next().unwrap_or_default().into();

@@ -1,6 +1,9 @@
 //! Puts the view's lines and names into the body that it was printed from, for a debugger.
 
-use std::{collections::HashMap, mem};
+use std::{
+    collections::{HashMap, HashSet},
+    mem,
+};
 
 use super::facts::results;
 use crate::{
@@ -13,9 +16,25 @@ pub struct Annotator<'a> {
     lines: HashMap<Mark, u32>,
     /// What each line assigns.
     names: HashMap<u32, Vec<Named>>,
+    /// By statement: the values that are declared just before it, though they were read earlier.
+    copies: HashMap<usize, Vec<Use>>,
+    copied: HashSet<Value>,
     constants: &'a mut Vec<Option<u32>>,
     /// The statements that have been met, counted as the writer counts them.
     count: usize,
+}
+
+/// Expressions with no branch among them.
+#[derive(Default)]
+struct Run {
+    expressions: Vec<Placed>,
+    /// Its lines that stand for no expression: copies, and the condition of an `if` that follows.
+    uses: Vec<Use>,
+}
+
+struct Use {
+    value: Value,
+    line: u32,
 }
 
 /// A statement, and the line that shows it, if it has one of its own.
@@ -32,7 +51,14 @@ impl<'a> Annotator<'a> {
                 names.entry(line).or_default().push(named);
             }
         }
-        Self { lines, names, constants, count: 0 }
+        let mut copies: HashMap<usize, Vec<Use>> = HashMap::new();
+        for (&mark, &line) in &lines {
+            if let Mark::Copy { value, before } = mark {
+                copies.entry(before).or_default().push(Use { value, line });
+            }
+        }
+        let copied = copies.values().flatten().map(|copy| copy.value).collect();
+        Self { lines, names, copies, copied, constants, count: 0 }
     }
 
     pub fn function(&mut self, body: Vec<Statement>) -> Vec<Statement> {
@@ -47,22 +73,25 @@ impl<'a> Annotator<'a> {
 
     fn annotate(&mut self, body: Vec<Statement>) -> Vec<Statement> {
         let mut out = Vec::new();
-        let mut run = Vec::new();
+        let mut run = Run::default();
         for mut statement in body {
             self.count += 1;
             let number = self.count;
             let mut line = self.lines.get(&Mark::Statement(number)).copied();
+            run.uses.extend(self.copies.remove(&number).unwrap_or_default());
             match &mut statement {
                 Statement::Let { first, expression } => {
-                    let declared = results(*first, expression).next().and_then(|it| self.lines.get(&Mark::Value(it)));
-                    run.push(Placed { line: line.or(declared.copied()), statement });
+                    let declared = results(*first, expression).next().filter(|value| !self.copied.contains(value));
+                    let declared = declared.and_then(|value| self.lines.get(&Mark::Value(value)));
+                    run.expressions.push(Placed { line: line.or(declared.copied()), statement });
                     continue;
                 }
                 Statement::If { condition, then, otherwise } => {
                     let condition = *condition;
                     *then = self.annotate(mem::take(then));
                     *otherwise = self.annotate(mem::take(otherwise));
-                    self.finish_run(&mut run, line.take().map(|line| (condition, line)), &mut out);
+                    run.uses.extend(line.take().map(|line| Use { value: condition, line }));
+                    self.finish_run(mem::take(&mut run), &mut out);
                     self.name_condition(condition, number, &mut out);
                 }
                 Statement::Block { body, .. } | Statement::Loop { body, .. } => {
@@ -71,33 +100,33 @@ impl<'a> Annotator<'a> {
                 }
                 _ => {}
             }
-            self.finish_run(&mut run, None, &mut out);
+            self.finish_run(mem::take(&mut run), &mut out);
             out.extend(line.map(line_statement));
             out.push(statement);
         }
-        self.finish_run(&mut run, None, &mut out);
+        self.finish_run(run, &mut out);
         out
     }
 
     /// Writes a run of expressions in the order of their lines. The view shows a value where it is first used, and only
-    /// where that means the same, so it is made there. `test` is the condition of an `if` that follows, and its line.
-    fn finish_run(&mut self, run: &mut Vec<Placed>, test: Option<(Value, u32)>, out: &mut Vec<Statement>) {
-        let mut shown: Vec<u32> = run.iter().filter_map(|it| it.line).chain(test.map(|(_, line)| line)).collect();
+    /// where that means the same, so it is made there.
+    fn finish_run(&mut self, Run { mut expressions, uses }: Run, out: &mut Vec<Statement>) {
+        let mut shown: Vec<u32> =
+            expressions.iter().filter_map(|it| it.line).chain(uses.iter().map(|it| it.line)).collect();
         shown.sort_unstable();
         shown.dedup();
-        let mut first_uses: HashMap<Value, u32> = test.into_iter().collect();
-        for Placed { statement, line } in run.iter_mut().rev() {
+        let mut first_uses = HashMap::new();
+        uses.iter().for_each(|it| note_use(&mut first_uses, it.value, it.line));
+        for Placed { statement, line } in expressions.iter_mut().rev() {
             let Statement::Let { first, expression } = statement else { continue };
             let uses = results(*first, expression).filter_map(|value| first_uses.get(&value).copied());
             *line = uses.chain(*line).min();
             if let Some(line) = *line {
-                expression.visit_operands(&mut |value| {
-                    first_uses.entry(*value).and_modify(|first| *first = line.min(*first)).or_insert(line);
-                });
+                expression.visit_operands(&mut |value| note_use(&mut first_uses, *value, line));
             }
         }
-        run.sort_by_key(|it| it.line.unwrap_or(u32::MAX));
-        let mut run = run.drain(..).peekable();
+        expressions.sort_by_key(|it| it.line.unwrap_or(u32::MAX));
+        let mut run = expressions.into_iter().peekable();
         for line in shown {
             out.push(line_statement(line));
             while let Some(placed) = run.next_if(|it| it.line == Some(line)) {
@@ -118,6 +147,10 @@ impl<'a> Annotator<'a> {
         }
         out.push(Statement::Name(Box::new(Named { name: "if".into(), scalar: Scalar::Bool, words: vec![condition] })));
     }
+}
+
+fn note_use(first_uses: &mut HashMap<Value, u32>, value: Value, line: u32) {
+    first_uses.entry(value).and_modify(|first| *first = line.min(*first)).or_insert(line);
 }
 
 fn line_statement(line: u32) -> Statement {

@@ -19,7 +19,7 @@ mod text;
 
 use std::mem;
 
-pub use self::declarations::{declarations, name_resources};
+pub use self::declarations::{declarations, name_resources, system_value};
 use self::{facts::Facts, flow::Writer, lines::Annotator};
 use super::{
     Error, Listing,

@@ -8,7 +8,10 @@ use super::{
     text::{Kind, LETTERS, Text},
 };
 use crate::{
-    disassembly::decompile::{LONGEST_INLINE, statement::{Mark, Statement}},
+    disassembly::decompile::{
+        LONGEST_INLINE,
+        statement::{Mark, Statement},
+    },
     ir::{Named, Value, Variable},
 };
 
@@ -90,13 +93,14 @@ impl Writer<'_> {
 
     /// Makes a value the next component of the last temporary, if their texts differ only in swizzles.
     fn widen(&mut self, value: Value, kind: Kind, text: &Text) -> Option<()> {
-        let vector = self.vector.as_mut().filter(|it| it.kind == kind && !text.text.contains(&format!("{}.", it.name)))?;
+        let vector = self.vector.as_mut().filter(|vector| vector.kind == kind)?;
         let letter = LETTERS.get(vector.components.len())?;
         vector.assignment = swizzles::join(&vector.assignment, &format!("{}.{letter} = {}", vector.name, text.text))?;
         vector.components.push(value);
         let Vector { name, components, assignment, .. } = vector;
         let (_, joined) = assignment.split_once(" = ")?;
-        *self.statements.last_mut()? = Statement::Line(format!("{}{} {name} = {joined};", kind.name(), components.len()));
+        *self.statements.last_mut()? =
+            Statement::Line(format!("{}{} {name} = {joined};", kind.name(), components.len()));
         self.named.last_mut()?.1.words.push(value);
         self.names.extend(components.iter().zip(LETTERS).map(|(&value, letter)| (value, format!("{name}.{letter}"))));
         self.mark_last(Mark::Value(value));
@@ -118,6 +122,9 @@ impl Writer<'_> {
         let due: Vec<_> = self.pending.extract_if(.., |_, pending| is_due(pending)).collect();
         for (value, pending) in due {
             self.declare(value, &pending.text);
+            if pending.is_name {
+                self.mark_last(Mark::Copy { value, before: self.count });
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Joins assignments to the components of an output, which the IR has one by one.
+//! Joins assignments to the components of a vector, which the IR has one by one.
 
 use super::text::LETTERS;
 
@@ -16,9 +16,18 @@ fn pieces(line: &str) -> impl Iterator<Item = Piece<'_>> {
     })
 }
 
+/// Whether `next` reads a component that `joined` writes, which one assignment would read too early.
+fn reads_target(joined: &str, next: &str) -> bool {
+    let target = joined.split_once(" = ").and_then(|(target, _)| target.rsplit_once('.'));
+    let Some(((vector, written), (_, value))) = target.zip(next.split_once(" = ")) else { return false };
+    let is_written =
+        |rest: &str| rest.chars().take_while(char::is_ascii_alphabetic).any(|letter| written.contains(letter));
+    value.split(&format!("{vector}.")).skip(1).any(is_written)
+}
+
 /// Joins lines that differ only in the letters of swizzles: `a.x = b.z;` and `a.y = b.w;` give `a.xy = b.zw;`.
 pub fn join(joined: &str, next: &str) -> Option<String> {
-    if pieces(joined).count() != pieces(next).count() {
+    if pieces(joined).count() != pieces(next).count() || reads_target(joined, next) {
         return None;
     }
     let mut text = String::new();
@@ -42,4 +51,15 @@ pub fn join(joined: &str, next: &str) -> Option<String> {
         text += &format!("{}{name}{}", if text.is_empty() { "" } else { "." }, old.rest);
     }
     width.filter(|&width| width < LETTERS.len()).map(|_| text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::join;
+
+    #[test]
+    fn a_line_that_reads_what_the_last_wrote_stays_apart() {
+        assert_eq!(join("r0.x = r0.x * k;", "r0.y = r0.y * k;").as_deref(), Some("r0.xy = r0.xy * k;"));
+        assert_eq!(join("r0.x = r0.y * k;", "r0.y = r0.x * k;"), None);
+    }
 }

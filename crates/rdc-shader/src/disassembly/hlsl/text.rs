@@ -1,7 +1,5 @@
 //! The text of an expression, and what must be known of it to put it in another.
 
-use std::mem;
-
 use crate::Scalar;
 
 /// What a word is taken as.
@@ -130,10 +128,6 @@ impl Text {
     pub fn dot(left: &Self, right: &Self) -> Option<Self> {
         let mut factors = left.factors.clone()?;
         let mut added = right.factors.clone()?;
-        // Compilers add each product on either side.
-        if added[0].letters < factors[0].letters {
-            mem::swap(&mut factors, &mut added);
-        }
         if factors[0].vector != added[0].vector {
             added.reverse();
         }
@@ -143,6 +137,10 @@ impl Text {
             }
             own.letters += &added.letters;
         }
+        // Compilers add each product on either side.
+        let mut pairs: Vec<_> = factors[0].letters.chars().zip(factors[1].letters.chars()).collect();
+        pairs.sort_by_key(|&(letter, _)| "xyzw".find(letter));
+        (factors[0].letters, factors[1].letters) = pairs.into_iter().unzip();
         let arguments = factors.each_ref().map(|it| Self::primary(format!("{}.{}", it.vector, it.letters)));
         Some(Self { factors: Some(factors), ..Self::call("dot", &arguments) })
     }

@@ -1,21 +1,27 @@
 //! Branches, loops, switches and calls.
 
-use super::{Translator, UINT, ZERO, instruction::Instruction, invalid, sections::too_many_instructions};
+use super::{INT, Translator, UINT, ZERO, instruction::Instruction, invalid, sections::too_many_instructions};
 use crate::{
+    Scalar,
     d3d::opcodes::Opcode,
     ir::{Binary, Builder, Error, Expression, Label, Result, Unary, Value},
     limits,
 };
 
 /// A construct whose end has not been reached.
-enum Open {
+pub enum Open {
     If,
-    Loop { exit: Label, turn: Label },
+    /// A call that the compiler inlined, by its number.
+    Inlined(usize),
+    Loop {
+        exit: Label,
+        turn: Label,
+    },
     Switch(Switch),
 }
 
 /// A block of one `if` for each case. An invocation that has entered one enters all the rest, until it breaks.
-struct Switch {
+pub struct Switch {
     exit: Label,
     selector: Value,
     is_default: Value,
@@ -31,14 +37,16 @@ impl Translator<'_> {
         }
         let exit = self.builder.begin_function(name);
         let mut open = Vec::new();
-        // The last return would only cost a break.
-        let body = match body {
-            [rest @ .., last] if last.opcode == Opcode::Ret => rest,
-            _ => body,
-        };
         for (at, it) in body.iter().enumerate() {
-            self.step(it, &body[at + 1..], &mut open, exit)?;
+            self.locate(it, &mut open);
+            // The last return would only cost a break.
+            if it.opcode != Opcode::Ret || at + 1 < body.len() {
+                self.step(it, &body[at + 1..], &mut open, exit)?;
+            }
             self.builder.check()?;
+        }
+        while open.pop_if(|last| last.call().is_some()).is_some() {
+            self.builder.end();
         }
         if !open.is_empty() {
             return Err(invalid("it ends inside a block"));
@@ -62,6 +70,7 @@ impl Translator<'_> {
                 self.latest.clear();
             }
             (Loop, _) => {
+                self.loop_line = self.line;
                 open.push(Open::Loop { exit: self.builder.begin_loop(), turn: self.builder.begin_block() });
                 self.latest.clear();
             }
@@ -107,7 +116,18 @@ impl Translator<'_> {
             return Ok(self.builder.constant(u32::MAX));
         }
         let word = self.read(it.operand(0)?, 0, UINT)?;
-        Ok(self.builder.binary(if it.tests_for_non_zero() { Binary::NotEqual } else { Binary::Equal }, word, ZERO))
+        let holds =
+            self.builder.binary(if it.tests_for_non_zero() { Binary::NotEqual } else { Binary::Equal }, word, ZERO);
+        if self.builder.is_listed {
+            // A loop's test is compiled as a break that is taken when it fails.
+            let shown = if it.opcode == Opcode::BreakC && self.line == self.loop_line {
+                self.builder.unary(Unary::Not, holds)
+            } else {
+                holds
+            };
+            self.builder.name_outcome("if", Scalar::Bool, shown);
+        }
+        Ok(holds)
     }
 
     /// Adds statements that only run where a condition holds.
@@ -143,6 +163,7 @@ impl Translator<'_> {
 
     fn begin_switch(&mut self, it: &Instruction, rest: &[Instruction]) -> Result<Switch> {
         let selector = self.read(it.operand(0)?, 0, UINT)?;
+        self.builder.name_outcome("switch", INT, selector);
         // The default can come before some of the cases.
         let mut has_case = ZERO;
         let mut depth = 0;
@@ -183,10 +204,14 @@ impl Translator<'_> {
 }
 
 impl Open {
+    pub fn call(&self) -> Option<usize> {
+        if let Self::Inlined(call) = self { Some(*call) } else { None }
+    }
+
     /// What a `break` leaves.
     fn exit(&self) -> Option<Label> {
         match self {
-            Self::If => None,
+            Self::If | Self::Inlined(_) => None,
             Self::Loop { exit, .. } | Self::Switch(Switch { exit, .. }) => Some(*exit),
         }
     }

@@ -1,5 +1,7 @@
 //! An instruction's tokens, decoded.
 
+use std::ops::Range;
+
 use super::invalid;
 use crate::{
     d3d::{
@@ -23,10 +25,13 @@ pub struct Instruction {
     pub operands: Vec<Operand>,
     /// Where a read tells whether its tiles are mapped.
     pub status: Option<Operand>,
+    /// Its bytes in the program.
+    pub offsets: Range<u32>,
 }
 
 impl Instruction {
-    pub fn decode(opcode: Opcode, tokens: Bytes) -> Result<Self> {
+    pub fn decode(opcode: Opcode, tokens: Bytes, offset: u32) -> Result<Self> {
+        let offsets = offset..offset.saturating_add(tokens.len() as u32);
         let mut tokens = Tokens(tokens);
         let token = tokens.next()?;
         let extension = tokens.extension(token)?;
@@ -45,6 +50,7 @@ impl Instruction {
             texel_offsets: [9, 13, 17].map(|shift| (extension >> shift << 28).cast_signed() >> 28),
             status: (plain.is_some() && operands.len() > 1).then(|| operands.remove(1)),
             operands,
+            offsets,
         })
     }
 

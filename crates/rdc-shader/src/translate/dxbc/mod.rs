@@ -6,6 +6,7 @@
 //! The `dxbc` crate, which disassembles, is not used here: damaged code can make it panic.
 
 mod arithmetic;
+mod debug;
 mod declarations;
 mod doubles;
 mod flow;
@@ -26,8 +27,8 @@ use self::{
     signatures::Slots,
 };
 use crate::{
-    Scalar, Stage,
-    d3d::{container::Container, opcodes::Opcode},
+    Scalar, SourceLine, Stage,
+    d3d::{container::Container, opcodes::Opcode, pdb::Symbols},
     ir::{Builder, Error, Result, Shader, Value, Variable},
     limits::{self, Budget},
 };
@@ -37,7 +38,8 @@ const INT: Scalar = Scalar::Int(4);
 const UINT: Scalar = Scalar::Uint(4);
 const ZERO: Value = Builder::ZERO;
 
-pub fn translate(code: &[u8]) -> Result<Shader> {
+/// With `symbols`, it has the lines and names of the source. Without, it names registers.
+pub fn translate(code: &[u8], symbols: Option<&Symbols>) -> Result<Shader> {
     let container = Container::new(code).unwrap_or_default();
     let (program, profile) = container.tokens().zip(container.profile()).ok_or_else(|| invalid("it has no program"))?;
     let stage = profile.stage().filter(|stage| !matches!(stage, Stage::Mesh | Stage::Task));
@@ -57,11 +59,17 @@ pub fn translate(code: &[u8]) -> Result<Shader> {
         phase_instance: None,
         call_depth: 0,
         instructions: Budget::new(limits::STATEMENTS),
+        symbols,
+        next_offset: 0,
+        line: None,
+        loop_line: None,
+        naming: Budget::new(limits::NAMING_STEPS),
     };
+    translator.builder.is_listed = symbols.is_some();
     if stage == Stage::TessControl {
         translator.hull_shader()?;
     } else {
-        translator.function("main", &sections.main)?;
+        translator.function(symbols.map_or("main", |symbols| &symbols.entry_point), &sections.main)?;
     }
     translator.builder.finish()
 }
@@ -79,6 +87,13 @@ struct Translator<'a> {
     call_depth: usize,
     /// Those that may still be translated. A subroutine's count at each call.
     instructions: Budget,
+    symbols: Option<&'a Symbols>,
+    /// That of the instruction after the current one. Only with symbols is it kept.
+    next_offset: u32,
+    /// The current instruction's, and that of the latest loop to begin.
+    line: Option<SourceLine>,
+    loop_line: Option<SourceLine>,
+    naming: Budget,
 }
 
 impl Translator<'_> {

@@ -13,7 +13,7 @@ use crate::{
     translate::d3d,
 };
 
-const COMPONENT_NAMES: [char; 4] = ['x', 'y', 'z', 'w'];
+pub const COMPONENT_NAMES: [char; 4] = ['x', 'y', 'z', 'w'];
 
 /// One component of a register. In order, those that a relative index chooses among are neighbours.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,7 +134,9 @@ impl Translator<'_> {
                 file => return Err(invalid(format!("it writes an operand of type {file:?}"))),
             }
         }
-        if operand.mask != 0 {
+        if self.symbols.is_some() {
+            self.name_variables(operand, words);
+        } else if operand.mask != 0 {
             self.builder.name(name(operand), scalar, operand.components().map(|component| words[component]).collect());
         }
         Ok(())

@@ -48,6 +48,7 @@ impl Sections {
             if count == limits::STATEMENTS {
                 return Err(too_many_instructions());
             }
+            let offset = (program.word(1) - words_left).saturating_mul(4);
             words_left -= encoded.length();
             let unknown = || invalid(format!("it has the unknown opcode {}", tokens.word(0) & 0x7ff));
             match encoded.opcode().ok_or_else(unknown)? {
@@ -66,7 +67,7 @@ impl Sections {
                 }
                 Opcode::Label => label = Some(Operand::declared(tokens)?.number()?),
                 opcode if opcode.is_declaration() => declarations.add(opcode, tokens, builder)?,
-                opcode => sections.body(label).push(Instruction::decode(opcode, tokens)?),
+                opcode => sections.body(label).push(Instruction::decode(opcode, tokens, offset)?),
             }
         }
         if words_left > 0 {

@@ -156,6 +156,11 @@ impl Translator<'_> {
     }
 
     fn state_line(&mut self, instruction: &Instruction) {
+        // What describes a variable has the line of its declaration, and not that of the assignment.
+        let callee = instruction.operands.first().filter(|_| instruction.operation == Operation::Call);
+        if callee.is_some_and(|&id| self.frame.scope.value(id).is_ok_and(|it| it.name.starts_with("llvm.dbg."))) {
+            return;
+        }
         let line = instruction.location.and_then(|location| self.lines.find(location));
         if let Some(line) = line.filter(|_| line != self.frame.line) {
             self.builder.line(line);

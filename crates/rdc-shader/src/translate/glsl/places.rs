@@ -153,7 +153,16 @@ impl Layout {
 
 impl Place {
     pub fn new(of: Type, home: Home) -> Self {
-        Self { of, home, layout: Layout::Tight, offset: 0, indices: Vec::new(), instance_dimensions: 0, instance: None, vector: None }
+        Self {
+            of,
+            home,
+            layout: Layout::Tight,
+            offset: 0,
+            indices: Vec::new(),
+            instance_dimensions: 0,
+            instance: None,
+            vector: None,
+        }
     }
 
     pub fn holding(datum: Datum) -> Self {

@@ -5,9 +5,11 @@ mod declarations;
 mod steps;
 
 use self::steps::Steps;
-use super::{Source, glsl, spirv, translate};
+use super::{Source, dxbc, glsl, spirv, translate};
 use crate::{
-    Language, SourceFile, disassembly,
+    Language, SourceFile,
+    d3d::{container::Container, pdb::Symbols},
+    disassembly,
     ir::{Result, Shader},
 };
 
@@ -16,7 +18,8 @@ use crate::{
 pub struct Listed {
     /// It computes what [`translate`] gives, with the same indices. Its lines count from 1, as an editor's do.
     ///
-    /// Besides variables, it names what steers: `if` for any condition, `switch` and `return`.
+    /// Besides variables, it names what steers: `if` for any condition, `switch` and `return`. DXIL with its source
+    /// does not, as its compiler turns conditions round.
     pub shader: Shader,
     pub files: Vec<ListedFile>,
     /// The text is what was compiled, and not a decompiled view.
@@ -39,6 +42,12 @@ fn with_source(source: Source) -> Result<Option<Listed>> {
         _ if files.is_empty() => return Ok(None),
         (Language::Glsl, _) => glsl::translate(source, true)?,
         (Language::Spirv, [code]) => spirv::listed(code, source, None)?,
+        (Language::Dxbc, [code]) => {
+            let Some(symbols) = Container::new(code).and_then(|it| it.part(b"SPDB")).and_then(Symbols::read) else {
+                return Ok(None);
+            };
+            dxbc::translate(code, Some(&symbols))?
+        }
         _ => translate(source)?,
     };
     for (file, number) in files.iter_mut().zip(1..).filter(|(file, _)| file.name.is_empty()) {

@@ -23,6 +23,9 @@ use crate::{
     },
 };
 
+/// The most that one name has.
+const MATRIX_NUMBERS: usize = 16;
+
 pub struct DebugInfo<'a> {
     view: View,
     /// Each string, and the name of each `DebugLocalVariable`.
@@ -80,7 +83,9 @@ impl Translator<'_> {
     pub fn shown_name(&self, id: Id) -> Option<String> {
         match &self.debug.view.names {
             Some(names) => names.get(&id).cloned(),
-            None => self.declarations.name(Target::whole(id)).filter(|it| it != "param" && !it.starts_with("param.var.")),
+            None => {
+                self.declarations.name(Target::whole(id)).filter(|it| it != "param" && !it.starts_with("param.var."))
+            }
         }
     }
 
@@ -112,7 +117,8 @@ impl Translator<'_> {
         let (Item::Pointer(pointer), Some(name)) = (&argument, self.shown_name(id)) else {
             return self.define(id, argument);
         };
-        if self.builder.is_listed && is_watched(pointer) && pointer.of.numbers as usize <= 16 * limits::NAMED_PARTS {
+        let is_small = pointer.of.numbers as usize <= MATRIX_NUMBERS * limits::NAMED_PARTS;
+        if self.builder.is_listed && is_local(pointer) && is_small {
             let numbers = self.read(pointer)?;
             self.announce(&name, &pointer.of, &numbers)?;
         }
@@ -135,7 +141,7 @@ impl Translator<'_> {
 
     /// Names what has just been written through a pointer. A component stands for its whole vector.
     pub fn name_written(&mut self, pointer: &Pointer, numbers: &[Number]) -> Result<()> {
-        if let Some(vector) = pointer.vector.as_deref().filter(|vector| is_watched(vector)) {
+        if let Some(vector) = pointer.vector.as_deref().filter(|it| is_local(it) || is_output(it)) {
             let whole = self.read(vector)?;
             return self.name_written(vector, &whole);
         }
@@ -163,12 +169,11 @@ impl Translator<'_> {
     }
 }
 
-/// Whether it leads to the invocation's own numbers, which can be read with no effect.
-fn is_watched(pointer: &Pointer) -> bool {
-    let is_own = match &pointer.root {
-        Root::Variables { .. } | Root::Array(_) => true,
-        Root::Ports(ports) => ports.is_shadowed(),
-        _ => false,
-    };
-    is_own && pointer.of.is_plain
+/// Only an invocation's own numbers are read for the sake of a name, as no other read is free of effects.
+fn is_local(pointer: &Pointer) -> bool {
+    matches!(pointer.root, Root::Variables { .. } | Root::Array(_)) && pointer.of.is_plain
+}
+
+fn is_output(pointer: &Pointer) -> bool {
+    matches!(&pointer.root, Root::Ports(ports) if ports.is_shadowed())
 }

@@ -90,7 +90,17 @@ impl Root {
 
 impl Pointer {
     pub fn new(root: Root, of: Rc<Type>) -> Self {
-        Self { root, of, offset: Builder::ZERO, displacement: 0, stride: None, matrix: Matrix::default(), is_scattered: false, name: None, vector: None }
+        Self {
+            root,
+            of,
+            offset: Builder::ZERO,
+            displacement: 0,
+            stride: None,
+            matrix: Matrix::default(),
+            is_scattered: false,
+            name: None,
+            vector: None,
+        }
     }
 
     fn stride(&self) -> u32 {

@@ -40,7 +40,7 @@ impl Ports {
 
     /// Whether it is an output that is read back from variables.
     pub fn is_shadowed(&self) -> bool {
-        self.words.iter().all(|port| matches!(port, Port::Slot { shadow: Some(_), .. }))
+        matches!(self.words.first(), Some(Port::Slot { shadow: Some(_), .. }))
     }
 
     /// Allows for any index into a list.

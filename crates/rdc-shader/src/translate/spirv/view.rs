@@ -37,7 +37,10 @@ pub struct View {
 
 /// What an instruction says of the source.
 enum Remark {
-    Line { file: Id, number: u32 },
+    Line {
+        file: Id,
+        number: u32,
+    },
     /// It does no work that a line could stand for.
     Idle,
     Work,

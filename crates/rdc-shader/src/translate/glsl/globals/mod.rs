@@ -132,9 +132,7 @@ impl<'a> Compiler<'a> {
             }
             (Storage::Uniform, initial) => self.uniform(name, of, qualifiers, initial.as_ref())?,
             (Storage::Shared, _) => self.shared(of)?,
-            (storage, Some(initial)) => {
-                self.initialised(name, initial, storage != Storage::Const)?
-            }
+            (storage, Some(initial)) => self.initialised(name, initial, storage != Storage::Const)?,
             (_, None) => self.local(name, of)?,
         }))
     }

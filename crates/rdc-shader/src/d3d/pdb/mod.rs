@@ -1,5 +1,13 @@
-//! The source files in DXBC's SPDB part, which `fxc /Zi` writes. The part is a PDB: streams made of scattered pages.
+//! The source files and [`Symbols`] in DXBC's SPDB part, which `fxc /Zi` writes. The part is a PDB: streams made of scattered pages.
 
+mod inlining;
+mod records;
+mod symbols;
+mod types;
+
+use std::mem;
+
+pub use self::symbols::{Component, Frame, Symbols, Tenant};
 use super::bytes::Bytes;
 use crate::{SourceFile, limits::Budget, names};
 
@@ -18,15 +26,11 @@ const SOURCE_PREFIX: &str = "/src/files/";
 const ENTRY_KEY: &[u8] = b"hlslEntry\0";
 
 pub fn sources(file: Bytes) -> Option<Vec<SourceFile>> {
-    let (mut pages, directory) = open(file)?;
-    let streams = pages.streams(Bytes(&directory));
-    let mut read_stream = |index: u32| pages.read(*streams.get(index as usize)?);
-
-    let info = read_stream(INFO_STREAM)?;
+    let mut database = Database::open(file)?;
     let mut files = Vec::new();
-    for stream in named_streams(Bytes(&info).skip(INFO_HEADER_BYTES)) {
+    for stream in mem::take(&mut database.names) {
         if let Some(name) = stream.name.strip_prefix(SOURCE_PREFIX)
-            && let Some(text) = read_stream(stream.index)
+            && let Some(text) = database.stream(stream.index)
         {
             files.push(SourceFile::new(name.into(), &text));
         }
@@ -36,31 +40,49 @@ pub fn sources(file: Bytes) -> Option<Vec<SourceFile>> {
 
 /// The name of the function that was compiled.
 pub fn entry_point(file: Bytes) -> Option<String> {
-    let (mut pages, directory) = open(file)?;
-    let streams = pages.streams(Bytes(&directory));
-    streams.into_iter().filter_map(|stream| pages.read(stream)).find_map(|stream| {
+    let mut database = Database::open(file)?;
+    (INFO_STREAM + 1..database.streams.len() as u32).filter_map(|index| database.stream(index)).find_map(|stream| {
         let key = stream.windows(ENTRY_KEY.len()).position(|window| window == ENTRY_KEY)?;
         Some(names::from_bytes(&stream[key + ENTRY_KEY.len()..]))
     })
 }
 
-/// The file's pages, and its directory of streams.
-fn open(file: Bytes<'_>) -> Option<(Pages<'_>, Vec<u8>)> {
-    let [page_bytes, _free_page_map, _page_count, directory_bytes, _, directory_map_page] =
-        file.skip(MAGIC_BYTES).words();
-    if !file.0.starts_with(MAGIC) || page_bytes == 0 {
-        return None;
+struct Database<'a> {
+    pages: Pages<'a>,
+    directory: Vec<u8>,
+    streams: Vec<Stream>,
+    names: Vec<NamedStream>,
+}
+
+impl<'a> Database<'a> {
+    fn open(file: Bytes<'a>) -> Option<Self> {
+        let [page_bytes, _free_page_map, _page_count, directory_bytes, _, directory_map_page] =
+            file.skip(MAGIC_BYTES).words();
+        if !file.0.starts_with(MAGIC) || page_bytes == 0 {
+            return None;
+        }
+        let mut pages = Pages { file, page_bytes, budget: Budget::new(file.len()) };
+        let directory = pages.read(file.skip(directory_map_page.checked_mul(page_bytes)?), directory_bytes)?;
+        let mut database = Self { streams: pages.streams(Bytes(&directory)), pages, directory, names: Vec::new() };
+        let info = database.stream(INFO_STREAM).unwrap_or_default();
+        database.names = named_streams(Bytes(&info).skip(INFO_HEADER_BYTES)).collect();
+        Some(database)
     }
-    let mut pages = Pages { file, page_bytes, budget: Budget::new(file.len()) };
-    let directory_pages = file.skip(directory_map_page.checked_mul(page_bytes)?);
-    let directory = pages.read(Stream { page_list: directory_pages, size: directory_bytes })?;
-    Some((pages, directory))
+
+    fn stream(&mut self, index: u32) -> Option<Vec<u8>> {
+        let Stream { page_list, size } = *self.streams.get(index as usize)?;
+        self.pages.read(Bytes(&self.directory).skip_words(page_list), size)
+    }
+
+    fn named(&mut self, name: &str) -> Option<Vec<u8>> {
+        self.stream(self.names.iter().find(|stream| stream.name == name)?.index)
+    }
 }
 
 #[derive(Clone, Copy)]
-struct Stream<'a> {
-    /// The indices of the stream's pages, in order.
-    page_list: Bytes<'a>,
+struct Stream {
+    /// Where the indices of the stream's pages are in the directory, in words.
+    page_list: u32,
     size: u32,
 }
 
@@ -76,28 +98,28 @@ impl Pages<'_> {
         if size == ABSENT { 0 } else { size.div_ceil(self.page_bytes) }
     }
 
-    fn read(&mut self, stream: Stream) -> Option<Vec<u8>> {
-        if !self.budget.try_spend(stream.size as usize) {
+    fn read(&mut self, page_list: Bytes, size: u32) -> Option<Vec<u8>> {
+        if !self.budget.try_spend(size as usize) {
             return None;
         }
         let mut bytes = Vec::new();
-        for index in stream.page_list.word_list(self.page_count(stream.size)) {
+        for index in page_list.word_list(self.page_count(size)) {
             let page = self.file.skip(index.saturating_mul(self.page_bytes)).take(self.page_bytes);
-            let bytes_left = stream.size - bytes.len() as u32;
+            let bytes_left = size - bytes.len() as u32;
             bytes.extend_from_slice(page.take(bytes_left).0);
         }
         Some(bytes)
     }
 
     /// The directory has the count of streams, then the size of each, and then the pages of each.
-    fn streams<'d>(&self, directory: Bytes<'d>) -> Vec<Stream<'d>> {
+    fn streams(&self, directory: Bytes) -> Vec<Stream> {
         let count = directory.word(0);
         let sizes = directory.skip_words(1);
-        let mut page_list = sizes.skip_words(count);
+        let mut page_list = count.saturating_add(1);
         let mut streams = Vec::new();
         for size in sizes.word_list(count) {
             streams.push(Stream { page_list, size });
-            page_list = page_list.skip_words(self.page_count(size));
+            page_list = page_list.saturating_add(self.page_count(size));
         }
         streams
     }
