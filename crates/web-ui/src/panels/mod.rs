@@ -4,8 +4,10 @@
 //! a panel is [shared](Session::shared).
 
 pub mod buffers;
+pub mod debugger;
 pub mod diff;
 pub mod event;
+pub mod history;
 pub mod mesh;
 pub mod notes;
 pub mod overview;
@@ -56,7 +58,9 @@ panels! {
     Event: event, Some("2");
     State: state, Some("3");
     Shaders: shaders, Some("4");
+    Debugger: debugger, None;
     Textures: textures, Some("5");
+    History: history, None;
     Mesh: mesh, Some("6");
     Buffers: buffers, None;
     Resources: resources, Some("7");
