@@ -89,6 +89,18 @@ discard; //";
 }
 
 #[test]
+fn a_vector_that_is_written_in_part_is_named_with_the_values_written() {
+    let listed = fragment("void main() { vec2 v = vec2(1.0);\nv.y = 2.0; }");
+    let mut named = Vec::new();
+    walk(&listed.shader.body, 0, &mut |statement, _| {
+        if let Statement::Name(name) = statement {
+            named = name.words.iter().map(|word| listed.shader.constants[word.0 as usize]).collect();
+        }
+    });
+    assert_eq!(named, [None, Some(2.0_f32.to_bits())]);
+}
+
+#[test]
 fn a_long_array_is_named_only_in_part() {
     let listed = fragment("uniform float given[100];\nvoid main() {\nfloat copy[100] = given; }");
     assert!(steps(&listed).ends_with("copy[14]:1 copy[15]:1"), "{}", steps(&listed));
@@ -145,6 +157,16 @@ uint _169 = _10(_168); //
   if (!(_12 < 40u)) { // if:1
   break; //";
     assert!(steps(&listed).contains(expected), "{}", steps(&listed));
+}
+
+#[test]
+fn spirv_that_is_newer_than_the_decompiler_is_printed_from_the_ir() {
+    let mut code = std::fs::read("../../tests/fixtures/dxil/flow.spv").unwrap();
+    let unknown_capability = [0x2_0011_u32, 999_999].map(u32::to_le_bytes).concat();
+    code.splice(20..20, unknown_capability);
+    assert!(decompile(&code).is_err());
+    let steps = steps(&list(Language::Spirv, None, &code));
+    assert!(steps.contains("while (true) { //") && steps.contains("// if:1"), "{steps}");
 }
 
 #[test]

@@ -82,7 +82,7 @@ impl Printer {
     fn statement(&mut self, statement: &Statement) {
         match statement {
             Statement::Line(line) => self.line(line),
-            Statement::Mark(mark) => drop(self.marks.insert(*mark, self.lines)),
+            Statement::Mark(mark) => _ = self.marks.insert(*mark, self.lines),
             Statement::Return => self.line("return;"),
             Statement::Braced { head, body, end } => {
                 self.line(&format!("{head} {{"));

@@ -118,7 +118,10 @@ impl<'a> Compiler<'a> {
         self.scopes.close(mark);
         function.is_active.set(false);
         self.line = caller_line;
-        self.builder.line(caller_line);
+        // The rest of the caller's line follows, and nothing calls `main`.
+        if definition.name != "main" {
+            self.builder.line(caller_line);
+        }
         self.copy_out(&definition.parameters, &parameters, arguments)?;
         match callee.returns.and_then(|returns| returns.result) {
             Some(result) => self.read(&result),

@@ -14,7 +14,7 @@ fn linked(stage: Stage, sources: &[&str], active_names: &[&str]) -> Result<Shade
     let code: Vec<_> = sources.iter().map(|source| source.as_bytes().to_vec()).collect();
     let entry = Entry { stage: Some(stage), ..Entry::default() };
     let active_names: Vec<_> = active_names.iter().map(|&name| name.into()).collect();
-    translate(Source { active_names: &active_names, ..Source::new(Language::Glsl, &code, &entry) })
+    translate(Source { active_names: &active_names, ..Source::new(Language::Glsl, &code, &entry) }, false)
 }
 
 fn fragment(source: &str) -> Result<Shader> {

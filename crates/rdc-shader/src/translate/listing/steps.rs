@@ -1,10 +1,10 @@
 //! Tidies lines and names into the steps that a person expects: one for each time that a line is reached.
 
-use std::mem;
+use std::{collections::HashMap, mem};
 
 use crate::{
     SourceFile, SourceLine,
-    ir::{Named, Statement},
+    ir::{Expression, Named, Statement, Value, Variable},
 };
 
 const LETTERS: &str = "xyzw";
@@ -24,14 +24,16 @@ impl Steps {
     /// path is on as it enters `body`, and the result is that as it falls out.
     pub fn tidy(&mut self, body: &mut Vec<Statement>, mut current: Option<SourceLine>) -> Option<SourceLine> {
         let mut names = Vec::new();
+        let mut writes = Writes::default();
         for mut statement in mem::take(body) {
             match &mut statement {
-                Statement::Let { .. } => {
+                Statement::Let { first, expression } => {
+                    writes.note(*first, expression);
                     body.push(statement);
                     continue;
                 }
                 Statement::Name(named) => {
-                    add_name(&mut names, Named::clone(named));
+                    add_name(&mut names, writes.forward(named));
                     continue;
                 }
                 Statement::Line(line) => {
@@ -59,11 +61,35 @@ impl Steps {
                 }
                 Statement::Break(_) => {}
             }
+            writes = Writes::default();
             body.extend(names.drain(..).map(name_statement));
             body.push(statement);
         }
         body.extend(names.into_iter().map(name_statement));
         current
+    }
+}
+
+/// What a step has written. A vector is read back to be named whole, but its name must have the very values that were
+/// written, as that is how a debugger finds where a later value came from.
+#[derive(Default)]
+struct Writes {
+    variables: HashMap<Variable, Value>,
+    read_back: HashMap<Value, Value>,
+}
+
+impl Writes {
+    fn note(&mut self, first: Value, expression: &Expression) {
+        match *expression {
+            Expression::Set(variable, value) => _ = self.variables.insert(variable, value),
+            Expression::Get(variable) => self.read_back.extend(self.variables.get(&variable).map(|&it| (first, it))),
+            _ => {}
+        }
+    }
+
+    fn forward(&self, named: &Named) -> Named {
+        let words = named.words.iter().map(|word| *self.read_back.get(word).unwrap_or(word)).collect();
+        Named { words, ..named.clone() }
     }
 }
 

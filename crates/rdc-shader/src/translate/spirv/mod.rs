@@ -34,7 +34,9 @@ mod view;
 
 use std::{collections::HashMap, rc::Rc};
 
-pub use self::view::{Site, View};
+#[cfg(feature = "disassembly")]
+pub use self::view::Site;
+pub use self::view::View;
 use self::{
     debug::DebugInfo,
     flow::Function,
