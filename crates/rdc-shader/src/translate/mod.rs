@@ -6,7 +6,7 @@ mod dxil;
 mod glsl;
 #[cfg(feature = "disassembly")]
 mod listing;
-mod spirv;
+pub(crate) mod spirv;
 
 use std::rc::Rc;
 
@@ -43,9 +43,9 @@ impl<'a> Source<'a> {
 /// No input makes it panic, and [`limits`](crate::limits) bounds its work.
 pub fn translate(source: Source) -> Result<Shader> {
     match (source.language, source.code) {
-        (Language::Glsl, _) => glsl::translate(source),
+        (Language::Glsl, _) => glsl::translate(source, false),
         (Language::Spirv, [code]) => spirv::translate(code, source.entry, source.is_for_gl),
-        (Language::Dxbc, [code]) => dxbc::translate(code),
+        (Language::Dxbc, [code]) => dxbc::translate(code, None),
         (Language::Dxil, [code]) => dxil::translate(code),
         _ => Err(Error::Invalid("its code is not GLSL, SPIR-V, DXBC or DXIL".into())),
     }
