@@ -102,7 +102,10 @@ impl Code {
         let breakpoint_key = button("", toggle).attr("data-key", "F9").bool_attr("hidden", true);
         let rows = list.view("Shader code", row).on(on::keydown, move |event| self.key(&event));
         self.follow_step();
-        (rows, breakpoint_key).into()
+        // Values can leave a line little room, so the one at the cursor is given whole.
+        let whole =
+            move || self.cursor_line().map(|line| self.lines.get_clone().plain(line.number - 1)).unwrap_or_default();
+        (rows, el("whole-line").children(whole), breakpoint_key).into()
     }
 
     /// Keeps the current line in sight. Opening a fold and searching move the rows too, but the user is then elsewhere.
@@ -174,7 +177,9 @@ impl Code {
         };
         let gutter =
             txt("gutter", line.number.to_string()).title("Set or clear a breakpoint (F9)").on(on::click, toggle);
-        let pieces = self.lines.get_clone().pieces(line.number - 1, &self.wanted.get_clone());
+        let (lines, index) = (self.lines.get_clone(), line.number - 1);
+        let code = tags::span().class("line").title(lines.plain(index));
+        let code = code.children(lines.pieces(index, &self.wanted.get_clone()));
         let warnings = execution.trace().warnings.iter().filter(|it| execution.line_of(it.step) == Some(line));
         let warnings: Vec<_> = warnings.map(|warning| printable(&warning.text)).collect();
         let mark = (!warnings.is_empty()).then(|| View::from(txt("warning-mark", "!").title(warnings.join("\n"))));
@@ -191,7 +196,7 @@ impl Code {
             .flag("data-origin", move || {
                 position.origins.with(|it| it.as_ref().is_some_and(|it| it.lines.contains(&line)))
             })
-            .children((gutter, tags::span().class("line").children(pieces), mark, move || {
+            .children((gutter, code, mark, move || {
                 turn.get().map(|turn| View::from((self.stepper(line, turn), self.values(line, turn))))
             }))
             .into()

@@ -32,6 +32,12 @@ impl Lines {
         self.starts.len() as u32
     }
 
+    /// A line's text, without its indentation, and as far as it is shown.
+    pub fn plain(&self, number: u32) -> String {
+        let line = self.starts.get(number as usize).map_or("", |(range, _)| self.text[range.clone()].trim_start());
+        printable(&line[..line.floor_char_boundary(LINE_BYTES)].replace('\t', " "))
+    }
+
     pub fn find(&self, wanted: &str) -> Vec<u32> {
         let (text, wanted) = (self.text.to_ascii_lowercase(), wanted.to_ascii_lowercase());
         let lines = (0..).zip(&self.starts).filter(|_| !wanted.is_empty());
