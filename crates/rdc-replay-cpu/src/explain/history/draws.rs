@@ -166,7 +166,8 @@ impl Follower<'_, '_> {
                 continue;
             }
             let is_depth = attached.depth_and_stencil().any(|it| it.texture == attachment.texture);
-            match is_same_image(other, image) {
+            // An earlier draw of the same bundle has brought it here already.
+            match is_same_image(other, image) || self.canvas.eid(other) == Some(work.eid()) {
                 true => {}
                 false if is_depth && is_logged => self.advance(other, work.eid() - 1)?,
                 false => self.read(other, work.eid() - 1)?,
