@@ -22,10 +22,12 @@ use crate::{
 const STUCK_MS: i32 = 3000;
 const STOPPED: &str = "the cpu device was stopped";
 
+/// Takes each response, encoded.
+type Deliver = dyn Fn(&[u8]);
+
 pub struct Queue {
     file: File,
-    /// Takes each response, encoded.
-    deliver: Box<dyn Fn(&[u8])>,
+    deliver: Box<Deliver>,
     /// It starts a new worker, with the capture open, after one has crashed. `None` once the queue is closed.
     remote: RefCell<Option<Remote>>,
     guesses_window: Cell<bool>,
