@@ -30,6 +30,8 @@ pub const LOCATIONS: usize = 256;
 pub const ENTRY_POINTS: usize = 256;
 /// The members that are looked at to name the registers of one DXBC program.
 pub const NAMING_STEPS: usize = 100_000_000;
+/// The records and ranges that are looked at to read a PDB's lines and variables.
+pub const SYMBOL_STEPS: usize = 4_000_000;
 /// The parts that are read from a DXBC container.
 pub const PARTS: u32 = 64;
 /// The fields that are read of one module of DXIL's bitcode. A record counts as eight more.
@@ -55,6 +57,8 @@ pub const SIGNATURE_ELEMENTS: usize = 512;
 pub const PHASE_INSTANCES: usize = 128;
 /// The instructions, operands and components that are read to translate SPIR-V, once its calls are inlined.
 pub const SPIRV_STEPS: usize = 16_000_000;
+/// The members and elements that a debugger names of one value.
+pub const NAMED_PARTS: usize = 16;
 
 /// The elements that are listed of one array.
 pub const ELEMENTS: u64 = 1024;

@@ -20,11 +20,13 @@ pub struct History {
 }
 
 impl History {
-    /// The touch whose work is seen in the pixel: the last that changed it, or else the last that passed.
+    /// The touch whose work is seen in the pixel: the last that changed it, or else the last that passed. One that only
+    /// adds a little light to it does not count.
     pub fn visible(&self) -> Option<&Touch> {
         let mut passed = self.touches.iter().rev().filter(|touch| touch.passed);
-        let is_seen = |touch: &&Touch| {
-            touch.before.differs(touch.result(), self.spot.image.aspect) || touch.kind != TouchKind::Fragment
+        let is_seen = |touch: &&Touch| match touch.kind {
+            TouchKind::Fragment => touch.before.differs(touch.result(), self.spot.image.aspect) && !touch.adds_little(),
+            _ => true,
         };
         passed.clone().find(is_seen).or_else(|| passed.next())
     }
@@ -40,6 +42,8 @@ pub struct Touch {
     /// Counted from 0 in the draw.
     pub instance: Option<u32>,
     pub is_front: Option<bool>,
+    /// Blending keeps all that the pixel held, and adds to it.
+    pub is_additive: bool,
     /// Those that it stands for, if the image is multisampled.
     pub samples: Vec<u32>,
     pub passed: bool,
@@ -60,6 +64,11 @@ impl Touch {
     /// The pixel as the replay device left it.
     pub fn result(&self) -> &Contents {
         self.gpu_after.as_ref().unwrap_or(&self.after)
+    }
+
+    fn adds_little(&self) -> bool {
+        let light = |contents: &Contents| contents.colour.iter().flatten().take(3).map(|it| it.to_f64()).sum::<f64>();
+        self.is_additive && light(self.result()) < 1.5 * light(&self.before)
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::{collections::VecDeque, mem};
 
-use rdc_core::format::{Format, Numeric};
+use rdc_core::{
+    format::{Format, Numeric},
+    state::BlendFactor,
+};
 use rdc_pipeline::draw::inspect::{self, Covered, Focus, Fragment, Origin, Rejection};
 use rdc_protocol::{
     Subresource,
@@ -118,6 +121,10 @@ impl Follower<'_, '_> {
         let colour = role.colour.and_then(|index| visit.attached.framebuffer.colour[index].as_ref());
         let viewed_format = colour.and_then(|attachment| attachment.format.or(format));
 
+        let blending = role.colour.and_then(|index| work.state.fixed_function.blending.targets.get(index));
+        let is_additive =
+            blending.is_some_and(|it| it.enabled.value && it.colour.destination.value == BlendFactor::One);
+
         let mut made = VecDeque::new();
         let colours = role.colour.map_or(0, |index| wanted_outputs(&work.state).colours | 1 << index);
         let note = self.shade(visit, colours, &mut |fragment| {
@@ -125,6 +132,7 @@ impl Follower<'_, '_> {
             let touch = Touch {
                 passed: rejection.is_none(),
                 rejection,
+                is_additive,
                 output: Some(output(fragment, role.colour.zip(viewed_format))),
                 before: contents(fragment.before, format),
                 after: contents(fragment.after, format),
