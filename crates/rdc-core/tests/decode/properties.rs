@@ -101,8 +101,10 @@ fn every_fixture_decodes_whole() {
 fn what_the_fuzzers_found_stays_fixed() {
     let targets =
         [("file", exercise::file as fn(&[u8]) -> bool), ("stream", exercise::stream), ("chunk", exercise::chunk)];
-    for entry in fs::read_dir(format!("{FIXTURES}/../../fuzz/found/decoding")).unwrap().map(Result::unwrap) {
-        let (_, run) = targets.iter().find(|target| entry.file_name().to_str().unwrap().starts_with(target.0)).unwrap();
-        run(&fs::read(entry.path()).unwrap());
+    for entry in fs::read_dir(format!("{FIXTURES}/../../fuzz/found")).unwrap().map(Result::unwrap) {
+        // The `cpu` device's tests run the other targets.
+        for (_, run) in targets.iter().filter(|target| entry.file_name().to_str().unwrap().starts_with(target.0)) {
+            run(&fs::read(entry.path()).unwrap());
+        }
     }
 }
