@@ -157,6 +157,9 @@ pub struct Painted {
     pub components: u32,
     pub width: u32,
     pub height: u32,
+    /// Why it may be wrong.
+    #[serde(default)]
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

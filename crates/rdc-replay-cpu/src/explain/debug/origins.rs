@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, rc::Rc};
 
-use rdc_shader::ir::{Array, Shader, Value, Variable};
+use rdc_shader::ir::{Array, Expression, Shader, Statement, Value, Variable};
 
 use crate::limits;
 
@@ -132,4 +132,27 @@ impl<'a> Origins<'a> {
         }
         self.just_named = Some((words, entry));
     }
+}
+
+/// By value: whether an effect or a condition depends on it, or a name if those count.
+pub fn used_values(shader: &Shader, sites: &[&Statement], names_count: bool) -> Vec<bool> {
+    let mut is_used = vec![false; shader.constants.len()];
+    // A value is defined before its uses, so one pass backwards finds all.
+    for statement in sites.iter().rev() {
+        match statement {
+            Statement::Let { first, expression } => {
+                let has_effect = matches!(expression, Expression::Atomic { .. } | Expression::TexelAtomic(..));
+                let results = &is_used[first.0 as usize..][..expression.results() as usize];
+                if has_effect || results.is_empty() || results.contains(&true) {
+                    expression.clone().visit_operands(&mut |operand| is_used[operand.0 as usize] = true);
+                }
+            }
+            Statement::If { condition, .. } => is_used[condition.0 as usize] = true,
+            Statement::Name(named) if names_count => {
+                named.words.iter().for_each(|word| is_used[word.0 as usize] = true)
+            }
+            _ => {}
+        }
+    }
+    is_used
 }

@@ -68,7 +68,7 @@ impl Explainer<'_> {
         let colours = colours.as_chunks_mut::<PIXEL_BYTES>().0;
         let is_bottom_up = self.is_bottom_up();
         let focus = Focus { layer: Some(layer.saturating_sub(layers.start)), ..Focus::default() };
-        self.watch_draw(&work, &linked, |draw, workers| {
+        let note = self.watch_draw(&work, &linked, |draw, workers| {
             inspect::shade(&draw, &mut attached.framebuffer, focus, None, workers, &mut |fragment| {
                 let [x, y] = fragment.pixel;
                 if fragment.rejection.is_none() && x < width && y < height {
@@ -82,7 +82,7 @@ impl Explainer<'_> {
                 }
             })
         })?;
-        Ok((Painted { components: subject.components() as u32, name: subject.name, width, height }, data))
+        Ok((Painted { components: subject.components() as u32, name: subject.name, width, height, note }, data))
     }
 }
 

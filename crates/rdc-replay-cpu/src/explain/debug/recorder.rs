@@ -13,7 +13,7 @@ use super::{
     accesses::{Accesses, Surroundings},
     entries::{Entries, Word, is_part_of},
     members::{Part, numbers, parts_of},
-    origins::{Origin, Origins, Place},
+    origins::{Origin, Origins, Place, used_values},
     outputs::Outputs,
     warnings::{Moment, Warnings, not_finite},
 };
@@ -25,6 +25,7 @@ pub struct Recorder<'a> {
     sites: Vec<&'a Statement>,
     /// By value: its latest bits.
     words: Vec<u32>,
+    is_used: Vec<bool>,
     pub(super) origins: Origins<'a>,
     pub(super) entries: Entries,
     pub(super) warnings: Warnings<'a>,
@@ -37,7 +38,7 @@ pub struct Recorder<'a> {
     /// The index of each function that has been called.
     functions: BTreeMap<String, u32>,
     calls: Vec<u32>,
-    /// Whether the latest step is.
+    /// The latest step is in no function.
     is_outside_calls: bool,
     statements: usize,
     is_cut: bool,
@@ -47,10 +48,12 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(traced: &'a Traced, surroundings: Surroundings) -> Self {
         let shader = &traced.last.ir;
+        let sites = sites(&shader.body);
         Self {
             traced,
             shader,
-            sites: sites(&shader.body),
+            is_used: used_values(shader, &sites, traced.listed.is_source),
+            sites,
             words: shader.constants.iter().map(|bits| bits.unwrap_or(0)).collect(),
             origins: Origins::new(shader),
             entries: Entries::default(),
@@ -126,6 +129,8 @@ impl<'a> Recorder<'a> {
                     Expression::Output { slot, value, .. } => self.output(site, slot, value),
                     Expression::Discard => self.is_discarded = true,
                     _ if self.is_cut => {}
+                    // D3D's compilers read whole rows, even where only a part is bound.
+                    Expression::Load { .. } if !self.is_used[first.0 as usize] => self.accesses.miss = None,
                     _ => {
                         let origin = self.definition(site, expression, results);
                         (first.0..)

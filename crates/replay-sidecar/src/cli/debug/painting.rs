@@ -8,7 +8,10 @@ use rdc_views::{text::printable, texture::Picture};
 use serde::Serialize;
 
 use super::{Args, trace};
-use crate::cli::{output, replayer::Replayer};
+use crate::cli::{
+    output::{self, tell},
+    replayer::Replayer,
+};
 
 /// NaN and the infinities are magenta.
 const NOT_FINITE: [u8; 4] = [255, 0, 255, 255];
@@ -30,6 +33,7 @@ pub fn save(args: &Args, what: &str, file: &Path, replayer: &mut Replayer) -> Re
     let (Reply::Painted(painted), data) = replayer.explain(question)? else {
         bail!("the replay process painted nothing")
     };
+    painted.note.iter().for_each(|note| tell(format_args!("warning: {}", printable(note))));
     let pixels = painted.width as usize * painted.height as usize;
     let (floats, has_value) = data.split_at_checked(16 * pixels).context("the replay process painted too little")?;
     let colours = floats.as_chunks::<16>().0.iter().zip(has_value);
