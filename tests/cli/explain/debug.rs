@@ -76,7 +76,7 @@ fn a_value_leads_back_to_its_lines_constants_and_texels() {
     let trace = debug(SCENE, 12, "--pixel 10,10 --trace");
     let result = &trace["entries"][trace["outputs"][0]["entry"].as_u64().unwrap() as usize];
     assert_eq!(origins(&trace, result, false), ["lit", "sum"].into());
-    let all = ["colour.xyz", "halved", "lit", "picture", "sum", "texel", "uv", "value", "weight"];
+    let all = ["colour.xyz", "halved", "lit", "picture", "return", "sum", "texel", "uv", "value", "weight"];
     assert_eq!(origins(&trace, result, true), all.into());
 
     // The pixel is at the centre of a texel of mip 1, and a quarter of a texel from one of mip 2.
