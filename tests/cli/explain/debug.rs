@@ -131,6 +131,8 @@ fn each_fault_is_pointed_out_at_its_line() {
     assert!(warnings.iter().map(|warning| code_of(&trace, warning)).eq(lines));
     assert_eq!(warnings[1]["text"], "it reads word 5 of steps, which has 3");
     assert_eq!(warnings[2]["text"], "unset is read before anything has written it, and reaches result");
+    // This shader fills an array of outputs one element at a time.
+    assert_eq!(debug("gl-language", 33, "--vertex 0")["warnings"], json!([]));
 }
 
 #[test]

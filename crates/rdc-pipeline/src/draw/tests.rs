@@ -215,7 +215,8 @@ fn inspection_tells_what_became_of_each_fragment() {
         let see = &mut |it: &Fragment| {
             assert_eq!(it.pixel, [3, 41]);
             assert_eq!(it.rejection.is_some(), it.before == it.after);
-            assert_eq!(it.colour(0)[2].map(f32::from_bits), Some(it.depth));
+            // Its depth is rounded to what the target can hold.
+            assert!((f32::from_bits(it.colour(0)[2].unwrap()) - it.depth).abs() < 1e-7);
             seen.push((it.origin.primitive, it.rejection, it.after.stencil));
         };
         let focus = Focus { primitive, ..Focus::on_pixel([3, 41], 0) };

@@ -220,7 +220,6 @@ impl<'a> Recorder<'a> {
         let entry = (!self.is_cut).then(|| {
             let part = self.outputs.part(slot).clone();
             let from = self.origins.of_written(value);
-            self.warnings.check_written(&from, &part.member.name);
             self.origins.write(Place::Output(slot), value);
             match self.origins.entry_naming(value) {
                 Some(named) if is_part_of(&self.entries.get(named).name, &part.member.name) => {
@@ -237,6 +236,11 @@ impl<'a> Recorder<'a> {
         // The entry point returns to its own first line.
         if self.is_outside_calls && self.entries.is_step_empty() {
             self.steps.pop();
+        }
+        // Only an output's last value counts.
+        for slot in (0..self.shader.outputs.len() as u32).filter(|_| !self.is_cut && !self.is_discarded) {
+            let origin = self.origins.read(Place::Output(slot), self.moment.step);
+            self.warnings.check_written(&origin, &self.outputs.part(slot).member.name);
         }
         let mut outputs = self.outputs.finish();
         let entries = self.entries.finish();
