@@ -121,6 +121,6 @@ fn the_sidecars_gpu_gives_the_same_history_and_a_source_can_be_followed() {
     page.wait_for_text(".history .spot", "of Scene");
     assert_every_fate(&page);
     page.wait_for_text(".textures .maker", "llvmpipe");
-    page.press("Alt+ArrowLeft");
+    page.run_script("history.back()");
     page.wait_for_text(".history .spot", "of Resolved");
 }

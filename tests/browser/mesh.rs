@@ -94,14 +94,32 @@ fn outputs_stand_beside_inputs_and_the_shape_is_the_cameras_and_can_be_picked() 
 }
 
 #[test]
-fn clipped_vertices_are_marked_and_counted() {
-    let page = drawing("gl-pixels", 47);
-    page.click_text(".mesh .counts button", "clipped");
-    assert_eq!(page.texts(".mesh .counts button"), ["▪ clipped 6"]);
-    assert_eq!(page.texts(".mesh .rows .mark"), ["▪ clipped"; 6]);
-    assert_eq!(page.text(".mesh .row[aria-selected=true] .cell"), "0");
-    page.select_event(14);
-    assert_eq!(page.count(".mesh .mark"), 0);
+fn pulled_vertices_have_a_shape_for_each_instance_and_the_odd_ones_are_marked() {
+    let page = drawing("gl-vertices", 5);
+    assert_eq!(page.texts(".mesh .counts .mark"), ["✕ NaN or infinite", "◆ behind the eye", "▪ clipped"]);
+    page.wait_for_text(".mesh .header", "Mark");
+    assert_eq!(
+        page.texts(".mesh .rows .cell:nth-child(3)")[4..],
+        ["", "◆ behind the eye", "", "▪ clipped", "✕ NaN or infinite"]
+    );
+    page.click_text(".mesh .counts button", "behind the eye 1");
+    assert_eq!(page.text(".mesh .row[aria-selected=true] .cell"), "5");
+
+    // The triangle that passes the eye is cut there, and runs off the bottom of the picture.
+    let places = [(12.0, 12.0), (44.0, 12.0), (32.0, 62.0)];
+    assert_eq!(places.map(|(x, y)| is_drawn_at(&page, x, y)), [true, false, true]);
+    page.fill(".mesh [aria-label=Instance]", "1");
+    assert_eq!(places.map(|(x, y)| is_drawn_at(&page, x, y)), [false, true, true]);
+    page.click_text(".mesh button", "Outside");
+    assert!(!is_drawn_at(&page, 44.0, 12.0));
+}
+
+#[test]
+fn each_view_can_be_chosen() {
+    let page = drawing("vk-passes", 40);
+    page.choose(".mesh [aria-label=View]", "View 1");
+    assert!(is_drawn_at(&page, 4.0, 6.0));
+    assert_eq!(page.eval("document.querySelector('.mesh [aria-label=View]').value"), "View 1");
 }
 
 #[test]

@@ -12,8 +12,8 @@ pub struct Cover {
 
 impl Cover {
     pub fn new(camera: Camera, picture: impl Fn(u32) -> Option<Rc<Picture>> + 'static) -> Self {
-        // The browser would drop or fade thin lines, so the cover is never shown smaller than it is made.
-        let block = create_selector(move || (1.0 / camera.zoom()).ceil().max(1.0) as u32);
+        // The browser would drop thin lines, so the cover is made at about the size that it is shown.
+        let block = create_selector(move || (1.0 / camera.zoom()).round().max(1.0) as u32);
         Self { picture: super::layer(move || picture(block.get())), block }
     }
 
