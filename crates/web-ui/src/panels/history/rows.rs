@@ -55,11 +55,11 @@ pub fn view(session: Session, choices: Choices, listed: Rc<Listed>, selected: Re
 fn fields() -> Vec<Field> {
     let field = |column, is_used, cell| Field { column, is_used, cell };
     vec![
-        field(Column::number("EID", "48px"), |_| true, |_, touch| touch.eid.to_string().into()),
-        field(Column::text("Event", "minmax(120px, 1fr)"), |_| true, |listed, touch| listed.names.event(touch.eid)),
-        field(Column::text("Primitive", "70px"), |_| true, primitive),
+        field(Column::number("EID", "46px"), |_| true, |_, touch| touch.eid.to_string().into()),
+        field(Column::text("Event", "minmax(112px, 1fr)"), |_| true, |listed, touch| listed.names.event(touch.eid)),
+        field(Column::text("Primitive", "66px"), |_| true, primitive),
         field(Column::number("Instance", "62px"), |it| it.instance > Some(0), |_, it| optional(it.instance)),
-        field(Column::text("After", "minmax(232px, 1.2fr)"), |_| true, outcome),
+        field(Column::text("After", "minmax(280px, 1.5fr)"), |_| true, outcome),
         field(Column::text("GPU after", "210px"), |it| it.gpu_after.is_some(), gpu_after),
         field(Column::text("Samples", "62px"), |it| !it.samples.is_empty(), |listed, it| samples(listed, it).into()),
         field(Column::text("Shader output", "210px"), |it| it.output.is_some(), output),

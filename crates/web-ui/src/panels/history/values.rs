@@ -23,7 +23,10 @@ pub fn brief(contents: &Contents, aspect: Aspect) -> View {
 
 /// Every number, exactly.
 pub fn exact(contents: &Contents) -> View {
-    (swatch(contents), numbers(contents, contents.to_string())).into()
+    let colour = Contents { colour: contents.colour.clone(), ..Contents::default() };
+    let rest = Contents { colour: None, ..contents.clone() };
+    let colour = colour.colour.is_some().then(|| View::from((swatch(&colour), numbers(&colour, format!("{colour} ")))));
+    (colour, txt("mono tests", rest.to_string())).into()
 }
 
 fn numbers(contents: &Contents, words: String) -> tags::HtmlSpan {

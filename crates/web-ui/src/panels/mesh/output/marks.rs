@@ -6,25 +6,27 @@ use crate::prelude::*;
 
 pub const ALL: [VertexMark; 3] = [VertexMark::NotFinite, VertexMark::BehindTheEye, VertexMark::Clipped];
 
-/// The mark of each row.
-pub struct Census(Vec<Option<VertexMark>>);
+pub struct Census {
+    /// Of each row.
+    marks: Vec<Option<VertexMark>>,
+    /// The marks that there are, each with its number of rows.
+    pub counts: Vec<(VertexMark, u64)>,
+}
 
 impl Census {
     pub fn of(vertices: &Vertices) -> Self {
-        Self((0..vertices.mesh.rows).map(|row| vertices.mark(row)).collect())
+        let marks = Vec::from_iter((0..vertices.mesh.rows).map(|row| vertices.mark(row)));
+        let count = |mark| (mark, marks.iter().flatten().filter(|&&own| own == mark).count() as u64);
+        Self { counts: ALL.into_iter().map(count).filter(|&(_, count)| count > 0).collect(), marks }
     }
 
     pub fn mark(&self, row: u32) -> Option<VertexMark> {
-        *self.0.get(row as usize)?
-    }
-
-    pub fn count(&self, mark: VertexMark) -> u64 {
-        self.0.iter().filter(|&&own| own == Some(mark)).count() as u64
+        *self.marks.get(row as usize)?
     }
 
     /// The first row with a mark after `row`, or else from the start.
     pub fn next(&self, mark: VertexMark, row: Option<u32>) -> Option<u32> {
-        let mut rows = (0..self.0.len() as u32).filter(|&own| self.mark(own) == Some(mark));
+        let mut rows = (0..self.marks.len() as u32).filter(|&own| self.mark(own) == Some(mark));
         rows.clone().find(|&own| Some(own) > row).or_else(|| rows.next())
     }
 }

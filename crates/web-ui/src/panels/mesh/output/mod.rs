@@ -163,7 +163,11 @@ impl Request {
         let vertices = Vertices::new(mesh, &data);
         let primitives =
             vertices.primitives().flat_map(|(id, rows)| [id].into_iter().chain(rows.iter().copied())).collect();
-        let (census, space) = (Census::of(&vertices), Space::of(&vertices));
+        // Each takes a pass over what can be millions of rows, so input is heard between them.
+        sleep(0).await;
+        let census = Census::of(&vertices);
+        sleep(0).await;
+        let space = Space::of(&vertices);
         Ok(Made { eid: self.eid, instance: self.instance, view, vertices, primitives, census, space })
     }
 

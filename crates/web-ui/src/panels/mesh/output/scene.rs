@@ -68,7 +68,9 @@ impl Scene {
             });
         }));
         create_effect(move || _ = self.paint_guides(guides.get().unchecked_ref()));
-        let counts = el("counts").children(Vec::from_iter(marks::ALL.into_iter().filter_map(|mark| self.count(mark))));
+        let counts = self.made.with(|made| made.census.counts.clone());
+        let counts =
+            el("counts").children(Vec::from_iter(counts.into_iter().map(|(mark, count)| self.count(mark, count))));
         el("wireframe").flag("aria-busy", move || is_painting.get()).children((stage, counts, self.buttons())).into()
     }
 
@@ -125,12 +127,11 @@ impl Scene {
         });
     }
 
-    fn count(self, mark: VertexMark) -> Option<View> {
-        let count = Some(self.made.with(|made| made.census.count(mark))).filter(|&count| count > 0)?;
+    fn count(self, mark: VertexMark, count: u64) -> View {
         let choices = self.outputs.choices;
         let next =
             move || _ = self.made.get_clone().census.next(mark, choices.row.get()).map(|row| choices.go_to_row(row));
-        Some(button((marks::view(mark), text::count(count)), next).title("Select the next such vertex").into())
+        button((marks::view(mark), text::count(count)), next).title("Select the next such vertex").into()
     }
 
     fn buttons(self) -> View {

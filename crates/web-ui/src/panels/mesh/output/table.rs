@@ -62,7 +62,7 @@ fn add_outputs(table: &mut Table, made: &Made, first_row: u32, are_first: bool) 
     let place = if are_first { leading } else { table.columns.len() };
     table.columns.iter_mut().skip(leading).for_each(|(name, _)| name.insert_str(0, "in "));
     let titles = mesh.columns.iter().map(|column| (format!("out {}", column.name), type_name(column)));
-    let has_marks = marks::ALL.into_iter().any(|mark| made.census.count(mark) > 0);
+    let has_marks = !made.census.counts.is_empty();
     table.columns.splice(place..place, has_marks.then(|| ("Mark".into(), String::new())).into_iter().chain(titles));
     for (cells, row) in table.rows.iter_mut().zip(first_row..) {
         let mark = has_marks.then(|| made.census.mark(row).map(marks::words).unwrap_or_default());
