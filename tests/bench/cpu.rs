@@ -55,7 +55,7 @@ pub fn in_page(capture: &str) -> Result<()> {
 }
 
 /// The seconds from the drop on a static host to the picture.
-fn draw(capture: &str) -> (Page, f64) {
+pub fn draw(capture: &str) -> (Page, f64) {
     let page = watched(Page::drawing());
     page.eval("void (bench.drawn = bench.draw())");
     page.drop_file(capture, ".app");

@@ -2,6 +2,7 @@
 
 mod commands;
 mod cpu;
+mod explain;
 #[allow(dead_code)]
 #[path = "../browser/harness/mod.rs"]
 mod harness;
@@ -19,12 +20,13 @@ use crate::support::rdscope;
 
 type Part = fn(&str) -> Result<()>;
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("commands", commands::inspecting),
     ("replay", commands::replaying),
     ("passes", commands::counter_passes),
     ("cpu", cpu::native),
     ("cpu-page", cpu::in_page),
+    ("explain", explain::in_page),
     ("lz4", lz4::run),
     ("page", page::run),
     ("profiler", profiler::run),

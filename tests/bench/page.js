@@ -88,6 +88,46 @@ globalThis.bench = {
     return times;
   },
 
+  // Eight pixels along a diagonal. The trail's time includes the history's.
+  async explain() {
+    const times = { history: [], trail: [], "history of the draw": [], debugger: [] };
+    const rest = () => pause().then(() => isIdle() || when(isIdle));
+    const timed = async (act, ...ends) => {
+      const [start, reached] = [now(), Promise.all(ends.map(when))];
+      act();
+      const took = (await reached).map((end) => end - start);
+      await rest();
+      return took;
+    };
+    const changes = (selector) => {
+      const before = find(selector)?.textContent;
+      return () => ![before, undefined].includes(find(selector)?.textContent);
+    };
+    const hasHistory = () => {
+      const hasChanged = changes(".history .spot");
+      return () => hasChanged() && find(".history .spot").textContent && find(".history > .loaded[aria-busy=false]");
+    };
+    for (let step = 0; step < 8; step++) {
+      const box = find(".viewer canvas.layer").getBoundingClientRect();
+      const at = { clientX: box.x + box.width * (0.3 + 0.05 * step), clientY: box.y + box.height * (0.5 + 0.04 * step) };
+      const click = () => find(".viewer .stage").dispatchEvent(new MouseEvent("contextmenu", { ...at, bubbles: true }));
+      const listed = hasHistory();
+      const [history, trail] = await timed(click, listed, () => listed() && find(".trail > [aria-busy=false] .answer"));
+      times.history.push(history);
+      times.trail.push(trail);
+
+      const lastHop = [...document.querySelectorAll(".hops .hop")].slice(1).at(-1);
+      if (lastHop) times["history of the draw"].push(...(await timed(() => lastHop.querySelector("a, button").click(), hasHistory())));
+      const debug = [...document.querySelectorAll(".answer button")].find((it) => it.textContent.startsWith("Debug"));
+      const isDebugged = changes(".invocation");
+      if (debug) times.debugger.push(...(await timed(() => debug.click(), () => isDebugged() && find(".source-line"))));
+      press(type("Go to event", String(lastEvent())), "Enter");
+      [...document.querySelectorAll("[role=tab]")].find((it) => it.textContent === "Event").click();
+      await rest();
+    }
+    return times;
+  },
+
   // Nothing matches, so every field of every call is read. The pause for typing is included.
   async search() {
     const [start, done] = [now(), when(isIdle)];

@@ -34,7 +34,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   page [--dev]         Build the page into target/page. --dev is quick to build, and slow to run
   site [FOLDER]        Copy the page for a static host, by default to target/site
   dist                 Pack a release into target/dist
-  bench PART FILES     Measure captures. PART is commands, replay, passes, cpu, cpu-page, lz4, page, profiler or peer
+  bench PART FILES     Measure captures. PART is commands, replay, passes, cpu, cpu-page, explain, lz4, page, profiler or peer
   conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state`, `last-value` or `debug`, and FILES
   wasm ARGS            Run cargo for the wasm target";
 
