@@ -10,6 +10,8 @@ const NOT_FINITE: [u8; 4] = [255, 0, 255, 255];
 
 pub struct Painting {
     pub name: String,
+    /// Why it may be wrong.
+    pub note: Option<String>,
     /// From 1 to 4.
     pub components: usize,
     width: u32,
@@ -18,12 +20,12 @@ pub struct Painting {
 }
 
 impl Painting {
-    pub fn new(Painted { name, components, width, height }: Painted, data: Vec<u8>) -> Result<Self, Damaged> {
+    pub fn new(Painted { name, components, width, height, note }: Painted, data: Vec<u8>) -> Result<Self, Damaged> {
         let size = (u64::from(width) * u64::from(height)).checked_mul(PIXEL_BYTES as u64 + 1);
         if size != Some(data.len() as u64) || !(1..=4).contains(&components) {
             return Err(Damaged("a painted variable has the wrong size"));
         }
-        Ok(Self { name, components: components as usize, width, height, data })
+        Ok(Self { name, note, components: components as usize, width, height, data })
     }
 
     /// `None` where no fragment reached the variable.

@@ -185,7 +185,7 @@ fn long_gaps_fold_until_they_are_opened() {
 fn a_painting_spans_its_range_and_marks_what_is_no_number() {
     let pixels = [[-1.0, 3.0, 9.0, 9.0], [1.0, f32::NAN, 9.0, 9.0], [9.0; 4]];
     let data: Vec<_> = pixels.into_iter().flatten().flat_map(f32::to_le_bytes).chain([1, 1, 0]).collect();
-    let painted = Painted { name: "v".into(), components: 2, width: 3, height: 1 };
+    let painted = Painted { name: "v".into(), components: 2, width: 3, height: 1, note: None };
     assert!(Painting::new(painted.clone(), data[1..].to_vec()).is_err());
     let painting = Painting::new(painted, data).unwrap();
     assert_eq!([painting.range(None), painting.range(Some(0))], [Some([-1.0, 3.0]), Some([-1.0, 1.0])]);

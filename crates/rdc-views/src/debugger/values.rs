@@ -46,6 +46,8 @@ impl Execution {
         for &index in self.entries_until(step).iter().rev() {
             let entry = self.entry(index);
             let group = match entry.kind {
+                // Conditions and results are named after their keywords.
+                EntryKind::Variable if matches!(&*entry.name, "if" | "return") => continue,
                 EntryKind::Variable if self.calls.of_step.get(entry.step as usize) == call => &mut variables.locals,
                 EntryKind::Input => &mut variables.inputs,
                 EntryKind::Constant => &mut variables.constants,

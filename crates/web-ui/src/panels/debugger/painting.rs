@@ -81,5 +81,6 @@ pub fn view(session: Session, wanted: ReadSignal<Option<Site>>) -> View {
             false => el("empty").into(),
         }
     };
-    el("stack painting").children((toolbar, painting.failure(), painting.marking(image))).into()
+    let note = move || Some(notice(printable(painting.get()?.note.as_ref()?)));
+    el("stack painting").children((toolbar, note, painting.failure(), painting.marking(image))).into()
 }
