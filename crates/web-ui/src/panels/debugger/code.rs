@@ -113,6 +113,8 @@ impl Code {
         let unfolding = move || (self.opened.with(BTreeSet::len), self.wanted.get_clone());
         let mut latest = untrack(unfolding);
         create_effect(move || {
+            // A narrow panel stacks its panes only once it has been measured.
+            self.list.height.track();
             let row = self.position.line().filter(|line| line.file == self.file).map(|line| self.row_of(line.number));
             if std::mem::replace(&mut latest, unfolding()) == latest {
                 self.list.cursor.set(row);
