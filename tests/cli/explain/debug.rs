@@ -43,7 +43,7 @@ fn code_of<'a>(trace: &'a Value, step: &Value) -> &'a str {
 fn origins<'a>(trace: &'a Value, entry: &Value, is_deep: bool) -> BTreeSet<&'a str> {
     let direct = rows(&entry["from"]).iter().map(|index| &trace["entries"][index.as_u64().unwrap() as usize]);
     let with_earlier = |entry: &'a Value| {
-        let earlier = is_deep.then(|| origins(trace, entry, true)).unwrap_or_default();
+        let earlier = if is_deep { origins(trace, entry, true) } else { Default::default() };
         earlier.into_iter().chain(entry["name"].as_str())
     };
     direct.flat_map(with_earlier).collect()

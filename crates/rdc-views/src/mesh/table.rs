@@ -56,13 +56,16 @@ impl Mesh {
         let mut provenance = Provenance::default();
         let vertices = self.vertices(buffers, window(rows, self.draw.vertices.into()), &mut provenance);
         let (elements, places) = distinct(&vertices);
-        let mut read = vec![vec![Vec::new(); self.attributes.len()]; elements.len()];
-        for index in 0..self.attributes.len() {
-            self.read(buffers, index, instance, &elements, &mut provenance, &mut |at, values| {
-                read[at][index] = values.into_iter().flatten().collect();
+        let read = |attribute: usize| {
+            let mut column = vec![Vec::new(); elements.len()];
+            self.read(buffers, attribute, instance, &elements, &mut provenance, &mut |at, values| {
+                column[at] = values.into_iter().flatten().collect();
             });
-        }
-        let rows = places.iter().map(|place| place.map(|at| read[at].clone()).unwrap_or_default()).collect();
+            column
+        };
+        let columns: Vec<_> = (0..self.attributes.len()).map(read).collect();
+        let row = |at: usize| columns.iter().map(|column| column[at].clone()).collect();
+        let rows = places.iter().map(|place| place.map(row).unwrap_or_default()).collect();
         Numbers { indices: vertices.into_iter().map(Vertex::element).collect(), rows, provenance }
     }
 
