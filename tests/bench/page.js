@@ -108,9 +108,12 @@ globalThis.bench = {
       return () => hasChanged() && find(".history .spot").textContent && find(".history > .loaded[aria-busy=false]");
     };
     for (let step = 0; step < 8; step++) {
-      const box = find(".viewer canvas.layer").getBoundingClientRect();
+      // The picture takes its size a frame or more after its panel appears.
+      const place = () => find(".event .viewer canvas.layer").getBoundingClientRect();
+      while (place().width < 100) await nextFrame();
+      const box = place();
       const at = { clientX: box.x + box.width * (0.3 + 0.05 * step), clientY: box.y + box.height * (0.5 + 0.04 * step) };
-      const click = () => find(".viewer .stage").dispatchEvent(new MouseEvent("contextmenu", { ...at, bubbles: true }));
+      const click = () => find(".event .viewer .stage").dispatchEvent(new MouseEvent("contextmenu", { ...at, bubbles: true }));
       const listed = hasHistory();
       const [history, trail] = await timed(click, listed, () => listed() && find(".trail > [aria-busy=false] .answer"));
       times.history.push(history);

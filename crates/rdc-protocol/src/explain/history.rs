@@ -23,9 +23,15 @@ impl History {
     /// The touch whose work is seen in the pixel: the last that changed it, or else the last that passed. One that only
     /// adds a little light to it does not count.
     pub fn visible(&self) -> Option<&Touch> {
-        let mut passed = self.touches.iter().rev().filter(|touch| touch.passed);
+        let mut passed = self.touches.iter().rev().filter(|touch| touch.passed || touch.gpu_after.is_some());
         let is_seen = |touch: &&Touch| match touch.kind {
             TouchKind::Fragment => touch.before.differs(touch.result(), self.spot.image.aspect) && !touch.adds_little(),
+            // A clear of a depth and stencil image can leave either alone.
+            TouchKind::Clear
+                if touch.after.depth.is_some() && touch.after.stencil.is_some() && touch.after.colour.is_none() =>
+            {
+                touch.before.differs(touch.result(), self.spot.image.aspect)
+            }
             _ => true,
         };
         passed.clone().find(is_seen).or_else(|| passed.next())

@@ -173,8 +173,10 @@ impl Vertices {
         Some([0, 1, 2, 3].map(|axis| f32::from_bits(self.word(row, first.saturating_add(axis)))))
     }
 
+    /// Only the last stage's positions meet the frustum. Earlier ones are often in the model's space.
     pub fn mark(&self, row: u32) -> Option<VertexMark> {
-        self.mesh.frustum.mark(self.position(row)?)
+        let mark = self.mesh.frustum.mark(self.position(row)?)?;
+        (mark == VertexMark::NotFinite || self.mesh.stages.last() == Some(&self.mesh.stage)).then_some(mark)
     }
 
     /// The ID of each primitive, as a history gives it, and the rows of its corners.

@@ -29,7 +29,12 @@ impl Explainer<'_> {
         let mut hops = Vec::new();
         let mut next = Some(start);
         while let Some(spot) = next.filter(|_| hops.len() < limits::HOPS) {
-            let mut touch = self.history(spot)?.visible().cloned();
+            let history = self.history(spot)?;
+            let mut touch = history.visible().cloned();
+            if let Some(touch) = touch.as_mut().filter(|_| !history.notes.is_empty()) {
+                let notes: Vec<_> = touch.note.take().into_iter().chain(history.notes).collect();
+                touch.note = Some(notes.join("; "));
+            }
             let mut reads = Vec::from_iter(touch.as_ref().and_then(|touch| touch.source));
             next = reads.first().copied();
             if let Some(touch) = touch.as_mut().filter(|it| matches!(it.kind, TouchKind::Fragment | TouchKind::Store)) {

@@ -218,7 +218,8 @@ impl Inspector<'_, '_> {
         std::array::from_fn(|pixel| {
             let depth = round_depth(depths[pixel], target.format);
             let rounding = step + FOREIGN_ULPS * f32::EPSILON * depth + FOREIGN_SHIFT * slope;
-            let stored = self.before[sample * LANES + 4 * index + pixel].depth;
+            // The ends of the range are what clears leave, and no device has rounded them.
+            let stored = self.before[sample * LANES + 4 * index + pixel].depth.filter(|it| ![0.0, 1.0].contains(it));
             stored
                 .filter(|stored| self.targets.has_foreign_depths && (stored - depth).abs() <= rounding)
                 .unwrap_or(depth)

@@ -67,6 +67,7 @@ impl Accesses {
 
     /// A compute thread's outputs are its stores.
     pub fn outputs(&mut self, entries: &[Entry]) -> Vec<Output> {
+        self.effects.sort_unstable();
         self.effects.dedup();
         let output = |&index: &u32| {
             let Entry { name, value, .. } = &entries[index as usize];

@@ -10,7 +10,7 @@ use rdc_pipeline::{
     machine::{self, Dispatch},
 };
 use rdc_protocol::explain::UsedDescriptor;
-use rdc_replay::{Result, require};
+use rdc_replay::{Result, fault, require};
 use rdc_shader::{
     Kind, Resource,
     ir::{Binary, Expression, Handle, Memory, Shader, Statement},
@@ -70,7 +70,10 @@ impl Explainer<'_> {
 
     fn run_marking(&mut self, work: &Work, marking: &Linked, marks: &mut [Marks]) -> Result<()> {
         let mut attached = (!work.state.is_compute).then(|| self.attached(work)).transpose()?;
-        self.rehearse(work, marking, |Rehearsal { ready, workers, .. }| {
+        self.rehearse(work, marking, |Rehearsal { ready, workers, gaps }| {
+            if let Some(caveat) = gaps.caveat("the list of descriptors") {
+                return Err(fault!(Unsupported, "{caveat}"));
+            }
             let first = workers.storage.buffers.len();
             let storage = workers.storage;
             let ran = match (ready, &mut attached, marking.programs()) {

@@ -56,6 +56,7 @@ impl Explainer<'_> {
         let mut attached = self.attached(&work)?;
         self.fill_depth(&work, &mut attached)?;
         let Canvas { size: [width, height], layers } = canvas(&work, &attached);
+        require!(layer < layers.end, BadRequest, "event {eid} does not draw into layer {layer}");
         let pixels = u64::from(width) * u64::from(height);
         require!(
             pixels <= limits::PAINTED_PIXELS,

@@ -71,9 +71,13 @@ impl Follower<'_, '_> {
     fn can_reach(&mut self, work: &Work, attached: &Attached) -> Result<bool> {
         if !self.explainer.reaches.contains_key(&work.eid()) {
             let mut reach = None;
-            self.explainer.watch_geometry(work, keep_everything, |draw, workers| {
+            let caveat = self.explainer.watch_geometry(work, keep_everything, |draw, workers| {
                 inspect::reach(draw, &attached.framebuffer, workers).map(|found| reach = Some(found))
             })?;
+            // Vertices that may be wrong say nothing of where the draw falls.
+            if caveat.is_some() {
+                return Ok(true);
+            }
             self.explainer.reaches.extend(reach.map(|reach| (work.eid(), (attached.ids.clone(), reach))));
         }
         Ok(self.explainer.reaches.get(&work.eid()).is_some_and(|(_, reach)| reach.may_touch(self.pixel)))
@@ -81,11 +85,14 @@ impl Follower<'_, '_> {
 
     fn log_draw(&mut self, visit: &mut Visit, log: &mut Log) -> Result<()> {
         let mut covering = VecDeque::new();
-        self.explainer.watch_geometry(visit.work, keep_everything, |draw, workers| {
+        let caveat = self.explainer.watch_geometry(visit.work, keep_everything, |draw, workers| {
             inspect::cover(draw, &visit.attached.framebuffer, visit.focus, workers, |covered| {
                 keep_last(&mut covering, covered)
             })
         })?;
+        if let Some(caveat) = caveat {
+            log.note(caveat);
+        }
         if covering.is_empty() {
             return Ok(());
         }
@@ -250,6 +257,7 @@ fn output(fragment: &Fragment, target: Option<(usize, Format)>) -> Contents {
         };
         fragment.colour(index).into_iter().map_while(|word| word.map(number)).collect()
     });
+    let colour = colour.filter(|colour: &Vec<Number>| !colour.is_empty());
     Contents { colour, depth: Some(fragment.depth.into()), stencil: fragment.stencil_reference().map(|it| it as u8) }
 }
 

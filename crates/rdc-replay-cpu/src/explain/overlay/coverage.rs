@@ -39,8 +39,13 @@ impl Explainer<'_> {
     ) -> Result<Work> {
         let work = self.draw(sheet.eid)?;
         let Subject { work, attached, focus } = self.subject(sheet, work)?;
+        let shown = sheet.image.sample.map_or(u32::MAX, |sample| 1_u32.checked_shl(sample).unwrap_or(0));
         sheet.note = self.watch_geometry(&work, edit, |draw, workers| {
-            inspect::cover(draw, &attached.framebuffer, focus, workers, |it| sheet.raise(it.pixel, class(it)))
+            inspect::cover(draw, &attached.framebuffer, focus, workers, |covered| {
+                if covered.samples & shown != 0 {
+                    sheet.raise(covered.pixel, class(covered));
+                }
+            })
         })?;
         Ok(work)
     }

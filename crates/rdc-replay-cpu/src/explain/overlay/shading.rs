@@ -29,6 +29,9 @@ impl Explainer<'_> {
         require!(is_on, BadRequest, "event {} has no {name} test", sheet.eid);
         self.fill_depth(&subject.work, &mut subject.attached)?;
         sheet.note = self.run_tests(&mut subject, &mut |fragment| {
+            if sheet.image.sample.is_some_and(|sample| sample != fragment.sample) {
+                return;
+            }
             let class = match (fragment.rejection, is_stencil) {
                 (Some(Rejection::Stencil), true) | (Some(Rejection::Depth | Rejection::DepthBounds), false) => 1,
                 (None, _) | (Some(Rejection::Depth), true) => 2,
@@ -83,7 +86,9 @@ impl Explainer<'_> {
         // The quad at hand, and a bit for each of its pixels that has been counted.
         let (mut quad, mut counted) = (0, 0);
         self.run_tests(subject, &mut |fragment| {
-            if matches!(fragment.rejection, Some(Rejection::DepthBounds | Rejection::Stencil | Rejection::Depth)) {
+            let is_rejected =
+                matches!(fragment.rejection, Some(Rejection::DepthBounds | Rejection::Stencil | Rejection::Depth));
+            if is_rejected || sheet.image.sample.is_some_and(|sample| sample != fragment.sample) {
                 return;
             }
             if std::mem::replace(&mut quad, fragment.quad) != fragment.quad {
@@ -102,11 +107,18 @@ impl Explainer<'_> {
     }
 
     /// The draws into the image since it was last cleared or copied to, or since a draw went elsewhere.
-    fn earlier_draws_of_pass(&self, sheet: &Sheet) -> Vec<Eid> {
+    fn earlier_draws_of_pass(&mut self, sheet: &Sheet) -> Vec<Eid> {
         let key = Key::Texture(sheet.image.resource);
-        let earlier = self.player.script.steps.iter().rev().skip_while(|step| step.eid >= sheet.eid);
-        let pass = earlier.take_while(|step| step.has_work == step.outputs.contains(&key));
-        let mut draws: Vec<_> = pass.filter(|step| step.has_work).map(|step| step.eid).collect();
+        let earlier = self.player.script.steps.iter().filter(|step| step.eid < sheet.eid);
+        let earlier: Vec<_> = earlier.map(|step| (step.eid, step.has_work, step.outputs.contains(&key))).collect();
+        let mut draws = Vec::new();
+        for (eid, has_work, writes_image) in earlier.into_iter().rev() {
+            let is_draw = has_work && !self.all_work(eid).iter().any(|work| work.state.is_compute);
+            if is_draw != writes_image {
+                break;
+            }
+            draws.extend(is_draw.then_some(eid));
+        }
         draws.reverse();
         draws
     }

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     declarations,
-    facts::{self, Facts, scalar_kind},
+    facts::{self, Facts},
     pending::{Pending, Place, Vector},
     pruning::has_effect,
     swizzles,
@@ -203,14 +203,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Names what an assignment writes, unless that is memory, whose stores a debugger shows anyway.
+    /// Names what an assignment writes, unless that is memory or an output, whose stores a debugger shows anyway.
     fn name_target(&mut self, mark: Mark, expression: &Expression, assignment: &Text) {
         let (value, kind) = match *expression {
             Expression::Set(variable, value) => (value, self.facts.variable_kind(variable)),
             Expression::SetElement { value, .. } => (value, Kind::Any),
-            Expression::Output { slot, value, .. } => {
-                (value, scalar_kind(self.facts.shader.outputs[slot as usize].scalar))
-            }
             _ => return,
         };
         let name = assignment.text.split(" = ").next().unwrap_or_default().into();

@@ -78,7 +78,10 @@ pub fn run(args: &Args, stage: Stage) -> Result<()> {
 
 fn list_inputs(args: &Args) -> Result<()> {
     let Args { event: eid, instance, .. } = *args;
-    let mut client = Client::open(&args.input, &args.replay)?;
+    // The later stages count events as a replay does, and the same ID must name the same draw.
+    let mut replay = args.replay.clone();
+    replay.is_chosen = true;
+    let mut client = Client::open(&args.input, &replay)?;
     client.require_event(eid)?;
     let draw =
         client.session.ask(mesh::Describe { eid })?.map_err(|cause| anyhow!("event {eid} gives no mesh. {cause}"))?;
