@@ -15,8 +15,8 @@ from PIL import Image
 
 # As shares of the picture.
 PIXELS = [(0.5, 0.5), (0.31, 0.62), (0.72, 0.37)]
-# VkFormat's RGBA8 and BGRA8, plain and sRGB.
-BYTE_FORMATS = {37, 43, 44, 50}
+# VkFormat's RGB8, RGBA8 and BGRA8, plain and sRGB.
+BYTE_FORMATS = {23, 29, 37, 43, 44, 50}
 
 
 def check(binary: str, device: list[str], path: Path) -> tuple[str, str]:

@@ -56,6 +56,8 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("identity.find", json!({"identity": format!("{number}.0.{number}")})),
         ("identity.of", json!({"eid": number})),
         ("identity.renumber", json!({"provisional": [number]})),
+        ("invocations.classify", json!({"eid": number})),
+        ("invocations.indexes_arrays", json!({"eid": number})),
         ("mesh.buffers", Value::Null),
         ("mesh.describe", json!({"eid": number})),
         ("mesh.edges", json!({"at": at, "instance": number, "position": number})),

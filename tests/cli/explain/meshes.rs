@@ -11,6 +11,15 @@ fn rows(scene: &str, eid: u32, stage: &str, args: &[&str]) -> Vec<Value> {
 }
 
 #[test]
+fn an_event_is_the_same_draw_at_every_stage_where_only_replay_settles_the_ids() {
+    let events = json(&["events", &fixture("vk-indirect"), "--replay"]);
+    let last = events.as_array().unwrap().iter().rfind(|event| event["kind"] == "draw").unwrap();
+    let count = |stage| rows("vk-indirect", last["eid"].as_u64().unwrap() as u32, stage, &[]).len();
+    assert!(count("vertex") > 0);
+    assert_eq!(count("input"), count("vertex"));
+}
+
+#[test]
 fn rows_are_in_the_order_of_the_indices_before_and_after_the_shader() {
     for stage in ["input", "vertex", "last"] {
         let indices: Value = rows("gl-quads", 21, stage, &[]).iter().map(|row| row["index"].clone()).collect();
