@@ -42,7 +42,7 @@ pub use self::{
     language::{Language, SourceFile},
     numeric::{Matrix, Numeric, Scalar},
     reflection::{Entry, Parameter, Reflection, Specialisation},
-    resource::{Kind, Packing, Resource, TextureType},
+    resource::{Kind, Packing, Resource, TextureType, axes},
     types::{Doubt, Member, Shape, Type},
 };
 

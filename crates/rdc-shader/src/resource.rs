@@ -157,3 +157,15 @@ impl Resource {
         }
     }
 }
+
+/// How many coordinates a dimension has, and whether a layer follows them.
+pub fn axes(dimension: Dimension) -> (usize, bool) {
+    match dimension {
+        Dimension::D1 => (1, false),
+        Dimension::D1Array => (1, true),
+        Dimension::D2Array => (2, true),
+        Dimension::D3 | Dimension::Cube => (3, false),
+        Dimension::CubeArray => (3, true),
+        _ => (2, false),
+    }
+}

@@ -2,11 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rdc_core::{
-    ResourceId,
-    contents::{self, Dimension},
-    frame::Eid,
-};
+use rdc_core::{ResourceId, contents, frame::Eid};
 use rdc_pipeline::{
     machine::Target,
     texture::{Look, Tap},
@@ -171,7 +167,7 @@ impl Recorder<'_> {
 
     fn sample(&mut self, site: u32, sample: &Sample, results: &[u32], from: &Origin) -> u32 {
         let float = |value| Number::from(f32::from_bits(self.word(value)));
-        let (axes, is_layered) = axes(sample.dimension);
+        let (axes, is_layered) = rdc_shader::axes(sample.dimension);
         let layer = is_layered.then_some(sample.layer);
         let coordinates = sample.coordinates[..axes].iter().copied().chain(layer).map(float).collect();
         let reference = sample.reference.map(float);
@@ -186,7 +182,7 @@ impl Recorder<'_> {
     fn texel(&mut self, kind: EntryKind, texel: &Texel, words: &[u32], from: &Origin, site: Option<u32>) -> u32 {
         let dimension = self.shader.resources[texel.texture.resource as usize].texture.and_then(|it| it.dimension);
         let [x, y, z] = texel.coordinates.map(|value| Number::Int(self.word(value).cast_signed().into()));
-        let coordinates = match dimension.map(axes) {
+        let coordinates = match dimension.map(rdc_shader::axes) {
             Some((1, false)) => vec![x],
             Some((1, true)) => vec![x, z],
             Some((2, false)) => vec![x, y],
@@ -242,17 +238,5 @@ pub fn word_scalar(declared: Scalar) -> Scalar {
         Scalar::Int(_) => Scalar::Int(4),
         Scalar::Uint(_) => Scalar::Uint(4),
         _ => FLOAT,
-    }
-}
-
-/// How many coordinates a dimension has, and whether a layer follows them.
-fn axes(dimension: Dimension) -> (usize, bool) {
-    match dimension {
-        Dimension::D1 => (1, false),
-        Dimension::D1Array => (1, true),
-        Dimension::D2Array => (2, true),
-        Dimension::D3 | Dimension::Cube => (3, false),
-        Dimension::CubeArray => (3, true),
-        _ => (2, false),
     }
 }

@@ -9,11 +9,20 @@ use crate::{explain::Explainer, memory::Key};
 
 impl Explainer<'_> {
     /// The shader runs only as far as it decides a fragment's fate. Gives the caveat, if what it read may be wrong.
-    fn run_tests(&mut self, subject: &mut Subject, report: &mut dyn FnMut(&Fragment)) -> Result<Option<String>> {
+    fn run_tests(
+        &mut self,
+        subject: &mut Subject,
+        sample: Option<u32>,
+        report: &mut dyn FnMut(&Fragment),
+    ) -> Result<Option<String>> {
         let Subject { work, attached, focus } = subject;
         let linked = self.link(work, 0)?;
         self.watch_draw(work, &linked, |draw, workers| {
-            inspect::shade(&draw, &mut attached.framebuffer, *focus, None, workers, report)
+            inspect::shade(&draw, &mut attached.framebuffer, *focus, None, workers, &mut |fragment| {
+                if sample.is_none_or(|sample| sample == fragment.sample) {
+                    report(fragment);
+                }
+            })
         })
     }
 
@@ -28,10 +37,7 @@ impl Explainer<'_> {
         };
         require!(is_on, BadRequest, "event {} has no {name} test", sheet.eid);
         self.fill_depth(&subject.work, &mut subject.attached)?;
-        sheet.note = self.run_tests(&mut subject, &mut |fragment| {
-            if sheet.image.sample.is_some_and(|sample| sample != fragment.sample) {
-                return;
-            }
+        sheet.note = self.run_tests(&mut subject, sheet.image.sample, &mut |fragment| {
             let class = match (fragment.rejection, is_stencil) {
                 (Some(Rejection::Stencil), true) | (Some(Rejection::Depth | Rejection::DepthBounds), false) => 1,
                 (None, _) | (Some(Rejection::Depth), true) => 2,
@@ -85,10 +91,8 @@ impl Explainer<'_> {
     ) -> Result<Option<String>> {
         // The quad at hand, and a bit for each of its pixels that has been counted.
         let (mut quad, mut counted) = (0, 0);
-        self.run_tests(subject, &mut |fragment| {
-            let is_rejected =
-                matches!(fragment.rejection, Some(Rejection::DepthBounds | Rejection::Stencil | Rejection::Depth));
-            if is_rejected || sheet.image.sample.is_some_and(|sample| sample != fragment.sample) {
+        self.run_tests(subject, sheet.image.sample, &mut |fragment| {
+            if matches!(fragment.rejection, Some(Rejection::DepthBounds | Rejection::Stencil | Rejection::Depth)) {
                 return;
             }
             if std::mem::replace(&mut quad, fragment.quad) != fragment.quad {

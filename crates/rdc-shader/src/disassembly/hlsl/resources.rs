@@ -133,14 +133,7 @@ impl<'a> Writer<'a> {
     }
 
     fn sample(&mut self, method: &str, sample: &Sample) -> Text {
-        let (axes, is_array) = match sample.dimension {
-            Dimension::D1 => (1, false),
-            Dimension::D1Array => (1, true),
-            Dimension::D2Array => (2, true),
-            Dimension::D3 | Dimension::Cube => (3, false),
-            Dimension::CubeArray => (3, true),
-            _ => (2, false),
-        };
+        let (axes, is_array) = crate::axes(sample.dimension);
         let texture = self.handle(sample.texture);
         let mut coordinates = sample.coordinates[..axes].to_vec();
         coordinates.extend(is_array.then_some(sample.layer));
