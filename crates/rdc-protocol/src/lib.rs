@@ -4,6 +4,7 @@
 //! `docs/protocol.md` describes the conversation.
 
 pub mod counters;
+pub mod edits;
 pub mod explain;
 mod message;
 mod replay;

@@ -6,7 +6,7 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, LeftOut, Note, Subresource, Targets, Texels, counters, explain};
+use crate::{Device, LeftOut, Note, Subresource, Targets, Texels, counters, edits, explain};
 
 /// A capture that the sidecar holds. The sidecar makes these up, and they say nothing about its disk.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -102,6 +102,8 @@ pub enum Command {
     },
     /// It settles the frame first. Gives `Explained`.
     Explain(explain::Command),
+    /// It settles the frame first. Gives `Edits`, but for the original picture.
+    Edits(edits::Command),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -155,6 +157,7 @@ pub enum Reply {
         texels: Texels,
     },
     Explained(explain::Reply),
+    Edits(edits::Reply),
 }
 
 impl Reply {
@@ -163,6 +166,7 @@ impl Reply {
         match self {
             Self::Progress(_) | Self::Notes(_) | Self::SoFar { .. } => false,
             Self::Counters(reply) => reply.is_final(),
+            Self::Edits(reply) => reply.is_final(),
             _ => true,
         }
     }

@@ -10,6 +10,7 @@
 
 pub mod counters;
 mod devices;
+pub mod edits;
 mod explain;
 mod fault;
 mod journal;

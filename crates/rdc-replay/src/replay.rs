@@ -8,7 +8,11 @@ use rdc_core::{
 };
 use rdc_protocol::{Device, LeftOut, Subresource, Targets, Texels};
 
-use crate::{Explain, Journal, Measure, Result};
+use crate::{
+    Explain, Journal, Measure, Result,
+    edits::{Patches, Refusal},
+    fault,
+};
 
 pub trait Replay {
     fn device(&self) -> Device;
@@ -49,6 +53,12 @@ pub trait Replay {
     /// keeps its work, and goes on from there when the read is repeated.
     fn picture_so_far(&mut self) -> Option<(Eid, Image)> {
         None
+    }
+
+    /// Replaces the edits of a settled frame. All that is read or measured later is of the edited frame. After a
+    /// refusal, the earlier patches stay in force. Timing goes back and forth between two sets, so that should be cheap.
+    fn set_patches(&mut self, _patches: Rc<Patches>) -> Result<(), Refusal> {
+        Err(fault!(Unsupported, "{} cannot edit a frame", self.device().name).into())
     }
 
     /// The device's counters, if it has any.
