@@ -9,6 +9,7 @@ mod d3d;
 mod diff;
 mod diff_details;
 mod edited;
+mod edits;
 mod events;
 mod explain;
 mod files;

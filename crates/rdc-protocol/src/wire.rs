@@ -4,7 +4,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 /// The most of a capture that one message carries.
 pub const MAX_PIECE_BYTES: usize = 1 << 20;
-pub const MAX_REQUEST_BYTES: usize = 2 * MAX_PIECE_BYTES;
+/// The longest list of edits fits, with the images in it.
+pub const MAX_REQUEST_BYTES: usize = 17 * MAX_PIECE_BYTES;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

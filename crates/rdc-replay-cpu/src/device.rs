@@ -7,7 +7,11 @@ use rdc_core::{
     frame::{Eid, Frame, Readbacks},
 };
 use rdc_protocol::{Device, LeftOut, Subresource, Targets, explain};
-use rdc_replay::{Answer, Explain, Image, Measure, Renumbering, Replay, Result, Setup, require};
+use rdc_replay::{
+    Answer, Explain, Image, Measure, Renumbering, Replay, Result, Setup,
+    edits::{Patches, Refusal},
+    require,
+};
 
 use crate::{
     explain::{Explainer, Reaches},
@@ -130,6 +134,14 @@ impl Replay for Cpu {
         let (eid, target) = self.player.runner.last_drawn.take()?;
         // An image that cannot be read is reported when the read that wants it ends.
         Some((eid, self.player.working_image(targets::subresource(&target)).ok()?))
+    }
+
+    fn set_patches(&mut self, patches: Rc<Patches>) -> Result<(), Refusal> {
+        // The window's guess is that of the captured frame.
+        self.settled(0)?;
+        self.player.try_patches(patches)?;
+        self.reaches.clear();
+        Ok(())
     }
 
     fn as_measure(&mut self) -> Option<&mut dyn Measure> {

@@ -14,6 +14,7 @@
 #![forbid(unsafe_code)]
 
 mod device;
+mod editing;
 mod explain;
 mod limits;
 mod measure;

@@ -5,10 +5,13 @@ use std::{rc::Rc, time::Duration};
 use rdc_core::{
     Api, Capture, ResourceId,
     about::About,
-    frame::{Eid, Frame, Kind},
+    frame::{Eid, Frame},
     state::{State, States},
 };
-use rdc_replay::{Journal, Result};
+use rdc_replay::{
+    Journal, Result,
+    edits::{Patches, captured_work},
+};
 use rdc_shader::Packing;
 use rdc_views::shader::Library;
 use web_time::Instant;
@@ -30,7 +33,9 @@ pub struct Subject {
     pub capture: Rc<Capture>,
     pub frame: Rc<Frame>,
     pub journal: Rc<Journal>,
+    /// It has the code of edited shaders.
     pub library: Library,
+    pub patches: Rc<Patches>,
     /// The buffers that have device addresses, in the order of those.
     pub addresses: Vec<(u64, ResourceId)>,
     /// How the capturing GL driver laid out the blocks that left it the choice, if that is known.
@@ -43,14 +48,19 @@ impl Subject {
         self.frame.wanted().binary_search_by_key(&eid, |wanted| wanted.eid).is_ok()
     }
 
-    /// The state of each draw and dispatch that an event runs.
+    /// The state of each draw and dispatch that an event runs, with the user's edits.
     pub fn work_at(&self, states: &mut States, eid: Eid) -> Vec<State> {
-        let is_work = self.frame.action(eid).is_some_and(|action| matches!(action.kind, Kind::Draw | Kind::Dispatch));
-        if is_work || self.awaits_arguments(eid) {
-            states.model_at(&self.capture, &self.frame, eid).into_iter().collect()
-        } else {
-            states.bundled_work(&self.capture, &self.frame, eid)
+        let mut work = if self.patches.skips(eid) { Vec::new() } else { self.captured_work_at(states, eid) };
+        work.iter_mut().for_each(|state| self.patches.apply(eid, state));
+        work
+    }
+
+    /// No edit makes work touch more than this does, so one script serves for any edits.
+    pub fn captured_work_at(&self, states: &mut States, eid: Eid) -> Vec<State> {
+        if self.awaits_arguments(eid) {
+            return states.model_at(&self.capture, &self.frame, eid).into_iter().collect();
         }
+        captured_work(&self.capture, &self.frame, states, eid)
     }
 
     /// Whether a shader can reach buffers by their addresses.
@@ -81,7 +91,8 @@ impl Player {
         let is_from_llvmpipe =
             capture.api() == Api::Gl && About::of(&capture).gpu.is_some_and(|gpu| gpu.contains("llvmpipe"));
         let driver_packing = is_from_llvmpipe.then_some(Packing::Std430);
-        let subject = Subject { library: Library::new(&capture), capture, frame, journal, addresses, driver_packing };
+        let library = Library::new(&capture);
+        let subject = Subject { library, patches: Rc::default(), capture, frame, journal, addresses, driver_packing };
         Self {
             subject,
             states,

@@ -1,12 +1,17 @@
 //! What answers questions about why a frame looks as it does.
 
+use std::rc::Rc;
+
 use rdc_protocol::explain::Command;
 
-use crate::{Answer, Replay, Result, Setup};
+use crate::{Answer, Replay, Result, Setup, edits::Patches};
 
 pub trait Explain {
     /// The frame is settled. With a `gpu`, what earlier draws wrote is taken from it, and results are held against it.
     fn explain(&mut self, command: Command, gpu: Option<&mut dyn Replay>) -> Result<Answer>;
+
+    /// Beside a GPU, it is given that device's patches before each question.
+    fn follow_patches(&mut self, _patches: &Rc<Patches>) {}
 }
 
 /// Makes what explains a frame beside a device that cannot.

@@ -69,6 +69,14 @@ impl Journal {
         left_out.entry(reason).or_default().extend(events);
     }
 
+    /// Takes events off the list, as an edit has changed what they do.
+    pub fn forget_left_out(&self, events: &BTreeSet<Eid>) {
+        self.left_out.borrow_mut().retain(|_, listed| {
+            listed.retain(|eid| !events.contains(eid));
+            !listed.is_empty()
+        });
+    }
+
     pub(crate) fn left_out(&self) -> Vec<LeftOut> {
         let list = |(reason, events): (&String, &BTreeSet<Eid>)| LeftOut {
             reason: reason.clone(),

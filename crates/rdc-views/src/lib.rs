@@ -6,6 +6,7 @@ pub mod buffer;
 pub mod call;
 pub mod debugger;
 pub mod diff;
+pub mod edits;
 pub mod events;
 pub mod export;
 pub mod extras;

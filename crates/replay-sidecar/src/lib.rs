@@ -4,6 +4,7 @@
 //! `rdc-replay`. It is a library so that it compiles while the page does, and not again when the page changes.
 
 mod cli;
+mod edit_files;
 mod file;
 mod opening;
 mod server;

@@ -23,7 +23,8 @@ pub enum Command {
     Source { shader: ResourceId, stage: Stage },
     /// As the request `Texture`, in the frame as it was captured. Gives the reply `Texels`, with data.
     Original { eid: Eid, of: Option<Subresource> },
-    /// Times the frame and its passes with and without the edits, in turn. Gives `Timed`.
+    /// Times the frame and its passes with and without the edits, in turn. Gives the counters' `Ran` after each
+    /// pair, and then `Timed`.
     Time { pairs: u32 },
     /// Puts a source in a file of the sidecar's choice, for the user's own editor. Gives `Watching`, and then `Saved`
     /// whenever that file changes, until it is cancelled.

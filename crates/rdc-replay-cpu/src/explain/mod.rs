@@ -18,7 +18,7 @@ use rdc_protocol::{
     Reply, Subresource,
     explain::{self, Command, Spot},
 };
-use rdc_replay::{Answer, Explain, Journal, Replay, Result, Setup, fault};
+use rdc_replay::{Answer, Explain, Journal, Replay, Result, Setup, edits::Patches, fault};
 
 pub use self::history::Reaches;
 use crate::player::Player;
@@ -100,6 +100,13 @@ impl BesideGpu {
 }
 
 impl Explain for BesideGpu {
+    fn follow_patches(&mut self, patches: &Rc<Patches>) {
+        if !Rc::ptr_eq(patches, &self.player.subject.patches) {
+            self.player.set_patches(patches.clone());
+            self.reaches.clear();
+        }
+    }
+
     fn explain(&mut self, command: Command, gpu: Option<&mut dyn Replay>) -> Result<Answer> {
         Explainer { player: &mut self.player, gpu: gpu.map(|gpu| gpu as _), reaches: &mut self.reaches }.answer(command)
     }

@@ -60,7 +60,8 @@ impl Explainer<'_> {
         for texel in texels_behind_outputs(&trace) {
             let Spot { eid, image, .. } = texel.spot;
             let script = &self.player.script;
-            if !script.needs_work(script.version_after(Key::Texture(image.resource), eid), |_| false) {
+            let is_replaced = self.player.subject.patches.textures.contains_key(&image.resource);
+            if is_replaced || !script.needs_work(script.version_after(Key::Texture(image.resource), eid), |_| false) {
                 continue;
             }
             let ([x, y], pixels) = self.place_in_picture(texel.spot)?;

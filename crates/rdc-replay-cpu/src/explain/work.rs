@@ -9,7 +9,7 @@ use rdc_core::{
 };
 use rdc_pipeline::draw::{Attachment, Draw, Framebuffer, Wanted, Workers};
 use rdc_protocol::{Aspect, Subresource};
-use rdc_replay::{Result, fault};
+use rdc_replay::{Fault, Result, fault};
 
 use super::Explainer;
 use crate::{
@@ -92,12 +92,19 @@ impl Explainer<'_> {
     }
 
     pub fn work(&mut self, eid: Eid) -> Result<Work> {
-        self.all_work(eid).pop().ok_or_else(|| fault!(BadRequest, "event {eid} is no draw or dispatch"))
+        self.all_work(eid).pop().ok_or_else(|| self.lack_of("draw or dispatch", eid))
     }
 
     pub fn draw(&mut self, eid: Eid) -> Result<Work> {
         let draw = self.all_work(eid).into_iter().rfind(|work| !work.state.is_compute);
-        draw.ok_or_else(|| fault!(BadRequest, "event {eid} is no draw"))
+        draw.ok_or_else(|| self.lack_of("draw", eid))
+    }
+
+    fn lack_of(&self, work: &str, eid: Eid) -> Fault {
+        if self.player.subject.patches.skips(eid) {
+            return fault!(BadRequest, "an edit skips event {eid}");
+        }
+        fault!(BadRequest, "event {eid} is no {work}")
     }
 
     pub fn attached(&mut self, work: &Work) -> Result<Attached> {

@@ -145,11 +145,17 @@ impl Memory {
         self.changed.clear();
     }
 
+    /// Drops the versions that some events wrote.
+    pub fn forget(&mut self, events: &BTreeSet<Eid>) {
+        self.working.retain(|_, working| !events.contains(&working.eid));
+        self.snapshots.remove(|version| events.contains(&version.eid));
+    }
+
     /// Gives some windows other initial contents, and drops every version of the keys that this makes `stale`.
     pub fn start_from(&mut self, guesses: Vec<(ResourceId, Arc<Texture>)>, stale: &BTreeSet<Key>) {
         self.guesses.extend(guesses);
         self.working.retain(|key, _| !stale.contains(key));
-        self.snapshots.remove(stale);
+        self.snapshots.remove(|version| stale.contains(&version.key));
     }
 
     /// The working bytes. A query or count that the frame has not set has none.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Content, Key, Version};
+use super::{Content, Version};
 use crate::limits;
 
 /// What an entry weighs beside its bytes.
@@ -50,10 +50,9 @@ impl Snapshots {
         self.trim();
     }
 
-    /// Drops every version of some keys.
-    pub fn remove(&mut self, keys: &BTreeSet<Key>) {
-        self.entries.retain(|version, _| !keys.contains(&version.key));
-        self.by_last_use.retain(|_, version| !keys.contains(&version.key));
+    pub fn remove(&mut self, is_stale: impl Fn(&Version) -> bool) {
+        self.entries.retain(|version, _| !is_stale(version));
+        self.by_last_use.retain(|_, version| !is_stale(version));
         self.weight = self.entries.values().map(|entry| entry.weight).sum();
     }
 

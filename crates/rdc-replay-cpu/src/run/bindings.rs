@@ -132,7 +132,7 @@ impl Runner {
         shader.ir.assumptions.iter().for_each(|assumption| turn.note(assumption));
         let mut tables = vec![Table::default(); shader.ir.resources.len()];
         for Used { resource, element, binding } in used {
-            if !is_incomplete(state, binding) {
+            if !is_incomplete(state, binding) || turn.subject.patches.textures.contains_key(&binding.view.resource) {
                 tables[*resource].0.push((*element, self.describe(turn, binding, written)?));
             }
         }
@@ -172,8 +172,17 @@ impl Runner {
         let view = &binding.view;
         let sampling = binding.sampler.as_ref().map(|sampler| *sampler.sampling);
         let mut descriptor = Descriptor { sampling, ..Descriptor::default() };
+        let patches = &turn.subject.patches;
         if let Some(bytes) = &binding.bytes {
             descriptor.buffer = Some(BufferView::of(bytes.to_vec()));
+        } else if let Some(stand_in) = patches.textures.get(&view.resource).filter(|_| binding.class == Class::Resource)
+        {
+            descriptor.texture = Some(self.stand_in_view(view, stand_in)?);
+        } else if patches.changes_constants(turn.step.eid, binding) {
+            let bound = self.buffer_view(turn, view.resource, view.offset, view.size, &Written::default())?;
+            let mut bytes = bound.map(|bound| bound.bytes(&Storage::default()).to_vec()).unwrap_or_default();
+            patches.change_constants(turn.step.eid, binding, &mut bytes);
+            descriptor.buffer = Some(BufferView::of(bytes));
         } else if self.memory.contents.texture(view.resource).is_some() {
             descriptor.texture = Some(self.texture_view(turn, view, written)?);
         } else {

@@ -5,18 +5,23 @@ mod depth;
 mod operations;
 mod pass;
 mod rehearsal;
+mod stand_ins;
 mod targets;
 mod vertices;
 mod work;
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+    sync::Arc,
+};
 
 use rdc_core::{
     ResourceId,
     frame::Eid,
     state::{Operation, States, TexelBox},
 };
-use rdc_pipeline::draw::Statistics;
+use rdc_pipeline::{draw::Statistics, texture::Texture};
 use rdc_protocol::NoteKind;
 use rdc_replay::{Fault, FaultKind, Journal, Result};
 
@@ -50,6 +55,8 @@ pub struct Runner {
     /// The first target of the last draw that ran.
     pub last_drawn: Option<(Eid, TexelBox)>,
     pub pipelines: Pipelines,
+    /// By the texture that each replaces. They are made on first need.
+    pub stand_ins: BTreeMap<ResourceId, Arc<Texture>>,
     pass: Option<WaitingPass>,
     pass_length: PassLength,
     journal: Rc<Journal>,
@@ -73,6 +80,7 @@ impl Runner {
             left_out: Vec::new(),
             last_drawn: None,
             pipelines: Pipelines::default(),
+            stand_ins: BTreeMap::new(),
             pass: None,
             pass_length: PassLength::default(),
             journal,
@@ -84,6 +92,15 @@ impl Runner {
         self.memory.forget_events();
         self.outcomes.clear();
         self.left_out.clear();
+        self.last_drawn = None;
+    }
+
+    /// Drops all that some events have done.
+    pub fn forget(&mut self, events: &BTreeSet<Eid>) {
+        self.memory.forget(events);
+        let failed = events.iter().copied().filter(|eid| self.outcomes.remove(eid).is_some_and(|it| it.is_none()));
+        self.journal.forget_left_out(&failed.collect());
+        self.left_out.retain(|(eid, _)| !events.contains(eid));
         self.last_drawn = None;
     }
 

@@ -139,7 +139,7 @@ impl Script {
             self.follow(operation);
         }
 
-        let work = subject.work_at(states, eid);
+        let work = subject.captured_work_at(states, eid);
         let has_work = !work.is_empty();
         let mut hidden = work.iter().flat_map(|state| &state.omissions).filter(|omission| omission.hides_bindings());
         if let Some(cause) = outcome.clone().err().or_else(|| hidden.next().map(|&omission| refusal(omission))) {

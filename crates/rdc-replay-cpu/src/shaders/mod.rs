@@ -14,7 +14,8 @@ use rdc_pipeline::{
     draw::{Pipeline, Wanted},
     machine::Program,
 };
-use rdc_replay::{Fault, FaultKind, Result, fault, require};
+use rdc_protocol::edits::Diagnostic;
+use rdc_replay::{Fault, FaultKind, Result, edits::Refusal, fault, require};
 use rdc_shader::{
     Entry, Language, ir,
     translate::{Source, translate},
@@ -29,6 +30,8 @@ use crate::{pipeline_fault, player::Subject};
 struct Code {
     stage: Stage,
     resource: ResourceId,
+    /// The other shaders that GL has linked into the stage.
+    partners: Vec<ResourceId>,
     /// The chunk of a GL program's link, which settles its sources and their locations.
     link: Option<u32>,
     code_chunk: Option<u32>,
@@ -62,6 +65,15 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
+    /// Drops all that was made from a shader's code for a stage.
+    pub fn forget(&mut self, shader: ResourceId, stage: Stage) {
+        let is_stale =
+            |code: &Code| code.stage == stage && (code.resource == shader || code.partners.contains(&shader));
+        self.translated.retain(|code, _| !is_stale(code));
+        self.linked.retain(|(codes, _), _| !codes.iter().any(is_stale));
+        self.traced.retain(|codes, _| !codes.iter().any(is_stale));
+    }
+
     pub fn get(&mut self, subject: &Subject, state: &State) -> Result<Rc<Linked>> {
         self.wanting(subject, state, wanted_outputs(state))
     }
@@ -102,9 +114,12 @@ impl Code {
     fn of(shader: &state::Shader) -> Self {
         let units = shader.rebindings.units.iter().map(|(&location, &unit)| (location.into(), unit));
         let blocks = shader.rebindings.blocks.iter().map(|block| (-1 - i64::from(block.index), block.binding));
+        let linked = shader.link.iter().flat_map(|link| &link.shaders);
+        let partners = linked.filter(|other| other.stage == shader.stage && other.resource != shader.resource);
         Self {
             stage: shader.stage,
             resource: shader.resource,
+            partners: partners.map(|partner| partner.resource).collect(),
             link: shader.link.as_ref().map(|link| link.chunk),
             code_chunk: shader.code_chunk,
             entry_point: shader.entry_point.clone(),
@@ -168,6 +183,16 @@ pub fn wanted_outputs(state: &State) -> Wanted {
     }
     let alpha = fixed.multisampling.alpha_to_coverage.value || fixed.blending.alpha_test.value.is_some();
     Wanted { colours, alpha, all_vertex_outputs: state.feedback.is_some() }
+}
+
+/// Refuses the stage of an edited shader, if a state runs that, and it cannot be translated.
+pub fn check_stage(subject: &Subject, state: &State, edited: ResourceId, stage: Stage) -> Result<(), Refusal> {
+    let mut parts = state.shaders.iter().filter(|shader| shader.stage == stage);
+    let Some(first) = parts.clone().next().filter(|_| parts.any(|part| part.resource == edited)) else { return Ok(()) };
+    read_stage(subject, state, first, |source| Ok(translate(source)))?.map(drop).map_err(|error| {
+        let diagnostics = vec![Diagnostic { line: None, is_error: true, text: error.to_string() }];
+        Refusal { culprit: None, fault: fault!(Invalid, "it does not compile"), diagnostics }
+    })
 }
 
 /// Hands a stage's code to a front end. `shader` is the first of those that make up the stage.

@@ -3,7 +3,7 @@
 //! `boundaries` lists the rows to measure, `schedule` packs rows and counters into passes, `pass` runs each one, and
 //! `samples` turns its readings into statistics. Back ends describe their counters with [`builtin`] and [`vendor`].
 
-mod boundaries;
+pub(crate) mod boundaries;
 pub mod builtin;
 mod host;
 mod layers;

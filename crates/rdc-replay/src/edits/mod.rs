@@ -1,5 +1,17 @@
 //! Edits, from what a user states to the [`Patches`] that a device applies.
+//!
+//! The [`Editor`] finds the work that each edit names, and refuses a list of which any edit does not fit. Then `constants`,
+//! `overrides`, `stand_ins` and [`shaders`] each make one kind of patch, and `timing` tells whether the patches paid.
 
+mod constants;
+mod editor;
+mod model;
+mod overrides;
 mod patches;
+pub mod shaders;
+mod stand_ins;
+pub(crate) mod timing;
+mod work;
 
-pub use self::patches::*;
+pub(crate) use self::editor::{Editor, Resolved};
+pub use self::{patches::*, work::captured_work};

@@ -7,7 +7,7 @@ use rdc_core::{
     frame::Eid,
     state::{BlendFactor, Class, CompareOp, CullMode, Rectangle, Stage, Stages},
 };
-use rdc_protocol::edits::Diagnostic;
+use rdc_protocol::edits::{Diagnostic, Events};
 use rdc_views::shader::Language;
 
 use crate::Fault;
@@ -22,6 +22,8 @@ pub struct Patches {
     pub textures: BTreeMap<ResourceId, Rc<StandIn>>,
     /// By a shader's resource and stage, as the draw model has them.
     pub shaders: BTreeMap<(ResourceId, Stage), Rc<Code>>,
+    /// The work that runs each of `shaders`.
+    pub shader_users: BTreeMap<(ResourceId, Stage), Events>,
 }
 
 /// It lasts for its one event.

@@ -6,7 +6,7 @@ use rdc_core::{Capture, ResourceId, state};
 use rdc_shader::glsl;
 
 use super::{
-    Entry, Language, Reflection, Shader, Shaders,
+    Entry, Language, Reflection, Shader, Shaders, Stage,
     decoded::DecodedBlocks,
     rebinding::{self, Move},
     reflect,
@@ -16,6 +16,8 @@ type Reflect = fn(Language, &[u8], &Entry) -> Reflection;
 
 pub struct Library {
     pub shaders: Shaders,
+    /// The shaders whose code an edit has replaced.
+    edited: BTreeMap<(ResourceId, Stage), Shader>,
     reflections: RefCell<BTreeMap<Subject, Rc<Reflection>>>,
     pub(super) decoded: DecodedBlocks,
 }
@@ -33,12 +35,33 @@ struct Subject {
 
 impl Library {
     pub fn new(capture: &Capture) -> Self {
-        Self { shaders: Shaders::list(capture), reflections: RefCell::default(), decoded: DecodedBlocks::default() }
+        Self {
+            shaders: Shaders::list(capture),
+            edited: BTreeMap::new(),
+            reflections: RefCell::default(),
+            decoded: DecodedBlocks::default(),
+        }
+    }
+
+    /// Gives a stage other code from now on, or with `None` the capture's again.
+    pub fn replace_code(&mut self, resource: ResourceId, stage: Stage, code: Option<(Language, &[u8])>) {
+        self.edited.remove(&(resource, stage));
+        if let Some((language, bytes)) = code {
+            let chunk = self.shaders.find(resource, stage).map_or(0, |captured| captured.chunk);
+            let (size, edited) = (bytes.len() as u64, Some(bytes.into()));
+            let shader = Shader { resource, stage: Some(stage), language, chunk, size, blob: None, edited };
+            self.edited.insert((resource, stage), shader);
+        }
+        // A GL shader's reflection can depend on the others in its program.
+        self.reflections.get_mut().retain(|subject, _| subject.resource != resource && subject.link.is_none());
     }
 
     /// The code that a stage runs. A GL shader object may have been given other code since. `None` if the capture does
     /// not hold it.
     pub fn code_of(&self, bound: &state::Shader) -> Option<&Shader> {
+        if let Some(edited) = self.edited.get(&(bound.resource, bound.stage)) {
+            return Some(edited);
+        }
         match bound.code_chunk {
             Some(chunk) => self.shaders.version(bound.resource, chunk),
             None => self.shaders.find(bound.resource, bound.stage),

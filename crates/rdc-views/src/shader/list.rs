@@ -1,5 +1,7 @@
 //! The shaders of a capture, and where their code is.
 
+use std::sync::Arc;
+
 use rdc_core::{Blob, Capture, Error, Finding, ResourceId, api::gl};
 use rdc_shader::{Language, Stage, glsl, limits};
 use serde::Serialize;
@@ -20,11 +22,17 @@ pub struct Shader {
     /// The place of a binary. `None` for GLSL, which is in several strings.
     #[serde(skip)]
     pub(super) blob: Option<Blob>,
+    /// The code that an edit has put in place of the capture's.
+    #[serde(skip)]
+    pub(super) edited: Option<Arc<[u8]>>,
 }
 
 impl Shader {
     /// The binary, or GLSL as UTF-8.
     pub fn code(&self, capture: &Capture) -> rdc_core::Result<Vec<u8>> {
+        if let Some(edited) = &self.edited {
+            return Ok(edited.to_vec());
+        }
         if self.size > limits::CODE_BYTES {
             return Err(Error::TooLarge { what: "the shader", size: self.size, limit: limits::CODE_BYTES });
         }

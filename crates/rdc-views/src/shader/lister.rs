@@ -52,6 +52,7 @@ impl<'a> Lister<'a> {
             chunk: self.chunk,
             size: blob.size,
             blob: Some(blob),
+            edited: None,
         };
         // Code that cannot be read is still listed. Whoever asks for it gets the error.
         if let Ok(code) = shader.code(self.capture) {
@@ -137,7 +138,7 @@ impl<'a> Lister<'a> {
 
     fn glsl(&self, resource: ResourceId, stage: Option<Stage>, strings: &[String]) -> Shader {
         let size = glsl::join_sources(strings).len() as u64;
-        Shader { resource, stage, language: Language::Glsl, chunk: self.chunk, size, blob: None }
+        Shader { resource, stage, language: Language::Glsl, chunk: self.chunk, size, blob: None, edited: None }
     }
 
     fn d3d11(&mut self, id: u16) -> Result<(), Finding> {

@@ -23,6 +23,7 @@ use serde::Serialize;
 
 use super::{
     Outcome, counters,
+    edits::EditFlags,
     input::Input,
     output::{self, Bar},
     provisional::{Keys, Marks},
@@ -40,8 +41,9 @@ const CONFIRMATIONS: u32 = 2;
 pub struct Args {
     /// The earlier, or good, capture
     a: PathBuf,
-    /// The later, or bad, capture
-    b: PathBuf,
+    /// The later, or bad, capture. Edits change this one, and with them it is A by default
+    #[arg(required_unless_present = "edit_flags")]
+    b: Option<PathBuf>,
     /// Which capture to take if A is an archive of several: its number from 1, or its name
     #[arg(long, value_name = "NUMBER|NAME")]
     member_a: Option<String>,
@@ -68,6 +70,8 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    edits: EditFlags,
 }
 
 #[derive(Serialize)]
@@ -94,19 +98,25 @@ struct Replayed {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let inputs = [(&args.a, &args.member_a), (&args.b, &args.member_b)]
+    let edits = args.edits.read()?;
+    let first = (&args.a, &args.member_a);
+    let inputs = [first, args.b.as_ref().map_or(first, |b| (b, &args.member_b))]
         .map(|(file, member)| Input { file: file.clone(), member: member.clone() });
     let mut a = inputs[0].open()?;
     let mut b = inputs[1].open()?;
-    let needs_replay = args.replay || args.out.is_some() || args.fail_on.iter().any(Limit::needs_replay);
+    let edited = edits.descriptions();
+    let needs_replay =
+        args.replay || !edited.is_empty() || args.out.is_some() || args.fail_on.iter().any(Limit::needs_replay);
     let mut replayers = needs_replay.then(|| args.start_replay(&inputs)).transpose()?;
     if let Some([replayer_a, replayer_b]) = &mut replayers {
         a.settle(replayer_a.settle()?);
         b.settle(replayer_b.settle()?);
+        edits.apply(replayer_b)?;
     }
 
     let comparison = a.compare(&b, &mut Bar::new("Comparing").report())?;
     let Comparison { mut diff, steps, binaries, .. } = comparison;
+    diff.notes.extend(edited.iter().map(|edit| format!("B's pictures and counters have an edit: {edit}.")));
     for binaries in binaries {
         if let [Ok(a), Ok(b)] = binaries.code.map(|code| rdc_disassembly::disassemble(&code)) {
             diff.add_disassembly(binaries.change, [&a, &b]);

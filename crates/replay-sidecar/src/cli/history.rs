@@ -7,6 +7,7 @@ use rdc_views::text::printable;
 
 use super::{
     Outcome,
+    edits::EditFlags,
     image_choice::{ImageChoice, coordinates},
     input::Input,
     output::{self, tell},
@@ -35,11 +36,15 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    edits: EditFlags,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
     let Args { event: eid, pixel, .. } = args;
+    let edits = args.edits.read()?;
     let mut replayer = Replayer::start(&args.input, &args.options)?;
+    edits.apply(&mut replayer)?;
     replayer.settle()?;
     let image = (!args.image.is_default()).then(|| args.image.find(&mut replayer, eid)).transpose()?;
     let question =

@@ -8,6 +8,7 @@ mod debug;
 mod destination;
 mod devices;
 mod diff;
+mod edits;
 mod events;
 mod export;
 mod extract;

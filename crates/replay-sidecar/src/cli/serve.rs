@@ -7,7 +7,10 @@ use rdc_core::frame::Eid;
 use rdc_views::{share, text, viewpoint::Viewpoint};
 
 use super::{Outcome, received, replayer::Deadline, share::PANELS};
-use crate::{opening, server, tell};
+use crate::{
+    edit_files::{self, ShaderFile},
+    opening, server, tell,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,6 +32,9 @@ pub struct Args {
     /// The most that captures sent by pages may take on disk, together
     #[arg(long, value_name = "MIB", default_value_t = 64 << 10)]
     upload_limit: u32,
+    /// When the page hands this shader to your editor, follow this file of yours, and not a copy
+    #[arg(long, value_name = "ID=FILE")]
+    watch_shader: Vec<ShaderFile>,
     #[command(flatten)]
     deadline: Deadline,
 }
@@ -44,6 +50,9 @@ impl Args {
 }
 
 pub fn run(args: Args, page: server::Page) -> Result<Outcome> {
+    for ShaderFile { path, .. } in &args.watch_shader {
+        edit_files::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    }
     let viewpoint = args.viewpoint();
     let typed = args.subject.as_ref().filter(|subject| !subject.exists());
     let link = typed.and_then(|typed| share::find_fragment(&typed.to_string_lossy()));
@@ -59,8 +68,14 @@ pub fn run(args: Args, page: server::Page) -> Result<Outcome> {
     let fragment = fragment.map(|fragment| format!("&{fragment}")).unwrap_or_default();
 
     let upload_limit = u64::from(args.upload_limit) << 20;
-    let settings =
-        server::Settings { page, port: args.port, capture, deadline: args.deadline.duration(), upload_limit };
+    let settings = server::Settings {
+        page,
+        port: args.port,
+        capture,
+        deadline: args.deadline.duration(),
+        upload_limit,
+        shader_files: args.watch_shader,
+    };
     server::run(settings, |address| {
         let address = format!("{address}{fragment}");
         writeln!(std::io::stdout(), "{address}")?;

@@ -1,12 +1,16 @@
 //! One WebSocket: reads its requests, answers those about uploads, and queues the rest for its replay process.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+    time::Duration,
+};
 
 use futures_util::{SinkExt, StreamExt};
-use rdc_protocol::{CaptureKey, Command, Failure, MAX_REQUEST_BYTES, Reply, Request, Response, VERSION};
+use rdc_protocol::{CaptureKey, Command, Failure, MAX_REQUEST_BYTES, Reply, Request, Response, VERSION, edits};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    sync::mpsc,
+    sync::{mpsc, oneshot},
     time::{sleep, timeout},
 };
 use tokio_tungstenite::{
@@ -22,6 +26,7 @@ use super::{
     jobs::{Job, Jobs},
     served::ServedFile,
     uploads::Upload,
+    watch::Watch,
 };
 use crate::{file::Pinned, settings, worker::Target};
 
@@ -29,13 +34,16 @@ use crate::{file::Pinned, settings, worker::Target};
 const RESUME_WINDOW: Duration = Duration::from_secs(30);
 /// A page works on one capture, or compares two.
 const UPLOADS_KEPT: usize = 2;
+const MOST_WATCHES: usize = 16;
 
 pub async fn serve(mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin>, shared: Arc<Shared>) {
     // A short queue makes a slow client slow its replay process down.
     let (outbox, mut responses) = mpsc::channel(2);
     let deadline = shared.deadline;
     let mut connection = Connection {
-        jobs: Jobs::start(outbox, deadline),
+        jobs: Jobs::start(outbox.clone(), deadline),
+        outbox,
+        watches: BTreeMap::new(),
         shared,
         is_greeted: false,
         guesses_window: true,
@@ -83,6 +91,9 @@ pub async fn serve(mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unp
 struct Connection {
     shared: Arc<Shared>,
     jobs: Jobs,
+    outbox: mpsc::Sender<Vec<u8>>,
+    /// By request. Dropping one ends its watch.
+    watches: BTreeMap<u32, oneshot::Sender<()>>,
     is_greeted: bool,
     /// The client's choice, for the captures that it opens.
     guesses_window: bool,
@@ -121,6 +132,7 @@ impl Connection {
             _ if !self.is_greeted => Err(bad("the first request must be `hello`"))?,
             Command::Cancel { request } => {
                 self.jobs.cancel(request);
+                self.watches.remove(&request);
                 return Ok(Some(Reply::Done));
             }
             Command::SetSuperseding { enabled } => {
@@ -169,10 +181,30 @@ impl Connection {
                     }
                 }
             }
+            Command::Edits(edits::Command::Watch { shader, stage, source }) => {
+                let own = self.shared.shader_files.iter().find(|it| it.is_for(shader, stage));
+                let watch = own.map_or_else(
+                    || Watch::of_copy(shader, stage, &source),
+                    |it| Ok(Watch::of_own_file(it.path.clone())),
+                );
+                self.watch(id, watch.map_err(|error| refused(error.into()))?)?;
+                return Ok(None);
+            }
             Command::Close => Job::Close,
             command => Job::Ask(command),
         };
         Ok((!self.jobs.add(id, job)).then(|| bad("too many requests are waiting")))
+    }
+
+    fn watch(&mut self, id: u32, watch: Watch) -> Result<(), Box<Reply>> {
+        self.watches.retain(|_, stop| !stop.is_closed());
+        if self.watches.len() >= MOST_WATCHES {
+            Err(bad(&format!("at most {MOST_WATCHES} files are watched at once")))?;
+        }
+        let (stop, stopped) = oneshot::channel();
+        self.watches.insert(id, stop);
+        tokio::spawn(watch.run(id, self.outbox.clone(), stopped));
+        Ok(())
     }
 
     fn discard(&mut self, key: &CaptureKey) {

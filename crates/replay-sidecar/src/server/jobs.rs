@@ -4,14 +4,14 @@ use std::{
     collections::VecDeque,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
         mpsc,
     },
     time::Duration,
 };
 
 use rdc_core::frame::Eid;
-use rdc_protocol::{Command, Failure, Reply, Response};
+use rdc_protocol::{Command, Failure, Reply, Response, edits};
 use rdc_replay::Answer;
 use tokio::sync::mpsc::Sender;
 
@@ -19,6 +19,8 @@ use super::uploads::Upload;
 use crate::worker::{Interest, Listener, Supervisor, Target};
 
 const MOST_WAITING: usize = 4096;
+/// Each list can hold large images.
+const MOST_WAITING_EDITS: usize = 32;
 
 pub enum Job {
     /// The upload, if it is one, stays on disk for as long as it is replayed.
@@ -35,11 +37,16 @@ impl Job {
                 Command::Targets { eid }
                 | Command::Texture { eid, .. }
                 | Command::Buffer { eid, .. }
-                | Command::LeftOutOf { eid, .. },
+                | Command::LeftOutOf { eid, .. }
+                | Command::Edits(edits::Command::Original { eid, .. }),
             ) => Some(eid),
             Self::Ask(Command::Explain(ref command)) => Some(command.eid()),
             _ => None,
         }
+    }
+
+    fn sets_edits(&self) -> bool {
+        matches!(self, Self::Ask(Command::Edits(edits::Command::Set(_))))
     }
 
     /// Whoever looks at another event, or opens another capture, usually no longer cares about the last.
@@ -64,14 +71,18 @@ pub struct Jobs {
     tickets: VecDeque<Arc<Ticket>>,
     /// The client's choice: whether a new job cancels those that it supersedes.
     pub is_superseding: bool,
+    /// How many lists of edits are in the queue.
+    waiting_edits: Arc<AtomicUsize>,
 }
 
 impl Jobs {
     /// Responses go to `outbox`, encoded. Once nobody holds its other end, the replay process is ended.
     pub fn start(outbox: Sender<Vec<u8>>, deadline: Duration) -> Self {
         let (queue, jobs) = mpsc::sync_channel(MOST_WAITING);
-        tokio::task::spawn_blocking(move || work(jobs, &outbox, deadline));
-        Self { queue, tickets: VecDeque::new(), is_superseding: true }
+        let waiting_edits = Arc::new(AtomicUsize::new(0));
+        let shared = waiting_edits.clone();
+        tokio::task::spawn_blocking(move || work(jobs, &outbox, &shared, deadline));
+        Self { queue, tickets: VecDeque::new(), is_superseding: true, waiting_edits }
     }
 
     /// False if too many are waiting.
@@ -81,7 +92,13 @@ impl Jobs {
 
         let ticket = Arc::new(Ticket { id, eid: job.eid(), is_cancelled: AtomicBool::new(false) });
         self.tickets.push_back(ticket.clone());
-        self.queue.try_send((ticket, job)).is_ok()
+        let lists = usize::from(job.sets_edits());
+        let has_room = self.waiting_edits.fetch_add(lists, Ordering::Relaxed) + lists <= MOST_WAITING_EDITS;
+        let is_queued = has_room && self.queue.try_send((ticket, job)).is_ok();
+        if !is_queued {
+            self.waiting_edits.fetch_sub(lists, Ordering::Relaxed);
+        }
+        is_queued
     }
 
     pub fn cancel(&mut self, id: u32) {
@@ -98,11 +115,17 @@ impl Jobs {
     }
 }
 
-fn work(jobs: mpsc::Receiver<(Arc<Ticket>, Job)>, outbox: &Sender<Vec<u8>>, deadline: Duration) {
+fn work(
+    jobs: mpsc::Receiver<(Arc<Ticket>, Job)>,
+    outbox: &Sender<Vec<u8>>,
+    waiting_edits: &AtomicUsize,
+    deadline: Duration,
+) {
     let mut _upload = None;
     let mut supervisor = Supervisor::new(None, deadline);
     for (ticket, job) in jobs {
-        let mut client = Client { ticket: &ticket, outbox };
+        waiting_edits.fetch_sub(job.sets_edits().into(), Ordering::Relaxed);
+        let mut client = Client { ticket: &ticket, outbox, waiting_edits };
         // Even if it is cancelled: later requests must not be answered from the capture before.
         if let Job::Open(..) | Job::Close = job {
             supervisor = Supervisor::new(None, deadline);
@@ -126,6 +149,7 @@ fn work(jobs: mpsc::Receiver<(Arc<Ticket>, Job)>, outbox: &Sender<Vec<u8>>, dead
 struct Client<'a> {
     ticket: &'a Ticket,
     outbox: &'a Sender<Vec<u8>>,
+    waiting_edits: &'a AtomicUsize,
 }
 
 impl Client<'_> {
@@ -138,6 +162,10 @@ impl Client<'_> {
 impl Listener for Client<'_> {
     fn hear(&mut self, reply: Reply) {
         self.send(reply, &[]);
+    }
+
+    fn has_newer_edits(&self) -> bool {
+        self.waiting_edits.load(Ordering::Relaxed) > 0
     }
 
     fn interest(&self) -> Interest {

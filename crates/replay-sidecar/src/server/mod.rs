@@ -8,6 +8,7 @@ mod jobs;
 mod page;
 mod served;
 mod uploads;
+mod watch;
 
 use std::{
     io,
@@ -24,6 +25,7 @@ use tokio::sync::Semaphore;
 
 pub use self::page::Page;
 use self::{served::ServedFile, uploads::Uploads};
+use crate::edit_files::ShaderFile;
 
 /// The browser keeps the page's settings for each port, so a steady one is kinder than a random one.
 pub const DEFAULT_PORT: u16 = 7467;
@@ -38,6 +40,8 @@ pub struct Settings {
     pub deadline: Duration,
     /// For all uploads together.
     pub upload_limit: u64,
+    /// The user's own files, which are watched in place of copies.
+    pub shader_files: Vec<ShaderFile>,
 }
 
 struct Shared {
@@ -46,6 +50,7 @@ struct Shared {
     deadline: Duration,
     served: Option<ServedFile>,
     uploads: Uploads,
+    shader_files: Vec<ShaderFile>,
     sockets: Arc<Semaphore>,
 }
 
@@ -58,6 +63,7 @@ pub fn run(settings: Settings, announce: impl FnOnce(&str) -> Result<()>) -> Res
         deadline: settings.deadline,
         served: settings.capture.map(ServedFile::new).transpose()?,
         uploads: Uploads::new(settings.upload_limit),
+        shader_files: settings.shader_files,
         sockets: Arc::new(Semaphore::new(MOST_SOCKETS)),
     });
 

@@ -5,7 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rdc_protocol::{CaptureKey, Command, Failure, Reply, Request, Response};
+use rdc_protocol::{
+    CaptureKey, Command, Failure, Reply, Request, Response,
+    edits::{self, Edit},
+};
 use rdc_replay::Answer;
 
 use super::process::Process;
@@ -13,6 +16,10 @@ use crate::file::Pinned;
 
 /// How soon a listener's change of mind is noticed.
 const TICK: Duration = Duration::from_millis(20);
+/// How long edited work may hold up a newer list of edits before it is cancelled, and before its process is ended. So an
+/// edit that hangs the driver can be undone.
+const CANCEL_EDITED_AFTER: Duration = Duration::from_secs(1);
+const END_EDITED_AFTER: Duration = Duration::from_secs(3);
 
 pub struct Target {
     pub file: Pinned,
@@ -25,6 +32,11 @@ pub trait Listener {
     /// Takes each reply but the last.
     fn hear(&mut self, reply: Reply);
     fn interest(&self) -> Interest;
+
+    /// Whether another list of edits waits behind this request.
+    fn has_newer_edits(&self) -> bool {
+        false
+    }
 }
 
 /// Whether the client still wants the answer to its request.
@@ -49,11 +61,27 @@ pub struct Supervisor {
     /// No driver is to blame for a crash.
     is_on_cpu: bool,
     last_id: u32,
+    /// The list that is in force, which a new process must get too.
+    edits: Vec<Edit>,
+    process_has_edits: bool,
+    /// Work under `edits` has crashed or hung, so requests that a newer list waits behind are not tried.
+    are_edits_suspect: bool,
 }
 
 impl Supervisor {
     pub fn new(target: Option<Target>, deadline: Duration) -> Self {
-        Self { target, deadline, process: None, is_open: false, is_settled: false, is_on_cpu: false, last_id: 0 }
+        Self {
+            target,
+            deadline,
+            process: None,
+            is_open: false,
+            is_settled: false,
+            is_on_cpu: false,
+            last_id: 0,
+            edits: Vec::new(),
+            process_has_edits: false,
+            are_edits_suspect: false,
+        }
     }
 
     /// Gives `Opened`, or `Failed`.
@@ -63,6 +91,7 @@ impl Supervisor {
         };
         let open = Command::Open { capture: CaptureKey(String::new()), member: *member, device: device.clone() };
         let without_guess = (!guesses_window).then_some(Command::SetWindowGuess { enabled: false });
+        self.process_has_edits = false;
         let opened = self.exchange(open, listener);
         self.is_open = matches!(opened.reply, Reply::Opened(_));
         self.is_on_cpu = matches!(&opened.reply, Reply::Opened(device) if device.is_cpu());
@@ -80,15 +109,46 @@ impl Supervisor {
     }
 
     pub fn ask(&mut self, command: Command, listener: &mut dyn Listener) -> Answer {
+        if self.are_edits_suspect && listener.has_newer_edits() {
+            return overtaken();
+        }
         if !self.is_open && command != Command::Devices {
             let opened = self.open(listener);
             if !self.is_open {
                 return opened;
             }
         }
-        let answer = self.exchange(command, listener);
-        self.is_settled |= matches!(answer.reply, Reply::Settled(_) | Reply::Counters(_));
+        let answer = match command {
+            Command::Edits(edits::Command::Set(edits)) => self.set_edits(edits, listener),
+            command => self.restore_edits(listener).unwrap_or_else(|| self.exchange(command, listener)),
+        };
+        self.is_settled |= matches!(answer.reply, Reply::Settled(_) | Reply::Counters(_) | Reply::Edits(_));
+        self.are_edits_suspect |= self.process.is_none() && !self.edits.is_empty();
         answer
+    }
+
+    fn set_edits(&mut self, edits: Vec<Edit>, listener: &mut dyn Listener) -> Answer {
+        let answer = self.exchange(Command::Edits(edits::Command::Set(edits.clone())), listener);
+        if let Reply::Edits(edits::Reply::Applied(_)) = answer.reply {
+            self.edits = edits;
+            self.process_has_edits = true;
+            self.are_edits_suspect = false;
+        }
+        answer
+    }
+
+    /// Gives a new process the list that is in force. An answer is a failure.
+    fn restore_edits(&mut self, listener: &mut dyn Listener) -> Option<Answer> {
+        if self.process_has_edits || self.edits.is_empty() {
+            return None;
+        }
+        match self.set_edits(self.edits.clone(), listener).reply {
+            Reply::Edits(edits::Reply::Rejected(rejection)) => {
+                Some(failed(Failure::Refused, format!("the edits no longer apply: {}", rejection.message)))
+            }
+            Reply::Edits(_) => None,
+            failure => Some(failure.into()),
+        }
     }
 
     fn exchange(&mut self, command: Command, listener: &mut dyn Listener) -> Answer {
@@ -103,12 +163,23 @@ impl Supervisor {
         };
         let was_open = std::mem::take(&mut self.is_open);
         self.last_id = self.last_id % u32::MAX + 1;
+        let is_edited = self.process_has_edits && !self.edits.is_empty()
+            || matches!(command, Command::Edits(edits::Command::Set(_)));
+        let mut overtaken_at = None;
         process.send(&Request { id: self.last_id, command });
 
         let mut heard = Instant::now();
         let mut has_sent_cancel = false;
         loop {
-            match listener.interest() {
+            if is_edited && listener.has_newer_edits() {
+                overtaken_at.get_or_insert_with(Instant::now);
+            }
+            let interest = match (listener.interest(), overtaken_at.map(|at| at.elapsed())) {
+                (_, Some(waited)) if waited > END_EDITED_AFTER => return overtaken(),
+                (Interest::Waiting, Some(waited)) if waited > CANCEL_EDITED_AFTER => Interest::Cancelled,
+                (interest, _) => interest,
+            };
+            match interest {
                 Interest::Gone => return failed(Failure::Cancelled, "cancelled".into()),
                 Interest::Cancelled if !has_sent_cancel => {
                     has_sent_cancel = true;
@@ -137,6 +208,7 @@ impl Supervisor {
 
     fn crashed(&self, how: &str) -> Answer {
         let advice = match self.is_on_cpu {
+            _ if !self.edits.is_empty() => "An edit may be the cause: turn the last one off",
             true => "The cpu device has a fault, or ran out of memory",
             false => "The GPU driver is the usual cause: try a newer one, or another device, such as cpu",
         };
@@ -152,6 +224,10 @@ impl Supervisor {
 
 fn failed(cause: Failure, message: String) -> Answer {
     Reply::Failed { cause, message }.into()
+}
+
+fn overtaken() -> Answer {
+    failed(Failure::Cancelled, "cancelled, as the edits have changed".into())
 }
 
 fn hung(deadline: Duration) -> Answer {

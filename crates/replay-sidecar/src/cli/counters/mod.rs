@@ -1,5 +1,6 @@
 //! `rdscope counters`
 
+mod compare;
 mod live;
 mod table;
 
@@ -13,11 +14,13 @@ use clap::{
 use rdc_protocol::{
     Command, Reply,
     counters::{self, DEFAULT_REPEATS, MAX_REPEATS, Per, Settings},
+    edits::DEFAULT_PAIRS,
 };
 use rdc_views::profile::{self, Format, Profile};
 
 use super::{
     Outcome,
+    edits::EditFlags,
     input::Input,
     output,
     replayer::{AlwaysReplays, Options, Replayer},
@@ -37,10 +40,10 @@ pub struct Args {
     /// What a row stands for. Several can be given [default: action; for a trace, all but call]
     #[arg(long, value_delimiter = ',', value_parser = per_parser())]
     per: Vec<Per>,
-    /// Samples of each value. More than one are taken after a run to warm up
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_REPEATS)]
+    /// Samples of each value. More than one are taken after a run to warm up [default: 5; to compare, 11]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_REPEATS)))]
-    repeats: u32,
+    repeats: Option<u32>,
     /// Print the rows as JSON
     #[arg(long)]
     json: bool,
@@ -50,6 +53,9 @@ pub struct Args {
     /// Replay the frame over and over, and print its GPU time
     #[arg(id = "live", long = "loop", conflicts_with_all = ["select", "per", "repeats", "format"])]
     live: bool,
+    /// Time the frame and its passes with and without the edits, in turn, and say whether they paid
+    #[arg(long, requires = "edit_flags", conflicts_with_all = ["list", "select", "per", "format", "live"])]
+    compare: bool,
     /// End the loop after this many frames
     #[arg(long, value_name = "N", requires = "live", value_parser = value_parser!(u64).range(1..))]
     frames: Option<u64>,
@@ -57,6 +63,8 @@ pub struct Args {
     _replay: AlwaysReplays,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    edits: EditFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -81,7 +89,7 @@ impl Args {
             _ => usual.per,
         };
         let select = if self.select.is_empty() { usual.select } else { self.select.clone() };
-        Settings { select, per, repeats: self.repeats }
+        Settings { select, per, repeats: self.repeats.unwrap_or(DEFAULT_REPEATS) }
     }
 
     fn print(&self, profile: &Profile) -> Result<()> {
@@ -99,7 +107,9 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    let edits = args.edits.read()?;
     let mut replayer = Replayer::start(&args.input, &args.options)?;
+    edits.apply(&mut replayer)?;
     if args.list {
         let (Reply::Counters(counters::Reply::List(list)), _) =
             replayer.get(Command::Counters(counters::Command::List))?
@@ -113,7 +123,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         tell(format_args!("note: {caveat}"));
     }
     replayer.settle()?;
-    if args.live {
+    if args.compare {
+        compare::run(&mut replayer, args.repeats.unwrap_or(DEFAULT_PAIRS), args.json)?;
+    } else if args.live {
         live::run(&mut replayer, args.frames, args.json)?;
     } else {
         // What was measured before a driver failed is still worth having.

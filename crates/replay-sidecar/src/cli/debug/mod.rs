@@ -12,6 +12,7 @@ use rdc_protocol::explain::{Command, Invocation, Reply, Trace, UsedDescriptor};
 
 use super::{
     Outcome,
+    edits::EditFlags,
     image_choice::coordinates,
     input::Input,
     output,
@@ -70,6 +71,8 @@ pub struct Args {
     /// Print JSON: one object for each pixel, vertex or thread
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    edits: EditFlags,
 }
 
 impl Args {
@@ -84,7 +87,9 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    let edits = args.edits.read()?;
     let mut replayer = Replayer::start(&args.input, &args.options)?;
+    edits.apply(&mut replayer)?;
     replayer.settle()?;
     if let Some((what, file)) = args.paint.as_ref().zip(args.out.as_ref()) {
         painting::save(&args, what, file, &mut replayer)?;

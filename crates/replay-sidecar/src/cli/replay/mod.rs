@@ -17,6 +17,7 @@ use serde_json::json;
 
 use super::{
     Outcome,
+    edits::EditFlags,
     image_choice::ImageChoice,
     input::Input,
     output,
@@ -54,6 +55,8 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    edits: EditFlags,
 }
 
 #[derive(Serialize)]
@@ -75,7 +78,9 @@ struct Saved {
 
 pub fn run(args: Args) -> Result<Outcome> {
     ensure!(args.format.is_some() || !args.texture_flags.is_any_given(), "--range and --upright need --format");
+    let edits = args.edits.read()?;
     let mut replayer = Replayer::start(&args.input, &args.options)?;
+    edits.apply(&mut replayer)?;
     let saved = match (args.format, args.overlay) {
         (Some(format), _) => formats::save(&args, format, &mut replayer)?,
         (_, Some(kind)) => overlays::save(&args, kind, &mut replayer)?,

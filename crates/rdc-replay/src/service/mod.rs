@@ -1,5 +1,7 @@
 //! Answers the protocol's requests about one capture, with any replay device.
 
+mod edits;
+
 use std::rc::Rc;
 
 use rdc_core::{
@@ -8,6 +10,7 @@ use rdc_core::{
 };
 use rdc_protocol::{Command, Device, NoteKind, Reply, Subresource, explain};
 
+use self::edits::Editing;
 use crate::{
     Explain, FaultKind, Image, Journal, OpenExplainer, Renumbering, Replay, Result, Setup, counters, fault, require,
 };
@@ -34,6 +37,7 @@ pub struct Service {
     open_explainer: Option<OpenExplainer>,
     /// It is made on first need.
     explainer: Option<Box<dyn Explain>>,
+    editing: Editing,
 }
 
 impl Service {
@@ -59,6 +63,7 @@ impl Service {
             journal,
             open_explainer: None,
             explainer: None,
+            editing: Editing::default(),
         })
     }
 
@@ -91,6 +96,7 @@ impl Service {
     }
 
     fn dispatch(&mut self, command: Command, stream: &mut dyn FnMut(Reply)) -> Result<Answer> {
+        self.restore_edits_for(&command)?;
         match command {
             Command::Settle => {
                 self.settle()?;
@@ -122,6 +128,7 @@ impl Service {
                 Ok(Reply::Done.into())
             }
             Command::Explain(command) => self.explain(command),
+            Command::Edits(command) => self.edit(command, stream),
             _ => Err(fault!(BadRequest, "that request is not for a replay device")),
         }
     }
@@ -164,7 +171,9 @@ impl Service {
             }
             (None, None) => return Err(fault!(Unsupported, "{} cannot explain a frame", self.replay.device().name)),
         };
-        self.explainer.insert(explainer).explain(command, Some(&mut *self.replay))
+        let explainer = self.explainer.insert(explainer);
+        explainer.follow_patches(&self.editing.patches);
+        explainer.explain(command, Some(&mut *self.replay))
     }
 
     fn counter_subject(&mut self) -> Result<counters::Subject<'_>> {

@@ -1,0 +1,3 @@
+//! Changing a frame, and comparing it with the original.
+
+mod commands;
