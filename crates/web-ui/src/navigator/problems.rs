@@ -91,7 +91,7 @@ impl Known {
     /// Asks each replay once. A move of the user's withdraws the request, until the next pause.
     fn follow_replay(self, session: Session) {
         let has_answered = create_signal(false);
-        create_effect(on(session.replay.status, move || has_answered.set(false)));
+        create_effect(on((session.replay.status, session.replay.revision), move || has_answered.set(false)));
         create_effect(on((*has_answered, session.place), move || {
             let is_ready = session.replay.is_ready();
             if has_answered.get() || !is_ready {

@@ -118,6 +118,7 @@ impl Session {
     /// Asks the worker, and asks again with replay's bytes if the answer wants any. If replay fails, the answer stands,
     /// and says itself that it may be out of date.
     pub fn ask_current<Q: ReadsBuffers>(self, query: Q) -> impl Future<Output = Result<Q::Answer>> + 'static {
+        self.replay.track();
         let can_replay = self.replay.is_ready();
         let mut fetch = Fetch::new(query);
         let first = self.ask(fetch.query());

@@ -34,6 +34,8 @@ pub struct Replay {
     pub awaited: Signal<u32>,
     /// Each way in which the replay differs from the captured frame.
     pub notes: Signal<Vec<Note>>,
+    /// Rises whenever the edits in force change, which outdates all that replay has answered.
+    pub revision: Signal<u32>,
     /// The user's choice of device: an index, or part of a name.
     pub device: Signal<Option<String>>,
     /// Whether a GL window that the frame draws over starts from a guess at its earlier pixels.
@@ -59,6 +61,7 @@ impl Replay {
             progress: create_signal(None),
             awaited: create_signal(0),
             notes: create_signal(Vec::new()),
+            revision: create_signal(0),
             device: create_signal(None),
             guesses_window: create_signal(true),
             obstacle: create_signal(None),
@@ -68,6 +71,12 @@ impl Replay {
             reservations: create_signal(0),
             waiting: create_signal(Vec::new()),
         }
+    }
+
+    /// Tracks all that outdates replay's answers: its coming and going, and the edits.
+    pub fn track(self) {
+        self.status.track();
+        self.revision.track();
     }
 
     /// It is tracked.
@@ -99,9 +108,9 @@ impl Replay {
         })
     }
 
-    /// Sends a request, once replay is ready. Under [`load`], it is sent again when replay comes or goes.
+    /// Sends a request, once replay is ready. Under [`load`], it is sent again when replay [changes](Self::track).
     pub fn request(self, command: Command) -> impl Future<Output = Result<Replies>> + 'static {
-        self.status.track();
+        self.track();
         async move {
             while self.status.with_untracked(|status| matches!(status, Status::Preparing(_)))
                 || self.reservations.get_untracked() > 0
@@ -120,13 +129,13 @@ impl Replay {
     }
 
     /// Runs a request while replay has nothing else to do. Any other request interrupts it, and it starts again
-    /// afterwards. Under [`load`], it also starts again when replay comes or goes.
+    /// afterwards. Under [`load`], it also starts again when replay [changes](Self::track).
     pub fn in_background(
         self,
         command: Command,
         mut hear: impl FnMut(Reply, Vec<u8>) + 'static,
     ) -> impl Future<Output = Result<()>> + 'static {
-        self.status.track();
+        self.track();
         async move {
             loop {
                 while self.is_busy() {

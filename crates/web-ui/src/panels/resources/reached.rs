@@ -46,7 +46,7 @@ impl Reached {
     fn new(session: Session) -> Self {
         let reached = Self { session, answers: create_signal(BTreeMap::new()), followers: create_signal(0) };
         // Another device settles the frame again, and the worker then forgets.
-        create_effect(on(session.replay.status, move || {
+        create_effect(on((session.replay.status, session.replay.revision), move || {
             if !reached.answers.with(BTreeMap::is_empty) {
                 reached.answers.take();
             }

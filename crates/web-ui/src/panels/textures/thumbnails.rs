@@ -57,7 +57,7 @@ impl Thumbnail {
         let cache = Cache::of(session);
         let is_replayed = self.wanted.when.is_replayed();
         if is_replayed {
-            session.replay.status.track();
+            session.replay.track();
         }
         async move {
             if let Some(known) = cache.find(self) {
@@ -100,7 +100,9 @@ impl Cache {
             let cache = Rc::new(Self::default());
             let own = cache.clone();
             // Another replay can draw other pictures, and number the events in another way.
-            create_effect(on(session.replay.status, move || own.pictures.borrow_mut().clear()));
+            create_effect(on((session.replay.status, session.replay.revision), move || {
+                own.pictures.borrow_mut().clear()
+            }));
             cache
         })
     }

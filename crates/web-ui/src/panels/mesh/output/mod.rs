@@ -96,7 +96,7 @@ impl Outputs {
             (shown.instances() > 0 && has_replay.get()).then_some(request)
         });
         let made = load(move || {
-            session.replay.status.track();
+            session.replay.track();
             let request = request.get();
             async move {
                 let Some(request) = request else { return Ok(None) };
