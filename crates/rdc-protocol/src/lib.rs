@@ -7,6 +7,7 @@ pub mod counters;
 pub mod edits;
 pub mod explain;
 mod message;
+pub mod problems;
 mod replay;
 mod wire;
 

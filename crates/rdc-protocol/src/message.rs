@@ -6,7 +6,7 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, LeftOut, Note, Subresource, Targets, Texels, counters, edits, explain};
+use crate::{Device, LeftOut, Note, Subresource, Targets, Texels, counters, edits, explain, problems};
 
 /// A capture that the sidecar holds. The sidecar makes these up, and they say nothing about its disk.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -104,6 +104,8 @@ pub enum Command {
     Explain(explain::Command),
     /// It settles the frame first. Gives `Edits`, but for the original picture.
     Edits(edits::Command),
+    /// Does one slice of the check for problems. It settles the frame first. Gives `Problems`.
+    Problems(problems::Query),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -158,6 +160,7 @@ pub enum Reply {
     },
     Explained(explain::Reply),
     Edits(edits::Reply),
+    Problems(problems::Report),
 }
 
 impl Reply {

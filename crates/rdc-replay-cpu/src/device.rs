@@ -6,7 +6,7 @@ use rdc_core::{
     Api, ResourceId,
     frame::{Eid, Frame, Readbacks},
 };
-use rdc_protocol::{Device, LeftOut, Subresource, Targets, explain};
+use rdc_protocol::{Device, LeftOut, Subresource, Targets, explain, problems};
 use rdc_replay::{Answer, Explain, Image, Measure, Renumbering, Replay, Result, Setup, require};
 
 use crate::{
@@ -147,5 +147,15 @@ impl Explain for Cpu {
         let answer = Explainer { player: &mut self.player, gpu: None, reaches: &mut self.reaches }.answer(command);
         self.report();
         answer
+    }
+
+    fn problems(&mut self, query: problems::Query, _: Option<&mut dyn Replay>) -> Result<problems::Report> {
+        // Only shaders need the guess at the window's earlier pixels, which can take the whole frame to make.
+        if self.player.checking.as_ref().is_some_and(|checking| checking.runs_shaders(&query)) {
+            self.settled(0)?;
+        }
+        let report = Explainer { player: &mut self.player, gpu: None, reaches: &mut self.reaches }.problems(query);
+        self.report();
+        report
     }
 }

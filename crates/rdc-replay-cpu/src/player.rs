@@ -14,6 +14,7 @@ use rdc_views::shader::Library;
 use web_time::Instant;
 
 use crate::{
+    explain::Checking,
     memory::{Gap, Gaps, Key, Memory},
     run::Runner,
     schedule::Schedule,
@@ -67,6 +68,8 @@ pub struct Player {
     pub runner: Runner,
     /// Those on which the arguments of indirect calls depend.
     pub argument_gaps: Gaps,
+    /// The check for problems. It follows the script, and so ends with it.
+    pub checking: Option<Box<Checking>>,
     /// The time spent on steps since the last snapshot.
     unsaved_work: Duration,
 }
@@ -88,6 +91,7 @@ impl Player {
             script: Script::default(),
             runner,
             argument_gaps: Gaps::default(),
+            checking: None,
             unsaved_work: Duration::ZERO,
         }
     }
@@ -97,6 +101,7 @@ impl Player {
         self.subject.frame = frame;
         self.states = States::new(&self.subject.capture);
         self.script = Script::default();
+        self.checking = None;
         self.runner.forget_events();
     }
 

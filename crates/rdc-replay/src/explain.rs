@@ -1,12 +1,17 @@
 //! What answers questions about why a frame looks as it does.
 
-use rdc_protocol::explain::Command;
+use rdc_protocol::{explain::Command, problems};
 
-use crate::{Answer, Replay, Result, Setup};
+use crate::{Answer, Replay, Result, Setup, fault};
 
 pub trait Explain {
     /// The frame is settled. With a `gpu`, what earlier draws wrote is taken from it, and results are held against it.
     fn explain(&mut self, command: Command, gpu: Option<&mut dyn Replay>) -> Result<Answer>;
+
+    /// Does one slice of the check for problems, with a `gpu` as above.
+    fn problems(&mut self, _query: problems::Query, _gpu: Option<&mut dyn Replay>) -> Result<problems::Report> {
+        Err(fault!(Unsupported, "this device cannot check a frame"))
+    }
 }
 
 /// Makes what explains a frame beside a device that cannot.

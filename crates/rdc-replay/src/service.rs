@@ -122,6 +122,11 @@ impl Service {
                 Ok(Reply::Done.into())
             }
             Command::Explain(command) => self.explain(command),
+            Command::Problems(query) => {
+                self.settle()?;
+                let report = self.with_explainer(|explainer, gpu| explainer.problems(query, gpu))?;
+                Ok(Reply::Problems(report).into())
+            }
             _ => Err(fault!(BadRequest, "that request is not for a replay device")),
         }
     }
@@ -153,8 +158,16 @@ impl Service {
     fn explain(&mut self, command: explain::Command) -> Result<Answer> {
         self.settle()?;
         self.require_event(command.eid())?;
+        self.with_explainer(|explainer, gpu| explainer.explain(command, gpu))
+    }
+
+    /// Hands over what explains the frame, and the GPU if that is another device.
+    fn with_explainer<T>(
+        &mut self,
+        ask: impl FnOnce(&mut dyn Explain, Option<&mut dyn Replay>) -> Result<T>,
+    ) -> Result<T> {
         if let Some(own) = self.replay.as_explain() {
-            return own.explain(command, None);
+            return ask(own, None);
         }
         let explainer = match (self.explainer.take(), self.open_explainer) {
             (Some(opened), _) => opened,
@@ -164,7 +177,7 @@ impl Service {
             }
             (None, None) => return Err(fault!(Unsupported, "{} cannot explain a frame", self.replay.device().name)),
         };
-        self.explainer.insert(explainer).explain(command, Some(&mut *self.replay))
+        ask(&mut **self.explainer.insert(explainer), Some(&mut *self.replay))
     }
 
     fn counter_subject(&mut self) -> Result<counters::Subject<'_>> {

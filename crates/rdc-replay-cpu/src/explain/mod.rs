@@ -7,6 +7,7 @@ mod debug;
 mod history;
 mod mesh;
 mod overlay;
+mod problems;
 mod supply;
 mod trail;
 mod work;
@@ -17,10 +18,11 @@ use rdc_core::{Api, frame::Eid};
 use rdc_protocol::{
     Reply, Subresource,
     explain::{self, Command, Spot},
+    problems::{Query, Report},
 };
 use rdc_replay::{Answer, Explain, Journal, Replay, Result, Setup, fault};
 
-pub use self::history::Reaches;
+pub use self::{history::Reaches, problems::Checking};
 use crate::player::Player;
 
 /// All that one question is answered with.
@@ -102,5 +104,9 @@ impl BesideGpu {
 impl Explain for BesideGpu {
     fn explain(&mut self, command: Command, gpu: Option<&mut dyn Replay>) -> Result<Answer> {
         Explainer { player: &mut self.player, gpu: gpu.map(|gpu| gpu as _), reaches: &mut self.reaches }.answer(command)
+    }
+
+    fn problems(&mut self, query: Query, gpu: Option<&mut dyn Replay>) -> Result<Report> {
+        Explainer { player: &mut self.player, gpu: gpu.map(|gpu| gpu as _), reaches: &mut self.reaches }.problems(query)
     }
 }

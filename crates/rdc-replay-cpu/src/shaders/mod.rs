@@ -44,6 +44,12 @@ pub struct Translated {
     pub uniforms: Uniforms,
 }
 
+impl AsRef<ir::Shader> for Translated {
+    fn as_ref(&self) -> &ir::Shader {
+        &self.ir
+    }
+}
+
 pub struct Linked {
     pub stages: Vec<Rc<Translated>>,
     pub compiled: Compiled,
@@ -78,15 +84,12 @@ impl Pipelines {
     }
 
     fn stages(&mut self, subject: &Subject, state: &State, shaders: &[&state::Shader]) -> Result<Vec<Rc<Translated>>> {
-        let stages = shaders.iter().map(|shader| {
-            let known = self.translated.entry(Code::of(shader));
-            known
-                .or_insert_with(|| {
-                    read_stage(subject, state, shader, translate).map(|ir| place(subject, state, shader, ir))
-                })
-                .clone()
-        });
-        stages.collect()
+        shaders.iter().map(|shader| self.stage(subject, state, shader)).collect()
+    }
+
+    pub fn stage(&mut self, subject: &Subject, state: &State, shader: &state::Shader) -> Result<Rc<Translated>> {
+        let translated = || read_stage(subject, state, shader, translate).map(|ir| place(subject, state, shader, ir));
+        self.translated.entry(Code::of(shader)).or_insert_with(translated).clone()
     }
 }
 

@@ -2,6 +2,7 @@
 //! [`rdc_session::Session`].
 
 mod buffer;
+mod check;
 mod client;
 mod counters;
 mod debug;
@@ -25,6 +26,7 @@ mod received;
 mod replay;
 mod replayer;
 mod resources;
+mod rules;
 mod saving;
 mod serve;
 mod share;
@@ -49,7 +51,7 @@ use crate::{server::Page, worker};
 #[derive(Parser)]
 #[command(name = "rdscope", version, args_conflicts_with_subcommands = true)]
 #[command(
-    after_help = "Exit status: 0 for success, 1 for a finding (damage, a difference), 2 if the job could not be done."
+    after_help = "Exit status: 0 for success, 1 for a finding (damage, an error, a difference), 2 if the job could not be done."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -64,6 +66,10 @@ enum Job {
     Info(info::Args),
     /// Decode every field, and list what is damaged or not understood
     Verify(verify::Args),
+    /// Say what is wrong with the frame, and what it wastes
+    Check(check::Args),
+    /// List the rules of `check`
+    Rules(rules::Args),
     /// List the frame's actions under their markers, with RenderDoc's event IDs
     Events(events::Args),
     /// Show the pipeline's state and constants at an event
@@ -114,6 +120,8 @@ impl Job {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Verify(args) => verify::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Rules(args) => rules::run(args),
             Self::Events(args) => events::run(args),
             Self::State(args) => state::run(args),
             Self::Resources(args) => resources::run(args),

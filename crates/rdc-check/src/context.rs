@@ -1,0 +1,168 @@
+//! What a rule has at hand, and where it reports.
+
+use std::{hash::Hash, rc::Rc};
+
+use rdc_core::{
+    Api, Capture, ResourceId,
+    contents::Contents,
+    frame::{Eid, Frame},
+    resources::Resources,
+    state::{Origin, Shader},
+};
+use rdc_protocol::problems::{Evidence, Link, Panel, Severity, Size};
+
+use crate::{
+    Model,
+    found::{Found, Sighting},
+    rule::Rule,
+};
+
+/// What the rules share, and is worked out once for a check.
+pub struct Facts {
+    pub api: Api,
+    pub capture: Rc<Capture>,
+    pub frame: Rc<Frame>,
+    pub contents: Rc<Contents>,
+    pub resources: Resources,
+}
+
+impl Facts {
+    pub fn new(model: &dyn Model) -> Self {
+        let capture = model.capture().clone();
+        Self {
+            api: capture.api(),
+            frame: model.frame().clone(),
+            contents: model.contents().clone(),
+            resources: Resources::scan(&capture),
+            capture,
+        }
+    }
+
+    /// Its label in quotes, or else its kind and ID: `Buffer 12`.
+    pub fn name(&self, resource: ResourceId) -> String {
+        match self.resources.label(resource) {
+            Some(label) => format!("\"{label}\""),
+            None => self.resources.name(resource).into(),
+        }
+    }
+
+    /// Such as "pixel shader".
+    pub fn stage(&self, shader: &Shader) -> String {
+        format!("{} shader", shader.stage.name_in(self.api).to_lowercase())
+    }
+
+    /// Such as "glBindTexture at event 12".
+    pub fn call(&self, Origin { eid, chunk }: Origin) -> String {
+        let id = self.capture.chunk_ids().get(chunk as usize);
+        let name = id.map_or("a call".into(), |&id| String::from(self.api.chunk_name(id)));
+        if eid == 0 { format!("{name} before the frame") } else { format!("{name} at event {eid}") }
+    }
+
+    /// The call of an event.
+    pub fn origin(&self, eid: Eid) -> Origin {
+        Origin { eid, chunk: self.frame.event(eid).map_or(0, |event| event.chunk) }
+    }
+}
+
+pub struct Context<'a> {
+    pub model: &'a mut dyn Model,
+    pub facts: &'a Facts,
+    pub(crate) found: &'a mut Found,
+    pub(crate) rule: &'static Rule,
+}
+
+impl<'a> Context<'a> {
+    /// Reports of one rule and severity with the same `subject` are repeats, and only the first is described.
+    pub fn report(&mut self, eid: Eid, severity: Severity, subject: impl Hash, describe: impl FnOnce(&mut Draft<'a>)) {
+        self.report_sized(eid, severity, subject, None, describe);
+    }
+
+    /// Reports waste. The sizes of repeats add up.
+    pub fn advise(&mut self, eid: Eid, subject: impl Hash, size: Size, describe: impl FnOnce(&mut Draft<'a>)) {
+        self.report_sized(eid, Severity::Advice, subject, Some(size), describe);
+    }
+
+    /// The worst that any rule has reported of an event so far, but for advice.
+    pub fn worst_at(&self, eid: Eid) -> Option<Severity> {
+        self.found.worst_at(eid)
+    }
+
+    /// Tells the user of something that could not be checked.
+    pub fn note(&mut self, text: String) {
+        self.found.note(text);
+    }
+
+    fn report_sized(
+        &mut self,
+        eid: Eid,
+        severity: Severity,
+        subject: impl Hash,
+        size: Option<Size>,
+        describe: impl FnOnce(&mut Draft<'a>),
+    ) {
+        self.found.add(Sighting { rule: self.rule, severity, eid, size }, subject, || {
+            let mut draft = Draft { facts: self.facts, message: String::new(), evidence: Vec::new() };
+            describe(&mut draft);
+            (draft.message, draft.evidence)
+        });
+    }
+}
+
+/// A problem's message and evidence, while they are written.
+pub struct Draft<'a> {
+    pub facts: &'a Facts,
+    message: String,
+    evidence: Vec<Evidence>,
+}
+
+impl Draft<'_> {
+    /// Adds whole sentences to the message.
+    pub fn say(&mut self, sentences: impl AsRef<str>) -> &mut Self {
+        if !self.message.is_empty() {
+            self.message.push(' ');
+        }
+        self.message.push_str(sentences.as_ref());
+        self
+    }
+
+    pub fn link(&mut self, label: impl Into<String>, link: Link) -> &mut Self {
+        if self.evidence.iter().all(|known| known.link != link) {
+            self.evidence.push(Evidence { label: label.into(), link });
+        }
+        self
+    }
+
+    /// `verb` is such as "bound".
+    pub fn call(&mut self, verb: &str, origin: Origin) -> &mut Self {
+        if origin == Origin::default() {
+            return self;
+        }
+        self.link(format!("{verb} by {}", self.facts.call(origin)), origin.into())
+    }
+
+    pub fn event(&mut self, verb: &str, eid: Eid) -> &mut Self {
+        self.link(format!("{verb} by {}", self.facts.call(self.facts.origin(eid))), Link::Event { eid })
+    }
+
+    pub fn resource(&mut self, resource: ResourceId) -> &mut Self {
+        if resource.is_null() {
+            return self;
+        }
+        self.link(self.facts.resources.name(resource), Link::Resource { resource })
+    }
+
+    pub fn shader(&mut self, shader: &Shader, line: Option<u32>) -> &mut Self {
+        let place = line.map(|line| format!(", line {line}")).unwrap_or_default();
+        let label = format!("{} {}{place}", self.facts.stage(shader), shader.resource);
+        self.link(label, Link::Shader { resource: shader.resource, stage: shader.stage, line })
+    }
+
+    pub fn panel(&mut self, panel: Panel) -> &mut Self {
+        let label = match panel {
+            Panel::Mesh => "its vertices",
+            Panel::Textures => "its targets",
+            _ => "its state",
+        };
+        self.link(label, Link::Panel { panel })
+    }
+}
