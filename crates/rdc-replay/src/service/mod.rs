@@ -129,6 +129,11 @@ impl Service {
             }
             Command::Explain(command) => self.explain(command),
             Command::Edits(command) => self.edit(command, stream),
+            Command::Problems(query) => {
+                self.settle()?;
+                let report = self.with_explainer(|explainer, gpu| explainer.problems(query, gpu))?;
+                Ok(Reply::Problems(report).into())
+            }
             _ => Err(fault!(BadRequest, "that request is not for a replay device")),
         }
     }
@@ -160,8 +165,16 @@ impl Service {
     fn explain(&mut self, command: explain::Command) -> Result<Answer> {
         self.settle()?;
         self.require_event(command.eid())?;
+        self.with_explainer(|explainer, gpu| explainer.explain(command, gpu))
+    }
+
+    /// Hands over what explains the frame, and the GPU if that is another device.
+    fn with_explainer<T>(
+        &mut self,
+        ask: impl FnOnce(&mut dyn Explain, Option<&mut dyn Replay>) -> Result<T>,
+    ) -> Result<T> {
         if let Some(own) = self.replay.as_explain() {
-            return own.explain(command, None);
+            return ask(own, None);
         }
         let explainer = match (self.explainer.take(), self.open_explainer) {
             (Some(opened), _) => opened,
@@ -173,7 +186,7 @@ impl Service {
         };
         let explainer = self.explainer.insert(explainer);
         explainer.follow_patches(&self.editing.patches);
-        explainer.explain(command, Some(&mut *self.replay))
+        ask(&mut **explainer, Some(&mut *self.replay))
     }
 
     fn counter_subject(&mut self) -> Result<counters::Subject<'_>> {
