@@ -1,7 +1,11 @@
 //! The figures of `docs/performance.md`, on any captures: `cargo xtask bench PART CAPTURE...`.
 
+#[allow(dead_code)]
+#[path = "../cli/server/client.rs"]
+mod client;
 mod commands;
 mod cpu;
+mod edits;
 mod explain;
 #[allow(dead_code)]
 #[path = "../browser/harness/mod.rs"]
@@ -20,12 +24,13 @@ use crate::support::rdscope;
 
 type Part = fn(&str) -> Result<()>;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("commands", commands::inspecting),
     ("replay", commands::replaying),
     ("passes", commands::counter_passes),
     ("cpu", cpu::native),
     ("cpu-page", cpu::in_page),
+    ("edits", edits::run),
     ("explain", explain::in_page),
     ("lz4", lz4::run),
     ("page", page::run),

@@ -31,6 +31,7 @@ impl Player {
             }
         }
         self.runner.forget(&stale);
+        self.checking = None;
     }
 
     /// Gives those that were in force.

@@ -1,6 +1,7 @@
 //! The server and its socket, against a sidecar that each test starts.
 
 pub mod client;
+mod edits;
 mod left_out;
 mod stress;
 mod superseding;
