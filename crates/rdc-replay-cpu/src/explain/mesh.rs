@@ -76,7 +76,11 @@ impl Explainer<'_> {
         let most_rows = (limits::MESH_WORDS / mesh.row_words().max(program.outputs.len())) as u32;
         let made = self.rehearse(&work, &linked, |Rehearsal { ready, mut workers, gaps }| {
             mesh.notes.extend(gaps.caveat("this mesh"));
-            let Ready::Draw(draw) = ready else { return Ok(Transformed::default()) };
+            let Ready::Draw(draw) = ready else {
+                let or_condition = if work.state.condition.is_some() { ", or its condition fails" } else { "" };
+                mesh.notes.push(format!("the draw has no vertices or no instances{or_condition}"));
+                return Ok(Transformed::default());
+            };
             mesh.instances = draw.work.instances;
             require!(instance < mesh.instances, BadRequest, "event {eid} has only {} instances", mesh.instances);
             let focus = Focus { instance: Some(instance), view: Some(view), ..Focus::default() };

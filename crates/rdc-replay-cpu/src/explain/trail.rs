@@ -29,12 +29,15 @@ impl Explainer<'_> {
         let mut hops = Vec::new();
         let mut next = Some(start);
         while let Some(spot) = next.filter(|_| hops.len() < limits::HOPS) {
-            let history = self.history(spot)?;
+            let history = match self.history(spot) {
+                Err(fault) if fault.kind() == FaultKind::Unsupported && !hops.is_empty() => {
+                    add_notes(last_touch(&mut hops), vec![format!("the trail cannot go on: {fault}")]);
+                    break;
+                }
+                history => history?,
+            };
             let mut touch = history.visible().cloned();
-            if let Some(touch) = touch.as_mut().filter(|_| !history.notes.is_empty()) {
-                let notes: Vec<_> = touch.note.take().into_iter().chain(history.notes).collect();
-                touch.note = Some(notes.join("; "));
-            }
+            add_notes(touch.as_mut().or(last_touch(&mut hops)), history.notes);
             let mut reads = Vec::from_iter(touch.as_ref().and_then(|touch| touch.source));
             next = reads.first().copied();
             if let Some(touch) = touch.as_mut().filter(|it| matches!(it.kind, TouchKind::Fragment | TouchKind::Store)) {
@@ -115,6 +118,16 @@ impl Explainer<'_> {
             true => state.is_compute || !tests_depth || covers_screen && best.distance < NEAR,
             false => covers_screen && best.distance < NEAR,
         }
+    }
+}
+
+fn last_touch(hops: &mut [Hop]) -> Option<&mut Touch> {
+    hops.last_mut()?.touch.as_mut()
+}
+
+fn add_notes(touch: Option<&mut Touch>, notes: Vec<String>) {
+    if let Some(touch) = touch.filter(|_| !notes.is_empty()) {
+        touch.note = Some(touch.note.take().into_iter().chain(notes).collect::<Vec<_>>().join("; "));
     }
 }
 

@@ -102,6 +102,7 @@ impl Follower<'_, '_> {
         match self.fragments(visit, covering.make_contiguous(), log) {
             Ok(mut touches) => {
                 self.hold_against_gpu(eid, log.image, &visit.lent, &mut touches)?;
+                self.log_missed_samples(eid, before, &touches, log);
                 touches.into_iter().for_each(|it| log.add(it.touch, it.sample));
             }
             Err(fault) if matches!(fault.kind(), FaultKind::Cancelled | FaultKind::Driver) => return Err(fault),

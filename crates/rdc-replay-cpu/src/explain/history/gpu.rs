@@ -32,13 +32,28 @@ impl Follower<'_, '_> {
                 *(if self.is_unchanged(image, middle, &before, log)? { &mut since } else { &mut changed }) = middle;
             }
             self.read(image, changed)?;
-            let cause =
-                self.canvas.reason_for(changed).unwrap_or("the GPU changed it, and the CPU finds no fragment here");
-            let touch = Touch { eid: changed, passed: true, note: Some(cause.into()), ..Touch::default() };
+            let touch = self.touch_of_gpu(changed);
             log.add_each(&touch, before, self.contents(image));
             since = changed;
         }
         Ok(())
+    }
+
+    fn touch_of_gpu(&self, eid: Eid) -> Touch {
+        let cause = self.canvas.reason_for(eid).unwrap_or("the GPU changed it, and the CPU finds no fragment here");
+        Touch { eid, passed: true, note: Some(cause.into()), ..Touch::default() }
+    }
+
+    /// Lists what a draw did on the GPU to the samples that it has none of its `touches` for.
+    pub(super) fn log_missed_samples(&mut self, eid: Eid, before: Vec<Contents>, touches: &[SampleTouch], log: &mut Log) {
+        if self.explainer.gpu.is_none() || touches.is_empty() {
+            return;
+        }
+        for ((before, after), sample) in before.into_iter().zip(self.contents(log.image)).zip(0..) {
+            if touches.iter().all(|it| it.sample != sample) && before.differs(&after, log.image.aspect) {
+                log.add(Touch { before, after, ..self.touch_of_gpu(eid) }, sample);
+            }
+        }
     }
 
     fn is_unchanged(&mut self, image: Subresource, eid: Eid, before: &[Contents], log: &Log) -> Result<bool> {
