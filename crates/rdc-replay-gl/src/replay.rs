@@ -8,7 +8,11 @@ use rdc_core::{
     meaning::gl::is_es,
 };
 use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter};
-use rdc_replay::{CounterGroup, Edge, Image, Measure, Reading, Replay, Result, Run, Setup, require};
+use rdc_replay::{
+    CounterGroup, Edge, Image, Measure, Reading, Replay, Result, Run, Setup,
+    edits::{Patches, Refusal},
+    require,
+};
 
 use crate::{
     commands::Player,
@@ -46,6 +50,12 @@ impl GlReplay {
         self.gl.make_current()?;
         Ok(&mut self.player)
     }
+
+    /// The player, with all that leads to the current event run.
+    fn player_to_read(&mut self) -> Result<&mut Player> {
+        self.player()?.catch_up()?;
+        Ok(&mut self.player)
+    }
 }
 
 impl Replay for GlReplay {
@@ -62,19 +72,23 @@ impl Replay for GlReplay {
     }
 
     fn targets(&mut self) -> Result<Targets> {
-        Ok(self.player()?.targets())
+        Ok(self.player_to_read()?.targets())
     }
 
     fn read_texture(&mut self, of: Subresource) -> Result<Image> {
-        self.player()?.read_texture(of)
+        self.player_to_read()?.read_texture(of)
     }
 
     fn read_buffer(&mut self, buffer: ResourceId, offset: u64, size: u64) -> Result<Vec<u8>> {
-        self.player()?.read_buffer(buffer, offset, size)
+        self.player_to_read()?.read_buffer(buffer, offset, size)
     }
 
     fn set_window_guess(&mut self, is_enabled: bool) -> Result<()> {
         self.player.set_window_guess(is_enabled)
+    }
+
+    fn set_patches(&mut self, patches: Rc<Patches>) -> Result<(), Refusal> {
+        self.player()?.set_patches(patches)
     }
 
     fn as_measure(&mut self) -> Option<&mut dyn Measure> {

@@ -8,7 +8,9 @@ use rdc_core::{
 };
 use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter};
 use rdc_replay::{
-    CounterGroup, Edge, Image, Journal, Measure, Reading, Replay, Result, Run, Setup, counters::builtin::Builtin,
+    CounterGroup, Edge, Image, Journal, Measure, Reading, Replay, Result, Run, Setup,
+    counters::builtin::Builtin,
+    edits::{Patches, Refusal},
     require,
 };
 
@@ -122,6 +124,10 @@ impl Replay for VulkanReplay {
             self.run_to_current_event()?;
         }
         readback::read_buffer(&buffer, offset, size)
+    }
+
+    fn set_patches(&mut self, patches: Rc<Patches>) -> Result<(), Refusal> {
+        self.player.set_patches(patches)
     }
 
     fn as_measure(&mut self) -> Option<&mut dyn Measure> {

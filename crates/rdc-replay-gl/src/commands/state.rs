@@ -1,5 +1,6 @@
 //! All that a call can read or change.
 
+use super::edits::Edits;
 use crate::{
     contents::{Blitter, Payloads, Saved, Writer},
     objects::{Env, Objects},
@@ -22,6 +23,8 @@ pub struct State {
     pub saved: Saved,
     pub payloads: Payloads,
     pub blitter: Blitter,
+    /// `None` for the frame as it was captured.
+    pub edits: Option<Edits>,
 }
 
 impl State {
@@ -33,6 +36,7 @@ impl State {
             saved: Saved::default(),
             payloads: Payloads::default(),
             blitter: Blitter::default(),
+            edits: None,
         }
     }
 

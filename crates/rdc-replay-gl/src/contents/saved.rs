@@ -53,6 +53,11 @@ impl Saved {
         Ok(())
     }
 
+    /// Whether this run may have written to a buffer by now.
+    pub fn is_written(&self, buffer: ResourceId) -> bool {
+        self.written_bytes.contains_key(&buffer)
+    }
+
     pub fn save_range(&mut self, gl: &Gl, objects: &Objects, range: BufferRange) -> Result<()> {
         let end = if range.size == 0 { u64::MAX } else { range.offset.saturating_add(range.size) };
         self.save_bytes(gl, objects, range.buffer, range.offset..end)

@@ -48,6 +48,7 @@ pub struct Limits {
     pub attributes: u32,
     pub viewports: u32,
     pub uniform_alignment: u64,
+    pub uniform_block_bytes: u64,
     pub buffer_bytes: u64,
 }
 
@@ -62,6 +63,7 @@ impl Limits {
             attributes: limit(gl::MAX_VERTEX_ATTRIBS).min(u32::BITS),
             viewports: if ext.glViewportIndexedf.is_some() { limit(gl::MAX_VIEWPORTS) } else { 1 },
             uniform_alignment: limit(gl::UNIFORM_BUFFER_OFFSET_ALIGNMENT).into(),
+            uniform_block_bytes: limit(gl::MAX_UNIFORM_BLOCK_SIZE).into(),
             buffer_bytes: if quirks.has(Quirk::SignedVertexOffsets) { i32::MAX as u64 } else { MOST_OBJECT_BYTES },
         }
     }

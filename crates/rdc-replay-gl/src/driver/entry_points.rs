@@ -63,6 +63,7 @@ entry_points! {
     "4.3 es3.1" {
         glGetError() -> u32;
         glFinish();
+        glGetIntegeri_v(name: u32, index: u32, values: *mut i32);
         glBufferData(target: u32, size: isize, data: Pointer, usage: u32);
         glBufferSubData(target: u32, offset: isize, size: isize, data: Pointer);
         glCopyBufferSubData(from: u32, to: u32, read_offset: isize, write_offset: isize, size: isize);
@@ -111,6 +112,7 @@ entry_points! {
         glBeginQueryIndexed(target: u32, index: u32, query: u32);
         glEndQueryIndexed(target: u32, index: u32);
         glDrawTransformFeedbackStreamInstanced(mode: u32, feedback: u32, stream: u32, instances: i32);
+        glGetUniformdv(program: u32, location: u32, values: *mut f64);
         glProgramUniform1dv(program: u32, location: u32, count: i32, values: *const f64);
         glProgramUniform2dv(program: u32, location: u32, count: i32, values: *const f64);
         glProgramUniform3dv(program: u32, location: u32, count: i32, values: *const f64);
@@ -146,6 +148,7 @@ entry_points! {
         glFramebufferTexture(target: u32, attachment: u32, texture: u32, level: i32);
     }
     "4.3 es3.2 OES_draw_buffers_indexed:OES EXT_draw_buffers_indexed:EXT" {
+        glIsEnabledi(capability: u32, index: u32) -> u8;
         glEnablei(capability: u32, index: u32);
         glDisablei(capability: u32, index: u32);
         glBlendEquationi(index: u32, mode: u32);

@@ -5,6 +5,7 @@ mod context;
 mod devices;
 mod entry_points;
 pub mod formats;
+pub mod logs;
 mod platform;
 
 pub use context::{Gl, refused};

@@ -168,6 +168,18 @@ impl Buffers {
         self.indexed.keys().copied()
     }
 
+    pub fn uniform_range(&self, index: u32) -> Option<BufferRange> {
+        self.indexed.get(&IndexedBinding { target: gl::UNIFORM_BUFFER, index }).copied()
+    }
+
+    /// Gives the driver a uniform range again. A misaligned one is bound before each draw anyway.
+    pub fn rebind_uniform_range(&self, gl: &Gl, index: u32) -> Result<()> {
+        match self.uniform_range(index).filter(|_| !self.misaligned.contains_key(&index)) {
+            Some(range) => self.apply_range(gl, IndexedBinding { target: gl::UNIFORM_BUFFER, index }, range),
+            None => Ok(()),
+        }
+    }
+
     /// The bound ranges that shaders can write.
     pub fn writable_ranges(&self) -> impl Iterator<Item = BufferRange> {
         self.indexed.iter().filter(|(binding, _)| binding.target != gl::UNIFORM_BUFFER).map(|(_, &range)| range)

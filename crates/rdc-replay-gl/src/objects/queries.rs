@@ -121,6 +121,11 @@ impl Queries {
         *self.results.entry(env.chunk).or_insert_with(wait_for_it)
     }
 
+    /// Has the next run take its own results.
+    pub fn forget_results(&mut self) {
+        self.results.clear();
+    }
+
     pub fn begin_condition(&mut self, env: &Env, id: ResourceId, mode: GLenum) {
         let is_inverted = is_inverted_condition(mode);
         match self.result(env, id) {

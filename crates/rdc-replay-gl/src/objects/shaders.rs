@@ -7,9 +7,9 @@
 use std::{cell::OnceCell, collections::HashMap, ptr, rc::Rc};
 
 use glow::{self as gl, HasContext};
-use rdc_core::{Blob, ResourceId, api::gl::GLenum};
-use rdc_replay::{Result, fault, require};
-use rdc_shader::glsl;
+use rdc_core::{Blob, ResourceId, api::gl::GLenum, state::Stage};
+use rdc_replay::{Result, edits, fault, require};
+use rdc_shader::{Entry, Language, Reflection, glsl};
 
 use super::{Env, store::Store};
 use crate::driver::{
@@ -58,6 +58,49 @@ impl Code {
         }
     }
 
+    /// How edits name it.
+    pub fn key(&self) -> (ResourceId, Stage) {
+        let stage = match self.stage {
+            gl::VERTEX_SHADER => Stage::Vertex,
+            gl::TESS_CONTROL_SHADER => Stage::TessControl,
+            gl::TESS_EVALUATION_SHADER => Stage::TessEvaluation,
+            gl::GEOMETRY_SHADER => Stage::Geometry,
+            gl::FRAGMENT_SHADER => Stage::Fragment,
+            _ => Stage::Compute,
+        };
+        (self.id, stage)
+    }
+
+    pub fn reflect_edit(&self, edit: &edits::Code) -> Reflection {
+        let name = edit.entry_point.as_deref().map(String::from);
+        let entry = Entry { stage: Some(self.key().1), name, ..Entry::default() };
+        rdc_shader::reflect_for_gl(edit.language, &edit.bytes, &entry)
+    }
+
+    /// Compiles other code as this was compiled, into a shader that the caller deletes. Fails with the driver's log.
+    pub fn compile_edit(&self, gl: &Gl, edit: &edits::Code) -> Result<gl::Shader> {
+        match (edit.language, &self.source) {
+            (Language::Glsl, Source::Glsl { include_paths, .. }) => {
+                let text = without_line_directives(&String::from_utf8_lossy(&edit.bytes));
+                compile_glsl(gl, self.stage, &glsl::without_external_samplers(&text), include_paths)
+            }
+            (Language::Spirv, Source::SpirV { specialisation, .. }) => {
+                // GL refuses a constant that the module lacks.
+                let declared = self.reflect_edit(edit).specialisation;
+                let constants = specialisation.constant_ids.iter().zip(&specialisation.constant_values);
+                let (constant_ids, constant_values) =
+                    constants.filter(|&(&id, _)| declared.iter().any(|constant| constant.id == id)).unzip();
+                let entry_point = edit.entry_point.as_deref().unwrap_or(&specialisation.entry_point).into();
+                let specialisation = Specialisation { entry_point, constant_ids, constant_values };
+                compile_spirv(gl, self.stage, &edit.bytes, &specialisation)
+            }
+            _ => {
+                let own = if self.is_spirv() { Language::Spirv } else { Language::Glsl };
+                Err(fault!(Unsupported, "GL cannot put {} in the place of {}", edit.language.name(), own.name()))
+            }
+        }
+    }
+
     /// The driver's shader, which is compiled on the first call.
     pub fn compiled(&self, env: &Env) -> Result<gl::Shader> {
         let compiled = self.compiled.get_or_init(|| self.compile(env));
@@ -77,15 +120,26 @@ impl Code {
     }
 }
 
+/// Blanks each `#line`, so that the driver's log counts lines as an editor does.
+fn without_line_directives(text: &str) -> String {
+    let is_directive = |line: &str| {
+        line.trim_start().strip_prefix('#').is_some_and(|rest| rest.split_whitespace().next() == Some("line"))
+    };
+    text.split_inclusive('\n').map(|line| if is_directive(line) { "\n" } else { line }).collect()
+}
+
 fn create_shader(gl: &Gl, stage: u32) -> Result<gl::Shader> {
     unsafe { gl.create_shader(stage) }.map_err(|_| fault!(Unsupported, "this driver has no {}", GLenum(stage)))
 }
 
 /// Fails with the driver's log.
 fn check_compiled(gl: &Gl, shader: gl::Shader) -> Result<gl::Shader> {
-    let is_compiled = unsafe { gl.get_shader_compile_status(shader) };
-    require!(is_compiled, Driver, "{}", unsafe { gl.get_shader_info_log(shader) }.trim());
-    Ok(shader)
+    if unsafe { gl.get_shader_compile_status(shader) } {
+        return Ok(shader);
+    }
+    let log = unsafe { gl.get_shader_info_log(shader) };
+    unsafe { gl.delete_shader(shader) };
+    Err(fault!(Driver, "{}", log.trim()))
 }
 
 pub fn compile_glsl(gl: &Gl, stage: u32, text: &str, include_paths: &[String]) -> Result<gl::Shader> {
@@ -123,9 +177,12 @@ pub fn link(gl: &Gl, shaders: &[gl::Shader], prepare: impl FnOnce(gl::Program) -
     }
     prepare(program)?;
     unsafe { gl.link_program(program) };
-    let is_linked = unsafe { gl.get_program_link_status(program) };
-    require!(is_linked, Driver, "{}", unsafe { gl.get_program_info_log(program) }.trim());
-    Ok(program)
+    if unsafe { gl.get_program_link_status(program) } {
+        return Ok(program);
+    }
+    let log = unsafe { gl.get_program_info_log(program) };
+    unsafe { gl.delete_program(program) };
+    Err(fault!(Driver, "{}", log.trim()))
 }
 
 #[derive(Clone)]

@@ -72,6 +72,10 @@ impl<T: Clone, K: Copy + Eq + Hash + Into<ResourceId>> Store<T, K> {
         self.now.values()
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = (K, &T)> {
+        self.now.iter().map(|(&key, record)| (key, record))
+    }
+
     /// The record as the frame found it. `None` until the frame starts.
     pub fn at_start(&self, key: impl Into<K>) -> Option<&T> {
         let key = key.into();

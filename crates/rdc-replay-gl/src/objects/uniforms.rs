@@ -107,8 +107,31 @@ impl Uniforms {
         Self { program, is_spirv, locations }
     }
 
+    /// For an edited program that the capture does not describe: its calls use the locations that `original` has.
+    pub fn carried_over(gl: &Gl, program: gl::Program, original: gl::Program) -> Self {
+        let count = unsafe { gl.get_active_uniforms(original) };
+        let mut locations = HashMap::new();
+        for uniform in (0..count).filter_map(|index| unsafe { gl.get_active_uniform(original, index) }) {
+            for element in 0..uniform.size {
+                let array = uniform.name.strip_suffix("[0]");
+                let name = array.map_or_else(|| uniform.name.clone(), |array| format!("{array}[{element}]"));
+                let [theirs, ours] = [original, program].map(|it| unsafe { gl.get_uniform_location(it, &name) });
+                locations.extend(theirs.map(|theirs| theirs.0.cast_signed()).zip(ours));
+            }
+        }
+        Self { program, is_spirv: false, locations: Some(locations) }
+    }
+
+    /// The frame can set a uniform at the location that its shader states, even if only an edit makes it active.
+    pub fn add_stated_locations(&mut self, stated: impl Iterator<Item = u32>) {
+        let Some(locations) = &mut self.locations else { return };
+        for location in stated {
+            locations.entry(location.cast_signed()).or_insert(gl::NativeUniformLocation(location));
+        }
+    }
+
     /// `None` for a uniform that this driver has optimised away.
-    fn location(&self, captured: i32) -> Option<gl::UniformLocation> {
+    pub fn location(&self, captured: i32) -> Option<gl::UniformLocation> {
         let same = gl::NativeUniformLocation(captured.try_into().ok()?);
         match &self.locations {
             Some(locations) => locations.get(&captured).copied(),

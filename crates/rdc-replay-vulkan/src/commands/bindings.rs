@@ -20,7 +20,7 @@ use super::{
 use crate::{
     driver::CommandBuffer,
     objects::{
-        Objects, PipelineLayout, SetLayout, ShaderObject,
+        LiveSet, Objects, PipelineLayout, SetLayout, ShaderObject,
         descriptors::{self, Write},
         if_present, lower,
         pipelines::Pipeline,
@@ -30,16 +30,19 @@ use crate::{
 
 pub struct Binding {
     pub key: StateKey,
-    call: Call,
+    pub call: Call,
 }
 
-enum Call {
+#[derive(Clone)]
+pub enum Call {
     Nothing,
     Pipeline(Rc<Pipeline>),
     Shaders {
         function: vk::PFN_vkCmdBindShadersEXT,
         stages: Vec<vk::ShaderStageFlags>,
         shaders: Vec<vk::ShaderEXT>,
+        /// One for each of `shaders`.
+        ids: Vec<ResourceId>,
     },
     Sets {
         points: Points,
@@ -83,15 +86,16 @@ enum Call {
     },
 }
 
-struct IndexedSet {
-    index: u32,
-    handle: vk::DescriptorSet,
-    dynamic_offsets: Vec<u32>,
+#[derive(Clone)]
+pub struct IndexedSet {
+    pub index: u32,
+    pub live: Rc<LiveSet>,
+    pub dynamic_offsets: Vec<u32>,
 }
 
 /// The bind points that a call is for.
 #[derive(Clone, Copy)]
-struct Points {
+pub struct Points {
     graphics: bool,
     compute: bool,
 }
@@ -102,7 +106,11 @@ impl Points {
         Ok(Self { graphics, compute })
     }
 
-    fn iter(self) -> impl Iterator<Item = Point> + Clone {
+    pub fn only(point: Point) -> Self {
+        Self { graphics: point == Point::GRAPHICS, compute: point == Point::COMPUTE }
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Point> + Clone {
         self.graphics.then_some(Point::GRAPHICS).into_iter().chain(self.compute.then_some(Point::COMPUTE))
     }
 
@@ -113,7 +121,7 @@ impl Points {
 }
 
 /// Buffers for consecutive binding numbers. Any of them can be null.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct BufferRow {
     pub first: u32,
     pub buffers: Vec<vk::Buffer>,
@@ -225,7 +233,7 @@ fn shaders(context: &mut Context, call: &VkCmdBindShadersEXT) -> Result<Binding>
     let function = unsafe { context.objects.gpu.function("vkCmdBindShadersEXT") }?;
     let which: Vec<_> = stages.iter().map(|stage| stage.as_raw()).collect();
     let key = StateKey::new(Layout::VkCmdBindShadersEXT, &which);
-    Ok(Binding { key, call: Call::Shaders { function, stages, shaders } })
+    Ok(Binding { key, call: Call::Shaders { function, stages, shaders, ids: call.p_shaders.clone() } })
 }
 
 /// The sets are bound one by one, since any of them can be null or absent.
@@ -239,7 +247,7 @@ fn sets(context: &mut Context, command: BindSets) -> Result<Binding> {
     for (index, id) in command.sets() {
         if let Some(set) = if_present(context.sets.bind(context.objects, id, &mut offsets))? {
             context.bound.mirrors.bind_set(points.iter(), index, &set.mirrored);
-            sets.push(IndexedSet { index, handle: set.handle, dynamic_offsets: set.dynamic_offsets });
+            sets.push(IndexedSet { index, live: set.live, dynamic_offsets: set.dynamic_offsets });
         } else {
             let set_layout = context.objects.get::<SetLayout>(layout.set_layouts[index as usize])?;
             offsets.take(&set_layout.captured).map_err(invalid)?;
@@ -342,23 +350,38 @@ fn feedback_buffers(objects: &mut Objects, call: &VkCmdBindTransformFeedbackBuff
     Ok(Binding { key, call: Call::Feedback { function, row } })
 }
 
-impl Binding {
+impl Call {
+    pub fn binds_graphics_shaders(&self) -> bool {
+        match self {
+            Self::Pipeline(pipeline) => pipeline.bind_point() == Point::GRAPHICS,
+            Self::Shaders { stages, .. } => stages.iter().any(|&stage| stage != vk::ShaderStageFlags::COMPUTE),
+            _ => false,
+        }
+    }
+
     pub fn record(&self, commands: &CommandBuffer) {
         let gpu = commands.gpu();
         let handle = commands.handle();
-        match &self.call {
+        match self {
             Call::Nothing => {}
             Call::Pipeline(pipeline) => unsafe {
                 gpu.cmd_bind_pipeline(handle, pipeline.bind_point(), pipeline.handle());
             },
-            Call::Shaders { function, stages, shaders } => unsafe {
+            Call::Shaders { function, stages, shaders, .. } => unsafe {
                 function(handle, stages.len() as u32, stages.as_ptr(), or_null(shaders));
             },
             Call::Sets { points, layout, sets } => {
-                for IndexedSet { index, handle: set, dynamic_offsets } in sets {
+                for IndexedSet { index, live, dynamic_offsets } in sets {
                     for point in points.iter() {
                         unsafe {
-                            gpu.cmd_bind_descriptor_sets(handle, point, *layout, *index, &[*set], dynamic_offsets)
+                            gpu.cmd_bind_descriptor_sets(
+                                handle,
+                                point,
+                                *layout,
+                                *index,
+                                &[live.handle],
+                                dynamic_offsets,
+                            )
                         };
                     }
                 }

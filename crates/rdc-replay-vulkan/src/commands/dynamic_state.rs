@@ -12,7 +12,7 @@ use rdc_replay::{Result, fault, require};
 
 use super::{context::Context, state_key::StateKey};
 use crate::{
-    driver::{CommandBuffer, formats},
+    driver::{CommandBuffer, Gpu, formats},
     objects::{
         Objects,
         lower::{self, Lower},
@@ -21,16 +21,19 @@ use crate::{
     plan::{fits, misrouted},
 };
 
+#[derive(Clone, Copy)]
 pub struct DynamicState {
     /// There is none for state that belongs to its pass. Replay does not resume such a pass.
     pub key: Option<StateKey>,
+    /// That of its function.
+    pub name: &'static str,
     function: unsafe extern "system" fn(),
-    arguments: Arguments,
+    pub arguments: Arguments,
 }
 
 /// What a function takes after its command buffer.
 #[derive(Clone, Copy)]
-enum Arguments {
+pub enum Arguments {
     Word(u32),
     TwoWords([u32; 2]),
     FiveWords([u32; 5]),
@@ -46,9 +49,9 @@ enum Arguments {
 }
 
 #[derive(Clone, Copy)]
-struct List {
-    count: u32,
-    items: *const c_void,
+pub struct List {
+    pub count: u32,
+    pub items: *const c_void,
 }
 
 /// A call whose function has not been looked up yet.
@@ -104,6 +107,7 @@ pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result
     }
     Ok(DynamicState {
         key: (!call.belongs_to_pass).then(|| StateKey::new(layout, &call.which)),
+        name: call.name,
         function: context.objects.gpu.function_address(call.name)?,
         arguments: call.arguments,
     })
@@ -367,6 +371,14 @@ fn shading_rate(objects: &mut Objects, call: VkCmdSetFragmentShadingRateKHR) -> 
 }
 
 impl DynamicState {
+    /// A call of replay's own.
+    ///
+    /// # Safety
+    /// `arguments` are those of the function `name`, and what they point to lasts as long as the call is recorded.
+    pub unsafe fn new(gpu: &Gpu, name: &'static str, arguments: Arguments) -> Result<Self> {
+        Ok(Self { key: None, name, function: gpu.function_address(name)?, arguments })
+    }
+
     pub fn record(&self, commands: &CommandBuffer) {
         type Handle = vk::CommandBuffer;
         type Pointer = *const c_void;

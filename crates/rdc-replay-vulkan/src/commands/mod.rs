@@ -2,7 +2,7 @@
 //!
 //! [`translate`] turns each call into an operation of the [`Script`], which is data. The file of each subject has its
 //! operations, their checks, and the one function that records them. `recorder` records a stretch of the script, and
-//! the [`Player`] keeps track of how far the GPU has run.
+//! the [`Player`] keeps track of how far the GPU has run. `edits` says what an edited frame records differently.
 
 mod barriers;
 mod bindings;
@@ -10,6 +10,7 @@ mod context;
 mod copy_regions;
 mod draws;
 mod dynamic_state;
+mod edits;
 mod mirroring;
 mod pass_instance;
 mod passes;

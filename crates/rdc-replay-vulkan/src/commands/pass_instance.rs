@@ -22,6 +22,13 @@ use crate::{
     plan::fits,
 };
 
+const READ_ONLY_DEPTH: [vk::ImageLayout; 4] = [
+    vk::ImageLayout::READ_ONLY_OPTIMAL,
+    vk::ImageLayout::DEPTH_READ_ONLY_OPTIMAL,
+    vk::ImageLayout::DEPTH_STENCIL_READ_ONLY_OPTIMAL,
+    vk::ImageLayout::DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL,
+];
+
 pub struct PassInstance {
     form: Form,
     pub subpasses: Vec<Subpass>,
@@ -168,6 +175,20 @@ pub struct OpenPass {
 impl OpenPass {
     pub fn new(pass: Rc<PassInstance>) -> Self {
         Self { pass, subpass: 0 }
+    }
+
+    pub fn has_read_only_depth(&self) -> bool {
+        let layout = match &self.pass.form {
+            Form::Object(object) => {
+                let reference = object.pass.depth_reference(self.subpass);
+                reference.filter(|it| it.attachment != vk::ATTACHMENT_UNUSED).map(|it| it.layout)
+            }
+            Form::Dynamic(dynamic) => {
+                let attachment = unsafe { dynamic.info.p_depth_attachment.as_ref() };
+                attachment.filter(|it| it.image_view != vk::ImageView::null()).map(|it| it.image_layout)
+            }
+        };
+        layout.is_some_and(|layout| READ_ONLY_DEPTH.contains(&layout))
     }
 
     pub fn current(&self) -> &Subpass {

@@ -1,12 +1,16 @@
 //! Runs the script to any stop, and keeps track of what the resources hold.
 
-use std::rc::Rc;
+use std::{mem, rc::Rc};
 
-use rdc_replay::{Result, Span};
+use rdc_replay::{
+    Result, Span,
+    edits::{Patches, Recent, Refusal},
+};
 
 use super::{
+    edits::{self, Edits},
     probe::Probe,
-    recorder::{self, Bookmark, Scratch},
+    recorder::{self, Bookmark, Frame, Scratch},
     script::Script,
 };
 use crate::{
@@ -18,6 +22,10 @@ use crate::{
 
 /// It owns a script together with the objects that the script names.
 pub struct Player {
+    /// `None` for the frame as it was captured. Edits name the objects below, so they are dropped first.
+    edits: Option<(Rc<Patches>, Edits)>,
+    recent_edits: Recent<Edits>,
+    shared_by_edits: edits::Shared,
     pub script: Script,
     initial: InitialContents,
     pub objects: Objects,
@@ -51,11 +59,45 @@ pub struct Cycle {
 impl Player {
     /// `script` and `initial` were made from `objects`, and its pipelines have been compiled.
     pub fn new(objects: Objects, script: Script, initial: InitialContents) -> Self {
-        Self { script, initial, objects, position: Position::default(), has_query_results: false }
+        Self {
+            edits: None,
+            recent_edits: Recent::default(),
+            shared_by_edits: edits::Shared::default(),
+            script,
+            initial,
+            objects,
+            position: Position::default(),
+            has_query_results: false,
+        }
     }
 
     pub fn gpu(&self) -> &Rc<Gpu> {
         &self.objects.gpu
+    }
+
+    /// Nothing runs until the next read or measurement, which starts from the beginning.
+    pub fn set_patches(&mut self, patches: Rc<Patches>) -> Result<(), Refusal> {
+        let is_empty = *patches == Patches::default();
+        if self.edits.as_ref().map_or(is_empty, |(now, _)| Rc::ptr_eq(now, &patches) || *now == patches) {
+            return Ok(());
+        }
+        let next = match self.recent_edits.take(&patches) {
+            None if !is_empty => {
+                Some(Edits::new(&mut self.objects, &self.script, &mut self.shared_by_edits, &patches)?)
+            }
+            known => known,
+        };
+        if let Some((patches, last)) = mem::replace(&mut self.edits, next.map(|next| (patches, next))) {
+            self.recent_edits.keep(patches, last);
+        }
+        self.position = Position { stop: self.position.stop, ..Position::default() };
+        // Edits change what queries count.
+        self.has_query_results = false;
+        Ok(())
+    }
+
+    fn frame(&self) -> Frame<'_> {
+        Frame { script: &self.script, objects: &self.objects, edits: self.edits.as_ref().map(|(_, edits)| edits) }
     }
 
     /// Brings the resources to `stop`, fit to be looked at. It goes on from where it is, if it can.
@@ -72,7 +114,7 @@ impl Player {
                 Bookmark::default()
             }
         };
-        let bookmark = recorder::record(&self.script, &self.objects, &commands, from, stop)?;
+        let (bookmark, _scratch) = recorder::record(self.frame(), &commands, from, stop)?;
         self.position = Position { stop, is_viewable: true, bookmark };
         self.has_query_results |= stop == self.script.timeline.end();
         commands.run()
@@ -97,7 +139,7 @@ impl Player {
     /// Records the frame, to be run once after a [`Self::rewind`]. The player then counts as being at its end.
     pub fn record_measured(&mut self, probe: &mut dyn Probe, spans: &[Span]) -> Result<MeasuredFrame> {
         let commands = CommandBuffer::begin(self.gpu())?;
-        let scratch = recorder::record_measured(&self.script, &self.objects, &commands, probe, spans)?;
+        let scratch = recorder::record_measured(self.frame(), &commands, probe, spans)?;
         self.position.stop = self.script.timeline.end();
         Ok(MeasuredFrame { commands: commands.finish()?, _scratch: scratch })
     }
@@ -106,7 +148,7 @@ impl Player {
     pub fn record_cycle(&self, probe: &mut dyn Probe, spans: &[Span]) -> Result<Cycle> {
         let frame = CommandBuffer::begin(self.gpu())?;
         let restore = CommandBuffer::begin(self.gpu())?;
-        let scratch = recorder::record_measured(&self.script, &self.objects, &frame, probe, spans);
+        let scratch = recorder::record_measured(self.frame(), &frame, probe, spans);
         // Even after a fault, this puts back the layouts that the images are known to have.
         self.record_restore(&restore, self.script.timeline.end());
         Ok(Cycle { restore: restore.finish()?, frame: MeasuredFrame { commands: frame.finish()?, _scratch: scratch? } })

@@ -78,6 +78,15 @@ impl Script {
         step.map(|step| Targets::clone(&step.targets)).unwrap_or_default()
     }
 
+    /// Whether an event is a draw or a dispatch, or could be one that was left out.
+    pub fn may_be_work(&self, eid: Eid) -> bool {
+        let step = self.timeline.step_of(eid).filter(|&step| step < self.steps.len());
+        step.is_some_and(|step| {
+            let is_work = matches!(self.steps[step].op, Op::Draw(_) | Op::Dispatch(_) | Op::None);
+            is_work && self.timeline.work_events(step).contains(&eid)
+        })
+    }
+
     /// From the start of the first command buffer to the end of the last.
     pub fn submitted(&self) -> Option<Span> {
         let is_boundary = |step: &Step| matches!(step.op, Op::Boundary);

@@ -6,6 +6,7 @@ mod fill;
 mod initial;
 mod multisample;
 pub mod readback;
+pub mod stand_ins;
 mod start_layouts;
 
 pub use initial::InitialContents;

@@ -31,7 +31,7 @@ pub struct Addresses {
     pub(super) buffers: Vec<Rc<Buffer>>,
     table: Option<AddressTable>,
     /// Some shader writes through an address, so all of `buffers` count as written.
-    are_written: bool,
+    pub(super) are_written: bool,
 }
 
 impl Addresses {

@@ -3,7 +3,7 @@
 //! Soundness: a layout's counts have been checked against our limits or the device's, and a set is allocated only from
 //! a pool that was sized for it.
 
-use std::cell::RefCell;
+use std::collections::HashMap;
 
 use ash::vk::{self, DescriptorSetLayoutCreateFlags as Flags, DescriptorType as Type};
 use rdc_core::{
@@ -58,11 +58,14 @@ impl Resolve for vk::PipelineLayout {
 }
 
 pub struct SetLayout {
-    handle: Owned<vk::DescriptorSetLayout>,
+    pub(super) handle: Owned<vk::DescriptorSetLayout>,
     pub captured: meaning::SetLayout,
     pool_flags: vk::DescriptorPoolCreateFlags,
-    pools: RefCell<Vec<Pool>>,
 }
+
+/// The pools of each layout. A set lasts as long as those that it came from.
+#[derive(Default)]
+pub struct SetPools(HashMap<vk::DescriptorSetLayout, Vec<Pool>>);
 
 struct Pool {
     handle: Owned<vk::DescriptorPool>,
@@ -87,7 +90,7 @@ impl Object for SetLayout {
             pool_flags |= vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND;
         }
         let handle = unsafe { Owned::new(gpu, gpu.create_descriptor_set_layout(&info, None)) }?;
-        Ok(Self { handle, captured: layout, pool_flags, pools: RefCell::default() })
+        Ok(Self { handle, captured: layout, pool_flags })
     }
 }
 
@@ -99,8 +102,8 @@ impl Resolve for vk::DescriptorSetLayout {
 
 impl SetLayout {
     /// `bindings` are the layout's own, with any variable count filled in.
-    pub(super) fn allocate(&self, bindings: &[LayoutBinding]) -> Result<vk::DescriptorSet> {
-        let mut pools = self.pools.borrow_mut();
+    pub(super) fn allocate(&self, pools: &mut SetPools, bindings: &[LayoutBinding]) -> Result<vk::DescriptorSet> {
+        let pools = pools.0.entry(*self.handle).or_default();
         if pools.last().is_none_or(|pool| pool.spare_sets == 0) {
             let pool = self.create_pool(bindings, pools.len())?;
             pools.push(pool);

@@ -5,7 +5,7 @@
 //!
 //! Soundness: a mirror is bound once, to memory that was placed for it. A range lies inside both it and its buffer.
 
-use std::{ops::Range, rc::Rc};
+use std::{collections::HashMap, ops::Range, rc::Rc};
 
 use ash::vk::{self, BufferUsageFlags as Usage, DescriptorType as Type};
 use rdc_core::meaning::vulkan::{Descriptor, is_buffer, is_texel_buffer};
@@ -78,6 +78,21 @@ pub(super) fn aligned(objects: &mut Objects, buffer: &Rc<Buffer>, offset: u64, a
         Some(mirror) => mirror.at(offset),
         None => Location { buffer: *buffer.handle, offset },
     })
+}
+
+/// The buffer whose bytes a descriptor reaches through some handle.
+pub struct Origin {
+    pub buffer: Rc<Buffer>,
+    /// The byte of the buffer that the handle begins with.
+    pub shift: u64,
+}
+
+/// The origin of every buffer and every mirror, by its handle.
+pub fn origins(objects: &Objects) -> HashMap<vk::Buffer, Origin> {
+    let buffers = objects.buffers.values().flatten().map(|it| (*it.handle, Origin { buffer: it.clone(), shift: 0 }));
+    let mirrors =
+        objects.all::<Mirror>().map(|it| (*it.handle, Origin { buffer: it.original.clone(), shift: it.shift }));
+    buffers.chain(mirrors).collect()
 }
 
 /// The ranges of mirrors that descriptors name.

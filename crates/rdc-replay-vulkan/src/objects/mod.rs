@@ -10,6 +10,7 @@ mod create_buffers;
 mod create_images;
 mod cursor;
 pub mod descriptors;
+pub mod edited_shaders;
 mod first_layouts;
 mod image;
 mod layouts;
@@ -34,10 +35,10 @@ pub use self::{
     allocation::LinearImage,
     buffer::{Buffer, Extent},
     image::{Image, Slot},
-    layouts::{PipelineLayout, SetLayout},
+    layouts::{PipelineLayout, SetLayout, SetPools},
     query_pool::QueryPool,
     render_pass::{RenderPass, Variant},
-    sets::Sets,
+    sets::{LiveSet, Sets},
     shaders::ShaderObject,
     store::{Key, Objects, if_present},
     views::ImageView,

@@ -13,13 +13,13 @@ use ash::vk;
 use rdc_core::{
     ResourceId,
     api::vulkan::*,
-    meaning::vulkan::{Copied, DynamicOffsets},
+    meaning::vulkan::{self as meaning, Copied, DynamicOffsets},
 };
 use rdc_replay::{Result, require};
 
 use super::{
     descriptors::{self, Write},
-    layouts::SetLayout,
+    layouts::{SetLayout, SetPools},
     mirrors::{self, MirroredRange},
     store::{Objects, if_present},
 };
@@ -38,9 +38,48 @@ pub struct Sets {
 
 #[derive(Clone)]
 pub struct BoundSet {
-    pub handle: vk::DescriptorSet,
+    pub live: Rc<LiveSet>,
     pub dynamic_offsets: Vec<u32>,
     pub mirrored: Rc<[MirroredRange]>,
+}
+
+pub struct LiveSet {
+    pub handle: vk::DescriptorSet,
+    /// All that it holds, from which an edit makes another like it.
+    pub writes: Vec<Write>,
+    layout: Rc<SetLayout>,
+    /// The layout's bindings, with any variable count filled in.
+    allocated: meaning::SetLayout,
+}
+
+impl LiveSet {
+    fn new(
+        pools: &mut SetPools,
+        layout: &Rc<SetLayout>,
+        allocated: &meaning::SetLayout,
+        mut writes: Vec<Write>,
+    ) -> Result<Rc<Self>> {
+        let handle = layout.allocate(pools, &allocated.bindings().collect::<Vec<_>>())?;
+        for write in &mut writes {
+            write.dst_set = handle;
+        }
+        if !writes.is_empty() {
+            unsafe { layout.handle.gpu().update_descriptor_sets(&writes, &[]) };
+        }
+        Ok(Rc::new(Self { handle, writes, layout: layout.clone(), allocated: allocated.clone() }))
+    }
+
+    /// Another set of the same layout. `writes` are its own, with other buffers, views or inline bytes.
+    pub fn with_writes(&self, pools: &mut SetPools, writes: Vec<Write>) -> Result<Rc<Self>> {
+        Self::new(pools, &self.layout, &self.allocated, writes)
+    }
+
+    /// The place of an element's dynamic offset among those of the set, if it takes one.
+    pub fn dynamic_place(&self, number: u32, element: u32) -> Option<usize> {
+        let dynamic = self.allocated.bindings().filter(|binding| binding.is_dynamic());
+        let mut places = dynamic.flat_map(|binding| (0..binding.count).map(move |element| (binding.number, element)));
+        places.position(|place| place == (number, element))
+    }
 }
 
 impl Sets {
@@ -141,21 +180,20 @@ impl Set {
 
     /// The dynamic descriptors are moved on by `offsets`, if there are any, so the set is bound with zeros.
     fn make_live(&self, objects: &mut Objects, offsets: &[u32]) -> Result<BoundSet> {
-        let bindings: Vec<_> = self.contents.layout.bindings().collect();
-        let set = self.layout.allocate(&bindings)?;
         let mut writes = Vec::new();
         let mut mirrored = Vec::new();
-        for (binding, values) in bindings.iter().zip(self.contents.bindings.values()) {
+        for (binding, values) in self.contents.layout.bindings().zip(self.contents.bindings.values()) {
             let mut held = Cow::from(&values.descriptors);
             if binding.is_dynamic() {
                 for (descriptor, &offset) in held.to_mut().iter_mut().zip(binding.dynamic_offsets(offsets)) {
                     descriptor.offset = descriptor.offset.saturating_add(offset.into());
                 }
             }
-            writes.extend(descriptors::writes(objects, binding, 0, &held)?);
+            writes.extend(descriptors::writes(objects, &binding, 0, &held)?);
             mirrored.extend(mirrors::ranges(objects, &held)?);
             if !values.bytes.is_empty() {
-                let block = vk::WriteDescriptorSetInlineUniformBlock::default().data(&values.bytes);
+                let mut block = vk::WriteDescriptorSetInlineUniformBlock::default().data(&values.bytes);
+                block.p_data = objects.arena.keep_bytes(&values.bytes);
                 let mut write = Write::default()
                     .dst_binding(binding.number)
                     .descriptor_type(descriptor_type(binding.kind))
@@ -164,12 +202,7 @@ impl Set {
                 writes.push(write);
             }
         }
-        for write in &mut writes {
-            write.dst_set = set;
-        }
-        if !writes.is_empty() {
-            unsafe { objects.gpu.update_descriptor_sets(&writes, &[]) };
-        }
-        Ok(BoundSet { handle: set, dynamic_offsets: vec![0; offsets.len()], mirrored: mirrored.into() })
+        let live = LiveSet::new(&mut objects.set_pools, &self.layout, &self.contents.layout, writes)?;
+        Ok(BoundSet { live, dynamic_offsets: vec![0; offsets.len()], mirrored: mirrored.into() })
     }
 }

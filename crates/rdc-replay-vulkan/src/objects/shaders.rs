@@ -14,19 +14,25 @@ use super::{
     lower::{self, Lower},
     store::{Key, Object, Objects},
 };
-use crate::{driver::Owned, plan::needs};
+use crate::{
+    driver::{Gpu, Owned},
+    plan::needs,
+};
 
 /// SPIR-V that this device can run.
-struct Code {
-    words: Vec<u32>,
+pub(super) struct Code {
+    pub words: Vec<u32>,
     reads_draw_index: bool,
 }
 
 impl Code {
     fn adapt(objects: &mut Objects, captured: Blob) -> Result<Self> {
-        let Objects { gpu, capture, definitions, cursor, addresses, .. } = objects;
-        let bytes = capture.bytes(captured)?;
-        let module = Module::parse(&bytes).map_err(|error| fault!(Invalid, "{error}"))?;
+        let bytes = objects.capture.bytes(captured)?;
+        Self::of_module(objects, Module::parse(&bytes).map_err(|error| fault!(Invalid, "{error}"))?)
+    }
+
+    pub fn of_module(objects: &mut Objects, module: Module) -> Result<Self> {
+        let Objects { gpu, definitions, cursor, addresses, .. } = objects;
         gpu.features.need_all(needs::of_module(module))?;
         let has_addresses = module.capabilities().any(|used| used == Capability::PhysicalStorageBufferAddresses);
         let words =
@@ -36,7 +42,7 @@ impl Code {
 }
 
 pub struct ShaderModule {
-    handle: Owned<vk::ShaderModule>,
+    pub(super) handle: Owned<vk::ShaderModule>,
     pub reads_draw_index: bool,
 }
 
@@ -53,7 +59,10 @@ impl ShaderModule {
 
     fn new(objects: &mut Objects, captured: Blob) -> Result<Self> {
         let code = Code::adapt(objects, captured)?;
-        let gpu = &objects.gpu;
+        Self::of_code(&objects.gpu, &code)
+    }
+
+    pub(super) fn of_code(gpu: &Rc<Gpu>, code: &Code) -> Result<Self> {
         let info = vk::ShaderModuleCreateInfo::default().code(&code.words);
         let handle = unsafe { Owned::new(gpu, gpu.create_shader_module(&info, None)) }?;
         Ok(Self { handle, reads_draw_index: code.reads_draw_index })
@@ -98,7 +107,19 @@ impl Object for ShaderObject {
     fn create(objects: &mut Objects, id: ResourceId) -> Result<Self> {
         let captured = &objects.definitions.get::<VkCreateShadersEXT>("shader", id)?.create_info;
         let code = Code::adapt(objects, captured.p_code)?;
+        Self::new(objects, captured, &code, &captured.p_name)
+    }
+}
+
+impl ShaderObject {
+    pub(super) fn new(
+        objects: &mut Objects,
+        captured: &VkShaderCreateInfoEXT,
+        code: &Code,
+        entry_point: &str,
+    ) -> Result<Self> {
         let mut info = captured.lower(objects)?;
+        info.p_name = objects.arena.keep_text(entry_point);
         info.p_code = code.words.as_ptr().cast();
         info.code_size = size_of_val(&code.words[..]);
         // The capture has linked shaders one by one.

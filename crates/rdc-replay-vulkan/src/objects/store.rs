@@ -3,6 +3,7 @@
 use std::{
     any::{Any, TypeId},
     collections::{BTreeMap, HashMap},
+    mem,
     rc::Rc,
 };
 
@@ -10,7 +11,9 @@ use ash::vk;
 use rdc_core::{Capture, ResourceId};
 use rdc_replay::{Fault, FaultKind, Journal, Result, fault};
 
-use super::{addresses::Addresses, allocation::Allocation, buffer::Buffer, cursor::Cursor, image::Image};
+use super::{
+    addresses::Addresses, allocation::Allocation, buffer::Buffer, cursor::Cursor, image::Image, layouts::SetPools,
+};
 use crate::{
     driver::{Arena, Gpu},
     plan::Definitions,
@@ -49,6 +52,7 @@ pub struct Objects {
     pub images: BTreeMap<ResourceId, Result<Rc<Image>>>,
     pub(super) buffers: HashMap<ResourceId, Result<Rc<Buffer>>>,
     pub(super) addresses: Addresses,
+    pub(super) set_pools: SetPools,
     /// With `VK_AMD_negative_viewport_height`, a flipped viewport's `y` is still its top.
     pub(super) flips_viewports_in_place: bool,
     made: HashMap<(TypeId, Key), Result<Rc<dyn Any>>>,
@@ -72,6 +76,7 @@ impl Objects {
             images: BTreeMap::new(),
             buffers: HashMap::new(),
             addresses: Addresses::default(),
+            set_pools: SetPools::default(),
             flips_viewports_in_place,
             made: HashMap::new(),
             order: Vec::new(),
@@ -112,6 +117,13 @@ impl Objects {
         self.made.insert((kind, key), made.clone());
         self.order.extend(made.as_ref().ok().cloned());
         made
+    }
+
+    /// Converts into an arena that the caller can drop. `convert` must ask only for objects that have been made.
+    pub(super) fn with_own_arena<T>(&mut self, convert: impl FnOnce(&mut Self) -> T) -> (T, Arena) {
+        let lasting = mem::take(&mut self.arena);
+        let converted = convert(self);
+        (converted, mem::replace(&mut self.arena, lasting))
     }
 
     /// The objects of one kind that have been made so far, each after those that it was made from.

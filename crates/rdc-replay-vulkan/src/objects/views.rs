@@ -59,6 +59,8 @@ pub struct ImageView {
     /// Its first mip and layer, as the user names them.
     pub first: Subresource,
     pub layers: u32,
+    pub kind: vk::ImageViewType,
+    pub components: vk::ComponentMapping,
 }
 
 impl Object for ImageView {
@@ -85,7 +87,16 @@ impl Object for ImageView {
         let described_range = range.aspect_mask(image.layout_aspects(viewed.aspect_mask));
         let gpu = &objects.gpu;
         let handle = unsafe { Owned::new(gpu, gpu.create_image_view(&info, None)) }?;
-        Ok(Self { handle, image, range, described_range, first, layers: viewed.layer_count })
+        Ok(Self {
+            handle,
+            image,
+            range,
+            described_range,
+            first,
+            layers: viewed.layer_count,
+            kind: info.view_type,
+            components: info.components,
+        })
     }
 }
 

@@ -3,6 +3,8 @@
 //! A step is one event, or a multi-draw with all its draws. So the steps stay the same when the counts of draws are
 //! settled, and only their event IDs change. Submissions follow one another, and secondaries lie in place.
 
+use std::ops::RangeInclusive;
+
 use rdc_core::frame::{Eid, Event, Frame, Part};
 use rdc_replay::{Result, require};
 
@@ -45,6 +47,12 @@ impl Timeline {
 
     pub fn last_eid(&self, step: usize) -> Eid {
         self.eids[step + 1] - 1
+    }
+
+    /// The events of a multi-draw's draws, or the one event of any other step.
+    pub fn work_events(&self, step: usize) -> RangeInclusive<Eid> {
+        let last = self.last_eid(step);
+        last.min(self.first_eid(step) + 1)..=last
     }
 
     /// The ID after that of the frame's last event.

@@ -3,6 +3,8 @@
 use ::spirv::{BuiltIn, Capability, Decoration, Op};
 
 use super::binary::{Error, Header, Instructions};
+use super::entry_points;
+use crate::Entry;
 
 /// SPIR-V with a header, whose instructions all have sound lengths. Their operands have not been validated.
 #[derive(Clone, Copy)]
@@ -35,6 +37,12 @@ impl<'a> Module<'a> {
     pub fn extensions(self) -> impl Iterator<Item = String> + 'a {
         let declarations = self.instructions().filter(|instruction| instruction.is(Op::Extension));
         declarations.map(|declaration| String::from_utf8_lossy(declaration.string(0)).into_owned())
+    }
+
+    /// The name of the first entry point that suits `entry`.
+    pub fn entry_point_name(self, entry: &Entry) -> Option<String> {
+        let found = entry_points(self.code).find(|point| point.matches(entry))?;
+        Some(String::from_utf8_lossy(found.name()).into_owned())
     }
 
     /// Whether a variable, or a member of a structure, is decorated as `built_in`.

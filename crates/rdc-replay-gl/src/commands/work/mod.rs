@@ -28,14 +28,17 @@ use crate::{
 /// The size of an indirect dispatch's command.
 const DISPATCH_COMMAND_BYTES: u64 = 12;
 
-/// Saves what the work could write, and gives its program. `None` if it is not to run.
+/// Saves what the work could write, applies its edits, and gives its program. `None` if it is not to run.
 fn prepare(state: &mut State, work: Work) -> Result<Option<Rc<Linked>>> {
-    let State { env, objects, saved, .. } = state;
+    let State { env, objects, saved, edits, .. } = state;
     require!(env.is_in_frame(), Invalid, "it belongs in the frame");
     let program = objects.programs.first_for(env, work)?;
     let program = program.ok_or_else(|| fault!(Consequence, "this driver cannot link its program"))?;
     saved.save_outputs(&env.gl, objects)?;
     objects.buffers.copy_misaligned_ranges(&env.gl)?;
+    if let Some(edits) = edits {
+        edits.apply(env, objects, saved)?;
+    }
     Ok(state.is_drawing().then_some(program))
 }
 

@@ -7,13 +7,16 @@
 use std::{cell::OnceCell, rc::Rc};
 
 use glow::{self as gl, HasContext};
-use rdc_core::{ResourceId, api::gl::InitialContents};
+use rdc_core::{ResourceId, api::gl::InitialContents, state::Stage};
 use rdc_protocol::NoteKind;
-use rdc_replay::Result;
+use rdc_replay::{
+    Fault, FaultKind, Result,
+    edits::{self, Culprit, Refusal},
+};
 
-use super::interface::Interface;
+use super::{interface::Interface, replaced::Replacements};
 use crate::{
-    driver::Gl,
+    driver::{Gl, logs},
     objects::{
         Env,
         shaders::{self, Code},
@@ -24,6 +27,8 @@ use crate::{
 /// A program as one call linked it.
 pub struct Link {
     code: Vec<Rc<Code>>,
+    /// What runs in place of some of that code.
+    edits: Replacements,
     interface: Interface,
     /// It is stored before the frame, so its uniforms begin as the initial contents have them.
     takes_initial_uniforms: bool,
@@ -50,12 +55,44 @@ pub struct Linked {
 
 impl Link {
     pub fn new(code: Vec<Rc<Code>>, interface: Interface, takes_initial_uniforms: bool) -> Self {
-        Self { code, interface, takes_initial_uniforms, linked: OnceCell::new() }
+        Self { code, edits: Replacements::new(), interface, takes_initial_uniforms, linked: OnceCell::new() }
     }
 
     /// The same link, to be made anew.
     pub fn again(&self) -> Self {
-        Self::new(self.code.clone(), self.interface.clone(), true)
+        Self { takes_initial_uniforms: true, ..self.edited(&self.edits) }
+    }
+
+    /// The same link, to be made anew with those of `all` that are for its shaders.
+    pub fn edited(&self, all: &Replacements) -> Self {
+        let edits = self.code.iter().filter_map(|code| Some((code.key(), all.get(&code.key())?.clone()))).collect();
+        Self { edits, ..Self::new(self.code.clone(), self.interface.clone(), self.takes_initial_uniforms) }
+    }
+
+    pub fn has(&self, shader: (ResourceId, Stage)) -> bool {
+        self.code.iter().any(|code| code.key() == shader)
+    }
+
+    pub fn is_edited(&self) -> bool {
+        !self.edits.is_empty()
+    }
+
+    pub fn has_edits_of(&self, other: &Self) -> bool {
+        self.edits == other.edits
+    }
+
+    /// Links now, and gives a failure to the caller.
+    pub fn try_link(&self, env: &Env, id: ResourceId, description: Description) -> Result<(), Refusal> {
+        let linked = self.link(env, id, description)?;
+        self.linked.get_or_init(|| Some(Rc::new(linked)));
+        Ok(())
+    }
+
+    /// Deletes the driver's program, if it has been made.
+    pub fn delete(&self, gl: &Gl) {
+        if let Some(linked) = self.result() {
+            unsafe { gl.delete_program(linked.name) };
+        }
     }
 
     /// `None` until the driver has linked it.
@@ -67,7 +104,7 @@ impl Link {
     pub fn get_or_link(&self, env: &Env, id: ResourceId, description: Description) -> Option<Rc<Linked>> {
         let link = || match self.link(env, id, description) {
             Ok(linked) => Some(Rc::new(linked)),
-            Err(fault) => {
+            Err(Refusal { fault, .. }) => {
                 env.note(NoteKind::Suspect, format!("nothing is drawn with program {id}, because {fault}"));
                 None
             }
@@ -80,7 +117,7 @@ impl Link {
         self.code == other.code && self.interface == other.interface
     }
 
-    fn link(&self, env: &Env, id: ResourceId, description: Description) -> Result<Linked> {
+    fn link(&self, env: &Env, id: ResourceId, description: Description) -> Result<Linked, Refusal> {
         let gl = &*env.gl;
         let Description { contents, later_link } = description;
         let contents = contents.filter(|_| later_link.is_none_or(|later| self.is_same_as(later)));
@@ -88,7 +125,6 @@ impl Link {
             let text = format!("the frame links program {id} again, so the capture lacks its earlier uniforms");
             env.journal.note(NoteKind::Pixels, None, text);
         }
-        let compiled = self.code.iter().map(|code| code.compiled(env)).collect::<Result<Vec<_>>>()?;
         let is_spirv = self.code.iter().any(|code| code.is_spirv());
         let has_vertex_stage = self.code.iter().any(|code| code.stage == gl::VERTEX_SHADER);
 
@@ -97,11 +133,21 @@ impl Link {
         if !is_spirv && let Some(contents) = contents {
             interface.add_captured(contents);
         }
-        let name = shaders::link(gl, &compiled, |program| interface.apply(gl, program));
-        let name = name.map_err(|fault| fault.about("it does not link"))?;
+        let name = self.link_on_driver(env, id, &interface)?;
 
         let captured = contents.map(|contents| &contents.uniforms);
-        let uniforms = Uniforms::new(gl, name, is_spirv, captured);
+        let mut uniforms = Uniforms::new(gl, name, is_spirv, captured);
+        if self.is_edited() && !is_spirv {
+            if captured.is_none()
+                && let Ok(original) = self.edited(&Replacements::new()).link_on_driver(env, id, &interface)
+            {
+                uniforms = Uniforms::carried_over(gl, name, original);
+                unsafe { gl.delete_program(original) };
+            }
+            for (code, edit) in self.code.iter().filter_map(|code| Some((code, self.edit_of(code)?))) {
+                uniforms.add_stated_locations(code.reflect_edit(edit).uniform_locations.into_values());
+            }
+        }
         let attributes = if has_vertex_stage && !is_spirv { attributes_read(gl, name) } else { 0 };
         if self.takes_initial_uniforms
             && later_link.is_none()
@@ -110,9 +156,46 @@ impl Link {
             uniforms.set_all(gl, captured);
         }
         env.report_progress();
-        let may_read_draw_id = self.code.iter().any(|code| code.may_read_draw_id());
+        let may_read_draw_id = self.is_edited() || self.code.iter().any(|code| code.may_read_draw_id());
         Ok(Linked { name, uniforms, attributes, may_read_draw_id })
     }
+
+    fn edit_of(&self, code: &Code) -> Option<&Rc<edits::Code>> {
+        self.edits.get(&code.key())
+    }
+
+    fn link_on_driver(&self, env: &Env, id: ResourceId, interface: &Interface) -> Result<gl::Program, Refusal> {
+        let gl = &*env.gl;
+        let mut edited_shaders = Vec::new();
+        let compile = |code: &Rc<Code>| match self.edit_of(code) {
+            Some(edit) => {
+                let compiled = code.compile_edit(gl, edit).inspect(|&shader| edited_shaders.push(shader));
+                let (shader, stage) = code.key();
+                compiled.map_err(|log| refusal(Some(Culprit::Shader(shader, stage)), "it does not compile", log))
+            }
+            None => code.compiled(env).map_err(|fault| Refusal { culprit: self.culprit(), ..fault.into() }),
+        };
+        let linked = self.code.iter().map(compile).collect::<Result<Vec<_>, _>>().and_then(|compiled| {
+            let subject = if self.is_edited() { format!("program {id}") } else { "it".into() };
+            let linked = shaders::link(gl, &compiled, |program| interface.apply(gl, program));
+            linked.map_err(|log| refusal(self.culprit(), &format!("{subject} does not link"), log))
+        });
+        // A program keeps its shaders for as long as it lasts.
+        edited_shaders.into_iter().for_each(|shader| unsafe { gl.delete_shader(shader) });
+        linked
+    }
+
+    /// The edited shader of the latest stage, which is the one whose inputs must match.
+    fn culprit(&self) -> Option<Culprit> {
+        self.edits.keys().max_by_key(|(_, stage)| stage).map(|&(id, stage)| Culprit::Shader(id, stage))
+    }
+}
+
+/// The message of a driver's fault is its log.
+fn refusal(culprit: Option<Culprit>, failure: &str, fault: Fault) -> Refusal {
+    let has_log = fault.kind() == FaultKind::Driver;
+    let diagnostics = if has_log { logs::diagnostics(&fault.to_string()) } else { Vec::new() };
+    Refusal { culprit, fault: fault.about(failure), diagnostics }
 }
 
 fn attributes_read(gl: &Gl, program: gl::Program) -> u32 {

@@ -2,6 +2,7 @@
 
 mod interface;
 mod link;
+mod replaced;
 mod table;
 
 pub use interface::{FeedbackVaryings, Output};

@@ -18,6 +18,7 @@ use super::{
     Linked,
     interface::Interface,
     link::{Description, Link},
+    replaced::Replaced,
 };
 use crate::{
     driver::Gl,
@@ -59,7 +60,7 @@ pub struct Program {
     pub attached: Vec<ResourceId>,
     pub interface: Interface,
     pub initial_contents: Option<Rc<InitialContents>>,
-    link: Option<Rc<Link>>,
+    pub(super) link: Option<Rc<Link>>,
 }
 
 impl Program {
@@ -80,7 +81,8 @@ struct DriverPipeline {
 pub struct Programs {
     pub records: Store<Program>,
     pub pipelines: Store<Pipeline>,
-    relinks: Relinks<Rc<Link>>,
+    pub(super) relinks: Relinks<Rc<Link>>,
+    pub(super) replaced: Replaced,
     in_use: ResourceId,
     bound_pipeline: ResourceId,
     driver_pipelines: HashMap<ResourceId, DriverPipeline>,
@@ -92,6 +94,7 @@ impl Programs {
             records: Store::new("program"),
             pipelines: Store::new("pipeline"),
             relinks: Relinks::default(),
+            replaced: Replaced::default(),
             in_use: ResourceId::NULL,
             bound_pipeline: ResourceId::NULL,
             driver_pipelines: HashMap::new(),
@@ -99,7 +102,7 @@ impl Programs {
     }
 
     /// `None` if there is no such program, or the capture has not linked it, or this driver cannot.
-    fn linked(&self, env: &Env, id: ResourceId) -> Option<Rc<Linked>> {
+    pub fn linked(&self, env: &Env, id: ResourceId) -> Option<Rc<Linked>> {
         let program = self.records.find(id)?;
         let later_link = self.relinks.last_of(id).map(Rc::as_ref);
         let description = Description { contents: program.initial_contents.as_deref(), later_link };
@@ -206,7 +209,7 @@ impl Programs {
     fn install(&mut self, env: &Env, id: ResourceId, link: Link) -> Result<()> {
         let program = self.records.edit(id)?;
         let replaced = program.linked_so_far();
-        program.link = Some(Rc::new(link));
+        program.link = Some(Rc::new(link.edited(&self.replaced.now)));
         self.delete_unless_first(&env.gl, id, replaced);
         if self.in_use == id {
             self.use_program(env, id);

@@ -3,6 +3,7 @@
 //! Sizes and places are `[x, y, z]`, where z counts layers, cube faces or slices, in a 1D array too.
 
 mod shape;
+mod stand_ins;
 mod table;
 mod texture;
 mod transfers;

@@ -4,7 +4,7 @@
 //!
 //! The calls here pass names, enums and numbers alone.
 
-use std::{collections::BTreeMap, mem};
+use std::{collections::BTreeMap, mem, rc::Rc};
 
 use glow::{self as gl, HasContext};
 use rdc_core::{
@@ -13,9 +13,9 @@ use rdc_core::{
     meaning::gl::{BufferRange, ImageUnit, Parameter, Parameters, TextureBinding},
 };
 use rdc_protocol::NoteKind;
-use rdc_replay::{Result, require};
+use rdc_replay::{Result, edits::StandIn, require};
 
-use super::{Backing, Level, Shape, Texture, texture_target};
+use super::{Backing, Level, Shape, Texture, stand_ins::StandIns, texture_target};
 use crate::{
     driver::{
         Gl,
@@ -58,6 +58,7 @@ impl From<TextureKey> for ResourceId {
 pub struct Textures {
     pub records: Store<Texture, TextureKey>,
     pub active_unit: u32,
+    pub stand_ins: StandIns,
     bound: BTreeMap<TextureBinding, ResourceId>,
     image_units: BTreeMap<u32, ImageUnit>,
     /// The capture was made on this GPU, so what the driver refuses now it refused then.
@@ -70,6 +71,7 @@ impl Textures {
         Self {
             records: Store::new("texture"),
             active_unit: 0,
+            stand_ins: StandIns::default(),
             bound: BTreeMap::new(),
             image_units: BTreeMap::new(),
             is_capturing_gpu,
@@ -192,7 +194,22 @@ impl Textures {
                 texture.apply_parameter(gl, part);
             }
         }
-        Ok(())
+        self.sampled_name(gl, id).map(drop)
+    }
+
+    /// What a unit holds for a texture, with its parameters up to date: the texture itself, or its stand-in.
+    fn sampled_name(&mut self, gl: &Gl, id: ResourceId) -> Result<Option<gl::Texture>> {
+        self.records.find(id).map(|texture| self.stand_ins.name_for(gl, id, texture)).transpose()
+    }
+
+    /// Makes the stand-ins for a texture and for its views, ahead of their use.
+    pub fn prepare_stand_in(&mut self, gl: &Gl, id: ResourceId, image: &Rc<StandIn>) -> Result<()> {
+        self.records.get(id)?;
+        let wanted = BTreeMap::from([(id, image.clone())]);
+        self.records.entries().try_for_each(|(key, texture)| match key {
+            TextureKey::Resource(id) => self.stand_ins.prepare(gl, &wanted, id, texture),
+            TextureKey::WindowDepth(_) => Ok(()),
+        })
     }
 
     /// The targets of texture units that hold a texture.
@@ -206,7 +223,7 @@ impl Textures {
         if self.records.find(id).is_some_and(|texture| texture.shape.target == gl::NONE) {
             self.edit_as(id, target)?;
         }
-        let name = self.records.find(id).map(|texture| texture.name);
+        let name = self.sampled_name(gl, id)?;
         if name.is_some() {
             let units = gl.limits.spare_unit;
             require!(

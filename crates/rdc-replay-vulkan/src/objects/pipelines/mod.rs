@@ -3,6 +3,9 @@
 //! Soundness: a recipe was converted by [`Lower`] and checked against the device's limits. While threads compile it,
 //! [`Objects`] is borrowed, so nothing changes what it points to.
 
+mod fixed_state;
+mod variants;
+
 use std::{
     cell::OnceCell,
     rc::Rc,
@@ -17,6 +20,10 @@ use ash::{prelude::VkResult, vk};
 use rdc_core::{ResourceId, api::vulkan::*};
 use rdc_replay::{Result, fault, require};
 
+pub use self::{
+    fixed_state::Settings,
+    variants::{Replacement, ShaderKey, VariantMaker, Variants},
+};
 use super::{
     lower::{Lower, Resolve},
     render_pass::RenderPass,
@@ -58,6 +65,8 @@ pub struct Pipeline {
     /// How many levels of libraries it has. It is compiled after all that have fewer.
     depth: usize,
     pub reads_draw_index: bool,
+    /// Only a variant has one. The recipe of any other lies in the arena of [`Objects`].
+    _backing: Option<variants::Backing>,
 }
 
 impl Pipeline {
@@ -74,7 +83,15 @@ impl Pipeline {
     }
 
     fn new(id: ResourceId, recipe: Recipe) -> Self {
-        Self { id, recipe, handle: OnceCell::new(), libraries: Vec::new(), depth: 0, reads_draw_index: false }
+        Self {
+            id,
+            recipe,
+            handle: OnceCell::new(),
+            libraries: Vec::new(),
+            depth: 0,
+            reads_draw_index: false,
+            _backing: None,
+        }
     }
 
     fn graphics(objects: &mut Objects, id: ResourceId, captured: &VkGraphicsPipelineCreateInfo) -> Result<Self> {
@@ -197,8 +214,13 @@ struct Compiled {
 
 fn compile_depth<T>(objects: &Objects, depth: usize, meanwhile: impl FnOnce() -> T) -> Result<Compilation<T>> {
     let pipelines: Vec<_> = objects.all::<Pipeline>().filter(|pipeline| pipeline.depth == depth).collect();
+    compile(objects, &pipelines, meanwhile)
+}
+
+/// The libraries of `pipelines` have been compiled.
+fn compile<T>(objects: &Objects, pipelines: &[Rc<Pipeline>], meanwhile: impl FnOnce() -> T) -> Result<Compilation<T>> {
     let mut recipes = Vec::new();
-    for pipeline in &pipelines {
+    for pipeline in pipelines {
         pipeline.link_libraries();
         recipes.push(pipeline.recipe);
     }

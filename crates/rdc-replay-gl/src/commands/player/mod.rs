@@ -4,6 +4,8 @@
 //!
 //! The only driver calls here are a barrier and a wait.
 
+mod patching;
+
 use std::{collections::HashSet, rc::Rc};
 
 use glow::{self as gl, HasContext};
@@ -13,10 +15,11 @@ use rdc_core::{
     frame::{Eid, Frame},
 };
 use rdc_protocol::{NoteKind, Subresource, Targets};
-use rdc_replay::{FaultKind, Image, Result, require};
+use rdc_replay::{FaultKind, Image, Result, edits::Recent, require};
 
 use super::{
     calls,
+    edits::Edits,
     state::{RunMode, State},
     work,
 };
@@ -36,7 +39,9 @@ pub struct Player {
     start: GLRenderState,
     /// The last event that has run.
     current: Eid,
-    /// The furthest that any run has come.
+    /// The event that a change of patches took replay back from. It runs there again before anything is read.
+    owed: Option<Eid>,
+    /// The furthest that any run without edits has come.
     furthest: Eid,
     /// The driver has been asked for its errors after each event up to this one.
     checked: Eid,
@@ -45,6 +50,7 @@ pub struct Player {
     guesses_windows: bool,
     /// The windows hold what every run starts from.
     has_earlier_pixels: bool,
+    recent_edits: Recent<Edits>,
 }
 
 impl Player {
@@ -68,11 +74,13 @@ impl Player {
             start: plan::start_state(&capture)?,
             plan: Plan::new(capture),
             current: 0,
+            owed: None,
             furthest: 0,
             checked: 0,
             refused: HashSet::new(),
             guesses_windows: true,
             has_earlier_pixels: false,
+            recent_edits: Recent::default(),
         };
         player.rewind()?;
         Ok(player)
@@ -96,10 +104,17 @@ impl Player {
         let last = self.last_eid();
         require!(eid <= last, BadRequest, "there is no event {eid}: the frame ends at {last}");
         self.guess_earlier_pixels()?;
+        self.owed = None;
         if eid < self.current {
             self.rewind()?;
         }
         self.advance(eid, RunMode::Checked)
+    }
+
+    /// Goes to the current event, if a change of patches left replay short of it.
+    pub fn catch_up(&mut self) -> Result<()> {
+        let Some(eid) = self.owed else { return Ok(()) };
+        self.run_to(eid).inspect_err(|_| self.owed = Some(eid))
     }
 
     /// Goes back to the start of the frame.
@@ -113,6 +128,7 @@ impl Player {
         saved.restore(&env.gl, objects)?;
         snapshot::apply(env, objects, &self.start);
         self.current = 0;
+        self.owed = None;
         Ok(())
     }
 
@@ -130,10 +146,22 @@ impl Player {
             self.state.env.chunk = event.chunk;
             self.state.env.eid = Some(self.current);
             self.state.objects.programs.relink_due(&self.state.env)?;
-            let Some(step) = Step::starting_at(&frame, self.current, to) else { continue };
+            let edits = self.state.edits.as_ref();
+            let limit = edits.map_or(to, |edits| edits.last_alike(&frame, self.current, to));
+            let Some(step) = Step::starting_at(&frame, self.current, limit) else { continue };
             self.current = step.last;
-
+            if edits.is_some_and(|edits| edits.skips(step.first)) {
+                continue;
+            }
             perform(&mut self.state, self.plan.operation(event.chunk), &step);
+
+            if let State { env, objects, edits: Some(edits), .. } = &mut self.state {
+                edits.undo(env, objects)?;
+                if mode != RunMode::Measured {
+                    self.note_edited_refusal();
+                }
+                continue;
+            }
             let asks_for_errors =
                 mode != RunMode::Measured && (self.current > self.checked || self.refused.contains(&event.chunk));
             if asks_for_errors && note_refusal(&self.state.env, &step) {
@@ -143,8 +171,13 @@ impl Player {
                 self.checked = self.checked.max(self.current);
             }
         }
-        self.furthest = self.furthest.max(self.current);
+        *self.furthest() = self.current.max(*self.furthest());
         Ok(())
+    }
+
+    /// The furthest that a run with the present patches has come.
+    fn furthest(&mut self) -> &mut Eid {
+        self.state.edits.as_mut().map_or(&mut self.furthest, |edits| &mut edits.furthest)
     }
 
     fn poll(&self, to: Eid) -> Result<()> {
@@ -157,7 +190,7 @@ impl Player {
     pub fn warm_up(&mut self) -> Result<()> {
         self.guess_earlier_pixels()?;
         let last = self.last_eid();
-        if self.furthest < last {
+        if *self.furthest() < last {
             // A query's result takes a run that draws.
             let mode = if self.state.objects.queries.is_any_consumed() { RunMode::Checked } else { RunMode::WarmUp };
             self.advance(last, mode)?;

@@ -1,17 +1,19 @@
 //! Records a stretch of the script into one command buffer, and closes whatever is still open where it stops.
 //!
 //! Soundness: operations are recorded in the order in which they were checked. To resume, the pass and the state that
-//! they were checked against are recorded again first. Lists of draws stay within what their call was checked for.
+//! they were checked against are recorded again first.
 
-use std::{collections::HashMap, ops::Range, rc::Rc};
+mod editing;
+mod multi_draws;
+
+use std::{collections::HashMap, rc::Rc};
 
 use ash::vk;
 use rdc_core::frame::Eid;
-use rdc_protocol::NoteKind;
 use rdc_replay::{Edge, Result, Span};
 
 use super::{
-    draws::{CheckedDraw, DrawList, locate},
+    edits::{Edits, PipelineSwap},
     pass_instance::{OpenPass, PassInstance},
     passes::PassOp,
     probe::{Place, Probe, Work},
@@ -23,11 +25,17 @@ use super::{
 use crate::{
     driver::{CommandBuffer, HostBuffer},
     objects::{Objects, Variant},
-    plan::{IndirectDraw, Stop},
+    plan::Stop,
 };
 
-/// The most room for the lists that let each draw of a multi-draw keep its index when it is measured alone.
-const PADDED_LIST_BYTES: u64 = 256 << 20;
+/// What is recorded.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub script: &'a Script,
+    pub objects: &'a Objects,
+    /// `None` for the frame as it was captured.
+    pub edits: Option<&'a Edits>,
+}
 
 /// A stop from which replay can go on. The default is the start of the frame.
 #[derive(Default)]
@@ -41,38 +49,31 @@ pub struct Bookmark {
 /// Buffers that recorded commands read. They must stay until those have run.
 #[derive(Default)]
 pub struct Scratch {
-    /// For the multi-draw of a step, a list for each of its draws, in which as many empty draws go before it.
+    /// For the multi-draw of a step, a list for each of its later parts, in which the draws before that are empty.
     padded_lists: HashMap<usize, HostBuffer>,
 }
 
 /// Records the frame to be looked at. Gives a bookmark, unless it had to end something that cannot be taken up again.
-pub fn record(
-    script: &Script,
-    objects: &Objects,
-    commands: &CommandBuffer,
-    from: Bookmark,
-    to: Stop,
-) -> Result<Option<Bookmark>> {
-    let mut recorder = Recorder::new(script, objects, commands, to, None);
+pub fn record(frame: Frame, commands: &CommandBuffer, from: Bookmark, to: Stop) -> Result<(Option<Bookmark>, Scratch)> {
+    let mut recorder = Recorder::new(frame, commands, to, None);
     recorder.run(from)?;
     let is_resumable = to.draws == 0
         && recorder.regions.is_empty()
         && recorder.pass.as_ref().is_none_or(|open| open.pass.is_resumable.get());
     let pass = recorder.pass.as_ref().map(|open| open.pass.clone());
     recorder.close_all();
-    Ok(is_resumable.then_some(Bookmark { steps: to.steps, pass, state: recorder.state }))
+    Ok((is_resumable.then_some(Bookmark { steps: to.steps, pass, state: recorder.state }), recorder.scratch))
 }
 
 /// Records the whole frame for a probe, with its passes as they were captured.
 pub fn record_measured(
-    script: &Script,
-    objects: &Objects,
+    frame: Frame,
     commands: &CommandBuffer,
     probe: &mut dyn Probe,
     spans: &[Span],
 ) -> Result<Scratch> {
     let measuring = Measuring { probe, spans, next_span: 0, is_in_span: false };
-    let mut recorder = Recorder::new(script, objects, commands, script.timeline.end(), Some(measuring));
+    let mut recorder = Recorder::new(frame, commands, frame.script.timeline.end(), Some(measuring));
     recorder.run(Bookmark::default())?;
     recorder.close_all();
     Ok(recorder.scratch)
@@ -121,6 +122,7 @@ struct OpenRegion<'a> {
 struct Recorder<'a> {
     script: &'a Script,
     objects: &'a Objects,
+    edits: Option<&'a Edits>,
     commands: &'a CommandBuffer,
     stop: Stop,
     /// It is `None` when the frame runs to be looked at.
@@ -129,13 +131,14 @@ struct Recorder<'a> {
     regions: Vec<OpenRegion<'a>>,
     /// What becomes [`Bookmark::state`].
     state: HashMap<StateKey, usize>,
+    /// An edit has bound a variant in place of the program's graphics pipeline.
+    swapped: Option<&'a PipelineSwap>,
     scratch: Scratch,
 }
 
 impl<'a> Recorder<'a> {
     fn new(
-        script: &'a Script,
-        objects: &'a Objects,
+        Frame { script, objects, edits }: Frame<'a>,
         commands: &'a CommandBuffer,
         stop: Stop,
         measuring: Option<Measuring<'a>>,
@@ -143,12 +146,14 @@ impl<'a> Recorder<'a> {
         Self {
             script,
             objects,
+            edits,
             commands,
             stop,
             measuring,
             pass: None,
             regions: Vec::new(),
             state: HashMap::new(),
+            swapped: None,
             scratch: Scratch::default(),
         }
     }
@@ -160,15 +165,7 @@ impl<'a> Recorder<'a> {
             self.objects.journal().progress(step as u64, self.stop.steps as u64);
             self.step(step)?;
         }
-        if self.stop.draws > 0
-            && let Some(call) = self.multi_draw_at(self.stop.steps)
-        {
-            let arguments = locate(self.objects, call.indirect.arguments)?;
-            let count = self.stop.draws.min(call.indirect.draw_count);
-            let list = DrawList { arguments, count, stride: call.indirect.stride };
-            unsafe { call.draw.record_list(self.commands, list) }?;
-        }
-        Ok(())
+        self.parts_of(self.stop.steps).map_or(Ok(()), |parts| self.draw_in_parts(&parts))
     }
 
     fn resume(&mut self, from: Bookmark) -> Result<()> {
@@ -194,24 +191,29 @@ impl<'a> Recorder<'a> {
     fn step(&mut self, step: usize) -> Result<()> {
         let first = self.script.timeline.first_eid(step);
         let last = self.script.timeline.last_eid(step);
-        if last > first
-            && let Some(call) = self.multi_draw_at(step)
-        {
-            // The call has an event of its own, before those of its draws.
+        if last > first {
+            // A multi-draw has an event of its own, before those of its draws.
             self.before_events(first)?;
             self.after_events(first)?;
-            if let Some(draws) = self.draws_apart(step) {
-                return self.draws_one_by_one(call, draws);
+            if let Some(parts) = self.parts_of(step) {
+                return self.draw_in_parts(&parts);
             }
         }
-        // A dispatch's copies are not its own work, so they lie outside its span.
+        // These copies are not the step's own work, so they lie outside its span.
+        if let Some(edits) = self.edits {
+            edits.record_copies(self.commands, step);
+        }
         let copies = self.script.steps[step].op.mirror_copies();
         if let Some(copies) = copies {
             copies.record_before(self.commands);
         }
+        let edit = self.begin_edit(step, 0);
         self.before_events(last)?;
-        self.op(step)?;
+        if edit.is_none_or(|edit| !edit.is_skipped) {
+            self.op(step)?;
+        }
         self.after_events(last)?;
+        self.end_edit(edit);
         if let Some(copies) = copies {
             copies.record_after(self.commands);
         }
@@ -226,7 +228,7 @@ impl<'a> Recorder<'a> {
             Op::Wait => commands.full_barrier(),
             Op::Barrier(barrier) => barrier.record(commands),
             Op::Bind(binding) => {
-                binding.record(commands);
+                self.bind(step, &binding.call);
                 self.remember(Some(binding.key), step);
             }
             Op::SetState(state) => {
@@ -267,10 +269,7 @@ impl<'a> Recorder<'a> {
 
     fn pass_op(&mut self, op: &PassOp, step: usize) -> Result<()> {
         match op {
-            PassOp::Begin(pass) => {
-                self.pad_draw_lists(step..pass.end.get().min(self.stop.steps))?;
-                self.begin_pass(pass, step, false)?;
-            }
+            PassOp::Begin(pass) => self.begin_pass(pass, step, false)?,
             PassOp::NextSubpass => {
                 if let Some(open) = &mut self.pass {
                     open.subpass += 1;
@@ -285,6 +284,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn begin_pass(&mut self, pass: &Rc<PassInstance>, step: usize, resumes: bool) -> Result<()> {
+        self.pad_draw_lists(step..=pass.end.get().min(self.stop.steps))?;
         let mut variant = Variant { keeps_contents: self.measuring.is_none(), resumes, cut_in: None };
         if pass.end.get() >= self.stop.steps {
             let to_stop = &self.script.steps[step..self.stop.steps];
@@ -364,95 +364,4 @@ impl<'a> Recorder<'a> {
             measuring.probe.end_work(place);
         }
     }
-
-    fn multi_draw_at(&self, step: usize) -> Option<MultiDraw<'a>> {
-        let Op::Draw(draw) = &self.script.steps[step].op else { return None };
-        Some(MultiDraw { step, draw, indirect: draw.indirect()? })
-    }
-
-    /// The number of a step's draws, if they must be recorded one by one because a span begins or ends among them.
-    fn draws_apart(&self, step: usize) -> Option<u32> {
-        let first = self.script.timeline.first_eid(step) + 1;
-        let last = self.script.timeline.last_eid(step);
-        self.measuring.as_ref()?.splits(first, last).then(|| last - first + 1)
-    }
-
-    fn draws_one_by_one(&mut self, call: MultiDraw, draws: u32) -> Result<()> {
-        let IndirectDraw { kind, arguments, stride, draw_count, .. } = *call.indirect;
-        let arguments = locate(self.objects, arguments)?;
-        let padded_lists = self.scratch.padded_lists.get(&call.step).map(HostBuffer::start);
-        let first_eid = self.script.timeline.first_eid(call.step) + 1;
-        for index in 0..draws {
-            let mut list = match padded_lists {
-                Some(lists) => DrawList {
-                    arguments: lists.plus(padded_draws(index) * u64::from(kind.argument_bytes())),
-                    count: index + 1,
-                    stride: kind.argument_bytes(),
-                },
-                None => DrawList { arguments: arguments.plus(u64::from(index) * u64::from(stride)), count: 1, stride },
-            };
-            if index >= draw_count {
-                list.count = 0;
-            }
-            self.before_events(first_eid + index)?;
-            self.begin_work(call.draw.work())?;
-            unsafe { call.draw.record_list(self.commands, list) }?;
-            self.end_work();
-            self.after_events(first_eid + index)?;
-        }
-        Ok(())
-    }
-
-    /// Makes the [`Scratch::padded_lists`] for the steps of a pass. They are copies, so they must precede the pass.
-    fn pad_draw_lists(&mut self, steps: Range<usize>) -> Result<()> {
-        if self.measuring.is_none() {
-            return Ok(());
-        }
-        for step in steps {
-            if let Some(call) = self.multi_draw_at(step)
-                && call.draw.reads_draw_index
-                && let Some(draws) = self.draws_apart(step)
-            {
-                self.pad_draw_list(call, draws)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn pad_draw_list(&mut self, call: MultiDraw, draws: u32) -> Result<()> {
-        let IndirectDraw { kind, arguments, stride, draw_count, .. } = *call.indirect;
-        let draw_bytes = u64::from(kind.argument_bytes());
-        let size = padded_draws(draws) * draw_bytes;
-        let spent: u64 = self.scratch.padded_lists.values().map(HostBuffer::size).sum();
-        if spent + size > PADDED_LIST_BYTES {
-            let text = "a multi-draw is too long for each of its draws to keep its index when measured alone";
-            self.objects.journal().note(NoteKind::Suspect, Some(self.script.timeline.first_eid(call.step)), text);
-            return Ok(());
-        }
-        let buffer = self.objects.buffer(arguments.buffer)?;
-        let mut lists = HostBuffer::new(self.commands.gpu(), size)?;
-        lists.bytes().fill(0);
-        self.commands.full_barrier();
-        for index in 0..draws.min(draw_count) {
-            let own_arguments = buffer.at(arguments.offset + u64::from(index) * u64::from(stride));
-            let last_of_list = lists.start().plus((padded_draws(index + 1) - 1) * draw_bytes);
-            unsafe { self.commands.copy(own_arguments, last_of_list, draw_bytes) };
-        }
-        self.commands.full_barrier();
-        self.scratch.padded_lists.insert(call.step, lists);
-        Ok(())
-    }
-}
-
-/// An indirect call, among whose draws replay can stop or measure.
-#[derive(Clone, Copy)]
-struct MultiDraw<'a> {
-    step: usize,
-    draw: &'a CheckedDraw,
-    indirect: &'a IndirectDraw,
-}
-
-/// The draws in the first `lists` padded lists together.
-fn padded_draws(lists: u32) -> u64 {
-    u64::from(lists) * (u64::from(lists) + 1) / 2
 }
