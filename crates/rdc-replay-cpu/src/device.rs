@@ -6,8 +6,12 @@ use rdc_core::{
     Api, ResourceId,
     frame::{Eid, Frame, Readbacks},
 };
-use rdc_protocol::{Device, LeftOut, Subresource, Targets, explain};
-use rdc_replay::{Answer, Explain, Image, Measure, Renumbering, Replay, Result, Setup, require};
+use rdc_protocol::{Device, LeftOut, Subresource, Targets, explain, problems};
+use rdc_replay::{
+    Answer, Explain, Image, Measure, Renumbering, Replay, Result, Setup,
+    edits::{Patches, Refusal},
+    require,
+};
 
 use crate::{
     explain::{Explainer, Reaches},
@@ -132,6 +136,14 @@ impl Replay for Cpu {
         Some((eid, self.player.working_image(targets::subresource(&target)).ok()?))
     }
 
+    fn set_patches(&mut self, patches: Rc<Patches>) -> Result<(), Refusal> {
+        // The window's guess is that of the captured frame.
+        self.settled(0)?;
+        self.player.try_patches(patches)?;
+        self.reaches.clear();
+        Ok(())
+    }
+
     fn as_measure(&mut self) -> Option<&mut dyn Measure> {
         Some(self)
     }
@@ -147,5 +159,15 @@ impl Explain for Cpu {
         let answer = Explainer { player: &mut self.player, gpu: None, reaches: &mut self.reaches }.answer(command);
         self.report();
         answer
+    }
+
+    fn problems(&mut self, query: problems::Query, _: Option<&mut dyn Replay>) -> Result<problems::Report> {
+        // Only shaders need the guess at the window's earlier pixels, which can take the whole frame to make.
+        if self.player.checking.as_ref().is_some_and(|checking| checking.runs_shaders(&query)) {
+            self.settled(0)?;
+        }
+        let report = Explainer { player: &mut self.player, gpu: None, reaches: &mut self.reaches }.problems(query);
+        self.report();
+        report
     }
 }

@@ -5,15 +5,19 @@ use std::{rc::Rc, time::Duration};
 use rdc_core::{
     Api, Capture, ResourceId,
     about::About,
-    frame::{Eid, Frame, Kind},
+    frame::{Eid, Frame},
     state::{State, States},
 };
-use rdc_replay::{Journal, Result};
+use rdc_replay::{
+    Journal, Result,
+    edits::{Patches, captured_work},
+};
 use rdc_shader::Packing;
 use rdc_views::shader::Library;
 use web_time::Instant;
 
 use crate::{
+    explain::Checking,
     memory::{Gap, Gaps, Key, Memory},
     run::Runner,
     schedule::Schedule,
@@ -30,7 +34,9 @@ pub struct Subject {
     pub capture: Rc<Capture>,
     pub frame: Rc<Frame>,
     pub journal: Rc<Journal>,
+    /// It has the code of edited shaders.
     pub library: Library,
+    pub patches: Rc<Patches>,
     /// The buffers that have device addresses, in the order of those.
     pub addresses: Vec<(u64, ResourceId)>,
     /// How the capturing GL driver laid out the blocks that left it the choice, if that is known.
@@ -43,14 +49,19 @@ impl Subject {
         self.frame.wanted().binary_search_by_key(&eid, |wanted| wanted.eid).is_ok()
     }
 
-    /// The state of each draw and dispatch that an event runs.
+    /// The state of each draw and dispatch that an event runs, with the user's edits.
     pub fn work_at(&self, states: &mut States, eid: Eid) -> Vec<State> {
-        let is_work = self.frame.action(eid).is_some_and(|action| matches!(action.kind, Kind::Draw | Kind::Dispatch));
-        if is_work || self.awaits_arguments(eid) {
-            states.model_at(&self.capture, &self.frame, eid).into_iter().collect()
-        } else {
-            states.bundled_work(&self.capture, &self.frame, eid)
+        let mut work = if self.patches.skips(eid) { Vec::new() } else { self.captured_work_at(states, eid) };
+        work.iter_mut().for_each(|state| self.patches.apply(eid, state));
+        work
+    }
+
+    /// No edit makes work touch more than this does, so one script serves for any edits.
+    pub fn captured_work_at(&self, states: &mut States, eid: Eid) -> Vec<State> {
+        if self.awaits_arguments(eid) {
+            return states.model_at(&self.capture, &self.frame, eid).into_iter().collect();
         }
+        captured_work(&self.capture, &self.frame, states, eid)
     }
 
     /// Whether a shader can reach buffers by their addresses.
@@ -67,6 +78,8 @@ pub struct Player {
     pub runner: Runner,
     /// Those on which the arguments of indirect calls depend.
     pub argument_gaps: Gaps,
+    /// The check for problems. It follows the script, and so ends with it.
+    pub checking: Option<Box<Checking>>,
     /// The time spent on steps since the last snapshot.
     unsaved_work: Duration,
 }
@@ -81,13 +94,15 @@ impl Player {
         let is_from_llvmpipe =
             capture.api() == Api::Gl && About::of(&capture).gpu.is_some_and(|gpu| gpu.contains("llvmpipe"));
         let driver_packing = is_from_llvmpipe.then_some(Packing::Std430);
-        let subject = Subject { library: Library::new(&capture), capture, frame, journal, addresses, driver_packing };
+        let library = Library::new(&capture);
+        let subject = Subject { library, patches: Rc::default(), capture, frame, journal, addresses, driver_packing };
         Self {
             subject,
             states,
             script: Script::default(),
             runner,
             argument_gaps: Gaps::default(),
+            checking: None,
             unsaved_work: Duration::ZERO,
         }
     }
@@ -97,6 +112,7 @@ impl Player {
         self.subject.frame = frame;
         self.states = States::new(&self.subject.capture);
         self.script = Script::default();
+        self.checking = None;
         self.runner.forget_events();
     }
 

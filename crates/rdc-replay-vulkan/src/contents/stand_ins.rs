@@ -49,7 +49,7 @@ pub struct StandInView {
 }
 
 impl StandIns {
-    /// A view of the same kind and swizzle as `like`. It has all the stand-in's mips, or only the first.
+    /// A view of the same kind as `like`, with no swizzle. It has all the stand-in's mips, or only the first.
     pub fn view(&mut self, like: &ImageView, texels: &Rc<StandIn>, has_mips: bool) -> Result<StandInView> {
         let form = Form::of(like, texels);
         self.0.retain(|image| image.strong_count() > 0);
@@ -67,7 +67,6 @@ impl StandIns {
             .image(*image.image.handle)
             .view_type(like.kind)
             .format(image.image.info.format)
-            .components(like.components)
             .subresource_range(if has_mips { whole } else { whole.level_count(1) });
         let gpu = like.handle.gpu();
         let handle = unsafe { Owned::new(gpu, gpu.create_image_view(&info, None)) }?;

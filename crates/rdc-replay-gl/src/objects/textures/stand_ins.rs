@@ -21,9 +21,16 @@ use crate::driver::{
     formats::{Pixels, TexelFormat, Transfer},
 };
 
-/// A stand-in has mips of its own, and its texels are colours.
-const IGNORED_PARAMETERS: [GLenum; 3] =
-    [GLenum::GL_TEXTURE_BASE_LEVEL, GLenum::GL_TEXTURE_MAX_LEVEL, GLenum::GL_TEXTURE_COMPARE_MODE];
+/// A stand-in shows its own colours, and all its mips.
+const IGNORED_PARAMETERS: [GLenum; 7] = [
+    GLenum::GL_TEXTURE_SWIZZLE_R,
+    GLenum::GL_TEXTURE_SWIZZLE_G,
+    GLenum::GL_TEXTURE_SWIZZLE_B,
+    GLenum::GL_TEXTURE_SWIZZLE_A,
+    GLenum::GL_TEXTURE_BASE_LEVEL,
+    GLenum::GL_TEXTURE_MAX_LEVEL,
+    GLenum::GL_TEXTURE_COMPARE_MODE,
+];
 
 /// What is sampled in place of each texture.
 pub type Substitutes = BTreeMap<ResourceId, Rc<StandIn>>;
