@@ -153,12 +153,15 @@ fn images_that_the_capture_has_no_layouts_for_keep_their_contents() {
     assert_eq!([RED, GREEN].map(|colour| area(&picture, colour)), [256, 1024]);
 }
 
-/// Gives what the layer reported.
-fn validate(mut command: Command) -> String {
+pub fn with_validation(command: &mut Command) -> &mut Command {
     let checks = "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:\
         VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT";
-    command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("VK_LAYER_ENABLES", checks);
-    let lines = Ran::of(&mut command).expect(0).stderr;
+    command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("VK_LAYER_ENABLES", checks)
+}
+
+/// Gives what the layer reported.
+fn validate(mut command: Command) -> String {
+    let lines = Ran::of(with_validation(&mut command)).expect(0).stderr;
     lines.lines().filter(|line| line.contains("Validation Error")).collect()
 }
 

@@ -1,3 +1,5 @@
 //! Changing a frame, and comparing it with the original.
 
 mod commands;
+mod devices;
+mod switching;
