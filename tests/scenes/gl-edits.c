@@ -46,7 +46,6 @@ static void setup(void) {
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D, depth, 0);
   create_textures();
   glEnable(GL_DEPTH_TEST);
-  glStencilFunc(GL_EQUAL, 1, 0xff);
 }
 
 static void frame(void) {
@@ -58,6 +57,7 @@ static void frame(void) {
   glMemoryBarrier(GL_UNIFORM_BARRIER_BIT);
   glBindFramebuffer(GL_FRAMEBUFFER, target);
   glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+  glStencilFunc(GL_EQUAL, 1, 0xff);
   DRAW_LAYERS(flat);
   DRAW_BLOCKS(block);
   REGION("Kinds") draw_quad(kinds, KINDS_QUAD);

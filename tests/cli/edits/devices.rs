@@ -16,6 +16,8 @@ use crate::{
 const DARK_RED: [u8; 3] = [128, 0, 0];
 const DARK_GREEN: [u8; 3] = [0, 128, 0];
 const MAGENTA: [u8; 3] = [255, 0, 255];
+/// The capture of `vk-settings` has no multisample state for one of its libraries, with or without edits.
+const CAPTURED_ERROR: &str = "VUID-VkGraphicsPipelineCreateInfo-renderpass-06631";
 
 struct Scene {
     name: &'static str,
@@ -25,7 +27,7 @@ struct Scene {
 }
 
 const SCENES: [Scene; 3] = [
-    Scene { name: "gl-edits", draws: [17, 24, 31, 38, 44, 50, 56], dispatch: 7 },
+    Scene { name: "gl-edits", draws: [18, 25, 32, 39, 45, 51, 57], dispatch: 7 },
     Scene { name: "vk-edits", draws: [21, 25, 29, 33, 38, 42, 47], dispatch: 12 },
     Scene { name: "vk-edits-dynamic", draws: [29, 33, 37, 41, 46, 50, 55], dispatch: 12 },
 ];
@@ -51,7 +53,8 @@ fn edited_picture(scene: &str, events: &[u32], edits: Value) -> Picture {
         let mut command =
             replay(&fixture(scene), events, &[&["--edits", &file_of(&out, &edits)], device].concat(), &out);
         let ran = Ran::of(with_validation(&mut command)).expect(0);
-        assert!(!ran.stderr.contains("Validation Error"), "{scene}, {edits}: {}", ran.stderr);
+        let is_error = |line: &&str| line.contains("Validation Error") && !line.contains(CAPTURED_ERROR);
+        assert_eq!(ran.stderr.lines().find(is_error), None, "{scene}, {edits}");
         assert_eq!(ran.json()["notes"], json!([]), "{scene}, {edits}");
         Picture::read(&out.path().join(format!("{}.png", events[events.len() - 1])))
     });
@@ -221,23 +224,27 @@ fn a_stand_in_has_its_own_mips_and_colours() {
 
 #[test]
 fn a_shader_is_replaced_under_an_override_too() {
-    for scene in SCENES {
-        let [near, edited, _, _, block, ..] = scene.draws;
-        let code = fragment_code(scene.name, block);
-        let source = String::from_utf8(code.clone()).ok().filter(|text| text.starts_with("#version"));
-        let picture = scene.picture(json!([
-            shader(shader_of(scene.name, near, "fragment"), source.map_or(Source::Binary(code), Source::Glsl)),
-            {"kind": "state", "events": edited.to_string(), "set": {"blend": "additive"}},
-        ]));
-        assert_eq!([cells(&picture, 0), cells(&picture, 1)], [[BLUE, [32, 32, 255]], [BLUE; 2]], "{}", scene.name);
+    for (scene, textured) in [("gl-changes", 28), ("vk-changes", 31)] {
+        let swapping = fragment_code(&format!("{scene}-shader"), textured);
+        let source = String::from_utf8(swapping.clone()).ok().filter(|text| text.starts_with("#version"));
+        let replaced =
+            shader(shader_of(scene, textured, "fragment"), source.map_or(Source::Binary(swapping), Source::Glsl));
+        let no_green = json!({"kind": "state", "events": textured.to_string(), "set": {"write_mask": 0b1101}});
+        for (edits, expected) in
+            [(json!([replaced]), [RED, CYAN]), (json!([replaced, no_green]), [[255, 32, 0], [0, 32, 255]])]
+        {
+            let picture = edited_picture(scene, &[textured], edits);
+            assert_eq!(expected.map(|colour| area(&picture, colour) >= 64), [true; 2], "{scene}");
+            assert_eq!(area(&picture, YELLOW), 0, "{scene}");
+        }
     }
 }
 
 #[test]
 fn uniforms_follow_their_names_into_a_new_program() {
     let text = "#version 450 core\nuniform vec4 added = vec4(0, 0, 1, 0);\nuniform float depth;\nuniform vec4 colour;\n\
-        out vec4 renamed;\nvoid main() { renamed = vec4(colour.gr, 0, 1) * float(depth < 0.6) + added; }\n";
+        out vec4 result;\nvoid main() { result = vec4(colour.gr, 0, 1) * float(depth < 0.6) + added; }\n";
     let scene = &SCENES[0];
-    let picture = scene.picture(json!([shader(shader_of(scene.name, 17, "fragment"), Source::Glsl(text.into()))]));
+    let picture = scene.picture(json!([shader(shader_of(scene.name, 18, "fragment"), Source::Glsl(text.into()))]));
     assert_eq!(cells(&picture, 0), [[0, 128, 255], [128, 0, 255], BLUE]);
 }

@@ -83,6 +83,8 @@ entry_points! {
         glTexSubImage3D(target: u32, level: i32, x: i32, y: i32, z: i32, width: i32, height: i32, depth: i32,
             format: u32, kind: u32, data: Pointer);
         glFramebufferParameteri(target: u32, name: u32, value: i32);
+        glGetProgramResourceiv(program: u32, interface: u32, index: u32, count: i32, properties: *const u32, room: i32,
+            length: *mut i32, values: *mut i32);
         glProgramParameteri(program: u32, name: u32, value: i32);
         glGenProgramPipelines(count: i32, names: *mut u32);
         glBindProgramPipeline(pipeline: u32);

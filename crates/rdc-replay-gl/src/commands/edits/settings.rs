@@ -92,7 +92,8 @@ impl Finder<'_> {
         if let Some(is_on) = overrides.stencil_test {
             self.add_switch(gl::STENCIL_TEST, 1, is_on);
         }
-        if overrides.stencil_function.is_none() && overrides.stencil_reference.is_none() {
+        // With no stencil the test always passes, and GL would report a reference of 0 in place of the program's.
+        if (overrides.stencil_function.is_none() && overrides.stencil_reference.is_none()) || !self.has_stencil() {
             return Ok(());
         }
         let front = [gl::STENCIL_FUNC, gl::STENCIL_REF, gl::STENCIL_VALUE_MASK];
@@ -110,6 +111,14 @@ impl Finder<'_> {
             self.add(edited, setting(function, reference));
         }
         Ok(())
+    }
+
+    /// Windows are framebuffer objects too.
+    fn has_stencil(&self) -> bool {
+        let name = gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE;
+        unsafe {
+            self.gl.get_framebuffer_attachment_parameter_i32(gl::DRAW_FRAMEBUFFER, gl::STENCIL_ATTACHMENT, name) != 0
+        }
     }
 
     fn add_rasterisation(&mut self, overrides: &Overrides) -> Result<()> {

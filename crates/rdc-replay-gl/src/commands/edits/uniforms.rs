@@ -2,7 +2,10 @@
 //!
 //! # Safety
 //!
-//! A uniform is read one element at a time, into room for the largest that there is.
+//! A uniform is read one element at a time, into room for the largest that there is. Each property that is asked
+//! for has one value.
+
+use std::ptr;
 
 use glow::{self as gl, HasContext};
 use rdc_core::ResourceId;
@@ -60,12 +63,21 @@ fn describe(gl: &Gl, program: gl::Program, uniforms: &Uniforms, captured: i32) -
     let ours = uniforms.location(captured)?;
     let count = unsafe { gl.get_active_uniforms(program) };
     (0..count).find_map(|index| {
-        let properties = [gl::LOCATION, gl::ARRAY_SIZE, gl::TYPE];
-        let values = unsafe { gl.get_program_resource_i32(program, gl::UNIFORM, index, &properties) };
-        let &[first, length, glsl_type] = &values[..] else { return None };
+        let [first, length, glsl_type] =
+            properties(gl, program, index, [gl::LOCATION, gl::ARRAY_SIZE, gl::TYPE]).ok()?;
         let element = ours.0.checked_sub(first.try_into().ok()?)?;
         (element < length.max(1).cast_unsigned()).then_some((ours, glsl_type.cast_unsigned()))
     })
+}
+
+/// glow's form of this call gives the driver no room for its answers.
+fn properties(gl: &Gl, program: gl::Program, uniform: u32, names: [u32; 3]) -> Result<[i32; 3]> {
+    let mut values = [0; 3];
+    let (names, length) = (names.as_ptr(), ptr::null_mut());
+    unsafe {
+        gl.ext.glGetProgramResourceiv(program.0.get(), gl::UNIFORM, uniform, 3, names, 3, length, values.as_mut_ptr())
+    }?;
+    Ok(values)
 }
 
 impl Components {
