@@ -5,6 +5,7 @@
 
 mod blocks;
 mod settings;
+mod terms;
 mod uniforms;
 
 use std::{
@@ -108,7 +109,7 @@ impl Edits {
 fn check(env: &Env, objects: &Objects, eid: Eid, patch: &Patch) -> Result<()> {
     let is_work = env.frame.action(eid).is_some_and(|action| action.work != Work::None);
     require!(is_work, BadRequest, "event {eid} is neither a draw nor a dispatch");
-    settings::check(&patch.overrides)?;
+    terms::check(&patch.overrides)?;
     for constant in &patch.constants {
         match constant {
             ConstantPatch::Bytes { slot, offset, bytes } => blocks::check(&env.gl, slot, *offset, bytes)?,

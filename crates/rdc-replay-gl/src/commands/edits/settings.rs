@@ -5,18 +5,16 @@
 //! The calls here pass plain values. No state that they ask for has more than four, and each is given room for four.
 
 use glow::{self as gl, HasContext};
-use rdc_core::{
-    api::gl::{GLblendfactor, GLenum},
-    state::{BlendFactor, CompareOp, CullMode, Rectangle},
-};
 use rdc_replay::{
     Result,
     edits::{Blending, Overrides},
-    fault,
 };
 
-use super::Change;
-use crate::driver::{Gl, checks::fit};
+use super::{
+    Change,
+    terms::{comparison, culled_face, factors, scissor_box},
+};
+use crate::driver::Gl;
 
 /// A draw buffer or a viewport. `None` is all of them.
 type Index = Option<u32>;
@@ -44,18 +42,6 @@ pub enum Setting {
     BlendFactors(Index, [u32; 4]),
     /// For colour, and for alpha.
     BlendEquations(Index, [u32; 2]),
-}
-
-/// Fails for a value that GL has no name for.
-pub fn check(overrides: &Overrides) -> Result<()> {
-    for function in overrides.depth_function.into_iter().chain(overrides.stencil_function) {
-        comparison(function)?;
-    }
-    if let Some(Blending::Add { colour, alpha }) = overrides.blending {
-        factors(colour, alpha)?;
-    }
-    overrides.cull_mode.map(culled_face).transpose()?;
-    overrides.scissor.map(scissor_box).transpose().map(drop)
 }
 
 /// What differs from the driver's present state.
@@ -241,32 +227,4 @@ impl Setting {
         }
         Ok(())
     }
-}
-
-fn comparison(function: CompareOp) -> Result<u32> {
-    let found = (gl::NEVER..=gl::ALWAYS).find(|&name| CompareOp::from(GLenum(name)) == function);
-    found.ok_or_else(|| fault!(Unsupported, "GL has no comparison {function:?}"))
-}
-
-fn factors(colour: [BlendFactor; 2], alpha: [BlendFactor; 2]) -> Result<[u32; 4]> {
-    let name_of = |factor: BlendFactor| {
-        let names = [gl::ZERO..=gl::ONE, gl::SRC_COLOR..=gl::SRC_ALPHA_SATURATE];
-        let found = names.into_iter().flatten().find(|&name| BlendFactor::from(GLblendfactor(name)) == factor);
-        found.ok_or_else(|| fault!(Unsupported, "an edit cannot blend by {factor:?}"))
-    };
-    Ok([name_of(colour[0])?, name_of(colour[1])?, name_of(alpha[0])?, name_of(alpha[1])?])
-}
-
-fn culled_face(mode: CullMode) -> Result<Option<u32>> {
-    match mode {
-        CullMode::None => Ok(None),
-        CullMode::Front => Ok(Some(gl::FRONT)),
-        CullMode::Back => Ok(Some(gl::BACK)),
-        CullMode::Both => Ok(Some(gl::FRONT_AND_BACK)),
-        _ => Err(fault!(Unsupported, "GL has no cull mode {mode:?}")),
-    }
-}
-
-fn scissor_box(Rectangle { x, y, width, height }: Rectangle) -> Result<[i32; 4]> {
-    Ok([x, y, fit(width)?, fit(height)?])
 }

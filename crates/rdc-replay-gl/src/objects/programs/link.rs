@@ -171,14 +171,15 @@ impl Link {
             Some(edit) => {
                 let compiled = code.compile_edit(gl, edit).inspect(|&shader| edited_shaders.push(shader));
                 let (shader, stage) = code.key();
-                compiled.map_err(|log| refusal(Some(Culprit::Shader(shader, stage)), "it does not compile", log))
+                compiled.map_err(|log| refusal(Culprit::Shader(shader, stage), "it does not compile", log))
             }
             None => code.compiled(env).map_err(|fault| Refusal { culprit: self.culprit(), ..fault.into() }),
         };
         let linked = self.code.iter().map(compile).collect::<Result<Vec<_>, _>>().and_then(|compiled| {
-            let subject = if self.is_edited() { format!("program {id}") } else { "it".into() };
-            let linked = shaders::link(gl, &compiled, |program| interface.apply(gl, program));
-            linked.map_err(|log| refusal(self.culprit(), &format!("{subject} does not link"), log))
+            shaders::link(gl, &compiled, |program| interface.apply(gl, program)).map_err(|log| match self.culprit() {
+                Some(culprit) => refusal(culprit, &format!("program {id} does not link"), log),
+                None => log.about("it does not link").into(),
+            })
         });
         // A program keeps its shaders for as long as it lasts.
         edited_shaders.into_iter().for_each(|shader| unsafe { gl.delete_shader(shader) });
@@ -192,10 +193,12 @@ impl Link {
 }
 
 /// The message of a driver's fault is its log.
-fn refusal(culprit: Option<Culprit>, failure: &str, fault: Fault) -> Refusal {
-    let has_log = fault.kind() == FaultKind::Driver;
-    let diagnostics = if has_log { logs::diagnostics(&fault.to_string()) } else { Vec::new() };
-    Refusal { culprit, fault: fault.about(failure), diagnostics }
+fn refusal(culprit: Culprit, failure: &str, fault: Fault) -> Refusal {
+    if fault.kind() != FaultKind::Driver {
+        return culprit.refusal(fault);
+    }
+    let diagnostics = logs::diagnostics(&fault.to_string());
+    Refusal { diagnostics, ..culprit.refusal(Fault::new(FaultKind::Invalid, failure)) }
 }
 
 fn attributes_read(gl: &Gl, program: gl::Program) -> u32 {
