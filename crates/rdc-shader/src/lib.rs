@@ -70,6 +70,15 @@ pub fn sources(language: Language, code: &[u8]) -> Vec<SourceFile> {
     }
 }
 
+/// The macros that the compiler of a binary's [`sources`] was given, each as `NAME` or `NAME=VALUE`.
+pub fn defines(language: Language, code: &[u8]) -> Vec<String> {
+    match language {
+        Language::Spirv => spirv::defines(code),
+        Language::Dxbc | Language::Dxil => d3d::defines(code),
+        Language::Glsl | Language::Unknown => Vec::new(),
+    }
+}
+
 /// What `code` declares. Damage costs only what it touches, and is told in [`Reflection::notes`].
 pub fn reflect(language: Language, code: &[u8], entry: &Entry) -> Reflection {
     match language {

@@ -41,6 +41,11 @@ pub fn sources(code: &[u8]) -> Vec<SourceFile> {
     }
 }
 
+pub fn defines(code: &[u8]) -> Vec<String> {
+    let container = Container::new(code).unwrap_or_default();
+    container.part(b"SPDB").map_or_else(|| dxil::defines(container), pdb::defines).unwrap_or_default()
+}
+
 /// DXBC has none without its debug information.
 pub fn entry_point(code: &[u8]) -> Option<String> {
     let container = Container::new(code)?;

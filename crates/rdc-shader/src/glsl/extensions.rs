@@ -16,12 +16,17 @@ pub struct Extensions {
     pub assumptions: Vec<Assumption>,
     /// Whether the source would not have compiled on such a driver.
     pub is_impossible: bool,
+    pub is_vulkan: bool,
 }
 
 impl Extensions {
     pub fn assuming(assumptions: Vec<Assumption>) -> Self {
         let known = assumptions.iter().map(|it| (it.name.clone(), it.is_defined)).collect();
-        Self { known, assumptions, is_impossible: false }
+        Self { known, assumptions, ..Self::default() }
+    }
+
+    pub fn of_vulkan() -> Self {
+        Self { is_vulkan: true, ..Self::default() }
     }
 
     /// False for a name that is no extension's. One that has not come up before is assumed to be there if it is Khronos's.

@@ -14,6 +14,8 @@ use crate::{
 pub struct Rules {
     /// Whether the rules are std430's, and not std140's.
     pub is_std430: bool,
+    /// Vulkan's scalar rules, in place of either.
+    pub is_scalar: bool,
     pub is_row_major: bool,
     /// The least alignment of a block's own members.
     pub align: Option<u32>,
@@ -30,12 +32,19 @@ impl Rules {
             is_row_major: qualifiers.layout.is_row_major.unwrap_or(false),
             align: qualifiers.align,
             is_in_block: true,
+            is_scalar: false,
             is_place_unknown: qualifiers.is_place_unknown,
         }
     }
 
     fn placement(self) -> placement::Rules {
-        if self.is_std430 { placement::Rules::Std430 } else { placement::Rules::Std140 }
+        if self.is_scalar {
+            placement::Rules::Scalar
+        } else if self.is_std430 {
+            placement::Rules::Std430
+        } else {
+            placement::Rules::Std140
+        }
     }
 }
 
@@ -110,7 +119,7 @@ impl Layouts {
                 None => Member { name, offset: 0, of: Type::in_doubt(&placed.of.name, Doubt::Offset) },
             });
         }
-        let size = end.map(|end| align_up(end, alignment));
+        let size = end.map(|size| rules.placement().structure(Extent { size, alignment }).size);
         Placed { of: Type::structure(&structure.name, members), alignment, size }
     }
 }
@@ -128,7 +137,10 @@ fn place_array(element: Placed, length: Length, rules: Rules) -> Placed {
         of = Type::in_doubt(&of.name, Doubt::Offset);
     }
     let size = match length {
-        Length::Fixed(length) => stride.map(|stride| stride.saturating_mul(length.into())),
+        Length::Fixed(length) => element
+            .size
+            .zip(stride)
+            .map(|(size, stride)| rules.placement().array(Extent { size, alignment }, stride, length).size),
         Length::Open | Length::Unknown => None,
     };
     Placed { of, alignment, size }

@@ -12,7 +12,7 @@
 mod agreement;
 pub(crate) mod cursor;
 mod expression;
-mod extensions;
+pub(crate) mod extensions;
 pub(crate) mod layout;
 pub(crate) mod lexer;
 pub(crate) mod literal;

@@ -93,6 +93,9 @@ impl<'r, 'a> Preprocessor<'r, 'a> {
         macros.predefine("__VERSION__", "110".into());
         macros.predefine("__FILE__", "0".into());
         macros.predefine("GL_FRAGMENT_PRECISION_HIGH", "1".into());
+        if extensions.is_vulkan {
+            macros.predefine("VULKAN", "100".into());
+        }
         Self {
             macros,
             branches: Vec::new(),

@@ -48,11 +48,17 @@ impl Storage {
 pub struct BlockLayout {
     pub packing: Option<Packing>,
     pub is_row_major: Option<bool>,
+    /// Vulkan's `scalar`.
+    pub is_scalar: bool,
 }
 
 impl BlockLayout {
     pub fn or(self, default: Self) -> Self {
-        Self { packing: self.packing.or(default.packing), is_row_major: self.is_row_major.or(default.is_row_major) }
+        Self {
+            is_scalar: self.is_scalar || default.is_scalar,
+            packing: if self.is_scalar { None } else { self.packing.or(default.packing) },
+            is_row_major: self.is_row_major.or(default.is_row_major),
+        }
     }
 }
 
@@ -123,7 +129,7 @@ impl Qualifiers {
             "sample" => self.sampled_at = Some(SampledAt::Sample),
             "subroutine" => self.subroutine_types = Some(Vec::new()),
             "layout" | "highp" | "mediump" | "lowp" | "invariant" | "precise" => {}
-            "coherent" | "volatile" | "restrict" | "writeonly" | "perprimitiveEXT" => {}
+            "coherent" | "volatile" | "restrict" | "writeonly" | "perprimitiveEXT" | "nonuniformEXT" => {}
             _ => match Storage::parse(keyword) {
                 Some(storage) => self.storage = storage,
                 None => return false,
@@ -137,6 +143,7 @@ impl Qualifiers {
             ("std140", _) => self.layout.packing = Some(Packing::Std140),
             ("std430", _) => self.layout.packing = Some(Packing::Std430),
             ("shared" | "packed", _) => self.layout.packing = Some(Packing::Assumed),
+            ("scalar", _) => self.layout.is_scalar = true,
             ("row_major", _) => self.layout.is_row_major = Some(true),
             ("column_major", _) => self.layout.is_row_major = Some(false),
             ("binding", Some(_)) => self.binding = value,

@@ -64,7 +64,7 @@ pub fn compile<T>(
 }
 
 /// Fails if a part of the sources cannot be read.
-fn preprocess_whole<'a>(sources: &'a [Cow<str>], extensions: &mut Extensions) -> ir::Result<Vec<Preprocessed<'a>>> {
+pub fn preprocess_whole<'a>(sources: &'a [Cow<str>], extensions: &mut Extensions) -> ir::Result<Vec<Preprocessed<'a>>> {
     let mut budget = Budget::new(limits::TOKENS);
     let mut preprocess = |source: &'a Cow<str>| {
         let mut reflection = Reflection::default();

@@ -46,6 +46,25 @@ pub enum Error {
     TooLarge { what: &'static str, limit: usize },
 }
 
+impl Error {
+    /// The line of GLSL that the error names, from 1, and the error without it. `#line` does not move it.
+    pub fn split_line(&self) -> (Option<u32>, Self) {
+        // A place is "line 12", or "line 12 of source 2".
+        let number = |place: &str| place.strip_prefix("line ")?.split(' ').next()?.parse().ok();
+        let split = match self {
+            Self::Invalid(text) => {
+                text.split_once(": ").and_then(|(place, fault)| Some((number(place)?, Self::Invalid(fault.into()))))
+            }
+            Self::Unsupported(text) => text.strip_suffix(')').and_then(|text| {
+                let (feature, place) = text.rsplit_once(" (")?;
+                Some((number(place)?, Self::Unsupported(feature.into())))
+            }),
+            Self::TooLarge { .. } => None,
+        };
+        split.map_or_else(|| (None, self.clone()), |(line, error)| (Some(line), error))
+    }
+}
+
 /// One entry point, specialised.
 #[derive(Clone, Debug)]
 pub struct Shader {

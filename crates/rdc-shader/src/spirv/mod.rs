@@ -24,5 +24,5 @@ pub(crate) use self::{
     binary::has_magic,
     entry_points::{EntryPoint, entry_points, stage},
     reflection::{Declarations, Image, Target, bound_resource, built_in_name, reflect},
-    sources::{SourceLines, sources},
+    sources::{SourceLines, defines, sources},
 };

@@ -12,6 +12,16 @@ pub fn sources(code: &[u8]) -> Vec<SourceFile> {
     files.map(|file| SourceFile::new(file.name, &file.text)).collect()
 }
 
+/// glslang records each in an `OpModuleProcessed`, or for SPIR-V 1.0, in a comment that it puts before the source.
+pub fn defines(code: &[u8]) -> Vec<String> {
+    let processes = Instructions::of(code).filter(|instruction| instruction.is(Op::ModuleProcessed));
+    let mut steps: Vec<_> = processes.map(|it| String::from_utf8_lossy(it.string(0)).into_owned()).collect();
+    if let Some(main) = sources(code).first() {
+        steps.extend(main.text.lines().map_while(|line| line.strip_prefix("// OpModuleProcessed ")).map(String::from));
+    }
+    steps.iter().filter_map(|step| step.strip_prefix("define-macro ")).map(String::from).collect()
+}
+
 /// Finds the lines that a module names among its [`sources`].
 pub struct SourceLines {
     /// Each file's place, by the IDs that lines name it with.

@@ -10,6 +10,7 @@ pub(crate) mod spirv;
 
 use std::rc::Rc;
 
+pub use self::glsl::vulkan::{Declarations, Descriptor, SpecialisationConstant, vulkan_glsl};
 #[cfg(feature = "disassembly")]
 pub use self::listing::{Listed, ListedFile, listed};
 use crate::{

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Reflection, Scalar, SourceFile,
     ir::{Error, Result},
+    limits,
 };
 
 const MAGIC: &[u8] = b"DXIL";
@@ -62,6 +63,12 @@ pub fn reflect(container: Container, reflection: &mut Reflection) {
 pub fn sources(container: Container) -> Vec<SourceFile> {
     let module = container.part(b"ILDB").or_else(|| container.bitcode()).map(|part| read(part, Extent::Declarations));
     module.and_then(Result::ok).as_ref().map(debug::sources).unwrap_or_default()
+}
+
+pub fn defines(container: Container) -> Option<Vec<String>> {
+    let module = read(container.part(b"ILDB").or_else(|| container.bitcode())?, Extent::Declarations).ok()?;
+    let lists = module.named("dx.source.defines").chain(module.named("llvm.dbg.defines")).take(1);
+    Some(lists.flat_map(|list| list.members()).take(limits::DECLARATIONS).map(|define| define.name()).collect())
 }
 
 pub fn entry_point(container: Container) -> Option<String> {

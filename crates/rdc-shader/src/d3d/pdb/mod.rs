@@ -24,6 +24,8 @@ const INFO_HEADER_BYTES: u32 = 28;
 const SOURCE_PREFIX: &str = "/src/files/";
 /// In the compiler's settings, this key precedes the name of the entry point.
 const ENTRY_KEY: &[u8] = b"hlslEntry\0";
+/// This one precedes the macros, each of which follows ` /D`.
+const DEFINES_KEY: &[u8] = b"hlslDefines\0";
 
 pub fn sources(file: Bytes) -> Option<Vec<SourceFile>> {
     let mut database = Database::open(file)?;
@@ -40,10 +42,19 @@ pub fn sources(file: Bytes) -> Option<Vec<SourceFile>> {
 
 /// The name of the function that was compiled.
 pub fn entry_point(file: Bytes) -> Option<String> {
+    setting(file, ENTRY_KEY).map(|name| names::from_bytes(name.as_bytes()))
+}
+
+pub fn defines(file: Bytes) -> Option<Vec<String>> {
+    let switches = format!(" {}", setting(file, DEFINES_KEY)?);
+    Some(switches.split(" /D").skip(1).map(|define| define.trim().into()).collect())
+}
+
+fn setting(file: Bytes, key: &[u8]) -> Option<String> {
     let mut database = Database::open(file)?;
     (INFO_STREAM + 1..database.streams.len() as u32).filter_map(|index| database.stream(index)).find_map(|stream| {
-        let key = stream.windows(ENTRY_KEY.len()).position(|window| window == ENTRY_KEY)?;
-        Some(names::from_bytes(&stream[key + ENTRY_KEY.len()..]))
+        let start = stream.windows(key.len()).position(|window| window == key)? + key.len();
+        Some(String::from_utf8_lossy(stream[start..].split(|&byte| byte == 0).next()?).into_owned())
     })
 }
 

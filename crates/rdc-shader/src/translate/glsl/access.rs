@@ -49,6 +49,9 @@ impl Compiler<'_> {
         if place.instance_dimensions > 0 {
             return self.read_instances(place);
         }
+        if let Home::Descriptors { resource } = place.home {
+            return Ok(self.read_descriptor(place, resource));
+        }
         let parts = self.parts(place)?;
         let route = self.route(place, parts.len())?;
         let numbers = parts.into_iter().map(|part| self.read_part(place, &route, part)).collect();
@@ -58,7 +61,7 @@ impl Compiler<'_> {
     /// `datum` has the place's type.
     pub fn write(&mut self, place: &Place, datum: &Datum) -> Result<()> {
         let is_read_only = match place.home {
-            Home::Words(_) | Home::Input { .. } => true,
+            Home::Words(_) | Home::Input { .. } | Home::Descriptors { .. } => true,
             Home::Buffer { resource } => self.builder.shader.resources[resource as usize].is_read_only,
             _ => place.instance_dimensions > 0,
         };
@@ -226,7 +229,7 @@ impl Compiler<'_> {
             Home::Input { first_slot, at: None } => Expression::Input { slot: first_slot + position, vertex },
             Home::Input { first_slot, at: Some(at) } => Expression::Interpolate { slot: first_slot + position, at },
             Home::Patch { first_slot } => Expression::ReadOutput { slot: first_slot + position, vertex },
-            Home::Buffer { .. } | Home::Shared => return Builder::ZERO,
+            Home::Buffer { .. } | Home::Shared | Home::Descriptors { .. } => return Builder::ZERO,
         })
     }
 

@@ -11,6 +11,7 @@ use super::{
     scopes::Scopes,
     syntax::{Global, Parser},
     types::{Leaf, Type},
+    vulkan::Declarations,
     within,
 };
 use crate::{
@@ -33,6 +34,8 @@ pub struct Compiler<'a> {
     pub frame: Frame<'a>,
     pub globals: Globals<'a>,
     pub arrays: Arrays,
+    /// `None` for GL.
+    pub vulkan: Option<Declarations>,
     depth: usize,
     steps: usize,
 }
@@ -45,7 +48,14 @@ struct Located<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn run(sources: &'a [Preprocessed<'a>], stage: Stage, given: &Source<'a>, is_listed: bool) -> Result<Shader> {
+        let mut compiler = Self::new(sources, stage, given, is_listed);
+        compiler.translate()?;
+        compiler.builder.finish()
+    }
+
+    pub fn new(sources: &'a [Preprocessed<'a>], stage: Stage, given: &Source<'a>, is_listed: bool) -> Self {
         let mut compiler = Self {
+            vulkan: None,
             builder: Builder::new(stage),
             stage,
             sources,
@@ -60,16 +70,20 @@ impl<'a> Compiler<'a> {
             steps: 0,
         };
         compiler.builder.is_listed = is_listed;
-        compiler.declare_globals().map_err(|error| compiler.locate(error))?;
-        let Some(main) = compiler.functions.named("main").first().cloned() else {
+        compiler
+    }
+
+    pub fn translate(&mut self) -> Result<()> {
+        self.declare_globals().map_err(|error| self.locate(error))?;
+        let Some(main) = self.functions.named("main").first().cloned() else {
             return invalid("it has no function `main`");
         };
-        compiler.line = main.line;
-        compiler.inline(&main, &[]).map_err(|error| compiler.locate(error))?;
-        compiler.builder.check()?;
-        compiler.globals.feedback.set_strides(&mut compiler.builder.shader.outputs);
-        compiler.arrays.move_promoted(&mut compiler.builder);
-        compiler.builder.finish()
+        self.line = main.line;
+        self.inline(&main, &[]).map_err(|error| self.locate(error))?;
+        self.builder.check()?;
+        self.globals.feedback.set_strides(&mut self.builder.shader.outputs);
+        self.arrays.move_promoted(&mut self.builder);
+        Ok(())
     }
 
     /// Functions come first, as a global's initialiser can call one that is defined later.

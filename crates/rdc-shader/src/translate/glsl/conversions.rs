@@ -7,7 +7,6 @@ use super::{
     invalid,
     syntax::Expression,
     types::{Datum, INT, Type, components},
-    unsupported,
 };
 use crate::{
     Numeric, Scalar,
@@ -93,7 +92,7 @@ impl<'a> Compiler<'a> {
         let count = arguments.len();
         let (of, parts) = match (of, arguments.first()) {
             (Type::Numeric(numeric), _) => return self.construct_numeric(*numeric, &arguments),
-            (Type::Opaque(_), _) => return unsupported("bindless textures"),
+            (Type::Opaque(_), _) => return self.combine(of, &arguments),
             (Type::Struct(structure), _) if structure.members.len() == count => {
                 (of.clone(), structure.members.iter().map(|member| member.of.clone()).collect())
             }

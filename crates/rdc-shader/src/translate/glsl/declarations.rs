@@ -7,6 +7,7 @@ use super::{
     scopes::Symbol,
     syntax::{Brackets, Declaration, Declarator, Parser, Tokens, TypeName},
     types::{Datum, Member, Type},
+    vulkan,
 };
 use crate::{
     Numeric,
@@ -37,6 +38,7 @@ impl<'a> Compiler<'a> {
             _ if name == "void" => Some(Type::Void),
             _ => Numeric::named(name).map(Type::Numeric).or_else(|| {
                 let is_opaque = name == "atomic_uint" || opaque::texture_type(name).is_some();
+                let is_opaque = is_opaque || (self.vulkan.is_some() && vulkan::is_opaque(name));
                 is_opaque.then(|| Type::Opaque(name.into()))
             }),
         }

@@ -4,7 +4,7 @@
 //! sources -> crate::glsl's preprocessor -> syntax -> globals -> statements, expressions, calls -> Builder
 //! ```
 //!
-//! A driver has accepted every shader that comes here. So all versions are read as one language, with the conversions
+//! A driver has accepted every captured shader. So all versions are read as one language, with the conversions
 //! that only NVIDIA's compiler allows, and what is checked is only what could not otherwise be run.
 //!
 //! The parser is our own, and not `glsl-lang`. That crate brings a second preprocessor, which could disagree with the
@@ -32,25 +32,34 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod types;
+pub mod vulkan;
 
 use self::compiler::Compiler;
 use super::Source;
 use crate::{
-    Stage,
+    Entry, Stage,
     glsl::{Link, lexer, readings},
     ir::{Error, Result, Shader},
 };
 
 pub fn translate(source: Source, is_listed: bool) -> Result<Shader> {
-    let stage = match source.entry.stage {
-        Some(Stage::Task | Stage::Mesh) => return unsupported("mesh shading"),
-        Some(stage) if !source.code.is_empty() => stage,
-        _ => return invalid("it has no stage, or no source"),
-    };
+    let stage = stage_of(source.entry)?;
+    if source.code.is_empty() {
+        return invalid(NO_CODE);
+    }
     let texts: Vec<_> = source.code.iter().map(|code| String::from_utf8_lossy(code)).collect();
     let texts: Vec<_> = texts.iter().map(|text| lexer::join_continued_lines(text)).collect();
     let link = Link { active_names: source.active_names.to_vec(), ..Link::default() };
     readings::compile(&texts, stage, &link, &|sources| Compiler::run(sources, stage, &source, is_listed))
+}
+
+const NO_CODE: &str = "it has no stage, or no source";
+
+fn stage_of(entry: &Entry) -> Result<Stage> {
+    match entry.stage {
+        Some(Stage::Task | Stage::Mesh) => unsupported("mesh shading"),
+        stage => stage.map_or_else(|| invalid(NO_CODE), Ok),
+    }
 }
 
 fn invalid<T>(fault: impl Into<String>) -> Result<T> {

@@ -53,6 +53,10 @@ pub enum Home {
         resource: u32,
     },
     Shared,
+    /// A texture or a sampler of Vulkan, or an array of them.
+    Descriptors {
+        resource: u32,
+    },
 }
 
 /// A run of variables.

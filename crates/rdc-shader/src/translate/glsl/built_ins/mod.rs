@@ -78,6 +78,10 @@ impl<'a> Compiler<'a> {
             Self::call_stage,
             Self::call_subgroup,
         ];
+        self.check_portable(function)?;
+        if let ("nonuniformEXT", [argument]) = (function, arguments) {
+            return Ok(Some(argument.datum.clone()));
+        }
         let name = without_vendor(function);
         let mut arguments = Arguments { function, rest: arguments };
         for family in families {
@@ -91,6 +95,11 @@ impl<'a> Compiler<'a> {
 
     /// The meaning of a name that the shader has not declared.
     pub fn built_in_variable(&mut self, name: &'a str) -> Result<Place> {
+        if name.starts_with("gl_")
+            && let Some(datum) = self.vulkan_input(name)?
+        {
+            return Ok(Place::holding(datum));
+        }
         let datum = match name {
             "true" | "false" => Some(Datum::vector(vec![self.builder.literal(Scalar::Bool, (name == "true").into())])),
             _ if !name.starts_with("gl_") => return invalid(format!("`{name}` is not declared")),

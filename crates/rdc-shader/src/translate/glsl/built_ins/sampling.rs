@@ -69,7 +69,7 @@ impl Compiler<'_> {
         };
         Ok(Sample {
             texture: texture.handle,
-            sampler: texture.handle,
+            sampler: texture.sampler,
             dimension,
             coordinates: padded(&coordinates[..texture.axes()]),
             layer: Builder::ZERO,

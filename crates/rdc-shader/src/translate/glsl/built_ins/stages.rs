@@ -20,11 +20,13 @@ impl Compiler<'_> {
             "EmitStreamVertex" => Expression::EmitVertex { stream: self.take_constant(arguments)? },
             "EndStreamPrimitive" => Expression::EndPrimitive { stream: self.take_constant(arguments)? },
             "barrier" => Expression::Barrier,
-            // Invocations see each other's writes at once, and fragments run in order.
-            "memoryBarrier" | "memoryBarrierBuffer" | "memoryBarrierImage" | "memoryBarrierShared" => {
-                return Ok(Some(Datum::VOID));
-            }
-            "memoryBarrierAtomicCounter" | "groupMemoryBarrier" => return Ok(Some(Datum::VOID)),
+            "memoryBarrier"
+            | "memoryBarrierBuffer"
+            | "memoryBarrierImage"
+            | "memoryBarrierShared"
+            | "memoryBarrierAtomicCounter"
+            | "groupMemoryBarrier" => return Ok(Some(self.memory_barrier(name))),
+            // Fragments run in order.
             "beginInvocationInterlock" | "endInvocationInterlock" => return Ok(Some(Datum::VOID)),
             _ => return self.call_fragment(name, arguments),
         };
@@ -32,6 +34,15 @@ impl Compiler<'_> {
         self.require_stage(name, stages)?;
         self.builder.effect(effect);
         Ok(Some(Datum::VOID))
+    }
+
+    /// The IR's invocations see each other's writes at once. A GPU's must be told to.
+    fn memory_barrier(&mut self, name: &str) -> Datum {
+        if self.vulkan.is_some() {
+            self.builder.begin_function(name);
+            self.builder.end();
+        }
+        Datum::VOID
     }
 
     fn require_stage(&self, name: &str, stages: &[Stage]) -> Result<()> {

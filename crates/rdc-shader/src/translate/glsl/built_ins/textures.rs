@@ -5,12 +5,11 @@ use rdc_core::contents::Dimension;
 use super::Arguments;
 use crate::{
     Scalar,
-    glsl::opaque,
-    ir::{Binary, Builder, Expression, Handle, Result, Texel, Value},
+    ir::{Binary, Builder, Expression, Handle, Result, Texel, Value, library::Number},
     translate::glsl::{
         compiler::Compiler,
         types::{Datum, INT, Type},
-        unsupported,
+        unsupported, vulkan,
     },
 };
 
@@ -25,6 +24,8 @@ pub fn without_shape(name: &str) -> &str {
 #[derive(Clone, Copy)]
 pub struct Texture {
     pub handle: Handle,
+    /// The same as `handle`, but where Vulkan's constructor has paired the two.
+    pub sampler: Handle,
     /// `None` for a texel buffer.
     pub dimension: Option<Dimension>,
     pub scalar: Scalar,
@@ -62,6 +63,13 @@ impl Compiler<'_> {
         if let Some(suffix @ ("" | "Offset")) = after("texelFetch") {
             return self.fetch(suffix == "Offset", arguments).map(Some);
         }
+        if name == "subpassLoad" && self.vulkan.is_some() {
+            let texture = self.take_texture(arguments)?;
+            let sample = if texture.is_multisampled { self.take_word(arguments, INT)? } else { Builder::ZERO };
+            let texel = Texel { texture: texture.handle, coordinates: padded(&[]), mip: Builder::ZERO, sample };
+            let words = self.builder.values(Expression::Fetch(texel.into()));
+            return self.channels(texture, words).map(Some);
+        }
         if name == "imageSize" || after("textureSize") == Some("") {
             return self.size(arguments).map(Some);
         }
@@ -80,19 +88,26 @@ impl Compiler<'_> {
         let Datum { of: Type::Opaque(keyword), numbers } = &arguments.next()?.datum else {
             return arguments.mismatch();
         };
-        let [resource, element] = numbers[0].words;
+        Ok((self.handle_in(numbers[0])?, keyword))
+    }
+
+    fn handle_in(&self, number: Number) -> Result<Handle> {
+        let [resource, element] = number.words;
         match self.builder.known(resource).filter(|&it| (it as usize) < self.builder.shader.resources.len()) {
-            Some(resource) => Ok((Handle { resource, element }, keyword)),
+            Some(resource) => Ok(Handle { resource, element }),
             None => unsupported("a choice between unrelated samplers or images"),
         }
     }
 
     pub(super) fn take_texture(&mut self, arguments: &mut Arguments) -> Result<Texture> {
+        let paired = arguments.rest.first().and_then(|argument| argument.datum.numbers.get(1));
         let (handle, keyword) = self.take_handle(arguments)?;
-        let Some(of) = opaque::texture_type(keyword) else { return arguments.mismatch() };
+        let sampler = paired.map_or(Ok(handle), |&number| self.handle_in(number))?;
+        let Some(of) = vulkan::texture_type(keyword) else { return arguments.mismatch() };
         let is_shadow = keyword.ends_with("Shadow");
         Ok(Texture {
             handle,
+            sampler,
             dimension: of.dimension,
             scalar: of.scalar,
             is_multisampled: of.is_multisampled,

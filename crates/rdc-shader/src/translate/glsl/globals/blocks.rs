@@ -36,6 +36,7 @@ impl<'a> Compiler<'a> {
             // The built-in inputs are the same however they are redeclared.
             (None, Some(Direction::In)) if name.starts_with("gl_") => return Ok(()),
             (None, Some(direction)) => self.varying_block(direction, name, of, &qualifiers)?,
+            (None, None) if self.vulkan.is_some() => self.buffer_block(name, of, qualifiers)?,
             (None, None) => {
                 let of = self.with_implied_length(instance.map_or("", |instance| instance.name), of)?;
                 self.buffer_block(name, of, qualifiers)?
@@ -63,8 +64,9 @@ impl<'a> Compiler<'a> {
         let default = self.globals.default_layouts.get(&qualifiers.storage).copied().unwrap_or_default();
         qualifiers.layout = qualifiers.layout.or(default);
         let stated = qualifiers.layout.packing.filter(|&packing| packing != Packing::Assumed);
-        qualifiers.layout.packing = stated.or(self.driver_packing);
-        let rules = Rules::of_block(&qualifiers);
+        qualifiers.layout.packing = stated.or(self.default_packing(&qualifiers));
+        let is_scalar = self.vulkan.is_some() && qualifiers.layout.is_scalar && stated.is_none();
+        let rules = Rules { is_scalar, ..Rules::of_block(&qualifiers) };
         let placed = self.globals.layouts.block(&block.declared, rules);
         if qualifiers.layout.packing.is_none()
             && placed != self.globals.layouts.block(&block.declared, Rules { is_std430: true, ..rules })
@@ -85,11 +87,12 @@ impl<'a> Compiler<'a> {
             binding: qualifiers.binding,
             count: Some(lengths.iter().copied().fold(1, u32::saturating_mul)),
             lengths,
-            contents: self.builder.is_listed.then(|| placed.clone()),
+            contents: (self.builder.is_listed || self.vulkan.is_some()).then(|| placed.clone()),
             is_storage,
             is_read_only: !is_storage || qualifiers.is_read_only,
             ..Resource::new(name.into(), if is_storage { Kind::Buffer } else { Kind::Constants }, name)
         });
+        self.bind_descriptor(resource, &of, &qualifiers)?;
         Ok(Place { layout: Layout::Placed(placed), instance_dimensions, ..Place::new(of, Home::Buffer { resource }) })
     }
 }

@@ -190,7 +190,8 @@ impl Compiler<'_> {
                 .zip(0..)
                 .for_each(|(slot, word)| built_in.mark(slot, word));
         }
-        Ok(())
+        let added = self.slots(writer.direction)[first_slot..].to_vec();
+        self.check_locations(&added, of)
     }
 
     fn add_vector(&mut self, writer: &mut SlotWriter, name: &str, vector: Numeric) {

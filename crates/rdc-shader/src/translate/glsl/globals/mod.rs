@@ -122,6 +122,14 @@ impl<'a> Compiler<'a> {
         if let Some(direction) = self.direction(qualifiers.storage) {
             return self.declare_varying(direction, name, of, qualifiers);
         }
+        if self.vulkan.is_some() && qualifiers.storage == Storage::Uniform {
+            return self.descriptor(name, of, qualifiers).map(Some);
+        }
+        if let Some((id, initial)) = qualifiers.value("constant_id").zip(initial.clone())
+            && self.vulkan.is_some()
+        {
+            return self.specialisation_constant(name, id, initial).map(Some);
+        }
         let of = match &initial {
             Some(initial) => initial.of.clone(),
             None => self.with_implied_length(name, of)?,

@@ -24,7 +24,10 @@ impl Compiler<'_> {
         }
         match qualifiers.storage {
             Storage::In if self.stage == Stage::Geometry => self.set_primitive(qualifiers),
-            Storage::In => self.set_input_modes(qualifiers),
+            Storage::In => {
+                self.set_input_modes(qualifiers);
+                self.specialise_group_size(qualifiers)?;
+            }
             Storage::Out => self.set_output_modes(qualifiers),
             storage => {
                 let default = self.globals.default_layouts.entry(storage).or_default();

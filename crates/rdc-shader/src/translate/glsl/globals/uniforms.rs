@@ -52,7 +52,7 @@ impl Compiler<'_> {
         Ok(Place { offset, ..Place::new(of, self.default_block()) })
     }
 
-    pub(super) fn add_resource(&mut self, resource: Resource) -> u32 {
+    pub fn add_resource(&mut self, resource: Resource) -> u32 {
         self.builder.shader.resources.push(resource);
         self.builder.shader.resources.len() as u32 - 1
     }
