@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use rdc_shader::{containment::contain, ir};
 use rspirv::{
-    binary::Disassemble,
+    binary::{Consumer, Disassemble, ParseAction, parse_words},
     dr::{self, Instruction, Operand},
     spirv::{Op, Word},
 };
@@ -18,29 +18,63 @@ const MOST_IDS: u32 = 4_194_303;
 
 type Definitions<'a> = HashMap<Word, &'a Instruction>;
 
+/// Keeps every instruction, while rspirv's loader checks that functions and blocks are whole.
+#[derive(Default)]
+struct Reader {
+    loader: dr::Loader,
+    bound: u32,
+    instructions: Vec<Instruction>,
+}
+
+impl Consumer for Reader {
+    fn initialize(&mut self) -> ParseAction {
+        self.loader.initialize()
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        self.loader.finalize()
+    }
+
+    fn consume_header(&mut self, header: dr::ModuleHeader) -> ParseAction {
+        self.bound = header.bound;
+        self.loader.consume_header(header)
+    }
+
+    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+        self.instructions.push(instruction.clone());
+        match instruction.class.opcode {
+            // The loader does not know that debug information can lie outside a block.
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => ParseAction::Continue,
+            _ => self.loader.consume_instruction(instruction),
+        }
+    }
+}
+
 pub fn check(code: &[u8]) -> ir::Result<()> {
     let framed = rdc_shader::spirv::Module::parse(code).or_else(|error| invalid(error.to_string()))?;
-    let loaded = contain(|| dr::load_words(framed.to_words()).map_err(|error| error.to_string()));
-    let module = loaded.unwrap_or_else(|| Err("it cannot be decoded".into())).or_else(invalid)?;
-    if module.memory_model.is_none() {
+    let read = contain(|| {
+        let mut reader = Reader::default();
+        parse_words(framed.to_words(), &mut reader).map(|()| reader).map_err(|error| error.to_string())
+    });
+    let reader = read.unwrap_or_else(|| Err("it cannot be decoded".into())).or_else(invalid)?;
+    if !reader.instructions.iter().any(|instruction| instruction.class.opcode == Op::MemoryModel) {
         return invalid("it has no OpMemoryModel");
     }
-    let definitions = definitions(&module)?;
-    module.all_inst_iter().try_for_each(|instruction| {
+    let definitions = definitions(&reader)?;
+    reader.instructions.iter().try_for_each(|instruction| {
         let text = || instruction.disassemble().chars().take(120).collect::<String>();
         fault_of(instruction, &definitions).map_or(Ok(()), |fault| invalid(format!("`{}` {fault}", text())))
     })
 }
 
-fn definitions(module: &dr::Module) -> ir::Result<Definitions<'_>> {
-    let bound = module.header.as_ref().map_or(0, |header| header.bound);
-    if bound > MOST_IDS {
+fn definitions(Reader { bound, instructions, .. }: &Reader) -> ir::Result<Definitions<'_>> {
+    if *bound > MOST_IDS {
         return invalid(format!("its header claims {bound} IDs"));
     }
     let mut definitions = HashMap::new();
-    for instruction in module.all_inst_iter() {
+    for instruction in instructions {
         let Some(id) = instruction.result_id else { continue };
-        if !(1..bound).contains(&id) {
+        if !(1..*bound).contains(&id) {
             return invalid(format!("%{id} is outside the header's bound of {bound}"));
         }
         if definitions.insert(id, instruction).is_some() {

@@ -189,10 +189,12 @@ fn word(tokens: &mut Tokens, what: &str) -> ir::Result<String> {
     if let Some(Token::Word(text)) = tokens.next() { Ok(text) } else { invalid(format!("{what} is missing")) }
 }
 
-/// Halves and hexadecimal floats are left to `spirv-as`.
+/// Hexadecimal floats are left to `spirv-as`.
 fn number(text: &str, of: NumberType) -> Option<Vec<u32>> {
     let bits = match (of.is_float, of.bits) {
         (true, 32) => text.parse::<f32>().ok()?.to_bits().into(),
+        // The disassembly shows a half as the float that has its bits.
+        (true, 16) => u16::try_from(text.parse::<f32>().ok()?.to_bits()).ok()?.into(),
         (true, 64) => text.parse::<f64>().ok()?.to_bits(),
         (false, bits @ 1..=64) => {
             let number =
