@@ -12,7 +12,9 @@ use crate::edits::Refusal;
 
 const GLSL_WORDS: &[&str] = &["include"];
 const HLSL_WORDS: &[&str] = &["include", "include_next", "import", "embed", "dependency", "_Pragma", "__pragma"];
-const SLANG_WORDS: &[&str] = &["include", "import", "__import", "implementing"];
+/// The last three pass text on to the compiler that Slang itself runs.
+const SLANG_WORDS: &[&str] =
+    &["include", "import", "__import", "implementing", "__requirePrelude", "__intrinsic_asm", "__target_intrinsic"];
 /// Other spellings of `#` and `\`, and the start of Slang's and clang's own words for including.
 const MARKS: [&str; 5] = ["??=", "??/", "%:", "__include", "__has_include"];
 
@@ -28,7 +30,7 @@ pub fn confined(source: &Source) -> Result<String, Refusal> {
     for (line, number) in code.lines().zip(1..) {
         let word = line.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').find(|word| words.contains(word));
         let mark = MARKS.into_iter().chain(pasting).find(|mark| line.contains(mark));
-        if let Some(found) = word.or(mark).or(line.contains('\\').then_some("\\")) {
+        if let Some(found) = word.or(mark).or(line.trim_end().ends_with('\\').then_some("\\")) {
             let text = format!("`{found}` could name a file, and an edit is one text. Paste in what it needs");
             return Err(not_compiled(vec![Diagnostic { line: Some(number), is_error: true, text }]));
         }

@@ -57,8 +57,7 @@ pub fn validate(code: &Code, captured: &Code, target: &Target, tools: Toolbox) -
     if !tools.run(&target.validate(captured))?.is_success {
         return Ok(Some(remark(format!("spirv-val refuses this, as it does the original: {text}"))));
     }
-    let fault = fault!(Invalid, "its SPIR-V is malformed: {text}");
-    Err(Refusal { diagnostics, ..fault.into() })
+    Err(Refusal { diagnostics, ..fault!(Invalid, "its SPIR-V is malformed, says spirv-val").into() })
 }
 
 pub fn check(code: &Code, original: &Original) -> Result<()> {

@@ -118,14 +118,8 @@ fn own_refusal(error: &rdc_compiler::Error) -> Refusal {
     not_compiled(vec![Diagnostic { line: error.line, is_error: true, text }])
 }
 
-/// Its message is the first error's.
 fn not_compiled(diagnostics: Vec<Diagnostic>) -> Refusal {
-    let fault = match diagnostics.iter().find(|diagnostic| diagnostic.is_error) {
-        Some(Diagnostic { line: Some(line), text, .. }) => fault!(Invalid, "it does not compile: line {line}: {text}"),
-        Some(Diagnostic { text, .. }) => fault!(Invalid, "it does not compile: {text}"),
-        None => fault!(Invalid, "it does not compile"),
-    };
-    Refusal { diagnostics, ..fault.into() }
+    Refusal { diagnostics, ..fault!(Invalid, "it does not compile").into() }
 }
 
 fn remark(text: impl Into<String>) -> Diagnostic {
