@@ -2,4 +2,7 @@
 
 mod commands;
 mod devices;
+mod recompiling;
+mod shaders;
+mod stages;
 mod switching;

@@ -18,7 +18,7 @@ use crate::{
 
 /// Runs the current test again in a process of its own, and gives whether this is that process. Two builds of Mesa
 /// cannot share one, as the tests' GL and Vulkan drivers would.
-fn is_own_process() -> bool {
+pub fn is_own_process() -> bool {
     const MARK: &str = "RDSCOPE_TEST_ALONE";
     if env::var_os(MARK).is_some() {
         return true;

@@ -9,7 +9,7 @@ use super::confinement::sets_line;
 use crate::edits::Code;
 
 /// It has its includes in place, and the macros that its compiler was given.
-pub fn source(code: &Code) -> Option<Source> {
+pub fn embedded_source(code: &Code) -> Option<Source> {
     let files = rdc_shader::sources(code.language, &code.bytes);
     let included: BTreeSet<_> = files.iter().flat_map(|file| file.text.lines().filter_map(included_name)).collect();
     let main = files.iter().position(|file| !included.contains(&bare_name(&file.name)))?;

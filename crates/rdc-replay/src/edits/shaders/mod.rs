@@ -28,6 +28,7 @@ use rdc_views::shader::Library;
 
 use self::{commands::Target, tools::Toolbox};
 pub use self::{
+    embedded::embedded_source,
     links::check_links,
     messages::diagnostic,
     starting::source,
