@@ -128,6 +128,7 @@ impl Checker {
                 Err(fault) => self.found.note(format!("event {eid} cannot be read: {fault}")),
             }
             event.uses = model.uses(eid);
+            self.facts.unlisted.borrow_mut().follow(&event);
         }
         Ok(event)
     }

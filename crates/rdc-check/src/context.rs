@@ -1,68 +1,20 @@
 //! What a rule has at hand, and where it reports.
 
-use std::{hash::Hash, rc::Rc};
+use std::hash::Hash;
 
 use rdc_core::{
-    Api, Capture, ResourceId,
-    contents::Contents,
-    frame::{Eid, Frame},
-    resources::Resources,
+    ResourceId,
+    frame::Eid,
     state::{Origin, Shader},
 };
 use rdc_protocol::problems::{Evidence, Link, Panel, Severity, Size};
 
+pub use crate::facts::Facts;
 use crate::{
     Model,
     found::{Found, Sighting},
     rule::Rule,
 };
-
-/// What the rules share, and is worked out once for a check.
-pub struct Facts {
-    pub api: Api,
-    pub capture: Rc<Capture>,
-    pub frame: Rc<Frame>,
-    pub contents: Rc<Contents>,
-    pub resources: Resources,
-}
-
-impl Facts {
-    pub fn new(model: &dyn Model) -> Self {
-        let capture = model.capture().clone();
-        Self {
-            api: capture.api(),
-            frame: model.frame().clone(),
-            contents: model.contents().clone(),
-            resources: Resources::scan(&capture),
-            capture,
-        }
-    }
-
-    /// Its label in quotes, or else its kind and ID: `Buffer 12`.
-    pub fn name(&self, resource: ResourceId) -> String {
-        match self.resources.label(resource) {
-            Some(label) => format!("\"{label}\""),
-            None => self.resources.name(resource).into(),
-        }
-    }
-
-    /// Such as "pixel shader".
-    pub fn stage(&self, shader: &Shader) -> String {
-        format!("{} shader", shader.stage.name_in(self.api).to_lowercase())
-    }
-
-    /// Such as "glBindTexture at event 12".
-    pub fn call(&self, Origin { eid, chunk }: Origin) -> String {
-        let id = self.capture.chunk_ids().get(chunk as usize);
-        let name = id.map_or("a call".into(), |&id| String::from(self.api.chunk_name(id)));
-        if eid == 0 { format!("{name} before the frame") } else { format!("{name} at event {eid}") }
-    }
-
-    /// The call of an event.
-    pub fn origin(&self, eid: Eid) -> Origin {
-        Origin { eid, chunk: self.frame.event(eid).map_or(0, |event| event.chunk) }
-    }
-}
 
 pub struct Context<'a> {
     pub model: &'a mut dyn Model,

@@ -33,6 +33,9 @@ pub trait Model {
 
     fn reflection(&self, shader: &Shader) -> Option<Rc<Reflection>>;
 
+    /// The code of a stage, in its own language.
+    fn binary(&self, shader: &Shader) -> Option<Vec<u8>>;
+
     fn code(&mut self, state: &State, shader: &Shader) -> Result<Code>;
 
     /// At most `size` bytes of a buffer, as event `eid` finds them. `None` if it takes a shader to know them.

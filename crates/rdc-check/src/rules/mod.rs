@@ -3,7 +3,10 @@
 //! A rule's file opens with what it finds and why that is bad. An error must be one: whatever a working program can do
 //! is at most a warning.
 
+mod frame;
 mod inputs;
+mod shaders;
+mod waste;
 
 use rdc_protocol::problems;
 use rdc_replay::{Result, fault};
@@ -13,6 +16,9 @@ use crate::rule::Rule;
 /// At one event, problems are found and listed in this order.
 const GROUPS: &[(&str, &[&Rule])] = &[
     ("inputs", inputs::RULES), //
+    ("shaders", shaders::RULES),
+    ("frame", frame::RULES),
+    ("waste", waste::RULES),
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {

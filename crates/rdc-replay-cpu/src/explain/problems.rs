@@ -128,6 +128,12 @@ impl Model for Checked<'_, '_> {
         subject.library.reflection(&subject.capture, shader)
     }
 
+    fn binary(&self, shader: &Shader) -> Option<Vec<u8>> {
+        let subject = &self.explainer.player.subject;
+        // Code that cannot be read is reported where it is translated.
+        subject.library.code_of(shader)?.code(&subject.capture).ok()
+    }
+
     fn code(&mut self, state: &State, shader: &Shader) -> Result<Code> {
         let Player { subject, runner, .. } = &mut *self.explainer.player;
         Ok(runner.pipelines.stage(subject, state, shader)?)
@@ -150,13 +156,17 @@ impl Model for Checked<'_, '_> {
         binding: Option<&Binding>,
         size: u64,
     ) -> Result<Option<Vec<u8>>> {
-        let Some(Binding { bytes, view, .. }) = binding else {
+        let Some(binding @ Binding { bytes, view, .. }) = binding else {
             let Player { subject, runner, .. } = &mut *self.explainer.player;
             return Ok(Some(runner.pipelines.stage(subject, work.state, shader)?.uniforms.pack(work.state)));
         };
-        match bytes {
-            Some(bytes) => Ok(Some(bytes.to_vec())),
-            None => self.bytes(work.eid, view.resource, view.offset, size.min(view.size.unwrap_or(u64::MAX))),
+        if let Some(bytes) = bytes {
+            return Ok(Some(bytes.to_vec()));
         }
+        let mut bytes = self.bytes(work.eid, view.resource, view.offset, size.min(view.size.unwrap_or(u64::MAX)))?;
+        if let Some(bytes) = &mut bytes {
+            self.explainer.player.subject.patches.change_constants(work.eid, binding, bytes);
+        }
+        Ok(bytes)
     }
 }

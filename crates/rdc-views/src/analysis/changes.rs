@@ -43,7 +43,8 @@ impl Changes {
         self.fixed_function += other.fixed_function;
     }
 
-    pub(super) fn between(old: &State, new: &State) -> Self {
+    /// Fixed function counts only for states that have their [`settings`](State::settings).
+    pub fn between(old: &State, new: &State) -> Self {
         // Which call set a value does not count, so each part is compared without its origins.
         macro_rules! differ {
             ($(|$state:ident| $values:expr),+) => {

@@ -27,6 +27,7 @@ pub(crate) use self::uses::shader_writes;
 pub use self::{
     filter::Filter,
     input::topology_name,
+    needs::texture_mismatch,
     objects::ObjectUses,
     readers::Readers,
     report::{Elements, Named, Report, Row, Section, SetBy, Subject, Unlisted},

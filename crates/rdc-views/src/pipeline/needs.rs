@@ -82,7 +82,7 @@ impl Sources<'_> {
         let single = readers.declarations(binding).filter(|(it, _)| it.is_used && it.count == Some(1));
         let declared: Vec<_> = single.filter_map(|(resource, _)| Some((resource, resource.texture?))).collect();
         let mut differences = declared.iter().map(|(resource, wanted)| {
-            let difference = difference(*wanted, texture, &binding.view, self.capture.api())?;
+            let difference = texture_mismatch(*wanted, texture, &binding.view, self.capture.api())?;
             Some(format!("The shader declares {}, but {difference}.", resource.type_name))
         });
         let first = differences.next()??;
@@ -90,7 +90,8 @@ impl Sources<'_> {
     }
 }
 
-fn difference(wanted: TextureType, texture: &Texture, view: &View, api: Api) -> Option<&'static str> {
+/// How a view of a texture differs from what a shader declares, as a clause.
+pub fn texture_mismatch(wanted: TextureType, texture: &Texture, view: &View, api: Api) -> Option<&'static str> {
     if wanted.is_multisampled != (texture.samples > 1) && api == Api::Vulkan {
         return Some(if wanted.is_multisampled { "the image has one sample" } else { "the image is multisampled" });
     }

@@ -1,0 +1,86 @@
+//! A draw that reads past the end of its index buffer or of a vertex buffer. It gets zeros, or whatever lies there.
+//!
+//! The usual causes are a size in bytes where a count is wanted, the size of a pointer for that of its array, and 16-bit
+//! indices that are read as 32.
+
+use rdc_core::frame::Draw;
+use rdc_protocol::problems::{Panel, Phase, Severity};
+use rdc_replay::Result;
+use rdc_views::text::{count, counted};
+
+use super::vertices::{Stream, index_buffer, indices};
+use crate::{
+    Work,
+    context::Context,
+    rule::{Check, Rule, Standing, start},
+};
+
+pub const RULE: Rule = Rule {
+    name: "out-of-range",
+    summary: "Indices or vertices past the end of their buffer",
+    remedy: "Check the draw's count, the type of index, the stride, and the size that the buffer was given.",
+    phase: Phase::Reading,
+    standing: Standing::Cause,
+    start: start::<OutOfRange>,
+};
+
+#[derive(Default)]
+struct OutOfRange;
+
+impl Check for OutOfRange {
+    fn work(&mut self, cx: &mut Context, work: Work) -> Result<()> {
+        let Some(draw) = work.draw() else { return Ok(()) };
+        let last_vertex = match draw.is_indexed {
+            true => indices(cx, work, u32::MAX)?
+                .and_then(Iterator::max)
+                .map(|it| i64::from(it) + i64::from(draw.base_vertex)),
+            false => Some(i64::from(draw.first) + i64::from(draw.vertices) - 1),
+        };
+        check_index_buffer(cx, work, draw);
+
+        let facts = cx.facts;
+        for input in cx.stages(work).vertex_inputs(facts.api, work.state) {
+            let Some(stream) = Stream::of(facts, work.state, &input) else { continue };
+            let (noun, last) = match stream.attribute.divisor {
+                None => ("vertex", last_vertex.and_then(|last| u64::try_from(last).ok())),
+                Some(divisor) => {
+                    let further = (draw.instances - 1).checked_div(divisor).unwrap_or(0);
+                    ("instance", Some(u64::from(draw.first_instance) + u64::from(further)))
+                }
+            };
+            let Some(last) = last.filter(|&last| last >= stream.count()) else { continue };
+            // Engines give a mesh that lacks an attribute a tiny buffer, and count on zeros past its end.
+            let severity = if input.reach.surely_moves_position() { Severity::Error } else { Severity::Warning };
+            let Stream { bound, available, .. } = stream;
+            cx.report(work.eid, severity, bound.buffer, |problem| {
+                let (name, buffer) = (input.name(facts.api), facts.name(bound.buffer));
+                problem.say(format!(
+                    "It reads {name} of {noun} {}, but {buffer} holds only {}:",
+                    count(last),
+                    count(stream.count())
+                ));
+                problem.say(format!("{}, with a stride of {}.", counted(available, "byte", "bytes"), bound.stride));
+                problem.panel(Panel::Mesh).resource(bound.buffer).call("bound", bound.origin);
+            });
+        }
+        Ok(())
+    }
+}
+
+fn check_index_buffer(cx: &mut Context, work: Work, draw: Draw) {
+    let Some(bound) = index_buffer(work) else { return };
+    let Some(buffer) = cx.facts.contents.buffer(bound.buffer) else { return };
+    let held = buffer.size.saturating_sub(bound.offset).min(bound.size.unwrap_or(u64::MAX)) / u64::from(bound.width);
+    if u64::from(draw.first) + u64::from(draw.vertices) > held {
+        cx.report(work.eid, Severity::Error, bound.buffer, |problem| {
+            let (wanted, buffer) = (count(draw.vertices.into()), problem.facts.name(bound.buffer));
+            let bits = 8 * bound.width;
+            problem.say(format!(
+                "It reads {wanted} indices of {bits} bits from index {}, but {buffer} holds only {}.",
+                draw.first,
+                count(held)
+            ));
+            problem.panel(Panel::Mesh).resource(bound.buffer).call("bound", bound.origin);
+        });
+    }
+}

@@ -1,0 +1,65 @@
+//! A matrix that places vertices, and flattens them onto a plane, a line or a point.
+//!
+//! One of all zeros has mostly never been set. Others are sometimes meant: a scale of 0 hides an object, and a planar
+//! shadow is flat. A matrix that only drops z, as 2D drawing does, is passed over.
+
+use rdc_protocol::problems::{Phase, Severity};
+use rdc_replay::Result;
+
+use super::matrices::rank;
+use crate::{
+    Work,
+    context::Context,
+    rule::{Check, Rule, Standing, start},
+};
+
+pub const RULE: Rule = Rule {
+    name: "singular-matrix",
+    summary: "A transform that is all zeros, or singular",
+    remedy: "Check that it is set, for this program or buffer, and that no scale, field of view or near plane in it is 0.",
+    phase: Phase::Reading,
+    standing: Standing::Cause,
+    start: start::<SingularMatrix>,
+};
+
+#[derive(Default)]
+struct SingularMatrix;
+
+impl Check for SingularMatrix {
+    fn work(&mut self, cx: &mut Context, work: Work) -> Result<()> {
+        let stages = cx.stages(work);
+        let Some(stage) = stages.last_before_fragments(work) else { return Ok(()) };
+        for block in cx.blocks(work, stage)? {
+            let matrices = block.fields().filter(|field| field.numeric.matrix.is_some() && field.element.is_none());
+            for field in matrices.filter(|field| field.reach.surely_moves_position()) {
+                // Denormals are another rule's.
+                let Some(numbers) = block.floats(field).filter(|all| !all.iter().any(|it| it.is_subnormal())) else {
+                    continue;
+                };
+                let (severity, effect) = match rank(&numbers, field.numeric.columns.into()) {
+                    Some(0) if block.collapses(field) => {
+                        (Severity::Error, "is all zeros, so every vertex lands in one place")
+                    }
+                    Some(0) => (Severity::Warning, "is all zeros, and the position depends on it"),
+                    Some(1 | 2) if numbers.len() == 16 => {
+                        (Severity::Warning, "is singular: it puts all vertices on a line or a point")
+                    }
+                    Some(3) if numbers.len() == 16 && !drops_z(&numbers) => {
+                        (Severity::Warning, "is singular: it puts all vertices in one plane")
+                    }
+                    _ => continue,
+                };
+                cx.report(work.eid, severity, (block.resource.label(), &field.name, effect), |problem| {
+                    problem.say(format!("The matrix `{}` {effect}.", field.name));
+                    block.cite(problem, work, field);
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a 4 × 4 matrix ignores z or gives a constant one, in either convention.
+fn drops_z(numbers: &[f32]) -> bool {
+    (0..3).all(|index| numbers[8 + index] == 0.0) || (0..3).all(|index| numbers[4 * index + 2] == 0.0)
+}
