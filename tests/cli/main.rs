@@ -2,6 +2,7 @@
 
 mod archives;
 mod buffers;
+mod check;
 mod constants;
 mod counters;
 mod cpu;

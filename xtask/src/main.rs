@@ -35,7 +35,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   site [FOLDER]        Copy the page for a static host, by default to target/site
   dist                 Pack a release into target/dist
   bench PART FILES     Measure captures. PART is commands, replay, passes, cpu, cpu-page, explain, lz4, page, profiler or peer
-  conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state`, `last-value` or `debug`, and FILES
+  conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state`, `last-value`, `problems` or `debug`, and FILES
   wasm ARGS            Run cargo for the wasm target";
 
 /// The page builds for wasm only, and its binder has no tests.
@@ -129,6 +129,7 @@ fn conformance(args: &[&str]) -> Result<()> {
             command("xvfb-run", &[&["-a", "tests/conformance/state.py"], captures].concat())
         }
         ["debug", args @ ..] => command("tests/conformance/debug.py", args),
+        ["problems", args @ ..] => command("tests/conformance/problems.py", args),
         ["last-value", args @ ..] => command("tests/conformance/last_value.py", args),
         _ => command(shell::root().join("../shared/conformance/check"), args),
     };

@@ -12,7 +12,7 @@ use crate::{
 
 const CPU: [&str; 2] = ["--device", "cpu"];
 /// Scenes whose pictures no specification settles, or that have their own tests.
-const UNCOMPARED: [&str; 3] = ["gl-debugging", "gl-endless", "vk-language"];
+const UNCOMPARED: [&str; 5] = ["gl-mistakes", "vk-mistakes", "gl-debugging", "gl-endless", "vk-language"];
 /// The most events of a scene whose pictures are compared.
 const EVENTS: usize = 60;
 

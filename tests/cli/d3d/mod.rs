@@ -4,6 +4,7 @@
 mod d3d11;
 mod d3d12;
 mod heaps;
+mod problems;
 mod replay;
 mod uses;
 pub mod writer;

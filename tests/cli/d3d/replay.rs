@@ -2,7 +2,7 @@
 
 #[allow(dead_code, reason = "the front end's own tests use the rest")]
 #[path = "../../../crates/rdc-pipeline/tests/dxbc/assembler.rs"]
-mod assembler;
+pub(super) mod assembler;
 
 use std::rc::Rc;
 

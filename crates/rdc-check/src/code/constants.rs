@@ -1,43 +1,17 @@
 //! The constants that a shader uses, by name, with the bytes that a draw gives them.
 
-use std::{cell::OnceCell, collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
 use rdc_core::state::{Binding, Origin, Shader, State};
 use rdc_protocol::problems::Link;
 use rdc_replay::Result;
-use rdc_shader::{Kind, Matrix, Numeric, Packing, Resource, Scalar, Shape, Type, ir, values};
+use rdc_shader::{Kind, Packing, Resource, values};
 
-use super::{Reach, Survey, Surveyed, graph::Loaded};
+use super::{Field, Survey, Surveyed, layout::Layout};
 use crate::{
     Work,
     context::{Context, Draft},
 };
-
-/// The fields of a block that are looked at.
-const MOST_FIELDS: usize = 4096;
-
-/// A scalar, vector or matrix of 32-bit floats.
-pub struct Field {
-    /// Such as `lights[2].colour`.
-    pub name: String,
-    pub numeric: Numeric,
-    pub offset: u64,
-    /// The offsets of its words that make a difference.
-    pub used: Vec<u64>,
-    pub reach: Reach,
-    /// Its place in an array that the shader indexes as it runs. Such a field may never be read.
-    pub element: Option<u32>,
-    collapses: OnceCell<bool>,
-}
-
-#[derive(Default)]
-pub struct Layout {
-    /// By offset.
-    fields: BTreeMap<u64, Field>,
-    /// Where the last word ends that every invocation uses.
-    sure_end: u64,
-    end: u64,
-}
 
 /// A block of constants, as one draw or dispatch finds it.
 pub struct Block<'a> {
@@ -70,9 +44,9 @@ impl Block<'_> {
         field.numeric.offsets().map(|inner| self.word(field.offset + inner).map(f32::from_bits)).collect()
     }
 
-    /// Whether zeros in a field put every vertex in the same place.
-    pub fn collapses(&self, field: &Field) -> bool {
-        *field.collapses.get_or_init(|| self.survey.graph.collapses(self.index, field.offset..field.end()))
+    /// Whether zeros from a field to `end` put every vertex in the same place. A field is always asked with one `end`.
+    pub fn collapses(&self, field: &Field, end: u64) -> bool {
+        *field.collapses.get_or_init(|| self.survey.graph.collapses(self.index, field.offset..end))
     }
 
     /// Says what a field holds, and links to it and to what set it.
@@ -105,12 +79,6 @@ impl Block<'_> {
         }
         let bytes = view.offset.saturating_add(field.offset)..view.offset.saturating_add(field.end());
         Some(problem.facts.origin(problem.facts.writes().last_write(view.resource, bytes, work.eid)?))
-    }
-}
-
-impl Field {
-    fn end(&self) -> u64 {
-        self.offset + self.numeric.offsets().max().unwrap_or(0) + 4
     }
 }
 
@@ -160,12 +128,7 @@ impl Context<'_> {
             if let Some(of) =
                 declared.contents.as_ref().filter(|_| declared.packing != Packing::Unknown || load.is_float_operand)
             {
-                layout.add_member(
-                    of,
-                    Site { name: String::new(), offset: 0, element: None },
-                    load.offset.into(),
-                    &load,
-                );
+                layout.add_load(of, &load);
             }
         }
         layout
@@ -175,78 +138,4 @@ impl Context<'_> {
 /// With no description from the driver, a capture lacks the values from before the frame.
 fn are_uniforms_known(state: &State) -> bool {
     state.programs.iter().all(|program| program.is_described) && state.shaders.iter().all(|it| it.entry_point.is_none())
-}
-
-/// Where a part of a block is.
-struct Site {
-    name: String,
-    offset: u64,
-    element: Option<u32>,
-}
-
-impl Layout {
-    /// `inner` is the load's offset in `of`.
-    fn add_member(&mut self, of: &Type, site: Site, inner: u64, load: &Loaded) {
-        match &of.shape {
-            Shape::Numeric(numeric) => self.add(site, *numeric, inner, load.reach),
-            Shape::Struct(members) => {
-                let holds = |it: &&rdc_shader::Member| it.offset <= inner && inner - it.offset < it.of.size;
-                if let Some(member) = members.iter().find(holds).filter(|member| member.of.doubt().is_none()) {
-                    let name = format!("{}{}{}", site.name, if site.name.is_empty() { "" } else { "." }, member.name);
-                    let site = Site { name, offset: site.offset + member.offset, ..site };
-                    self.add_member(&member.of, site, inner - member.offset, load);
-                }
-            }
-            Shape::Array { element, length: Some(length), stride: stride @ 1.. } => {
-                let first = (inner / stride) as u32;
-                let is_indexed = load.is_indexed && site.element.is_none();
-                let count = if is_indexed { length.saturating_sub(first) as usize } else { 1 };
-                for index in (first..*length).take(count.min(MOST_FIELDS)) {
-                    let site = Site {
-                        name: format!("{}[{index}]", site.name),
-                        offset: site.offset + u64::from(index) * stride,
-                        element: if is_indexed { Some(index - first) } else { site.element },
-                    };
-                    self.add_member(element, site, inner % stride, load);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn add_uniform(&mut self, uniforms: &[ir::Uniform], load: &Loaded) {
-        let Some(first) = uniforms.partition_point(|uniform| uniform.offset <= load.offset).checked_sub(1) else {
-            return;
-        };
-        let inner = u64::from(load.offset - uniforms[first].offset);
-        let parts = |index: usize| uniforms[index].name.split(['[', ']']).step_by(2);
-        let end = if load.is_indexed { uniforms.len().min(first + MOST_FIELDS) } else { first + 1 };
-        for (index, element) in (first..end).filter(|&index| parts(index).eq(parts(first))).zip(0..) {
-            let ir::Uniform { ref name, scalar, components, offset, .. } = uniforms[index];
-            let numeric = match components {
-                9 | 16 => {
-                    let side = components.isqrt() as u8;
-                    let matrix = Some(Matrix { stride: 4 * u32::from(side), is_row_major: false });
-                    Numeric { scalar, rows: side, columns: side, matrix }
-                }
-                _ => Numeric::vector(scalar, components as u8),
-            };
-            let site = Site { name: name.clone(), offset: offset.into(), element: load.is_indexed.then_some(element) };
-            self.add(site, numeric, inner, load.reach);
-        }
-    }
-
-    fn add(&mut self, Site { name, offset, element }: Site, numeric: Numeric, inner: u64, reach: Reach) {
-        let is_full = self.fields.len() >= MOST_FIELDS && !self.fields.contains_key(&offset);
-        if is_full || numeric.scalar != Scalar::Float(4) || numeric.offsets().all(|own| own != inner) {
-            return;
-        }
-        let new = || Field { name, numeric, offset, used: Vec::new(), reach, element, collapses: OnceCell::new() };
-        let field = self.fields.entry(offset).or_insert_with(new);
-        field.reach |= reach;
-        if !field.used.contains(&(offset + inner)) {
-            field.used.push(offset + inner);
-        }
-        self.end = self.end.max(field.end());
-    }
 }

@@ -2,6 +2,7 @@
 
 mod constants;
 mod graph;
+mod layout;
 mod walk;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
@@ -13,13 +14,12 @@ use rdc_core::{
 };
 use rdc_shader::ir::{self, BuiltIn, Slot};
 
-use self::{constants::Layout, graph::Graph, walk::Walk};
-pub use self::{
-    constants::{Block, Field},
-    graph::Reach,
-    walk::UnwrittenRead,
-};
+pub use self::{constants::Block, graph::Reach, layout::Field, walk::UnwrittenRead};
+use self::{graph::Graph, layout::Layout, walk::Walk};
 use crate::{Code, Work, context::Context};
+
+/// The location of an input that GL's driver has found no use for.
+const INACTIVE: u32 = u32::MAX;
 
 /// One shader's flow of data.
 pub struct Survey {
@@ -144,7 +144,7 @@ impl Stages {
                 _ => slot.location == Some(attribute.location),
             };
             match inputs.last_mut() {
-                _ if slot.built_in.is_some() || slot.location.is_none() => {}
+                _ if slot.built_in.is_some() || slot.location.is_none_or(|location| location == INACTIVE) => {}
                 Some(last) if (last.slot.location, &last.slot.name) == (slot.location, &slot.name) => {
                     last.reach |= reach
                 }

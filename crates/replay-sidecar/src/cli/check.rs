@@ -15,6 +15,7 @@ use rdc_views::text::{bytes, count, counted, printable};
 
 use super::{
     Outcome,
+    edits::EditFlags,
     input::Input,
     output::{self, Bar, tell},
     replayer::{AlwaysReplays, Options, Replayer},
@@ -42,12 +43,16 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    edits: EditFlags,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
     args.off.iter().try_for_each(|name| rdc_check::require_rule(name))?;
+    let edits = args.edits.read()?;
     let mut replayer = Replayer::start(&args.input, &args.options)?;
     replayer.settle()?;
+    edits.apply(&mut replayer)?;
     let problems = find(&mut replayer, &Query { off: args.off, only_reads: args.quick })?;
     output::even_if_unread(if args.json { output::json_rows(&problems) } else { print(&problems) })?;
     let has_error = problems.iter().any(|problem| problem.severity == Severity::Error);

@@ -60,10 +60,11 @@ impl Check for FeedbackLoop {
                         .filter(|it| it.element(facts.api, stage.shader.stage, binding).is_some());
                     let is_input_attachment =
                         declared.any(|it| it.texture.is_some_and(|texture| texture.dimension.is_none()));
-                    // With more to choose from, the shader may keep to other mips, layers or elements.
+                    // With more to choose from, the shader may keep to other mips or layers, as when it makes the next mip.
                     let has_no_other = read.images.mips == 1 && read.images.layers <= drawn.images.layers;
                     let severity = match reach.is_surely_used() {
                         _ if is_input_attachment || resource.count != Some(1) => continue,
+                        _ if read.images.mip != drawn.images.mip => continue,
                         true if has_no_other => Severity::Error,
                         _ => Severity::Warning,
                     };

@@ -3,7 +3,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rdc_core::{Api, ResourceId, system::CAPTURE_END, frame::Eid, state::Role};
+use rdc_core::{
+    Api, ResourceId,
+    frame::{Eid, Kind},
+    state::Role,
+    system::CAPTURE_END,
+};
 use rdc_protocol::problems::{Phase, Severity};
 use rdc_replay::Result;
 
@@ -33,6 +38,7 @@ struct UndrawnPresent {
     /// The presents of an image that shows nothing.
     blank: Vec<(Eid, ResourceId, Image)>,
     presented: BTreeSet<ResourceId>,
+    has_work: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -47,6 +53,7 @@ struct Image {
 impl Check for UndrawnPresent {
     fn event(&mut self, cx: &mut Context, event: &Event) -> Result<()> {
         let facts = cx.facts;
+        self.has_work |= event.kind.is_some_and(|kind| matches!(kind, Kind::Draw | Kind::Dispatch));
         for used in event.plane_uses(facts).filter(|used| used.plane == Plane::Colour && used.role != Role::Discard) {
             let id = used.texture.id;
             if used.role == Role::Present {
@@ -91,6 +98,10 @@ impl Check for UndrawnPresent {
                     let other_name = facts.name(other.id);
                     problem.say(format!("It presents {name}, which nothing drew. The frame draws into {other_name}."));
                     problem.event("drawn", drawn_at).resource(id).resource(other.id);
+                });
+            } else if !self.has_work {
+                cx.report(eid, Severity::Warning, id, |problem| {
+                    problem.say(format!("It presents {name}, but the frame has no draw or dispatch.")).resource(id);
                 });
             }
         }

@@ -41,8 +41,9 @@ impl Check for ApiError {
                 ("High" | "Medium", _) => Severity::Warning,
                 _ => continue,
             };
-            // Repeats differ in their handles and counts.
-            let words: Vec<_> = text.split(' ').filter(|word| !word.contains(|it: char| it.is_ascii_digit())).collect();
+            // Repeats differ in their handles and counts, and in the command that they begin with.
+            let is_wording = |word: &&str| !word.ends_with("():") && !word.contains(|it: char| it.is_ascii_digit());
+            let words: Vec<_> = text.lines().take(1).flat_map(|line| line.split(' ')).filter(is_wording).collect();
             cx.report(eid, severity, words, |problem| {
                 let line = text.lines().next().unwrap_or_default();
                 let end = line.char_indices().nth(QUOTED_LETTERS).map_or(line.len(), |(end, _)| end);

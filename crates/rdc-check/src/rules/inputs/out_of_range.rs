@@ -3,7 +3,7 @@
 //! The usual causes are a size in bytes where a count is wanted, the size of a pointer for that of its array, and 16-bit
 //! indices that are read as 32.
 
-use rdc_core::frame::Draw;
+use rdc_core::{frame::Draw, state::Topology};
 use rdc_protocol::problems::{Panel, Phase, Severity};
 use rdc_replay::Result;
 use rdc_views::text::{count, counted};
@@ -29,9 +29,12 @@ struct OutOfRange;
 
 impl Check for OutOfRange {
     fn work(&mut self, cx: &mut Context, work: Work) -> Result<()> {
-        let Some(draw) = work.draw() else { return Ok(()) };
+        let Some(draw) = work.draw().map(|draw| without_leftovers(work, draw)) else { return Ok(()) };
+        if draw.vertices == 0 {
+            return Ok(());
+        }
         let last_vertex = match draw.is_indexed {
-            true => indices(cx, work, u32::MAX)?
+            true => indices(cx, work, draw.vertices)?
                 .and_then(Iterator::max)
                 .map(|it| i64::from(it) + i64::from(draw.base_vertex)),
             false => Some(i64::from(draw.first) + i64::from(draw.vertices) - 1),
@@ -65,6 +68,19 @@ impl Check for OutOfRange {
         }
         Ok(())
     }
+}
+
+/// Vertices that complete no primitive of a list are dropped, and what they would read does not matter.
+fn without_leftovers(work: Work, mut draw: Draw) -> Draw {
+    let corners = match work.state.topology.filter(|_| !draw.is_indexed || work.state.restart_index.is_none()) {
+        Some((Topology::Lines, _)) => 2,
+        Some((Topology::Triangles, _)) => 3,
+        Some((Topology::Quads, _)) => 4,
+        Some((Topology::Patches(size), _)) => size.max(1),
+        _ => 1,
+    };
+    draw.vertices -= draw.vertices % corners;
+    draw
 }
 
 fn check_index_buffer(cx: &mut Context, work: Work, draw: Draw) {

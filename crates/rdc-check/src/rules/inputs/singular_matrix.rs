@@ -9,6 +9,7 @@ use rdc_replay::Result;
 use super::matrices::rank;
 use crate::{
     Work,
+    code::{Block, Field},
     context::Context,
     rule::{Check, Rule, Standing, start},
 };
@@ -22,6 +23,8 @@ pub const RULE: Rule = Rule {
     start: start::<SingularMatrix>,
 };
 
+const MATRIX_BYTES: u64 = 64;
+
 #[derive(Default)]
 struct SingularMatrix;
 
@@ -30,6 +33,7 @@ impl Check for SingularMatrix {
         let stages = cx.stages(work);
         let Some(stage) = stages.last_before_fragments(work) else { return Ok(()) };
         for block in cx.blocks(work, stage)? {
+            check_rows(cx, work, &block);
             let matrices = block.fields().filter(|field| field.numeric.matrix.is_some() && field.element.is_none());
             for field in matrices.filter(|field| field.reach.surely_moves_position()) {
                 // Denormals are another rule's.
@@ -37,7 +41,7 @@ impl Check for SingularMatrix {
                     continue;
                 };
                 let (severity, effect) = match rank(&numbers, field.numeric.columns.into()) {
-                    Some(0) if block.collapses(field) => {
+                    Some(0) if block.collapses(field, field.end()) => {
                         (Severity::Error, "is all zeros, so every vertex lands in one place")
                     }
                     Some(0) => (Severity::Warning, "is all zeros, and the position depends on it"),
@@ -56,6 +60,25 @@ impl Check for SingularMatrix {
             }
         }
         Ok(())
+    }
+}
+
+/// Slang's code, and D3D's with no names, have a matrix as four vectors.
+fn check_rows(cx: &mut Context, work: Work, block: &Block) {
+    let rows =
+        block.fields().filter(|it| it.numeric.matrix.is_none() && it.numeric.columns == 4 && it.element.is_none());
+    let is_unset = |first: &&Field| {
+        let end = first.offset + MATRIX_BYTES;
+        (first.offset..end).step_by(4).all(|offset| block.word(offset) == Some(0)) && block.collapses(first, end)
+    };
+    if let Some(first) = rows.filter(|row| row.reach.surely_moves_position()).find(is_unset) {
+        cx.report(work.eid, Severity::Error, (block.resource.label(), &first.name), |problem| {
+            problem.say(format!(
+                "The four vectors from `{}` on are all zeros, so every vertex lands in one place.",
+                first.name
+            ));
+            block.cite(problem, work, first);
+        });
     }
 }
 

@@ -79,7 +79,13 @@ fn fault(api: Api, earlier: &Survey, input: &Slot) -> Option<(bool, String)> {
     let by_location = outputs().find(|(output, _)| input.location.is_some() && output.location == input.location);
     let by_name = || outputs().find(|(output, _)| api == Api::Gl && output.name == input.name);
     let Some((output, is_written)) = by_location.or_else(by_name) else {
-        return Some((true, "has no such output".into()));
+        // Compilers pass a whole vector where only its first components count, so a longer one can be harmless.
+        let is_longer = earlier.ir().outputs.iter().any(|it| it.location == input.location && it.name == input.name);
+        return Some(if is_longer {
+            (false, "gives it fewer components".into())
+        } else {
+            (true, "has no such output".into())
+        });
     };
     let is_d3d = matches!(api, Api::D3d11 | Api::D3d12);
     let is_float = |slot: &Slot| matches!(slot.scalar, Scalar::Float(_));
