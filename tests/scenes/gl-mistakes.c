@@ -40,7 +40,7 @@ static const char *const VARYING_VERTEX[] = {
 
 static GLuint flat, picture, matrix, skinned, block, integers, unlinked, positions[2], varyings[2], sums[2], colours[2];
 static GLuint quad, spare, corners, indices[2], zeros, skins[2], places[2], uploaded[2];
-static GLuint filled, array, unmipped, unfilled, targets[5], framebuffers[5], depths[2], depth_framebuffers[2];
+static GLuint filled, array, unmipped, unfilled, dark[2], targets[5], framebuffers[5], depths[2], depth_framebuffers[2];
 
 static GLuint filled_texture(const char *name) {
   GLuint id = texture(name, GL_RGBA8, 2, 2, 1);
@@ -88,6 +88,10 @@ static void setup(void) {
   for (unsigned i = 0; i < COUNT(targets); i++) {
     targets[i] = texture("Target", GL_RGBA8, 64, 64, 1);
     framebuffers[i] = framebuffer("Offscreen", targets[i], 0, 0);
+  }
+  for (int wrong = 0; wrong < 2; wrong++) {
+    dark[wrong] = texture(wrong ? "Black" : "Nearly black", GL_RGBA8, 8, 8, 1);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 8, 8, GL_RGBA, GL_UNSIGNED_BYTE, (uint32_t[64]){[63] = !wrong});
   }
   unfilled = texture("Unfilled", GL_RGBA8, 2, 2, 1);
   glGenTextures(1, &unmipped);
@@ -142,9 +146,10 @@ static void inputs(void) {
   }
   TWINS("equal-indices") draw_indexed(indices[wrong], 6, GL_UNSIGNED_SHORT);
   TWINS("out-of-range") draw_indexed(indices[0], wrong ? sizeof CORNER_INDICES : COUNT(CORNER_INDICES), GL_UNSIGNED_SHORT);
+  // The last vertex of the mended draw is past the end too, but completes no triangle.
   TWINS("out-of-range") {
     use(flat, QUAD);
-    glDrawArrays(GL_TRIANGLES, wrong, 6);
+    glDrawArrays(GL_TRIANGLES, 0, wrong ? 9 : 7);
   }
   TWINS("equal-vertices") draw_from(flat, wrong ? zeros : corners, 8, true, false);
   TWINS("vertex-stride") draw_from(flat, corners, wrong ? 4 : 8, true, false);
@@ -193,6 +198,7 @@ static void shaders(void) {
 
 static void order(void) {
   TWINS("unwritten-read") show(wrong ? unfilled : filled);
+  TWINS("blank-texture") show(dark[wrong]);
   TWINS("discarded-read") {
     INTO(0) {
       draw(flat);

@@ -100,6 +100,6 @@ fn each_mistake_in_a_first_triangle_is_its_only_fault() {
 
 #[test]
 fn a_check_that_is_cancelled_again_and_again_counts_each_repeat_once() {
-    let expected = [("garbage-constant".into(), Severity::Error, 2500)];
-    assert_eq!(faults(triangle("unset constants", 2500), || true), expected);
+    let expected = [("garbage-constant".into(), Severity::Error, 1100)];
+    assert_eq!(faults(triangle("unset constants", 1100), || true), expected);
 }

@@ -8,6 +8,8 @@ use super::{Reach, graph::Loaded};
 
 /// The fields of a block that are looked at.
 const MOST_FIELDS: usize = 4096;
+/// Each indexed load goes through its whole array. Later ones are passed over once so many words have been named.
+const MOST_WORDS: usize = 1 << 20;
 
 /// A scalar, vector or matrix of 32-bit floats.
 pub struct Field {
@@ -30,6 +32,7 @@ pub struct Layout {
     /// Where the last word ends that every invocation uses.
     pub sure_end: u64,
     pub end: u64,
+    words: usize,
 }
 
 impl Field {
@@ -65,7 +68,8 @@ impl Layout {
             Shape::Array { element, length: Some(length), stride: stride @ 1.. } => {
                 let first = (inner / stride) as u32;
                 let is_indexed = load.is_indexed && site.element.is_none();
-                let count = if is_indexed { length.saturating_sub(first) as usize } else { 1 };
+                let count =
+                    if is_indexed && self.words < MOST_WORDS { length.saturating_sub(first) as usize } else { 1 };
                 for index in (first..*length).take(count.min(MOST_FIELDS)) {
                     let site = Site {
                         name: format!("{}[{index}]", site.name),
@@ -85,7 +89,11 @@ impl Layout {
         };
         let inner = u64::from(load.offset - uniforms[first].offset);
         let parts = |index: usize| uniforms[index].name.split(['[', ']']).step_by(2);
-        let end = if load.is_indexed { uniforms.len().min(first + MOST_FIELDS) } else { first + 1 };
+        let end = if load.is_indexed && self.words < MOST_WORDS {
+            uniforms.len().min(first + MOST_FIELDS)
+        } else {
+            first + 1
+        };
         for (index, element) in (first..end).filter(|&index| parts(index).eq(parts(first))).zip(0..) {
             let ir::Uniform { ref name, scalar, components, offset, .. } = uniforms[index];
             let numeric = match components {
@@ -102,6 +110,7 @@ impl Layout {
     }
 
     fn add(&mut self, Site { name, offset, element }: Site, numeric: Numeric, inner: u64, reach: Reach) {
+        self.words += 1;
         let is_full = self.fields.len() >= MOST_FIELDS && !self.fields.contains_key(&offset);
         if is_full || numeric.scalar != Scalar::Float(4) || numeric.offsets().all(|own| own != inner) {
             return;

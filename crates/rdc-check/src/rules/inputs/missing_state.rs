@@ -4,7 +4,7 @@
 
 use rdc_core::{
     Api,
-    state::{Stage, State},
+    state::{Stage, State, Traced},
 };
 use rdc_protocol::problems::{Panel, Phase, Severity};
 use rdc_replay::Result;
@@ -18,7 +18,7 @@ use crate::{
 
 pub const RULE: Rule = Rule {
     name: "missing-state",
-    summary: "No shader, topology, index buffer, viewport or target",
+    summary: "No shader, topology, index buffer, viewport, scissor or target",
     remedy: "Set it before the draw, in the same context or command list.",
     phase: Phase::Reading,
     standing: Standing::Cause,
@@ -70,12 +70,21 @@ fn lack(cx: &mut Context, work: Work) -> Option<(Severity, &'static str)> {
     if state.fixed_function.rasteriser.discard.value || state.feedback.is_some() || !has(Stage::Fragment) {
         return None;
     }
-    if api != Api::Gl && state.fixed_function.viewports.is_empty() {
+    let viewport = state.fixed_function.viewports.first().copied().unwrap_or_default();
+    if api != Api::Gl && is_unset(viewport.area) {
         return error("No viewport is set, so nothing is rasterised.");
+    }
+    if api != Api::Gl && viewport.scissor_test.value && is_unset(viewport.scissor) {
+        return error("The scissor test applies, and no scissor rectangle is set. So nothing is rasterised.");
     }
     let has_no_effect =
         !has_target(state) && cx.stages(work).get(Stage::Fragment).is_some_and(|it| writes_only_colours(&it.survey));
     has_no_effect.then_some((Severity::Warning, "Its shader writes a colour, and no target is bound."))
+}
+
+/// An empty one that a call of the frame has set may be meant.
+fn is_unset<T: Default + PartialEq>(setting: Traced<T>) -> bool {
+    setting.value == T::default() && setting.origin.is_none_or(|origin| origin.eid == 0)
 }
 
 fn has_target(state: &State) -> bool {
