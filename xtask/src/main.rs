@@ -85,6 +85,7 @@ fn site(folder: PathBuf) -> Result<()> {
 
 fn test(profile: Profile, args: &[&str]) -> Result<()> {
     setup::install(setup::BROWSER)?;
+    setup::install(setup::SHADER_TOOLS)?;
     let drivers = setup::drivers()?;
     let mut compile = cargo(&["test", "--no-run"]);
     compile.args(NATIVE).args(args.iter().take_while(|arg| **arg != "--"));

@@ -38,6 +38,11 @@ pub const BROWSER: &[Need] = &[
     ),
     Need(Sign::Program(&["firefox-esr", "firefox"]), ["firefox-esr", "firefox", "firefox"]),
 ];
+/// The tests of edited shaders hold our own compiler to them.
+pub const SHADER_TOOLS: &[Need] = &[
+    Need(Sign::Program(&["glslang", "glslangValidator"]), ["glslang-tools", "glslang", "glslang"]),
+    Need(Sign::Program(&["spirv-val"]), ["spirv-tools", "spirv-tools", "spirv-tools"]),
+];
 pub const NODE: &[Need] = &[Need(Sign::Program(&["npx"]), ["npm", "npm", "npm"])];
 pub const PYTHON: &[Need] = &[
     Need(Sign::PythonModule("numpy"), ["python3-numpy", "python3-numpy", "python-numpy"]),

@@ -8,10 +8,12 @@ mod editor;
 mod model;
 mod overrides;
 mod patches;
+mod recent;
 pub mod shaders;
+mod stand_in_shape;
 mod stand_ins;
 pub(crate) mod timing;
 mod work;
 
 pub(crate) use self::editor::{Editor, Resolved};
-pub use self::{patches::*, work::captured_work};
+pub use self::{patches::*, recent::Recent, stand_in_shape::Outline, work::captured_work};
