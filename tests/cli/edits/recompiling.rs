@@ -68,6 +68,16 @@ impl Scene {
         assert!(matches!(reply, Reply::Edits(edits::Reply::Applied(_))), "{reply:?}");
     }
 
+    fn make_fragments_trivial(&mut self) {
+        let trivial = |original| match shaders::trivial_fragment(&original).unwrap() {
+            code if code.language == Language::Glsl => Source::Glsl(String::from_utf8(code.bytes).unwrap()),
+            code => Source::Binary(code.bytes),
+        };
+        let fragments = self.originals().into_iter().filter(|((_, stage), _)| *stage == Stage::Fragment);
+        let sources = fragments.map(|(key, original)| (key, trivial(original))).collect();
+        self.replace(sources);
+    }
+
     /// What each draw and dispatch can have written, by its event and the resource.
     fn results(&mut self) -> BTreeMap<(Eid, ResourceId), Vec<u8>> {
         let mut results = BTreeMap::new();
@@ -129,6 +139,19 @@ fn our_spirv_is_valid_and_writes_what_glslangs_wrote() {
 }
 
 #[test]
+fn a_constant_that_sets_a_size_has_the_pipelines_value() {
+    let text = "#version 450\nlayout(local_size_x_id = 1) in;\nlayout(constant_id = 2) const int LENGTH = 1;
+        layout(binding = 2) buffer Results { int results[]; };\nint cells[LENGTH];
+        void main() { results[gl_LocalInvocationIndex] = cells.length(); }";
+    let scene = Scene::open(&fixture("vk-language"), rdc_replay_cpu::open);
+    let originals = scene.originals();
+    let original = originals.values().find(|original| original.shader.specialisation.contains_key(&1)).unwrap();
+    let compiled = shaders::compile(&Source::Glsl(text.into()), original, None).unwrap();
+    assert!(compiled.is_specialised);
+    assert!(disassemble(&compiled.code.bytes).unwrap().contains("LocalSize 4 1 1"));
+}
+
+#[test]
 fn the_disassembly_assembles_to_code_that_does_the_same() {
     let mut scene = Scene::open(&fixture("vk-language"), rdc_replay_vulkan::open);
     let text = |original: Original| {
@@ -144,6 +167,8 @@ fn a_trivial_fragment_shader_paints_white_on_gl() {
     if is_own_process() {
         assert_paints_white("gl-quads", rdc_replay_gl::open);
         assert_paints_white("gles-quads", rdc_replay_gl::open);
+        // A stage of several shaders must still link.
+        Scene::open(&fixture("gl-programs"), rdc_replay_gl::open).make_fragments_trivial();
     }
 }
 
@@ -154,13 +179,7 @@ fn a_trivial_fragment_shader_paints_white_on_vulkan() {
 
 fn assert_paints_white(name: &str, device: Open) {
     let mut scene = Scene::open(&fixture(name), device);
-    let trivial = |original| match shaders::trivial_fragment(&original).unwrap() {
-        code if code.language == Language::Glsl => Source::Glsl(String::from_utf8(code.bytes).unwrap()),
-        code => Source::Binary(code.bytes),
-    };
-    let fragments = scene.originals().into_iter().filter(|((_, stage), _)| *stage == Stage::Fragment);
-    let sources = fragments.map(|(key, original)| (key, trivial(original))).collect();
-    scene.replace(sources);
+    scene.make_fragments_trivial();
     let (_, texels) = scene.results().pop_last().unwrap();
     let white = texels.chunks(4).filter(|texel| *texel == [255; 4]).count();
     assert_eq!(white, 16 * 16 + 24 * 16 + 3 * 8 * 8, "{name}");

@@ -15,10 +15,12 @@ const TRIALS: [(&str, &str); 4] = [
     ("bindless.frag", include_str!("trials/bindless.frag")),
 ];
 
-/// Its modes, extensions and bindings.
+const KEPT: [&str; 3] = ["OpExecutionMode ", "OpExtension ", "NonUniformIndexing"];
+
+/// Its modes, extensions and bindings, and which arrays it indexes non-uniformly.
 fn declarations(code: &[u8]) -> BTreeSet<String> {
     let text = disassemble(code).unwrap();
-    let lines = text.lines().filter(|line| line.starts_with("OpExecutionMode") || line.starts_with("OpExtension"));
+    let lines = text.lines().filter(|line| KEPT.iter().any(|part| line.contains(part)));
     let resources = rdc_shader::reflect(Language::Spirv, code, &Entry::default()).resources.into_iter();
     let resources = resources.map(|it| format!("{:?}", (it.kind, it.set, it.binding, it.count, it.texture)));
     lines.map(String::from).chain(resources).collect()

@@ -2,7 +2,7 @@
 
 use rdc_shader::{
     Kind as ResourceKind, Resource,
-    ir::{Handle, Result},
+    ir::{Expression, Handle, Result, Value},
 };
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
 
@@ -113,13 +113,27 @@ impl Writer<'_> {
         Ok(loaded)
     }
 
+    /// Each kind of array takes a feature of the device, so only those that need it are indexed non-uniformly.
+    pub fn track_nonuniform(&mut self, result: Value, expression: &Expression) {
+        let is_marked = |value| self.nonuniform.contains(&value);
+        match *expression {
+            Expression::Set(variable, value) if is_marked(value) => self.nonuniform_variables.insert(variable),
+            Expression::Get(variable) if self.nonuniform_variables.contains(&variable) => {
+                self.nonuniform.insert(result)
+            }
+            Expression::Binary(_, left, right) if is_marked(left) || is_marked(right) => self.nonuniform.insert(result),
+            _ => false,
+        };
+    }
+
     /// Marks what came of the handles, if they can differ between invocations.
     pub fn mark_nonuniform(&mut self, id: Id, handles: &[Handle]) {
         let resources = &self.shader.resources;
         let varies = |handle: &&Handle| {
-            self.known(handle.element).is_none() && resources[handle.resource as usize].count != Some(1)
+            let is_marked = self.declarations.has_nonuniform_qualifier || self.nonuniform.contains(&handle.element);
+            is_marked && self.known(handle.element).is_none() && resources[handle.resource as usize].count != Some(1)
         };
-        let Some(handle) = handles.iter().find(varies).filter(|_| self.declarations.has_nonuniform) else { return };
+        let Some(handle) = handles.iter().find(varies) else { return };
         self.module.require(Capability::ShaderNonUniform);
         self.module.require(nonuniform_capability(&resources[handle.resource as usize]));
         self.module.decorate(id, Decoration::NonUniform, &[]);

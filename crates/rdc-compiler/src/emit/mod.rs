@@ -16,7 +16,7 @@ mod sampling;
 mod types;
 mod wide;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rdc_shader::{
     Scalar, Stage,
@@ -68,6 +68,9 @@ struct Writer<'a> {
     words: HashMap<Value, Word>,
     /// The remainder by 16 of each value for which that is known.
     remainders: HashMap<Value, u32>,
+    /// The results of `nonuniformEXT`, and what has been worked out from them.
+    nonuniform: BTreeSet<Value>,
+    nonuniform_variables: BTreeSet<Variable>,
     variables: HashMap<Variable, Id>,
     arrays: HashMap<Array, Id>,
     /// By resource. A resource that is never used is not declared.
@@ -88,6 +91,8 @@ pub fn module(shader: Shader, declarations: &Declarations, text: &str) -> Result
         module: Module::new(text),
         words: HashMap::new(),
         remainders: HashMap::new(),
+        nonuniform: declarations.nonuniform.clone(),
+        nonuniform_variables: BTreeSet::new(),
         variables: HashMap::new(),
         arrays: HashMap::new(),
         bound: BTreeMap::new(),
@@ -108,6 +113,7 @@ impl Writer<'_> {
         let results = self.expression(first, expression)?;
         self.words.extend((first.0..).map(Value).zip(results));
         self.track_remainder(first, expression);
+        self.track_nonuniform(first, expression);
         Ok(())
     }
 

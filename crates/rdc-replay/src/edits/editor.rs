@@ -184,7 +184,25 @@ impl Editor {
     fn compile(&mut self, (shader, stage): (ResourceId, Stage), source: &Source) -> Result<Made, Refusal> {
         let compiled =
             self.with_original(shader, stage, |original, tools| shaders::compile(source, original, tools))??;
+        if compiled.is_specialised {
+            self.require_one_specialisation(shader, stage)?;
+        }
         Ok(Made::Code(Rc::new(compiled.code), compiled.remarks))
+    }
+
+    fn require_one_specialisation(&mut self, id: ResourceId, stage: Stage) -> Result<()> {
+        let events = self.work.by_shader[&(id, stage)].clone();
+        let shaders = events.into_iter().flat_map(|eid| self.work_at(eid)).flat_map(|state| state.shaders);
+        let own = shaders.filter(|shader| (shader.resource, shader.stage) == (id, stage));
+        let count = own.map(|shader| shader.specialisation).collect::<BTreeSet<_>>().len();
+        let lack = "rdscope's own compiler needs one value for a specialisation constant that sets a size";
+        require!(
+            count == 1,
+            Unsupported,
+            "{lack}, and the frame has {count} sets. {}",
+            shaders::Tool::Glslang.advice()
+        );
+        Ok(())
     }
 
     fn make(

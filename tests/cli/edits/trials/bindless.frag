@@ -17,6 +17,6 @@ void main() {
     first = textureGather(sampler2DArrayShadow(maps[nonuniformEXT(which)], comparing), place.xyz, place.w);
     second = vec4(subpassLoad(earlier, gl_SampleID)) + texelFetch(table, textureSize(table) - 1);
     second.x += imageAtomicCompSwap(counts, imageSize(counts) - 1, 0, which) + textureQueryLevels(sampler2DArray(maps[0], comparing));
-    atomicMax(buffers[nonuniformEXT(which)].words[0], buffers[1].words.length());
+    atomicMax(buffers[which].words[0], buffers[1].words.length());
     gl_SampleMask[0] = gl_FrontFacing && !gl_HelperInvocation ? gl_SampleMaskIn[0] : gl_PrimitiveID;
 }

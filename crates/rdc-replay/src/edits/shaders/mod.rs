@@ -50,6 +50,8 @@ pub struct Original<'a> {
 pub struct Compiled {
     pub code: Code,
     pub remarks: Vec<Diagnostic>,
+    /// It suits only pipelines that set its specialisation constants as the original's first does.
+    pub is_specialised: bool,
 }
 
 impl Original<'_> {
@@ -76,14 +78,17 @@ pub fn compile(source: &Source, original: &Original, tools: Option<&dyn Tools>) 
     let tools = Toolbox(tools);
     let captured = original.code()?;
     let target = Target::new(original, &captured);
+    let mut is_specialised = false;
     let (bytes, mut remarks) = match (source, captured.language) {
         (Source::Glsl(text), Language::Glsl) => {
             let code = Code { bytes: text.clone().into(), ..captured };
-            return Ok(Compiled { code, remarks: Vec::new() });
+            return Ok(Compiled { code, remarks: Vec::new(), is_specialised: false });
         }
         (Source::Binary(bytes), _) => (bytes.clone(), Vec::new()),
         (Source::Glsl(text), Language::Spirv) if target.api == Api::Vulkan && !tools.has(Tool::Glslang) => {
-            with_own_compiler(text, original)?
+            let own = rdc_compiler::compile_glsl(text, &original.entry(None)).map_err(|error| own_refusal(&error))?;
+            is_specialised = own.is_specialised;
+            (own.spirv, vec![remark("Compiled by rdscope's own compiler. Where glslang is installed, that is used.")])
         }
         (Source::SpirvAssembly(text), Language::Spirv) => match rdc_compiler::assemble(text, target.version) {
             Ok(bytes) => (bytes, Vec::new()),
@@ -97,16 +102,7 @@ pub fn compile(source: &Source, original: &Original, tools: Option<&dyn Tools>) 
         remarks.extend(fit::validate(&code, &captured, &target, tools)?);
     }
     fit::check(&code, original)?;
-    Ok(Compiled { code, remarks })
-}
-
-fn with_own_compiler(text: &str, original: &Original) -> Result<(Vec<u8>, Vec<Diagnostic>), Refusal> {
-    let compiled = rdc_compiler::compile_glsl(text, &original.entry(None)).map_err(|error| own_refusal(&error))?;
-    let mut remarks = vec![remark("Compiled by rdscope's own compiler. Where glslang is installed, that is used.")];
-    if compiled.is_specialised {
-        remarks.push(remark("Its specialisation constants are fixed at the values that its first use gives them."));
-    }
-    Ok((compiled.spirv, remarks))
+    Ok(Compiled { code, remarks, is_specialised })
 }
 
 fn own_refusal(error: &rdc_compiler::Error) -> Refusal {

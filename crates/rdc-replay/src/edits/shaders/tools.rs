@@ -36,7 +36,7 @@ impl Tool {
     }
 
     /// A sentence on how to get it.
-    pub(super) fn advice(self) -> String {
+    pub(crate) fn advice(self) -> String {
         let project = match self {
             Self::Dxc => "microsoft/DirectXShaderCompiler",
             Self::Glslang => "KhronosGroup/glslang",

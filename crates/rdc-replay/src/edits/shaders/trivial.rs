@@ -13,6 +13,8 @@ pub fn trivial_fragment(original: &Original) -> Result<Code> {
     require!(original.shader.stage == Stage::Fragment, BadRequest, "it is not a fragment shader");
     let code = original.code()?;
     match code.language {
+        // Of a stage's several shaders, only the one with `main` decides what runs.
+        Language::Glsl if is_library(original, &code) => Ok(code),
         Language::Glsl => Ok(Code { bytes: for_gl(original, &String::from_utf8_lossy(&code.bytes)).into(), ..code }),
         Language::Spirv => {
             let Outputs { declarations, stores } = Outputs::of(original, true);
@@ -23,6 +25,13 @@ pub fn trivial_fragment(original: &Original) -> Result<Code> {
         }
         _ => Err(fault!(Unsupported, "rdscope writes no {}", code.language.name())),
     }
+}
+
+fn is_library(original: &Original, code: &Code) -> bool {
+    let is_alone = original.state.shaders.iter().filter(|shader| shader.stage == Stage::Fragment).count() == 1;
+    let sources = rdc_shader::sources(code.language, &code.bytes);
+    let entries = rdc_shader::entry_points(code.language, &code.bytes, &sources, &original.reflection().skipped_lines);
+    !is_alone && entries.iter().all(|entry| entry.source.is_none())
 }
 
 /// ES links only shaders of one version, and the extensions can be what allows the outputs.

@@ -80,7 +80,7 @@ impl<'a> Compiler<'a> {
         ];
         self.check_portable(function)?;
         if let ("nonuniformEXT", [argument]) = (function, arguments) {
-            return Ok(Some(argument.datum.clone()));
+            return Ok(Some(self.nonuniform(argument.datum.clone())));
         }
         let name = without_vendor(function);
         let mut arguments = Arguments { function, rest: arguments };

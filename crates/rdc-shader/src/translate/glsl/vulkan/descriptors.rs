@@ -7,7 +7,7 @@ use crate::{
         opaque,
         qualifiers::{Qualifiers, Storage},
     },
-    ir::{Builder, Result, library::Number},
+    ir::{Binary, Builder, Result, library::Number},
     translate::glsl::{
         compiler::Compiler,
         invalid,
@@ -81,6 +81,17 @@ impl Compiler<'_> {
     pub fn read_descriptor(&mut self, place: &Place, resource: u32) -> Datum {
         let words = [self.builder.constant(resource), place.instance.unwrap_or(Builder::ZERO)];
         Datum { of: place.of.clone(), numbers: vec![Number { scalar: HANDLE, words }] }
+    }
+
+    /// `nonuniformEXT(datum)`. It is a copy, as the same value can index another array uniformly.
+    pub fn nonuniform(&mut self, mut datum: Datum) -> Datum {
+        let Some(vulkan) = &mut self.vulkan else { return datum };
+        for number in &mut datum.numbers {
+            let word = &mut number.words[usize::from(number.scalar == HANDLE)];
+            *word = self.builder.binary_with(Binary::Or, *word, 0);
+            vulkan.nonuniform.extend(self.builder.known(*word).is_none().then_some(*word));
+        }
+        datum
     }
 
     /// `sampler2D(texture, sampler)`, which has both handles.

@@ -2,7 +2,7 @@
 
 mod descriptors;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) use self::descriptors::{is_opaque, texture_type};
 use super::{
@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Entry, Language, Scalar,
     glsl::{extensions::Extensions, lexer, preprocessor::Preprocessed, qualifiers::Qualifiers, readings},
-    ir::{BuiltIn, Result, Shader, Slot},
+    ir::{BuiltIn, Result, Shader, Slot, Value},
     translate::Source,
 };
 
@@ -33,8 +33,10 @@ pub struct Declarations {
     pub fixed_constants: Option<BTreeMap<u32, u64>>,
     /// The length of the inputs that have an element for each vertex.
     pub input_vertices: u32,
+    /// The results of `nonuniformEXT(…)`.
+    pub nonuniform: BTreeSet<Value>,
     /// Each of these says that the source has the word somewhere, and then holds for the whole shader.
-    pub has_nonuniform: bool,
+    pub has_nonuniform_qualifier: bool,
     pub has_invariant: bool,
     pub has_precise: bool,
     pub has_coherent: bool,
@@ -99,7 +101,7 @@ impl Declarations {
     fn of_words(source: &Preprocessed) -> Self {
         let has = |words: &[&str]| source.tokens.iter().any(|token| words.contains(&&**token));
         Self {
-            has_nonuniform: has(&["nonuniformEXT"]),
+            has_nonuniform_qualifier: source.tokens.windows(2).any(|pair| pair[0] == "nonuniformEXT" && pair[1] != "("),
             has_invariant: has(&["invariant"]),
             has_precise: has(&["precise"]),
             has_coherent: has(&["coherent", "volatile"]),
