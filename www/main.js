@@ -15,6 +15,9 @@ function report(error) {
 addEventListener("error", (event) => event.error && report(event.error));
 addEventListener("unhandledrejection", (event) => report(event.reason));
 
+// wasm cannot import a module by itself.
+Object.assign(globalThis, { loadEditor: () => import("./editor.js") });
+
 await init();
 start();
 // Without them, a worker that cannot be loaded says so when it is needed.

@@ -51,3 +51,8 @@ fn a_static_host_draws() {
 fn a_right_click_gives_a_history() {
     in_firefox(crate::history::a_right_click_lists_every_fate_beside_the_picture);
 }
+
+#[test]
+fn a_shader_is_edited() {
+    in_firefox(crate::edits::a_shader_is_edited_with_errors_on_their_lines_and_the_last_good_frame_kept);
+}

@@ -5,6 +5,7 @@ mod buffers;
 mod cpu;
 mod debugger;
 mod diff;
+mod edits;
 mod finding;
 mod firefox;
 // The benchmarks use the rest of it.

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::{
-    page,
+    editor, page,
     shell::{self, cargo, command, output, run},
     toolchain::WASM,
 };
@@ -38,7 +38,8 @@ pub fn pack(binary: &Path) -> Result<()> {
     for (shell, file) in COMPLETIONS {
         fs::write(folder.join("completions").join(file), output(&mut command(binary, &["completions", shell]))?)?;
     }
-    fs::write(folder.join("THIRD-PARTY-LICENSES.txt"), licences()?)?;
+    let of_editor = fs::read_to_string(page::folder().join(editor::LICENCES))?;
+    fs::write(folder.join("THIRD-PARTY-LICENSES.txt"), licences()? + &of_editor)?;
     let archive = format!("{name}.tar.gz");
     run(command("tar", &["-czf", &archive, &name]).current_dir(&dist))?;
     println!("{}", dist.join(archive).display());

@@ -2,6 +2,7 @@
 
 mod binary;
 mod dist;
+mod editor;
 mod layers;
 mod page;
 mod semver;
@@ -85,6 +86,7 @@ fn site(folder: PathBuf) -> Result<()> {
 
 fn test(profile: Profile, args: &[&str]) -> Result<()> {
     setup::install(setup::BROWSER)?;
+    setup::install(setup::NODE)?;
     let drivers = setup::drivers()?;
     let mut compile = cargo(&["test", "--no-run"]);
     compile.args(NATIVE).args(args.iter().take_while(|arg| **arg != "--"));
@@ -112,6 +114,7 @@ fn lint() -> Result<()> {
     if !page::folder().join("page.js").exists() {
         page::build(Profile::Dev)?;
     }
+    editor::add_to(&page::folder())?;
     run(&mut command("npx", &["--yes", "--package", "typescript@5.9", "tsc"]))
 }
 

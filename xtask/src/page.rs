@@ -10,6 +10,7 @@ use std::{
 use anyhow::Result;
 
 use crate::{
+    editor, setup,
     shell::{self, entries},
     toolchain::{self, WASM},
 };
@@ -100,11 +101,23 @@ fn assemble(profile: Profile) -> Result<()> {
     for module in MODULES {
         bind(module, profile, &site)?;
     }
+    add_editor(profile, &site)?;
     let www = shell::root().join("www");
     for file in entries(&www)?.iter().filter(|path| path.is_file()) {
         write_if_changed(&site.join(file.strip_prefix(&www)?), &fs::read(file)?)?;
     }
     write_if_changed(&site.join("style.css"), style_sheet(&www.join("css"))?.as_bytes())
+}
+
+/// The page works without it, so only the one that is shipped installs npm, or fails for want of it.
+fn add_editor(profile: Profile, site: &Path) -> Result<()> {
+    if profile == Profile::Dist {
+        return setup::install(setup::NODE).and_then(|()| editor::add_to(site));
+    }
+    if let Err(cause) = editor::add_to(site) {
+        eprintln!("warning: the page will edit shaders in a plain text box, as CodeMirror is missing: {cause:#}");
+    }
+    Ok(())
 }
 
 /// Writes a module's JavaScript and its final wasm, unless they are those of this very build.
@@ -143,7 +156,7 @@ fn style_sheet(css: &Path) -> Result<String> {
 }
 
 /// An unchanged file keeps its time, so the binary that embeds it is not built again.
-fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
     if !fs::read(path).is_ok_and(|old| old == bytes) {
         fs::write(path, bytes)?;
     }

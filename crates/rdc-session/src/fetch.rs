@@ -17,6 +17,8 @@ pub struct At {
     pub eid: Eid,
     #[serde(default)]
     replayed: Vec<Piece>,
+    #[serde(default)]
+    pub(crate) revision: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,7 +29,12 @@ struct Piece {
 
 impl At {
     pub fn event(eid: Eid) -> Self {
-        Self { eid, replayed: Vec::new() }
+        Self { eid, replayed: Vec::new(), revision: 0 }
+    }
+
+    /// `revision` changes with the frame's edits, so that what the session has kept of replay's bytes is read again.
+    pub fn in_revision(self, revision: u32) -> Self {
+        Self { revision, ..self }
     }
 
     pub(crate) fn read<T>(self, session: &Session, read: impl FnOnce(Buffers) -> T) -> T {

@@ -8,7 +8,7 @@ use std::{cell::Cell, pin::Pin};
 use crate::{
     app::{self, App},
     finding,
-    panels::{self, diff, notes, share, state},
+    panels::{self, diff, edits, notes, share, state},
     prelude::*,
     worker::{self, FileHandle, Found},
 };
@@ -28,8 +28,12 @@ pub struct Later {
     pub diff_sides: fn(Session) -> View,
     /// The marks of API errors among some events, and of those that replay leaves out.
     pub problem_marks: fn(Session, std::ops::Range<Eid>) -> View,
+    /// The marks of skipped and edited work among some events.
+    pub edit_marks: fn(Session, std::ops::Range<Eid>) -> View,
+    /// The menu that skips or isolates the selected events.
+    pub edit_actions: fn(Session, ReadSignal<Option<std::ops::Range<Eid>>>) -> View,
     register: fn(&mut Registry),
-    /// Gives whether the offer holds a link, a report or notes.
+    /// Gives whether the offer holds a link, a report, notes or edits.
     pub receive: fn(App, share::Offer) -> bool,
     pub open_archive: fn(FileHandle, Option<u32>) -> Pending<Found>,
     pub opened: fn(Session),
@@ -70,6 +74,7 @@ impl Later {
             registry.job::<worker::NameResources>().job::<worker::LearnDescriptors>();
         };
         let opened = |session| {
+            edits::opened(session);
             notes::opened(session);
             finding::opened(session);
             share::opened(session);
@@ -81,6 +86,7 @@ impl Later {
             following: panels::resources::following::strip,
             banners: |session| {
                 (
+                    edits::bar(session),
                     share::banner(session),
                     notes::attach(session),
                     finding::stage(session),
@@ -92,9 +98,11 @@ impl Later {
             targets: panels::event::target::view,
             diff_sides: diff::toolbar,
             problem_marks: crate::navigator::problems::marks,
+            edit_marks: edits::event_marks,
+            edit_actions: edits::event_actions,
             register,
             // A note can quote a link, so notes are looked for first.
-            receive: |app, offer| notes::receive(app, &offer) || share::receive(app, offer),
+            receive: |app, offer| edits::receive(app, &offer) || notes::receive(app, &offer) || share::receive(app, offer),
             open_archive,
             opened,
             measure: panels::profiler::measure,

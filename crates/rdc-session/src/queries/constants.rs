@@ -50,7 +50,7 @@ impl Query for List {
         // A filter that finds nothing says whether the unused blocks have what it looks for.
         let read = if *hides_unused && !only_changed && search.is_empty() { Blocks::Used } else { Blocks::All };
         // The values are kept, with replay's bytes once it has given them, so that opening a row decodes nothing.
-        let kept = session.cached_for(&(eid, read), || RefCell::new(None::<Vec<ShaderConstants>>));
+        let kept = session.cached_for(&(eid, read, at.revision), || RefCell::new(None::<Vec<ShaderConstants>>));
         let mut kept = kept.borrow_mut();
         let shaders = at.read(session, |buffers| {
             kept.take_if(|_| !buffers.replayed.is_empty());

@@ -29,6 +29,10 @@ pub struct Developed {
 }
 
 impl TargetImage {
+    pub fn new(side: usize, eid: Eid, texels: Texels, bytes: Vec<u8>) -> Self {
+        Self { side, eid, texels, bytes }
+    }
+
     pub fn surface(&self) -> Result<Surface<'_>, String> {
         let Texels { format, width, height, is_bottom_up, .. } = self.texels;
         let format = Format::from_vulkan(format).ok_or("the picture's format is not known")?;

@@ -79,10 +79,10 @@ impl App {
     }
 }
 
-/// Whether an event is meant for a text box or a drop-down list.
+/// Whether an event is meant for a text box, the shader editor or a drop-down list.
 pub(super) fn is_typing(event: &Event) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    let boxes = "input:not([type=checkbox], [type=file], [type=range]), textarea, select";
+    let boxes = "input:not([type=checkbox], [type=file], [type=range]), textarea, select, .code-editor";
     target.is_some_and(|target| target.matches(boxes).unwrap_or(false))
 }
 

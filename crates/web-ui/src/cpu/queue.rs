@@ -5,13 +5,13 @@ use std::{
     collections::VecDeque,
 };
 
-use rdc_protocol::{Command, Failure as Cause, Reply, Request, Response, counters, encode};
+use rdc_protocol::{Command, Failure as Cause, Reply, Request, Response, counters, decode, edits, encode};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 
 use super::{
     MODULE,
-    slices::{Load, Outcome, Slice},
+    slices::{Load, Outcome, SetEdits, Slice},
 };
 use crate::{
     prelude::*,
@@ -20,6 +20,8 @@ use crate::{
 
 /// A slice ends only between draws. If that of a cancelled request lasts this much longer, its worker is ended.
 const STUCK_MS: i32 = 3000;
+/// New edits wait only so long. They may take back one that hangs, and they outdate the work in hand.
+const EDITS_WAIT_MS: i32 = 700;
 const STOPPED: &str = "the cpu device was stopped";
 
 /// Takes each response, encoded.
@@ -35,6 +37,8 @@ pub struct Queue {
     waiting: RefCell<VecDeque<Request>>,
     /// The ID of the request whose slice the worker has.
     running: Cell<Option<u32>>,
+    /// How many slices have been begun.
+    slices: Cell<u32>,
 }
 
 impl Queue {
@@ -46,6 +50,7 @@ impl Queue {
             guesses_window: Cell::new(true),
             waiting: RefCell::default(),
             running: Cell::new(None),
+            slices: Cell::new(0),
         })
     }
 
@@ -59,6 +64,11 @@ impl Queue {
             Command::SetWindowGuess { enabled } => {
                 self.guesses_window.set(enabled);
                 self.reply(request.id, Reply::Done);
+            }
+            _ if sets_edits(&request) => {
+                self.end_if_stuck(EDITS_WAIT_MS);
+                self.waiting.borrow_mut().push_front(request);
+                self.advance();
             }
             _ => {
                 self.waiting.borrow_mut().push_back(request);
@@ -83,10 +93,16 @@ impl Queue {
         if self.running.get() != Some(id) {
             return self.fail(id, Cause::Cancelled, "cancelled".into());
         }
-        let queue = Rc::downgrade(self);
+        self.end_if_stuck(STUCK_MS);
+    }
+
+    /// Ends the worker unless its slice ends in time.
+    fn end_if_stuck(self: &Rc<Self>, milliseconds: i32) {
+        let Some(id) = self.running.get() else { return };
+        let (queue, slice) = (Rc::downgrade(self), self.slices.get());
         spawn_local(async move {
-            sleep(STUCK_MS).await;
-            let stuck = queue.upgrade().filter(|queue| queue.running.get() == Some(id));
+            sleep(milliseconds).await;
+            let stuck = queue.upgrade().filter(|queue| queue.running.get() == Some(id) && queue.slices.get() == slice);
             stuck.and_then(|queue| queue.remote.borrow().clone()).inspect(Remote::interrupt);
         });
     }
@@ -111,6 +127,7 @@ impl Queue {
         let next = self.next().filter(|_| self.running.get().is_none());
         let Some((request, remote)) = next.zip(self.remote.borrow().clone()) else { return };
         self.running.set(Some(request.id));
+        self.slices.update(|count| count + 1);
         let queue = self.clone();
         spawn_local(async move {
             let outcome = queue.run(&remote, &request).await;
@@ -132,6 +149,13 @@ impl Queue {
             return remote.establish(load, move |progress| queue.reply(id, Reply::Progress(progress))).await;
         }
         let slice = |is_whole| Slice { request: encode(request, &[]).into(), is_whole };
+        if sets_edits(request) {
+            let outcome = remote.run(SetEdits(slice(true))).await?;
+            if is_applied(&outcome) {
+                remote.keep(&SetEdits(slice(true)))?;
+            }
+            return Ok(outcome);
+        }
         let outcome = remote.run(slice(false)).await?;
         // From here on the page numbers events as the settled frame does, so any later worker must too.
         if outcome.is_finished && request.command == Command::Settle && self.is_open() {
@@ -165,4 +189,13 @@ impl Queue {
     fn reply(&self, id: u32, reply: Reply) {
         (self.deliver)(&encode(&Response { id, reply }, &[]));
     }
+}
+
+fn sets_edits(request: &Request) -> bool {
+    matches!(request.command, Command::Edits(edits::Command::Set(_)))
+}
+
+fn is_applied(outcome: &Outcome) -> bool {
+    let last = outcome.responses.last().and_then(|response| decode(response).ok());
+    matches!(last, Some((Response { reply: Reply::Edits(edits::Reply::Applied(_)), .. }, _)))
 }

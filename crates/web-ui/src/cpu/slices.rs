@@ -17,7 +17,8 @@ use crate::worker::{self, FileHandle, Job, Registry, Result};
 
 /// How long a new request, or a cancellation, waits for the one that is running.
 const SLICE: Duration = Duration::from_millis(100);
-/// An explanation starts again after each slice, with only some of its work kept. So each has twice as long as the last.
+/// An explanation, or an original picture, starts again after each slice, with only some of its work kept. So each slice
+/// has twice as long as the last.
 const FIRST_EXPLAINING_SLICE: Duration = Duration::from_millis(500);
 /// A quicker request shows no picture so far, so stepping does not flicker.
 const PICTURE_INTERVAL: Duration = Duration::from_millis(300);
@@ -34,7 +35,7 @@ thread_local! {
 /// The device is given here so that only its own module links it.
 pub fn register(registry: &mut Registry, open_device: OpenDevice) {
     OPEN_DEVICE.set(Some(open_device));
-    registry.job::<Load>().job::<Slice>();
+    registry.job::<Load>().job::<Slice>().job::<SetEdits>();
 }
 
 /// The responses that a job gave, encoded.
@@ -93,6 +94,19 @@ impl Job for Slice {
     }
 }
 
+/// The slice that gives the device its edits. A worker's history holds only the latest.
+#[derive(Serialize, Deserialize)]
+pub struct SetEdits(pub Slice);
+
+impl Job for SetEdits {
+    const NAME: &str = "set_edits";
+    type Answer = Outcome;
+
+    async fn run(self) -> Result<Outcome> {
+        self.0.run().await
+    }
+}
+
 type Replies = Rc<RefCell<Vec<Answer>>>;
 type Deadline = Rc<Cell<Option<Instant>>>;
 
@@ -143,7 +157,8 @@ impl Host {
         if self.running.id != id {
             self.running = Running::new(id);
         }
-        let slice = if matches!(command, Command::Explain(_) | Command::Problems(_)) { self.running.explaining_slice } else { SLICE };
+        let starts_again = matches!(command, Command::Explain(_) | Command::Problems(_) | Command::Edits(_));
+        let slice = if starts_again { self.running.explaining_slice } else { SLICE };
         self.running.explaining_slice = slice.saturating_mul(2).max(FIRST_EXPLAINING_SLICE);
         self.deadline.set(Instant::now().checked_add(slice).filter(|_| !is_whole));
         let wants_picture = matches!(command, Command::Texture { .. });

@@ -5,7 +5,7 @@ use rdc_protocol::Note;
 use rdc_views::notes::LocatedEvent;
 
 use super::evidence::Exhibit;
-use crate::{prelude::*, sidecar::Status};
+use crate::{panels::edits, prelude::*, sidecar::Status};
 
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
@@ -84,6 +84,7 @@ impl Finding {
             ("Markers", event.filter(|event| !event.markers.is_empty()).map(|event| escaped(&event.path()))),
             ("Replay", Some(escaped(&replay(session.replay.status.get_clone())))),
             ("Replay's notes", (!replay_notes.is_empty()).then(|| replay_notes.join("<br>"))),
+            ("Edits", edits::for_finding(session)),
             ("Link", Some(link)),
         ];
         facts.into_iter().filter_map(|(name, html)| Some((name, html?))).collect()

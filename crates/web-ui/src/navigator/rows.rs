@@ -109,7 +109,9 @@ pub(super) fn label(session: Session, row: &Row) -> View {
         txt("arguments", row.arguments.clone()),
     ));
     let covered = row.covers.clone();
-    (text, later::extra(move |later| (later.problem_marks)(session, covered.clone()))).into()
+    let edited = covered.clone();
+    let edit_marks = later::extra(move |later| (later.edit_marks)(session, edited.clone()));
+    (text, edit_marks, later::extra(move |later| (later.problem_marks)(session, covered.clone()))).into()
 }
 
 /// Such as `12 draws, 1 dispatch`. A region around one draw has the plainer row for saying nothing.

@@ -6,7 +6,7 @@ use sycamore::web::tags::HtmlButton;
 use web_sys::KeyboardEvent;
 
 use super::Navigator;
-use crate::prelude::*;
+use crate::{later, prelude::*};
 
 const TYPING_PAUSE_MS: i32 = 150;
 
@@ -32,6 +32,7 @@ impl Navigator {
             icon(button("↑", move || self.press(Move::PreviousAction)), "Previous action (k)").attr("data-key", "k"),
             icon(button("↓", move || self.press(Move::NextAction)), "Next action (j)").attr("data-key", "j"),
             self.fold_all(),
+            self.edit_actions(),
         ));
         let show = choice_of("Show", shows, move || settings.show.get(), choose);
         let refusal = move || refusal.get_clone().map(|cause: Failure| failure(&cause));
@@ -73,6 +74,17 @@ impl Navigator {
             .flag("aria-busy", move || typing.is_busy.get())
             .on(on::keydown, enter)
             .into()
+    }
+
+    fn edit_actions(self) -> View {
+        // The rows far from those in sight are not loaded, so the cursor's is remembered.
+        let selected = create_signal(None::<std::ops::Range<Eid>>);
+        create_effect(move || match self.list.cursor.get().map(|cursor| self.rows.get(cursor)) {
+            Some(Some(row)) => selected.set(Some(row.events).filter(|events| !events.is_empty() && !row.is_provisional)),
+            Some(None) if selected.get_clone_untracked().is_some_and(|it| it.contains(&self.session.eid.get())) => (),
+            _ => selected.set(None),
+        });
+        later::extra(move |later| (later.edit_actions)(self.session, *selected))
     }
 
     fn fold_all(self) -> HtmlButton {

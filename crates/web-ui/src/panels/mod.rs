@@ -6,6 +6,7 @@
 pub mod buffers;
 pub mod debugger;
 pub mod diff;
+pub mod edits;
 pub mod event;
 pub mod history;
 pub mod mesh;
@@ -66,6 +67,7 @@ panels! {
     Resources: resources, Some("7");
     Statistics: statistics, Some("8");
     Profiler: profiler, Some("9");
+    Edits: edits, None;
     Diff: diff, None;
     Notes: notes, None;
     Share: share, None;

@@ -98,6 +98,18 @@ pub fn remember(name: &str, value: &str) {
     }
 }
 
+/// For the user's own work, of whose loss they must be told.
+pub fn browser_storage() -> Result<web_sys::Storage> {
+    Ok(window().local_storage().map_err(storage_refusal)?.ok_or("this browser has its storage turned off")?)
+}
+
+pub fn storage_refusal(error: JsValue) -> Failure {
+    if error.dyn_ref::<js_sys::Error>().is_some_and(|error| error.name() == "QuotaExceededError") {
+        return "the browser's storage for this address is full".into();
+    }
+    format!("the browser refuses to store anything for this address ({})", Failure::thrown(error).0).into()
+}
+
 pub async fn sleep(milliseconds: i32) {
     let timer = js_sys::Promise::new(&mut |done, _| {
         let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&done, milliseconds);

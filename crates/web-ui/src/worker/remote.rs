@@ -92,11 +92,18 @@ impl Remote {
     /// As [`establish`](Self::establish), for a job that outdates the earlier ones of its type.
     pub async fn establish_anew<J: Job>(&self, job: J) -> Result<J::Answer> {
         let message = message(J::NAME, &job)?;
-        let answer = self.send(message.clone(), None).await?;
+        let answer = self.send(message, None).await?;
+        self.keep(&job)?;
+        from_js(answer)
+    }
+
+    /// Has any worker that replaces this one run a job, in the place of the earlier ones of its type.
+    pub fn keep<J: Job>(&self, job: &J) -> Result<()> {
+        let message = message(J::NAME, job)?;
         let history = &mut self.0.borrow_mut().history;
         history.retain(|earlier| earlier.unchecked_ref::<Array>().get(0) != J::NAME);
         history.push(message);
-        from_js(answer)
+        Ok(())
     }
 
     /// Ends the work in hand, by ending the worker. Later requests get a new one.

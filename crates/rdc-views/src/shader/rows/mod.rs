@@ -8,7 +8,7 @@ use rdc_core::{Api, ResourceId};
 pub use rdc_shader::values::NonFinite;
 use serde::{Deserialize, Serialize};
 
-pub use self::value::{Cell, Grid, Value};
+pub use self::value::{Cell, Grid, Settable, Value};
 use super::{Block, Constant, ShaderConstants, Stage};
 use crate::{
     pipeline::{Filter, SetBy},
@@ -95,7 +95,8 @@ pub fn list(
             choice,
             words: &words,
             titles: ["Constants", &stage_names, &block.name, &block.slot, buffer_name].join("\n"),
-            block_key: format!("{}/{label}", stages[0].name()),
+            stage: stages[0],
+            label,
             rows: &mut rows,
         };
         let heading = Heading {
@@ -150,7 +151,9 @@ struct Lister<'a> {
     words: &'a Words,
     /// What stands above each of its values.
     titles: String,
-    block_key: String,
+    /// The first stage that has the block, and the block's name or slot.
+    stage: Stage,
+    label: &'a str,
     rows: &'a mut Vec<Row>,
 }
 
@@ -201,7 +204,8 @@ impl Lister<'_> {
             return;
         }
         let path = constant.path_in(parent);
-        let value = Value::of(&path, constant);
+        let settable = Settable::of(self.stage, self.label, &path, constant);
+        let value = Value { settable, ..Value::of(&path, constant) };
         let opens = match &constant.members[..] {
             [] => value.grid.is_some().then_some(true),
             [first, ..] => {
@@ -217,7 +221,7 @@ impl Lister<'_> {
 
     /// Gives whether the row is open.
     fn add(&mut self, Node { path, depth, name, constants, opens }: Node, body: Body) -> bool {
-        let key = format!("{}/{path}", self.block_key);
+        let key = format!("{}/{}/{path}", self.stage.name(), self.label);
         let begins_open = opens == Some(true) && self.rows.len() < OPEN_ROWS;
         let is_open = opens.map(|_| self.choice.opened.get(&key).copied().unwrap_or(begins_open));
         let changed = constants.iter().any(|constant| constant.changed);

@@ -3,7 +3,7 @@
 use rdc_core::frame::Eid;
 use serde::{Deserialize, Serialize};
 
-use crate::shader::{Constant, Content, Number, Numeric, colour, float};
+use crate::shader::{Constant, Content, Number, Numeric, Stage, colour, float};
 
 /// The members that are shown beside an array or structure while it is closed.
 const PREVIEWED: usize = 8;
@@ -24,6 +24,33 @@ pub struct Value {
     pub previous_swatch: Option<[f64; 4]>,
     /// 0 stands for a call before the frame.
     pub set_at: Option<Eid>,
+    /// It is there for a scalar, a vector or a matrix that has numbers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settable: Option<Settable>,
+}
+
+/// A constant as an edit names it, with its captured numbers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settable {
+    /// The first that has its block.
+    pub stage: Stage,
+    /// The block's name, or its slot if it has none.
+    pub block: String,
+    pub name: String,
+    /// Exact, and row by row.
+    pub numbers: Vec<String>,
+    /// How many of `numbers` make a row.
+    pub columns: u8,
+}
+
+impl Settable {
+    pub(super) fn of(stage: Stage, block: &str, path: &str, constant: &Constant) -> Option<Self> {
+        let has_numbers = !constant.values.is_empty() && constant.content != Content::Address;
+        let numeric = constant.numeric.filter(|_| has_numbers)?;
+        let numbers = constant.values.iter().map(|&value| Number::from_value(numeric.scalar, value).text).collect();
+        let columns = if numeric.matrix.is_some() { numeric.columns } else { numeric.rows * numeric.columns };
+        Some(Self { stage, block: block.into(), name: path.into(), numbers, columns })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +89,7 @@ impl Value {
             swatch: colour::swatch(path, constant, values),
             previous_swatch: colour::swatch(path, constant, previous_values),
             set_at: constant.set_at,
+            settable: None,
         }
     }
 

@@ -21,7 +21,7 @@ use self::{
     choices::{Choices, Tab},
     pair::{Findings, Pair},
 };
-pub use self::{compare::Compare, crossing::toolbar};
+pub use self::{compare::Compare, crossing::toolbar, pictures::value_line};
 use crate::{app::Desk, prelude::*};
 
 /// A file that is to become B.

@@ -89,21 +89,23 @@ fn description(image: &TargetImage, range: Option<[f64; 2]>) -> String {
 
 /// A pixel's exact value in both pictures.
 fn values(shown: &Shown, pixel: Pixel) -> View {
-    let texels = shown.images().each_ref().map(|image| {
+    let line = |side: usize| value_line(shown.names()[side], shown.images(), side, &shown.layers.pictures[side], pixel);
+    (line(0), line(1)).into()
+}
+
+/// A pixel's exact value in one of two images, marked if the other's differs. `picture` shows that image.
+pub fn value_line(name: &'static str, images: &[TargetImage; 2], side: usize, picture: &Picture, pixel: Pixel) -> View {
+    let texels = images.each_ref().map(|image| {
         let texel = image.surface()?.texel(pixel.x, pixel.y)?;
         Result::Ok(texel)
     });
-    let line = |index: usize| -> View {
-        let text = match &texels[index] {
-            Ok(texel) if texel.is_empty() => "outside the picture".into(),
-            Ok(texel) => texel.iter().map(|(_, value)| value.to_string()).collect::<Vec<_>>().join(", "),
-            Err(Failure(cause)) => cause.clone(),
-        };
-        let class = if texels[0] == texels[1] { "mono" } else { "mono changed" };
-        let swatch = pixel_swatch(&shown.layers.pictures[index], pixel);
-        el("value").children((txt("muted", shown.names()[index]), " ", swatch, txt(class, text))).into()
+    let text = match &texels[side] {
+        Ok(texel) if texel.is_empty() => "outside the picture".into(),
+        Ok(texel) => texel.iter().map(|(_, value)| value.to_string()).collect::<Vec<_>>().join(", "),
+        Err(Failure(cause)) => cause.clone(),
     };
-    (line(0), line(1)).into()
+    let class = if texels[0] == texels[1] { "mono" } else { "mono changed" };
+    el("value").children((txt("muted", name), " ", pixel_swatch(picture, pixel), txt(class, text))).into()
 }
 
 fn save_items(sides: [Session; 2], shown: &Shown) -> Vec<MenuItem> {

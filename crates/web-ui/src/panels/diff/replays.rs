@@ -30,6 +30,8 @@ pub struct Replays {
 pub struct Setup {
     devices: [Device; 2],
     guesses_window: bool,
+    /// Of each capture's edits.
+    revisions: [u32; 2],
     /// The device in this tab stands in for a sidecar that has gone or failed.
     is_stand_in: bool,
 }
@@ -56,12 +58,14 @@ impl Setup {
     fn of(sides: [Session; 2]) -> Option<Self> {
         let [a, b] = sides.map(|session| session.replay.ready_device());
         let is_stand_in = sides.iter().any(|session| session.replay.obstacle.with_untracked(Option::is_some));
-        Some(Self { devices: [a?, b?], guesses_window: sides[0].replay.guesses_window.get_untracked(), is_stand_in })
+        let guesses_window = sides[0].replay.guesses_window.get_untracked();
+        let revisions = sides.map(|session| session.replay.revision.get());
+        Some(Self { devices: [a?, b?], guesses_window, revisions, is_stand_in })
     }
 
     /// Whether results from an `earlier` setup need not be made again. A stand-in does not replace the sidecar's.
     fn is_met_by(&self, earlier: &Self) -> bool {
-        self == earlier || self.is_stand_in && !earlier.is_stand_in
+        self == earlier || self.is_stand_in && !earlier.is_stand_in && self.revisions == earlier.revisions
     }
 
     /// Whether either capture is on the `cpu` device, which gives no times.
@@ -77,7 +81,7 @@ impl Setup {
 
     fn swapped(&self) -> Self {
         let [a, b] = self.devices.clone();
-        Self { devices: [b, a], ..*self }
+        Self { devices: [b, a], revisions: [self.revisions[1], self.revisions[0]], ..*self }
     }
 }
 

@@ -4,7 +4,6 @@
 //! damage costs one note.
 
 use rdc_views::notes::{Error, Note, Notebook, Read, Subject};
-use wasm_bindgen::JsValue;
 
 use crate::prelude::*;
 
@@ -23,8 +22,7 @@ pub struct Unreadable {
 
 impl Storage {
     pub fn open(capture: String) -> Result<Self> {
-        let browser = window().local_storage().map_err(refusal)?.ok_or("this browser has its storage turned off")?;
-        Ok(Self { browser, capture })
+        Ok(Self { browser: browser_storage()?, capture })
     }
 
     pub fn read_all(&self) -> Vec<std::result::Result<Notebook, Unreadable>> {
@@ -41,15 +39,15 @@ impl Storage {
     /// An empty note takes the stored one away.
     pub fn write(&self, subject: Subject, note: Note) -> Result<()> {
         if note.is_empty() {
-            return self.browser.remove_item(&self.key(subject)).map_err(refusal);
+            return self.browser.remove_item(&self.key(subject)).map_err(storage_refusal);
         }
         let mut notebook = Notebook::new(self.capture.clone());
         notebook.set(subject, note);
-        self.browser.set_item(&self.key(subject), &notebook.json()).map_err(refusal)
+        self.browser.set_item(&self.key(subject), &notebook.json()).map_err(storage_refusal)
     }
 
     pub fn discard(&self, unreadable: &Unreadable) -> Result<()> {
-        self.browser.remove_item(&unreadable.key).map_err(refusal)
+        self.browser.remove_item(&unreadable.key).map_err(storage_refusal)
     }
 
     fn prefix(&self) -> String {
@@ -71,11 +69,4 @@ impl Storage {
         };
         Err(Unreadable { key, value, cause: cause.to_string() })
     }
-}
-
-fn refusal(error: JsValue) -> Failure {
-    if error.dyn_ref::<js_sys::Error>().is_some_and(|error| error.name() == "QuotaExceededError") {
-        return "the browser's storage for this address is full".into();
-    }
-    format!("the browser refuses to store anything for this address ({})", Failure::thrown(error).0).into()
 }

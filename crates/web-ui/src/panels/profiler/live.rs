@@ -14,13 +14,14 @@ const WINDOW: usize = 300;
 pub fn view(profiler: Profiler) -> View {
     let replay = profiler.session.replay;
     let (times, total) = (create_signal(VecDeque::new()), create_signal(0));
-    let device = create_signal(None);
+    let origin = create_signal(None);
     let hear = move |reply, _| {
         let Reply::Counters(counters::Reply::FrameTimes(new)) = reply else { return };
         let Status::Ready(current) = replay.status.get_clone_untracked() else { return };
         batch(|| {
-            // One graph never has the frames of two devices.
-            if device.replace(Some(current.clone())) != Some(current) {
+            // One graph never has the frames of two devices, or of two lists of edits.
+            let current = Some((current, replay.revision.get_untracked()));
+            if origin.replace(current.clone()) != current {
                 total.set(0);
                 times.set(VecDeque::new());
             }

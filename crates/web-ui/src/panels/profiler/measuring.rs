@@ -27,6 +27,8 @@ pub struct Profiler {
     pub is_overtaken: Signal<bool>,
     /// What the user had chosen for `profile`.
     measured_with: Signal<Settings>,
+    /// The replay's revision at that time, which tells its edits.
+    measured_at: Signal<u32>,
     indicators: Indicators,
     awaits_refresh: Signal<bool>,
 }
@@ -51,6 +53,7 @@ impl Profiler {
                 failure: create_signal(None),
                 is_overtaken: create_signal(false),
                 measured_with: create_signal(Settings::default()),
+                measured_at: create_signal(0),
                 indicators: Indicators::of(session),
                 awaits_refresh: create_signal(false),
             };
@@ -64,6 +67,8 @@ impl Profiler {
         let replay = session.replay;
         create_effect(move || {
             if self.is_measuring() {
+                // A change to the edits starts it again.
+                replay.revision.track();
                 spawn_local_scoped(self.attempt());
             }
         });
@@ -97,9 +102,12 @@ impl Profiler {
         self.profile.with(|profile| profile.as_deref().is_some_and(Profile::is_partial))
     }
 
-    /// The results' device and settings, if those are no longer the current ones. It is tracked.
+    /// The results' edits, device and settings, if those are no longer the current ones. It is tracked.
     pub fn other_origin(self) -> Option<String> {
         let profile = self.profile.get_clone()?;
+        if self.measured_at.get() != self.session.replay.revision.get() {
+            return Some("These results are from before the last change to the edits.".into());
+        }
         let device = &profile.plan.device;
         let is_of_other_device = matches!(self.session.replay.status.get_clone(), Status::Ready(now) if now != *device);
         if !is_of_other_device && self.measured_with.get_clone() == self.choices.wanted() {
@@ -170,6 +178,7 @@ impl Profiler {
         batch(|| {
             self.profile.set(Some(Rc::new(profile)));
             self.measured_with.set(wanted);
+            self.measured_at.set(self.session.replay.revision.get_untracked());
             self.is_overtaken.set(false);
         });
     }

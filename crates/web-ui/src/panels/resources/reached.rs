@@ -53,6 +53,7 @@ impl Reached {
         }));
         create_effect(move || {
             let eid = session.eid.get();
+            session.replay.revision.track();
             let is_known = reached.answers.with_untracked(|answers| answers.contains_key(&eid));
             if reached.followers.get() > 0 && session.replay.is_ready() && !is_known {
                 spawn_local_scoped(async move {

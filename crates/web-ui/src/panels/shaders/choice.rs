@@ -3,7 +3,7 @@
 use rdc_session::queries::shaders::{Key, ListBound, Listed};
 use rdc_views::shader::Stage;
 
-use crate::prelude::*;
+use crate::{panels::edits, prelude::*};
 
 #[derive(Clone, Copy)]
 pub struct Choice {
@@ -18,6 +18,13 @@ pub struct Choice {
 pub fn show_bound(session: Session, stage: Stage, shader: ResourceId) {
     let choice = Choice::of(session);
     session.go_to(Panel::Shaders, |_| choice.follow(stage, Some(shader)));
+}
+
+/// Goes to the editor of any shader.
+pub fn show_editor(session: Session, shader: ResourceId, stage: Option<Stage>) {
+    stage.inspect(|&stage| Choice::of(session).stage.set(stage));
+    session.select_resource(shader, Panel::Shaders);
+    edits::is_editing(session).set(true);
 }
 
 impl Choice {
@@ -94,6 +101,7 @@ impl Choice {
             el("segments stages").attr("role", "tablist").children(stage_tabs),
             self.list(all),
             self.pin_button(shown),
+            edits::edit_button(session, shown),
             el("segments objects").attr("role", "tablist").children(object_tabs),
         ));
         (toolbar, move || self.pinned.get().map(|key| self.pin_note(&for_pin, key))).into()

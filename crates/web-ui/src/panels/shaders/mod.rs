@@ -12,13 +12,13 @@ use rdc_views::{pipeline::Filter, shader::Stage};
 
 use self::choice::Choice;
 pub use self::{
-    choice::show_bound,
+    choice::{show_bound, show_editor},
     code::base_name,
     constants::{Constants, swatch},
     lines::Lines,
     reader::search,
 };
-use super::state::Subject;
+use super::{edits, state::Subject};
 use crate::prelude::*;
 
 /// What stands beside the code.
@@ -55,10 +55,14 @@ fn browser(session: Session, all: Rc<Vec<Listed>>) -> View {
     let running = create_selector(move || key.get().filter(|key| bound.with(|bound| bound.contains(key)))?.stage);
     let shown = Shown { session, eid, key, running };
 
+    let is_editing = edits::is_editing(session);
     let has_shader = create_selector(move || key.get().is_some());
     let absence =
         move |_| empty("No shader is bound at this event. Select a draw or a dispatch, or choose a shader above.");
     let body = move || match has_shader.get() {
+        true if is_editing.get() => {
+            View::from_dynamic(move || key.get().map(|key| untrack(|| edits::editor(session, key))))
+        }
         true => untrack(|| listed.marking(shown.panes())),
         false => untrack(|| listed.view(absence)),
     };

@@ -11,7 +11,7 @@ pub use self::{
     rows::{set_at_link, set_by_link},
     subject::Subject,
 };
-use super::{resources::reached::Reached, shaders::Constants};
+use super::{edits, resources::reached::Reached, shaders::Constants};
 use crate::prelude::*;
 
 /// Walks the frame while the user looks at other things, so that no selection has to. Each step is short, and other
@@ -34,15 +34,20 @@ pub fn view(session: Session) -> View {
         only_changed: only_changed.get(),
         hides_unused: !shows_unused.get(),
     });
+    let overrides = session.setting("state.overrides", false);
+    let override_button = button("Override", move || overrides.set(!overrides.get()))
+        .title("Try other depth, stencil, blend, cull, scissor or write mask state")
+        .flag("aria-pressed", move || overrides.get());
     let toolbar = el("toolbar").children((
         search_box("Filter state", search).class("grow"),
         checkbox("Only changes", only_changed),
         checkbox("Show unused", shows_unused),
+        override_button,
     ));
     let subject = Subject::of(session);
     let has_event = create_selector(move || subject.has_event());
     let body = move || has_event.get().then(|| untrack(|| body(session, subject.eid, filter)));
-    (toolbar, subject.chunk_note(), body).into()
+    (toolbar, subject.chunk_note(), edits::overrides(session, subject.eid, *overrides), body).into()
 }
 
 /// What the panel knows of its event, and which of that it lists.

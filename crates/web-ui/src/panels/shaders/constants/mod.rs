@@ -20,12 +20,13 @@ use rdc_views::{
 use web_sys::{Element, HtmlElement, KeyboardEvent};
 
 pub use self::row::swatch;
-use crate::prelude::*;
+use crate::{panels::edits::Setter, prelude::*};
 
 #[derive(Clone, Copy)]
 pub struct Constants {
     pub listed: Loaded<Listed>,
     session: Session,
+    setter: Setter,
     opened: Signal<BTreeMap<String, bool>>,
 }
 
@@ -41,9 +42,10 @@ impl Constants {
         let opened = session.setting(setting, BTreeMap::new());
         let listed = load(move || {
             let choice = Choice { filter: filter.get_clone(), opened: opened.get_clone() };
-            session.ask_current(constants::List { at: At::event(eid.get()), stage: stage.get(), choice })
+            let at = At::event(eid.get()).in_revision(session.replay.revision.get());
+            session.ask_current(constants::List { at, stage: stage.get(), choice })
         });
-        Self { listed, session, opened }
+        Self { listed, session, setter: Setter::new(session, eid), opened }
     }
 
     /// It is tracked.
@@ -80,7 +82,7 @@ impl Constants {
             .attr("aria-level", move || row.with(|row| row.as_ref().map_or(1, |row| row.depth + 1)).to_string())
             .attr("aria-expanded", move || is_open().map(|is_open| std::borrow::Cow::from(is_open.to_string())))
             .on(on::keydown, move |event| key(&event, is_open(), toggle))
-            .children(move || row.get_clone().map(|row| untrack(|| row::view(self.session, row, toggle))))
+            .children(move || row.get_clone().map(|row| untrack(|| row::view(self.session, self.setter, row, toggle))))
             .into()
     }
 

@@ -5,6 +5,7 @@ use rdc_views::shader::rows::{Body, Cell, Grid, Heading, NonFinite, Row, Source,
 use crate::{
     panels::{
         buffers,
+        edits::Setter,
         state::{set_at_link, set_by_link},
     },
     prelude::*,
@@ -21,7 +22,7 @@ pub fn class(row: &Row) -> &'static str {
     }
 }
 
-pub fn view(session: Session, row: Row, toggle: impl Fn() + Copy + 'static) -> View {
+pub fn view(session: Session, setter: Setter, row: Row, toggle: impl Fn() + Copy + 'static) -> View {
     let twisty = twisty(row.depth, row.is_open, toggle);
     let name = printable(&row.name);
     let flags = flags(row.non_finite);
@@ -33,8 +34,9 @@ pub fn view(session: Session, row: Row, toggle: impl Fn() + Copy + 'static) -> V
         Body::Value(it) => {
             let title = format!("{} {name}", printable(&it.type_name));
             let name = txt("name", name).title(title).on(on::click, move |_| toggle());
-            let label = el("label").children((twisty, tags::span().children((name, flags))));
-            value(session, label.into(), it, row.is_open)
+            let (set, below) = it.settable.clone().map(|it| setter.controls(it)).map(|it| (it.button, it.below)).unzip();
+            let label = el("label").children((twisty, tags::span().children((name, flags)), set));
+            (value(session, label.into(), it, row.is_open), below).into()
         }
     }
 }

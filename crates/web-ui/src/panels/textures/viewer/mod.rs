@@ -20,7 +20,7 @@ use self::{
 use super::pixels::{Wanted, When};
 use crate::{
     panels::{
-        history,
+        edits, history,
         notes::{self, Topic},
     },
     prelude::*,
@@ -94,7 +94,9 @@ impl Viewer {
         let topic = move || Some(Topic::Resource(choice.image.get()?.resource));
         let overlays = Overlays::new(self);
         let save = saving::texture_button(session, move || self.to_save(), move || overlays.save_item());
-        let heading = (title.into(), notes::controls(session, topic), choice.follow_button(), save);
+        let texture = move || Some(choice.image.get()?.resource);
+        let replace = (self.panel == Panel::Textures).then(|| edits::replace_button(session, texture));
+        let heading = (title.into(), notes::controls(session, topic), choice.follow_button(), replace, save);
         let is_replayed = create_selector(move || self.fetched().is_none_or(|it| it.wanted.when.is_replayed()));
         let toolbar = (choices.into(), choice.lists(is_replayed), overlays.chooser(is_replayed), look::controls(self));
         el("stack viewer")
