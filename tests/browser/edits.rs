@@ -24,7 +24,8 @@ fn drawing(scene: &str) -> Page {
 }
 
 fn wait_for_pixel(page: &Page, canvas: &str, [x, y]: [u32; 2], colour: [u8; 4]) {
-    let pixel = format!("document.querySelector({canvas:?})?.getContext('2d').getImageData({x}, {y}, 1, 1).data.join()");
+    let pixel =
+        format!("document.querySelector({canvas:?})?.getContext('2d').getImageData({x}, {y}, 1, 1).data.join()");
     page.wait_until(&format!("{pixel} == {}.join()", json!(colour)));
 }
 
@@ -57,7 +58,8 @@ fn paste(page: &Page, text: &str) {
     page.click(".code-editor");
     page.press("Control+a");
     let event = "Object.assign(new Event('paste', { bubbles: true, composed: true }), { clipboardData })";
-    let data = format!("const clipboardData = new DataTransfer(); clipboardData.setData('text/plain', {})", json!(text));
+    let data =
+        format!("const clipboardData = new DataTransfer(); clipboardData.setData('text/plain', {})", json!(text));
     page.run_script(&format!("{{ {data}; {EDITOR}.querySelector('.cm-content').dispatchEvent({event}) }}"));
 }
 
@@ -159,7 +161,9 @@ pub fn a_shader_is_edited_with_errors_on_their_lines_and_the_last_good_frame_kep
     assert_eq!(page.eval("document.documentElement.dataset.theme"), "");
     paste(&page, &in_blue(&source).replace("vec4(0, 0, 1, 1)", "missing"));
     page.press("Control+Enter");
-    page.wait_until(&format!("{EDITOR}.querySelector('.cm-lintRange-error')?.parentNode.innerText.includes('missing')"));
+    page.wait_until(&format!(
+        "{EDITOR}.querySelector('.cm-lintRange-error')?.parentNode.innerText.includes('missing')"
+    ));
     page.wait_for_text(".editor-foot", "Its last good version is in use");
     assert_eq!(page.pixel(BESIDE, 34, 10), BLUE);
     assert_eq!(page.eval("refused"), json!([]));

@@ -34,7 +34,8 @@ pub fn add_to(site: &Path) -> Result<()> {
         let manifest: Value = serde_json::from_str(&read(&package.join("package.json"))?)?;
         let module = if name == MODES.0 { Some(MODES.1) } else { manifest["exports"]["import"].as_str() };
         let module = package.join(module.with_context(|| format!("{name} names no module"))?);
-        let copy = |from: PathBuf, to: PathBuf| write_if_changed(&to, rename_imports(read(&from)?, &packages).as_bytes());
+        let copy =
+            |from: PathBuf, to: PathBuf| write_if_changed(&to, rename_imports(read(&from)?, &packages).as_bytes());
         copy(module.with_extension("d.ts"), types.join(file_name(name)).with_extension("d.ts"))?;
         copy(module, site.join(file_name(name)))?;
         let version = manifest["version"].as_str().unwrap_or_default();

@@ -102,7 +102,9 @@ impl Later {
             edit_actions: edits::event_actions,
             register,
             // A note can quote a link, so notes are looked for first.
-            receive: |app, offer| edits::receive(app, &offer) || notes::receive(app, &offer) || share::receive(app, offer),
+            receive: |app, offer| {
+                edits::receive(app, &offer) || notes::receive(app, &offer) || share::receive(app, offer)
+            },
             open_archive,
             opened,
             measure: panels::profiler::measure,

@@ -80,7 +80,9 @@ impl Navigator {
         // The rows far from those in sight are not loaded, so the cursor's is remembered.
         let selected = create_signal(None::<std::ops::Range<Eid>>);
         create_effect(move || match self.list.cursor.get().map(|cursor| self.rows.get(cursor)) {
-            Some(Some(row)) => selected.set(Some(row.events).filter(|events| !events.is_empty() && !row.is_provisional)),
+            Some(Some(row)) => {
+                selected.set(Some(row.events).filter(|events| !events.is_empty() && !row.is_provisional))
+            }
             Some(None) if selected.get_clone_untracked().is_some_and(|it| it.contains(&self.session.eid.get())) => (),
             _ => selected.set(None),
         });

@@ -12,7 +12,7 @@ pub use connection::Connection;
 pub use in_tab::STARTS_IN_TAB;
 use rdc_protocol::{Command, Reply, Served};
 pub use reading::{Image, Making};
-pub use replay::{Replay, Status};
+pub use replay::{Replay, Reservation, Status};
 pub use replies::Replies;
 pub use upload::upload;
 use wasm_bindgen::JsValue;

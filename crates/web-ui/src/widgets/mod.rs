@@ -21,7 +21,8 @@ pub use controls::{
 };
 pub use dialog::dialog;
 pub use dom::{
-    Styled, browser_storage, storage_refusal, el, is_chord, listen, listen_first, printable, recall, remember, remembered, sleep, txt, watch_size,
+    Styled, browser_storage, el, is_chord, listen, listen_first, printable, recall, remember, remembered, sleep,
+    storage_refusal, txt, watch_size,
 };
 pub use download::{copy_text, download, download_blob};
 pub use image::{ImageView, Picture, Pixel, colour_swatch, paint, picture_canvas, pixel_swatch};

@@ -29,7 +29,8 @@ pub fn view(session: Session) -> View {
         .attr("data-key", "a")
         .title("Show the frame as it was captured, or with its edits again (a)")
         .flag("aria-pressed", move || edits.is_paused.get());
-    let undo = button("Undo", move || edits.undo()).attr("data-key", "z").title("Undo the last change to the edits (z)");
+    let undo =
+        button("Undo", move || edits.undo()).attr("data-key", "z").title("Undo the last change to the edits (z)");
 
     let bar = el("edit-bar")
         .attr("role", "region")

@@ -26,7 +26,8 @@ const NAMES: [&str; 2] = ["Original", "Edited"];
 pub fn view(session: Session) -> View {
     let mode = session.setting("edits.mode", Mode::Wipe);
     let is_at_event = session.setting("edits.at_event", false);
-    let eid = create_selector(move || if is_at_event.get() { session.eid.get() } else { session.extent.get().last_eid });
+    let eid =
+        create_selector(move || if is_at_event.get() { session.eid.get() } else { session.extent.get().last_eid });
     let compared = compare(session, eid);
 
     let first = move || {
@@ -46,7 +47,8 @@ pub fn view(session: Session) -> View {
         button("Flip", flip).attr("data-key", "v").title("Show the other picture (v)"),
         choice("Picture", vec![(false, "The frame".into()), (true, "The selected event".into())], is_at_event),
     ));
-    let legend = el("legend muted").children(move || compared.get().map(|it| it.legend(mode.get())).unwrap_or_default());
+    let legend =
+        el("legend muted").children(move || compared.get().map(|it| it.legend(mode.get())).unwrap_or_default());
     let image = image.bool_attr("hidden", move || compared.get().is_none());
     (toolbar, compared.failure(), compared.marking((legend, image))).into()
 }

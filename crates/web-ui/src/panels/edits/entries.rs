@@ -74,6 +74,7 @@ fn diagnostics(all: &[Diagnostic]) -> View {
         let place = line.map(|line| format!("Line {line}: ")).unwrap_or_default();
         el(if *is_error { "mono bad" } else { "mono warn" }).children(place + &printable(text)).into()
     };
-    let more = (all.len() > LISTED).then(|| View::from(el("muted").children(format!("And {} more", all.len() - LISTED))));
+    let more =
+        (all.len() > LISTED).then(|| View::from(el("muted").children(format!("And {} more", all.len() - LISTED))));
     (all.iter().take(LISTED).map(line).collect::<Vec<_>>(), more).into()
 }

@@ -107,9 +107,12 @@ impl Timing {
 
     fn verdict(self) -> View {
         let is_running = self.is_running;
-        let start = button(move || if is_running.get() { "Stop" } else { "Time the edits" }, move || {
-            is_running.set(!is_running.get());
-        });
+        let start = button(
+            move || if is_running.get() { "Stop" } else { "Time the edits" },
+            move || {
+                is_running.set(!is_running.get());
+            },
+        );
         let start = start
             .title(format!("Run the frame {DEFAULT_PAIRS} times with the edits and without, in turn"))
             .disabled(move || !is_running.get() && self.obstacle().is_some());
@@ -144,7 +147,8 @@ impl Timing {
             tags::tr().children(cells).into()
         };
         let title = |name| View::from(tags::th().class("number").children(name));
-        let titles = (tags::th().children("Pass"), Vec::from(["Original", "Edited", "Change", "95% interval"].map(title)));
+        let titles =
+            (tags::th().children("Pass"), Vec::from(["Original", "Edited", "Change", "95% interval"].map(title)));
         let rows: Vec<_> = self.in_order(timed).into_iter().take(LISTED).map(row).collect();
         let unlisted = timed.rows.len() - rows.len();
         let rest = if unlisted > 0 { format!(" {unlisted} other passes are not listed.") } else { String::new() };

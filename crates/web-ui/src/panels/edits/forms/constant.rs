@@ -96,7 +96,8 @@ impl Constant {
             }
         };
         let scopes = vec![(false, "For this event".into()), (true, "For all draws of this shader".into())];
-        let reset = button("Reset", move || self.entry.get_clone().into_iter().for_each(|entry| edits.remove(entry.id)));
+        let reset =
+            button("Reset", move || self.entry.get_clone().into_iter().for_each(|entry| edits.remove(entry.id)));
 
         let node = create_node_ref();
         on_mount(move || {

@@ -19,11 +19,13 @@ pub fn view(edits: Edits, id: u32) -> View {
             edits.put(Some(id), change);
         }
     };
-    let events = move || events_box(move || events_of(&*change.get_clone()?), move |it| rewrite(&|own| move_to(own, &it)));
+    let events =
+        move || events_box(move || events_of(&*change.get_clone()?), move |it| rewrite(&|own| move_to(own, &it)));
     let fields: View = match change.get_clone().as_deref() {
         Some(Change::Constant { values, .. }) => {
             let columns = if values.len() == 9 { 3 } else { values.len().min(4) };
-            let numbers = create_selector(move || change.get_clone().map(|it| constant::numbers(&it)).unwrap_or_default());
+            let numbers =
+                create_selector(move || change.get_clone().map(|it| constant::numbers(&it)).unwrap_or_default());
             let set = move |new: Vec<f64>| {
                 rewrite(&|own| {
                     if let Change::Constant { values, .. } = own {

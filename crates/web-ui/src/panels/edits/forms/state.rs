@@ -35,8 +35,9 @@ const CHANNELS: &str = "RGBA";
 pub fn overrides(session: Session, eid: ReadSignal<Eid>, is_open: ReadSignal<bool>) -> View {
     let edits = Edits::of(session);
     let here = move || Events::from(eid.get()..=eid.get());
-    let entry =
-        create_selector(move || edits.find(|change| matches!(change, Change::State { events, .. } if *events == here())));
+    let entry = create_selector(move || {
+        edits.find(|change| matches!(change, Change::State { events, .. } if *events == here()))
+    });
     let current = create_selector(move || entry.get_clone().map(|entry| of(&entry.change)).unwrap_or_default());
     let set = move |set: StateChange| match entry.get_clone().map(|entry| entry.id) {
         Some(id) if set == StateChange::default() => edits.remove(id),
@@ -70,7 +71,13 @@ pub fn fields(current: ReadSignal<StateChange>, set: impl Fn(StateChange) + Copy
         form.list("Depth function", COMPARISONS, |it| &mut it.depth_function),
         form.list("Stencil test", SWITCH, |it| &mut it.stencil_test),
         form.list("Stencil function", COMPARISONS, |it| &mut it.stencil_function),
-        form.typed("Stencil reference", "0 to 255", |it| &mut it.stencil_reference, |it| it.to_string(), |it| it.parse().ok()),
+        form.typed(
+            "Stencil reference",
+            "0 to 255",
+            |it| &mut it.stencil_reference,
+            |it| it.to_string(),
+            |it| it.parse().ok(),
+        ),
         form.list("Blend", BLENDS, |it| &mut it.blend),
         form.list("Cull", CULLS, |it| &mut it.cull),
         form.typed("Scissor", scissor_hint, |it| &mut it.scissor, write_scissor, read_scissor),

@@ -4,12 +4,7 @@ use rdc_protocol::edits::{Change, Substitute};
 use rdc_views::edits::MOST_BYTES;
 use web_sys::{File, HtmlElement};
 
-use crate::{
-    app::file_button,
-    panels::edits::Edits,
-    prelude::*,
-    worker::read_file,
-};
+use crate::{app::file_button, panels::edits::Edits, prelude::*, worker::read_file};
 
 /// A file of edits holds it in base64.
 const MOST_FILE_BYTES: u64 = MOST_BYTES / 4 * 3;
@@ -18,7 +13,8 @@ const MOST_FILE_BYTES: u64 = MOST_BYTES / 4 * 3;
 pub fn replace_button(session: Session, texture: impl Fn() -> Option<ResourceId> + 'static) -> View {
     let (edits, texture) = (Edits::of(session), create_selector(texture));
     let chooser = create_node_ref();
-    let chosen = move |file| texture.get().into_iter().for_each(|it| session.attempt(use_file(edits, it, file.clone())));
+    let chosen =
+        move |file: File| texture.get().into_iter().for_each(|it| session.attempt(use_file(edits, it, file.clone())));
     let items = move || {
         let Some(texture) = texture.get() else { return Vec::new() };
         let item = |label, with: Substitute| MenuItem::new(label, move || replace(edits, texture, with.clone()));

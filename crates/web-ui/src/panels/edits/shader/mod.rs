@@ -103,7 +103,8 @@ impl Shader {
         let session = edits.session;
         let first = source.get_clone().expect("the editor is shown once there is a source");
         let text = create_signal(String::new());
-        let saved = create_selector(move || source.with(|it| it.as_ref()?.text().map(String::from)).unwrap_or_default());
+        let saved =
+            create_selector(move || source.with(|it| it.as_ref()?.text().map(String::from)).unwrap_or_default());
         create_effect(move || text.set(saved.get_clone()));
         let typed = move || Some(source.get_clone_untracked()?.with_text(text.get_clone_untracked()));
         let apply = move || typed().into_iter().for_each(|source| self.put(edits, source));

@@ -34,7 +34,8 @@ pub fn view(session: Session, setter: Setter, row: Row, toggle: impl Fn() + Copy
         Body::Value(it) => {
             let title = format!("{} {name}", printable(&it.type_name));
             let name = txt("name", name).title(title).on(on::click, move |_| toggle());
-            let (set, below) = it.settable.clone().map(|it| setter.controls(it)).map(|it| (it.button, it.below)).unzip();
+            let (set, below) =
+                it.settable.clone().map(|it| setter.controls(it)).map(|it| (it.button, it.below)).unzip();
             let label = el("label").children((twisty, tags::span().children((name, flags)), set));
             (value(session, label.into(), it, row.is_open), below).into()
         }
