@@ -216,7 +216,7 @@ fn on_a_gpu_a_shader_is_saved_from_another_editor_timed_and_kept_on_another_devi
         page.press("a");
 
         page.show_panel("Overview");
-        page.choose(".panel.overview select[aria-label*=evice]", "cpu");
+        page.choose(".panel.overview [aria-label=Device]", "cpu");
         page.show_panel("Event");
         page.wait_for_text(".target .maker", "cpu");
         wait_for_picture(&page, eid);

@@ -1,5 +1,7 @@
 //! Search, filters, and ways to jump.
 
+use std::ops::Range;
+
 use rdc_core::frame::Kind;
 use rdc_session::queries::events::{Folds, Listing, Move, Preset, Show, Tallied, Tally};
 use sycamore::web::tags::HtmlButton;
@@ -78,7 +80,7 @@ impl Navigator {
 
     fn edit_actions(self) -> View {
         // The rows far from those in sight are not loaded, so the cursor's is remembered.
-        let selected = create_signal(None::<std::ops::Range<Eid>>);
+        let selected = create_signal(None::<Range<Eid>>);
         create_effect(move || match self.list.cursor.get().map(|cursor| self.rows.get(cursor)) {
             Some(Some(row)) => {
                 selected.set(Some(row.events).filter(|events| !events.is_empty() && !row.is_provisional))

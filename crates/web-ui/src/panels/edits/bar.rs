@@ -8,7 +8,19 @@ const SPELT_OUT: usize = 8;
 
 pub fn view(session: Session) -> View {
     let edits = Edits::of(session);
-    let applier = edits.applier;
+    let is_empty = create_selector(move || edits.entries().is_empty());
+    let bar = el("edit-bar")
+        .attr("role", "region")
+        .attr("aria-label", "Edits in use")
+        .flag("aria-busy", move || edits.applier.is_busy.get())
+        .flag("data-paused", move || edits.is_paused.get())
+        .bool_attr("hidden", move || is_empty.get())
+        .children(move || (!is_empty.get()).then(|| untrack(|| parts(edits))));
+    (bar, edits.storage.view(), move || trouble(edits), move || message(edits)).into()
+}
+
+fn parts(edits: Edits) -> View {
+    let Edits { session, applier, .. } = edits;
     let show_panel = move || session.go_to(Panel::Edits, |_| ());
     let title = move || {
         let count = text::counted(edits.entries().len() as u64, "edit", "edits");
@@ -32,21 +44,15 @@ pub fn view(session: Session) -> View {
     let undo =
         button("Undo", move || edits.undo()).attr("data-key", "z").title("Undo the last change to the edits (z)");
 
-    let bar = el("edit-bar")
-        .attr("role", "region")
-        .attr("aria-label", "Edits in use")
-        .flag("aria-busy", move || applier.is_busy.get())
-        .flag("data-paused", move || edits.is_paused.get())
-        .bool_attr("hidden", move || edits.entries().is_empty())
-        .children((
-            link(title, show_panel).class("count"),
-            rejected,
-            el("chips grow").children(chips),
-            pause,
-            undo.disabled(move || !edits.can_undo()),
-            button("Compare", show_panel).title("Compare pictures and GPU times with the original's"),
-        ));
-    (bar, edits.storage.view(), move || trouble(edits), move || message(edits)).into()
+    (
+        link(title, show_panel).class("count"),
+        rejected,
+        el("chips grow").children(chips),
+        pause,
+        undo.disabled(move || !edits.can_undo()),
+        button("Compare", show_panel).title("Compare pictures and GPU times with the original's"),
+    )
+        .into()
 }
 
 fn trouble(edits: Edits) -> Option<View> {

@@ -51,7 +51,7 @@ impl Setter {
         let constant = Constant { setter: self, captured, entry };
         let is_open = create_selector(move || self.open.get_clone() == Some(captured.get_clone()));
         let toggle = move || self.open.set((!is_open.get()).then(|| captured.get_clone()));
-        let button = button("✎", toggle)
+        let button = button("", toggle)
             .class("quiet set")
             .attr("aria-label", format!("Set {}", printable(&captured.get_clone().name)))
             .title("Give it another value")
