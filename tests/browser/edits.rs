@@ -122,9 +122,11 @@ fn constants_state_and_textures_are_edited_where_they_are_shown() {
     page.click_text(".panel.state button", "Override");
     page.fill(".overrides [aria-label='Write mask']", "g");
     wait_for_pixel(&page, BESIDE, [34, 10], [BACKGROUND[0], 51, BACKGROUND[2], 255]);
-    page.choose(".overrides [aria-label='Depth test']", "On");
-    page.choose(".overrides [aria-label='Depth function']", "Never");
+    page.fill(".overrides [aria-label=Scissor]", "0 0 8 8");
     wait_for_pixel(&page, BESIDE, [34, 10], BACKGROUND);
+    page.choose(".overrides [aria-label=Blend]", "Additive");
+    page.fill(".overrides [aria-label=Scissor]", "");
+    wait_for_pixel(&page, BESIDE, [34, 10], [BACKGROUND[0], BACKGROUND[1] + 51, BACKGROUND[2], 255]);
     page.click_text(".overrides button", "Reset");
 
     page.show_panel("Textures");

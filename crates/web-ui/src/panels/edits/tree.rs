@@ -27,7 +27,8 @@ pub fn actions(session: Session, selected: ReadSignal<Option<Range<Eid>>>) -> Vi
     };
     let skip = move || events().into_iter().for_each(|events| toggle(edits, Change::Skip { events }));
     let key = button("", skip).attr("data-key", "Delete").bool_attr("hidden", true);
-    (menu_if("Edit", move || selected.with(Option::is_some), items), key).into()
+    // Were the items tracked, the choice of one would open the menu again.
+    (menu_if("Edit", move || selected.with(Option::is_some), move || untrack(items)), key).into()
 }
 
 fn active(edits: Edits, change: &Change) -> Option<u32> {

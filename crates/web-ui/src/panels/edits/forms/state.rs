@@ -64,7 +64,7 @@ pub fn of(change: &Change) -> StateChange {
 
 pub fn fields(current: ReadSignal<StateChange>, set: impl Fn(StateChange) + Copy + 'static) -> View {
     let form = Form { current, set };
-    let scissor_hint = "off, or left top width height";
+    let scissor_hint = "off, or x y w h";
     let fields = vec![
         form.list("Depth test", SWITCH, |it| &mut it.depth_test),
         form.list("Depth write", SWITCH, |it| &mut it.depth_write),
@@ -81,7 +81,7 @@ pub fn fields(current: ReadSignal<StateChange>, set: impl Fn(StateChange) + Copy
         form.list("Blend", BLENDS, |it| &mut it.blend),
         form.list("Cull", CULLS, |it| &mut it.cull),
         form.typed("Scissor", scissor_hint, |it| &mut it.scissor, write_scissor, read_scissor),
-        form.typed("Write mask", "none, or some of RGBA", |it| &mut it.write_mask, write_mask, read_mask),
+        form.typed("Write mask", "RGBA, or none", |it| &mut it.write_mask, write_mask, read_mask),
     ];
     el("fields").children(fields).into()
 }

@@ -36,7 +36,7 @@ pub fn replace_button(session: Session, texture: impl Fn() -> Option<ResourceId>
         Some(View::from(txt("badge edit-mark", "replaced").title(title)))
     };
     let chooser = file_button("", chosen).r#ref(chooser).class("substitute").bool_attr("hidden", true);
-    (badge, menu_if("Replace", move || texture.get().is_some(), items), chooser).into()
+    (badge, menu_if("Replace", move || texture.get().is_some(), move || untrack(items)), chooser).into()
 }
 
 fn entry_of(edits: Edits, id: ResourceId) -> Option<u32> {
