@@ -86,6 +86,7 @@ fn a_problem_has_its_values_its_evidence_and_its_size() {
     let says = |rule, words: &str| assert!(first(rule)["message"].as_str().unwrap().contains(words), "{}", first(rule));
     says("index-type", "is GL_FLOAT");
     says("out-of-range", r#"12 indices of 16 bits from index 0, but "Indices" holds only 6"#);
+    assert_eq!(first("out-of-range")["severity"], "warning", "it still draws its six indices");
     says("unwritten-position", "`.w` of the position");
     says("unwritten-variable", "`sum` at line 8");
     says("short-constants", "reads 32 bytes of `Place`, but it is given only 16");

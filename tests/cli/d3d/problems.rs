@@ -44,7 +44,11 @@ fn triangle(mistake: &str, draws: usize) -> Writer {
     it.call("CreatePixelShader", json!({"pShaderBytecode": words(&code), "pShader": 16}));
 
     it.call("Beginning of Capture", json!({"state": {"VS": {"Object": 15}, "PS": {"Object": 16}}}));
-    let stride = if mistake == "no stride" { 0 } else { 16 };
+    let stride = match mistake {
+        "no stride" => 0,
+        "a stride too long" => 32,
+        _ => 16,
+    };
     let calls = [
         ("OMSetRenderTargets", json!({"ppRenderTargetViews": [11]})),
         ("RSSetViewports", json!({"pViewports": [{"Width": 4.0, "Height": 4.0, "MaxDepth": 1.0}]})),
@@ -90,6 +94,7 @@ fn each_mistake_in_a_first_triangle_is_its_only_fault() {
         ("IASetVertexBuffers", "missing-attribute", Severity::Error),
         ("other semantic", "missing-attribute", Severity::Error),
         ("no stride", "equal-vertices", Severity::Error),
+        ("a stride too long", "out-of-range", Severity::Error),
         ("VSSetConstantBuffers", "unbound-resource", Severity::Error),
         ("unset constants", "garbage-constant", Severity::Error),
         ("no position among the pixel's inputs", "varying-mismatch", Severity::Error),

@@ -1,7 +1,7 @@
 //! A draw that reads past the end of its index buffer or of a vertex buffer. It gets zeros, or whatever lies there.
 //!
 //! The usual causes are a size in bytes where a count is wanted, the size of a pointer for that of its array, and 16-bit
-//! indices that are read as 32.
+//! indices that are read as 32. A count that is merely too large still draws what was meant, so that is a warning.
 
 use rdc_core::{frame::Draw, state::Topology};
 use rdc_protocol::problems::{Panel, Phase, Severity};
@@ -52,8 +52,10 @@ impl Check for OutOfRange {
                 }
             };
             let Some(last) = last.filter(|&last| last >= stream.count()) else { continue };
+            let is_cut_short = !draw.is_indexed && noun == "vertex" && makes_a_primitive(work, draw, stream.count());
             // Engines give a mesh that lacks an attribute a tiny buffer, and count on zeros past its end.
-            let severity = if input.reach.surely_moves_position() { Severity::Error } else { Severity::Warning };
+            let is_error = input.reach.surely_moves_position() && !is_cut_short;
+            let severity = if is_error { Severity::Error } else { Severity::Warning };
             let Stream { bound, available, .. } = stream;
             cx.report(work.eid, severity, bound.buffer, |problem| {
                 let (name, buffer) = (input.name(facts.api), facts.name(bound.buffer));
@@ -83,12 +85,19 @@ fn without_leftovers(work: Work, mut draw: Draw) -> Draw {
     draw
 }
 
+/// Whether a draw makes any primitive from a buffer that holds so many vertices or indices.
+fn makes_a_primitive(work: Work, draw: Draw, held: u64) -> bool {
+    let usable = held.saturating_sub(draw.first.into()).min(draw.vertices.into()) as u32;
+    work.state.topology.is_some_and(|(topology, _)| topology.primitives(usable) > 0)
+}
+
 fn check_index_buffer(cx: &mut Context, work: Work, draw: Draw) {
     let Some(bound) = index_buffer(work) else { return };
     let Some(buffer) = cx.facts.contents.buffer(bound.buffer) else { return };
     let held = buffer.size.saturating_sub(bound.offset).min(bound.size.unwrap_or(u64::MAX)) / u64::from(bound.width);
     if u64::from(draw.first) + u64::from(draw.vertices) > held {
-        cx.report(work.eid, Severity::Error, bound.buffer, |problem| {
+        let severity = if makes_a_primitive(work, draw, held) { Severity::Warning } else { Severity::Error };
+        cx.report(work.eid, severity, bound.buffer, |problem| {
             let (wanted, buffer) = (count(draw.vertices.into()), problem.facts.name(bound.buffer));
             let bits = 8 * bound.width;
             problem.say(format!(
