@@ -71,7 +71,15 @@ impl Editor {
                 if edit.is_off { Ok(Effect::default()) } else { self.add(&edit.change, &mut resolved.patches) };
             resolved.effects.push(effect.map_err(|refusal| refusal.of_edit(Some(index)))?);
         }
+        self.check_links(&resolved.patches).map_err(|refusal| Resolved::blame(edits, &resolved.effects, refusal))?;
         Ok(resolved)
+    }
+
+    fn check_links(&mut self, patches: &Patches) -> Result<(), Refusal> {
+        patches.shaders.keys().try_for_each(|&(id, stage)| {
+            let checked = self.with_original(id, stage, |original, _| shaders::check_links(original, &patches.shaders));
+            checked?.map_err(|fault| Refusal { culprit: Some(Culprit::Shader(id, stage)), ..fault.into() })
+        })
     }
 
     pub fn source(&mut self, shader: ResourceId, stage: Stage) -> Result<Source> {
