@@ -2,6 +2,7 @@
 
 mod binary;
 mod dist;
+mod editor;
 mod layers;
 mod page;
 mod semver;
@@ -35,7 +36,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   site [FOLDER]        Copy the page for a static host, by default to target/site
   dist                 Pack a release into target/dist
   bench PART FILES     Measure captures. PART is commands, replay, passes, cpu, cpu-page, explain, lz4, page, profiler or peer
-  conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state`, `last-value` or `debug`, and FILES
+  conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state`, `last-value`, `problems` or `debug`, and FILES
   wasm ARGS            Run cargo for the wasm target";
 
 /// The page builds for wasm only, and its binder has no tests.
@@ -85,6 +86,8 @@ fn site(folder: PathBuf) -> Result<()> {
 
 fn test(profile: Profile, args: &[&str]) -> Result<()> {
     setup::install(setup::BROWSER)?;
+    setup::install(setup::SHADER_TOOLS)?;
+    setup::install(setup::NODE)?;
     let drivers = setup::drivers()?;
     let mut compile = cargo(&["test", "--no-run"]);
     compile.args(NATIVE).args(args.iter().take_while(|arg| **arg != "--"));
@@ -112,6 +115,7 @@ fn lint() -> Result<()> {
     if !page::folder().join("page.js").exists() {
         page::build(Profile::Dev)?;
     }
+    editor::add_to(&page::folder())?;
     run(&mut command("npx", &["--yes", "--package", "typescript@5.9", "tsc"]))
 }
 
@@ -129,6 +133,7 @@ fn conformance(args: &[&str]) -> Result<()> {
             command("xvfb-run", &[&["-a", "tests/conformance/state.py"], captures].concat())
         }
         ["debug", args @ ..] => command("tests/conformance/debug.py", args),
+        ["problems", args @ ..] => command("tests/conformance/problems.py", args),
         ["last-value", args @ ..] => command("tests/conformance/last_value.py", args),
         _ => command(shell::root().join("../shared/conformance/check"), args),
     };

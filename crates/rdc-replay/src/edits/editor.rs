@@ -71,7 +71,15 @@ impl Editor {
                 if edit.is_off { Ok(Effect::default()) } else { self.add(&edit.change, &mut resolved.patches) };
             resolved.effects.push(effect.map_err(|refusal| refusal.of_edit(Some(index)))?);
         }
+        self.check_links(&resolved.patches).map_err(|refusal| Resolved::blame(edits, &resolved.effects, refusal))?;
         Ok(resolved)
+    }
+
+    fn check_links(&mut self, patches: &Patches) -> Result<(), Refusal> {
+        patches.shaders.keys().try_for_each(|&(id, stage)| {
+            let checked = self.with_original(id, stage, |original, _| shaders::check_links(original, &patches.shaders));
+            checked?.map_err(|fault| Refusal { culprit: Some(Culprit::Shader(id, stage)), ..fault.into() })
+        })
     }
 
     pub fn source(&mut self, shader: ResourceId, stage: Stage) -> Result<Source> {
@@ -176,7 +184,25 @@ impl Editor {
     fn compile(&mut self, (shader, stage): (ResourceId, Stage), source: &Source) -> Result<Made, Refusal> {
         let compiled =
             self.with_original(shader, stage, |original, tools| shaders::compile(source, original, tools))??;
+        if compiled.is_specialised {
+            self.require_one_specialisation(shader, stage)?;
+        }
         Ok(Made::Code(Rc::new(compiled.code), compiled.remarks))
+    }
+
+    fn require_one_specialisation(&mut self, id: ResourceId, stage: Stage) -> Result<()> {
+        let events = self.work.by_shader[&(id, stage)].clone();
+        let shaders = events.into_iter().flat_map(|eid| self.work_at(eid)).flat_map(|state| state.shaders);
+        let own = shaders.filter(|shader| (shader.resource, shader.stage) == (id, stage));
+        let count = own.map(|shader| shader.specialisation).collect::<BTreeSet<_>>().len();
+        let lack = "rdscope's own compiler needs one value for a specialisation constant that sets a size";
+        require!(
+            count == 1,
+            Unsupported,
+            "{lack}, and the frame has {count} sets. {}",
+            shaders::Tool::Glslang.advice()
+        );
+        Ok(())
     }
 
     fn make(

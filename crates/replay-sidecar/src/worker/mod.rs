@@ -8,6 +8,7 @@ mod devices;
 mod pipe;
 mod process;
 mod supervisor;
+mod tools;
 
 pub use child::serve;
 pub use supervisor::{Interest, Listener, Supervisor, Target};
