@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rdc_core::{format::Format, state::Sampling};
 
-use crate::texture::{Texture, TextureView};
+use crate::texture::{Minification, Texture, TextureView};
 
 /// The buffers and textures that a draw or dispatch can write.
 #[derive(Default)]
@@ -83,6 +83,8 @@ pub struct Descriptor {
     pub sampling: Option<Sampling>,
     /// With no texture, alpha reads as 1, as on GL.
     pub is_opaque_when_empty: bool,
+    /// Where its lookups are counted, if anyone asks.
+    pub minification: Option<Arc<Minification>>,
 }
 
 /// The elements of one resource that hold something, in the order of their indices.

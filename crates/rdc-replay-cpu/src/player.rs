@@ -1,6 +1,6 @@
 //! Brings a buffer or texture to its contents after any event of one frame.
 
-use std::{rc::Rc, time::Duration};
+use std::{collections::BTreeMap, rc::Rc, time::Duration};
 
 use rdc_core::{
     Api, Capture, ResourceId,
@@ -15,7 +15,7 @@ use web_time::Instant;
 
 use crate::{
     memory::{Gap, Gaps, Key, Memory},
-    run::Runner,
+    run::{Runner, Watched},
     schedule::Schedule,
     script::Script,
 };
@@ -24,6 +24,9 @@ use crate::{
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(100);
 /// What follows a snapshot copies all that it writes. Each second of work earns so many bytes of that.
 const SNAPSHOT_BYTES_A_SECOND: f64 = 150e6;
+
+/// Enough steps that their draws share threads, and few enough that a slice of a check soon ends.
+const WATCHED_AT_ONCE: usize = 48;
 
 /// What is replayed.
 pub struct Subject {
@@ -125,6 +128,20 @@ impl Player {
         let steps = self.script.steps.iter().map(|step| step.eid).take_while(|&eid| eid <= last);
         let unknown = steps.filter(|eid| !self.runner.outcomes.contains_key(eid));
         self.run(Schedule::of_events(&self.script, &self.runner.memory, unknown))
+    }
+
+    /// Runs the first steps from `first` on that `watched` lacks, and records them there.
+    ///
+    /// Taken through a frame, it runs each step once: every version that a step reads is then a working one.
+    pub fn watch_from(&mut self, first: Eid, watched: &mut BTreeMap<Eid, Watched>) -> Result<()> {
+        self.plan_to(self.subject.frame.last_eid())?;
+        let ahead = &self.script.steps[self.script.steps.partition_point(|step| step.eid < first)..];
+        let unknown = ahead.iter().take(WATCHED_AT_ONCE).map(|step| step.eid).filter(|eid| !watched.contains_key(eid));
+        let schedule = Schedule::of_events(&self.script, &self.runner.memory, unknown);
+        self.runner.watch = Some(std::mem::take(watched));
+        let outcome = self.run(schedule);
+        *watched = self.runner.watch.take().unwrap_or_default();
+        outcome
     }
 
     pub fn plan_to(&mut self, eid: Eid) -> Result<()> {

@@ -52,7 +52,7 @@ pub struct Clipper<'a> {
 }
 
 impl Clipper<'_> {
-    fn position(&self, corner: usize) -> [f32; 4] {
+    pub fn position(&self, corner: usize) -> [f32; 4] {
         self.columns.position.map(|column| self.vertices.float(self.corners[corner], column))
     }
 

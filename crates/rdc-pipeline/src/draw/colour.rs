@@ -34,7 +34,7 @@ pub struct ColourOutput {
     pub slots: ColourSlots,
     /// Those of dual-source blending, if it is used.
     pub second_slots: ColourSlots,
-    write_mask: u8,
+    pub write_mask: u8,
     combination: Combination,
 }
 
@@ -85,6 +85,17 @@ impl ColourTarget {
             self.codec.decode(bytes, &self.offsets(quads), Mask::MAX, &mut colour);
         }
         colour
+    }
+
+    /// Appends every sample of some lanes' pixels to `bytes`.
+    pub fn copy_texels(&self, quads: &Quads, mask: Mask, band: &Band, bytes: &mut Vec<u8>) {
+        let offsets = self.offsets(quads);
+        let first = self.image(quads.shapes()[0].facet.layer, 0);
+        for image in band.colour[self.index].iter().skip(first).take(self.samples) {
+            for start in lanes_of(mask).map(|lane| offsets[lane] as usize) {
+                bytes.extend_from_slice(image.get(start..start + self.texel_bytes as usize).unwrap_or_default());
+            }
+        }
     }
 
     /// The place of an image among a band's.

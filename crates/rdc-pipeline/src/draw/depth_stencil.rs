@@ -7,6 +7,7 @@ use wide::{bytemuck::cast, f32x4};
 
 use super::{
     bins::BAND_ROWS,
+    foreign,
     quad::{QuadMask, Texels, WHOLE_QUAD, choose},
     shape::{DEPTH, Facet},
     stencil::StencilTest,
@@ -61,6 +62,7 @@ pub struct Tests {
     depth: Option<DepthTest>,
     stencil: Option<StencilTest>,
     samples: usize,
+    pub has_foreign_depths: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +93,13 @@ pub struct Passed {
     pub depth: QuadMask,
 }
 
+/// What one sample of a quad's pixels holds. What is not tested is zero.
+#[derive(Clone, Copy)]
+pub struct StoredQuad {
+    pub depths: [f32; 4],
+    pub stencils: [u8; 4],
+}
+
 impl Tests {
     /// `None` if every sample would pass, and change nothing.
     pub fn new(state: &DepthStencil, targets: &Targets, samples: usize) -> Result<Option<Self>> {
@@ -111,7 +120,7 @@ impl Tests {
         if targets.depth.iter().chain(&targets.stencil).any(|target| target.samples != samples) {
             return Err(Error::Unsupported("a depth target with fewer samples than are rasterised".into()));
         }
-        Ok(Some(Self { depth, stencil, samples }))
+        Ok(Some(Self { depth, stencil, samples, has_foreign_depths: targets.has_foreign_depths }))
     }
 
     pub fn writes_depth(&self) -> bool {
@@ -160,6 +169,27 @@ impl Tests {
             texels.store(cast(choose(passed.depth, depths, stored)), rows);
         }
         passed
+    }
+
+    #[inline(always)]
+    pub fn stored(&self, band: &Band, facet: &Facet, incoming: &Incoming) -> StoredQuad {
+        let image = facet.layer as usize * self.samples + incoming.sample;
+        let depths = self.depth.zip(band.depth.get(image));
+        let stencils = self.stencil.zip(band.stencil.get(image));
+        StoredQuad {
+            depths: depths
+                .map_or([0.0; 4], |(test, rows)| cast(Texels::<8>::new(incoming.first_pixel, test.width).load(rows))),
+            stencils: stencils
+                .map_or([0; 4], |(test, rows)| cast(Texels::<2>::new(incoming.first_pixel, test.width).load(rows))),
+        }
+    }
+
+    /// Moves each depth onto the stored one, if another device drew that and may have meant the same.
+    #[inline(always)]
+    pub fn meet(&self, depths: f32x4, stored: [f32; 4], facet: &Facet) -> f32x4 {
+        let Some(test) = self.depth.filter(|_| self.has_foreign_depths) else { return depths };
+        let depths = depths.to_array();
+        f32x4::from_array(std::array::from_fn(|pixel| foreign::meet(depths[pixel], stored[pixel], facet, test.steps)))
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ use super::{
     quads::{Coverage, QUADS, Quads, whole_quads},
     queue::Queue,
     shaded::{Shaded, late_tests},
+    tally::Tally,
     targets::Band,
     workers::Worker,
 };
@@ -26,6 +27,7 @@ pub struct Shading<'a> {
     failure: &'a OnceLock<Error>,
     is_loaded: bool,
     pub statistics: Statistics,
+    pub tally: Option<Tally>,
 }
 
 /// What a thread keeps from batch to batch, so as not to clear it for each.
@@ -42,7 +44,7 @@ impl Default for Buffers {
 
 impl<'a> Shading<'a> {
     pub fn new(stages: &'a FragmentStages<'a>, failure: &'a OnceLock<Error>) -> Self {
-        Self { stages, failure, is_loaded: false, statistics: Statistics::default() }
+        Self { stages, failure, is_loaded: false, statistics: Statistics::default(), tally: None }
     }
 
     /// Leaves the quads that do not fill a batch in the queue.
@@ -76,6 +78,9 @@ impl<'a> Shading<'a> {
     fn shade(&mut self, fragments: &Fragments, band: &mut Band, worker: &mut Worker) -> Result<()> {
         self.statistics.fragment_invocations += u64::from(fragments.live().count_ones());
         let kept = fragments.run(band, worker)?;
+        if let Some(tally) = &mut self.tally {
+            tally.count_discards(fragments, kept);
+        }
         if kept == 0 {
             return Ok(());
         }
@@ -86,12 +91,18 @@ impl<'a> Shading<'a> {
         for sample in fragments.samples() {
             let mut mask = fragments.quads.coverage[sample] & kept & shaded.coverage(sample);
             if let Some(tests) = &self.stages.late_tests {
-                mask = late_tests(&shaded, tests, sample, mask, band);
+                mask = match &mut self.tally {
+                    None => late_tests(&shaded, tests, sample, mask, band),
+                    Some(tally) => tally.test_late(&shaded, tests, sample, mask, band),
+                };
             }
             coverage[sample] = mask;
             self.statistics.samples_passed += u64::from(mask.count_ones());
         }
-        shaded.write(&coverage, band, &mut worker.buffers.colour);
+        match &mut self.tally {
+            None => shaded.write(&coverage, band, &mut worker.buffers.colour),
+            Some(tally) => tally.write(&shaded, &coverage, band, &mut worker.buffers.colour),
+        }
         Ok(())
     }
 }

@@ -24,6 +24,7 @@ mod colour;
 mod depth_stencil;
 mod edges;
 mod feedback;
+mod foreign;
 mod fragment_shader;
 mod geometry_shader;
 pub mod inspect;
@@ -46,6 +47,7 @@ mod setup;
 mod shaded;
 mod shape;
 mod stencil;
+pub mod tally;
 mod targets;
 mod tessellation;
 #[cfg(test)]
@@ -66,7 +68,10 @@ use rdc_core::{
 };
 
 use self::{interface::Interface, link::Link};
-pub use self::{schedule::run, workers::Workers};
+pub use self::{
+    schedule::{run, run_tallied},
+    workers::Workers,
+};
 use crate::{BufferView, Resources, machine::Program, texture::Texture};
 
 /// A draw's shaders, compiled and linked.
@@ -190,7 +195,8 @@ pub struct Framebuffer {
     pub colour: Vec<Option<Attachment>>,
     pub depth: Option<Attachment>,
     pub stencil: Option<Attachment>,
-    /// Another device drew the depths. [`inspect`] then takes a depth that only rounding separates from one as equal to it.
+    /// Another device drew the depths. A draw that is watched then takes a depth that only rounding separates from
+    /// one as equal to it.
     pub has_foreign_depths: bool,
 }
 

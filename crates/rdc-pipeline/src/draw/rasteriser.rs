@@ -6,13 +6,14 @@ use super::{
     Statistics,
     binned::Binned,
     bins::{BAND_ROWS, Drawn, Entry},
-    depth_stencil::{DepthTest, Incoming, Tests},
+    depth_stencil::{DepthTest, Incoming},
     edges::{Edges, Spans},
     plan::FragmentStages,
     quad::{Quad, QuadMask, WHOLE_QUAD},
     queue::{Queue, Queued},
     samples::{Probe, from_centre},
     shape::{DEPTH, Facet, Region, Shape},
+    tally::Tally,
     targets::Band,
 };
 use crate::vectorised;
@@ -28,13 +29,14 @@ pub struct Scanner<'a> {
     /// By probe, for the two rows at hand.
     spans: Vec<Spans>,
     pub statistics: Statistics,
+    pub tally: Option<Tally>,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(stages: &'a FragmentStages<'a>) -> Self {
         let rasteriser = stages.rules.rasteriser;
         let has_pixel_tests = rasteriser.line_stipple.value.is_some() || rasteriser.discard_rectangles.value.is_some();
-        Self { stages, has_pixel_tests, spans: Vec::new(), statistics: Statistics::default() }
+        Self { stages, has_pixel_tests, spans: Vec::new(), statistics: Statistics::default(), tally: None }
     }
 
     /// Scans entries until the queue is full, and gives the rest.
@@ -45,15 +47,21 @@ impl<'a> Scanner<'a> {
         band: &mut Band,
         queue: &mut Queue<'c>,
     ) -> &'e [Entry] {
-        let Self { stages, has_pixel_tests, ref mut spans, ref mut statistics } = *self;
+        let Self { stages, has_pixel_tests, ref mut spans, ref mut statistics, ref mut tally } = *self;
         let samples = &stages.rules.samples;
         let scanned = match samples.probes[..] {
-            [Probe { pixels: u16::MAX, place, .. }] if samples.count == 1 && !has_pixel_tests => {
+            [Probe { pixels: u16::MAX, place, .. }] if samples.count == 1 && !has_pixel_tests && tally.is_none() => {
                 scan_single_sampled(stages, place, chunk, entries, band, queue)
             }
             _ => {
                 spans.resize(samples.probes.len(), Spans::default());
-                let probing = Probing { probes: &samples.probes, spans, has_pixel_tests, only_depth: None };
+                let probing = Probing {
+                    probes: &samples.probes,
+                    spans,
+                    has_pixel_tests,
+                    only_depth: None,
+                    tally: tally.as_mut(),
+                };
                 scan_any(stages, probing, chunk, entries, band, queue)
             }
         };
@@ -70,6 +78,7 @@ struct Probing<'a> {
     has_pixel_tests: bool,
     /// The one thing that the draw does, if that is so.
     only_depth: Option<DepthTest>,
+    tally: Option<&'a mut Tally>,
 }
 
 /// The pixels and the samples are those that ended at the early tests, and passed.
@@ -81,7 +90,7 @@ struct Scanned {
 }
 
 vectorised! {
-    /// The same as [`scan_any`], with its loops over probes compiled away.
+    /// The same as [`scan_any`], with its tally and its loops over probes compiled away.
     fn scan_single_sampled<'a>(
         stages: &FragmentStages,
         place: [i32; 2],
@@ -92,7 +101,7 @@ vectorised! {
     ) -> Scanned {
         let probes = &[Probe { sample: 0, place, pixels: u16::MAX }];
         let only_depth = stages.early_tests.filter(|_| !stages.queues_quads).and_then(|tests| tests.only_depth());
-        let probing = Probing { probes, spans: &mut [Spans::default()], has_pixel_tests: false, only_depth };
+        let probing = Probing { probes, spans: &mut [Spans::default()], has_pixel_tests: false, only_depth, tally: None };
         scan_entries(stages, probing, chunk, entries, band, queue)
     }
 }
@@ -193,8 +202,15 @@ impl Scan<'_, '_> {
             let (mut coverage, mut pixels) = (0, 0);
             for (index, probe) in self.probing.probes.iter().enumerate() {
                 let mut mask = self.probing.spans[index].mask(column) & probe.pixels_in_quad([column, row]) & allowed;
+                if let Some(tally) = &mut self.probing.tally {
+                    tally.covered += u64::from(mask.count_ones());
+                }
                 if let Some(tests) = &self.stages.early_tests {
-                    mask = early_tests(tests, facet, probe, [column, row], mask, band);
+                    let incoming = incoming(facet, probe, [column, row], mask);
+                    mask = match &mut self.probing.tally {
+                        None => tests.run(band, facet, &incoming).depth,
+                        Some(tally) => tally.test(tests, band, facet, incoming).depth,
+                    };
                 }
                 coverage |= u64::from(mask) << (4 * probe.sample);
                 pixels |= mask;
@@ -219,18 +235,11 @@ impl Scan<'_, '_> {
 }
 
 #[inline(always)]
-fn early_tests(
-    tests: &Tests,
-    facet: &Facet,
-    probe: &Probe,
-    first_pixel: [i32; 2],
-    mask: QuadMask,
-    band: &mut Band,
-) -> QuadMask {
+fn incoming(facet: &Facet, probe: &Probe, first_pixel: [i32; 2], mask: QuadMask) -> Incoming {
     let [x, y] = from_centre(probe.place);
     let places = facet.planes.places(first_pixel, [x.into(), y.into()]);
     let depths = facet.planes.in_quad(DEPTH, places);
-    tests.run(band, facet, &Incoming { first_pixel, sample: probe.sample, mask, depths, references: None }).depth
+    Incoming { first_pixel, sample: probe.sample, mask, depths, references: None }
 }
 
 /// The pixels of a quad that the stipple and the discard rectangles keep.

@@ -13,6 +13,7 @@ use super::{
     plan::Plan,
     queue::Queue,
     rasteriser::Scanner,
+    tally::Tally,
     targets::{Band, Needs, Targets},
     workers::{Worker, Workers},
 };
@@ -37,18 +38,31 @@ pub fn run(
     storage: &mut Storage,
     tick: Tick,
 ) -> Vec<Result<Statistics>> {
+    let outcomes = run_tallied(draws, framebuffer, &mut Workers { storage, tick }, false);
+    outcomes.into_iter().map(|outcome| Ok(outcome?.0)).collect()
+}
+
+/// As [`run`]. If the draws `are_tallied`, it also says what became of their primitives and samples.
+pub fn run_tallied(
+    draws: &[Draw],
+    framebuffer: &mut Framebuffer,
+    workers: &mut Workers,
+    are_tallied: bool,
+) -> Vec<Result<Outcome>> {
     let targets = match Targets::new(framebuffer) {
         Ok(targets) => targets,
         Err(error) => return vec![Err(error); draws.len()],
     };
-    let mut workers = Workers { storage, tick };
-    draws.chunks(GROUP).flat_map(|group| run_group(group, &targets, framebuffer, &mut workers)).collect()
+    draws.chunks(GROUP).flat_map(|group| run_group(group, &targets, framebuffer, workers, are_tallied)).collect()
 }
+
+type Outcome = (Statistics, Option<Box<Tally>>);
 
 /// A draw under way.
 struct Progress<'a> {
     plan: Plan<'a>,
     statistics: Mutex<Statistics>,
+    tally: Option<Mutex<Box<Tally>>>,
     failure: OnceLock<Error>,
     /// The first of its chunks whose vertex stages failed. Later ones are dropped, even if they ran.
     failed_chunk: AtomicUsize,
@@ -73,13 +87,25 @@ impl Progress<'_> {
         *self.statistics.lock().unwrap_or_else(PoisonError::into_inner) += statistics;
     }
 
+    /// An empty tally for some of its work, if it keeps one.
+    fn start_tally(&self) -> Option<Tally> {
+        self.tally.is_some().then(Tally::default)
+    }
+
+    fn add_tally(&self, part: Option<&Tally>) {
+        if let Some((whole, part)) = self.tally.as_ref().zip(part) {
+            whole.lock().unwrap_or_else(PoisonError::into_inner).merge(part);
+        }
+    }
+
     fn fail(&self, error: Error) {
         self.failure.get_or_init(|| error);
     }
 
-    fn outcome(self) -> Result<Statistics> {
+    fn outcome(self) -> Result<Outcome> {
         let statistics = self.statistics.into_inner().unwrap_or_else(PoisonError::into_inner);
-        self.failure.into_inner().map_or(Ok(statistics), Err)
+        let tally = self.tally.map(|tally| tally.into_inner().unwrap_or_else(PoisonError::into_inner));
+        self.failure.into_inner().map_or(Ok((statistics, tally)), Err)
     }
 }
 
@@ -88,11 +114,13 @@ fn run_group(
     targets: &Targets,
     framebuffer: &mut Framebuffer,
     workers: &mut Workers,
-) -> Vec<Result<Statistics>> {
+    are_tallied: bool,
+) -> Vec<Result<Outcome>> {
     let planned = workers.map(draws, draws.len() >= MANY_DRAWS, |draw, worker| {
         let plan = Plan::new(draw, targets, worker.storage, None)?;
         let statistics = Mutex::new(plan.vertex.input_statistics());
-        Ok(Progress { plan, statistics, failure: OnceLock::new(), failed_chunk: AtomicUsize::new(usize::MAX) })
+        let tally = are_tallied.then(|| Mutex::new(Box::new(Tally::of(&plan))));
+        Ok(Progress { plan, statistics, tally, failure: OnceLock::new(), failed_chunk: AtomicUsize::new(usize::MAX) })
     });
     let needs = planned.iter().flatten().fold(Needs::default(), |needs, draw| needs.with(draw.plan.needs()));
     let bands: Vec<_> = targets.open(framebuffer, needs).into_iter().map(Mutex::new).collect();
@@ -158,6 +186,10 @@ fn bin(task: &Task, worker: &mut Worker) -> Result<Option<Binned>> {
         statistics.clipper_inputs += binned.primitives.count() as u64;
         statistics.clipper_outputs += binned.unclipped;
     }
+    if let Some(((mut tally, stages), binned)) = draw.start_tally().zip(stages).zip(binned.as_ref()) {
+        tally.count_primitives(&stages.rules, binned);
+        draw.add_tally(Some(&tally));
+    }
     draw.count(statistics);
     Ok(binned.filter(|binned| binned.bins.count() > 0))
 }
@@ -169,6 +201,8 @@ fn draw_band<'a>(chunks: &'a [Ready], band: &mut Band, queue: &mut Queue<'a>, wo
     let Some(stage) = draw.plan.fragment.as_ref().filter(|_| touches_band) else { return Ok(()) };
     let mut scanner = Scanner::new(stage);
     let mut shading = Shading::new(stage, &draw.failure);
+    scanner.tally = draw.start_tally();
+    shading.tally = draw.start_tally();
     for Ready { binned, .. } in chunks {
         let mut entries = binned.bins.of_band(band.index);
         while !entries.is_empty() {
@@ -181,5 +215,7 @@ fn draw_band<'a>(chunks: &'a [Ready], band: &mut Band, queue: &mut Queue<'a>, wo
     shading.shade_all(queue, band, worker)?;
     draw.count(scanner.statistics);
     draw.count(shading.statistics);
+    draw.add_tally(scanner.tally.as_ref());
+    draw.add_tally(shading.tally.as_ref());
     Ok(())
 }

@@ -96,17 +96,18 @@ impl<'a> Shaded<'a> {
         depths: f32x4,
         band: &mut Band,
     ) -> Passed {
+        let quads = self.fragments.quads;
+        tests.run(band, &quads.shape(&quads.quads[index]).facet, &self.incoming(index, sample, mask, depths))
+    }
+
+    #[inline(always)]
+    pub fn incoming(&self, index: usize, sample: usize, mask: QuadMask, depths: f32x4) -> Incoming {
         let Fragments { stages, quads, .. } = self.fragments;
-        let quad = &quads.quads[index];
         let references = stages.interface.outputs.stencil_reference.map(|slot| {
             let words: [u32; 4] = cast(self.output(Some(slot)).quad(index));
             words.map(|word| word as u8)
         });
-        tests.run(
-            band,
-            &quads.shape(quad).facet,
-            &Incoming { first_pixel: quad.first_pixel(), sample, mask, depths, references },
-        )
+        Incoming { first_pixel: quads.quads[index].first_pixel(), sample, mask, depths, references }
     }
 
     /// Those of one sample in the batch's quad `index`: the shader's, or else the primitive's.

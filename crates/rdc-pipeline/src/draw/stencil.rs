@@ -13,7 +13,7 @@ use super::{
 pub struct StencilTest {
     front: Face,
     back: Face,
-    width: usize,
+    pub width: usize,
 }
 
 #[derive(Clone, Copy)]

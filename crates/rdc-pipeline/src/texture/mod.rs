@@ -32,7 +32,7 @@ pub use self::{
     depth::{depth_steps, round_depth, round_to_steps},
     image::Image,
     plane::Plane,
-    sampler::{Level, Look, Lookup, Tap},
+    sampler::{Level, Look, Lookup, Minification, Tap},
 };
 use crate::{Backing, Error, Result};
 

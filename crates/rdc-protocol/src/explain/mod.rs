@@ -2,6 +2,7 @@
 //!
 //! Every pixel here is one of the upright picture: its column from the left, and its row from the top.
 
+mod funnel;
 mod history;
 mod mesh;
 mod number;
@@ -11,7 +12,7 @@ mod trace;
 use rdc_core::frame::Eid;
 use serde::{Deserialize, Serialize};
 
-pub use self::{history::*, mesh::*, number::Number, overlay::*, trace::*};
+pub use self::{funnel::*, history::*, mesh::*, number::Number, overlay::*, trace::*};
 use crate::Subresource;
 
 /// Where an `image` is `None`, it is the event's first target.
@@ -33,6 +34,8 @@ pub enum Command {
     Paint { eid: Eid, site: u32, layer: u32 },
     /// The elements of descriptor arrays that a draw or dispatch reaches. Gives `Descriptors`.
     Descriptors { eid: Eid },
+    /// What each stage lets through of a draw, and why it draws nothing. Gives `Funnel`.
+    Funnel { eid: Eid },
 }
 
 impl Command {
@@ -44,6 +47,7 @@ impl Command {
             | Self::Mesh { eid, .. }
             | Self::Trace { eid, .. }
             | Self::Paint { eid, .. }
+            | Self::Funnel { eid }
             | Self::Descriptors { eid } => eid,
         }
     }
@@ -60,6 +64,7 @@ pub enum Reply {
     Trace(Box<Trace>),
     Painted(Painted),
     Descriptors(Vec<UsedDescriptor>),
+    Funnel(Box<Funnel>),
 }
 
 /// One pixel of one image, as it is after an event.

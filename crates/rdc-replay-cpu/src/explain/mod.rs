@@ -4,6 +4,7 @@
 //! wrote, so it runs nothing but the work in question.
 
 mod debug;
+mod funnel;
 mod history;
 mod mesh;
 mod overlay;
@@ -55,6 +56,7 @@ impl Explainer<'_> {
                 self.paint(eid, site, layer).map(|(painted, data)| (Painted(painted), data))?
             }
             Command::Descriptors { eid } => (Descriptors(self.descriptors(eid)?), Vec::new()),
+            Command::Funnel { eid } => (Funnel(Box::new(self.funnel(eid)?)), Vec::new()),
             _ => return Err(fault!(BadRequest, "that question is not known")),
         };
         Ok(Answer { reply: Reply::Explained(reply), data })

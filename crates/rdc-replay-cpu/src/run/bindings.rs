@@ -176,6 +176,7 @@ impl Runner {
             descriptor.buffer = Some(BufferView::of(bytes.to_vec()));
         } else if self.memory.contents.texture(view.resource).is_some() {
             descriptor.texture = Some(self.texture_view(turn, view, written)?);
+            self.watch_lookups(turn, view.resource, &mut descriptor);
         } else {
             if view.resource != ResourceId::NULL && self.memory.key_of(view.resource).is_none() {
                 turn.note(format!("resource {} has no size in the capture, so shaders read zeros", view.resource));

@@ -7,6 +7,7 @@ mod pass;
 mod rehearsal;
 mod targets;
 mod vertices;
+mod watch;
 mod work;
 
 use std::{collections::BTreeMap, rc::Rc};
@@ -25,6 +26,7 @@ pub use self::{
     depth::store_as,
     rehearsal::{Part, Ready, Rehearsal},
     targets::Targets,
+    watch::Watched,
 };
 use crate::{
     memory::{Gap, Gaps, Key, Memory, Version},
@@ -50,6 +52,8 @@ pub struct Runner {
     /// The first target of the last draw that ran.
     pub last_drawn: Option<(Eid, TexelBox)>,
     pub pipelines: Pipelines,
+    /// While it is there, each step that runs is recorded in it.
+    pub watch: Option<BTreeMap<Eid, Watched>>,
     pass: Option<WaitingPass>,
     pass_length: PassLength,
     journal: Rc<Journal>,
@@ -73,6 +77,7 @@ impl Runner {
             left_out: Vec::new(),
             last_drawn: None,
             pipelines: Pipelines::default(),
+            watch: None,
             pass: None,
             pass_length: PassLength::default(),
             journal,
@@ -102,6 +107,9 @@ impl Runner {
         let mut turn = Turn { subject, script, step, gaps: Gaps::default() };
         self.select_outputs(&turn);
         self.outcomes.insert(step.eid, Some(Counts::default()));
+        if let Some(watch) = &mut self.watch {
+            watch.insert(step.eid, Watched::default());
+        }
         for operation in &step.operations {
             let goes_on = match operation {
                 Operation::OnlyIf(condition) => self.passes_condition(&mut turn, *condition),
@@ -118,6 +126,9 @@ impl Runner {
             if let Err(fault) = self.work(&mut turn, state) {
                 self.fail(step.eid, &step.outputs, fault);
             }
+        }
+        if let Some(watched) = self.watched(step.eid) {
+            watched.caveat = turn.gaps.caveat("it");
         }
         for &key in &*step.outputs {
             self.memory.gaps(key).extend(&turn.gaps);
@@ -167,6 +178,9 @@ impl Runner {
 
     fn fail(&mut self, eid: Eid, outputs: &[Key], fault: Fault) {
         self.outcomes.insert(eid, None);
+        if let Some(watched) = self.watched(eid) {
+            watched.fault = Some(fault.clone());
+        }
         self.report(eid, &fault);
         let gap = Gap { eid, cause: Rc::new(fault) };
         outputs.iter().for_each(|&key| self.memory.gaps(key).add(&gap));

@@ -9,7 +9,7 @@ use rdc_core::{
 };
 use rdc_pipeline::{
     Storage,
-    draw::{self, Draw, Statistics},
+    draw::{self, Draw, Statistics, Workers},
 };
 use rdc_replay::{Result, require};
 use web_time::Instant;
@@ -131,7 +131,8 @@ impl Runner {
         let outcomes = match self.take_textures(&pass.targets.textures) {
             Ok(textures) => {
                 let mut framebuffer = pass.targets.framebuffer(textures);
-                let outcomes = draw::run(&pass.draws, &mut framebuffer, storage, &mut || self.tick());
+                let mut workers = Workers { storage, tick: &mut || self.tick() };
+                let outcomes = draw::run_tallied(&pass.draws, &mut framebuffer, &mut workers, self.watch.is_some());
                 self.put_textures(&pass.targets.textures, framebuffer.textures);
                 outcomes.into_iter().map(|outcome| outcome.map_err(pipeline_fault)).collect()
             }
@@ -140,7 +141,10 @@ impl Runner {
         self.pass_length.learn(pass.draws.len(), start.elapsed());
         self.last_drawn = pass.events.last().copied().zip(pass.first_target);
         for (&eid, outcome) in pass.events.iter().zip(outcomes) {
-            match outcome.and_then(|statistics| self.count(&pass.queries, statistics)) {
+            if let Some((watched, (statistics, tally))) = self.watched(eid).zip(outcome.as_ref().ok()) {
+                watched.add(*statistics, tally.as_deref());
+            }
+            match outcome.and_then(|(statistics, _)| self.count(&pass.queries, statistics)) {
                 Ok(draw) => self.add_counts(eid, Counts { draw, ..Counts::default() }),
                 Err(fault) => self.fail(eid, &pass.outputs, fault),
             }

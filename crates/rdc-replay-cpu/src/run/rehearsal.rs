@@ -42,8 +42,10 @@ pub enum Ready {
         resources: Resources,
         groups: [u32; 3],
     },
-    /// It has no vertices or groups, or its condition fails.
+    /// It has no vertices or groups.
     Nothing,
+    /// Its condition fails.
+    Skipped,
 }
 
 pub struct Rehearsal<'a> {
@@ -126,7 +128,7 @@ impl Runner {
         if let Some(condition) = state.condition
             && !self.passes_condition(turn, condition)?
         {
-            return Ok(Ready::Nothing);
+            return Ok(Ready::Skipped);
         }
         if !state.is_compute {
             let Some(work) = self.arguments(turn, state)? else { return Ok(Ready::Nothing) };

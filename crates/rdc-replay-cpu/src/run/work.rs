@@ -32,6 +32,9 @@ impl Runner {
         if let Some(condition) = state.condition
             && !self.passes_condition(turn, condition)?
         {
+            if let Some(watched) = self.watched(turn.step.eid) {
+                watched.fails_condition = true;
+            }
             return Ok(());
         }
         if state.is_compute {
@@ -41,6 +44,9 @@ impl Runner {
         let linked = self.pipelines.get(turn.subject, state)?;
         let mut written = Written::default();
         let draw = self.prepare_draw(turn, state, work, &linked, &mut written)?;
+        if let Some(watched) = self.watched(turn.step.eid) {
+            watched.has_effects |= !written.is_empty();
+        }
         self.submit(turn, state, draw, &written)
     }
 

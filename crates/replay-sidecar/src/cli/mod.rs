@@ -11,6 +11,7 @@ mod diff;
 mod events;
 mod export;
 mod extract;
+mod funnel;
 mod history;
 mod image_choice;
 mod info;
@@ -90,6 +91,8 @@ enum Job {
     Replay(replay::Args),
     /// List all that touched a pixel, or follow it back to the geometry that made it
     History(history::Args),
+    /// Count what each stage lets through of a draw, and say why it draws nothing
+    Funnel(funnel::Args),
     /// Run the shader of a fragment, a vertex or a thread, and show its outputs, its faults and each value
     Debug(debug::Args),
     /// List the devices that can replay
@@ -127,6 +130,7 @@ impl Job {
             Self::Info(args) => info::run(args),
             Self::Replay(args) => replay::run(args),
             Self::History(args) => history::run(args),
+            Self::Funnel(args) => funnel::run(args),
             Self::Debug(args) => debug::run(args),
             Self::Devices(args) => devices::run(args),
             Self::Layouts(args) => layouts::run(args),

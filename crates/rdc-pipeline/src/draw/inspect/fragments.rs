@@ -9,23 +9,19 @@ use crate::{
         Draw, Framebuffer, Workers,
         bins::BAND_ROWS,
         depth_stencil::clamp_depths,
+        foreign,
         interpolation::Fragments,
         plan::FragmentStages,
         quad::{QuadMask, Texels, WHOLE_QUAD},
         quads::{Coverage, Quads},
         queue::Queue,
         shaded::Shaded,
-        shape::DEPTH,
         targets::{Band, Needs, Target, Targets},
         workers::Worker,
     },
     lanes_of,
     texture::{depth_steps, round_depth},
 };
-
-/// How far two devices' depths for one fragment can be apart: in steps of a float, and in pixels along the slope.
-const FOREIGN_ULPS: f32 = 2.0;
-const FOREIGN_SHIFT: f32 = 1.0 / 128.0;
 
 /// One covered sample.
 #[non_exhaustive]
@@ -213,16 +209,11 @@ impl Inspector<'_, '_> {
         let facet = &quads.shape(&quads.quads[index]).facet;
         let depths = clamp_depths(shaded.depths(index, sample), facet).to_array();
         let Some(target) = &self.targets.depth else { return depths };
-        let slope = facet.planes.across[DEPTH].abs() + facet.planes.down[DEPTH].abs();
-        let step = depth_steps(target.format).map_or(0.0, f32::recip);
         std::array::from_fn(|pixel| {
             let depth = round_depth(depths[pixel], target.format);
-            let rounding = step + FOREIGN_ULPS * f32::EPSILON * depth + FOREIGN_SHIFT * slope;
-            // The ends of the range are what clears leave, and no device has rounded them.
-            let stored = self.before[sample * LANES + 4 * index + pixel].depth.filter(|it| ![0.0, 1.0].contains(it));
-            stored
-                .filter(|stored| self.targets.has_foreign_depths && (stored - depth).abs() <= rounding)
-                .unwrap_or(depth)
+            let stored =
+                self.before[sample * LANES + 4 * index + pixel].depth.filter(|_| self.targets.has_foreign_depths);
+            stored.map_or(depth, |stored| foreign::meet(depth, stored, facet, depth_steps(target.format)))
         })
     }
 

@@ -52,7 +52,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    fn new(source: Source, view: u32) -> Self {
+    pub(super) fn new(source: Source, view: u32) -> Self {
         Self { view, instance: source.instance, primitive: source.id }
     }
 

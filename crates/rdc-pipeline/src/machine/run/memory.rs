@@ -15,6 +15,7 @@ static NO_DESCRIPTOR: Descriptor = Descriptor {
     texture: None,
     sampling: None,
     is_opaque_when_empty: false,
+    minification: None,
 };
 
 /// All that a shader can read.

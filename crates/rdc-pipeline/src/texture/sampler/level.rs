@@ -89,6 +89,14 @@ vectorised! {
     }
 }
 
+vectorised! {
+    /// The lanes whose pixel spans at least so many texels.
+    pub fn spanning(sampler: &Sampler, texels: f32) -> Mask {
+        let squares = squared_scale(sampler, &mut None);
+        mask_where(|lane| squares.float(lane) >= texels * texels)
+    }
+}
+
 /// The level that sampling would use, and the level of detail before it is clamped.
 pub fn query(sampler: &Sampler) -> [Lanes; 2] {
     let squares = squared_scale(sampler, &mut None);

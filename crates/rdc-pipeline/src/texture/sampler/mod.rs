@@ -12,6 +12,7 @@ mod filter;
 mod footprint;
 mod level;
 mod look;
+mod minification;
 mod video;
 mod weighing;
 
@@ -21,10 +22,13 @@ use rdc_core::{
     state::{Filter, Sampling},
 };
 
-pub use self::look::{Look, Tap};
 use self::{
     filter::Point,
     level::{Detail, Probes},
+};
+pub use self::{
+    look::{Look, Tap},
+    minification::Minification,
 };
 use super::{
     TextureView,
@@ -67,7 +71,11 @@ impl Descriptor {
             video::convert(ycbcr, texture.shape.format, mask, out);
         } else if let Some((view, mut source)) = self.source(storage) {
             choose_decoding(&mut source, sampling);
-            Sampler::new(&source, view, sampling, lookup).sample(mask, out);
+            let sampler = Sampler::new(&source, view, sampling, lookup);
+            if let Some(minification) = &self.minification {
+                minification.count(&sampler, mask);
+            }
+            sampler.sample(mask, out);
         } else {
             self.read_nothing(out);
         }

@@ -1,0 +1,73 @@
+//! `rdscope funnel`
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use rdc_core::frame::Eid;
+use rdc_protocol::explain::{Command, Funnel, FunnelRow, Reply};
+use rdc_views::text::{count, printable};
+
+use super::{
+    Outcome,
+    input::Input,
+    output::{self, tell},
+    replayer::{AlwaysReplays, Options, Replayer},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// The draws, as `rdscope events` numbers them
+    #[arg(long, value_name = "EID,…", value_delimiter = ',', required = true)]
+    event: Vec<Eid>,
+    #[command(flatten)]
+    _replay: AlwaysReplays,
+    #[command(flatten)]
+    options: Options,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let mut replayer = Replayer::start(&args.input, &args.options)?;
+    replayer.settle()?;
+    let ask = |&eid: &Eid| match replayer.explain(Command::Funnel { eid })?.0 {
+        Reply::Funnel(funnel) => Ok(*funnel),
+        _ => bail!("the replay process gave no funnel"),
+    };
+    let funnels = args.event.iter().map(ask).collect::<Result<Vec<_>>>()?;
+    for caveat in funnels.iter().filter_map(|funnel| funnel.caveat.as_ref()) {
+        tell(format_args!("warning: {}", printable(caveat)));
+    }
+    match args.json {
+        true => output::json_rows(&funnels)?,
+        false => funnels.iter().try_for_each(print)?,
+    }
+    Ok(Outcome::Clean)
+}
+
+fn print(funnel: &Funnel) -> Result<()> {
+    let row = |FunnelRow { step, label, count: number, out_of }| {
+        let is_last = funnel.loss.as_ref().is_some_and(|loss| loss.step == step);
+        let indent = if out_of.is_some() { "  " } else { "" };
+        vec![format!("{indent}{label}"), count(number), if is_last { "<- ends here" } else { "" }.into()]
+    };
+    output::table(&[&format!("Event {}", funnel.eid), ">Count", ""], funnel.rows().into_iter().map(row))?;
+    let mut out = output::stdout();
+    writeln!(out, "{}", printable(&funnel.verdict()))?;
+    for call in funnel.loss.iter().flat_map(|loss| &loss.calls) {
+        writeln!(out, "  {}", printable(&call.label))?;
+    }
+    if let Some(found) = &funnel.non_finite {
+        let [x, y] = found.spot.pixel;
+        writeln!(
+            out,
+            "It writes {} at pixel {x},{y}. Fragments that are not finite: {}.",
+            found.value,
+            count(found.fragments)
+        )?;
+    }
+    Ok(out.flush()?)
+}
