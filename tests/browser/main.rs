@@ -16,6 +16,7 @@ mod navigation;
 mod notes;
 mod opening;
 mod overlays;
+mod problems;
 mod profiler;
 mod replay;
 mod resources;

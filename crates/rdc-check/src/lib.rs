@@ -21,6 +21,6 @@ mod rules;
 
 pub use self::{
     checker::Checker,
-    model::{Code, Event, Model, Uses, Work},
+    model::{Code, Drawn, Event, Lookups, Model, Uses, Work},
     rules::{describe_rules, require_rule},
 };

@@ -8,6 +8,7 @@ use rdc_core::{
     frame::{self, Eid, Frame, Kind},
     state::{Access, Binding, Operation, Shader, State},
 };
+use rdc_protocol::explain::Funnel;
 use rdc_replay::Result;
 use rdc_shader::{Reflection, ir};
 
@@ -47,6 +48,25 @@ pub trait Model {
         binding: Option<&Binding>,
         size: u64,
     ) -> Result<Option<Vec<u8>>>;
+
+    /// Runs an event's draws. `None` if it has none.
+    fn drawn(&mut self, event: &Event) -> Result<Option<Rc<Drawn>>>;
+}
+
+/// What an event's draws did.
+pub struct Drawn {
+    pub funnel: Funnel,
+    /// The textures that it sampled at only one mip, and that no draw or dispatch has written.
+    pub unmipped: Vec<Lookups>,
+}
+
+/// How one draw sampled one texture.
+pub struct Lookups {
+    pub texture: ResourceId,
+    /// Those that choose their level by gradients.
+    pub count: u64,
+    /// Those of them in which a pixel spans 4 texels or more.
+    pub minified: u64,
 }
 
 /// What an event reads and writes.

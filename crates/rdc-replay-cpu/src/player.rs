@@ -135,14 +135,15 @@ impl Player {
         self.run(Schedule::of_events(&self.script, &self.runner.memory, unknown))
     }
 
-    /// Runs the first steps from `first` on that `watched` lacks, and records them there.
+    /// Runs some steps from `first` on, after those that `watched` has, and records them there.
     ///
     /// Taken through a frame, it runs each step once: every version that a step reads is then a working one.
     pub fn watch_from(&mut self, first: Eid, watched: &mut BTreeMap<Eid, Watched>) -> Result<()> {
         self.plan_to(self.subject.frame.last_eid())?;
+        let first = watched.last_key_value().map_or(first, |(&last, _)| first.max(last + 1));
         let ahead = &self.script.steps[self.script.steps.partition_point(|step| step.eid < first)..];
-        let unknown = ahead.iter().take(WATCHED_AT_ONCE).map(|step| step.eid).filter(|eid| !watched.contains_key(eid));
-        let schedule = Schedule::of_events(&self.script, &self.runner.memory, unknown);
+        let events = ahead.iter().take(WATCHED_AT_ONCE).map(|step| step.eid);
+        let schedule = Schedule::of_events(&self.script, &self.runner.memory, events);
         self.runner.watch = Some(std::mem::take(watched));
         let outcome = self.run(schedule);
         *watched = self.runner.watch.take().unwrap_or_default();

@@ -26,8 +26,12 @@ pub struct Later {
     pub following: fn(Session) -> View,
     /// In the top bar, which side of a diff is on show.
     pub diff_sides: fn(Session) -> View,
-    /// The marks of API errors among some events, and of those that replay leaves out.
+    /// The marks of problems and API errors among some events, and of those that replay leaves out.
     pub problem_marks: fn(Session, std::ops::Range<Eid>) -> View,
+    /// In the top bar, how many errors the frame has.
+    pub problem_badge: fn(Session) -> View,
+    /// The problems with which the overview begins.
+    pub problem_summary: fn(Session) -> View,
     register: fn(&mut Registry),
     /// Gives whether the offer holds a link, a report or notes.
     pub receive: fn(App, share::Offer) -> bool,
@@ -91,7 +95,12 @@ impl Later {
             pass_thumbnail: panels::textures::pass_thumbnail,
             targets: panels::event::target::view,
             diff_sides: diff::toolbar,
-            problem_marks: crate::navigator::problems::marks,
+            problem_marks: |session, events| {
+                (panels::problems::marks(session, events.clone()), crate::navigator::problems::marks(session, events))
+                    .into()
+            },
+            problem_badge: panels::problems::badge,
+            problem_summary: panels::problems::summary,
             register,
             // A note can quote a link, so notes are looked for first.
             receive: |app, offer| notes::receive(app, &offer) || share::receive(app, offer),

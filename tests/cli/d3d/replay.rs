@@ -171,6 +171,11 @@ fn d3d11_has_a_history_and_a_trace_that_end_as_its_picture_does() {
     assert_eq!(values, [(None, "7.0".into()), (Some(0), "1.5".into())]);
     let picture = words(&service.answer(Command::Texture { eid, of: None }, &mut drop).unwrap().data);
     assert_eq!(f32::from_bits(picture[4 + 2]), 1.5);
+    let question = Command::Explain(explain::Command::Funnel { eid: eid - 1 });
+    let Reply::Explained(explain::Reply::Funnel(funnel)) = service.answer(question, &mut drop).unwrap().reply else {
+        panic!()
+    };
+    assert_eq!((funnel.primitives, funnel.written, funnel.changes.colour), (1, 8, true));
 
     let fragment =
         explain::Invocation::Fragment { pixel: [2, 1], layer: None, sample: None, primitive: None, instance: None };

@@ -1,6 +1,8 @@
 //! Why a frame looks as it does, with no driver and beside one.
 
 mod debug;
+mod draw_rules;
+mod funnel;
 mod history;
 mod meshes;
 mod overlays;

@@ -3,6 +3,7 @@
 //! A rule's file opens with what it finds and why that is bad. An error must be one: whatever a working program can do
 //! is at most a warning.
 
+mod draws;
 mod inputs;
 
 use rdc_protocol::problems;
@@ -13,6 +14,7 @@ use crate::rule::Rule;
 /// At one event, problems are found and listed in this order.
 const GROUPS: &[(&str, &[&Rule])] = &[
     ("inputs", inputs::RULES), //
+    ("draws", draws::RULES),
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, rc::Rc, time::Duration};
 
-use rdc_check::{Checker, Code, Model, Uses, Work};
+use rdc_check::{Checker, Code, Drawn, Event, Model, Uses, Work};
 use rdc_core::{
     Capture, ResourceId,
     contents::Contents,
@@ -15,7 +15,7 @@ use rdc_shader::Reflection;
 use rdc_views::pipeline::Readers;
 use web_time::Instant;
 
-use super::Explainer;
+use super::{Explainer, funnel::Survey};
 use crate::{memory::Key, player::Player};
 
 /// About the longest that another request waits for a check.
@@ -44,6 +44,7 @@ struct Followed {
     arrays: BTreeSet<(ArrayVersion, DeclaredElements)>,
     /// The last event that was asked for its work, if it had none.
     idle: Option<Eid>,
+    survey: Survey,
 }
 
 struct Checked<'a, 'b> {
@@ -141,6 +142,11 @@ impl Model for Checked<'_, '_> {
         let player = &mut *self.explainer.player;
         let bytes = player.read_buffer(buffer, offset, size, eid - 1)?;
         Ok(player.runner.memory.gaps(key).iter().next().is_none().then_some(bytes))
+    }
+
+    fn drawn(&mut self, event: &Event) -> Result<Option<Rc<Drawn>>> {
+        let draw = event.work.iter().rfind(|state| !state.is_compute);
+        draw.map(|state| self.followed.survey.drawn(self.explainer, event.eid, state)).transpose()
     }
 
     fn constants(

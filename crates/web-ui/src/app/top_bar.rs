@@ -19,6 +19,7 @@ pub fn view(session: Session) -> View {
         txt("file-name", name.clone()).title(name),
         txt("badge", session.api.get_clone()),
         findings(session),
+        later::extra(move |later| (later.problem_badge)(session)),
         messages::way_back(app, move || app.shelved.get()),
     );
     let actions = (

@@ -143,7 +143,7 @@ impl Host {
         if self.running.id != id {
             self.running = Running::new(id);
         }
-        let slice = if matches!(command, Command::Explain(_) | Command::Problems(_)) { self.running.explaining_slice } else { SLICE };
+        let slice = if matches!(command, Command::Explain(_)) { self.running.explaining_slice } else { SLICE };
         self.running.explaining_slice = slice.saturating_mul(2).max(FIRST_EXPLAINING_SLICE);
         self.deadline.set(Instant::now().checked_add(slice).filter(|_| !is_whole));
         let wants_picture = matches!(command, Command::Texture { .. });

@@ -11,6 +11,7 @@ pub mod history;
 pub mod mesh;
 pub mod notes;
 pub mod overview;
+pub mod problems;
 pub mod profiler;
 pub mod resources;
 pub mod shaders;
@@ -55,6 +56,7 @@ macro_rules! panels {
 
 panels! {
     Overview: overview, Some("1");
+    Problems: problems, None;
     Event: event, Some("2");
     State: state, Some("3");
     Shaders: shaders, Some("4");

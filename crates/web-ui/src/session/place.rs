@@ -45,7 +45,8 @@ impl Place {
     }
 
     pub fn second_panel(self, has_replay: bool) -> Option<Panel> {
-        let describes_draw = matches!(self.panel, Panel::State | Panel::History | Panel::Shaders | Panel::Mesh);
+        let describes_draw =
+            matches!(self.panel, Panel::Problems | Panel::State | Panel::History | Panel::Shaders | Panel::Mesh);
         match self.beside {
             Beside::Picture if describes_draw && has_replay => Some(Panel::Textures),
             Beside::Panel(panel) if panel != self.panel => Some(panel),

@@ -6,6 +6,7 @@ mod preparing;
 mod reading;
 mod replay;
 mod replies;
+mod slices;
 mod upload;
 
 pub use connection::Connection;

@@ -49,7 +49,9 @@ pub struct Replay {
     /// The session's own. The sidecar keeps the capture's upload for as long as it is open.
     pub(super) connection: Signal<Option<Connection>>,
     /// While there are any, requests wait.
-    reservations: Signal<u32>,
+    pub(super) reservations: Signal<u32>,
+    /// A request [in the background](Self::in_background) is waiting for its turn.
+    pub(super) has_idler: Signal<bool>,
     /// Dropped when the status changes, when a request is sent, and when a reservation begins or ends.
     waiting: Signal<Vec<oneshot::Sender<()>>>,
 }
@@ -69,6 +71,7 @@ impl Replay {
             tab: create_signal(None),
             connection: create_signal(None),
             reservations: create_signal(0),
+            has_idler: create_signal(false),
             waiting: create_signal(Vec::new()),
         }
     }
@@ -139,6 +142,7 @@ impl Replay {
         async move {
             loop {
                 while self.is_busy() {
+                    self.has_idler.set_silent(true);
                     sleep(IDLE_MS).await;
                 }
                 let mut replies = untrack(|| self.request(command.clone())).await?;
@@ -172,15 +176,15 @@ impl Replay {
     }
 
     /// The line to the device that replays.
-    fn line(self) -> Option<Connection> {
+    pub(super) fn line(self) -> Option<Connection> {
         self.tab.get_clone_untracked().or_else(|| self.connection.get_clone_untracked())
     }
 
-    fn is_busy(self) -> bool {
+    pub(super) fn is_busy(self) -> bool {
         self.line().is_some_and(|connection| connection.is_busy())
     }
 
-    fn next_change(self) -> oneshot::Receiver<()> {
+    pub(super) fn next_change(self) -> oneshot::Receiver<()> {
         let (sender, changed) = oneshot::channel();
         self.waiting.update_silent(|waiting| {
             waiting.retain(|sender| !sender.is_canceled());

@@ -154,8 +154,11 @@ impl Case<'_> {
             return self.of_same_colours(blending_of(index), target.view.resource);
         }
         let tests = &self.state.fixed_function.depth_stencil;
-        let outlook = if tally.writes_depth_or_stencil { Outlook::Hidden } else { Outlook::Impossible };
-        let masked = |reason: &str, blamed| self.lose(FunnelStep::Masked, outlook, reason, &[blamed]);
+        let (step, outlook) = match tally.writes_depth_or_stencil {
+            true => (FunnelStep::Written, Outlook::Hidden),
+            false => (FunnelStep::Masked, Outlook::Impossible),
+        };
+        let masked = |reason: &str, blamed| self.lose(step, outlook, reason, &[blamed]);
         match self.colour_targets().next() {
             _ if tally.writes_depth_or_stencil && !self.funnel.changes.any() => {
                 let reason = "It writes no colour, and the depth or stencil that it writes is already there.";

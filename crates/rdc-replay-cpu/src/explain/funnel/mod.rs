@@ -3,6 +3,7 @@
 mod clears;
 mod fragments;
 mod geometry;
+mod survey;
 mod verdict;
 
 use std::sync::Arc;
@@ -21,12 +22,12 @@ use rdc_protocol::{
 };
 use rdc_replay::{FaultKind, Result, fault};
 
-pub use self::clears::Clears;
-use self::verdict::Case;
+pub use self::survey::Survey;
+use self::{clears::Clears, verdict::Case};
 use super::{Explainer, work::Work};
 use crate::{
     pipeline_fault,
-    run::{Part, Ready, Rehearsal, Watched},
+    run::{Part, Ready, Rehearsal, Watched, store_as},
     shaders::wanted_outputs,
 };
 
@@ -56,7 +57,7 @@ impl Explainer<'_> {
             for index in colours {
                 let texture = &mut attached.framebuffer.textures[index];
                 *texture = Arc::unwrap_or_clone(self.texture(attached.ids[index], work.eid() - 1)?);
-                crate::run::store_as(texture, false)?;
+                store_as(texture, false)?;
             }
             let part = Part { step: &work.step, state: &work.state, linked: &linked };
             watched.has_effects |= !self.player.runner.needs(&self.player.subject, part).written.is_empty();
@@ -79,7 +80,7 @@ impl Explainer<'_> {
     }
 
     /// `clears` has been asked about no later event.
-    pub fn describe_funnel(&mut self, eid: Eid, state: &State, watched: &Watched, clears: &mut Clears) -> Funnel {
+    fn describe_funnel(&mut self, eid: Eid, state: &State, watched: &Watched, clears: &mut Clears) -> Funnel {
         let Watched { statistics, tally, .. } = watched;
         let dropped = |step| tally.dropped().filter(|&(reason, _)| step_of(reason) == step).map(|it| it.1).sum();
         let passed = statistics.samples_passed;

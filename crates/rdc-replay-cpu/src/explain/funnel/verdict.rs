@@ -53,7 +53,7 @@ impl Case<'_> {
                 Work::Draw(draw) if draw.is_indexed => "0 indices",
                 _ => "0 vertices",
             };
-            self.lose(Vertices, Outlook::Empty, format!("It draws {lacked}."), &[])
+            self.lose(Vertices, Outlook::Empty, format!("It has {lacked}."), &[])
         } else if funnel.assembled == 0 {
             let vertices = if let Work::Draw(draw) = state.work { draw.vertices.into() } else { funnel.vertices };
             let reason = format!("No whole primitive can be made of its {}.", counted(vertices, "vertex", "vertices"));
@@ -79,9 +79,15 @@ impl Case<'_> {
                 |origin: &Origin| *origin != Origin::default() && calls.iter().all(|it| it.chunk != origin.chunk);
             let Some(Origin { eid, chunk }) = origin.filter(is_new) else { continue };
             let name = self.subject.capture.chunk(chunk).name();
-            let place = if eid == 0 { "before the frame".into() } else { format!("at event {eid}") };
-            calls.push(Culprit { label: format!("{deed} by {name} {place}"), chunk, eid: (eid != 0).then_some(eid) });
+            let label = match eid {
+                // GL and D3D11 keep the state that a frame starts with, and not the calls that set it.
+                0 if name.starts_with("Internal::") => format!("{deed} before the frame"),
+                0 => format!("{deed} by {name} before the frame"),
+                _ => format!("{deed} by {name} at event {eid}"),
+            };
+            calls.push(Culprit { label, chunk, eid: (eid != 0).then_some(eid) });
         }
+        calls.sort_by_key(|call| call.eid.is_none());
         Loss { step, outlook, reason: reason.into(), calls }
     }
 

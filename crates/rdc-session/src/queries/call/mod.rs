@@ -4,7 +4,10 @@ mod fields;
 
 use std::ops::Range;
 
-use rdc_core::{Blob, Chunk, frame::Eid};
+use rdc_core::{
+    Blob, Chunk,
+    frame::{Eid, Kind},
+};
 use rdc_views::{
     extras::{self, DebugMessage, Modules},
     text,
@@ -54,6 +57,7 @@ pub struct Call {
     /// The pass, regions and groups around the call, outermost first.
     pub ancestors: Vec<Ancestor>,
     pub is_provisional: bool,
+    pub is_draw: bool,
     pub chunk: u32,
     pub chunk_id: u16,
     /// In the decompressed frame.
@@ -92,6 +96,7 @@ impl Query for Describe {
             name,
             ancestors: eid.map(|eid| ancestors(session, eid)).unwrap_or_default(),
             is_provisional: eid.is_some_and(|eid| session.is_provisional(eid)),
+            is_draw: eid.and_then(|eid| frame.action(eid)).is_some_and(|action| action.kind == Kind::Draw),
             chunk: chunk.index,
             chunk_id: chunk.id,
             bytes: byte_range(&chunk),

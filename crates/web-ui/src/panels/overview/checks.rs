@@ -48,7 +48,7 @@ impl Checks {
                 vec![txt(class, finding.severity.name()).into(), finding.message.clone().into(), chunk.into()]
             };
             let status = match (checked.is_complete, checked.findings.is_empty()) {
-                (true, true) => "Every chunk decodes, and nothing is damaged.".into(),
+                (true, true) => "Every chunk decodes: the file is whole.".into(),
                 (true, false) => View::new(),
                 (false, _) => self.offer(session),
             };

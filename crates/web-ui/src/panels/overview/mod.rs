@@ -17,6 +17,7 @@ const MOST_ROWS: usize = 500;
 pub fn view(session: Session) -> View {
     let described = session.query(|| Describe);
     let sections = (
+        later::extra(move |later| (later.problem_summary)(session)),
         described.view(move |found| (tiles(&found), section("Capture", origin(session, &found)))),
         replay::view(session),
         Checks::of(session).view(session),

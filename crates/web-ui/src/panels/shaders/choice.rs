@@ -29,7 +29,7 @@ impl Choice {
         }
     }
 
-    fn follow(self, stage: Stage, object: Option<ResourceId>) {
+    pub fn follow(self, stage: Stage, object: Option<ResourceId>) {
         self.pinned.set(None);
         self.stage.set(stage);
         self.object.set(object);

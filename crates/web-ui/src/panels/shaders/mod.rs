@@ -39,6 +39,13 @@ struct Shown {
     running: ReadSignal<Option<Stage>>,
 }
 
+/// Has the panel follow a stage, and list the constants that match `filter`. It is part of a move.
+pub fn point_at(session: Session, stage: Stage, object: Option<ResourceId>, filter: &str) {
+    Choice::of(session).follow(stage, object);
+    session.setting("shaders.tab", Tab::Constants).set(Tab::Constants);
+    session.setting("shaders.filter", String::new()).set(filter.into());
+}
+
 pub fn view(session: Session) -> View {
     session.query(|| shaders::List).view(move |all| match all.is_empty() {
         true => empty("The capture has no shaders."),
