@@ -1,8 +1,10 @@
 //! What answers questions about why a frame looks as it does.
 
+use std::rc::Rc;
+
 use rdc_protocol::{explain::Command, problems};
 
-use crate::{Answer, Replay, Result, Setup, fault};
+use crate::{Answer, Replay, Result, Setup, edits::Patches, fault};
 
 pub trait Explain {
     /// The frame is settled. With a `gpu`, what earlier draws wrote is taken from it, and results are held against it.
@@ -12,6 +14,9 @@ pub trait Explain {
     fn problems(&mut self, _query: problems::Query, _gpu: Option<&mut dyn Replay>) -> Result<problems::Report> {
         Err(fault!(Unsupported, "this device cannot check a frame"))
     }
+
+    /// Beside a GPU, it is given that device's patches before each question.
+    fn follow_patches(&mut self, _patches: &Rc<Patches>) {}
 }
 
 /// Makes what explains a frame beside a device that cannot.

@@ -106,7 +106,7 @@ pub enum Outlook {
     Hidden,
     /// It has no vertices or no instances.
     Empty,
-    /// Its condition fails.
+    /// Its condition fails, or an edit skips it.
     Skipped,
     /// It writes what this frame has already put there.
     Redundant,

@@ -9,6 +9,7 @@ use rdc_views::text::{count, printable};
 
 use super::{
     Outcome,
+    edits::EditFlags,
     input::Input,
     output::{self, tell},
     replayer::{AlwaysReplays, Options, Replayer},
@@ -28,10 +29,14 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    edits: EditFlags,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    let edits = args.edits.read()?;
     let mut replayer = Replayer::start(&args.input, &args.options)?;
+    edits.apply(&mut replayer)?;
     replayer.settle()?;
     let ask = |&eid: &Eid| match replayer.explain(Command::Funnel { eid })?.0 {
         Reply::Funnel(funnel) => Ok(*funnel),

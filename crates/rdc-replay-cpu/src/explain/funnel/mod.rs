@@ -18,7 +18,7 @@ use rdc_pipeline::draw::{
 };
 use rdc_protocol::{
     Subresource,
-    explain::{Changes, Funnel, FunnelStep, NonFinite, Spot},
+    explain::{Changes, Funnel, FunnelStep, Loss, NonFinite, Outlook, Spot},
 };
 use rdc_replay::{FaultKind, Result, fault};
 
@@ -34,6 +34,11 @@ use crate::{
 impl Explainer<'_> {
     /// Runs one event's draws alone.
     pub fn funnel(&mut self, eid: Eid) -> Result<Funnel> {
+        if self.player.subject.patches.skips(eid) {
+            let reason = "An edit skips it.".into();
+            let loss = Loss { step: FunnelStep::Vertices, outlook: Outlook::Skipped, reason, calls: Vec::new() };
+            return Ok(Funnel { eid, loss: Some(loss), ..Funnel::default() });
+        }
         let mut draws = self.all_work(eid);
         draws.retain(|work| !work.state.is_compute);
         let last = draws.last().ok_or_else(|| fault!(BadRequest, "event {eid} is no draw"))?;

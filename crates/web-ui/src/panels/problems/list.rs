@@ -1,6 +1,6 @@
 //! The problems, grouped by their rules.
 
-use rdc_protocol::problems::{Problem, Severity, Size, Unit};
+use rdc_protocol::problems::{Problem, Severity};
 
 use super::{Checking, evidence, sign};
 use crate::prelude::*;
@@ -46,7 +46,7 @@ fn group(session: Session, checking: Checking, alike: &[&Problem]) -> View {
 
 pub fn entry(session: Session, problem: &Problem) -> View {
     let events: Rc<[Eid]> = problem.events.as_slice().into();
-    let size = problem.size.map(|size| View::from(txt("badge", size_text(size))));
+    let size = problem.size.map(|size| View::from(txt("badge", text::amount(size))));
     let place = el("events").children((event_links(session, &events), size));
     let message = tags::p().class("message").children(printable(&problem.message));
     let links: Vec<_> = problem.evidence.iter().map(|it| evidence::link_to(session, problem.eid, it)).collect();
@@ -77,15 +77,4 @@ fn event_links(session: Session, events: &Rc<[Eid]>) -> View {
     });
     let noun = ["The whole capture", "Event", "Events"][events.len().min(2)];
     (txt("muted", noun), links, more).into()
-}
-
-fn size_text(Size { amount, unit }: Size) -> String {
-    match unit {
-        Unit::Bytes => text::bytes(amount),
-        Unit::Calls => text::counted(amount, "call", "calls"),
-        Unit::Draws => text::counted(amount, "draw", "draws"),
-        Unit::Vertices => text::counted(amount, "vertex", "vertices"),
-        Unit::Fragments => text::counted(amount, "fragment", "fragments"),
-        _ => text::count(amount),
-    }
 }
