@@ -33,11 +33,11 @@ fn each_rule_finds_its_own_draws_and_no_others() {
     assert_eq!(found("blank-target", "warning"), "Mirror");
     assert_eq!(
         found("empty-draw", "warning"),
-        "Two vertices, Not rasterised, Nowhere, Shrunk, Empty scissor, Empty viewport, Greater, Masked, Kept"
+        "Two vertices, Not rasterised, Nowhere, Empty scissor, Empty viewport, Greater, Masked, Kept"
     );
     assert_eq!(
         found("hidden-draw", "advice"),
-        "No vertices, Left, Above, Far, Behind, Flat, Back, Tiny, Scissored, Discarded, Stencilled, Hidden"
+        "No vertices, Left, Above, Far, Behind, Shrunk, Flat, Back, Tiny, Scissored, Discarded, Stencilled, Hidden"
     );
     assert_eq!(found("redundant-draw", "advice"), "Transparent, Twice");
     assert_eq!(found("non-finite-output", "warning"), "Infinite");

@@ -42,11 +42,10 @@ impl Runner {
     }
 
     pub(super) fn watch_lookups(&mut self, turn: &Turn, texture: ResourceId, descriptor: &mut Descriptor) {
-        let Some((watched, view)) = self.watched(turn.step.eid).zip(descriptor.texture.as_ref()) else { return };
-        let stored_mips = view.backing.get(&[]).map_or(u32::MAX, |texture| texture.shape.mips);
-        // GL has no other way to say that a texture has one mip, and there the sampler is part of the binding.
+        let has_one_mip = self.memory.contents.texture(texture).is_some_and(|declared| declared.mips == 1);
+        // Only a binding that has its sampler with it can tell.
         let ignores_mips = descriptor.sampling.is_some_and(|sampling| sampling.mip_filter.is_none());
-        if stored_mips == 1 || ignores_mips {
+        if let Some(watched) = self.watched(turn.step.eid).filter(|_| has_one_mip || ignores_mips) {
             descriptor.minification = Some(watched.unmipped.entry(texture).or_default().clone());
         }
     }

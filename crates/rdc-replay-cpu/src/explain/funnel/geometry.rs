@@ -53,7 +53,14 @@ impl Case<'_> {
                 &format!(" Primitive {primitive} has a vertex at ({x:.4}, {y:.4}, {z:.4}, {w:.4}) in clip space.");
         }
         let blamed: Vec<_> = dropped.iter().flat_map(|&(reason, _)| self.blame(reason)).collect();
-        self.lose(step, if are_all_broken { Outlook::Impossible } else { Outlook::Hidden }, reason, &blamed)
+        // Interfaces are full of rectangles that have no size.
+        let is_empty_rectangle = matches!(dropped[..], [(Dropped::Collapsed, ..=2)]);
+        self.lose(
+            step,
+            if are_all_broken && !is_empty_rectangle { Outlook::Impossible } else { Outlook::Hidden },
+            reason,
+            &blamed,
+        )
     }
 
     /// State that lets no primitive through, wherever it is.
