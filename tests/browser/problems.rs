@@ -53,7 +53,7 @@ fn a_closed_region_is_marked_and_a_draw_shows_its_counts() {
     page.wait_for_text(".funnel", "Funnel of draw 27");
     assert_eq!(page.texts(".funnel td.number"), ["6", "2", "0", "0", "0", "512", "128", "0", "128", "0", "256"]);
     page.click("[aria-label='Close or open all rows']");
-    page.wait_for(".navigator [aria-expanded=false] .problem-mark[title*='Rasterisation is off']");
+    page.wait_for(".navigator [aria-expanded=false] .problem-mark[title*='Event 76']");
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn check(scene: &str, args: &[&str], status: i32) -> Vec<Value> {
 
 #[test]
 fn each_rule_finds_its_own_draws_and_no_others() {
-    let (markers, problems) = (draws("gl-funnel"), check("gl-funnel", &[], 0));
+    let (markers, problems) = (draws("gl-funnel"), check("gl-funnel", &[], 1));
     let of = |rule: &'static str| problems.iter().filter(move |problem| problem["rule"] == rule);
     let found = |rule, severity: &str| {
         assert!(of(rule).all(|problem| problem["severity"] == severity), "{rule}");
@@ -54,6 +54,15 @@ fn each_rule_finds_its_own_draws_and_no_others() {
         (&infinite["evidence"][0]["kind"], &infinite["evidence"][0]["pixel"]),
         (&json!("pixel"), &json!([24, 33]))
     );
+}
+
+#[test]
+fn a_cause_that_is_found_by_reading_comes_before_its_empty_draw() {
+    let all = run(&["check", &fixture("gl-funnel"), "--json"]).expect(1).json();
+    let markers = draws("gl-funnel");
+    let is_of_nan = |problem: &&Value| markers.get(&problem["eid"].as_u64().unwrap()).is_some_and(|it| it == "Nowhere");
+    let rules: Vec<_> = all.as_array().unwrap().iter().filter(is_of_nan).map(|problem| &problem["rule"]).collect();
+    assert_eq!(rules, ["garbage-constant", "empty-draw"]);
 }
 
 #[test]

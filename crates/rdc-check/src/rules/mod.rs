@@ -4,7 +4,10 @@
 //! is at most a warning.
 
 mod draws;
+mod frame;
 mod inputs;
+mod shaders;
+mod waste;
 
 use rdc_protocol::problems;
 use rdc_replay::{Result, fault};
@@ -14,7 +17,10 @@ use crate::rule::Rule;
 /// At one event, problems are found and listed in this order.
 const GROUPS: &[(&str, &[&Rule])] = &[
     ("inputs", inputs::RULES), //
+    ("shaders", shaders::RULES),
+    ("frame", frame::RULES),
     ("draws", draws::RULES),
+    ("waste", waste::RULES),
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {

@@ -14,7 +14,6 @@ use rdc_pipeline::{
     draw::{Pipeline, Wanted},
     machine::Program,
 };
-use rdc_protocol::edits::Diagnostic;
 use rdc_replay::{Fault, FaultKind, Result, edits::Refusal, fault, require};
 use rdc_shader::{
     Entry, Language, ir,
@@ -193,7 +192,7 @@ pub fn check_stage(subject: &Subject, state: &State, edited: ResourceId, stage: 
     let mut parts = state.shaders.iter().filter(|shader| shader.stage == stage);
     let Some(first) = parts.clone().next().filter(|_| parts.any(|part| part.resource == edited)) else { return Ok(()) };
     read_stage(subject, state, first, |source| Ok(translate(source)))?.map(drop).map_err(|error| {
-        let diagnostics = vec![Diagnostic { line: None, is_error: true, text: error.to_string() }];
+        let diagnostics = vec![rdc_replay::edits::shaders::diagnostic(&error)];
         Refusal { culprit: None, fault: fault!(Invalid, "it does not compile"), diagnostics }
     })
 }

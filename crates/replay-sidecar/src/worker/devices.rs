@@ -6,6 +6,7 @@ use rdc_core::{Api, Capture, Progress};
 use rdc_protocol::{Device, NoteKind, Reply};
 use rdc_replay::{Fault, FaultKind, Journal, Replay, Result, Service, Setup, choose_device, fault};
 
+use super::tools;
 use crate::opening;
 
 /// Each back end's devices, or the reason that it has none. The `cpu` device comes last.
@@ -24,7 +25,8 @@ pub fn list() -> Reply {
 
 pub fn open(path: &Path, member: Option<u32>, device: Option<String>, journal: Rc<Journal>) -> Result<Service> {
     let capture = read(path, member, &journal).map_err(|error| fault!(Invalid, "{error:#}"))?;
-    Ok(Service::open(Rc::new(capture), device, journal, open_back_end)?.explaining_with(rdc_replay_cpu::open_explainer))
+    let service = Service::open(Rc::new(capture), device, journal, open_back_end)?;
+    Ok(service.explaining_with(rdc_replay_cpu::open_explainer).with_tools(Rc::new(tools::Installed)))
 }
 
 fn read(path: &Path, member: Option<u32>, journal: &Journal) -> anyhow::Result<Capture> {

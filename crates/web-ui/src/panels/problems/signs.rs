@@ -20,7 +20,7 @@ pub fn marks(session: Session, events: Range<Eid>) -> View {
             events.contains(first).then_some(*first)
         };
         // The tree has marks of its own for what the API said, which need no replay.
-        let marked = problems.iter().filter(|it| it.severity != Severity::Advice && !it.rule.starts_with("api-"));
+        let marked = problems.iter().filter(|it| it.severity != Severity::Advice && it.rule != "api-error");
         let own: Vec<_> = marked.filter_map(|problem| Some((problem, first_among(problem)?))).collect();
         let &(worst, eid) = own.first()?;
         let lines = own.iter().take(SPELT_OUT).map(|(it, eid)| format!("Event {eid}: {}", printable(&it.message)));
