@@ -17,6 +17,7 @@ mod navigation;
 mod notes;
 mod opening;
 mod overlays;
+mod problems;
 mod profiler;
 mod replay;
 mod resources;

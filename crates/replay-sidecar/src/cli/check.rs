@@ -9,9 +9,9 @@ use anyhow::{Result, bail};
 use rdc_core::frame::Eid;
 use rdc_protocol::{
     Command, Reply,
-    problems::{Phase, Problem, Query, Severity, Size, Unit},
+    problems::{Phase, Problem, Query, Severity},
 };
-use rdc_views::text::{bytes, count, counted, printable};
+use rdc_views::text::{amount, count, counted, printable};
 
 use super::{
     Outcome,
@@ -84,7 +84,7 @@ fn print(problems: &[Problem]) -> io::Result<()> {
     for alike in problems.chunk_by(|a, b| (a.severity, &a.rule) == (b.severity, &b.rule)) {
         writeln!(out, "{}: {}", alike[0].severity.name(), alike[0].rule)?;
         for problem in alike {
-            let size = problem.size.map(|size| format!(" ({})", size_text(size))).unwrap_or_default();
+            let size = problem.size.map(|size| format!(" ({})", amount(size))).unwrap_or_default();
             writeln!(out, "  {}{size}: {}", events_text(&problem.events), printable(&problem.message))?;
             let labels: Vec<_> = problem.evidence.iter().map(|evidence| &*evidence.label).collect();
             if !labels.is_empty() {
@@ -107,16 +107,5 @@ fn events_text(events: &[Eid]) -> String {
         1 => format!("event {}", named[0]),
         2..=NAMED_EVENTS => format!("events {}", named.join(", ")),
         all => format!("events {} and {} more", named.join(", "), count((all - NAMED_EVENTS) as u64)),
-    }
-}
-
-fn size_text(Size { amount, unit }: Size) -> String {
-    match unit {
-        Unit::Bytes => bytes(amount),
-        Unit::Calls => counted(amount, "call", "calls"),
-        Unit::Draws => counted(amount, "draw", "draws"),
-        Unit::Vertices => counted(amount, "vertex", "vertices"),
-        Unit::Fragments => counted(amount, "fragment", "fragments"),
-        _ => count(amount),
     }
 }
