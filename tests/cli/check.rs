@@ -45,8 +45,15 @@ fn each_rule_finds_its_mistake_and_not_the_mended_twin() {
             let is_inside =
                 |problem: &&Value| problem["events"].as_array().unwrap().iter().any(|it| events.contains(it));
             let mut inside = problems.iter().filter(is_inside);
-            match name.strip_suffix(" mended") {
-                Some(rule) => {
+            match name.split_once(' ') {
+                Some((rule, verdict @ ("doubtful" | "certain"))) => {
+                    let own = inside.filter(|problem| problem["rule"] == rule || problem["severity"] == "error");
+                    let found: Vec<_> = own.map(|problem| [&problem["rule"], &problem["severity"]]).collect();
+                    if found != [[rule, if verdict == "certain" { "error" } else { "warning" }]] {
+                        faults.push(format!("{scene}, {name} at {}: {found:?}", events[0]));
+                    }
+                }
+                Some((rule, _)) => {
                     let alarms = inside.filter(|problem| problem["rule"] == rule || problem["severity"] != "advice");
                     faults.extend(alarms.map(|problem| format!("{scene}, {name}: {problem}")));
                 }
@@ -121,6 +128,23 @@ fn errors_come_first_and_set_the_status_unless_their_rules_are_off() {
     assert_eq!(problems("vk-mistakes", &["--off", "attribute-type"]), all[1..]);
     let misspelt = check("vk-mistakes", &["--off", "atribute-typ"]).expect(2);
     assert!(misspelt.stderr.contains("the nearest is \"attribute-type\""), "{}", misspelt.stderr);
+}
+
+#[test]
+fn errors_that_only_spoil_colours_follow_the_others() {
+    let all = problems("gl-mistakes", &[]);
+    let place = |rule| all.iter().position(|problem| problem["rule"] == rule).unwrap();
+    let (empty_slot, no_position) = (place("unbound-resource"), place("unwritten-position"));
+    assert!(all[empty_slot]["eid"].as_u64() < all[no_position]["eid"].as_u64());
+    assert_eq!(all[empty_slot]["severity"], "error");
+    assert!(no_position < empty_slot);
+}
+
+#[test]
+fn a_target_that_is_sampled_after_its_depth_prepass_alone_is_blank() {
+    let all = run(&["check", &fixture("gl-mistakes"), "--json"]).expect(1).json();
+    let mut blank = of_rule(all.as_array().unwrap(), "blank-target");
+    assert!(blank.any(|problem| problem["message"].as_str().unwrap().contains(r#"a colour of "Masked""#)));
 }
 
 #[test]

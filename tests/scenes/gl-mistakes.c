@@ -1,5 +1,5 @@
 // Each region is named after a rule of `rdscope check`. It makes that rule's mistake, or if its name ends in "mended",
-// does the same without it.
+// does the same without it. One that ends in "doubtful" deserves a warning and no error, and one in "certain" an error.
 #define DIAGNOSTICS
 #include "harness/gl.h"
 #include <math.h>
@@ -56,7 +56,55 @@ static GLuint skin(const char *name, bool has_nan) {
   return buffer(name, GL_UNIFORM_BUFFER, sizeof matrices, matrices);
 }
 
+#define OPTIONAL_FRAGMENT(body) "\nuniform sampler2D picture; uniform vec4 colour; uniform float share; in vec2 uv; out vec4 result;\nvoid main() { " body " }"
+static const char *const OPTIONAL_FRAGMENTS[] = {
+    OPTIONAL_FRAGMENT("result = colour * texture(picture, uv);"),
+    OPTIONAL_FRAGMENT("result = mix(colour, texture(picture, uv), share);"),
+    OPTIONAL_FRAGMENT("result = colour + texture(picture, uv);"),
+    OPTIONAL_FRAGMENT("result = colour * texture(picture, uv).a;"),
+    OPTIONAL_FRAGMENT("result = texture(picture, uv); if (share == 0.0) result = colour;")};
+#define PACKED_VERTEX(shade) \
+  "\nlayout(location = 0) in vec2 corner; layout(location = 0) uniform vec4 place; out vec2 uv;\n" \
+  "void main() { gl_Position = vec4(corner + place.xy, place.z, 1); uv = " shade "; }"
+static const char JOINTS_VERTEX[] = R"(
+layout(location = 0) in vec2 corner;
+layout(location = 0) uniform vec2 joints[5];
+void main() { gl_Position = vec4(corner + joints[gl_InstanceID], 0, 1); }
+)";
+static const char MORPH_VERTEX[] = R"(
+layout(location = 0) in vec2 corner;
+layout(location = 1) in vec2 delta;
+void main() { gl_Position = vec4(corner + delta, 0, 1); }
+)";
+static const char PASSING_GEOMETRY[] = R"(
+layout(triangles) in;
+layout(triangle_strip, max_vertices = 3) out;
+void main() { for (int i = 0; i < 3; i++) { gl_Position = gl_in[i].gl_Position; EmitVertex(); } }
+)";
+
+static GLuint optional[COUNT(OPTIONAL_FRAGMENTS)], packed[2], jointed, morphed, expanded, morphs, tiny, pool, shrunk, masked, masked_framebuffer;
+
+static void setup_severities(void) {
+  for (unsigned i = 0; i < COUNT(optional); i++) optional[i] = program("Optional", (Stages){QUAD_VERTEX, .fragment = OPTIONAL_FRAGMENTS[i]});
+  packed[0] = program("Packed", (Stages){PACKED_VERTEX("unpackUnorm4x8(floatBitsToUint(place.w)).xy"), .fragment = PICTURE_FRAGMENT});
+  packed[1] = program("Unpacked", (Stages){PACKED_VERTEX("place.ww"), .fragment = PICTURE_FRAGMENT});
+  jointed = program("Jointed", (Stages){JOINTS_VERTEX, .fragment = FLAT_FRAGMENT});
+  morphed = program("Morphed", (Stages){MORPH_VERTEX, .fragment = FLAT_FRAGMENT});
+  expanded = program("Expanded", (Stages){MATRIX_VERTEX, .geometry = PASSING_GEOMETRY, .fragment = FLAT_FRAGMENT});
+  morphs = vertex_array("Morphs");
+  tiny = buffer("Tiny", GL_ARRAY_BUFFER, 8, (float[2]){0});
+  float pooled[24] = {0};
+  memcpy(pooled, CORNERS, sizeof CORNERS);
+  pool = buffer("Half-filled pool", GL_ARRAY_BUFFER, sizeof pooled, pooled);
+  glGenBuffers(1, &shrunk);
+  glBindBuffer(GL_ARRAY_BUFFER, shrunk);
+  glBufferData(GL_ARRAY_BUFFER, sizeof CORNERS, CORNERS, GL_DYNAMIC_DRAW);
+  masked = texture("Masked", GL_RGBA8, 64, 64, 1);
+  masked_framebuffer = framebuffer("Masked", masked, 0, texture("Prepass", GL_DEPTH_COMPONENT32F, 64, 64, 1));
+}
+
 static void setup(void) {
+  setup_severities();
   flat = program("Flat", (Stages){QUAD_VERTEX, .fragment = FLAT_FRAGMENT});
   picture = program("Picture", (Stages){QUAD_VERTEX, .fragment = PICTURE_FRAGMENT});
   matrix = program("Matrix", (Stages){MATRIX_VERTEX, .fragment = FLAT_FRAGMENT});
@@ -244,11 +292,76 @@ static void waste(void) {
   }
 }
 
+static void draw_joints(const float *joints) {
+  glUseProgram(jointed);
+  glUniform2fv(0, 5, joints);
+  draw(jointed);
+}
+
+static void feed(int location, GLuint vertices, int components) {
+  glBindBuffer(GL_ARRAY_BUFFER, vertices);
+  glVertexAttribPointer(location, components, GL_FLOAT, GL_FALSE, 8, NULL);
+  glEnableVertexAttribArray(location);
+}
+
+static void severities(void) {
+  glBindTexture(GL_TEXTURE_2D, 0);
+  REGION("unbound-resource certain") draw(optional[0]);
+  for (int i = 1; i < 4; i++) REGION("unbound-resource doubtful") draw(optional[i]);
+  REGION("unbound-resource mended") draw(optional[4]);
+  glBindTexture(GL_TEXTURE_2D, filled);
+
+  float place[4] = {0};
+  memset(&place[3], 0xFF, sizeof(float));
+  for (int is_float = 0; is_float < 2; is_float++) REGION(is_float ? "garbage-constant doubtful" : "garbage-constant mended") {
+    glUseProgram(packed[is_float]);
+    glUniform4fv(0, 1, place);
+    draw(packed[is_float]);
+  }
+  REGION("garbage-constant doubtful") draw_joints((float[10]){[2] = NAN});
+  REGION("garbage-constant doubtful") draw_joints((float[10]){[2] = NAN, [4] = NAN, [6] = NAN, [8] = NAN});
+  REGION("garbage-constant certain") draw_joints((float[10]){[2] = NAN, [4] = NAN, [6] = NAN});
+  REGION("singular-matrix doubtful") draw(expanded);
+
+  glBindVertexArray(morphs);
+  feed(0, corners, 2);
+  feed(1, tiny, 2);
+  REGION("out-of-range doubtful") draw(morphed);
+  glVertexAttribDivisor(1, 1);
+  REGION("out-of-range doubtful") glDrawArraysInstanced(GL_TRIANGLES, 0, 6, 2);
+  glDisableVertexAttribArray(1);
+  feed(0, pool, 4);
+  REGION("vertex-stride doubtful") draw(flat);
+  feed(0, pool, 2);
+  glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices[0]);
+  TWINS("equal-vertices") glDrawElementsBaseVertex(GL_TRIANGLES, 6, GL_UNSIGNED_SHORT, NULL, wrong ? 6 : 0);
+  feed(0, shrunk, 2);
+  REGION("out-of-range mended") draw(flat);
+  REGION("out-of-range certain") {
+    glBufferData(GL_ARRAY_BUFFER, 16, CORNERS, GL_DYNAMIC_DRAW);
+    draw(flat);
+  }
+  glBindVertexArray(quad);
+}
+
+// The colour mask of a depth prepass is left off.
+static void mask_left_off(void) {
+  glBindFramebuffer(GL_FRAMEBUFFER, masked_framebuffer);
+  glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+  glColorMask(0, 0, 0, 0);
+  AROUND(glEnable(GL_DEPTH_TEST), glDisable(GL_DEPTH_TEST)) draw(flat);
+  glColorMask(1, 1, 1, 1);
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  show(masked);
+}
+
 static void frame(void) {
   clear_window();
   inputs();
   shaders();
   order();
+  severities();
+  mask_left_off();
   waste();
   while (glGetError()) {}
 }

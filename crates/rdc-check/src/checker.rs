@@ -58,7 +58,9 @@ impl Checker {
     pub fn advance(&mut self, model: &mut dyn Model, is_due: &dyn Fn() -> bool) -> Result<Report> {
         let before = self.phase;
         while self.phase.is_some() && self.phase == before {
-            if self.checks.is_empty() || self.reach == self.facts.frame.last_eid() {
+            // The reading phase gathers facts for the next, even with all its rules off.
+            let is_idle = self.checks.is_empty() && (self.query.only_reads || self.phase == Some(Phase::Running));
+            if is_idle || self.reach == self.facts.frame.last_eid() {
                 self.end_phase(model);
                 continue;
             }
@@ -128,7 +130,10 @@ impl Checker {
                 Err(fault) => self.found.note(format!("event {eid} cannot be read: {fault}")),
             }
             event.uses = model.uses(eid);
-            self.facts.unlisted.borrow_mut().follow(&event);
+            self.facts.traffic.borrow_mut().follow(&self.facts, &event);
+            if let Some(note) = self.facts.unlisted.borrow_mut().follow(&event) {
+                self.found.note(note);
+            }
         }
         Ok(event)
     }

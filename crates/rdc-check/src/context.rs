@@ -5,15 +5,15 @@ use std::hash::Hash;
 use rdc_core::{
     ResourceId,
     frame::Eid,
-    state::{Origin, Shader},
+    state::{Origin, Shader, Stage},
 };
 use rdc_protocol::problems::{Evidence, Link, Panel, Severity, Size};
 
 pub use crate::facts::Facts;
 use crate::{
     Model,
-    found::{Found, Sighting},
-    rule::Rule,
+    found::{Description, Found, Sighting},
+    rule::{Rule, Standing},
 };
 
 pub struct Context<'a> {
@@ -53,9 +53,12 @@ impl<'a> Context<'a> {
         describe: impl FnOnce(&mut Draft<'a>),
     ) {
         self.found.add(Sighting { rule: self.rule, severity, eid, size }, subject, || {
-            let mut draft = Draft { facts: self.facts, message: String::new(), evidence: Vec::new() };
+            let mut draft =
+                Draft { facts: self.facts, message: String::new(), evidence: Vec::new(), is_of_fragments: false };
             describe(&mut draft);
-            (draft.message, draft.evidence)
+            let is_colouring = draft.is_of_fragments && severity == Severity::Error;
+            let standing = if is_colouring { Standing::Colouring } else { self.rule.standing };
+            Description { message: draft.message, evidence: draft.evidence, standing }
         });
     }
 }
@@ -65,9 +68,16 @@ pub struct Draft<'a> {
     pub facts: &'a Facts,
     message: String,
     evidence: Vec<Evidence>,
+    is_of_fragments: bool,
 }
 
 impl Draft<'_> {
+    /// Names the shader whose input is wrong, which decides the problem's [`Standing`].
+    pub fn concerns(&mut self, shader: &Shader) -> &mut Self {
+        self.is_of_fragments = shader.stage == Stage::Fragment;
+        self
+    }
+
     /// Adds whole sentences to the message.
     pub fn say(&mut self, sentences: impl AsRef<str>) -> &mut Self {
         if !self.message.is_empty() {

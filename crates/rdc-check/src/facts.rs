@@ -16,7 +16,7 @@ use rdc_core::{
 };
 use rdc_views::extras::named_resources;
 
-use crate::{Model, code::Surveys, features::Features, uses::Unlisted};
+use crate::{Model, code::Surveys, features::Features, traffic::Traffic, uses::Unlisted};
 
 pub struct Facts {
     pub api: Api,
@@ -27,6 +27,8 @@ pub struct Facts {
     pub resources: Resources,
     /// As far as the reading phase has come.
     pub unlisted: RefCell<Unlisted>,
+    /// Likewise.
+    pub traffic: RefCell<Traffic>,
     pub(crate) surveys: RefCell<Surveys>,
     features: Option<Features>,
     writes: OnceCell<Contents>,
@@ -42,6 +44,7 @@ impl Facts {
             contents: model.contents().clone(),
             resources: named_resources(&capture),
             unlisted: RefCell::new(Unlisted::new(model.contents())),
+            traffic: RefCell::default(),
             surveys: RefCell::default(),
             features: Features::of(&capture),
             writes: OnceCell::new(),
@@ -53,6 +56,12 @@ impl Facts {
     /// `None` but for Vulkan.
     pub fn features(&self) -> Option<&Features> {
         self.features.as_ref()
+    }
+
+    /// At the event that the reading phase has come to.
+    pub fn buffer_size(&self, buffer: ResourceId) -> Option<u64> {
+        let largest = self.contents.buffer(buffer)?.size;
+        Some(self.traffic.borrow().buffer_sizes.get(&buffer).copied().unwrap_or(largest))
     }
 
     /// As `contents`, with the frame's writes to buffers.

@@ -9,7 +9,7 @@ use std::{
 use rdc_core::frame::Eid;
 use rdc_protocol::problems::{Evidence, Problem, Severity, Size};
 
-use crate::rule::Rule;
+use crate::rule::{Rule, Standing};
 
 /// The problems of one rule and severity that are told apart. One more stands for all the rest.
 const MOST_OF_A_KIND: usize = 20;
@@ -23,9 +23,16 @@ pub struct Sighting {
     pub size: Option<Size>,
 }
 
+/// What the first sighting says of a problem.
+pub struct Description {
+    pub message: String,
+    pub evidence: Vec<Evidence>,
+    pub standing: Standing,
+}
+
 #[derive(Default)]
 pub struct Found {
-    problems: Vec<(&'static Rule, Problem)>,
+    problems: Vec<(&'static Rule, Standing, Problem)>,
     /// The index of each problem, by its rule and severity, and then by the hash of its subject.
     kinds: HashMap<(&'static str, Severity), HashMap<Option<u64>, usize>>,
     worst: BTreeMap<Eid, Severity>,
@@ -34,7 +41,7 @@ pub struct Found {
 }
 
 impl Found {
-    pub fn add(&mut self, sighting: Sighting, subject: impl Hash, describe: impl FnOnce() -> (String, Vec<Evidence>)) {
+    pub fn add(&mut self, sighting: Sighting, subject: impl Hash, describe: impl FnOnce() -> Description) {
         let Sighting { rule, severity, eid, size } = sighting;
         let mut hasher = DefaultHasher::new();
         subject.hash(&mut hasher);
@@ -42,7 +49,7 @@ impl Found {
         let subject =
             Some(hasher.finish()).filter(|&hash| kind.len() < MOST_OF_A_KIND || kind.contains_key(&Some(hash)));
         let index = *kind.entry(subject).or_insert_with(|| {
-            let (mut message, evidence) = describe();
+            let Description { mut message, evidence, standing } = describe();
             if subject.is_none() {
                 message += " It stands for all further problems of this rule, whose details differ.";
             }
@@ -56,11 +63,11 @@ impl Found {
                 evidence,
                 size: size.map(|size| size.unit.times(0)),
             };
-            self.problems.push((rule, problem));
+            self.problems.push((rule, standing, problem));
             self.problems.len() - 1
         });
 
-        let problem = &mut self.problems[index].1;
+        let problem = &mut self.problems[index].2;
         if let Some((total, more)) = problem.size.as_mut().zip(size) {
             total.amount = total.amount.saturating_add(more.amount);
         }
@@ -85,16 +92,16 @@ impl Found {
     /// The worst first; then causes before consequences; then by event. Advice is by rule, with the largest first.
     pub fn list(&self) -> Vec<Problem> {
         let mut problems = self.problems.clone();
-        for (_, problem) in &mut problems {
+        for (.., problem) in &mut problems {
             problem.events.sort_unstable();
             problem.events.dedup();
         }
-        problems.sort_by_key(|(rule, problem)| {
+        problems.sort_by_key(|(rule, standing, problem)| {
             let size = problem.size.map_or(0, |size| size.amount);
             let waste = (problem.severity == Severity::Advice).then(|| (crate::rules::position(rule), Reverse(size)));
-            (problem.severity, waste, rule.standing, problem.eid)
+            (problem.severity, waste, *standing, problem.eid)
         });
-        problems.into_iter().map(|(_, problem)| problem).collect()
+        problems.into_iter().map(|(.., problem)| problem).collect()
     }
 
     pub fn note(&mut self, mut text: String) {

@@ -6,6 +6,7 @@
 //! context  what a rule has at hand, and where it reports
 //! code     where each thing that a shader reads ends up
 //! uses     the parts of textures that an event reads, writes or replaces
+//! traffic  what the frame has copied, read and resized so far
 //! found    problems with their repeats, and their order
 //! checker  takes the rules through the frame, a slice at a time
 //! ```
@@ -23,6 +24,7 @@ mod found;
 mod model;
 mod rule;
 mod rules;
+mod traffic;
 mod uses;
 
 pub use self::{

@@ -22,6 +22,8 @@ pub struct Rule {
 pub enum Standing {
     /// It names what the program did wrong.
     Cause,
+    /// A cause of wrong colours, which matter only once something appears. Errors of a fragment shader have it.
+    Colouring,
     /// It names an effect, which another problem may explain.
     Consequence,
 }

@@ -3,26 +3,37 @@
 use std::collections::HashSet;
 
 use rdc_core::{
-    ResourceId,
+    Api, ResourceId,
     contents::{Contents, Texture},
     state::{Access, Aspects, Attachment, ClearValue, Images, Operation, Region, Role},
+    system::CAPTURE_END,
 };
 
 use crate::{Event, context::Facts};
+
+/// The last version of Vulkan's captures that has no chunk for a present. The end of the capture stands for it.
+const LAST_WITH_NO_PRESENT: u64 = 0x10;
 
 /// The resources that have had uses which no event lists: through long arrays, addresses or bundles.
 pub struct Unlisted {
     resources: HashSet<ResourceId>,
     /// Some work has had bindings that are not known at all.
     is_any: bool,
+    /// Nor are its targets.
+    is_any_target: bool,
 }
 
 impl Unlisted {
     pub fn new(contents: &Contents) -> Self {
-        Self { resources: contents.addresses().map(|(_, buffer)| buffer).collect(), is_any: false }
+        Self {
+            resources: contents.addresses().map(|(_, buffer)| buffer).collect(),
+            is_any: false,
+            is_any_target: false,
+        }
     }
 
-    pub fn follow(&mut self, event: &Event) {
+    /// Gives a note for the user, at the first event whose bindings are not known.
+    pub fn follow(&mut self, event: &Event) -> Option<String> {
         self.resources.extend(event.uses.through_arrays.iter().map(|access| access.resource));
         for operation in &event.operations {
             if let Operation::Omitted { writes, .. } = operation {
@@ -30,9 +41,27 @@ impl Unlisted {
             }
         }
         let is_bundle = !event.kind.is_some_and(|kind| kind.is_work());
-        self.is_any |= event.work.iter().any(|state| {
-            is_bundle || !state.faults.is_empty() || state.omissions.iter().any(|omission| omission.hides_bindings())
-        });
+        if is_bundle {
+            self.resources.extend(event.work.iter().flat_map(|state| &state.targets).map(|it| it.view.resource));
+        }
+        let was_any = self.is_any;
+        for state in &event.work {
+            self.is_any_target |= !state.faults.is_empty();
+            self.is_any |= is_bundle || self.is_any_target || state.omissions.iter().any(|it| it.hides_bindings());
+        }
+        (self.is_any && !was_any).then(|| {
+            format!(
+                "whether resources are unread, unwritten or unused, as not all that event {} binds is known",
+                event.eid
+            )
+        })
+    }
+
+    /// As [`has`](Self::has), for writes alone. No shader can store to depth, to stencil or to D3D12's back buffers.
+    pub fn may_write(&self, facts: &Facts, texture: ResourceId, plane: Plane) -> bool {
+        let is_back_buffer = facts.contents.texture(texture).is_some_and(|it| it.is_back_buffer);
+        let can_be_stored_to = plane == Plane::Colour && !(is_back_buffer && facts.api == Api::D3d12);
+        self.is_any_target || self.is_any && can_be_stored_to || self.resources.contains(&texture)
     }
 
     pub fn has(&self, resource: ResourceId) -> bool {
@@ -137,6 +166,13 @@ impl Event {
             let planes = [(colour, Plane::Colour), (depth, Plane::Depth), (stencil, Plane::Stencil)];
             planes.into_iter().filter(|&(has, _)| has).map(move |(_, plane)| PlaneUse { texture, plane, role, images })
         })
+    }
+
+    /// Of an event that presents. A capture that the program ends itself names the image of some earlier present.
+    pub(crate) fn is_real_present(&self, facts: &Facts) -> bool {
+        let is_end = facts.capture.chunk_ids()[facts.origin(self.eid).chunk as usize] == CAPTURE_END;
+        let is_old = facts.api == Api::Vulkan && facts.capture.version() <= LAST_WITH_NO_PRESENT;
+        !is_end || is_old
     }
 
     /// Whether the outcome of its draw depends on the depths that a texture holds.

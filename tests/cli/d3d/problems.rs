@@ -28,7 +28,13 @@ fn triangle(mistake: &str, draws: usize) -> Writer {
     it.call("CreateRenderTargetView", json!({"pView": 11, "pResource": 10}));
     let corners = [0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0].map(f32::to_bits);
     it.call("CreateBuffer", json!({"pDesc": {"ByteWidth": 48}, "pBuffer": 12, "InitialData": corners}));
-    let scale = if mistake == "unset constants" { [0xCCCC_CCCC; 4] } else { [1_f32.to_bits(); 4] };
+    let scale = match mistake {
+        "unset constants" => [0xCCCC_CCCC; 4],
+        "mirrored" => [-1.0, 1.0, 1.0, 1.0].map(f32::to_bits),
+        _ => [1_f32.to_bits(); 4],
+    };
+    it.call("CreateTexture2D", json!({"Descriptor": shape, "pTexture": 17}));
+    it.call("CreateBuffer", json!({"pDesc": {"ByteWidth": 8}, "pBuffer": 18, "InitialData": [1 << 16, 2]}));
     it.call("CreateBuffer", json!({"pDesc": {"ByteWidth": 16}, "pBuffer": 13, "InitialData": scale}));
     let semantic = if mistake == "other semantic" { "POS" } else { "POSITION" };
     let layout = json!([{"SemanticName": semantic, "Format": "R32G32B32A32_FLOAT"}]);
@@ -66,10 +72,17 @@ fn triangle(mistake: &str, draws: usize) -> Writer {
 
 /// Each error and warning, as its rule, its severity and its number of events.
 fn faults(writer: Writer, is_cancelled: impl Fn() -> bool + 'static) -> Vec<(String, Severity, usize)> {
+    faults_of(writer, Query { only_reads: true, ..Query::default() }, is_cancelled)
+}
+
+fn faults_of(
+    writer: Writer,
+    query: Query,
+    is_cancelled: impl Fn() -> bool + 'static,
+) -> Vec<(String, Severity, usize)> {
     let capture = Rc::new(Capture::open(writer.finish()).unwrap());
     let mut service =
         Service::open(capture, None, Rc::new(Journal::new(drop, is_cancelled)), rdc_replay_cpu::open).unwrap();
-    let query = Query { only_reads: true, ..Query::default() };
     loop {
         match service.answer(Command::Problems(query.clone()), &mut drop).map(|answer| answer.reply) {
             Ok(Reply::Problems(report)) if report.is_finished() => {
@@ -107,4 +120,25 @@ fn each_mistake_in_a_first_triangle_is_its_only_fault() {
 fn a_check_that_is_cancelled_again_and_again_counts_each_repeat_once() {
     let expected = [("garbage-constant".into(), Severity::Error, 1100)];
     assert_eq!(faults(triangle("unset constants", 1100), || true), expected);
+}
+
+#[test]
+fn indices_must_be_unsigned_integers() {
+    let indexed = |format| {
+        let mut it = triangle("", 0);
+        it.call("IASetIndexBuffer", json!({"pIndexBuffer": 18, "Format": format}));
+        it.call("DrawIndexed", json!({"IndexCount": 3}));
+        faults(it, || false)
+    };
+    assert_eq!(indexed("R16_UINT"), []);
+    assert_eq!(indexed("R16_FLOAT"), [("index-type".into(), Severity::Error, 1)]);
+}
+
+#[test]
+fn a_picture_that_is_copied_in_is_work() {
+    let blank = |it| faults_of(it, Query::default(), || false);
+    assert_eq!(blank(triangle("mirrored", 1)), [("blank-target".into(), Severity::Error, 1)]);
+    let mut copying = triangle("mirrored", 1);
+    copying.call("CopyResource", json!({"pDstResource": 10, "pSrcResource": 17}));
+    assert_eq!(blank(copying), [("blank-target".into(), Severity::Warning, 1)]);
 }

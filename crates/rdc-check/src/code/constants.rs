@@ -7,7 +7,7 @@ use rdc_protocol::problems::Link;
 use rdc_replay::Result;
 use rdc_shader::{Kind, Packing, Resource, values};
 
-use super::{Field, Survey, Surveyed, layout::Layout};
+use super::{Field, Survey, Surveyed, graph::Making, layout::Layout};
 use crate::{
     Work,
     context::{Context, Draft},
@@ -46,7 +46,11 @@ impl Block<'_> {
 
     /// Whether zeros from a field to `end` put every vertex in the same place. A field is always asked with one `end`.
     pub fn collapses(&self, field: &Field, end: u64) -> bool {
-        *field.collapses.get_or_init(|| self.survey.graph.collapses(self.index, field.offset..end))
+        let is_inside = |making| {
+            matches!(making, Making::Load { resource, offset, is_indexed: false }
+                if resource as usize == self.index && (field.offset..end).contains(&offset.into()))
+        };
+        *field.collapses.get_or_init(|| self.survey.graph.collapses(is_inside))
     }
 
     /// Says what a field holds, and links to it and to what set it.
@@ -111,7 +115,7 @@ impl Context<'_> {
         let mut layout = Layout::default();
         let loads = survey.graph.loads_from(index);
         let Some(binding) = binding else {
-            loads.for_each(|load| layout.add_uniform(&survey.ir().uniforms, &load));
+            loads.filter(|load| load.may_be_float).for_each(|load| layout.add_uniform(&survey.ir().uniforms, &load));
             return layout;
         };
         let reflection = self.model.reflection(shader);
@@ -124,10 +128,9 @@ impl Context<'_> {
                 layout.sure_end = layout.sure_end.max(u64::from(load.offset) + 4);
                 layout.end = layout.end.max(layout.sure_end);
             }
-            // With no names, only their use tells floats from integers.
-            if let Some(of) =
-                declared.contents.as_ref().filter(|_| declared.packing != Packing::Unknown || load.is_float_operand)
-            {
+            // With no names, only their use tells floats from integers. And a float can hold packed bits.
+            let is_float = if declared.packing == Packing::Unknown { load.is_float_operand } else { load.may_be_float };
+            if let Some(of) = declared.contents.as_ref().filter(|_| is_float) {
                 layout.add_load(of, &load);
             }
         }

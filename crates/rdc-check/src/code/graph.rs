@@ -1,6 +1,6 @@
 //! The words of a shader, each with those that it is made from.
 
-use std::ops::{BitOr, BitOrAssign, Range};
+use std::ops::{BitOr, BitOrAssign};
 
 /// What a word has a part in. "Sure" means in every invocation, with no branch or choice on the way.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -80,6 +80,10 @@ pub enum Making {
         offset: u32,
         is_indexed: bool,
     },
+    /// The red, green or blue of a texture.
+    Texel {
+        resource: u32,
+    },
     Other,
 }
 
@@ -88,6 +92,8 @@ struct Node {
     sources: Vec<NodeId>,
     reach: Reach,
     is_float_operand: bool,
+    /// Some use of it is not as an integer.
+    may_be_float: bool,
 }
 
 /// A word that is loaded from a buffer, and makes a difference.
@@ -96,14 +102,15 @@ pub struct Loaded {
     pub is_indexed: bool,
     pub reach: Reach,
     pub is_float_operand: bool,
+    pub may_be_float: bool,
 }
 
 /// Only a choice has sources that come after it.
 #[derive(Default)]
 pub struct Graph {
     nodes: Vec<Node>,
-    /// All that is written to the position's x and y.
-    pub screen_places: Vec<NodeId>,
+    /// All that the position's x and y can end as, or the red, green and blue of a fragment.
+    pub shown: Vec<NodeId>,
 }
 
 impl Graph {
@@ -111,7 +118,13 @@ impl Graph {
         if matches!(making, Making::Sum | Making::Product) {
             sources.iter().for_each(|&source| self.node(source).is_float_operand = true);
         }
-        self.nodes.push(Node { making, sources, reach: Reach::default(), is_float_operand: false });
+        self.nodes.push(Node {
+            making,
+            sources,
+            reach: Reach::default(),
+            is_float_operand: false,
+            may_be_float: false,
+        });
         NodeId(self.nodes.len() as u32 - 1)
     }
 
@@ -123,8 +136,31 @@ impl Graph {
         self.node(node).reach |= reach;
     }
 
-    /// Passes each mark on to all that its node is made from. A reach can grow only four times, so this is linear.
+    pub fn mark_as_float(&mut self, node: NodeId) {
+        self.node(node).may_be_float = true;
+    }
+
     pub fn spread(&mut self) {
+        self.spread_reaches();
+        self.spread_floats();
+    }
+
+    /// A choice that may be a float is among words that may be.
+    fn spread_floats(&mut self) {
+        let mut floats: Vec<_> = (0..self.nodes.len()).filter(|&index| self.nodes[index].may_be_float).collect();
+        while let Some(index) = floats.pop() {
+            if self.nodes[index].making == Making::Choice {
+                for source in self.nodes[index].sources.clone() {
+                    if !std::mem::replace(&mut self.node(source).may_be_float, true) {
+                        floats.push(source.0 as usize);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Passes each mark on to all that its node is made from. A reach can grow only four times, so this is linear.
+    fn spread_reaches(&mut self) {
         let mut grown: Vec<_> = (0..self.nodes.len()).filter(|&index| self.nodes[index].reach.is_used()).collect();
         while let Some(index) = grown.pop() {
             let Node { making, reach, .. } = self.nodes[index];
@@ -144,16 +180,17 @@ impl Graph {
     }
 
     pub fn loads_from(&self, wanted: usize) -> impl Iterator<Item = Loaded> {
-        self.nodes.iter().filter_map(move |&Node { making, reach, is_float_operand, .. }| match making {
+        self.nodes.iter().filter_map(move |&Node { making, reach, is_float_operand, may_be_float, .. }| match making {
             Making::Load { resource, offset, is_indexed } if resource as usize == wanted && reach.is_used() => {
-                Some(Loaded { offset, is_indexed, reach, is_float_operand })
+                Some(Loaded { offset, is_indexed, reach, is_float_operand, may_be_float })
             }
             _ => None,
         })
     }
 
-    /// Whether zeros in some bytes of a buffer put every vertex at x = y = 0, whatever else the shader reads.
-    pub fn collapses(&self, buffer: usize, bytes: Range<u64>) -> bool {
+    /// Whether zeros from some loads and texels put every vertex at x = y = 0, or make every fragment black, whatever
+    /// else the shader reads.
+    pub fn collapses(&self, gives_zero: impl Fn(Making) -> bool) -> bool {
         let mut is_zero: Vec<bool> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let mut sources = node.sources.iter().map(|source| is_zero.get(source.0 as usize) == Some(&true));
@@ -161,14 +198,12 @@ impl Graph {
                 Making::Zero => true,
                 Making::Sum => sources.all(|zero| zero),
                 Making::Product => sources.any(|zero| zero),
-                Making::Load { resource, offset, is_indexed } => {
-                    resource as usize == buffer && !is_indexed && bytes.contains(&offset.into())
-                }
+                Making::Load { .. } | Making::Texel { .. } => gives_zero(node.making),
                 Making::Choice | Making::Other => false,
             };
             is_zero.push(zero);
         }
-        !self.screen_places.is_empty() && self.screen_places.iter().all(|node| is_zero[node.0 as usize])
+        !self.shown.is_empty() && self.shown.iter().all(|node| is_zero[node.0 as usize])
     }
 
     fn node(&mut self, node: NodeId) -> &mut Node {

@@ -17,8 +17,9 @@ pub struct Field {
     pub name: String,
     pub numeric: Numeric,
     pub offset: u64,
-    /// The offsets of its words that make a difference.
-    pub used: Vec<u64>,
+    /// By offset, its words that make a difference as floats.
+    pub used: BTreeMap<u64, Reach>,
+    /// That of all those together.
     pub reach: Reach,
     /// Its place in an array that the shader indexes as it runs. Such a field may never be read.
     pub element: Option<u32>,
@@ -115,12 +116,10 @@ impl Layout {
         if is_full || numeric.scalar != Scalar::Float(4) || numeric.offsets().all(|own| own != inner) {
             return;
         }
-        let new = || Field { name, numeric, offset, used: Vec::new(), reach, element, collapses: OnceCell::new() };
+        let new = || Field { name, numeric, offset, used: BTreeMap::new(), reach, element, collapses: OnceCell::new() };
         let field = self.fields.entry(offset).or_insert_with(new);
         field.reach |= reach;
-        if !field.used.contains(&(offset + inner)) {
-            field.used.push(offset + inner);
-        }
+        *field.used.entry(offset + inner).or_default() |= reach;
         self.end = self.end.max(field.end());
     }
 }

@@ -12,10 +12,17 @@ use rdc_core::{
     frame::Eid,
     state::{Attribute, Binding, Shader, Stage, State},
 };
-use rdc_shader::ir::{self, BuiltIn, Slot};
+use rdc_shader::{
+    Kind,
+    ir::{self, BuiltIn, Slot},
+};
 
 pub use self::{constants::Block, graph::Reach, layout::Field, walk::UnwrittenRead};
-use self::{graph::Graph, layout::Layout, walk::Walk};
+use self::{
+    graph::{Graph, Making},
+    layout::Layout,
+    walk::Walk,
+};
 use crate::{Code, Work, context::Context};
 
 /// The location of an input that GL's driver has found no use for.
@@ -36,6 +43,8 @@ pub struct Survey {
     pub unwritten_reads: Vec<(UnwrittenRead, Reach)>,
     /// By resource, for the blocks of constants that have been asked about.
     layouts: RefCell<HashMap<usize, Rc<Layout>>>,
+    /// By resource: the answers of [`Survey::depends_on`].
+    dependences: RefCell<HashMap<usize, bool>>,
 }
 
 impl Survey {
@@ -53,6 +62,7 @@ impl Survey {
             graph,
             code,
             layouts: RefCell::default(),
+            dependences: RefCell::default(),
         }
     }
 
@@ -63,6 +73,17 @@ impl Survey {
     /// Tells it from every other survey of the check.
     pub fn id(&self) -> usize {
         std::ptr::from_ref(self).addr()
+    }
+
+    /// Whether zeros from a resource put every vertex in one place, or for a texture make every fragment black.
+    ///
+    /// One that is only added or mixed in can be optional, and left empty on purpose.
+    pub fn depends_on(&self, index: usize) -> bool {
+        let is_its = |making| matches!(making, Making::Load { resource, .. } | Making::Texel { resource } if resource as usize == index);
+        let reach = self.resources[index];
+        let is_texture = self.ir().resources[index].kind == Kind::Texture;
+        (reach.surely_moves_position() || is_texture && reach.is_surely_used())
+            && *self.dependences.borrow_mut().entry(index).or_insert_with(|| self.graph.collapses(is_its))
     }
 
     pub fn reach_of(&self, built_in: BuiltIn) -> Reach {
@@ -101,6 +122,8 @@ pub struct VertexInput<'a> {
     /// Its first word.
     pub slot: &'a Slot,
     pub reach: Reach,
+    /// How many of its words it takes to hold all that are surely used.
+    pub sure_words: u32,
     pub attribute: Option<&'a Attribute>,
 }
 
@@ -119,7 +142,7 @@ impl VertexInput<'_> {
 pub struct Stages(Vec<Surveyed>);
 
 impl Stages {
-    pub fn iter(&self) -> impl Iterator<Item = &Surveyed> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Surveyed> {
         self.0.iter()
     }
 
@@ -143,12 +166,16 @@ impl Stages {
                 }
                 _ => slot.location == Some(attribute.location),
             };
+            let sure_words = if reach.is_surely_used() { slot.component + 1 } else { 0 };
             match inputs.last_mut() {
                 _ if slot.built_in.is_some() || slot.location.is_none_or(|location| location == INACTIVE) => {}
                 Some(last) if (last.slot.location, &last.slot.name) == (slot.location, &slot.name) => {
-                    last.reach |= reach
+                    last.reach |= reach;
+                    last.sure_words = last.sure_words.max(sure_words);
                 }
-                _ => inputs.push(VertexInput { slot, reach, attribute: state.attributes.iter().find(feeds) }),
+                _ => {
+                    inputs.push(VertexInput { slot, reach, sure_words, attribute: state.attributes.iter().find(feeds) })
+                }
             }
         }
         inputs.retain(|input| input.reach.is_used());

@@ -15,6 +15,9 @@ impl Walk<'_> {
         if matches!(making, Making::Sum | Making::Product) || matches!(expression, Expression::Sample(_)) {
             operands.iter().for_each(|&word| self.note_read(word, node, place));
         }
+        if making != Making::Choice && !takes_integers(expression) {
+            operands.iter().for_each(|word| self.graph.mark_as_float(word.node));
+        }
         match expression {
             Expression::SetElement { array, .. } => self.graph.add_choice(self.arrays[array.0 as usize], node),
             Expression::Store { memory: Memory::Shared, .. } => self.graph.mark(node, Reach::USED),
@@ -38,7 +41,7 @@ impl Walk<'_> {
 
     fn making(&self, expression: &Expression) -> Making {
         match *expression {
-            Expression::Unary(Unary::FloatNegate | Unary::FloatAbs, _)
+            Expression::Unary(Unary::FloatNegate | Unary::FloatAbs | Unary::Saturate | Unary::Sqrt, _)
             | Expression::Binary(Binary::FloatAdd | Binary::FloatSubtract, ..) => Making::Sum,
             Expression::Binary(Binary::FloatMultiply, ..) => Making::Product,
             Expression::Select { .. } | Expression::Binary(Binary::And, ..) => Making::Choice,
@@ -47,6 +50,10 @@ impl Walk<'_> {
                 offset: self.word(offset).base,
                 is_indexed: self.shader.constants[offset.0 as usize].is_none(),
             },
+            Expression::Sample(ref sample) if sample.reference.is_none() && sample.gather != Some(3) => {
+                Making::Texel { resource: sample.texture.resource }
+            }
+            Expression::Fetch(ref texel) => Making::Texel { resource: texel.texture.resource },
             _ => Making::Other,
         }
     }
@@ -69,5 +76,31 @@ impl Walk<'_> {
             }
             _ => Vec::new(),
         }
+    }
+}
+
+fn takes_integers(expression: &Expression) -> bool {
+    use Binary::*;
+    use Unary::*;
+    match *expression {
+        Expression::Unary(operation, _) => matches!(
+            operation,
+            Not | BitCount | BitReverse | LowestBit | HighestBit | SignedToFloat | UnsignedToFloat | HalfToFloat
+        ),
+        Expression::Binary(operation, ..) => !matches!(
+            operation,
+            FloatAdd
+                | FloatSubtract
+                | FloatMultiply
+                | FloatDivide
+                | FloatMin
+                | FloatMax
+                | FloatEqual
+                | FloatNotEqual
+                | FloatLess
+                | FloatLessOrEqual
+        ),
+        Expression::Load { .. } | Expression::Fetch(_) | Expression::Element { .. } => true,
+        _ => false,
     }
 }

@@ -3,12 +3,11 @@
 //! A variable is followed exactly while its last write is sure to have run. Otherwise it can be any that was ever written.
 
 mod expressions;
+mod outputs;
 
-use rdc_shader::{
-    Stage,
-    ir::{self, BuiltIn, Expression, Statement, Value, Variable},
-};
+use rdc_shader::ir::{self, Expression, Statement, Value, Variable};
 
+use self::outputs::Output;
 use super::graph::{Graph, Making, NodeId, Reach};
 
 /// A variable that is computed with, or is output, though no statement before has written it.
@@ -60,6 +59,8 @@ pub struct Walk<'a> {
     /// By variable: the choice among all its writes, and the last of them.
     variables: Vec<(NodeId, Option<Write>)>,
     arrays: Vec<NodeId>,
+    /// By output slot: the writes that can be its last.
+    outputs: Vec<Vec<Output>>,
     is_region_open: Vec<bool>,
     /// By label: how deep its block or loop is.
     depths: Vec<usize>,
@@ -84,6 +85,7 @@ impl<'a> Walk<'a> {
             arrays: nodes(shader.arrays.len(), Making::Choice),
             graph,
             is_written: vec![false; shader.outputs.len()],
+            outputs: vec![Vec::new(); shader.outputs.len()],
             stores: false,
             unwritten_reads: Vec::new(),
             words: shader.constants.iter().map(word).collect(),
@@ -92,6 +94,7 @@ impl<'a> Walk<'a> {
             line: None,
         };
         walk.body(&shader.body, Place::default(), 0);
+        walk.emit(Place::default());
         walk
     }
 
@@ -157,9 +160,15 @@ impl<'a> Walk<'a> {
             Expression::Get(variable) => self.get(variable, place),
             Expression::Set(variable, value) => return self.set(variable, self.word(value), place),
             Expression::Output { slot, value, .. } => return self.output(slot as usize, self.word(value), place),
+            Expression::EmitVertex { .. } => return self.emit(place),
             _ => self.compute(expression, place),
         };
-        self.words[first.0 as usize..][..expression.results() as usize].fill(word);
+        let words = &mut self.words[first.0 as usize..][..expression.results() as usize];
+        words.fill(word);
+        // Where GL has no texture, the alpha is 1.
+        if let (Expression::Sample(_) | Expression::Fetch(_), [.., alpha]) = (expression, words) {
+            alpha.node = self.graph.add(Making::Other, vec![word.node]);
+        }
     }
 
     fn get(&self, variable: Variable, place: Place) -> Word {
@@ -178,21 +187,6 @@ impl<'a> Walk<'a> {
         let (all, last) = &mut self.variables[variable.0 as usize];
         *last = Some(Write { word, place });
         self.graph.add_choice(*all, word.node);
-    }
-
-    fn output(&mut self, index: usize, word: Word, place: Place) {
-        let slot = &self.shader.outputs[index];
-        let is_position = slot.built_in == Some(BuiltIn::Position);
-        let node = self.graph.add(Making::Other, vec![word.node]);
-        self.sink(node, if is_position { Reach::POSITION } else { Reach::USED }, place);
-        self.is_written[index] = true;
-        if is_position && slot.component < 2 {
-            self.graph.screen_places.push(word.node);
-        }
-        // A vector is often copied whole to a varying, or to a target that has no alpha, when only part of it matters.
-        if is_position || self.shader.stage == Stage::Fragment && slot.component == 0 {
-            self.note_read(word, node, place);
-        }
     }
 
     fn sink(&mut self, node: NodeId, reach: Reach, place: Place) {

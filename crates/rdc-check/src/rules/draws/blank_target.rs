@@ -1,7 +1,8 @@
 //! A colour target that the frame draws into, and whose colours no draw changes.
 //!
 //! One draw that is out of sight is normal. If all are, then the camera, the winding or the depth test is probably wrong.
-//! It is an error where the whole frame does nothing: no fragment passes, and no shader has any other effect.
+//! It is an error where the whole frame does nothing: no fragment passes, no shader has any other effect, and no picture
+//! is copied in.
 
 use rdc_protocol::{
     explain::Outlook,
@@ -47,9 +48,18 @@ impl Check for BlankTarget {
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        for (&target, draws) in &self.losses.held {
-            // A pass of depth alone can have a colour target that it does not use.
-            if self.losses.has_coloured() && draws.iter().any(|drawn| drawn.funnel.changes.any()) {
+        let facts = cx.facts;
+        let (traffic, held) = (facts.traffic.borrow(), &self.losses.held);
+        // A copy of a blank target is as blank.
+        self.has_worked |= traffic.sources.iter().any(|(id, sources)| {
+            let is_seen = held.contains_key(id) || facts.contents.texture(*id).is_some_and(|it| it.is_back_buffer);
+            is_seen && sources.iter().any(|source| source.is_none_or(|source| !held.contains_key(&source)))
+        });
+        for (&target, draws) in held {
+            // A pass of depth alone can have a colour target that it does not use, and that nothing looks to for colours.
+            let is_read_later = draws.iter().any(|drawn| Some(&drawn.funnel.eid) < traffic.last_reads.get(&target));
+            let is_missed = is_read_later && !traffic.sources.contains_key(&target);
+            if self.losses.has_coloured() && !is_missed && draws.iter().any(|drawn| drawn.funnel.changes.any()) {
                 continue;
             }
             let lost = || draws.iter().filter_map(|drawn| Some((&drawn.funnel, drawn.funnel.loss.as_ref()?)));

@@ -46,11 +46,17 @@ impl Check for DiscardedRead {
             let followed = self.planes.entry(used.key()).or_default();
             let id = used.texture.id;
             let verdict = match used.role {
-                _ if used.mips() & !followed.lost_mips != 0 || facts.unlisted.borrow().has(id) => None,
+                _ if used.mips() & !followed.lost_mips != 0
+                    || facts.unlisted.borrow().may_write(facts, id, used.plane) =>
+                {
+                    None
+                }
                 Role::DepthTest | Role::DepthTarget if used.plane == Plane::Depth && event.compares_depth(id) => {
                     Some((Severity::Error, "tests against"))
                 }
-                Role::Present if followed.written_at.is_some() => Some((Severity::Error, "presents")),
+                Role::Present if followed.written_at.is_some() && event.is_real_present(facts) => {
+                    Some((Severity::Error, "presents"))
+                }
                 // A stand-in for a missing texture is often never filled, and never sampled.
                 Role::ShaderRead => Some((Severity::Warning, "can sample")),
                 Role::CopySource if used.plane != Plane::Stencil => Some((Severity::Warning, "copies from")),

@@ -44,7 +44,7 @@ impl Check for UnclearedDepth {
 
     fn finish(&mut self, cx: &mut Context) {
         for (&id, &eid) in &self.first_tests {
-            if let Some(eid) = eid.filter(|_| !cx.facts.unlisted.borrow().has(id)) {
+            if let Some(eid) = eid.filter(|_| !cx.facts.unlisted.borrow().may_write(cx.facts, id, Plane::Depth)) {
                 cx.report(eid, Severity::Warning, id, |problem| {
                     let name = Plane::Depth.of(problem.facts, id);
                     problem.say(format!("It tests against {name}, which no call of the frame clears."));

@@ -7,14 +7,13 @@ use rdc_core::{
     Api, ResourceId,
     frame::{Eid, Kind},
     state::Role,
-    system::CAPTURE_END,
 };
 use rdc_protocol::problems::{Phase, Severity};
 use rdc_replay::Result;
 
 use crate::{
     Event,
-    context::{Context, Facts},
+    context::Context,
     rule::{Check, Rule, Standing, start},
     uses::Plane,
 };
@@ -27,9 +26,6 @@ pub const RULE: Rule = Rule {
     standing: Standing::Cause,
     start: start::<UndrawnPresent>,
 };
-
-/// The last version of Vulkan's captures that has no chunk for a present. The end of the capture stands for it.
-const LAST_WITH_NO_PRESENT: u64 = 0x10;
 
 #[derive(Default)]
 struct UndrawnPresent {
@@ -59,7 +55,7 @@ impl Check for UndrawnPresent {
             if used.role == Role::Present {
                 let image = self.images.get(&id).copied().unwrap_or_default();
                 let is_blank = image.drawn_at.is_none() || image.cleared_at.is_some();
-                if self.presented.insert(id) && is_blank && is_real_present(facts, event) {
+                if self.presented.insert(id) && is_blank && event.is_real_present(facts) {
                     self.blank.push((event.eid, id, image));
                 }
             } else if used.role.is_write() {
@@ -83,8 +79,8 @@ impl Check for UndrawnPresent {
         let offscreen = drawn().filter(|(.., image)| image.is_a_target).max_by_key(|&(eid, ..)| eid);
         // Another window may be what the frame is about.
         let shows_any = self.presented.len() > self.blank.len();
-        for &(eid, id, image) in self.blank.iter().filter(|(_, id, _)| !shows_any && !facts.unlisted.borrow().has(*id))
-        {
+        let is_known = |id| !facts.unlisted.borrow().may_write(facts, id, Plane::Colour);
+        for &(eid, id, image) in self.blank.iter().filter(|&&(_, id, _)| !shows_any && is_known(id)) {
             let name = facts.name(id);
             if let Some((drawn_at, cleared_at)) = image.drawn_at.zip(image.cleared_at) {
                 cx.report(eid, Severity::Warning, id, |problem| {
@@ -106,11 +102,4 @@ impl Check for UndrawnPresent {
             }
         }
     }
-}
-
-/// A capture that the program ends itself names the image of some earlier present.
-fn is_real_present(facts: &Facts, event: &Event) -> bool {
-    let is_end = facts.capture.chunk_ids()[facts.origin(event.eid).chunk as usize] == CAPTURE_END;
-    let is_old = facts.api == Api::Vulkan && facts.capture.version() <= LAST_WITH_NO_PRESENT;
-    !is_end || is_old
 }

@@ -2,11 +2,13 @@
 //!
 //! The buffer has mostly never been filled, or its stride is 0, which only GL reads as "packed".
 
+use std::ops::Range;
+
 use rdc_protocol::problems::{Panel, Phase, Severity};
 use rdc_replay::Result;
 use rdc_shader::{Stage, ir::BuiltIn};
 
-use super::vertices::{Stream, needs_extent};
+use super::vertices::{Stream, indices, needs_extent};
 use crate::{
     Work,
     context::Context,
@@ -37,15 +39,20 @@ impl Check for EqualVertices {
         let streams = inputs.iter().filter_map(|input| Some((input, Stream::of(facts, work.state, input)?)));
         let placing: Vec<_> =
             streams.filter(|(input, it)| input.reach.moves_position() && it.attribute.divisor.is_none()).collect();
+        let Some((input, Stream { bound, .. })) = placing.first() else { return Ok(()) };
         // Nearly every draw is cleared by its first few.
-        for count in [4, u64::MAX] {
-            for (_, stream) in &placing {
-                if !are_equal(cx, work, stream, count)? {
+        for count in [4, u32::MAX] {
+            let span = span(cx, work, count)?;
+            for (_, stream) in placing.iter().filter(|(_, stream)| stream.bound.stride > 0) {
+                // A draw of one vertex alone is another rule's.
+                let Some(span) = span.clone().filter(|span| count < u32::MAX || span.end - span.start > 1) else {
+                    return Ok(());
+                };
+                if !are_equal(cx, work, stream, span.start..span.end.min(span.start + u64::from(count)))? {
                     return Ok(());
                 }
             }
         }
-        let Some((input, Stream { bound, .. })) = placing.first() else { return Ok(()) };
         // A pool of particles or glyphs is sometimes drawn while it is still empty.
         let severity = if bound.stride == 0 { Severity::Error } else { Severity::Warning };
         cx.report(work.eid, severity, bound.buffer, |problem| {
@@ -59,18 +66,27 @@ impl Check for EqualVertices {
     }
 }
 
-/// Whether the first `count` elements that a draw can reach are known to be the same.
-fn are_equal(cx: &mut Context, work: Work, stream: &Stream, count: u64) -> Result<bool> {
+/// From the lowest to the highest of a draw's first `count` vertices, where they are known.
+fn span(cx: &mut Context, work: Work, count: u32) -> Result<Option<Range<u64>>> {
+    let Some(draw) = work.draw() else { return Ok(None) };
+    if !draw.is_indexed {
+        let first = u64::from(draw.first);
+        return Ok(Some(first..first + u64::from(count.min(draw.vertices))));
+    }
+    let indices = indices(cx, work, count)?.into_iter().flatten();
+    let vertices = indices.filter_map(|index| u64::from(index).checked_add_signed(draw.base_vertex.into()));
+    Ok(vertices.map(|vertex| vertex..vertex + 1).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)))
+}
+
+/// Whether some elements are known to be the same.
+fn are_equal(cx: &mut Context, work: Work, stream: &Stream, span: Range<u64>) -> Result<bool> {
     let stride = u64::from(stream.bound.stride);
-    let (first, reached) = match work.draw() {
-        _ if stride == 0 => return Ok(true),
-        Some(draw) if !draw.is_indexed => (draw.first.into(), draw.vertices.into()),
-        _ => (0, stream.count()),
-    };
-    let offset = stream.bound.offset.saturating_add(first * stride).saturating_add(stream.attribute.offset.into());
-    let size = count.min(reached).saturating_mul(stride);
+    let start = span.start.saturating_mul(stride).saturating_add(stream.attribute.offset.into());
+    let offset = stream.bound.offset.saturating_add(start);
+    let size = (span.end - span.start).saturating_mul(stride).min(stream.available.saturating_sub(start));
     let Some(bytes) = cx.model.bytes(work.eid, stream.bound.buffer, offset, size)? else { return Ok(false) };
     let mut elements = bytes.chunks(stride as usize).filter_map(|vertex| vertex.get(..stream.size as usize)).peekable();
     let first = elements.next();
-    Ok(elements.peek().is_some() && elements.all(|element| Some(element) == first))
+    Ok((elements.peek().is_some() || span.end - span.start == 1 && first.is_some())
+        && elements.all(|element| Some(element) == first))
 }

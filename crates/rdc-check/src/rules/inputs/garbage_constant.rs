@@ -2,7 +2,7 @@
 //! which are the bits of integers or pointers. An infinity counts where it reaches the position.
 //!
 //! The end of an array that the shader indexes is often left unset, so garbage there is passed over. A NaN before it
-//! is not: the program has computed that.
+//! is not: the program has computed that. But it is an error only where no vertex is likely to avoid it.
 
 use rdc_protocol::problems::{Phase, Severity};
 use rdc_replay::Result;
@@ -10,7 +10,7 @@ use rdc_replay::Result;
 use super::matrices::rank;
 use crate::{
     Work,
-    code::{Block, Field},
+    code::{Block, Field, Reach},
     context::Context,
     rule::{Check, Rule, Standing, start},
 };
@@ -49,12 +49,21 @@ enum Garbage {
     Denormal,
 }
 
+/// One word of garbage.
+#[derive(Clone, Copy)]
+struct Finding<'a> {
+    severity: Severity,
+    garbage: Garbage,
+    field: &'a Field,
+    reach: Reach,
+}
+
 impl Check for GarbageConstant {
     fn work(&mut self, cx: &mut Context, work: Work) -> Result<()> {
         let stages = cx.stages(work);
         for stage in stages.iter() {
             for block in cx.blocks(work, stage)? {
-                let Some((severity, field, garbage)) = worst(&block) else { continue };
+                let Some(Finding { severity, garbage, field, reach }) = worst(&block) else { continue };
                 cx.report(work.eid, severity, (block.resource.label(), &field.name), |problem| {
                     let holds = match garbage {
                         Garbage::Fill(bits, meaning) => format!("{bits:#X}, which is {meaning}"),
@@ -63,10 +72,10 @@ impl Check for GarbageConstant {
                         Garbage::Denormal => "denormal garbage, as when other bytes are read as floats".into(),
                     };
                     let user = problem.facts.stage(block.shader);
-                    let verb = if field.element.is_none() && field.reach.is_surely_used() { "uses" } else { "can use" };
-                    let purpose = if field.reach.moves_position() { " for the position" } else { "" };
+                    let verb = if field.element.is_none() && reach.is_surely_used() { "uses" } else { "can use" };
+                    let purpose = if reach.moves_position() { " for the position" } else { "" };
                     problem.say(format!("`{}` holds {holds}, and the {user} {verb} it{purpose}.", field.name));
-                    block.cite(problem, work, field);
+                    block.cite(problem.concerns(block.shader), work, field);
                 });
             }
         }
@@ -74,17 +83,48 @@ impl Check for GarbageConstant {
     }
 }
 
-fn worst<'a>(block: &'a Block) -> Option<(Severity, &'a Field, Garbage)> {
-    let mut is_past_the_set_elements = false;
-    let problems = block.fields().filter_map(|field| {
-        is_past_the_set_elements &= field.element.is_some_and(|element| element > 0);
-        let garbage = field.used.iter().filter_map(|&offset| garbage(block.word(offset)?)).min()?;
-        if field.element.is_some_and(|element| element > 0) {
-            is_past_the_set_elements |= garbage != Garbage::Nan { is_computed: true };
-        }
-        Some((severity(block, field, garbage).filter(|_| !is_past_the_set_elements)?, field, garbage))
+fn worst<'a>(block: &'a Block) -> Option<Finding<'a>> {
+    // Nearly every block is cleared by this.
+    block.fields().flat_map(|field| garbage_in(block, field)).next()?;
+    let fields: Vec<_> = block.fields().collect();
+    let runs = fields.chunk_by(|a, b| a.element.zip(b.element).is_some_and(|(a, b)| a <= b));
+    let findings = runs.filter_map(|run| match run[0].element {
+        None => worst_among(block, run),
+        Some(_) => worst_of_array(block, run),
     });
-    problems.min_by_key(|&(severity, ..)| severity)
+    findings.min_by_key(|finding| finding.severity)
+}
+
+fn worst_among<'a>(block: &Block, fields: &[&'a Field]) -> Option<Finding<'a>> {
+    let findings = fields.iter().flat_map(|&field| {
+        garbage_in(block, field).filter_map(move |(garbage, reach)| {
+            Some(Finding { severity: severity(block, field, garbage, reach)?, garbage, field, reach })
+        })
+    });
+    findings.min_by_key(|finding| (finding.severity, finding.garbage))
+}
+
+/// Of an array that the shader indexes as it runs.
+fn worst_of_array<'a>(block: &Block, fields: &[&'a Field]) -> Option<Finding<'a>> {
+    let is_unset = |element: &[&Field]| {
+        let worst = |field: &&Field| garbage_in(block, field).map(|(garbage, _)| garbage).min();
+        element.iter().filter_map(worst).any(|garbage| garbage != Garbage::Nan { is_computed: true })
+    };
+    let elements: Vec<_> = fields.chunk_by(|a, b| a.element == b.element).collect();
+    let set = 1 + elements[1..].iter().take_while(|element| !is_unset(element)).count();
+    let findings: Vec<_> = elements[..set].iter().map(|element| worst_among(block, element)).collect();
+    let worst = *findings.iter().flatten().min_by_key(|finding| finding.severity)?;
+
+    let is_fatal = |finding: &Option<Finding>| finding.is_some_and(|it| it.severity == Severity::Error);
+    let fatal = findings.iter().filter(|finding| is_fatal(finding)).count();
+    // A program that computes the whole array, needed or not, can make NaN of the spare elements at its end.
+    let may_be_spare = fatal < set && findings.get(elements.len() - 1).is_some_and(is_fatal);
+    let is_unavoidable = 2 * fatal > set && !may_be_spare;
+    Some(Finding { severity: if is_unavoidable { Severity::Error } else { Severity::Warning }, ..worst })
+}
+
+fn garbage_in(block: &Block, field: &Field) -> impl Iterator<Item = (Garbage, Reach)> {
+    field.used.iter().filter_map(|(&offset, &reach)| Some((garbage(block.word(offset)?)?, reach)))
 }
 
 fn garbage(bits: u32) -> Option<Garbage> {
@@ -97,8 +137,8 @@ fn garbage(bits: u32) -> Option<Garbage> {
     }
 }
 
-fn severity(block: &Block, field: &Field, garbage: Garbage) -> Option<Severity> {
-    let places_vertices = field.reach.surely_moves_position();
+fn severity(block: &Block, field: &Field, garbage: Garbage, reach: Reach) -> Option<Severity> {
+    let places_vertices = reach.surely_moves_position();
     match garbage {
         Garbage::Fill(..) | Garbage::Nan { .. } if places_vertices => Some(Severity::Error),
         Garbage::Fill(..) | Garbage::Nan { .. } => Some(Severity::Warning),
@@ -110,6 +150,6 @@ fn severity(block: &Block, field: &Field, garbage: Garbage) -> Option<Severity> 
             let is_sound = rank(&block.floats(field)?, field.numeric.columns.into()) == Some(full);
             (!is_sound).then_some(if places_vertices { Severity::Error } else { Severity::Warning })
         }
-        Garbage::Denormal => field.reach.is_surely_used().then_some(Severity::Warning),
+        Garbage::Denormal => reach.is_surely_used().then_some(Severity::Warning),
     }
 }

@@ -28,12 +28,12 @@ impl Check for IncompleteTexture {
     fn work(&mut self, cx: &mut Context, work: Work) -> Result<()> {
         for slot in work.state.unsupplied.iter().filter(|slot| slot.cause == Lack::Incomplete) {
             let stages = cx.stages(work);
-            let resources = stages.iter().flat_map(|stage| stage.used_resources());
-            let mut readers = resources.filter(|(_, resource, _)| resource.element_named(&slot.name).is_some());
-            let Some((_, resource, reach)) = readers.next() else { continue };
+            let resources = stages.iter().flat_map(|stage| stage.used_resources().map(move |used| (stage, used)));
+            let mut readers = resources.filter(|(_, (_, resource, _))| resource.element_named(&slot.name).is_some());
+            let Some((stage, (index, resource, _))) = readers.next() else { continue };
             let texture = cx.facts.contents.texture(slot.resource);
             // A texture with no storage at all is a common stand-in for none.
-            let is_sure = reach.is_surely_used() && resource.count == Some(1) && texture.is_some();
+            let is_sure = stage.survey.depends_on(index) && resource.count == Some(1) && texture.is_some();
             cx.report(work.eid, if is_sure { Severity::Error } else { Severity::Warning }, slot.resource, |problem| {
                 let lack = match texture {
                     None => "it has no storage",
@@ -44,7 +44,7 @@ impl Check for IncompleteTexture {
                 };
                 let held = problem.facts.texture(slot.resource);
                 problem.say(format!("`{}` samples {held}, but {lack}. So it gives black.", slot.name));
-                problem.resource(slot.resource).call("bound", slot.origin).panel(Panel::State);
+                problem.concerns(&stage.shader).resource(slot.resource).call("bound", slot.origin).panel(Panel::State);
             });
         }
         Ok(())

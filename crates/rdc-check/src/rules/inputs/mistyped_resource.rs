@@ -4,7 +4,6 @@
 use rdc_core::state::{Lack, Unsupplied};
 use rdc_protocol::problems::{Panel, Phase, Severity};
 use rdc_replay::Result;
-use rdc_shader::Resource;
 use rdc_views::pipeline::texture_mismatch;
 
 use crate::{
@@ -46,7 +45,7 @@ impl Check for MistypedResource {
                     slot.cause == Lack::OtherTarget && resource.element_named(&slot.name).is_some()
                 };
                 match work.state.unsupplied.iter().find(is_own) {
-                    Some(slot) if reach.is_surely_used() => report_other_target(cx, work, stage, resource, slot),
+                    Some(slot) if reach.is_surely_used() => report_other_target(cx, work, stage, index, slot),
                     _ => check_view(cx, work, stage, index, reach),
                 }
             }
@@ -55,18 +54,24 @@ impl Check for MistypedResource {
     }
 }
 
-fn report_other_target(cx: &mut Context, work: Work, stage: &Surveyed, resource: &Resource, slot: &Unsupplied) {
+fn report_other_target(cx: &mut Context, work: Work, stage: &Surveyed, index: usize, slot: &Unsupplied) {
+    let resource = &stage.survey.ir().resources[index];
     // Beside other textures, the sampler may be an optional one, and what its unit holds a leftover.
     let has_other = stage
         .used_resources()
         .any(|(_, it, _)| it.kind == resource.kind && stage.bindings(cx.facts.api, work.state, it).next().is_some());
-    let severity = if has_other { Severity::Warning } else { Severity::Error };
+    let severity = if has_other || !stage.survey.depends_on(index) { Severity::Warning } else { Severity::Error };
     cx.report(work.eid, severity, (stage.survey.id(), &slot.name), |problem| {
         let Unsupplied { name, slot: unit, .. } = slot;
         let held = problem.facts.texture(slot.resource);
         problem.say(format!("`{name}` is a {}, but unit {unit} has only {held}.", resource.type_name));
         problem.say("The sampler sees no texture, and gives black.");
-        problem.call("bound", slot.origin).resource(slot.resource).panel(Panel::State).shader(&stage.shader, None);
+        problem
+            .concerns(&stage.shader)
+            .call("bound", slot.origin)
+            .resource(slot.resource)
+            .panel(Panel::State)
+            .shader(&stage.shader, None);
     });
 }
 
@@ -90,7 +95,12 @@ fn check_view(cx: &mut Context, work: Work, stage: &Surveyed, index: usize, reac
         cx.report(work.eid, severity, (stage.survey.id(), index), |problem| {
             let held = facts.texture(texture.id);
             problem.say(format!("`{}` is a {}, but {difference}: it is {held}.", resource.label(), resource.type_name));
-            problem.call("bound", binding.origin).resource(texture.id).panel(Panel::State).shader(&stage.shader, None);
+            problem
+                .concerns(&stage.shader)
+                .call("bound", binding.origin)
+                .resource(texture.id)
+                .panel(Panel::State)
+                .shader(&stage.shader, None);
         });
     }
 }

@@ -39,22 +39,30 @@ impl Check for OutOfRange {
                 .map(|it| i64::from(it) + i64::from(draw.base_vertex)),
             false => Some(i64::from(draw.first) + i64::from(draw.vertices) - 1),
         };
+        let last_vertex = last_vertex.and_then(|last| u64::try_from(last).ok());
         check_index_buffer(cx, work, draw);
 
         let facts = cx.facts;
-        for input in cx.stages(work).vertex_inputs(facts.api, work.state) {
-            let Some(stream) = Stream::of(facts, work.state, &input) else { continue };
-            let (noun, last) = match stream.attribute.divisor {
-                None => ("vertex", last_vertex.and_then(|last| u64::try_from(last).ok())),
+        let stages = cx.stages(work);
+        let inputs = stages.vertex_inputs(facts.api, work.state);
+        let streams = || inputs.iter().filter_map(|input| Some((input, Stream::of(facts, work.state, input)?)));
+        // Engines give a mesh that lacks weights or morphs a tiny buffer, and count on zeros past its end.
+        let has_positions = streams().any(|(input, stream)| {
+            let is_whole = last_vertex.is_none_or(|last| last < stream.usable_count());
+            input.reach.moves_position() && stream.attribute.divisor.is_none() && is_whole
+        });
+        for (input, stream) in streams() {
+            let usable = stream.usable_count();
+            let (noun, last, draws_some) = match stream.attribute.divisor {
+                None => ("vertex", last_vertex, !draw.is_indexed && makes_a_primitive(work, draw, usable)),
                 Some(divisor) => {
+                    let first = u64::from(draw.first_instance);
                     let further = (draw.instances - 1).checked_div(divisor).unwrap_or(0);
-                    ("instance", Some(u64::from(draw.first_instance) + u64::from(further)))
+                    ("instance", Some(first + u64::from(further)), first < usable)
                 }
             };
             let Some(last) = last.filter(|&last| last >= stream.count()) else { continue };
-            let is_cut_short = !draw.is_indexed && noun == "vertex" && makes_a_primitive(work, draw, stream.count());
-            // Engines give a mesh that lacks an attribute a tiny buffer, and count on zeros past its end.
-            let is_error = input.reach.surely_moves_position() && !is_cut_short;
+            let is_error = input.reach.surely_moves_position() && !has_positions && !draws_some;
             let severity = if is_error { Severity::Error } else { Severity::Warning };
             let Stream { bound, available, .. } = stream;
             cx.report(work.eid, severity, bound.buffer, |problem| {
@@ -93,8 +101,8 @@ fn makes_a_primitive(work: Work, draw: Draw, held: u64) -> bool {
 
 fn check_index_buffer(cx: &mut Context, work: Work, draw: Draw) {
     let Some(bound) = index_buffer(work) else { return };
-    let Some(buffer) = cx.facts.contents.buffer(bound.buffer) else { return };
-    let held = buffer.size.saturating_sub(bound.offset).min(bound.size.unwrap_or(u64::MAX)) / u64::from(bound.width);
+    let Some(size) = cx.facts.buffer_size(bound.buffer) else { return };
+    let held = size.saturating_sub(bound.offset).min(bound.size.unwrap_or(u64::MAX)) / u64::from(bound.width);
     if u64::from(draw.first) + u64::from(draw.vertices) > held {
         let severity = if makes_a_primitive(work, draw, held) { Severity::Warning } else { Severity::Error };
         cx.report(work.eid, severity, bound.buffer, |problem| {

@@ -30,16 +30,18 @@ impl Check for ShortConstants {
                 let (held, needed) = (block.bytes.len() as u64, block.needed_bytes());
                 let Some(binding) = block.binding.filter(|_| held < needed) else { continue };
                 let lacks_placing = block.fields().any(|field| {
-                    field.element.is_none()
-                        && field.reach.surely_moves_position()
-                        && field.used.iter().any(|&offset| offset >= held)
+                    field.element.is_none() && field.used.range(held..).any(|(_, reach)| reach.surely_moves_position())
                 });
                 let is_error = lacks_placing || !matches!(cx.facts.api, Api::D3d11 | Api::D3d12);
                 let severity = if is_error { Severity::Error } else { Severity::Warning };
                 cx.report(work.eid, severity, (block.resource.label(), held), |problem| {
                     let (user, name) = (problem.facts.stage(block.shader), block.resource.label());
                     problem.say(format!("The {user} reads {needed} bytes of `{name}`, but it is given only {held}."));
-                    problem.call("bound", binding.origin).resource(binding.view.resource).panel(Panel::State);
+                    problem
+                        .concerns(block.shader)
+                        .call("bound", binding.origin)
+                        .resource(binding.view.resource)
+                        .panel(Panel::State);
                 });
             }
         }

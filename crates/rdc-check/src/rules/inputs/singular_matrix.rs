@@ -5,6 +5,7 @@
 
 use rdc_protocol::problems::{Phase, Severity};
 use rdc_replay::Result;
+use rdc_shader::ir::BuiltIn;
 
 use super::matrices::rank;
 use crate::{
@@ -31,40 +32,51 @@ struct SingularMatrix;
 impl Check for SingularMatrix {
     fn work(&mut self, cx: &mut Context, work: Work) -> Result<()> {
         let stages = cx.stages(work);
-        let Some(stage) = stages.last_before_fragments(work) else { return Ok(()) };
-        for block in cx.blocks(work, stage)? {
-            check_rows(cx, work, &block);
-            let matrices = block.fields().filter(|field| field.numeric.matrix.is_some() && field.element.is_none());
-            for field in matrices.filter(|field| field.reach.surely_moves_position()) {
-                // Denormals are another rule's.
-                let Some(numbers) = block.floats(field).filter(|all| !all.iter().any(|it| it.is_subnormal())) else {
-                    continue;
-                };
-                let (severity, effect) = match rank(&numbers, field.numeric.columns.into()) {
-                    Some(0) if block.collapses(field, field.end()) => {
-                        (Severity::Error, "is all zeros, so every vertex lands in one place")
-                    }
-                    Some(0) => (Severity::Warning, "is all zeros, and the position depends on it"),
-                    Some(1 | 2) if numbers.len() == 16 => {
-                        (Severity::Warning, "is singular: it puts all vertices on a line or a point")
-                    }
-                    Some(3) if numbers.len() == 16 && !drops_z(&numbers) => {
-                        (Severity::Warning, "is singular: it puts all vertices in one plane")
-                    }
-                    _ => continue,
-                };
-                cx.report(work.eid, severity, (block.resource.label(), &field.name, effect), |problem| {
-                    problem.say(format!("The matrix `{}` {effect}.", field.name));
-                    block.cite(problem, work, field);
-                });
+        let Some(last) = stages.last_before_fragments(work) else { return Ok(()) };
+        for stage in stages.iter().rev().skip_while(|stage| stage.shader.stage != last.shader.stage) {
+            // A later stage can give extent to vertices that are all in one place.
+            let worst = if stage.shader.stage == last.shader.stage { Severity::Error } else { Severity::Warning };
+            for block in cx.blocks(work, stage)? {
+                check_rows(cx, work, &block, worst);
+                check_matrices(cx, work, &block, worst);
+            }
+            if !stage.survey.reach_of(BuiltIn::Position).moves_position() {
+                break;
             }
         }
         Ok(())
     }
 }
 
+fn check_matrices(cx: &mut Context, work: Work, block: &Block, worst: Severity) {
+    let matrices = block.fields().filter(|field| field.numeric.matrix.is_some() && field.element.is_none());
+    for field in matrices.filter(|field| field.reach.surely_moves_position()) {
+        // Denormals are another rule's.
+        let Some(numbers) = block.floats(field).filter(|all| !all.iter().any(|it| it.is_subnormal())) else {
+            continue;
+        };
+        let (severity, effect) = match rank(&numbers, field.numeric.columns.into()) {
+            Some(0) if block.collapses(field, field.end()) => {
+                (worst, "is all zeros, so every vertex lands in one place")
+            }
+            Some(0) => (Severity::Warning, "is all zeros, and the position depends on it"),
+            Some(1 | 2) if numbers.len() == 16 => {
+                (Severity::Warning, "is singular: it puts all vertices on a line or a point")
+            }
+            Some(3) if numbers.len() == 16 && !drops_z(&numbers) => {
+                (Severity::Warning, "is singular: it puts all vertices in one plane")
+            }
+            _ => continue,
+        };
+        cx.report(work.eid, severity, (block.resource.label(), &field.name, effect), |problem| {
+            problem.say(format!("The matrix `{}` {effect}.", field.name));
+            block.cite(problem, work, field);
+        });
+    }
+}
+
 /// Slang's code, and D3D's with no names, have a matrix as four vectors.
-fn check_rows(cx: &mut Context, work: Work, block: &Block) {
+fn check_rows(cx: &mut Context, work: Work, block: &Block, worst: Severity) {
     let rows =
         block.fields().filter(|it| it.numeric.matrix.is_none() && it.numeric.columns == 4 && it.element.is_none());
     let is_unset = |first: &&Field| {
@@ -72,7 +84,7 @@ fn check_rows(cx: &mut Context, work: Work, block: &Block) {
         (first.offset..end).step_by(4).all(|offset| block.word(offset) == Some(0)) && block.collapses(first, end)
     };
     if let Some(first) = rows.filter(|row| row.reach.surely_moves_position()).find(is_unset) {
-        cx.report(work.eid, Severity::Error, (block.resource.label(), &first.name), |problem| {
+        cx.report(work.eid, worst, (block.resource.label(), &first.name), |problem| {
             problem.say(format!(
                 "The four vectors from `{}` on are all zeros, so every vertex lands in one place.",
                 first.name

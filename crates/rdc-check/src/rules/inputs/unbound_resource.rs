@@ -1,7 +1,7 @@
 //! A shader uses a slot that holds nothing. It reads zeros, or on Vulkan anything at all.
 //!
 //! Engines often leave a slot empty that a branch avoids, or whose zeros are what they want. So it is an error only where
-//! every invocation uses the slot, and the API forbids that or the shader has nothing else to go by.
+//! every invocation uses the slot, and the API forbids that or its zeros leave nothing to see.
 
 use rdc_core::{
     Api,
@@ -41,7 +41,7 @@ impl Check for UnboundResource {
                 if !is_empty(api, state, stage, resource) {
                     continue;
                 }
-                let Some(severity) = severity(cx.facts, state, stage, resource, reach) else { continue };
+                let Some(severity) = severity(cx.facts, state, stage, index, reach) else { continue };
                 cx.report(work.eid, severity, (stage.survey.id(), index), |problem| {
                     let slot = state.unsupplied.iter().find(|slot| resource.element_named(&slot.name).is_some());
                     let place = match (slot, resource.kind) {
@@ -59,7 +59,7 @@ impl Check for UnboundResource {
                     if let Some(slot) = slot {
                         problem.call("slot chosen", slot.origin);
                     }
-                    problem.panel(Panel::State).shader(&stage.shader, None);
+                    problem.concerns(&stage.shader).panel(Panel::State).shader(&stage.shader, None);
                 });
             }
         }
@@ -89,7 +89,8 @@ fn is_empty(api: Api, state: &State, stage: &Surveyed, resource: &Resource) -> b
     !stage.bindings(api, state, resource).any(holds_its_kind)
 }
 
-fn severity(facts: &Facts, state: &State, stage: &Surveyed, resource: &Resource, reach: Reach) -> Option<Severity> {
+fn severity(facts: &Facts, state: &State, stage: &Surveyed, index: usize, reach: Reach) -> Option<Severity> {
+    let resource = &stage.survey.ir().resources[index];
     let is_defined = match facts.api {
         Api::Vulkan => facts.features().is_none_or(|features| features.has("nullDescriptor")),
         Api::Gl => resource.kind == Kind::Texture,
@@ -100,6 +101,6 @@ fn severity(facts: &Facts, state: &State, stage: &Surveyed, resource: &Resource,
     }
     let mut alike = stage.used_resources().filter(|(_, other, _)| other.kind == resource.kind);
     let has_no_other = alike.all(|(_, other, _)| is_empty(facts.api, state, stage, other));
-    let is_fatal = has_no_other && (resource.kind == Kind::Texture || reach.surely_moves_position());
+    let is_fatal = has_no_other && stage.survey.depends_on(index);
     Some(if !is_defined || is_fatal { Severity::Error } else { Severity::Warning })
 }

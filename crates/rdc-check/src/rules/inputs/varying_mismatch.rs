@@ -53,7 +53,7 @@ impl Check for VaryingMismatch {
             cx.report(work.eid, *severity, pair, |problem| {
                 let [reader, writer] = [fragment, earlier].map(|stage| problem.facts.stage(&stage.shader));
                 problem.say(format!("The {reader} reads {input}, but the {writer} {fault}."));
-                problem.shader(&fragment.shader, None).shader(&earlier.shader, None);
+                problem.concerns(&fragment.shader).shader(&fragment.shader, None).shader(&earlier.shader, None);
             });
         }
         Ok(())

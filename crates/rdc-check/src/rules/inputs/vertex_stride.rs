@@ -28,13 +28,15 @@ impl Check for VertexStride {
     fn work(&mut self, cx: &mut Context, work: Work) -> Result<()> {
         let facts = cx.facts;
         for input in cx.stages(work).vertex_inputs(facts.api, work.state) {
-            let Some(Stream { attribute, bound, size, .. }) = Stream::of(facts, work.state, &input) else { continue };
+            let Some(Stream { attribute, bound, size, needed, .. }) = Stream::of(facts, work.state, &input) else {
+                continue;
+            };
             if !(1..size).contains(&bound.stride.into()) {
                 continue;
             }
             // A format of four components can stand in for one of three that the API lacks, but no more is overread.
             let is_padded = u64::from(bound.stride) * 4 >= size * 3;
-            let severity = if is_padded || !input.reach.is_surely_used() { Severity::Warning } else { Severity::Error };
+            let severity = if is_padded || needed <= bound.stride.into() { Severity::Warning } else { Severity::Error };
             cx.report(work.eid, severity, (&input.slot.name, bound.stride), |problem| {
                 let name = input.name(facts.api);
                 problem.say(format!(

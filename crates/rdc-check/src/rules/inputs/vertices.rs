@@ -1,6 +1,9 @@
 //! Where a draw's indices and vertices lie in their buffers.
 
-use rdc_core::state::{Attribute, IndexBuffer, Stage, State, Topology, VertexBuffer};
+use rdc_core::{
+    format::{Channel, Format, Layout},
+    state::{Attribute, IndexBuffer, Stage, State, Topology, VertexBuffer},
+};
 use rdc_replay::Result;
 
 use crate::{
@@ -15,6 +18,8 @@ pub struct Stream<'a> {
     pub bound: &'a VertexBuffer,
     /// The bytes of one element.
     pub size: u64,
+    /// Its bytes up to the last component that the shader surely uses.
+    pub needed: u64,
     /// The bytes from the binding's offset to its end.
     pub available: u64,
 }
@@ -23,16 +28,35 @@ impl<'a> Stream<'a> {
     pub fn of(facts: &Facts, state: &'a State, input: &VertexInput<'a>) -> Option<Self> {
         let attribute = input.attribute.filter(|attribute| attribute.constant.is_none())?;
         let bound = state.vertex_buffers.iter().find(|bound| bound.slot == attribute.slot)?;
-        let rest = facts.contents.buffer(bound.buffer)?.size.saturating_sub(bound.offset);
+        let rest = facts.buffer_size(bound.buffer)?.saturating_sub(bound.offset);
         let available = rest.min(bound.size.unwrap_or(u64::MAX));
-        Some(Self { attribute, bound, size: attribute.format?.block_bytes().into(), available })
+        let format = attribute.format?;
+        let needed = leading_bytes(format, input.sure_words).into();
+        Some(Self { attribute, bound, size: format.block_bytes().into(), needed, available })
     }
 
-    /// How many elements the buffer holds.
+    /// How many whole elements the buffer holds.
     pub fn count(&self) -> u64 {
-        let Some(spare) = self.available.checked_sub(u64::from(self.attribute.offset) + self.size) else { return 0 };
+        self.count_of(self.size)
+    }
+
+    /// How many it holds the needed bytes of.
+    pub fn usable_count(&self) -> u64 {
+        self.count_of(self.needed)
+    }
+
+    fn count_of(&self, size: u64) -> u64 {
+        let Some(spare) = self.available.checked_sub(u64::from(self.attribute.offset) + size) else { return 0 };
         spare.checked_div(self.bound.stride.into()).map_or(u64::MAX, |more| more + 1)
     }
+}
+
+/// The bytes of a format that hold its first components.
+fn leading_bytes(format: Format, components: u32) -> u32 {
+    let Layout::Plain(fields) = format.layout else { return format.block_bytes() };
+    let channels = [Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha].into_iter().take(components as usize);
+    let ends = channels.filter_map(|channel| fields.find(channel)).map(|it| u32::from(it.offset) + u32::from(it.bits));
+    ends.max().unwrap_or(0).div_ceil(8)
 }
 
 /// The buffer of an indexed draw.
