@@ -133,7 +133,7 @@ fn history_and_the_debugger_see_the_edited_frame() {
         let ask =
             |args: &[&str]| run(&[&[args[0], &fixture("gl-quads"), "--pixel", "10,10"], &args[1..], device].concat());
         let history = |edits: &[&str]| ask(&[&["history", "--event", "33"], edits].concat()).expect(0).stdout;
-        assert!(history(&[]).contains("glDrawArrays") && !history(&["--skip", "13"]).contains("glDrawArrays"));
+        assert!(history(&[]).contains("primitive 0") && !history(&["--skip", "13"]).contains("primitive 0"));
         let traced = ask(&["debug", "--event", "13", "--trace", "--replace-shader", &shader]).expect(0).stdout;
         assert!(traced.contains("result = vec4(0, 1, 0, 1)"), "{traced}");
         assert!(ask(&["debug", "--event", "13", "--skip", "13"]).expect(2).stderr.contains("an edit skips event 13"));

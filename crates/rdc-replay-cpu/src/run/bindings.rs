@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rdc_core::{
     Api, ResourceId,
-    state::{Binding, Class, DescriptorArray, Lack, State, View},
+    state::{Binding, Class, DescriptorArray, Lack, Shader, Stage, State, View},
 };
 use rdc_pipeline::{
     Backing, BufferView, Descriptor, Resources, Storage, Table,
@@ -140,6 +140,9 @@ impl Runner {
             if declared.kind == Kind::Uniforms && program.access(index) != Access::None {
                 let buffer = Some(BufferView::of(shader.uniforms.pack(state)));
                 table.0.push((0, Descriptor { buffer, ..Descriptor::default() }));
+            }
+            if table.0.is_empty() && program.access(index) != Access::None {
+                note_new_use(turn, state, shader.ir.stage, declared);
             }
             let is_gl_sampler = declared.kind == Kind::Texture && turn.subject.capture.api() == Api::Gl;
             if is_gl_sampler && !declared.is_storage && program.access(index) != Access::None {
@@ -291,6 +294,15 @@ fn element_of(declared: &Resource, api: Api, shader: &Translated, binding: &Bind
     }
     let is_same_heap = (declared.kind == Kind::Sampler) == (binding.class == Class::Sampler);
     (binding.space == DescriptorArray::HEAP && is_same_heap).then_some(binding.slot)
+}
+
+/// GL's state holds only the bindings that the captured program read.
+fn note_new_use(turn: &Turn, state: &State, stage: Stage, declared: &Resource) {
+    let is_edited = |shader: &Shader| turn.subject.patches.shaders.contains_key(&(shader.resource, stage));
+    let is_known_to_be_empty = state.unsupplied.iter().any(|it| declared.element_named(&it.name).is_some());
+    if turn.subject.capture.api() == Api::Gl && state.shaders.iter().any(is_edited) && !is_known_to_be_empty {
+        turn.note(format!("the cpu device binds nothing to {}, as the captured program did not use it", declared.label()));
+    }
 }
 
 /// Whether GL samples opaque black in place of the binding's texture.

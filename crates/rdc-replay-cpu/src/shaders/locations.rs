@@ -31,7 +31,10 @@ pub fn assign(shader: &mut Shader, program: &Program, link: &Link) {
                 slot.built_in = Some(BuiltIn::SecondColour);
             }
             let known = program.outputs.iter().map(|(name, &location)| (variable_of(name), location));
-            place(&mut shader.outputs, &known.rev().collect(), false);
+            // An edit can rename an output, which frees its location.
+            let declared = known.filter(|(name, _)| shader.outputs.iter().any(|slot| variable_of(&slot.name) == *name));
+            let declared = declared.rev().collect();
+            place(&mut shader.outputs, &declared, false);
         }
         _ => {}
     }
