@@ -8,7 +8,7 @@ use std::{cell::Cell, pin::Pin};
 use crate::{
     app::{self, App},
     finding,
-    panels::{self, diff, notes, share, state},
+    panels::{self, diff, edits, notes, share, state},
     prelude::*,
     worker::{self, FileHandle, Found},
 };
@@ -32,8 +32,12 @@ pub struct Later {
     pub problem_badge: fn(Session) -> View,
     /// The problems with which the overview begins.
     pub problem_summary: fn(Session) -> View,
+    /// The marks of skipped and edited work among some events.
+    pub edit_marks: fn(Session, std::ops::Range<Eid>) -> View,
+    /// The menu that skips or isolates the selected events.
+    pub edit_actions: fn(Session, ReadSignal<Option<std::ops::Range<Eid>>>) -> View,
     register: fn(&mut Registry),
-    /// Gives whether the offer holds a link, a report or notes.
+    /// Gives whether the offer holds a link, a report, notes or edits.
     pub receive: fn(App, share::Offer) -> bool,
     pub open_archive: fn(FileHandle, Option<u32>) -> Pending<Found>,
     pub opened: fn(Session),
@@ -74,6 +78,7 @@ impl Later {
             registry.job::<worker::NameResources>().job::<worker::LearnDescriptors>();
         };
         let opened = |session| {
+            edits::opened(session);
             notes::opened(session);
             finding::opened(session);
             share::opened(session);
@@ -85,6 +90,7 @@ impl Later {
             following: panels::resources::following::strip,
             banners: |session| {
                 (
+                    edits::bar(session),
                     share::banner(session),
                     notes::attach(session),
                     finding::stage(session),
@@ -101,9 +107,13 @@ impl Later {
             },
             problem_badge: panels::problems::badge,
             problem_summary: panels::problems::summary,
+            edit_marks: edits::event_marks,
+            edit_actions: edits::event_actions,
             register,
             // A note can quote a link, so notes are looked for first.
-            receive: |app, offer| notes::receive(app, &offer) || share::receive(app, offer),
+            receive: |app, offer| {
+                edits::receive(app, &offer) || notes::receive(app, &offer) || share::receive(app, offer)
+            },
             open_archive,
             opened,
             measure: panels::profiler::measure,
