@@ -50,7 +50,7 @@ fn a_closed_region_is_marked_and_a_draw_shows_its_counts() {
     page.show_panel("Problems");
     wait_for_the_check(&page);
     page.select_event(27);
-    page.wait_for_text(".funnel", "Funnel of draw 27");
+    page.wait_for_text(".funnel .verdict", "It changes colour and depth.");
     assert_eq!(page.texts(".funnel td.number"), ["6", "2", "0", "0", "0", "512", "128", "0", "128", "0", "256"]);
     page.click("[aria-label='Close or open all rows']");
     page.wait_for(".navigator [aria-expanded=false] .problem-mark[title*='Event 76']");
