@@ -6,6 +6,7 @@ use std::{
 };
 
 use rdc_core::frame::Eid;
+use rdc_protocol::problems::{Size, Unit};
 
 /// `12.4 µs`, to three figures.
 pub fn seconds(seconds: f64) -> String {
@@ -36,6 +37,18 @@ pub fn count(count: u64) -> String {
 /// `1 draw`, `1,200 draws`
 pub fn counted(number: u64, one: &str, many: &str) -> String {
     format!("{} {}", count(number), if number == 1 { one } else { many })
+}
+
+/// What a problem wastes.
+pub fn amount(Size { amount, unit }: Size) -> String {
+    match unit {
+        Unit::Bytes => bytes(amount),
+        Unit::Calls => counted(amount, "call", "calls"),
+        Unit::Draws => counted(amount, "draw", "draws"),
+        Unit::Vertices => counted(amount, "vertex", "vertices"),
+        Unit::Fragments => counted(amount, "fragment", "fragments"),
+        _ => count(amount),
+    }
 }
 
 fn three_figures(value: f64) -> String {

@@ -3,6 +3,7 @@
 //! A rule's file opens with what it finds and why that is bad. An error must be one: whatever a working program can do
 //! is at most a warning.
 
+mod draws;
 mod frame;
 mod inputs;
 mod shaders;
@@ -18,6 +19,7 @@ const GROUPS: &[(&str, &[&Rule])] = &[
     ("inputs", inputs::RULES), //
     ("shaders", shaders::RULES),
     ("frame", frame::RULES),
+    ("draws", draws::RULES),
     ("waste", waste::RULES),
 ];
 
