@@ -92,8 +92,10 @@ fn a_problem_has_its_values_its_evidence_and_its_size() {
     let first = |rule| of_rule(&problems, rule).next().unwrap();
     let says = |rule, words: &str| assert!(first(rule)["message"].as_str().unwrap().contains(words), "{}", first(rule));
     says("index-type", "is GL_FLOAT");
-    says("out-of-range", r#"12 indices of 16 bits from index 0, but "Indices" holds only 6"#);
-    assert_eq!(first("out-of-range")["severity"], "warning", "it still draws its six indices");
+    says("out-of-range", "holds only 2: 16 bytes");
+    let too_many = r#"12 indices of 16 bits from index 0, but "Indices" holds only 6"#;
+    let counted = of_rule(&problems, "out-of-range").find(|it| it["message"].as_str().unwrap().contains(too_many));
+    assert_eq!(counted.unwrap()["severity"], "warning", "it still draws its six indices");
     says("unwritten-position", "`.w` of the position");
     says("unwritten-variable", "`sum` at line 8");
     says("short-constants", "reads 32 bytes of `Place`, but it is given only 16");
