@@ -126,6 +126,24 @@ fn isolating_a_draw_skips_only_those_into_its_target() {
 }
 
 #[test]
+fn isolating_a_second_draw_keeps_the_first() {
+    let folder = TempDir::new().unwrap();
+    let edits = file_of(&folder, json!([{"kind": "isolate", "events": "13"}, {"kind": "isolate", "events": "28"}]));
+    let [picture] = pictures("gl-quads", [33], &["--device", "cpu", "--edits", &edits]);
+    assert_eq!([(10, 10), (34, 10), (10, 42)].map(|(x, y)| picture.rgb(x, y)), [RED, BACKGROUND, CYAN]);
+}
+
+#[test]
+fn a_renamed_output_still_reaches_its_target() {
+    let folder = TempDir::new().unwrap();
+    let shader = format!("{FLAT}={}", write(&folder, "green.frag", GREEN_FRAGMENT.replace("result", "renamed")));
+    for device in [&[][..], &["--device", "cpu"]] {
+        let [picture] = pictures("gl-quads", [33], &[&["--replace-shader", &shader], device].concat());
+        assert_eq!(picture.rgb(10, 10), GREEN, "{device:?}");
+    }
+}
+
+#[test]
 fn history_and_the_debugger_see_the_edited_frame() {
     let folder = TempDir::new().unwrap();
     let shader = format!("{FLAT}={}", write(&folder, "green.frag", GREEN_FRAGMENT));

@@ -301,7 +301,10 @@ fn note_new_use(turn: &Turn, state: &State, stage: Stage, declared: &Resource) {
     let is_edited = |shader: &Shader| turn.subject.patches.shaders.contains_key(&(shader.resource, stage));
     let is_known_to_be_empty = state.unsupplied.iter().any(|it| declared.element_named(&it.name).is_some());
     if turn.subject.capture.api() == Api::Gl && state.shaders.iter().any(is_edited) && !is_known_to_be_empty {
-        turn.note(format!("the cpu device binds nothing to {}, as the captured program did not use it", declared.label()));
+        turn.note(format!(
+            "the cpu device binds nothing to {}, as the captured program did not use it",
+            declared.label()
+        ));
     }
 }
 

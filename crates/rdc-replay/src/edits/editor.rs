@@ -1,19 +1,20 @@
 //! Checks a list of edits against the frame, and makes its patches.
 
-use std::{collections::BTreeSet, mem::take, rc::Rc};
+use std::{collections::BTreeSet, rc::Rc};
 
 use rdc_core::{
     Capture, ResourceId,
     frame::{Eid, Frame},
     state::{Stage, State, States},
 };
-use rdc_protocol::edits::{Change, Diagnostic, Edit, Effect, Events, Rejection, Source, StateChange, Substitute};
+use rdc_protocol::edits::{Change, Edit, Effect, Events, Rejection, Source, StateChange, Substitute};
 use rdc_views::{edits::MOST_EDITS, shader::Library};
 
 use super::{
-    Culprit, Patch, Patches, Refusal, StandIn, captured_work,
+    Culprit, Patch, Patches, Refusal, captured_work,
     constants::Assignment,
     overrides,
+    products::{Product, Products},
     shaders::{self, Original, Tools},
     stand_ins,
     work::WorkIndex,
@@ -31,15 +32,7 @@ pub struct Editor {
     states: States,
     library: Library,
     work: WorkIndex,
-    /// What was slow to make for the last list, and for the one in hand. Most edits of one list are in the next.
-    made_before: Vec<(Change, Made)>,
-    made: Vec<(Change, Made)>,
-}
-
-#[derive(Clone)]
-enum Made {
-    Code(Rc<super::Code>, Vec<Diagnostic>),
-    StandIn(Rc<StandIn>),
+    products: Products,
 }
 
 #[derive(Default)]
@@ -55,24 +48,28 @@ impl Editor {
         let mut states = States::new(&capture);
         let work = WorkIndex::new(&capture, &frame, &mut states, &journal);
         let library = Library::new(&capture);
-        Self { capture, frame, journal, tools, states, library, work, made_before: Vec::new(), made: Vec::new() }
+        Self { capture, frame, journal, tools, states, library, work, products: Products::default() }
     }
 
-    pub fn resolve(&mut self, edits: &[Edit]) -> Result<Resolved, Rejection> {
+    /// It fails only if it is cancelled.
+    pub fn resolve(&mut self, edits: &[Edit]) -> Result<Result<Resolved, Rejection>> {
         if edits.len() > MOST_EDITS {
-            let message = format!("a list holds at most {MOST_EDITS} edits");
-            return Err(Rejection { edit: None, message, diagnostics: Vec::new() });
+            return Refusal::from(fault!(BadRequest, "a list holds at most {MOST_EDITS} edits")).of_edit(None).map(Err);
         }
-        self.made_before = take(&mut self.made);
+        self.products.keep_only_for(edits);
+        let isolated = isolated_events(edits);
         let mut resolved = Resolved::default();
-        for (index, edit) in (0..).zip(edits) {
-            self.journal.progress(index.into(), edits.len() as u64);
-            let effect =
-                if edit.is_off { Ok(Effect::default()) } else { self.add(&edit.change, &mut resolved.patches) };
-            resolved.effects.push(effect.map_err(|refusal| refusal.of_edit(Some(index)))?);
+        for (index, edit) in edits.iter().enumerate() {
+            self.journal.progress(index as u64, edits.len() as u64);
+            match (!edit.is_off).then(|| self.add(&edit.change, &isolated, &mut resolved.patches)).transpose() {
+                Ok(effect) => resolved.effects.push(effect.unwrap_or_default()),
+                Err(refusal) => return refusal.of_edit(Some(index)).map(Err),
+            }
         }
-        self.check_links(&resolved.patches).map_err(|refusal| Resolved::blame(edits, &resolved.effects, refusal))?;
-        Ok(resolved)
+        match self.check_links(&resolved.patches) {
+            Ok(()) => Ok(Ok(resolved)),
+            Err(refusal) => refusal.among(edits, &resolved.effects).map(Err),
+        }
     }
 
     fn check_links(&mut self, patches: &Patches) -> Result<(), Refusal> {
@@ -87,11 +84,11 @@ impl Editor {
         self.with_original(shader, stage, shaders::source)?
     }
 
-    fn add(&mut self, change: &Change, patches: &mut Patches) -> Result<Effect, Refusal> {
+    fn add(&mut self, change: &Change, isolated: &Events, patches: &mut Patches) -> Result<Effect, Refusal> {
         let mut remarks = Vec::new();
         let events = match change {
             Change::Skip { events } => skip(among(&self.work.all, events, "draw or dispatch")?, patches),
-            Change::Isolate { events } => skip(self.neighbours(events)?, patches),
+            Change::Isolate { events } => skip(self.neighbours(events, isolated)?, patches),
             Change::State { events, set } => self.set_state(events, set, patches)?,
             Change::Constant { shader, block, name, values, events } => {
                 let assignment = Assignment { shader: *shader, block: block.as_deref(), name, values };
@@ -100,7 +97,7 @@ impl Editor {
             Change::Texture { texture, with } => self.replace_texture(change, *texture, with, patches)?,
             Change::Shader { shader, stage, source } => {
                 let key = (*shader, self.stage_of(*shader, *stage)?);
-                if let Made::Code(code, said) = self.make(change, |editor| editor.compile(key, source))? {
+                if let Product::Code(code, said) = self.make(change, |editor| editor.compile(key, source))? {
                     patches.shaders.insert(key, code);
                     remarks = said;
                 }
@@ -117,11 +114,11 @@ impl Editor {
         captured_work(&self.capture, &self.frame, &mut self.states, eid)
     }
 
-    /// The other draws that have the same first target as a draw among `events`.
-    fn neighbours(&self, events: &Events) -> Result<Vec<Eid>> {
+    /// The draws that have the same first target as a draw among `events`, but for those that any edit has `isolated`.
+    fn neighbours(&self, events: &Events, isolated: &Events) -> Result<Vec<Eid>> {
         among(&self.work.draws, events, "draw")?;
         let shared = self.work.by_first_target.values().filter(|draws| draws.iter().any(|&eid| events.contains(eid)));
-        Ok(shared.flatten().copied().filter(|&eid| !events.contains(eid)).collect())
+        Ok(shared.flatten().copied().filter(|&eid| !isolated.contains(eid)).collect())
     }
 
     fn set_state(&mut self, events: &Events, set: &StateChange, patches: &mut Patches) -> Result<Vec<Eid>> {
@@ -169,25 +166,20 @@ impl Editor {
         let contents = self.states.contents().clone();
         let texture = contents.texture(contents.resolve(id));
         let texture = texture.ok_or_else(|| fault!(BadRequest, "the capture has no texture {id}"))?;
-        let make = |_: &mut Self| Ok(Made::StandIn(Rc::new(stand_ins::make(texture, with)?)));
-        if let Made::StandIn(stand_in) = self.make(change, make)? {
+        let make = |_: &mut Self| Ok(Product::StandIn(Rc::new(stand_ins::make(texture, with)?)));
+        if let Product::StandIn(stand_in) = self.make(change, make)? {
             patches.textures.insert(texture.id, stand_in);
-        }
-        let bytes: usize = patches.textures.values().flat_map(|stand_in| &stand_in.mips).map(Vec::len).sum();
-        if bytes > stand_ins::MOST_BYTES_IN_ALL {
-            let most = rdc_views::text::bytes(stand_ins::MOST_BYTES_IN_ALL as u64);
-            return Err(fault!(Unsupported, "the textures that edits make may take at most {most}").into());
         }
         Ok(self.work.by_sampled.get(&texture.id).cloned().unwrap_or_default())
     }
 
-    fn compile(&mut self, (shader, stage): (ResourceId, Stage), source: &Source) -> Result<Made, Refusal> {
+    fn compile(&mut self, (shader, stage): (ResourceId, Stage), source: &Source) -> Result<Product, Refusal> {
         let compiled =
             self.with_original(shader, stage, |original, tools| shaders::compile(source, original, tools))??;
         if compiled.is_specialised {
             self.require_one_specialisation(shader, stage)?;
         }
-        Ok(Made::Code(Rc::new(compiled.code), compiled.remarks))
+        Ok(Product::Code(Rc::new(compiled.code), compiled.remarks))
     }
 
     fn require_one_specialisation(&mut self, id: ResourceId, stage: Stage) -> Result<()> {
@@ -208,12 +200,18 @@ impl Editor {
     fn make(
         &mut self,
         change: &Change,
-        make: impl FnOnce(&mut Self) -> Result<Made, Refusal>,
-    ) -> Result<Made, Refusal> {
-        let known = self.made_before.iter().find(|(earlier, _)| earlier == change).map(|(_, made)| made.clone());
-        let made = known.map_or_else(|| make(self), Ok)?;
-        self.made.push((change.clone(), made.clone()));
-        Ok(made)
+        make: impl FnOnce(&mut Self) -> Result<Product, Refusal>,
+    ) -> Result<Product, Refusal> {
+        if let Some(known) = self.products.get(change) {
+            return Ok(known);
+        }
+        let product = make(self)?;
+        if self.products.image_bytes() + product.image_bytes() > stand_ins::MOST_BYTES_IN_ALL {
+            let most = rdc_views::text::bytes(stand_ins::MOST_BYTES_IN_ALL as u64);
+            return Err(fault!(Unsupported, "the textures that edits make may take at most {most}").into());
+        }
+        self.products.insert(change, product.clone());
+        Ok(product)
     }
 
     /// `stage` is one of [`Self::stage_of`].
@@ -255,25 +253,12 @@ impl Editor {
     }
 }
 
-impl Resolved {
-    /// A device's refusal, laid to the last of `edits` that can have caused it.
-    pub fn blame(edits: &[Edit], effects: &[Effect], refusal: Refusal) -> Rejection {
-        let is_cause = |(edit, effect): (&Edit, &Effect)| match (refusal.culprit, &edit.change) {
-            _ if edit.is_off => false,
-            (Some(Culprit::Shader(id, _)), Change::Shader { shader, .. }) => id == *shader,
-            (Some(Culprit::Texture(id)), Change::Texture { texture, .. }) => id == *texture,
-            (Some(Culprit::Event(eid)), _) => effect.events.contains(eid),
-            _ => false,
-        };
-        let index = edits.iter().zip(effects).rposition(is_cause);
-        refusal.of_edit(index.map(|index| index as u32))
-    }
-}
-
-impl Refusal {
-    fn of_edit(self, edit: Option<u32>) -> Rejection {
-        Rejection { edit, message: self.fault.to_string(), diagnostics: self.diagnostics }
-    }
+fn isolated_events(edits: &[Edit]) -> Events {
+    let of_edit = |edit: &Edit| match &edit.change {
+        Change::Isolate { events } if !edit.is_off => events.ranges().to_vec(),
+        _ => Vec::new(),
+    };
+    edits.iter().flat_map(of_edit).collect()
 }
 
 /// Those of `candidates`, which are in order, that `events` names. It fails if there are none.

@@ -9,7 +9,7 @@ use rdc_protocol::{
 
 use super::{Answer, Service};
 use crate::{
-    FaultKind, Image, Result,
+    Image, Result,
     edits::{Editor, Patches, Resolved, shaders::Tools, timing::Stopwatch},
     fault,
 };
@@ -84,18 +84,17 @@ impl Service {
     }
 
     fn set_edits(&mut self, edits: &[Edit]) -> Result<edits::Reply> {
-        let resolved = if edits.is_empty() { Ok(Resolved::default()) } else { self.editor().resolve(edits) };
+        let resolved = if edits.is_empty() { Ok(Resolved::default()) } else { self.editor().resolve(edits)? };
         let Resolved { patches, effects } = match resolved {
             Ok(resolved) => resolved,
             Err(rejection) => return Ok(edits::Reply::Rejected(rejection)),
         };
         if patches != *self.editing.patches {
             let patches = Rc::new(patches);
-            match self.replay.set_patches(patches.clone()) {
-                Err(refusal) if refusal.fault.kind() == FaultKind::Cancelled => return Err(refusal.fault),
-                Err(refusal) => return Ok(edits::Reply::Rejected(Resolved::blame(edits, &effects, refusal))),
-                Ok(()) => self.editing.patches = patches,
+            if let Err(refusal) = self.replay.set_patches(patches.clone()) {
+                return refusal.among(edits, &effects).map(edits::Reply::Rejected);
             }
+            self.editing.patches = patches;
             self.editing.device_has = DeviceHas::Edits;
         }
         self.editing.effects.clone_from(&effects);

@@ -25,8 +25,8 @@ pub fn list() -> Reply {
 
 pub fn open(path: &Path, member: Option<u32>, device: Option<String>, journal: Rc<Journal>) -> Result<Service> {
     let capture = read(path, member, &journal).map_err(|error| fault!(Invalid, "{error:#}"))?;
-    let service = Service::open(Rc::new(capture), device, journal, open_back_end)?;
-    Ok(service.explaining_with(rdc_replay_cpu::open_explainer).with_tools(Rc::new(tools::Installed)))
+    let service = Service::open(Rc::new(capture), device, journal.clone(), open_back_end)?;
+    Ok(service.explaining_with(rdc_replay_cpu::open_explainer).with_tools(Rc::new(tools::Installed { journal })))
 }
 
 fn read(path: &Path, member: Option<u32>, journal: &Journal) -> anyhow::Result<Capture> {

@@ -6,12 +6,13 @@ use std::{
     io::{self, Read},
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Stdio},
+    rc::Rc,
     thread,
     time::{Duration, Instant},
 };
 
 use rdc_replay::{
-    Result,
+    Journal, Result,
     edits::shaders::{Job, Outcome, Tool, Tools},
     fault,
 };
@@ -25,7 +26,9 @@ const MESSAGE_BYTES: u64 = 256 << 10;
 const MESSAGES_NAME: &str = "messages";
 
 /// Those on the PATH, and then those of the Vulkan SDK.
-pub struct Installed;
+pub struct Installed {
+    pub journal: Rc<Journal>,
+}
 
 impl Tools for Installed {
     fn has(&self, tool: Tool) -> bool {
@@ -33,7 +36,9 @@ impl Tools for Installed {
     }
 
     fn run(&self, job: &Job) -> Result<Outcome> {
-        run(job).map_err(|error| fault!(Unsupported, "{} could not finish: {error}", job.tool.name()))
+        let outcome = run(job, &self.journal);
+        self.journal.check_cancelled()?;
+        outcome.map_err(|error| fault!(Unsupported, "{} could not finish: {error}", job.tool.name()))
     }
 }
 
@@ -47,7 +52,7 @@ fn find(tool: Tool) -> Option<PathBuf> {
     })
 }
 
-fn run(job: &Job) -> io::Result<Outcome> {
+fn run(job: &Job, journal: &Journal) -> io::Result<Outcome> {
     let program = find(job.tool).ok_or(io::ErrorKind::NotFound)?;
     let folder = private_folder()?;
     let [output, messages] = [Job::OUTPUT_NAME, MESSAGES_NAME].map(|name| folder.path().join(name));
@@ -57,7 +62,7 @@ fn run(job: &Job) -> io::Result<Outcome> {
     let mut command = Command::new(program);
     command.args(&job.arguments).current_dir(&folder).stdin(Stdio::null()).stdout(printed.try_clone()?).stderr(printed);
     let mut child = command.spawn()?;
-    let status = wait(&mut child, [&output, &messages]).inspect_err(|_| {
+    let status = wait(&mut child, [&output, &messages], journal).inspect_err(|_| {
         // It can only fail if the tool has ended by itself.
         _ = child.kill().and_then(|()| child.wait());
     })?;
@@ -74,7 +79,7 @@ fn private_folder() -> io::Result<tempfile::TempDir> {
     builder.prefix("rdscope-shader-").tempdir()
 }
 
-fn wait(child: &mut Child, files: [&Path; 2]) -> io::Result<ExitStatus> {
+fn wait(child: &mut Child, files: [&Path; 2], journal: &Journal) -> io::Result<ExitStatus> {
     let start = Instant::now();
     loop {
         let status = child.try_wait()?;
@@ -83,6 +88,8 @@ fn wait(child: &mut Child, files: [&Path; 2]) -> io::Result<ExitStatus> {
         }
         match status {
             Some(status) => return Ok(status),
+            // A replay process that ignored this would be ended, and leave the tool behind with no deadline.
+            None if journal.is_cancelled() => return Err(io::ErrorKind::Interrupted.into()),
             None if start.elapsed() > DEADLINE => {
                 return Err(io::Error::other(format!("it took more than {} seconds", DEADLINE.as_secs())));
             }

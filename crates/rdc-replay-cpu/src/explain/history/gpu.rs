@@ -45,7 +45,13 @@ impl Follower<'_, '_> {
     }
 
     /// Lists what a draw did on the GPU to the samples that it has none of its `touches` for.
-    pub(super) fn log_missed_samples(&mut self, eid: Eid, before: Vec<Contents>, touches: &[SampleTouch], log: &mut Log) {
+    pub(super) fn log_missed_samples(
+        &mut self,
+        eid: Eid,
+        before: Vec<Contents>,
+        touches: &[SampleTouch],
+        log: &mut Log,
+    ) {
         if self.explainer.gpu.is_none() || touches.is_empty() {
             return;
         }
