@@ -157,7 +157,7 @@ impl Host {
         if self.running.id != id {
             self.running = Running::new(id);
         }
-        let starts_again = matches!(command, Command::Explain(_) | Command::Problems(_) | Command::Edits(_));
+        let starts_again = matches!(command, Command::Explain(_) | Command::Edits(_));
         let slice = if starts_again { self.running.explaining_slice } else { SLICE };
         self.running.explaining_slice = slice.saturating_mul(2).max(FIRST_EXPLAINING_SLICE);
         self.deadline.set(Instant::now().checked_add(slice).filter(|_| !is_whole));
