@@ -27,6 +27,7 @@ pub struct Applier {
     rejected: Signal<Vec<(Entry, Rejection)>>,
     /// A list was sent, and no answer says whether the device took it.
     is_in_doubt: Signal<bool>,
+    retries: Signal<u32>,
     replay: Replay,
 }
 
@@ -45,13 +46,14 @@ impl Applier {
             trouble: create_signal(None),
             rejected: create_signal(Vec::new()),
             is_in_doubt: create_signal(false),
+            retries: create_signal(0),
             replay,
         }
     }
 
     /// A newer list ends the wait for an older one, so an edit that hangs can be taken back.
     pub fn follow(self, wanted: ReadSignal<Vec<Entry>>) {
-        create_effect(on((wanted, self.replay.status), move || {
+        create_effect(on((wanted, self.retries, self.replay.status), move || {
             let is_ready = self.replay.is_ready();
             self.is_busy.set(is_ready);
             self.trouble.set(None);
@@ -68,6 +70,13 @@ impl Applier {
                 self.trouble.set(outcome.err());
             });
         }));
+    }
+
+    /// Sends the edits that were rejected again, as the user may have installed a tool since.
+    pub fn retry(self) {
+        if !self.rejected.take().is_empty() {
+            self.retries.update(|retries| *retries += 1);
+        }
     }
 
     /// It is tracked.
@@ -98,7 +107,8 @@ impl Applier {
 
     /// Sends the list again without each edit that is rejected, until the device takes it.
     async fn apply(self, device: &Reservation, wanted: &[Entry]) -> Result<()> {
-        self.rejected.update(|all| all.retain(|(entry, _)| wanted.contains(entry)));
+        // Another edit can mend the one that a rejection names, as two stages must match. One that names none may have crashed.
+        self.rejected.update(|all| all.retain(|(entry, rejection)| rejection.edit.is_none() && wanted.contains(entry)));
         let mut is_one_by_one = false;
         loop {
             let good: Vec<_> = self.in_force.get_clone().into_iter().map(|own| own.entry).collect();

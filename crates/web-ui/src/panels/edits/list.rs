@@ -51,6 +51,8 @@ impl Edits {
                 last_id: create_signal(0),
             };
             edits.storage.keep(edits);
+            // Restoring the stored list is nothing to undo.
+            edits.earlier.take();
             edits.applier.follow(create_selector(move || edits.wanted()));
             edits
         })
@@ -90,6 +92,9 @@ impl Edits {
     /// Puts `change` in the place of the entry `id`, or else at the end. The user wants to see it, so it is turned on.
     pub fn put(self, id: Option<u32>, change: Change) {
         let entry = Entry { id: id.unwrap_or_else(|| self.new_id()), is_off: false, change: Rc::new(change) };
+        if self.entries.with_untracked(|entries| entries.contains(&entry)) {
+            self.applier.retry();
+        }
         batch(|| {
             self.is_paused.set(false);
             self.change(|entries| match entries.iter_mut().find(|old| old.id == entry.id) {

@@ -66,7 +66,9 @@ impl Setter {
         *name == constant.name
             && block.as_ref().is_none_or(|block| *block == constant.block)
             && events.as_ref().is_none_or(|events| events.contains(self.eid.get()))
-            && self.bound.get().is_some_and(|bound| bound.iter().any(|key| key.resource == *shader))
+            && self.bound.get().is_some_and(|bound| {
+                bound.iter().any(|key| key.resource == *shader && key.stage == Some(constant.stage))
+            })
     }
 }
 
