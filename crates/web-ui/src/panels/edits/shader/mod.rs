@@ -66,8 +66,11 @@ pub fn editor(session: Session, key: Key) -> View {
         Some(true) => untrack(|| shader.editing(edits, *source, entry)),
         Some(false) => empty("A binary stands in for this shader. Remove that edit to change its source."),
         None => untrack(|| {
-            let has_none =
-                move || captured.outcome.with(|outcome| matches!(outcome, Some(Err(_)))) && session.replay.is_ready();
+            let has_none = move || {
+                captured.outcome.with(|outcome| matches!(outcome, Some(Err(_))))
+                    && session.replay.is_ready()
+                    && session.extent.with(|extent| extent.api != rdc_core::Api::Gl)
+            };
             let write = move || button("Write it in HLSL", move || source.set(Some(Source::Hlsl(String::new()))));
             (captured.view(|_| View::new()), move || has_none().then(|| View::from(write()))).into()
         }),
