@@ -88,7 +88,7 @@ fn test(profile: Profile, args: &[&str]) -> Result<()> {
     setup::install(setup::BROWSER)?;
     setup::install(setup::SHADER_TOOLS)?;
     setup::install(setup::NODE)?;
-    let drivers = setup::drivers()?;
+    let drivers = setup::drivers()?.into_iter().chain([setup::nvperf()?]);
     let mut compile = cargo(&["test", "--no-run"]);
     compile.args(NATIVE).args(args.iter().take_while(|arg| **arg != "--"));
     if args.contains(&"--test") {

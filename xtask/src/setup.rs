@@ -19,6 +19,7 @@ const MANAGERS: [&[&str]; 3] = [
 /// The driver that the expected Vulkan results come from.
 const LAVAPIPE: &str = "mesa-lavapipe=26.2.3";
 
+const NVPERF: &str = "nvidia-cuda-cupti==13.0.85";
 const SEMVER_CHECKS: &str = "cargo-semver-checks@0.51.0";
 
 pub struct Need(Sign, [&'static str; 3]);
@@ -43,6 +44,7 @@ pub const SHADER_TOOLS: &[Need] = &[
     Need(Sign::Program(&["glslang", "glslangValidator"]), ["glslang-tools", "glslang", "glslang"]),
     Need(Sign::Program(&["spirv-val"]), ["spirv-tools", "spirv-tools", "spirv-tools"]),
 ];
+const PIP: &[Need] = &[Need(Sign::Program(&["pip3", "pip"]), ["python3-pip", "python3-pip", "python-pip"])];
 pub const NODE: &[Need] = &[Need(Sign::Program(&["npx"]), ["npm", "npm", "npm"])];
 pub const PYTHON: &[Need] = &[
     Need(Sign::PythonModule("numpy"), ["python3-numpy", "python3-numpy", "python-numpy"]),
@@ -98,6 +100,17 @@ pub fn drivers() -> Result<Option<(&'static str, PathBuf)>> {
     eprintln!("Using this system's lavapipe. For the one that the tests were written against, run:\n");
     eprintln!("    micromamba create -y -p {} -c conda-forge {LAVAPIPE}\n", folder.display());
     install(SYSTEM_LAVAPIPE).map(|()| None)
+}
+
+/// Installs NVIDIA's library of counters, which lists and plans them with no GPU, and gives the environment that names it.
+pub fn nvperf() -> Result<(&'static str, PathBuf)> {
+    let package = shell::cache().join(NVPERF);
+    if !package.exists() {
+        install(PIP)?;
+        eprintln!("Installing {NVPERF} into {}", package.display());
+        run(command("python3", &["-m", "pip", "install", "--quiet", "--no-deps", NVPERF, "--target"]).arg(&package))?;
+    }
+    Ok(("RDSCOPE_NVPERF", package.join("nvidia/cu13/lib")))
 }
 
 /// Builds `cargo semver-checks`, and gives its path.

@@ -6,7 +6,7 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::Device;
+use crate::{Device, bounds::Bounds};
 
 pub const GPU_START: &str = "gpu_start";
 pub const GPU_DURATION: &str = "gpu_duration";
@@ -168,6 +168,25 @@ impl Summary {
     }
 }
 
+/// Sampled counters over one run of the frame. Times are seconds on that run's own clock.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tracks {
+    /// The rows that the run timed, in order, each with its start and its end.
+    pub rows: Vec<(u32, [f64; 2])>,
+    /// The start and the end of each point.
+    pub points: Vec<[f64; 2]>,
+    pub counters: Vec<TrackValues>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TrackValues {
+    pub counter: u32,
+    /// The values are for each second.
+    pub is_rate: bool,
+    /// By point.
+    pub values: Vec<Option<f32>>,
+}
+
 /// Sorts `values`. Of an even number of integers the median is the lower middle one, so that it is an integer too.
 fn median(values: &mut [f64], is_integer: bool) -> Option<f64> {
     values.sort_by(f64::total_cmp);
@@ -188,6 +207,10 @@ pub enum Command {
     Measure(Settings),
     /// Replays until it is cancelled, or for so many frames. Gives `FrameTimes` as they come, then `Finished`.
     Live { frames: Option<u64> },
+    /// As `Live`, with sampled counters. Gives `LiveCounters`, `FrameValues` as they come, then `Finished`.
+    LiveValues { frames: Option<u64>, select: Vec<String> },
+    /// Times some events under each of a few edits, so many times. Gives `Ran` after each round, then `Bounds`.
+    Bounds { first: Eid, last: Eid, rounds: u32 },
 }
 
 /// `counter` is an index into the plan's counters, and a row is an index into all the rows sent.
@@ -214,10 +237,19 @@ pub enum Reply {
     /// Seconds on the GPU, for each frame since the last such reply.
     FrameTimes(Vec<f64>),
     Finished,
+    /// It comes with the values of sampled counters.
+    Tracks(Tracks),
+    LiveCounters(Vec<Counter>),
+    /// One frame's time, and a value for each of `LiveCounters`.
+    FrameValues {
+        seconds: Option<f64>,
+        values: Vec<Option<f64>>,
+    },
+    Bounds(Box<Bounds>),
 }
 
 impl Reply {
     pub fn is_final(&self) -> bool {
-        matches!(self, Self::List(_) | Self::Planned(_) | Self::Finished)
+        matches!(self, Self::List(_) | Self::Planned(_) | Self::Finished | Self::Bounds(_))
     }
 }

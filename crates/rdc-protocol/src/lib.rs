@@ -3,6 +3,7 @@
 //! A client sends [`Request`]s, and gets any number of [`Response`]s to each, of which the last [`is_final`](Reply::is_final).
 //! `docs/protocol.md` describes the conversation.
 
+pub mod bounds;
 pub mod counters;
 pub mod edits;
 pub mod explain;

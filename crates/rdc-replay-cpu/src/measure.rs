@@ -3,16 +3,23 @@
 use std::ops::ControlFlow;
 
 use rdc_protocol::counters::{Counter, Value};
-use rdc_replay::{CounterGroup, Edge, Measure, Reading, Result, Run, counters::builtin::Builtin, fault};
+use rdc_replay::{
+    CounterGroup, Edge, Measure, Reading, Result, Run,
+    counters::{builtin::Builtin, vendor},
+    fault,
+};
 
 use crate::{Cpu, run::Counts};
 
 const NO_TIMES: &str = "the cpu device is no GPU, so its times would say nothing about one";
+const VENDORS: [(&str, &str); 4] = [("nvidia", "NVIDIA"), ("intel_md", "Intel"), ("amd_gpa", "AMD"), ("arm", "Arm")];
 const LEFT_OUT: &str = "the cpu device left this work out";
 
 impl Measure for Cpu {
     fn counters(&mut self) -> Vec<Counter> {
-        Builtin::all().map(|counter| counter.describe(counter.is_time().then(|| NO_TIMES.into()))).collect()
+        let builtin = Builtin::all().map(|counter| counter.describe(counter.is_time().then(|| NO_TIMES.into())));
+        let hardware = VENDORS.map(|(source, name)| vendor::unavailable(source, name, "the cpu device is no GPU"));
+        builtin.chain(hardware).collect()
     }
 
     fn group(&mut self, keys: &[String]) -> Result<Vec<CounterGroup>> {

@@ -9,7 +9,8 @@ use rdc_core::{
 };
 use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter};
 use rdc_replay::{
-    CounterGroup, Edge, Image, Measure, Reading, Replay, Result, Run, Setup,
+    CounterGroup, Edge, Image, Measure, Reading, Replay, Result, Run, Setup, Span,
+    counters::sampled::{Sampler, Stamps},
     edits::{Patches, Refusal},
     require,
 };
@@ -112,6 +113,15 @@ impl Measure for GlReplay {
     fn measure(&mut self, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
         self.gl.make_current()?;
         measure::spans(&mut self.player, &self.counters, run, at_edge)
+    }
+
+    /// A context that cannot be made current has said so for each built-in counter.
+    fn samplers(&mut self) -> Vec<Rc<dyn Sampler>> {
+        self.gl.make_current().map(|()| self.counters.samplers(&self.gl)).unwrap_or_default()
+    }
+
+    fn stamp(&mut self, spans: &[Span], ready: &mut dyn FnMut() -> Result<()>) -> Result<Stamps> {
+        measure::stamp(self.player()?, spans, ready)
     }
 
     fn run_live(&mut self, each_frame: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Opens a capture on a device, and answers for it as a [`Replay`] and a [`Measure`].
 
-use std::{ops::ControlFlow, panic, rc::Rc, thread};
+use std::{cell::OnceCell, ops::ControlFlow, panic, rc::Rc, thread};
 
 use rdc_core::{
     ResourceId,
@@ -8,8 +8,9 @@ use rdc_core::{
 };
 use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter};
 use rdc_replay::{
-    CounterGroup, Edge, Image, Journal, Measure, Reading, Replay, Result, Run, Setup,
+    CounterGroup, Edge, Image, Journal, Measure, Reading, Replay, Result, Run, Setup, Span,
     counters::builtin::Builtin,
+    counters::sampled::{Sampler, Stamps},
     edits::{Patches, Refusal},
     require,
 };
@@ -21,7 +22,7 @@ use crate::{
     },
     contents::{InitialContents, SampleAccess, readback},
     driver::{Gpu, Instance},
-    measure::{builtin, hardware::HardwareCounters, live},
+    measure::{builtin, hardware::HardwareCounters, live, stamps},
     objects::{self, pipelines},
     plan::{
         Definitions,
@@ -30,6 +31,8 @@ use crate::{
 };
 
 pub struct VulkanReplay {
+    /// They are loaded on first need, and dropped before the device.
+    samplers: OnceCell<Vec<Rc<dyn Sampler>>>,
     player: Player,
     samples: SampleAccess,
     hardware: HardwareCounters,
@@ -59,7 +62,7 @@ impl VulkanReplay {
         let compilation = pipelines::compile_all(&objects, || InitialContents::load(&objects, &samples))?;
         refuse_if_lacking(&gpu, &compilation.failed)?;
         let player = Player::new(objects, script, compilation.meanwhile?);
-        Ok(Self { player, samples, hardware: HardwareCounters::new(&gpu), eid: 0 })
+        Ok(Self { samplers: OnceCell::new(), player, samples, hardware: HardwareCounters::new(&gpu), eid: 0 })
     }
 
     fn run_to_current_event(&mut self) -> Result<()> {
@@ -159,6 +162,15 @@ impl Measure for VulkanReplay {
         } else {
             self.hardware.measure(&mut self.player, run, at_edge)
         }
+    }
+
+    fn samplers(&mut self) -> Vec<Rc<dyn Sampler>> {
+        // SAFETY: callers keep them only for one request, and this replay drops them first.
+        self.samplers.get_or_init(|| unsafe { stamps::samplers(self.player.gpu()) }).clone()
+    }
+
+    fn stamp(&mut self, spans: &[Span], ready: &mut dyn FnMut() -> Result<()>) -> Result<Stamps> {
+        stamps::stamp(&mut self.player, spans, ready)
     }
 
     fn run_live(&mut self, each_frame: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {

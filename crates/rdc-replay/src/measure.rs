@@ -1,12 +1,16 @@
 //! A device that measures a frame. The scheduler in [`counters`](crate::counters) decides what it measures, and when.
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, rc::Rc};
 
 use rdc_core::frame::Eid;
 use rdc_protocol::counters::{Counter, Value};
 use web_time::Instant;
 
-use crate::Result;
+use crate::{
+    Result,
+    counters::sampled::{Sampler, Stamps},
+    fault,
+};
 
 pub trait Measure {
     /// Every GPU counter that the back end knows, with the reason for each one that this device lacks.
@@ -21,6 +25,16 @@ pub trait Measure {
 
     /// Replays the frame over and over, and gives each one's GPU time in seconds, without waiting for the GPU to get it.
     fn run_live(&mut self, each_frame: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()>;
+
+    /// The sources that sample this GPU over time. Their libraries are loaded only now.
+    fn samplers(&mut self) -> Vec<Rc<dyn Sampler>> {
+        Vec::new()
+    }
+
+    /// Restores the frame, calls `ready` when only running it is left, and runs it to its end with timestamps round each span.
+    fn stamp(&mut self, _spans: &[Span], _ready: &mut dyn FnMut() -> Result<()>) -> Result<Stamps> {
+        Err(fault!(Unsupported, "the device has no timestamps"))
+    }
 }
 
 /// Counters that are measured together.

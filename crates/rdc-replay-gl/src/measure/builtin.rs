@@ -139,6 +139,11 @@ impl<'a> BuiltinMeter<'a> {
         meter
     }
 
+    /// The timestamp that it read last, with its seconds after the epoch. `None` if it takes no timestamps.
+    pub fn latest(&self) -> Option<(u64, f64)> {
+        self.clock.as_ref().map(|clock| (clock.last_timestamp, clock.last_seconds))
+    }
+
     fn add_sample(&mut self) -> Outcome<u32> {
         let create = || unsafe { self.gl.create_query() }.map_err(|_| "the driver gives no more queries");
         let ranged = self.targets.iter().map(|_| create()).collect::<Outcome<_>>()?;

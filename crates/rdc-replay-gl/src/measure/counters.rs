@@ -1,9 +1,14 @@
 //! The counters of every source, and the passes that they need.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, rc::Rc};
 
+use rdc_hardware::{Adapter, Api, Vendor};
 use rdc_protocol::counters::Counter;
-use rdc_replay::{CounterGroup, Fault, Result, Run, counters::builtin::Builtin, fault};
+use rdc_replay::{
+    CounterGroup, Fault, Result, Run,
+    counters::{builtin::Builtin, sampled::Sampler},
+    fault,
+};
 
 use super::{
     amd::Amd,
@@ -17,12 +22,24 @@ use crate::driver::Gl;
 pub struct Counters {
     /// Listed on first use, since a driver can have many thousands.
     vendors: OnceCell<Vec<Box<dyn Source>>>,
+    samplers: OnceCell<Vec<Rc<dyn Sampler>>>,
 }
 
 impl Counters {
     /// Adding a vendor's source takes a file, and an entry here.
     fn vendors(&self, gl: &Gl) -> &[Box<dyn Source>] {
         self.vendors.get_or_init(|| vec![Box::new(Intel::list(&gl.ext)), Box::new(Amd::list(&gl.ext))])
+    }
+
+    /// The context is current.
+    pub fn samplers(&self, gl: &Gl) -> Vec<Rc<dyn Sampler>> {
+        let open = || {
+            let name = gl.device.name.clone();
+            let vendor = Vendor::named_in(&format!("{name} {}", gl.device.driver));
+            // SAFETY: none of them calls GL once it is open.
+            unsafe { rdc_hardware::samplers(&Adapter { name, vendor, device_id: None, api: Api::Gl }) }
+        };
+        self.samplers.get_or_init(open).clone()
     }
 
     pub fn list(&self, gl: &Gl) -> Vec<Counter> {

@@ -15,4 +15,4 @@ mod spans;
 
 pub use counters::{Counters, all_unavailable};
 pub use live::frames;
-pub use spans::spans;
+pub use spans::{spans, stamp};

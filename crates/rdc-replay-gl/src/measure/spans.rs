@@ -1,8 +1,15 @@
 //! One measured run of the frame.
 
-use rdc_replay::{Edge, Reading, Result, Run};
+use std::time::{Duration, Instant};
 
-use super::{Counters, samples::Samples};
+use rdc_protocol::counters::Value;
+use rdc_replay::{
+    Edge, Reading, Result, Run, Span,
+    counters::{builtin::Builtin, sampled::Stamps},
+    fault,
+};
+
+use super::{Counters, builtin::BuiltinMeter, samples::Samples};
 use crate::commands::{Player, RunMode};
 
 /// Runs the frame from its start, and takes a sample round each span.
@@ -14,8 +21,35 @@ pub fn spans(
 ) -> Result<Vec<Reading>> {
     player.warm_up()?;
     let gl = player.env().gl.clone();
-    let mut samples = Samples::new(counters.meter(&gl, run)?, run.group.keys.len());
-    for (index, span) in run.spans.iter().enumerate() {
+    let meter = counters.meter(&gl, run)?;
+    sample_spans(player, Samples::new(meter, run.group.keys.len()), run.spans, at_edge)
+}
+
+pub fn stamp(player: &mut Player, spans: &[Span], ready: &mut dyn FnMut() -> Result<()>) -> Result<Stamps> {
+    player.warm_up()?;
+    let gl = player.env().gl.clone();
+    let epoch = Instant::now();
+    let meter = BuiltinMeter::new(&gl, vec![Builtin::Start, Builtin::Duration], epoch);
+    let (origin_timestamp, origin) =
+        meter.latest().ok_or_else(|| fault!(Unsupported, "the driver has no timestamps"))?;
+    let uncertainty = epoch.elapsed();
+    ready()?;
+    let mut times = vec![[None; 2]; spans.len()];
+    for reading in sample_spans(player, Samples::new(Box::new(meter), 2), spans, &mut |_, _| ())? {
+        times[reading.span][reading.key] = reading.value.ok().map(Value::as_f64);
+    }
+    let span = |[start, duration]: [Option<f64>; 2]| Some([start? - origin, start? - origin + duration?]);
+    let spans = times.into_iter().map(span).collect();
+    Ok(Stamps { spans, origin_timestamp, origin: epoch + Duration::from_secs_f64(origin), uncertainty })
+}
+
+fn sample_spans(
+    player: &mut Player,
+    mut samples: Samples,
+    spans: &[Span],
+    at_edge: &mut dyn FnMut(usize, Edge),
+) -> Result<Vec<Reading>> {
+    for (index, span) in spans.iter().enumerate() {
         player.env().journal.check_cancelled()?;
         player.advance(span.first.saturating_sub(1), RunMode::Measured)?;
         samples.round(index, || {

@@ -1,6 +1,9 @@
 //! The GPU's timestamps, in seconds.
 
-use std::{rc::Rc, time::Instant};
+use std::{
+    rc::Rc,
+    time::{Duration, Instant},
+};
 
 use rdc_replay::{Edge, Result, counters::builtin::ticks_between};
 
@@ -20,6 +23,8 @@ pub fn seconds_between(gpu: &Gpu, start: u64, end: u64) -> f64 {
 pub struct Moment {
     ticks: u64,
     pub seconds_after_epoch: f64,
+    /// How far that can be from the truth.
+    pub uncertainty: Duration,
 }
 
 impl Moment {
@@ -35,9 +40,10 @@ impl Moment {
         let write = write.finish()?;
         let before = Instant::now();
         write.run()?;
-        let halfway = before + before.elapsed() / 2;
+        let uncertainty = before.elapsed() / 2;
+        let halfway = before + uncertainty;
         let seconds_after_epoch = (halfway - epoch).as_secs_f64();
-        Ok(queries.results()?[index].map(|ticks| Self { ticks, seconds_after_epoch }))
+        Ok(queries.results()?[index].map(|ticks| Self { ticks, seconds_after_epoch, uncertainty }))
     }
 
     /// The moment of another timestamp, which is less than half the clock's range before or after this one.
@@ -45,6 +51,12 @@ impl Moment {
         let later = seconds_between(gpu, self.ticks, ticks);
         let earlier = seconds_between(gpu, ticks, self.ticks);
         let shift = if later <= earlier { later } else { -earlier };
-        Self { ticks, seconds_after_epoch: self.seconds_after_epoch + shift }
+        Self { ticks, seconds_after_epoch: self.seconds_after_epoch + shift, ..self }
+    }
+
+    /// Exact where a tick is a nanosecond.
+    pub fn nanoseconds(self, gpu: &Gpu) -> u64 {
+        let period = (f64::from(gpu.limits().timestamp_period) * f64::from(1 << 24)) as u128;
+        ((u128::from(self.ticks) * period) >> 24) as u64
     }
 }

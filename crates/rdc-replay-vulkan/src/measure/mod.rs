@@ -9,3 +9,4 @@ pub mod hardware;
 pub mod live;
 mod queries;
 mod reach;
+pub mod stamps;

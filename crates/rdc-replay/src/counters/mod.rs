@@ -9,7 +9,9 @@ mod host;
 mod layers;
 mod live;
 mod pass;
+pub mod sampled;
 mod samples;
+mod sampling;
 mod schedule;
 mod select;
 mod source;
@@ -25,6 +27,7 @@ use rdc_protocol::{
     counters::{Command, Reply, Settings},
 };
 
+pub(crate) use self::sampling::throughputs;
 use self::{samples::Cell, schedule::Schedule};
 use crate::{Journal, Measure, Result, fault};
 
@@ -47,6 +50,7 @@ pub fn answer(command: Command, mut subject: Subject, stream: &mut dyn FnMut(Rep
         Command::Plan(settings) => return Ok(Reply::Planned(Schedule::new(settings, &mut subject)?.plan)),
         Command::Measure(settings) => measure(settings, subject, stream)?,
         Command::Live { frames } => live::run(frames, subject, stream)?,
+        Command::LiveValues { frames, select } => sampling::live(frames, &select, subject, stream)?,
         _ => return Err(fault!(BadRequest, "this sidecar does not know that request")),
     }
     Ok(Reply::Finished)
@@ -70,7 +74,7 @@ fn measure(settings: Settings, mut subject: Subject, stream: &mut dyn FnMut(Repl
 
     let mut progress = Progress { done: 0, total: schedule.plan.runs };
     for pass in &schedule.passes {
-        let columns = pass.run(&schedule.plan, &schedule.rows, &mut subject, &mut |runs| {
+        let (columns, tracks) = pass.run(&schedule.plan, &schedule.rows, &mut subject, &mut |runs| {
             progress.done += u64::from(runs);
             stream(Reply::Ran(progress));
         })?;
@@ -78,6 +82,7 @@ fn measure(settings: Settings, mut subject: Subject, stream: &mut dyn FnMut(Repl
             journal.check_cancelled()?;
             send(column.counter, column.cells(), stream);
         }
+        tracks.into_iter().map(Reply::Tracks).for_each(&mut *stream);
     }
     Ok(())
 }

@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
-use rdc_protocol::counters::{CPU_START, GPU_START, Plan, ValueType};
+use rdc_protocol::counters::{CPU_START, GPU_START, Plan, TrackValues, Tracks, ValueType};
 
 use super::{
     Subject,
     boundaries::Boundary,
     host::{Host, Watch},
     layers::{Layer, Placed, is_counted},
+    sampled::SampledPass,
     samples::{Column, RowReadings, Sample, sums},
+    sampling::SamplerGroup,
     source::Source,
 };
 use crate::{CounterGroup, Result, Run};
@@ -23,6 +25,9 @@ pub struct CounterPass {
     pub counters: Vec<Selected>,
     pub layer: Rc<Layer>,
     pub warms_up: bool,
+    /// The source of the group, if that samples over time.
+    pub sampled: Option<Rc<SamplerGroup>>,
+    pub has_tracks: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +42,8 @@ struct Readings {
     host: Watch,
     /// By the group's key, then by span.
     device: Vec<Vec<Sample>>,
+    /// Each `counter` in them is an index into the group's keys.
+    tracks: Option<Tracks>,
 }
 
 impl CounterPass {
@@ -47,7 +54,7 @@ impl CounterPass {
         rows: &[Boundary],
         subject: &mut Subject,
         ran: &mut dyn FnMut(u32),
-    ) -> Result<Vec<Column>> {
+    ) -> Result<(Vec<Column>, Option<Tracks>)> {
         let spans = &self.layer.spans;
         let counted: Vec<_> = (0..spans.len()).filter(|&span| is_counted(subject.frame, spans[span])).collect();
         let own_rows = self.own_rows();
@@ -60,19 +67,40 @@ impl CounterPass {
         };
         let mut columns: Vec<_> = self.counters.iter().map(empty_column).collect();
 
+        let mut sampled = self.sampled.as_ref().map(|group| group.pass());
+        let mut run = |is_last| match &mut sampled {
+            Some(sampled) => self.sample_once(sampled, subject, is_last && self.has_tracks),
+            None => self.run_once(subject),
+        };
+        let mut tracks = None;
         if self.warms_up {
-            self.run_once(subject)?;
+            run(false)?;
             ran(self.group.passes);
         }
-        for _ in 0..plan.settings.repeats {
-            let readings = self.run_once(subject)?;
+        for left in (0..plan.settings.repeats).rev() {
+            let mut readings = run(left == 0)?;
+            tracks = readings.tracks.take();
             ran(self.group.passes);
             for (column, counter) in columns.iter_mut().zip(&self.counters) {
                 let key = &plan.counters[counter.index as usize].key;
                 column.runs.push(self.samples(&readings, key, counter.source, &column.rows, &counted));
             }
         }
-        Ok(columns)
+        for TrackValues { counter, .. } in tracks.iter_mut().flat_map(|tracks: &mut Tracks| &mut tracks.counters) {
+            let key = &self.group.keys[*counter as usize];
+            *counter = plan.counters.iter().position(|known| known.key == *key).unwrap_or(usize::MAX) as u32;
+        }
+        Ok((columns, tracks))
+    }
+
+    fn sample_once(&self, pass: &mut SampledPass, subject: &mut Subject, has_tracks: bool) -> Result<Readings> {
+        subject.journal.check_cancelled()?;
+        let sampled = pass.run(subject.meter, subject.journal, &self.layer.spans, has_tracks)?;
+        let rows =
+            self.layer.rows.iter().filter_map(|&Placed { row, span }| Some((row, sampled.spans[span]?))).collect();
+        let tracks =
+            (!sampled.points.is_empty()).then_some(Tracks { rows, points: sampled.points, counters: sampled.tracks });
+        Ok(Readings { host: Watch::new(0, false), device: sampled.values, tracks })
     }
 
     fn run_once(&self, subject: &mut Subject) -> Result<Readings> {
@@ -88,7 +116,7 @@ impl CounterPass {
                 sample => sample,
             };
         }
-        Ok(Readings { host, device })
+        Ok(Readings { host, device, tracks: None })
     }
 
     /// One counter's sample for each of `rows` that has readings. `counted` are the spans of draws and dispatches.

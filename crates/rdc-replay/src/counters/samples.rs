@@ -4,8 +4,7 @@ use std::{ops::Range, rc::Rc};
 
 use rdc_protocol::counters::Summary;
 
-/// A counter's value in one run, or the reason that it is missing.
-pub type Sample = Result<f64, &'static str>;
+pub use super::sampled::Sample;
 
 const NOT_COUNTED: &str = "only draws and dispatches are counted";
 

@@ -1,6 +1,6 @@
 //! Packs rows and counters into the fewest passes that keep every number honest.
 
-use std::{mem::take, rc::Rc};
+use std::{collections::BTreeSet, mem::take, rc::Rc};
 
 use rdc_protocol::counters::{Counter, MAX_REPEATS, Per, Plan, Settings};
 
@@ -10,6 +10,7 @@ use super::{
     host::{Host, Recorded},
     layers::{Layer, layers},
     pass::{CounterPass, Selected},
+    sampling::SamplerGroup,
     select,
     source::Source,
 };
@@ -30,7 +31,7 @@ impl Schedule {
         }
         settings.per.sort();
         settings.per.dedup();
-        let counters = select::select(select::offered(subject), &settings.select)?;
+        let counters = select::select(select::offered_for(subject, &settings.select), &settings.select)?;
         let rows = settings.per.iter().flat_map(|&per| boundaries::list(subject.capture, subject.frame, per)).collect();
         let plan = Plan { device: subject.device.clone(), settings, counters, passes: 0, runs: 0 };
         let mut schedule = Self { plan, rows, passes: Vec::new() };
@@ -61,6 +62,10 @@ impl Schedule {
         let layers: Vec<_> = layers(subject.frame, &self.rows).into_iter().map(Rc::new).collect();
         let times = self.keys(Source::is_time);
         let mut counts = self.keys(|source| source == Source::Count);
+        let mut vendor = self.keys(|source| source == Source::Vendor);
+        let known: BTreeSet<_> = subject.meter.counters().into_iter().map(|counter| counter.key).collect();
+        let samplers = if vendor.iter().all(|key| known.contains(key)) { Vec::new() } else { subject.meter.samplers() };
+        let sampled = SamplerGroup::take_from(&mut vendor, samplers)?;
         let mut groups = |keys: &[String]| if keys.is_empty() { Ok(Vec::new()) } else { subject.meter.group(keys) };
         let one_pass = |keys| CounterGroup { keys, passes: 1 };
 
@@ -77,12 +82,28 @@ impl Schedule {
         for group in groups(&counts)? {
             self.add(group, &counted);
         }
-        for group in groups(&self.keys(|source| source == Source::Vendor))? {
+        for group in groups(&vendor)? {
             self.add(group, &layers);
+        }
+        for group in sampled {
+            self.add_sampled(group, &layers);
         }
         // Reading memory takes time, and queries take memory.
         self.add(one_pass(self.keys(Source::is_memory)), &layers);
         Ok(())
+    }
+
+    /// Tracks are drawn under the regions and under the actions, so each has those of its first layer.
+    fn add_sampled(&mut self, group: SamplerGroup, layers: &[Rc<Layer>]) {
+        let first_new = self.passes.len();
+        self.add(CounterGroup { keys: group.keys.clone(), passes: 1 }, layers);
+        let group = Rc::new(group);
+        let mut tracked = BTreeSet::new();
+        for pass in &mut self.passes[first_new..] {
+            let first_row = pass.layer.rows.first().map(|placed| &self.rows[placed.row as usize]);
+            pass.has_tracks = first_row.is_some_and(|row| row.per != Per::Call && tracked.insert(row.is_container()));
+            pass.sampled = Some(group.clone());
+        }
     }
 
     /// Adds a pass over each of `layers` for a group, which can hold the host's counters too.
@@ -107,6 +128,8 @@ impl Schedule {
                 counters: counters.clone(),
                 layer: layer.clone(),
                 warms_up,
+                sampled: None,
+                has_tracks: false,
             });
         }
     }

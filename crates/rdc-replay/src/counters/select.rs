@@ -9,6 +9,19 @@ use crate::{Result, fault, require};
 
 /// Built-in counters, then the host's, then the hardware's. Each key is listed once.
 pub fn offered(subject: &mut Subject) -> Vec<Counter> {
+    let mut offered = unsampled(subject);
+    offered.extend(subject.meter.samplers().iter().flat_map(|sampler| sampler.counters()));
+    offered
+}
+
+/// As [`offered`], but it loads no vendor's library for a selection that cannot need one.
+pub fn offered_for(subject: &mut Subject, names: &[String]) -> Vec<Counter> {
+    let unsampled = unsampled(subject);
+    let is_known = |name: &String| unsampled.iter().any(|counter| counter.key == *name || counter.category == *name);
+    if names.iter().all(is_known) { unsampled } else { offered(subject) }
+}
+
+fn unsampled(subject: &mut Subject) -> Vec<Counter> {
     let (builtin, vendor): (Vec<_>, _) =
         subject.meter.counters().into_iter().partition(|counter| Builtin::from_key(&counter.key).is_some());
     let mut seen = HashSet::new();

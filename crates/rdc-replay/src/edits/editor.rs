@@ -31,7 +31,7 @@ pub struct Editor {
     tools: Option<Rc<dyn Tools>>,
     states: States,
     library: Library,
-    work: WorkIndex,
+    pub(super) work: WorkIndex,
     products: Products,
 }
 
@@ -84,7 +84,7 @@ impl Editor {
         self.with_original(shader, stage, shaders::source)?
     }
 
-    fn add(&mut self, change: &Change, isolated: &Events, patches: &mut Patches) -> Result<Effect, Refusal> {
+    pub(super) fn add(&mut self, change: &Change, isolated: &Events, patches: &mut Patches) -> Result<Effect, Refusal> {
         let mut remarks = Vec::new();
         let events = match change {
             Change::Skip { events } => skip(among(&self.work.all, events, "draw or dispatch")?, patches),
@@ -109,7 +109,7 @@ impl Editor {
         Ok(Effect { events: events.into_iter().collect(), remarks })
     }
 
-    fn work_at(&mut self, eid: Eid) -> Vec<State> {
+    pub(super) fn work_at(&mut self, eid: Eid) -> Vec<State> {
         self.journal.progress(eid.into(), self.frame.last_eid().into());
         captured_work(&self.capture, &self.frame, &mut self.states, eid)
     }
@@ -215,7 +215,7 @@ impl Editor {
     }
 
     /// `stage` is one of [`Self::stage_of`].
-    fn with_original<T>(
+    pub(super) fn with_original<T>(
         &mut self,
         id: ResourceId,
         stage: Stage,

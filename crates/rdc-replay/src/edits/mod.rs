@@ -5,6 +5,7 @@
 
 mod constants;
 mod editor;
+mod experiments;
 mod model;
 mod overrides;
 mod patches;

@@ -56,9 +56,7 @@ impl Stopwatch<'_> {
 
     /// By variant, and then by the spans of all `layers` in order. The spans of one layer do not overlap.
     pub fn time(&mut self, variants: &[Rc<Patches>], layers: &[Vec<Span>], rounds: u32) -> Result<Vec<Vec<Samples>>> {
-        let allowed = LEAST_PAIRS..=MAX_REPEATS;
-        require!(allowed.contains(&rounds), BadRequest, "it takes from {LEAST_PAIRS} to {MAX_REPEATS} samples");
-        self.require_clock()?;
+        self.check(rounds)?;
         let mut samples = vec![vec![Samples::new(); layers.iter().map(Vec::len).sum()]; variants.len()];
         // Round 0 warms each variant up. The order turns, so that none always follows the same other.
         for round in 0..=rounds {
@@ -75,7 +73,10 @@ impl Stopwatch<'_> {
         Ok(samples)
     }
 
-    fn require_clock(&mut self) -> Result<()> {
+    /// Fails unless the device can be timed so often.
+    pub fn check(&mut self, rounds: u32) -> Result<()> {
+        let allowed = LEAST_PAIRS..=MAX_REPEATS;
+        require!(allowed.contains(&rounds), BadRequest, "it takes from {LEAST_PAIRS} to {MAX_REPEATS} samples");
         let counters = self.replay.as_measure().map(|meter| meter.counters()).unwrap_or_default();
         let clock = counters.into_iter().find(|counter| counter.key == GPU_DURATION);
         let lack = clock.map_or(Some("the device has no clock".into()), |clock| clock.unavailable);

@@ -71,8 +71,7 @@ impl Service {
                 return Ok(Answer { reply: Reply::Texels(texels), data: bytes });
             }
             edits::Command::Time { pairs } => {
-                let Editing { patches, effects, device_has, .. } = &mut self.editing;
-                *device_has = DeviceHas::Unknown;
+                let (patches, effects) = (&self.lend_device(), &self.editing.effects);
                 // Only the rounds are passed on, as the device's own progress starts again with each run.
                 let report = &mut |progress| stream(Reply::Counters(counters::Reply::Ran(progress)));
                 let mut stopwatch = Stopwatch { replay: &mut *self.replay, journal: &self.journal, report };
@@ -101,7 +100,13 @@ impl Service {
         Ok(edits::Reply::Applied(effects))
     }
 
-    fn editor(&mut self) -> &mut Editor {
+    /// The patches that are in force, for one who will give the device others.
+    pub(super) fn lend_device(&mut self) -> Rc<Patches> {
+        self.editing.device_has = DeviceHas::Unknown;
+        self.editing.patches.clone()
+    }
+
+    pub(super) fn editor(&mut self) -> &mut Editor {
         let Editing { editor, tools, .. } = &mut self.editing;
         editor.get_or_insert_with(|| {
             Editor::new(self.capture.clone(), self.frame.clone(), self.journal.clone(), tools.clone())

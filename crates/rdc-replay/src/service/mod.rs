@@ -1,5 +1,6 @@
 //! Answers the protocol's requests about one capture, with any replay device.
 
+mod bounds;
 mod edits;
 
 use std::rc::Rc;
@@ -12,7 +13,8 @@ use rdc_protocol::{Command, Device, NoteKind, Reply, Subresource, explain};
 
 use self::edits::Editing;
 use crate::{
-    Explain, FaultKind, Image, Journal, OpenExplainer, Renumbering, Replay, Result, Setup, counters, fault, require,
+    Explain, FaultKind, Image, Journal, OpenExplainer, Renumbering, Replay, Result, Setup, Span, counters, fault,
+    require,
 };
 
 /// The last reply to a request, and the bulk data that goes with it.
@@ -110,6 +112,11 @@ impl Service {
             Command::Buffer { eid, resource, offset, size } => {
                 let data = self.at(eid)?.read_buffer(resource, offset, size)?;
                 Ok(Answer { reply: Reply::Bytes, data })
+            }
+            Command::Counters(rdc_protocol::counters::Command::Bounds { first, last, rounds }) => {
+                self.settle()?;
+                let bounds = self.bounds(Span { first, last }, rounds, stream)?;
+                Ok(Reply::Counters(rdc_protocol::counters::Reply::Bounds(Box::new(bounds))).into())
             }
             Command::Counters(command) => {
                 self.settle()?;

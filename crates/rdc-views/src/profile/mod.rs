@@ -1,5 +1,6 @@
 //! The results of measuring a frame, as they stream in from replay, and the forms in which people take them away.
 
+mod bounds;
 mod csv;
 mod json;
 mod listing;
@@ -7,9 +8,11 @@ mod live;
 mod regions;
 mod timeline;
 mod trace;
+mod tracks;
 
 use std::{io, ops::Range};
 
+pub use bounds::{judge, spell_saving};
 pub use json::json_rows;
 pub use listing::Field;
 pub use live::FrameTimes;
@@ -21,6 +24,7 @@ use rdc_protocol::{
 pub use regions::{Sum, TIMING_METHOD, is_region};
 use serde::{Deserialize, Serialize};
 pub use timeline::{Clock, Lane, Slice, timeline};
+pub use tracks::{Point, Track, tracks};
 
 use crate::text;
 
@@ -33,6 +37,8 @@ pub struct Profile {
     pub notes: Vec<Note>,
     rows: Vec<Row>,
     columns: Vec<Column>,
+    #[serde(default)]
+    tracks: Vec<rdc_protocol::counters::Tracks>,
 }
 
 /// One counter's results. Rows that are absent for one reason share a cell.
@@ -73,7 +79,13 @@ impl Profile {
             let reason = counter.unavailable.as_deref().unwrap_or("it has not been measured");
             Column { cells: vec![Err(reason.into())], cell_of_row: Vec::new(), unheard: 0 }
         };
-        Self { columns: plan.counters.iter().map(column).collect(), plan, notes: Vec::new(), rows: Vec::new() }
+        Self {
+            columns: plan.counters.iter().map(column).collect(),
+            plan,
+            notes: Vec::new(),
+            rows: Vec::new(),
+            tracks: Vec::new(),
+        }
     }
 
     /// Takes in a reply that followed `Started`.
@@ -92,6 +104,7 @@ impl Profile {
             Reply::Absent { counter, reason, rows } if let Some(column) = self.columns.get_mut(counter as usize) => {
                 column.set(rows, Err(reason));
             }
+            Reply::Tracks(tracks) => self.tracks.push(tracks),
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use rdc_protocol::counters::Per;
 use serde_json::json;
 
-use super::{Lane, Profile, TIMING_METHOD, json::medians, timeline};
+use super::{Clock, Lane, Profile, TIMING_METHOD, json::medians, timeline, tracks};
 
 pub(super) fn write(profile: &Profile, mut out: impl Write) -> io::Result<()> {
     let about = json!({
@@ -17,7 +17,8 @@ pub(super) fn write(profile: &Profile, mut out: impl Write) -> io::Result<()> {
     let mut event = |event| write!(out, "{}{event}", std::mem::replace(&mut separator, ",\n"));
 
     // Threads are numbered above the processes, since a thread with a process's number is taken for its main thread.
-    for (lane, tid) in timeline(profile).iter().zip(100..) {
+    let lanes = timeline(profile);
+    for (lane, tid) in lanes.iter().zip(100..) {
         let pid = lane.clock as u32 + 1;
         event(json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": lane.clock.name()}}))?;
         event(json!({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": title(lane)}}))?;
@@ -30,6 +31,22 @@ pub(super) fn write(profile: &Profile, mut out: impl Write) -> io::Result<()> {
                 "ts": start / 1e3, "dur": (end - start) / 1e3,
                 "args": {"eid": row.eid, "counters": medians(profile, slice.row)},
             }))?;
+        }
+    }
+    for track in tracks(profile, &lanes) {
+        let counter = &profile.plan.counters[track.counter];
+        let unit = format!("{:?}{}", counter.unit, if track.is_rate { "/s" } else { "" }).to_lowercase();
+        let name = format!("{} ({unit}), by {}", counter.name, track.per.name());
+        // A value holds until the next, so a zero ends each stretch of them.
+        let next_starts = track.points.iter().skip(1).map(|next| next.start).chain([f64::INFINITY]);
+        for (point, next) in track.points.iter().zip(next_starts) {
+            let end = (next > point.end + 1e-9).then_some((point.end, 0.0));
+            for (seconds, value) in [(point.start, point.value)].into_iter().chain(end) {
+                let ts = (seconds * 1e9).round().max(0.0) / 1e3;
+                event(
+                    json!({"ph": "C", "name": name, "pid": Clock::Gpu as u32 + 1, "ts": ts, "args": {"value": value}}),
+                )?;
+            }
         }
     }
     writeln!(out, "\n]}}")

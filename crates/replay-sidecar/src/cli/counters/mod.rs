@@ -1,7 +1,9 @@
 //! `rdscope counters`
 
 mod compare;
+mod explain;
 mod live;
+mod live_values;
 mod table;
 
 use std::{io::Write, ops::ControlFlow};
@@ -40,7 +42,7 @@ pub struct Args {
     /// What a row stands for. Several can be given [default: action; for a trace, all but call]
     #[arg(long, value_delimiter = ',', value_parser = per_parser())]
     per: Vec<Per>,
-    /// Samples of each value. More than one are taken after a run to warm up [default: 5; to compare, 11]
+    /// Samples of each value. More than one are taken after a run to warm up [default: 5; to compare or explain, 11]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_REPEATS)))]
     repeats: Option<u32>,
@@ -50,12 +52,18 @@ pub struct Args {
     /// Print a file that also records the device, the driver and the settings
     #[arg(long, conflicts_with = "json")]
     format: Option<Form>,
-    /// Replay the frame over and over, and print its GPU time
-    #[arg(id = "live", long = "loop", conflicts_with_all = ["select", "per", "repeats", "format"])]
+    /// Replay the frame over and over, and print its GPU time, with any sampled counters that --select names
+    #[arg(id = "live", long = "loop", conflicts_with_all = ["per", "repeats", "format"])]
     live: bool,
     /// Time the frame and its passes with and without the edits, in turn, and say whether they paid
     #[arg(long, requires = "edit_flags", conflicts_with_all = ["list", "select", "per", "format", "live"])]
     compare: bool,
+    /// Say what bounds the three costliest passes, or rows of --per, by timing edits of them
+    #[arg(long, conflicts_with_all = ["list", "select", "format", "live", "compare"])]
+    explain: bool,
+    /// Explain the rows that hold these events
+    #[arg(long, value_name = "EID", value_delimiter = ',', requires = "explain")]
+    event: Vec<rdc_core::frame::Eid>,
     /// End the loop after this many frames
     #[arg(long, value_name = "N", requires = "live", value_parser = value_parser!(u64).range(1..))]
     frames: Option<u64>,
@@ -125,6 +133,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     replayer.settle()?;
     if args.compare {
         compare::run(&mut replayer, args.repeats.unwrap_or(DEFAULT_PAIRS), args.json)?;
+    } else if args.explain {
+        explain::run(&mut replayer, &args.per, &args.event, args.repeats.unwrap_or(DEFAULT_PAIRS), args.json)?;
+    } else if args.live && !args.select.is_empty() {
+        live_values::run(&mut replayer, args.frames, args.select, args.json)?;
     } else if args.live {
         live::run(&mut replayer, args.frames, args.json)?;
     } else {

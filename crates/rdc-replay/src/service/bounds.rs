@@ -1,0 +1,58 @@
+//! Answers "what bounds this?" by experiment.
+
+use rdc_protocol::{
+    Reply,
+    bounds::{Bounds, Experiment, Saving, Trial},
+    counters::{self, Summary},
+};
+
+use super::Service;
+use crate::{
+    FaultKind, Result, Span,
+    counters::throughputs,
+    edits::timing::{Difference, Stopwatch},
+    fault, require,
+};
+
+const TRIALS: [Trial; 5] =
+    [Trial::Skip, Trial::TinyScissor, Trial::TrivialFragment, Trial::TinyTextures, Trial::NoBlending];
+
+impl Service {
+    pub(super) fn bounds(&mut self, span: Span, rounds: u32, stream: &mut dyn FnMut(Reply)) -> Result<Bounds> {
+        let Span { first, last } = span;
+        self.require_event(last)?;
+        require!((1..=last).contains(&first), BadRequest, "events {first} to {last} are no range");
+        let report = &mut |progress| stream(Reply::Counters(counters::Reply::Ran(progress)));
+        Stopwatch { replay: &mut *self.replay, journal: &self.journal, report }.check(rounds)?;
+        let throughputs = throughputs(&mut self.counter_subject()?, span)?;
+
+        let base = self.lend_device();
+        let mut variants = vec![base.clone()];
+        let mut experiments = Vec::new();
+        for trial in TRIALS {
+            let made = self.editor().experiment(&base, span, trial);
+            let taken = made.and_then(|patches| {
+                self.replay.set_patches(patches.clone()).map(|()| patches).map_err(|refusal| refusal.fault)
+            });
+            let absent = match taken {
+                Err(fault) if fault.kind() == FaultKind::Cancelled => return Err(fault),
+                taken => taken.map(|patches| variants.push(patches)).err().map(|fault| fault.to_string()),
+            };
+            experiments.push(Experiment { trial, saving: None, absent });
+        }
+
+        let mut stopwatch = Stopwatch { replay: &mut *self.replay, journal: &self.journal, report };
+        let samples = stopwatch.time(&variants, &[vec![span]], rounds)?.concat();
+        let time = Summary::of(&mut samples[0].iter().flatten().copied().collect::<Vec<_>>(), false);
+        let time = time.filter(|time| time.median > 0.0).ok_or_else(|| fault!(Driver, "the device gave it no time"))?;
+        for (experiment, changed) in experiments.iter_mut().filter(|it| it.absent.is_none()).zip(&samples[1..]) {
+            let share = |change: f64| -change / time.median;
+            experiment.saving = Difference::of(&samples[0], changed).map(|Difference { change, interval, .. }| {
+                Saving { median: share(change), interval: [share(interval[1]), share(interval[0])] }
+            });
+            experiment.absent = experiment.saving.is_none().then(|| "the device gave too few times".into());
+        }
+        let (limit, sentence) = rdc_views::profile::judge(time, &experiments, &throughputs);
+        Ok(Bounds { first, last, limit, sentence, time, experiments, throughputs })
+    }
+}
