@@ -24,7 +24,7 @@ fn show(page: &Page, name: &str) {
 }
 
 fn open_menu(page: &Page) {
-    page.click(".viewer .opens-menu:enabled");
+    page.click_text(".viewer .opens-menu:enabled", "Save");
     page.wait_for("dialog.menu[open]");
 }
 
