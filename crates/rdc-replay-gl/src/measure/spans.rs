@@ -60,6 +60,6 @@ fn sample_spans(
         })?;
     }
     let readings = samples.finish(|| player.env().report_progress());
-    gl.check_alive()?;
+    player.env().gl.check_alive()?;
     Ok(readings)
 }
