@@ -106,7 +106,8 @@ impl Chip {
             Kind::Throughput => OF_PEAK,
         };
         let meaning = if kind == Kind::Counter { Meaning::Total } else { Meaning::Level };
-        self.metric(&format!("{base}{form}"), &description, meaning)
+        let description = if description.is_empty() { "NvPerf does not describe it" } else { &description };
+        self.metric(&format!("{base}{form}"), description, meaning)
     }
 
     /// `name` is the library's, with its form.

@@ -54,6 +54,8 @@ pub struct Session<'a> {
     nvidia: &'a Nvidia,
     metrics: Vec<&'a Metric>,
     prefix: Image,
+    /// The library keeps its address, and reads it again to decode.
+    _config: Image,
     interval: Duration,
     room: usize,
 }
@@ -79,7 +81,7 @@ impl<'a> Session<'a> {
                 buffer_size,
                 append_mode: 0,
             })?;
-            let session = Self { nvidia, metrics, prefix, interval, room };
+            let session = Self { nvidia, metrics, prefix, _config: image, interval, room };
             library.call(SamplerSetConfig { device, config, config_size, pass: 0 })?;
             library.call(SamplerStart { device })?;
             Ok(Some(session))

@@ -10,7 +10,7 @@ use super::Service;
 use crate::{
     FaultKind, Result, Span,
     counters::throughputs,
-    edits::timing::{Difference, Stopwatch},
+    edits::timing::{Difference, Samples, Stopwatch},
     fault, require,
 };
 
@@ -46,13 +46,18 @@ impl Service {
         let time = Summary::of(&mut samples[0].iter().flatten().copied().collect::<Vec<_>>(), false);
         let time = time.filter(|time| time.median > 0.0).ok_or_else(|| fault!(Driver, "the device gave it no time"))?;
         for (experiment, changed) in experiments.iter_mut().filter(|it| it.absent.is_none()).zip(&samples[1..]) {
-            let share = |change: f64| -change / time.median;
-            experiment.saving = Difference::of(&samples[0], changed).map(|Difference { change, interval, .. }| {
-                Saving { median: share(change), interval: [share(interval[1]), share(interval[0])] }
-            });
+            experiment.saving = saving(&samples[0], changed);
             experiment.absent = experiment.saving.is_none().then(|| "the device gave too few times".into());
         }
         let (limit, sentence) = rdc_views::profile::judge(time, &experiments, &throughputs);
         Ok(Bounds { first, last, limit, sentence, time, experiments, throughputs })
     }
+}
+
+/// Each round's saving is a share of that round's own time.
+fn saving(before: &Samples, after: &Samples) -> Option<Saving> {
+    let left = |(before, after): (&Option<f64>, &Option<f64>)| Some((*after)? / before.filter(|&time| time > 0.0)?);
+    let left = before.iter().zip(after).map(left).collect();
+    let Difference { change, interval, .. } = Difference::of(&left, &vec![Some(1.0); before.len()])?;
+    Some(Saving { median: change, interval })
 }

@@ -58,9 +58,4 @@ impl Alignment {
         let before = |time: f64| self.periods.partition_point(|[start, end]| start.midpoint(*end) < time);
         before(start)..before(end.max(start))
     }
-
-    /// Those that surely end before `time`.
-    pub fn before(&self, time: f64) -> Range<usize> {
-        0..self.periods.partition_point(|period| period[1] + self.uncertainty < time)
-    }
 }

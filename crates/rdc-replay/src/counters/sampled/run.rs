@@ -60,11 +60,7 @@ impl SampledPass {
             let mut sampling = None;
             let stamps = meter.stamp(spans, &mut || {
                 sampling = self.sampler.start(&self.keys, interval, ROOM)?;
-                // The first span then has samples before it, which also show whether the GPU is idle.
-                let began = Instant::now();
-                while began.elapsed() < interval * 2 * LEAST_SAMPLES as u32 {
-                    std::hint::spin_loop();
-                }
+                std::thread::sleep(lead_in(interval));
                 Ok(())
             })?;
             let Some(sampling) = &mut sampling else { return Ok(self.without_values(stamps)) };
@@ -117,7 +113,10 @@ impl SampledPass {
         }
         let mut timed = sampled.spans.iter().flatten();
         let Some((&[start, _], &[_, end])) = timed.clone().next().zip(timed.next_back()) else { return Ok(sampled) };
-        self.note_other_work(samples, alignment.before(start), journal)?;
+        // Starting the sampler is work for the GPU, and so is getting ready for the frame.
+        let lead_in = lead_in(self.interval.unwrap_or_default()).as_secs_f64();
+        let began = alignment.periods.first().map_or(start, |period| period[0]);
+        self.note_other_work(samples, alignment.within(began + lead_in / 4.0, began + lead_in * 3.0 / 4.0), journal)?;
         if has_tracks {
             self.add_tracks(samples, alignment, alignment.within(start, end), &mut sampled)?;
         }
@@ -168,4 +167,9 @@ impl SampledPass {
         }
         Ok(())
     }
+}
+
+/// How long the GPU is sampled before the frame, which shows whether it is idle.
+fn lead_in(interval: Duration) -> Duration {
+    (interval * 4 * LEAST_SAMPLES as u32).max(Duration::from_millis(1))
 }

@@ -28,7 +28,6 @@ fn a_span_takes_the_samples_whose_middles_it_holds() {
     let alignment = Alignment::new(&periods(NOW - 10_000), SampleClock::Timestamps, &stamps());
     assert_eq!(alignment.samples_of(microseconds(0.4, 20.6)), Ok(10..31));
     assert_eq!(alignment.samples_of(microseconds(20.6, 40.4)), Ok(31..50));
-    assert_eq!(alignment.before(0.5e-6), 0..10);
 }
 
 #[test]
