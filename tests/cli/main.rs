@@ -1,6 +1,7 @@
 //! The `rdscope` binary, run as users run it, on the scenes that `tests/scenes/README.md` describes.
 
 mod archives;
+mod bounds;
 mod buffers;
 mod check;
 mod constants;

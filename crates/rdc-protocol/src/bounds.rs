@@ -17,6 +17,9 @@ pub struct Bounds {
     pub experiments: Vec<Experiment>,
     /// The busiest first. Empty where the hardware tells none.
     pub throughputs: Vec<Throughput>,
+    /// The percentage of the time in which the GPU had work, where the hardware tells it.
+    #[serde(default)]
+    pub busy: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +38,8 @@ pub enum Limit {
     Memory,
     /// Clears, loads, stores, copies and waits.
     Overhead,
+    /// The GPU waits for calls.
+    Cpu,
     #[serde(other)]
     Unclear,
 }

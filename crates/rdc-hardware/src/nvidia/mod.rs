@@ -29,7 +29,7 @@ use crate::{Adapter, Api, Vendor, VulkanHandles};
 
 /// The short default set has this category.
 const SOURCE: &str = "nvidia";
-/// A sample takes about this long to leave the GPU.
+/// Shorter ones make many more samples to read, and the GPU lowers its clocks meanwhile.
 const SHORTEST_INTERVAL: Duration = Duration::from_micros(2);
 
 struct Nvidia {

@@ -27,7 +27,7 @@ use rdc_protocol::{
     counters::{Command, Reply, Settings},
 };
 
-pub(crate) use self::sampling::throughputs;
+pub(crate) use self::sampling::{Load, load};
 use self::{samples::Cell, schedule::Schedule};
 use crate::{Journal, Measure, Result, fault};
 

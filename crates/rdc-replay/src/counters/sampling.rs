@@ -42,12 +42,19 @@ impl SamplerGroup {
     }
 }
 
-/// The busiest first. None if the device has no sampler, or the span is too short for it.
-pub fn throughputs(subject: &mut Subject, span: Span) -> Result<Vec<Throughput>> {
-    let mut found = Vec::new();
+/// What the hardware says of a span. Nothing, if the device has no sampler or the span is too short for it.
+#[derive(Default)]
+pub struct Load {
+    /// The busiest first.
+    pub throughputs: Vec<Throughput>,
+    pub busy: Option<f64>,
+}
+
+pub fn load(subject: &mut Subject, span: Span) -> Result<Load> {
+    let mut load = Load::default();
     for sampler in subject.meter.samplers() {
         let mut units = sampler.counters();
-        units.retain(|counter| matches!(sampler.meaning(&counter.key), Meaning::Throughput(_)));
+        units.retain(|counter| matches!(sampler.meaning(&counter.key), Meaning::Throughput(_) | Meaning::Busy));
         let mut keys = units.iter().map(|counter| counter.key.clone()).collect();
         for group in SamplerGroup::take_from(&mut keys, vec![sampler.clone()])? {
             let mut pass = group.pass();
@@ -55,17 +62,18 @@ pub fn throughputs(subject: &mut Subject, span: Span) -> Result<Vec<Throughput>>
             let runs = runs.collect::<Result<Vec<_>>>()?;
             for (index, key) in group.keys.iter().enumerate() {
                 let mut values: Vec<_> = runs.iter().filter_map(|run| run.values[index][0].ok()).collect();
-                if let Some(Summary { median: percent, .. }) = Summary::of(&mut values, false)
-                    && let Some(Counter { name, .. }) = units.iter().find(|counter| counter.key == *key)
-                    && let Meaning::Throughput(limit) = sampler.meaning(key)
-                {
-                    found.push(Throughput { name: name.clone(), percent, limit });
+                let Some(Summary { median: percent, .. }) = Summary::of(&mut values, false) else { continue };
+                match (sampler.meaning(key), units.iter().find(|counter| counter.key == *key)) {
+                    (Meaning::Throughput(limit), Some(Counter { name, .. })) => {
+                        load.throughputs.push(Throughput { name: name.clone(), percent, limit });
+                    }
+                    _ => load.busy = Some(percent),
                 }
             }
         }
     }
-    found.sort_by(|a, b| b.percent.total_cmp(&a.percent));
-    Ok(found)
+    load.throughputs.sort_by(|a, b| b.percent.total_cmp(&a.percent));
+    Ok(load)
 }
 
 /// Each reply has one value of every counter. With several passes, they come from as many runs of the frame.

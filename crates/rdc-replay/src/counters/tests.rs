@@ -76,9 +76,13 @@ impl Measure for Fake {
     }
 }
 
+pub(super) fn quads() -> Capture {
+    Capture::open(include_bytes!("../../../../tests/fixtures/gl-quads.rdc").to_vec()).unwrap()
+}
+
 impl Fake {
     fn ask(&mut self, command: Command) -> (Vec<Reply>, Result<Reply>) {
-        let capture = Capture::open(include_bytes!("../../../../tests/fixtures/gl-quads.rdc").to_vec()).unwrap();
+        let capture = quads();
         let (is_cancelled, mut streamed) = (self.is_cancelled.clone(), Vec::new());
         let journal = Journal::new(drop, move || is_cancelled.get());
         let device = Device {

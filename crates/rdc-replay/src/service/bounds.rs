@@ -9,7 +9,7 @@ use rdc_protocol::{
 use super::Service;
 use crate::{
     FaultKind, Result, Span,
-    counters::throughputs,
+    counters::{Load, load},
     edits::timing::{Difference, Samples, Stopwatch},
     fault, require,
 };
@@ -24,7 +24,6 @@ impl Service {
         require!((1..=last).contains(&first), BadRequest, "events {first} to {last} are no range");
         let report = &mut |progress| stream(Reply::Counters(counters::Reply::Ran(progress)));
         Stopwatch { replay: &mut *self.replay, journal: &self.journal, report }.check(rounds)?;
-        let throughputs = throughputs(&mut self.counter_subject()?, span)?;
 
         let base = self.lend_device();
         let mut variants = vec![base.clone()];
@@ -49,8 +48,11 @@ impl Service {
             experiment.saving = saving(&samples[0], changed);
             experiment.absent = experiment.saving.is_none().then(|| "the device gave too few times".into());
         }
-        let (limit, sentence) = rdc_views::profile::judge(time, &experiments, &throughputs);
-        Ok(Bounds { first, last, limit, sentence, time, experiments, throughputs })
+        // They come last, as the GPU idles while they are read, and then runs slowly.
+        self.replay.set_patches(base).map_err(|refusal| refusal.fault)?;
+        let Load { throughputs, busy } = load(&mut self.counter_subject()?, span)?;
+        let (limit, sentence) = rdc_views::profile::judge(time, &experiments, &throughputs, busy);
+        Ok(Bounds { first, last, limit, sentence, time, experiments, throughputs, busy })
     }
 }
 

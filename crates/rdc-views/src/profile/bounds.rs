@@ -18,7 +18,19 @@ const SATURATED: f64 = 60.0;
 const LEAD: f64 = 1.25;
 
 /// The limit, and the sentence that gives it with its evidence.
-pub fn judge(time: Summary, experiments: &[Experiment], throughputs: &[Throughput]) -> (Limit, String) {
+pub fn judge(
+    time: Summary,
+    experiments: &[Experiment],
+    throughputs: &[Throughput],
+    busy: Option<f64>,
+) -> (Limit, String) {
+    let time = format_with_spread(Unit::Seconds, time);
+    if let Some(busy) = busy.filter(|&percent| percent < 100.0 * MOST) {
+        return (
+            Limit::Cpu,
+            format!("{}. It takes {time}, of which the GPU has work for {busy:.0}%.", verdict(Limit::Cpu)),
+        );
+    }
     let by_hardware = saturated(throughputs);
     let (limit, trials) = match (by_experiment(experiments), by_hardware) {
         // A 1 × 1 texture spares memory, but not the units that filter.
@@ -29,7 +41,7 @@ pub fn judge(time: Summary, experiments: &[Experiment], throughputs: &[Throughpu
     let savings = experiments.iter().filter(|it| trials.is_empty() || trials.contains(&it.trial));
     let savings: Vec<_> =
         savings.filter_map(|it| Some(format!("{} saves {}", it.trial.label(), spell_saving(it.saving?)))).collect();
-    let mut sentence = format!("{}. It takes {}", verdict(limit), format_with_spread(Unit::Seconds, time));
+    let mut sentence = format!("{}. It takes {time}", verdict(limit));
     if !savings.is_empty() {
         sentence += &format!(", and {}", savings.join("; "));
     }
@@ -54,7 +66,8 @@ fn verdict(limit: Limit) -> &'static str {
         Limit::Blending => "Bound by blending",
         Limit::Fill => "Bound by rasterising and writing pixels",
         Limit::Memory => "Bound by memory",
-        Limit::Overhead => "Bound by what surrounds its work, such as clears, copies and waits",
+        Limit::Overhead => "Bound by what surrounds its work, such as clears, copies and waits for the CPU",
+        Limit::Cpu => "Bound by the CPU, as replay issues its calls",
         _ => "The limit is unclear",
     }
 }
@@ -75,7 +88,10 @@ fn by_experiment(experiments: &[Experiment]) -> (Limit, &'static [Trial]) {
     let median = |trial| saving(trial).map_or(0.0, |it: Saving| it.median);
     let is_small_or_untried = |trial| saving(trial).is_none() || less_than(trial, LITTLE);
 
-    if less_than(Skip, MOST) {
+    if saving(TinyScissor).is_some_and(|it| it.interval[0] < -LITTLE) {
+        // The experiment's own calls outweigh what it takes away.
+        (Limit::Unclear, &[])
+    } else if less_than(Skip, MOST) {
         (Limit::Overhead, &[Skip])
     } else if less_than(TinyScissor, MOST) && at_least(Skip, median(TinyScissor) + MOST) {
         (Limit::Vertices, &[Skip, TinyScissor])
@@ -115,7 +131,7 @@ mod tests {
         let experiments: Vec<_> = trials.into_iter().zip(percents).map(experiment).collect();
         let units: Vec<_> =
             units.iter().map(|&(limit, percent)| Throughput { name: "Unit".into(), percent, limit }).collect();
-        judge(Summary { median: 1e-3, min: 1e-3, max: 1e-3, spread: 0.0, samples: 9 }, &experiments, &units)
+        judge(Summary { median: 1e-3, min: 1e-3, max: 1e-3, spread: 0.0, samples: 9 }, &experiments, &units, None)
     }
 
     #[test]
@@ -128,9 +144,16 @@ mod tests {
             ([99, 98, 3, 0, 2], Limit::Fill),
             ([20, 18, 15, 0, 0], Limit::Overhead),
             ([99, 50, 40, 20, 0], Limit::Unclear),
+            ([72, -260, 0, 0, 0], Limit::Unclear),
         ] {
             assert_eq!(judged(percents.map(Some), 0.02, &[]).0, limit, "{percents:?}");
         }
+    }
+
+    #[test]
+    fn a_gpu_that_mostly_waits_is_bound_by_the_cpu() {
+        let time = Summary { median: 1e-3, min: 1e-3, max: 1e-3, spread: 0.0, samples: 9 };
+        assert_eq!([4.0, 96.0].map(|busy| judge(time, &[], &[], Some(busy)).0), [Limit::Cpu, Limit::Unclear]);
     }
 
     #[test]

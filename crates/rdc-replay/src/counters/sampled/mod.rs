@@ -4,6 +4,7 @@
 //! timestamps.
 
 mod align;
+mod pace;
 mod run;
 #[cfg(test)]
 mod tests;

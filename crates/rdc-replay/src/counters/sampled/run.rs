@@ -1,13 +1,13 @@
 //! Samples runs of the frame, as often as the hardware keeps up with.
 
-use std::{rc::Rc, time::Duration};
+use std::{cell::Cell, rc::Rc, time::Duration};
 
 use rdc_protocol::{NoteKind, counters::TrackValues};
-use web_time::Instant;
 
 use super::{
     Meaning, Sample, Sampler, Samples, Stamps,
     align::{Alignment, LEAST_SAMPLES, NOT_SAMPLED},
+    pace::Pace,
 };
 use crate::{Journal, Measure, Result, Span};
 
@@ -15,19 +15,26 @@ use crate::{Journal, Measure, Result, Span};
 const ROOM: usize = 8192;
 /// A run may take this many times as long as the last did.
 const HEADROOM: u32 = 2;
-/// How often a run that lost samples is repeated, each time with twice the interval.
+/// How often a run that lost samples, or was slow, is repeated.
 const RETRIES: u32 = 4;
 const TOO_LARGE: &str = "it needs several passes of the hardware, and a sample has one";
+const SLOW: &str =
+    "some sampled runs were much slower than others, as when a GPU lowers its clocks, which lowers their throughputs";
 const TRACK_POINTS: usize = 512;
 /// The percentage of the time before the frame for which a busy GPU is someone else's work.
 const OTHERS_BUSY: f64 = 10.0;
+/// The sampler's own start can keep the GPU busy in a single run.
+const BUSY_RUNS: u32 = 3;
 
 /// One pass of a sampler's counters.
 pub struct SampledPass {
     sampler: Rc<dyn Sampler>,
     keys: Vec<String>,
-    /// It is `None` until a run has shown how long the frame takes.
-    interval: Option<Duration>,
+    /// The shortest that the hardware keeps up with, as far as is known.
+    interval: Duration,
+    pace: Pace,
+    /// How many runs in a row found the GPU busy before the frame.
+    busy_runs: Cell<u32>,
 }
 
 pub struct Sampled {
@@ -43,7 +50,7 @@ pub struct Sampled {
 
 impl SampledPass {
     pub fn new(sampler: Rc<dyn Sampler>, keys: Vec<String>) -> Self {
-        Self { sampler, keys, interval: None }
+        Self { interval: sampler.shortest_interval(), sampler, keys, pace: Pace::default(), busy_runs: Cell::new(0) }
     }
 
     pub fn run(
@@ -53,10 +60,10 @@ impl SampledPass {
         spans: &[Span],
         has_tracks: bool,
     ) -> Result<Sampled> {
-        let mut interval = self.interval.map_or_else(|| self.first_interval(meter, spans), Ok)?;
         let mut retries = RETRIES;
         loop {
-            self.interval = Some(interval);
+            let length = self.pace.warm_up(meter, spans)?;
+            let interval = self.interval.max(length * HEADROOM / ROOM as u32);
             let mut sampling = None;
             let stamps = meter.stamp(spans, &mut || {
                 sampling = self.sampler.start(&self.keys, interval, ROOM)?;
@@ -67,26 +74,20 @@ impl SampledPass {
             let mut samples = sampling.finish()?;
             let alignment = Alignment::new(samples.periods(), samples.clock(), &stamps);
             let is_cut = stamps.spans.iter().any(|&span| alignment.samples_of(span) == Err(NOT_SAMPLED));
-            if retries == 0 || !(is_cut || samples.is_overrun()) {
-                return self.read(&mut *samples, &alignment, stamps, journal, has_tracks);
+            let is_slow = self.pace.is_slow(&stamps);
+            if retries == 0 || !(is_cut || is_slow || samples.is_overrun()) {
+                if is_slow {
+                    journal.note(NoteKind::Timing, None, SLOW);
+                }
+                return self.read(&mut *samples, &alignment, lead_in(interval), stamps, journal, has_tracks);
             }
             journal.check_cancelled()?;
             journal.progress(0, 1);
             retries -= 1;
-            interval *= 2;
+            if samples.is_overrun() {
+                self.interval = 2 * interval;
+            }
         }
-    }
-
-    /// The first run warms the driver up.
-    fn first_interval(&self, meter: &mut dyn Measure, spans: &[Span]) -> Result<Duration> {
-        let mut began = Instant::now();
-        for _ in 0..2 {
-            meter.stamp(spans, &mut || {
-                began = Instant::now();
-                Ok(())
-            })?;
-        }
-        Ok((began.elapsed() * HEADROOM / ROOM as u32).max(self.sampler.shortest_interval()))
     }
 
     fn without_values(&self, stamps: Stamps) -> Sampled {
@@ -98,6 +99,7 @@ impl SampledPass {
         &self,
         samples: &mut dyn Samples,
         alignment: &Alignment,
+        lead_in: Duration,
         stamps: Stamps,
         journal: &Journal,
         has_tracks: bool,
@@ -114,7 +116,7 @@ impl SampledPass {
         let mut timed = sampled.spans.iter().flatten();
         let Some((&[start, _], &[_, end])) = timed.clone().next().zip(timed.next_back()) else { return Ok(sampled) };
         // Starting the sampler is work for the GPU, and so is getting ready for the frame.
-        let lead_in = lead_in(self.interval.unwrap_or_default()).as_secs_f64();
+        let lead_in = lead_in.as_secs_f64();
         let began = alignment.periods.first().map_or(start, |period| period[0]);
         self.note_other_work(samples, alignment.within(began + lead_in / 4.0, began + lead_in * 3.0 / 4.0), journal)?;
         if has_tracks {
@@ -132,9 +134,10 @@ impl SampledPass {
         let whole = "sampled counters are the whole GPU's, so they hold the work of any other program on it too";
         journal.note(NoteKind::Timing, None, whole);
         let busy = self.keys.iter().position(|key| self.sampler.meaning(key) == Meaning::Busy);
-        if let Some(busy) = busy.filter(|_| idle.len() >= LEAST_SAMPLES)
-            && samples.values(idle)?[busy].is_ok_and(|percent| percent > OTHERS_BUSY)
-        {
+        let Some(busy) = busy.filter(|_| idle.len() >= LEAST_SAMPLES) else { return Ok(()) };
+        let is_busy = samples.values(idle)?[busy].is_ok_and(|percent| percent > OTHERS_BUSY);
+        self.busy_runs.set(if is_busy { self.busy_runs.get() + 1 } else { 0 });
+        if self.busy_runs.get() >= BUSY_RUNS {
             let seen =
                 "the GPU was busy just before the frame began, so another program's work is likely in the counters";
             journal.note(NoteKind::Timing, None, seen);
