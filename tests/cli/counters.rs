@@ -40,6 +40,20 @@ fn the_list_has_every_source_and_says_why_one_is_missing() {
 }
 
 #[test]
+fn another_vendors_counters_and_clocks_are_refused_with_the_reason() {
+    let capture = fixture("vk-heavy");
+    for (flag, reason) in [
+        ("--select=intel_md", "is no Intel GPU"),
+        ("--select=arm", if cfg!(target_os = "linux") { "is no Arm GPU" } else { "only on Linux" }),
+        ("--stable-clocks", "--stable-clocks: only an Intel GPU's clocks can be held"),
+    ] {
+        let output = rdscope(&["counters", &capture, flag]).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{flag}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(reason), "{output:?}");
+    }
+}
+
+#[test]
 fn the_heavy_draw_ranks_first() {
     for scene in HEAVY {
         let actions = rows(scene, &[]);

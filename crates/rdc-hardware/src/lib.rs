@@ -8,11 +8,22 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(target_os = "linux")]
+mod arm;
+mod intel;
 mod nvidia;
 
 use std::{ffi::c_void, rc::Rc};
 
-use rdc_replay::counters::sampled::Sampler;
+use rdc_replay::{
+    Result,
+    counters::{
+        sampled::{Absent, Sampler},
+        vendor,
+    },
+};
+
+pub use self::intel::keeper::{StableClocks, keep_clocks};
 
 /// The GPU that replays.
 pub struct Adapter {
@@ -80,5 +91,20 @@ impl Vendor {
 /// # Safety
 /// The adapter's handles, or its context, outlive the samplers.
 pub unsafe fn samplers(adapter: &Adapter) -> Vec<Rc<dyn Sampler>> {
-    vec![unsafe { nvidia::open(adapter) }]
+    #[cfg(target_os = "linux")]
+    let mali = arm::Mali::open(adapter);
+    #[cfg(not(target_os = "linux"))]
+    let mali = Err::<Absent, _>(rdc_replay::fault!(Unsupported, "Mali's kernel driver is only on Linux"));
+    vec![
+        unsafe { nvidia::open(adapter) },
+        or_absent("intel_md", "Intel's Metrics Discovery library", intel::Intel::open(adapter)),
+        or_absent("arm", "Arm's Mali driver", mali),
+    ]
+}
+
+fn or_absent(source: &str, name: &str, opened: Result<impl Sampler + 'static>) -> Rc<dyn Sampler> {
+    match opened {
+        Ok(sampler) => Rc::new(sampler),
+        Err(fault) => Rc::new(Absent(vendor::unavailable(source, name, fault.to_string()))),
+    }
 }

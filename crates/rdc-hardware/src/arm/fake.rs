@@ -135,7 +135,11 @@ impl Driver {
                 vinstr::DUMP | prfcnt::COMMAND => {
                     check(request == vinstr::DUMP || self.state.is_started, libc::EINVAL)?;
                     check(taken == returned, libc::EBUSY)?;
-                    if request == vinstr::DUMP { self.dump_buffer() } else { self.dump_items() }
+                    if request == vinstr::DUMP {
+                        self.dump_buffer()
+                    } else {
+                        self.dump_items()
+                    }
                     self.state.taken += 1;
                 }
                 vinstr::GET_BUFFER | prfcnt::GET_SAMPLE if taken == returned => check(false, libc::EPERM)?,
@@ -143,7 +147,9 @@ impl Driver {
                     let index = (returned as usize % (self.state.size / VINSTR_SIZE)) as u32;
                     *argument.cast() = vinstr::Buffer { timestamp: kernel::now(), event: 0, index };
                 }
-                prfcnt::GET_SAMPLE => *argument.cast() = prfcnt::Access { sequence: returned, offset: FIRST_ITEM as u64 },
+                prfcnt::GET_SAMPLE => {
+                    *argument.cast() = prfcnt::Access { sequence: returned, offset: FIRST_ITEM as u64 }
+                }
                 vinstr::PUT_BUFFER | prfcnt::PUT_SAMPLE => self.state.returned += 1,
                 _ => check(false, libc::ENOTTY)?,
             }

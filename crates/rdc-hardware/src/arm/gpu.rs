@@ -36,7 +36,10 @@ impl Gpu {
         let has_prfcnt = shake_hands(node)?;
         let properties = properties(node)?;
         let property = |key: u32| {
-            properties.get(&key).copied().ok_or_else(|| fault!(Driver, "the Mali driver lacks the GPU's property {key}"))
+            properties
+                .get(&key)
+                .copied()
+                .ok_or_else(|| fault!(Driver, "the Mali driver lacks the GPU's property {key}"))
         };
         let architecture = known_architecture(property(GPU_ID)?)?;
         let is_readable = has_prfcnt || architecture < FIRST_WITHOUT_VINSTR;

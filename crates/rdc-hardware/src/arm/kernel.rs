@@ -77,8 +77,10 @@ pub unsafe fn call<T>(node: &mut dyn Node, request: u32, argument: &mut T) -> io
 
 /// The clock of the driver's samples, in nanoseconds.
 pub fn now() -> u64 {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::MonotonicRaw);
-    time.tv_sec.cast_unsigned() * 1_000_000_000 + time.tv_nsec as u64
+    let mut time = libc::timespec::default();
+    // SAFETY: it writes only the time. It cannot fail, as every Linux has this clock.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC_RAW, &raw mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }
 
 const WRITES: u32 = 1;

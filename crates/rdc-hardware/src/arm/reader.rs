@@ -100,7 +100,8 @@ fn open_vinstr(device: &mut dyn Node, gpu: &Gpu, places: &[Place]) -> io::Result
 
     let slices = (0..gpu.l2_slices).map(|slice| (Block::Memory, 2 + slice));
     // A core that is absent still has its slot.
-    let cores = (0..64).filter(|core| gpu.core_mask >> core & 1 == 1).map(|core| (Block::Core, 2 + gpu.l2_slices + core));
+    let cores =
+        (0..64).filter(|core| gpu.core_mask >> core & 1 == 1).map(|core| (Block::Core, 2 + gpu.l2_slices + core));
     let slots = [(Block::FrontEnd, 0), (Block::Tiler, 1)].into_iter().chain(slices).chain(cores);
     let blocks = slots.map(|(block, slot)| (block, slot * VINSTR_BLOCK_SIZE)).collect();
     Ok((node, Layout::Vinstr { buffer_size: buffer_size as usize, blocks }))

@@ -111,7 +111,8 @@ impl Samples for Finished<'_> {
 
     fn values(&mut self, samples: Range<usize>) -> Result<Vec<Sample>> {
         let samples = &self.recording.counts[samples];
-        let mut sums = (0..).map(|place: usize| samples.iter().map(|counts| counts[place]).fold(0, u64::saturating_add));
+        let mut sums =
+            (0..).map(|place: usize| samples.iter().map(|counts| counts[place]).fold(0, u64::saturating_add));
         Ok(self.session.metrics.iter().map(|metric| metric.value(&mut sums)).collect())
     }
 }

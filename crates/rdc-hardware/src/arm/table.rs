@@ -68,7 +68,8 @@ pub fn metrics(gpu: &Gpu) -> Vec<Metric> {
         7 => (Core, 43),
         _ => (Core, 39),
     };
-    let bus = |name, index, description| Metric { scale: gpu.bus_bytes, ..total(Bytes, name, (Memory, index), description) };
+    let bus =
+        |name, index, description| Metric { scale: gpu.bus_bytes, ..total(Bytes, name, (Memory, index), description) };
     let texturing = Meaning::Throughput(Limit::Textures);
     let mut metrics = vec![
         total(Cycles, "GPU cycles", gpu_cycles, "Cycles in which the GPU had work"),
@@ -97,7 +98,9 @@ pub fn metrics(gpu: &Gpu) -> Vec<Metric> {
     ];
     metrics.push(match gpu.architecture {
         ..=7 => total(Count, "Instructions", (Core, 28), "Instructions issued, counted once for a warp"),
-        _ => total(Count, "FMA instructions", (Core, 27), "Instructions issued to the FMA pipe, counted once for a warp"),
+        _ => {
+            total(Count, "FMA instructions", (Core, 27), "Instructions issued to the FMA pipe, counted once for a warp")
+        }
     });
     if gpu.architecture <= 11 {
         metrics.extend([

@@ -31,7 +31,8 @@ fn both_interfaces_give_sums_over_the_blocks_that_exist() {
         let mut samples = sampling.finish().unwrap();
         let count = samples.periods().len();
         let values: Vec<_> = samples.values(0..count).unwrap().into_iter().flatten().collect();
-        let [cycles, bytes, filtering] = [gpu_cycles, 32.0 * 2.0 * 16.0, filter_cycles * 3.0].map(|each| each * count as f64);
+        let [cycles, bytes, filtering] =
+            [gpu_cycles, 32.0 * 2.0 * 16.0, filter_cycles * 3.0].map(|each| each * count as f64);
         assert_eq!(values, [400.0 / gpu_cycles, cycles, bytes, filtering]);
 
         let SampleClock::Since(began) = samples.clock() else { panic!("it is on the CPU's clock") };
@@ -54,7 +55,10 @@ fn each_obstacle_is_named() {
     assert!(kernel::open(Path::new("/nonexistent/mali0")).err().unwrap().to_string().contains("not Panfrost"));
     assert!(Mali::new(kernel::open(Path::new("/dev/null")).unwrap()).err().unwrap().to_string().contains("r21"));
     for unknown in [0x0860_2000, 0x6956_0010, 0x0f08_0000_f000_0000] {
-        assert!(refusal(Driver::new(unknown, JOB_MANAGER_VERSION, 11, 40)).contains(&format!("ID {unknown:#x} are unknown")));
+        assert!(
+            refusal(Driver::new(unknown, JOB_MANAGER_VERSION, 11, 40))
+                .contains(&format!("ID {unknown:#x} are unknown"))
+        );
     }
     assert!(refusal(Driver::new(G720, COMMAND_STREAM_VERSION, 1, 14)).contains("too old"));
     for (error, reason) in [(libc::EPERM, "from this user"), (libc::EBUSY, "another profiler")] {
@@ -69,7 +73,8 @@ fn each_obstacle_is_named() {
 fn requests_have_the_drivers_numbers() {
     let device = [JOB_MANAGER_VERSION, COMMAND_STREAM_VERSION, kernel::SET_FLAGS, kernel::GET_PROPERTIES];
     assert_eq!(device, [0xc004_8000, 0xc004_8034, 0x4004_8001, 0x4010_8003]);
-    let older = [vinstr::SET_UP, vinstr::BUFFER_SIZE, vinstr::DUMP, vinstr::CLEAR, vinstr::GET_BUFFER, vinstr::PUT_BUFFER];
+    let older =
+        [vinstr::SET_UP, vinstr::BUFFER_SIZE, vinstr::DUMP, vinstr::CLEAR, vinstr::GET_BUFFER, vinstr::PUT_BUFFER];
     assert_eq!(older, [0x4014_8008, 0x8004_be01, 0x4004_be10, 0x4004_be11, 0x8010_be20, 0x4010_be21]);
     let newer = [prfcnt::SET_UP, prfcnt::COMMAND, prfcnt::GET_SAMPLE, prfcnt::PUT_SAMPLE];
     assert_eq!(newer, [0xc010_8039, 0x4010_bf00, 0x8010_bf01, 0x4010_bf10]);

@@ -24,7 +24,7 @@ const LIMITS: [&[&str]; 2] = [
 /// A file of the kernel's, and the megahertz that it had.
 pub type FrequencyLimit = (PathBuf, u32);
 
-/// The one right to change a GPU's clocks. Dropping it restores nothing: [`restore_clocks`] does.
+/// The one right to change a GPU's clocks. Dropping it restores nothing: [`restore`] does.
 pub struct Clocks {
     gpu: Gpu,
     pub saved: Vec<FrequencyLimit>,
@@ -38,12 +38,13 @@ impl Clocks {
         Self::save_in(Gpu::open(None)?, Path::new("/sys/bus/pci/devices"))
     }
 
-    pub(super) fn save_in(gpu: Gpu, devices: &Path) -> Result<Self> {
+    pub fn save_in(gpu: Gpu, devices: &Path) -> Result<Self> {
         let folder = glob::Pattern::escape(&devices.join(&gpu.address).to_string_lossy());
         let find = |name: &&str| glob::glob(&format!("{folder}/{name}")).ok()?.next()?.ok();
         let paths = LIMITS.map(|names| names.iter().map_while(find).collect::<Vec<_>>());
         let paths = paths.into_iter().find(|paths| paths.len() >= 2);
-        let paths = paths.ok_or_else(|| fault!(Unsupported, "the kernel has no frequency limits for {}", gpu.address))?;
+        let paths =
+            paths.ok_or_else(|| fault!(Unsupported, "the kernel has no frequency limits for {}", gpu.address))?;
         let lock = File::options().write(true).open(&paths[0]).map_err(|error| {
             fault!(Unsupported, "it takes root, or the right to write {}: {error}", paths[0].display())
         })?;
@@ -79,7 +80,7 @@ fn read(path: &Path) -> Option<u32> {
 }
 
 /// It tries every limit that has changed, and names those that it could not write.
-pub fn restore_clocks(saved: &[FrequencyLimit]) -> Result<()> {
+pub fn restore(saved: &[FrequencyLimit]) -> Result<()> {
     let changed = saved.iter().filter(|(path, megahertz)| read(path) != Some(*megahertz));
     let restore = |(path, megahertz): &FrequencyLimit| {
         let error = fs::write(path, megahertz.to_string()).err()?;
@@ -88,13 +89,4 @@ pub fn restore_clocks(saved: &[FrequencyLimit]) -> Result<()> {
     let failures: Vec<_> = changed.filter_map(restore).collect();
     require!(failures.is_empty(), Driver, "the GPU's clocks are not restored. Write {}", failures.join(", and "));
     Ok(())
-}
-
-/// From here on, Ctrl+C, a closed terminal and a request to terminate do not end this process.
-pub fn ignore_interruptions() {
-    #[cfg(target_os = "linux")]
-    for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM] {
-        // SAFETY: it installs no handler.
-        unsafe { libc::signal(signal, libc::SIG_IGN) };
-    }
 }

@@ -11,6 +11,7 @@ use std::{
 
 use super::interface::*;
 
+const INVALID_PARAMETER: Status = 40;
 const WRAP: u64 = 223_696_213_281;
 /// Its time, and the running counts of cycles, of busy cycles and of bytes.
 type Report = [u64; 4];
@@ -54,16 +55,34 @@ fn text(text: &'static CStr) -> Text {
 fn metric(symbol: &'static CStr, units: &'static CStr, kind: u32) -> Handle {
     let (symbol, units, none) = (text(symbol), text(units), Text(ptr::null()));
     let (name, description, result) = (symbol, text(c"It counts."), 1);
-    let params =
-        MetricParams { ids: [0; 2], symbol, name, group: none, description, alias: none, usage_and_apis: [0; 2], result, units, kind };
+    let params = MetricParams {
+        ids: [0; 2],
+        symbol,
+        name,
+        group: none,
+        description,
+        alias: none,
+        usage_and_apis: [0; 2],
+        result,
+        units,
+        kind,
+    };
     object(params, &[], Vec::new())
 }
 
 /// Its last metric counts bytes.
 fn set(symbol: &'static CStr, apis: u32, bytes: &'static CStr) -> Handle {
     let symbol = text(symbol);
-    let params =
-        SetParams { symbol, name: symbol, apis, categories: 1, report_size: 32, query_report_size: 0, metrics: 5, informations: 1 };
+    let params = SetParams {
+        symbol,
+        name: symbol,
+        apis,
+        categories: 1,
+        report_size: 32,
+        query_report_size: 0,
+        metrics: 5,
+        informations: 1,
+    };
     let metrics = vec![
         metric(c"GpuTime", c"ns", 0),
         metric(c"GpuCoreClocks", c"cycles", 1),
@@ -194,7 +213,8 @@ unsafe extern "C" fn calculate(
     *count = 0;
     for report in (0..size as usize / 32).map(|index| unsafe { reports.add(index).read_unaligned() }) {
         let Some(before) = STATE.with_borrow_mut(|state| state.remembered.replace(report)) else { continue };
-        let [_, cycles, busy, bytes] = std::array::from_fn(|field| report[field].wrapping_sub(before[field]) % (1 << 32));
+        let [_, cycles, busy, bytes] =
+            std::array::from_fn(|field| report[field].wrapping_sub(before[field]) % (1 << 32));
         let time = (report[0] + WRAP - before[0]) % WRAP;
         let integer = |bits| TypedValue { kind: TypedValue::U64, bits };
         let busy = TypedValue { kind: TypedValue::FLOAT, bits: (100.0 * busy as f32 / cycles as f32).to_bits().into() };
@@ -213,6 +233,6 @@ extern "C" fn set_frequency(_: &Object, params: &FrequencyParams, size: u32) -> 
     if size != 12 || !params.enable || !(100..=1300).contains(&params.megahertz) {
         return INVALID_PARAMETER;
     }
-    let write = |path| fs::write(path, params.megahertz.to_string());
+    let write = |path: &PathBuf| fs::write(path, params.megahertz.to_string());
     STATE.with_borrow(|state| state.limits.iter().try_for_each(write)).map_or(FILE_NOT_FOUND, |()| OK)
 }

@@ -13,7 +13,6 @@ pub const OK: Status = 0;
 pub const READ_PENDING: Status = 1;
 pub const ALREADY_INITIALIZED: Status = 2;
 pub const GROUP_LOCKED: Status = 4;
-pub const INVALID_PARAMETER: Status = 40;
 pub const GENERAL_ERROR: Status = 42;
 pub const FILE_NOT_FOUND: Status = 43;
 pub const NOT_SUPPORTED: Status = 44;
@@ -22,20 +21,23 @@ pub const ACCESS_DENIED: Status = 45;
 /// The bit of the I/O stream, among a set's APIs and among a group's kinds of measurement.
 pub const IO_STREAM: u32 = 1;
 
-/// Declares a class, with the type that its `GetParams` gives, and its other methods by slot.
+/// Declares a class, with the type that its `GetParams` gives if that is wanted, and its other methods by slot.
 macro_rules! class {
-    ($class:ident, $params:ty $(, $slot:literal: fn $method:ident($($name:ident: $type:ty),*) -> $result:ty)*) => {
+    ($class:ident $(-> $params:ty)? $(, $slot:literal: fn $method:ident($($name:ident: $type:ty),*) -> $result:ty)*) => {
         /// The library owns it, and keeps it while its device is open.
         #[repr(transparent)]
         #[derive(Clone, Copy)]
         pub struct $class(pub NonNull<*const *const ()>);
 
         impl $class {
-            /// # Safety
-            /// The object is alive.
-            pub unsafe fn params(self) -> $params {
-                unsafe { *(*(*self.0.as_ptr()).add(2).cast::<unsafe extern "C" fn(Self) -> *const $params>())(self) }
-            }
+            $(
+                /// # Safety
+                /// The object is alive.
+                pub unsafe fn params(self) -> $params {
+                    let slot = unsafe { (*self.0.as_ptr()).add(2) };
+                    unsafe { *(*slot.cast::<unsafe extern "C" fn(Self) -> *const $params>())(self) }
+                }
+            )?
 
             $(
                 /// # Safety
@@ -51,30 +53,30 @@ macro_rules! class {
 
 pub type OpenAdapterGroup = unsafe extern "C" fn(*mut Option<AdapterGroup>) -> Status;
 
-class!(AdapterGroup, AdapterGroupParams,
+class!(AdapterGroup -> AdapterGroupParams,
     3: fn adapter(index: u32) -> Option<Adapter>);
-class!(Adapter, AdapterParams,
+class!(Adapter -> AdapterParams,
     4: fn open_device(device: *mut Option<Device>) -> Status);
-class!(Device, DeviceParams,
+class!(Device -> DeviceParams,
     3: fn group(index: u32) -> Option<Group>,
     5: fn symbol(name: *const c_char) -> *const TypedValue,
     7: fn timestamps(gpu: *mut u64, cpu: *mut u64, cpu_id: *mut u32) -> Status,
     9: fn find_override(name: *const c_char) -> Option<Override>);
-class!(Group, GroupParams,
+class!(Group -> GroupParams,
     3: fn set(index: u32) -> Option<Set>,
     4: fn open_stream(set: Set, process: u32, nanoseconds: *mut u32, buffer_size: *mut u32) -> Status,
     5: fn read_stream(count: *mut u32, reports: *mut u8, flags: u32) -> Status,
     6: fn close_stream() -> Status);
-class!(Set, SetParams,
+class!(Set -> SetParams,
     3: fn metric(index: u32) -> Option<Metric>,
     4: fn information(index: u32) -> Option<Information>,
     9: fn filter(apis: u32) -> Status,
     10: fn calculate(
         reports: *const u8, size: u32, rows: *mut TypedValue, rows_size: u32, count: *mut u32, by_context: bool
     ) -> Status);
-class!(Metric, MetricParams);
-class!(Information, InformationParams);
-class!(Override, Text,
+class!(Metric -> MetricParams);
+class!(Information -> InformationParams);
+class!(Override,
     3: fn set(params: *const FrequencyParams, size: u32) -> Status);
 
 #[repr(transparent)]

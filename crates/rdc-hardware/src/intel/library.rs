@@ -54,7 +54,10 @@ impl Gpu {
             (_, 1) if address.is_none() => 0,
             _ => {
                 let choices = addresses.join(" or ");
-                return Err(fault!(Unsupported, "set {GPU_VARIABLE} to the address of the GPU that replays: {choices}"));
+                return Err(fault!(
+                    Unsupported,
+                    "set {GPU_VARIABLE} to the address of the GPU that replays: {choices}"
+                ));
             }
         };
         let mut device = None;

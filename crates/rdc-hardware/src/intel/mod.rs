@@ -1,12 +1,15 @@
 //! Intel's counters, through the I/O stream of its Metrics Discovery library. It is unverified on hardware.
 //!
 //! `library` finds it and `interface` declares it. `sets` lists its metrics, `stream` collects the GPU's reports, and
-//! `reports` turns them into values. Only `clocks` touches the GPU's clocks, and no sampler calls it.
+//! `reports` turns them into values. Only `clocks` touches the GPU's clocks, and only `keeper` calls it.
 
-pub mod clocks;
+mod clocks;
 #[cfg(test)]
 mod fake;
 mod interface;
+pub mod keeper;
+#[cfg(all(test, target_os = "linux"))]
+mod keeper_tests;
 mod library;
 mod reports;
 mod sets;
@@ -82,8 +85,11 @@ impl Sampler for Intel {
 
     /// A device has one stream, so sets of different groups take turns too.
     fn passes(&self, keys: &[String]) -> Result<Vec<Vec<String>>> {
-        let held: Vec<HashSet<_>> =
-            self.sets.iter().map(|set| set.metrics.iter().map(|metric| metric.counter.key.as_str()).collect()).collect();
+        let held: Vec<HashSet<_>> = self
+            .sets
+            .iter()
+            .map(|set| set.metrics.iter().map(|metric| metric.counter.key.as_str()).collect())
+            .collect();
         let chosen = vendor::choose_sets(keys, held.len(), |set, key| held[set].contains(key));
         Ok(chosen.into_iter().map(|(_, keys)| keys).collect())
     }
@@ -93,7 +99,8 @@ impl Sampler for Intel {
     }
 
     fn start(&self, keys: &[String], interval: Duration, room: usize) -> Result<Option<Box<dyn Sampling + '_>>> {
-        let found = self.sets.iter().find_map(|set| Some((set, keys.iter().map(|key| set.find(key)).collect::<Option<_>>()?)));
+        let found =
+            self.sets.iter().find_map(|set| Some((set, keys.iter().map(|key| set.find(key)).collect::<Option<_>>()?)));
         let (set, metrics) = found.ok_or_else(|| fault!(BadRequest, "no metric set holds {}", keys.join(", ")))?;
         Ok(Some(Box::new(Stream::open(&self.gpu, set, metrics, interval, room)?)))
     }

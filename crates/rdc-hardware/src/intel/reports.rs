@@ -67,8 +67,9 @@ impl<'a> Reports<'a> {
     fn calculate(&self, bytes: &[u8]) -> Result<Vec<TypedValue>> {
         let mut rows = vec![TypedValue::default(); bytes.len() / self.set.report_size * self.set.row_length];
         let (size, rows_size, mut count) = (bytes.len() as u32, size_of_val(&rows[..]) as u32, 0);
-        let status =
-            unsafe { self.set.handle.calculate(bytes.as_ptr(), size, rows.as_mut_ptr(), rows_size, &raw mut count, false) };
+        let status = unsafe {
+            self.set.handle.calculate(bytes.as_ptr(), size, rows.as_mut_ptr(), rows_size, &raw mut count, false)
+        };
         require!(status == OK, Driver, "Metrics Discovery cannot calculate its metrics: status {status}");
         rows.truncate(count as usize * self.set.row_length);
         Ok(rows)

@@ -66,7 +66,8 @@ impl MetricSet {
             let prefix = if group_symbol == MAIN_GROUP { "" } else { &group_symbol };
             let metrics: Vec<_> =
                 (0..params.metrics).map(|index| Some(handle.metric(index)?.params())).collect::<Option<_>>()?;
-            let is_end = |index| handle.information(index).is_some_and(|it| it.params().symbol.read() == "QueryBeginTime");
+            let is_end =
+                |index| handle.information(index).is_some_and(|it| it.params().symbol.read() == "QueryBeginTime");
             Some(Self {
                 group,
                 handle,
@@ -115,7 +116,8 @@ impl Metric {
         let stored = if is_float { ValueType::Float } else { ValueType::Integer };
         let units = if unit == Reported::Count && !units.is_empty() { format!(" ({units})") } else { String::new() };
         let description = format!("{}{units}. Unverified on hardware", description.trim_end_matches('.'));
-        let counter = Counter { key: vendor::key(SOURCE, &symbol), ..unit.describe(SOURCE, &name, &description, stored) };
+        let counter =
+            Counter { key: vendor::key(SOURCE, &symbol), ..unit.describe(SOURCE, &name, &description, stored) };
         Some(Self { counter, column, unit, meaning, is_per_cycle })
     }
 }

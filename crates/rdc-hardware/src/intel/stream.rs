@@ -68,7 +68,13 @@ impl Anchor {
 }
 
 impl<'a> Stream<'a> {
-    pub fn open(gpu: &Gpu, set: &'a MetricSet, metrics: Vec<&'a Metric>, interval: Duration, room: usize) -> Result<Self> {
+    pub fn open(
+        gpu: &Gpu,
+        set: &'a MetricSet,
+        metrics: Vec<&'a Metric>,
+        interval: Duration,
+        room: usize,
+    ) -> Result<Self> {
         let anchor = Anchor::now(gpu)?;
         let mut nanoseconds = u32::try_from(interval.as_nanos()).unwrap_or(u32::MAX);
         // The library rounds both the interval and the size down, each by up to half.

@@ -8,7 +8,7 @@ use rdc_replay::{
 
 use super::{
     Intel,
-    clocks::{Clocks, restore_clocks},
+    clocks::{Clocks, restore},
     fake::{self, STATE},
     interface::{ACCESS_DENIED, GROUP_LOCKED},
     library::Gpu,
@@ -104,17 +104,19 @@ fn clocks_go_back_to_the_users_own_limits() {
         fs::create_dir_all(limits[0].parent().unwrap()).unwrap();
         limits.iter().zip(before).for_each(|(path, value)| fs::write(path, format!("{value}\n")).unwrap());
         STATE.with_borrow_mut(|state| state.limits.clone_from(&limits));
-        let now = || Vec::from_iter(limits.iter().map(|path| fs::read_to_string(path).unwrap().trim().parse::<u32>().unwrap()));
+        let now = || {
+            Vec::from_iter(limits.iter().map(|path| fs::read_to_string(path).unwrap().trim().parse::<u32>().unwrap()))
+        };
 
         let clocks = Clocks::save_in(gpu(), devices.path()).unwrap();
         assert_eq!(now(), before);
         assert_eq!(clocks.hold().unwrap(), held);
         assert_eq!(now(), vec![held; limits.len()]);
         assert!(Clocks::save_in(gpu(), devices.path()).err().unwrap().to_string().contains("another rdscope"));
-        restore_clocks(&clocks.saved).unwrap();
+        restore(&clocks.saved).unwrap();
         assert_eq!(now(), before);
 
         devices.close().unwrap();
-        assert!(restore_clocks(&clocks.saved).unwrap_err().to_string().contains(&format!("Write {} to", before[0])));
+        assert!(restore(&clocks.saved).unwrap_err().to_string().contains(&format!("Write {} to", before[0])));
     }
 }

@@ -110,6 +110,8 @@ enum Job {
     Completions { shell: clap_complete::Shell },
     #[command(name = worker::SUBCOMMAND, hide = true)]
     Worker { capture: Option<PathBuf> },
+    #[command(name = counters::KEEPER, hide = true)]
+    ClockKeeper,
 }
 
 /// How a job that could be done turned out.
@@ -149,6 +151,7 @@ impl Job {
                 Ok(io::stdout().write_all(&script).map(|()| Outcome::Clean)?)
             }
             Self::Worker { capture } => worker::serve(capture.as_deref()).map(|()| Outcome::Clean),
+            Self::ClockKeeper => Ok(rdc_hardware::keep_clocks().map(|()| Outcome::Clean)?),
             Self::Export(args) => export::run(args),
         }
     }

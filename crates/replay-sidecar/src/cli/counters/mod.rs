@@ -13,8 +13,9 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
     value_parser,
 };
+use rdc_hardware::StableClocks;
 use rdc_protocol::{
-    Command, Reply,
+    Command, Device, Reply,
     counters::{self, DEFAULT_REPEATS, MAX_REPEATS, Per, Settings},
     edits::DEFAULT_PAIRS,
 };
@@ -28,6 +29,9 @@ use super::{
     replayer::{AlwaysReplays, Options, Replayer},
 };
 use crate::tell;
+
+/// The hidden subcommand whose process holds the clocks.
+pub const KEEPER: &str = "clock-keeper";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,6 +71,9 @@ pub struct Args {
     /// End the loop after this many frames
     #[arg(long, value_name = "N", requires = "live", value_parser = value_parser!(u64).range(1..))]
     frames: Option<u64>,
+    /// Hold an Intel GPU at its highest frequency while measuring. It affects every program, and usually takes root
+    #[arg(long, conflicts_with = "list")]
+    stable_clocks: bool,
     #[command(flatten)]
     _replay: AlwaysReplays,
     #[command(flatten)]
@@ -130,6 +137,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if let Some(caveat) = profile::software_caveat(&replayer.device) {
         tell(format_args!("note: {caveat}"));
     }
+    let clocks = args.stable_clocks.then(|| hold_clocks(&replayer.device)).transpose().context("--stable-clocks")?;
     replayer.settle()?;
     if args.compare {
         compare::run(&mut replayer, args.repeats.unwrap_or(DEFAULT_PAIRS), args.json)?;
@@ -150,7 +158,15 @@ pub fn run(args: Args) -> Result<Outcome> {
         }
         outcome?;
     }
+    clocks.map(StableClocks::release).transpose()?;
     Ok(Outcome::Clean)
+}
+
+fn hold_clocks(device: &Device) -> Result<StableClocks> {
+    let mut keeper = std::process::Command::new(std::env::current_exe()?);
+    let clocks = StableClocks::hold(&device.name, &device.driver, keeper.arg(KEEPER))?;
+    tell(format_args!("note: the GPU is held at {} MHz until rdscope ends", clocks.megahertz));
+    Ok(clocks)
 }
 
 /// Measures a frame that has been settled.
