@@ -178,3 +178,13 @@ fn an_unknown_counter_is_named() {
         run(&["counters", &fixture("gl-quads"), "--select", "time,warmth"]).expect(2).stderr.contains("\"warmth\"")
     );
 }
+
+#[test]
+fn machine_code_that_cannot_be_had_has_a_reason() {
+    for (scene, eid, reason) in
+        [("gl-quads", "13", "only a Vulkan driver"), ("vk-quads", "1", "is no draw or dispatch")]
+    {
+        let ran = run(&["counters", &fixture(scene), "--machine-code", eid]).expect(2);
+        assert!(ran.stderr.contains(reason), "{}", ran.stderr);
+    }
+}

@@ -6,7 +6,7 @@ use rdc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, bounds::Bounds};
+use crate::{Device, bounds::Bounds, machine_code::MachineCode};
 
 pub const GPU_START: &str = "gpu_start";
 pub const GPU_DURATION: &str = "gpu_duration";
@@ -89,6 +89,11 @@ impl Per {
     pub const ALL: &[Self] = &[Self::Action, Self::Call, Self::Marker, Self::Pass, Self::Frame];
     /// What a timeline shows.
     pub const TIMELINE: &[Self] = &[Self::Action, Self::Marker, Self::Pass, Self::Frame];
+
+    /// The finest boundary whose times mean something on a device.
+    pub fn usual_on(device: &Device) -> Self {
+        if device.is_tiler() { Self::Pass } else { Self::Action }
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -211,6 +216,8 @@ pub enum Command {
     LiveValues { frames: Option<u64>, select: Vec<String> },
     /// Times some events under each of a few edits, so many times. Gives `Ran` after each round, then `Bounds`.
     Bounds { first: Eid, last: Eid, rounds: u32 },
+    /// Compiles the pipeline of a draw or a dispatch once more, and asks the driver about it. Gives `MachineCode`.
+    MachineCode { eid: Eid },
 }
 
 /// `counter` is an index into the plan's counters, and a row is an index into all the rows sent.
@@ -246,10 +253,11 @@ pub enum Reply {
         values: Vec<Option<f64>>,
     },
     Bounds(Box<Bounds>),
+    MachineCode(MachineCode),
 }
 
 impl Reply {
     pub fn is_final(&self) -> bool {
-        matches!(self, Self::List(_) | Self::Planned(_) | Self::Finished | Self::Bounds(_))
+        matches!(self, Self::List(_) | Self::Planned(_) | Self::Finished | Self::Bounds(_) | Self::MachineCode(_))
     }
 }

@@ -7,6 +7,7 @@ pub mod bounds;
 pub mod counters;
 pub mod edits;
 pub mod explain;
+pub mod machine_code;
 mod message;
 pub mod problems;
 mod replay;

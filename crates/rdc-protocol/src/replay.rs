@@ -46,6 +46,18 @@ impl Device {
         self.name == Self::CPU
     }
 
+    /// Whether only whole passes have times that mean anything. A tiled GPU runs all of a pass's draws for each tile in
+    /// turn, and MoltenVK can put timestamps off until their pass has ended. No API says so, but names do.
+    pub fn is_tiler(&self) -> bool {
+        const MARKS: [&str; 10] =
+            ["adreno", "apple", "immortalis", "maleoon", "mali", "moltenvk", "powervr", "turnip", "v3d", "vc4"];
+        let names = format!("{} {}", self.name, self.driver).to_lowercase();
+        // Freedreno calls an Adreno 650 `FD650`.
+        let is_freedreno = names.strip_prefix("fd").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        let mut words = names.split(|c: char| !c.is_ascii_alphanumeric());
+        !self.is_software && (is_freedreno || words.any(|word| MARKS.contains(&word)))
+    }
+
     /// Whether a user's choice of device, by name or by index, is that of [`Self::cpu`].
     pub fn names_cpu(wanted: &str) -> bool {
         wanted.eq_ignore_ascii_case(Self::CPU) || wanted.parse() == Ok(Self::CPU_INDEX)

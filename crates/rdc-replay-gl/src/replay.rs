@@ -4,10 +4,14 @@ use std::{ops::ControlFlow, rc::Rc};
 
 use rdc_core::{
     ResourceId,
+    about::About,
     frame::{Eid, Frame},
     meaning::gl::is_es,
 };
-use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter};
+use rdc_protocol::{
+    Device, NoteKind, Subresource, Targets,
+    counters::{Counter, GPU_DURATION},
+};
 use rdc_replay::{
     CounterGroup, Edge, Image, Measure, Reading, Replay, Result, Run, Setup, Span,
     counters::sampled::{Sampler, Stamps},
@@ -32,7 +36,7 @@ impl GlReplay {
     pub fn open(Setup { capture, frame, device, journal }: Setup) -> Result<Self> {
         let is_es_capture = is_es(&capture);
         let flavour = if is_es_capture { Flavour::Embedded } else { Flavour::Desktop };
-        let gl = Rc::new(driver::open_device(device.as_deref(), flavour)?);
+        let gl = Rc::new(driver::open_device(device.as_deref(), About::of(&capture).gpu.as_deref(), flavour)?);
         if gl.is_es != is_es_capture {
             let Device { name, api_version: api, .. } = &gl.device;
             require!(
@@ -50,6 +54,14 @@ impl GlReplay {
     fn player(&mut self) -> Result<&mut Player> {
         self.gl.make_current()?;
         Ok(&mut self.player)
+    }
+
+    /// Says what replay adds to times.
+    fn note_overheads(&self) {
+        if self.gl.is_robust {
+            let text = "replay uses a robust context, whose checks can slow shaders";
+            self.player.env().journal.note(NoteKind::Timing, None, text);
+        }
     }
 
     /// The player, with all that leads to the current event run.
@@ -112,6 +124,9 @@ impl Measure for GlReplay {
 
     fn measure(&mut self, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
         self.gl.make_current()?;
+        if run.group.keys.iter().any(|key| key == GPU_DURATION) {
+            self.note_overheads();
+        }
         measure::spans(&mut self.player, &self.counters, run, at_edge)
     }
 
@@ -125,6 +140,7 @@ impl Measure for GlReplay {
     }
 
     fn run_live(&mut self, each_frame: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
+        self.note_overheads();
         measure::frames(self.player()?, each_frame)
     }
 }

@@ -6,7 +6,7 @@ use rdc_core::{
     ResourceId,
     frame::{Eid, Frame},
 };
-use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter};
+use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter, machine_code::MachineCode};
 use rdc_replay::{
     CounterGroup, Edge, Image, Journal, Measure, Reading, Replay, Result, Run, Setup, Span,
     counters::builtin::Builtin,
@@ -22,7 +22,7 @@ use crate::{
     },
     contents::{InitialContents, SampleAccess, readback},
     driver::{Gpu, Instance},
-    measure::{builtin, hardware::HardwareCounters, live, stamps},
+    measure::{builtin, hardware::HardwareCounters, live, machine_code, stamps},
     objects::{self, pipelines},
     plan::{
         Definitions,
@@ -162,6 +162,10 @@ impl Measure for VulkanReplay {
         } else {
             self.hardware.measure(&mut self.player, run, at_edge)
         }
+    }
+
+    fn machine_code(&mut self, eid: Eid) -> Result<MachineCode> {
+        machine_code::read(&mut self.player, eid)
     }
 
     fn samplers(&mut self) -> Vec<Rc<dyn Sampler>> {

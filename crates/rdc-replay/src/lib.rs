@@ -20,7 +20,7 @@ mod renumbering;
 mod replay;
 mod service;
 
-pub use devices::choose_device;
+pub use devices::{Preference, choose_device};
 pub use explain::{Explain, OpenExplainer};
 pub use fault::{Fault, FaultKind, Result};
 pub use journal::Journal;

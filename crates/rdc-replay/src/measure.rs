@@ -3,7 +3,10 @@
 use std::{ops::ControlFlow, rc::Rc};
 
 use rdc_core::frame::Eid;
-use rdc_protocol::counters::{Counter, Value};
+use rdc_protocol::{
+    counters::{Counter, Value},
+    machine_code::MachineCode,
+};
 use web_time::Instant;
 
 use crate::{
@@ -25,6 +28,11 @@ pub trait Measure {
 
     /// Replays the frame over and over, and gives each one's GPU time in seconds, without waiting for the GPU to get it.
     fn run_live(&mut self, each_frame: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()>;
+
+    /// What the driver made of the shaders of a draw or a dispatch, with any edits.
+    fn machine_code(&mut self, _eid: Eid) -> Result<MachineCode> {
+        Err(fault!(Unsupported, "only a Vulkan driver gives machine code, and only for a Vulkan capture"))
+    }
 
     /// The sources that sample this GPU over time. Their libraries are loaded only now.
     fn samplers(&mut self) -> Vec<Rc<dyn Sampler>> {

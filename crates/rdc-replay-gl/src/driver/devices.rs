@@ -1,7 +1,7 @@
 //! Lists the EGL devices, and opens the one that is to replay.
 
 use rdc_protocol::Device;
-use rdc_replay::{Result, choose_device, fault, require};
+use rdc_replay::{Preference, Result, choose_device, fault, require};
 
 use super::{
     Gl,
@@ -17,8 +17,8 @@ pub fn list_devices() -> Result<Vec<Device>> {
     Ok(devices)
 }
 
-/// Opens the device that the user asked for, or else the first real GPU, or else the first that opens.
-pub fn open_device(wanted: Option<&str>, flavour: Flavour) -> Result<Gl> {
+/// Opens the device that the user asked for, or else the best that opens. `captured` names the one that made the capture.
+pub fn open_device(wanted: Option<&str>, captured: Option<&str>, flavour: Flavour) -> Result<Gl> {
     let mut adapters = Adapter::all()?;
     if wanted.is_some() {
         let devices = list_devices()?;
@@ -27,16 +27,43 @@ pub fn open_device(wanted: Option<&str>, flavour: Flavour) -> Result<Gl> {
     }
     adapters.sort_by_key(Adapter::is_software);
 
-    let mut fallback = Err(fault!(Unsupported, "EGL lists no device"));
+    let preference = |gl: &Gl| Preference::of(&gl.device, is_discrete(&gl.device.name), captured);
+    let mut best = Err(fault!(Unsupported, "EGL lists no device"));
     for adapter in &adapters {
+        // A device has a name only once it is open, which takes time.
+        let to_beat = best.as_ref().ok().map(preference);
+        if to_beat == Some(Preference::CapturedGpu) || to_beat.is_some() && adapter.is_software() {
+            break;
+        }
         match Gl::open(adapter, flavour) {
-            Ok(gl) if !gl.device.is_software => return Ok(gl),
-            _ if fallback.is_ok() => {}
-            Ok(gl) => fallback = Ok(gl),
-            Err(fault) => fallback = Err(fault.about(format!("OpenGL device {} cannot replay", adapter.index()))),
+            Ok(gl) if to_beat.is_none_or(|to_beat| preference(&gl) < to_beat) => best = Ok(gl),
+            Err(fault) if to_beat.is_none() => {
+                best = Err(fault.about(format!("OpenGL device {} cannot replay", adapter.index())));
+            }
+            _ => {}
         }
     }
-    let gl = fallback?;
+    let gl = best?;
     gl.make_current()?;
     Ok(gl)
+}
+
+/// Neither GL nor EGL says, so this goes by the names of the vendors' ranges of cards.
+fn is_discrete(renderer: &str) -> bool {
+    let name = renderer.to_lowercase();
+    let is_card = ["nvidia", "quadro", "radeon rx", "radeon pro", "arc(tm) a", "arc(tm) b"].map(|it| name.contains(it));
+    is_card.contains(&true) && !name.contains("tegra")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_discrete;
+
+    #[test]
+    fn cards_are_told_from_integrated_gpus() {
+        let cards = ["NVIDIA GeForce RTX 3080/PCIe/SSE2", "AMD Radeon RX 6800", "Mesa Intel(R) Arc(tm) A770 Graphics"];
+        assert_eq!(cards.map(is_discrete), [true; 3]);
+        let integrated = ["NVIDIA Tegra Orin", "AMD Radeon Graphics (radeonsi)", "Mesa Intel(R) Arc(tm) Graphics"];
+        assert_eq!(integrated.map(is_discrete), [false; 3]);
+    }
 }

@@ -1,4 +1,5 @@
 //! `GL_AMD_performance_monitor`. Each group limits how many of its counters are active at once, which sets the passes.
+//! So do limits that drivers have and do not tell of: see [`Setting`].
 //!
 //! A driver that has the extension has all its calls, so only listing the groups looks for a missing one.
 //!
@@ -13,6 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rdc_hardware::Vendor;
 use rdc_protocol::counters::{Counter, Value, ValueType};
 use rdc_replay::{
     Result,
@@ -49,9 +51,33 @@ struct Field {
     data_type: u32,
     /// How many counters of its group can be active at once.
     most_active: usize,
+    setting: Setting,
+}
+
+/// What a driver sets once for a whole monitor, so that all its counters must agree on it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Setting {
+    /// Intel's drivers read every counter from the metric set of the first, and report no error.
+    MetricSet(u32),
+    /// radeonsi has one mask of shader stages. It refuses a second, and applies the one to its texture units too.
+    Stage(&'static str),
+    AllStages,
+}
+
+impl Setting {
+    fn of(vendor: Vendor, group: u32, title: &str) -> Self {
+        if vendor == Vendor::Intel {
+            return Self::MetricSet(group);
+        }
+        // The numbers of an engine and an instance can follow the stage.
+        let block = title.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
+        let stage = ["_ES", "_GS", "_VS", "_PS", "_LS", "_HS", "_CS"].into_iter().find(|stage| block.ends_with(stage));
+        stage.map_or(Self::AllStages, Self::Stage)
+    }
 }
 
 pub struct Amd {
+    vendor: Vendor,
     /// `None` without the extension.
     fields: Option<Vec<Field>>,
     /// Indices into `fields`, of which drivers list many thousands.
@@ -62,7 +88,7 @@ fn unit(data_type: u32) -> Reported {
     if data_type == PERCENTAGE { Reported::Percent } else { Reported::Count }
 }
 
-fn list_fields(driver: &EntryPoints) -> Result<Vec<Field>> {
+fn list_fields(driver: &EntryPoints, vendor: Vendor) -> Result<Vec<Field>> {
     let mut count = 0;
     unsafe { driver.glGetPerfMonitorGroupsAMD(&mut count, 0, ptr::null_mut()) }?;
     let mut groups = vec![0; count.max(0) as usize];
@@ -70,7 +96,7 @@ fn list_fields(driver: &EntryPoints) -> Result<Vec<Field>> {
 
     let mut fields = Vec::new();
     for group in groups {
-        fields.extend(list_group(driver, group)?);
+        fields.extend(list_group(driver, vendor, group)?);
     }
     let mut seen = HashSet::new();
     fields.retain(|field| seen.insert(field.counter.key.clone()));
@@ -78,7 +104,7 @@ fn list_fields(driver: &EntryPoints) -> Result<Vec<Field>> {
 }
 
 /// The counters of a group that can be measured.
-fn list_group(driver: &EntryPoints, group: u32) -> Result<Vec<Field>> {
+fn list_group(driver: &EntryPoints, vendor: Vendor, group: u32) -> Result<Vec<Field>> {
     let mut title = [0; NAME_BYTES];
     unsafe { driver.glGetPerfMonitorGroupStringAMD(group, NAME_BYTES as i32, &mut 0, title.as_mut_ptr()) }?;
     let title = text(&title);
@@ -93,6 +119,7 @@ fn list_group(driver: &EntryPoints, group: u32) -> Result<Vec<Field>> {
         return Ok(Vec::new());
     }
 
+    let setting = Setting::of(vendor, group, &title);
     let mut fields = Vec::new();
     for id in ids {
         let mut data_type = 0;
@@ -108,16 +135,16 @@ fn list_group(driver: &EntryPoints, group: u32) -> Result<Vec<Field>> {
         // Mesa's names begin with their group's. Other drivers use the same ones in several groups.
         let name = if name.starts_with(&title) { name } else { format!("{title} {name}") };
         let counter = unit(data_type).describe("amd", &name, &format!("A raw counter of the group {title}"), stored);
-        fields.push(Field { counter, group, id, data_type, most_active: most_active as usize });
+        fields.push(Field { counter, group, id, data_type, most_active: most_active as usize, setting });
     }
     Ok(fields)
 }
 
 impl Amd {
-    pub fn list(driver: &EntryPoints) -> Self {
-        let fields = list_fields(driver).ok();
+    pub fn list(driver: &EntryPoints, vendor: Vendor) -> Self {
+        let fields = list_fields(driver, vendor).ok();
         let keys = fields.iter().flatten().map(|field| field.counter.key.clone());
-        Self { by_key: keys.zip(0..).collect(), fields }
+        Self { vendor, by_key: keys.zip(0..).collect(), fields }
     }
 
     fn field(&self, key: &str) -> Option<&Field> {
@@ -129,19 +156,24 @@ impl Amd {
 impl Source for Amd {
     fn counters(&self) -> Vec<Counter> {
         match self.fields.as_deref() {
+            None if self.vendor == Vendor::Amd => {
+                let reason = format!("the driver lacks {EXTENSION}. radeonsi has it only up to RDNA 2 (GFX10.3)");
+                vec![vendor::unavailable("amd", EXTENSION, reason)]
+            }
             None => vec![vendor::unavailable("amd", EXTENSION, format!("the driver lacks {EXTENSION}"))],
             Some([]) => vec![vendor::unavailable("amd", EXTENSION, "the driver lists no counters")],
             Some(fields) => fields.iter().map(|field| field.counter.clone()).collect(),
         }
     }
 
-    /// Each counter takes the first pass in which its group has room.
+    /// Each counter takes the first pass of its setting in which its group has room.
     fn passes(&self, keys: &[String]) -> Vec<Vec<String>> {
         let mut passes: Vec<Vec<String>> = Vec::new();
+        let mut places = HashMap::new();
         let mut taken_by_group: HashMap<u32, usize> = HashMap::new();
         for field in keys.iter().filter_map(|key| self.field(key)) {
             let taken = taken_by_group.entry(field.group).or_default();
-            let pass = *taken / field.most_active;
+            let pass = *places.entry((field.setting, *taken / field.most_active)).or_insert(passes.len());
             if pass == passes.len() {
                 passes.push(Vec::new());
             }

@@ -28,14 +28,14 @@ pub struct Counters {
 impl Counters {
     /// Adding a vendor's source takes a file, and an entry here.
     fn vendors(&self, gl: &Gl) -> &[Box<dyn Source>] {
-        self.vendors.get_or_init(|| vec![Box::new(Intel::list(&gl.ext)), Box::new(Amd::list(&gl.ext))])
+        self.vendors.get_or_init(|| vec![Box::new(Intel::list(&gl.ext)), Box::new(Amd::list(&gl.ext, vendor_of(gl)))])
     }
 
     /// The context is current.
     pub fn samplers(&self, gl: &Gl) -> Vec<Rc<dyn Sampler>> {
         let open = || {
             let name = gl.device.name.clone();
-            let vendor = Vendor::named_in(&format!("{name} {}", gl.device.driver));
+            let vendor = vendor_of(gl);
             // SAFETY: none of them calls GL once it is open.
             unsafe { rdc_hardware::samplers(&Adapter { name, vendor, device_id: None, api: Api::Gl }) }
         };
@@ -69,6 +69,10 @@ impl Counters {
         let meter = self.vendors(gl).iter().find_map(|source| source.meter(&gl.ext, keys));
         meter.ok_or_else(|| fault!(BadRequest, "those counters cannot be measured in one pass"))
     }
+}
+
+fn vendor_of(gl: &Gl) -> Vendor {
+    Vendor::named_in(&format!("{} {}", gl.device.name, gl.device.driver))
 }
 
 /// The list for a context that cannot be asked.

@@ -2,21 +2,25 @@
 
 use std::{mem, rc::Rc};
 
+use ash::vk::{PipelineBindPoint, ShaderStageFlags};
+use rdc_core::frame::Eid;
 use rdc_replay::{
     Result, Span,
     edits::{Patches, Recent, Refusal},
+    fault,
 };
 
 use super::{
+    bindings::Call,
     edits::{self, Edits},
     probe::Probe,
     recorder::{self, Bookmark, Frame, Scratch},
-    script::Script,
+    script::{Op, Script},
 };
 use crate::{
     contents::InitialContents,
     driver::{CommandBuffer, Gpu, Recorded},
-    objects::Objects,
+    objects::{Objects, pipelines::Pipeline},
     plan::Stop,
 };
 
@@ -98,6 +102,31 @@ impl Player {
 
     fn frame(&self) -> Frame<'_> {
         Frame { script: &self.script, objects: &self.objects, edits: self.edits.as_ref().map(|(_, edits)| edits) }
+    }
+
+    /// The pipeline that a draw or a dispatch runs, with any edits.
+    pub fn pipeline_at(&self, eid: Eid) -> Result<Rc<Pipeline>> {
+        let Frame { script: Script { timeline, steps, .. }, edits, .. } = self.frame();
+        let step = timeline.step_of(eid).unwrap_or(usize::MAX);
+        let point = match steps.get(step).map(|step| &step.op) {
+            Some(Op::Draw(_)) => PipelineBindPoint::GRAPHICS,
+            Some(Op::Dispatch(_)) => PipelineBindPoint::COMPUTE,
+            _ => return Err(fault!(BadRequest, "event {eid} is no draw or dispatch that replay runs")),
+        };
+        let draw = eid.saturating_sub(*timeline.work_events(step).start());
+        if let Some(swap) = edits.and_then(|edits| edits.run_of(step, draw)?.pipelines.as_ref()) {
+            return Ok(swap.variant.clone());
+        }
+        let is_at_point = |&stage| (stage == ShaderStageFlags::COMPUTE) == (point == PipelineBindPoint::COMPUTE);
+        for (index, earlier) in steps[..step].iter().enumerate().rev() {
+            let Op::Bind(binding) = &earlier.op else { continue };
+            match edits.and_then(|edits| edits.binding(index)).unwrap_or(&binding.call) {
+                Call::Pipeline(pipeline) if pipeline.bind_point() == point => return Ok(pipeline.clone()),
+                Call::Shaders { stages, .. } if stages.iter().any(is_at_point) => break,
+                _ => {}
+            }
+        }
+        Err(fault!(Unsupported, "event {eid} runs shader objects, and Vulkan describes only pipelines"))
     }
 
     /// Brings the resources to `stop`, fit to be looked at. It goes on from where it is, if it can.

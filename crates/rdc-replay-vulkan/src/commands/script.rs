@@ -95,6 +95,12 @@ impl Script {
         Some(Span { first: self.timeline.first_eid(first), last: self.timeline.first_eid(last) })
     }
 
+    /// The bytes of all the mapped writes that replay copies.
+    pub fn mapped_bytes(&self) -> u64 {
+        let size = |step: &Step| if let Op::MappedWrite(write) = &step.op { write.size() } else { 0 };
+        self.steps.iter().map(size).sum()
+    }
+
     /// The subpass that is open after each step.
     pub fn open_subpasses(&self) -> Vec<Option<OpenSubpass>> {
         let mut all = Vec::with_capacity(self.steps.len());

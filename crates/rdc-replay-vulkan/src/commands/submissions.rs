@@ -103,6 +103,8 @@ pub fn update_sets(context: &mut Context, layout: Layout, chunk: &Chunk) -> Resu
 pub struct StagedWrite {
     to_buffers: Vec<BufferCopy>,
     to_images: Vec<ImageUpload>,
+    /// The bytes that the program wrote.
+    size: u64,
 }
 
 struct BufferCopy {
@@ -129,7 +131,7 @@ impl StagedWrite {
         require!(fits(start, size, room), Invalid, "{size} bytes at {start} do not fit in the {room} of memory {id}");
         let range = start..start + size;
 
-        let mut staged = Self::default();
+        let mut staged = Self { size, ..Self::default() };
         for overlap in allocation.overlaps(range.clone()) {
             let offset = overlap.captured.start - overlap.extent.captured.start;
             let size = overlap.captured.end - overlap.captured.start;
@@ -149,6 +151,10 @@ impl StagedWrite {
             staged.to_images.push(ImageUpload { from: from.buffer, to: linear.image.clone(), rows });
         }
         Ok(Some(staged))
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
     }
 
     pub fn record(&self, commands: &CommandBuffer) {

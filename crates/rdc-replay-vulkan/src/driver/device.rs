@@ -2,12 +2,19 @@
 //!
 //! Soundness: a [`Gpu`] owns its instance and device, and everything that is made from it holds it, so it goes last.
 
-use std::{cell::RefCell, collections::HashMap, ffi::CString, mem, ops::Deref, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    ffi::CString,
+    mem,
+    ops::Deref,
+    rc::Rc,
+};
 
 use ash::vk;
 use rdc_protocol::Device;
 use rdc_replay::{
-    Result, choose_device, fault,
+    Preference, Result, choose_device, fault,
     quirks::{Driver, Quirks},
     require,
 };
@@ -15,7 +22,7 @@ use rdc_replay::{
 use super::{
     allocator::{Allocator, Placement, ResourceClass},
     features::{Features, Need, Requested},
-    instance::{Instance, OLDEST_VERSION},
+    instance::{Instance, OLDEST_VERSION, PhysicalDevice},
 };
 
 pub struct Gpu {
@@ -24,11 +31,14 @@ pub struct Gpu {
     pub physical: vk::PhysicalDevice,
     pub description: Device,
     pub properties: vk::PhysicalDeviceProperties,
+    pub driver: vk::DriverId,
     pub features: Features,
     pub quirks: Quirks,
     pub queue_family: u32,
     /// The valid bits of the queue's timestamps. It is 0 if the queue has none.
     pub timestamp_bits: u32,
+    /// Nanoseconds for each tick, as last read.
+    pub timestamp_period: Cell<f32>,
     pub allocator: RefCell<Allocator>,
     pub(super) queue: vk::Queue,
     functions: RefCell<HashMap<&'static str, vk::PFN_vkVoidFunction>>,
@@ -38,8 +48,7 @@ impl Gpu {
     /// `wanted` is the user's choice of device.
     pub fn open(instance: Instance, wanted: Option<&str>, requested: Requested, needs: &[Need]) -> Result<Rc<Self>> {
         let mut devices = instance.devices()?;
-        let descriptions: Vec<_> = devices.iter().map(|device| device.description.clone()).collect();
-        let physical = devices.swap_remove(choose_device(&descriptions, wanted)?);
+        let physical = devices.swap_remove(choose(&devices, wanted, requested.gpu)?);
         let Device { name, api_version, .. } = &physical.description;
         let is_recent = physical.properties.api_version >= OLDEST_VERSION;
         require!(is_recent, Unsupported, "{name} has {api_version}, and replay needs Vulkan 1.2");
@@ -64,10 +73,12 @@ impl Gpu {
             physical: physical.handle,
             description: physical.description,
             properties: physical.properties,
+            driver: physical.driver,
             features,
             quirks,
             queue_family,
             timestamp_bits: family.timestamp_valid_bits,
+            timestamp_period: Cell::new(physical.properties.limits.timestamp_period),
             allocator: RefCell::new(Allocator::new(memory_types)),
             queue,
             functions: RefCell::default(),
@@ -76,6 +87,12 @@ impl Gpu {
 
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.properties.limits
+    }
+
+    /// MoltenVK starts from a guess at the period, and refines it as work runs.
+    pub fn refresh_timestamp_period(&self) {
+        let properties = unsafe { self.instance.get_physical_device_properties(self.physical) };
+        self.timestamp_period.set(properties.limits.timestamp_period);
     }
 
     /// Finds memory, with the `wanted` properties if it can, for a resource that lives as long as the replay.
@@ -110,6 +127,19 @@ impl Gpu {
     }
 }
 
+/// A device that is too old to replay is the default only if all are.
+fn choose(devices: &[PhysicalDevice], wanted: Option<&str>, captured: Option<&str>) -> Result<usize> {
+    if wanted.is_some() {
+        let descriptions: Vec<_> = devices.iter().map(|device| device.description.clone()).collect();
+        return choose_device(&descriptions, wanted);
+    }
+    let rank = |PhysicalDevice { description, properties, .. }: &PhysicalDevice| {
+        let is_discrete = properties.device_type == vk::PhysicalDeviceType::DISCRETE_GPU;
+        (properties.api_version < OLDEST_VERSION, Preference::of(description, is_discrete, captured))
+    };
+    Ok((0..devices.len()).min_by_key(|&index| rank(&devices[index])).unwrap_or(0))
+}
+
 impl Deref for Gpu {
     type Target = ash::Device;
 
@@ -122,5 +152,31 @@ impl Drop for Gpu {
     fn drop(&mut self) {
         unsafe { self.allocator.get_mut().free_all(&self.raw) };
         unsafe { self.destroy_device(None) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_is_the_captured_gpu_and_then_a_discrete_one() {
+        use vk::PhysicalDeviceType as Type;
+        let device = |(name, kind, version): (&str, Type, u32)| PhysicalDevice {
+            handle: vk::PhysicalDevice::null(),
+            description: Device { name: name.into(), is_software: kind == Type::CPU, ..Device::cpu() },
+            properties: vk::PhysicalDeviceProperties::default().device_type(kind).api_version(version),
+            driver: vk::DriverId::default(),
+        };
+        let devices = [
+            ("llvmpipe", Type::CPU, OLDEST_VERSION),
+            ("Old", Type::DISCRETE_GPU, vk::API_VERSION_1_1),
+            ("Small", Type::INTEGRATED_GPU, OLDEST_VERSION),
+            ("Large", Type::DISCRETE_GPU, OLDEST_VERSION),
+        ]
+        .map(device);
+        let defaults = ["Small", "Absent", "Old", "llvmpipe"].map(|name| choose(&devices, None, Some(name)).unwrap());
+        assert_eq!(defaults, [2, 3, 3, 3]);
+        assert_eq!(choose(&devices, Some("llvm"), Some("Small")), Ok(0));
     }
 }

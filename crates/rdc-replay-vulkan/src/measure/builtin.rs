@@ -8,6 +8,7 @@ use rdc_replay::{Edge, Reading, Result, Run, counters::builtin::Builtin};
 
 use super::{
     clock::{Moment, seconds_between},
+    overheads,
     queries::{NO_RESULT, Queries, Slot},
 };
 use crate::{
@@ -27,6 +28,9 @@ pub fn unavailable(gpu: &Gpu, counter: Builtin) -> Option<String> {
 pub fn measure(player: &mut Player, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
     let gpu = player.gpu().clone();
     let mut meter = Meter::new(&gpu, &run.group.keys, at_edge);
+    if meter.times.is_some() {
+        overheads::note(player);
+    }
     if meter.is_exclusive() {
         player.save_query_results()?;
     }

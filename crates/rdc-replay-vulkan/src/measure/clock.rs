@@ -15,7 +15,7 @@ use crate::{
 
 pub fn seconds_between(gpu: &Gpu, start: u64, end: u64) -> f64 {
     let ticks = ticks_between(start, end, gpu.timestamp_bits);
-    ticks as f64 * f64::from(gpu.limits().timestamp_period) / 1e9
+    ticks as f64 * f64::from(gpu.timestamp_period.get()) / 1e9
 }
 
 /// A timestamp, and its time on the CPU's clock.
@@ -56,7 +56,7 @@ impl Moment {
 
     /// Exact where a tick is a nanosecond.
     pub fn nanoseconds(self, gpu: &Gpu) -> u64 {
-        let period = (f64::from(gpu.limits().timestamp_period) * f64::from(1 << 24)) as u128;
+        let period = (f64::from(gpu.timestamp_period.get()) * f64::from(1 << 24)) as u128;
         ((u128::from(self.ticks) * period) >> 24) as u64
     }
 }

@@ -13,7 +13,10 @@ use ash::{
         PerformanceCounterUnitKHR as Unit,
     },
 };
-use rdc_protocol::counters::{Counter, Value, ValueType};
+use rdc_protocol::{
+    NoteKind,
+    counters::{Counter, Value, ValueType},
+};
 use rdc_replay::{
     CounterGroup, Edge, Reading, Result, Run,
     counters::vendor::{self, Reported},
@@ -31,6 +34,8 @@ use crate::{
 
 const SOURCE: &str = "khr";
 const LOCK_TIMEOUT_NANOSECONDS: u64 = 5_000_000_000;
+const RADV_CLOCKS: &str = "RADV fixes the GPU's clocks while it reads hardware counters, by default at their peak. \
+    Times are measured without that";
 
 pub struct HardwareCounters {
     extension: Extension,
@@ -84,6 +89,9 @@ impl HardwareCounters {
         let reaches = reach::of_spans(&player.script, run.spans);
 
         let _lock = ProfilingLock::take(&self.extension)?;
+        if player.gpu().driver == vk::DriverId::MESA_RADV {
+            player.objects.journal().note(NoteKind::Timing, None, RADV_CLOCKS);
+        }
         let passes = self.extension.passes(&chosen);
         let mut meter = Meter {
             pool: self.extension.create_pool(&chosen, query_count(&reaches))?,
@@ -115,7 +123,10 @@ struct Offered {
 
 impl Offered {
     fn new(index: u32, listed: &vk::PerformanceCounterKHR, texts: &vk::PerformanceCounterDescriptionKHR) -> Self {
+        let name = text(texts.name_as_c_str());
         let reported = match listed.unit {
+            // RADV gives these as percentages, and labels them as bytes.
+            Unit::BYTES if name.ends_with("hit ratio") => Reported::Percent,
             Unit::PERCENTAGE => Reported::Percent,
             Unit::NANOSECONDS => Reported::Nanoseconds,
             Unit::BYTES => Reported::Bytes,
@@ -131,7 +142,6 @@ impl Offered {
             Storage::FLOAT32 | Storage::FLOAT64 => ValueType::Float,
             _ => ValueType::Integer,
         };
-        let name = text(texts.name_as_c_str());
         let counter = reported.describe(SOURCE, &name, &text(texts.description_as_c_str()), value_type);
         Self { index, counter, reported, storage: listed.storage, needs }
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use rdc_replay::{Edge, Result, Span, counters::builtin::Builtin, fault};
 
-use super::{builtin::unavailable, clock::seconds_between, queries::Queries};
+use super::{builtin::unavailable, clock::seconds_between, overheads, queries::Queries};
 use crate::{
     commands::{Cycle, Place, Player, Probe},
     driver::{CommandBuffer, Recorded},
@@ -18,6 +18,7 @@ pub fn run(player: &mut Player, each_frame: &mut dyn FnMut(f64) -> ControlFlow<(
     }
     let whole =
         player.script.submitted().ok_or_else(|| fault!(BadRequest, "the frame has no command buffers to time"))?;
+    overheads::note(player);
     player.rewind()?;
     let mut ring = Vec::new();
     for _ in 0..FRAMES_IN_FLIGHT {

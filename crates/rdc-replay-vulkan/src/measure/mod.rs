@@ -7,6 +7,8 @@ pub mod builtin;
 mod clock;
 pub mod hardware;
 pub mod live;
+pub mod machine_code;
+pub mod overheads;
 mod queries;
 mod reach;
 pub mod stamps;

@@ -108,6 +108,10 @@ impl Queries {
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
         let get_results = self.gpu.fp_v1_0().get_query_pool_results;
 
+        if self.kind == QueryType::TIMESTAMP {
+            self.gpu.refresh_timestamp_period();
+        }
+
         let mut results = Vec::new();
         for pool in &self.pools {
             let mut words = vec![0_u64; pool.taken as usize * words_per_slot];

@@ -24,6 +24,7 @@ pub struct Definitions {
     order: Vec<ResourceId>,
     pub instance: VkInitParams,
     pub device: VkCreateDevice,
+    gpu_name: Option<String>,
     pub bindings: HashMap<ResourceId, MemoryBinding>,
     pub contents: HashMap<ResourceId, InitialContents>,
     pub begin: CaptureBegin,
@@ -49,6 +50,8 @@ impl Definitions {
                 journal.note(NoteKind::Suspect, None, format!("a chunk before the frame is left out: {fault}"));
             }
         }
+        let gpu = definitions.find::<VkEnumeratePhysicalDevices>(definitions.device.physical_device);
+        definitions.gpu_name = gpu.map(|gpu| gpu.phys_props.device_name.clone());
         definitions
     }
 
@@ -137,7 +140,11 @@ impl Definitions {
     }
 
     pub fn requested(&self) -> Requested<'_> {
-        Requested { api_version: self.instance.api_version, device: &self.device.create_info }
+        Requested {
+            api_version: self.instance.api_version,
+            device: &self.device.create_info,
+            gpu: self.gpu_name.as_deref(),
+        }
     }
 
     /// The call that created an object, if it was a `T`.

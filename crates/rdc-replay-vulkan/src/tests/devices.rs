@@ -37,6 +37,23 @@ fn times_survive_a_clock_that_wraps() {
 }
 
 #[test]
+fn times_follow_a_period_that_the_driver_refines() {
+    let mut scene = Scene::open("vk-quads", Fake { timestamp_bits: Some(32), ..Fake::default() }).unwrap();
+    driver::with(|fake| fake.timestamp_period = Some(40.0));
+    assert_eq!(scene.measure(&["gpu_duration"], &QUADS[..1]).unwrap(), [[Ok(Value::Float(40e-6))]]);
+}
+
+#[test]
+fn times_come_with_what_replay_adds_to_them() {
+    let mut scene = Scene::open("vk-steps", Fake::default()).unwrap();
+    let additions = ["enables robustBufferAccess", "wrote through mappings"];
+    scene.measure(&["samples_passed"], &[event(16)]).unwrap();
+    assert_eq!(additions.map(|words| scene.has_note(words)), [false; 2]);
+    scene.measure(&["gpu_duration"], &[event(16)]).unwrap();
+    assert_eq!(additions.map(|words| scene.has_note(words)), [true; 2]);
+}
+
+#[test]
 fn a_counter_that_the_device_lacks_has_a_reason() {
     let edit_features =
         Some((|features| features.pipeline_statistics_query = 0) as fn(&mut vk::PhysicalDeviceFeatures));

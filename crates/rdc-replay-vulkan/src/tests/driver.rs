@@ -15,7 +15,10 @@ use std::{
 
 use ash::vk::{self, MemoryPropertyFlags as Memory};
 
-use super::counter_unit::{Command, CounterUnit};
+use super::{
+    compiler::{self, Compiler},
+    counter_unit::{Command, CounterUnit},
+};
 use crate::driver::{array_at, find_in_chain};
 
 /// How a device differs from the real one.
@@ -32,7 +35,9 @@ pub struct Fake {
     /// What the offsets of uniform, storage and texel buffers must be multiples of.
     pub offset_alignment: Option<u64>,
     pub driver_id: Option<vk::DriverId>,
+    pub timestamp_period: Option<f32>,
     pub counters: CounterUnit,
+    pub compiler: Compiler,
     pub failure: Option<Failure>,
     pub seen: Seen,
 }
@@ -51,6 +56,7 @@ pub struct Seen {
     memory_types: HashMap<vk::DeviceMemory, u32>,
     query_types: HashMap<vk::QueryPool, vk::QueryType>,
     timestamps: u64,
+    device: vk::Device,
 }
 
 const ALIGNMENT: u64 = 4096;
@@ -200,6 +206,9 @@ type Gpu = vk::PhysicalDevice;
 type Commands = vk::CommandBuffer;
 type Callbacks = *const c_void;
 type CounterFeatures = vk::PhysicalDevicePerformanceQueryFeaturesKHR<'static>;
+type CompilerFeatures = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'static>;
+
+const COMPILER_EXTENSION: &CStr = vk::KHR_PIPELINE_EXECUTABLE_PROPERTIES_NAME;
 
 fakes! { fake, next;
     fn vkGetDeviceProcAddr(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
@@ -219,6 +228,9 @@ fakes! { fake, next;
         all.retain(|one| !fake.lacking_extensions.contains(&one.extension_name_as_c_str().unwrap()));
         let counters = vk::ExtensionProperties::default().extension_name(vk::KHR_PERFORMANCE_QUERY_NAME);
         all.extend(counters.ok().filter(|_| fake.counters.is_offered));
+        all.retain(|one| one.extension_name_as_c_str() != Ok(COMPILER_EXTENSION));
+        let compiler = vk::ExtensionProperties::default().extension_name(COMPILER_EXTENSION);
+        all.extend(compiler.ok().filter(|_| fake.compiler.is_offered));
         list(&all, count, out)
     }
 
@@ -228,12 +240,16 @@ fakes! { fake, next;
         if let Some(own) = link_to::<CounterFeatures>(&raw mut (*out).p_next).link.as_mut() {
             own.performance_counter_query_pools = fake.counters.is_offered.into();
         }
+        if let Some(own) = link_to::<CompilerFeatures>(&raw mut (*out).p_next).link.as_mut() {
+            own.pipeline_executable_info = fake.compiler.is_offered.into();
+        }
     }
 
     fn vkGetPhysicalDeviceProperties(gpu: Gpu, out: *mut vk::PhysicalDeviceProperties) {
         next(gpu, out);
         let limits = &mut (*out).limits;
         limits.framebuffer_color_sample_counts = fake.sample_counts.unwrap_or(limits.framebuffer_color_sample_counts);
+        limits.timestamp_period = fake.timestamp_period.unwrap_or(limits.timestamp_period);
         if let Some(alignment) = fake.offset_alignment {
             limits.min_uniform_buffer_offset_alignment = alignment;
             limits.min_storage_buffer_offset_alignment = alignment;
@@ -284,6 +300,12 @@ fakes! { fake, next;
             fake.counters.is_enabled = has_extension && counters.performance_counter_query_pools != 0;
             *place = counters.p_next;
         }
+        let has_extension = names.extract_if(.., |name| CStr::from_ptr(*name) == COMPILER_EXTENSION).count() == 1;
+        let Found { link: compiler, place } = link_to::<CompilerFeatures>((&raw mut info.p_next).cast());
+        if let Some(compiler) = compiler.as_ref() {
+            fake.compiler.is_enabled = has_extension && compiler.pipeline_executable_info != 0;
+            *place = compiler.p_next;
+        }
         let queues = [(*info.p_queue_create_infos)
             .queue_family_index(fake.family((*info.p_queue_create_infos).queue_family_index))];
         let info = info.enabled_extension_names(&names).queue_create_infos(&queues);
@@ -291,6 +313,7 @@ fakes! { fake, next;
     }
 
     fn vkGetDeviceQueue(device: vk::Device, family: u32, index: u32, out: *mut vk::Queue) {
+        fake.seen.device = device;
         next(device, fake.family(family), index, out)
     }
 
@@ -407,6 +430,67 @@ fakes! { fake, next;
             fake.require_aligned(offset.into());
         }
         next(commands, point, layout, first, count, sets, offset_count, offsets)
+    }
+
+    fn vkGetPipelineExecutablePropertiesKHR(
+        device: vk::Device,
+        info: *const vk::PipelineInfoKHR,
+        count: *mut u32,
+        out: *mut vk::PipelineExecutablePropertiesKHR<'static>,
+    ) -> vk::Result {
+        fake.require(fake.compiler.is_enabled, "03270: the feature is not enabled");
+        list(&[compiler::executable()], count, out)
+    }
+
+    fn vkGetPipelineExecutableStatisticsKHR(
+        device: vk::Device,
+        info: *const vk::PipelineExecutableInfoKHR,
+        count: *mut u32,
+        out: *mut vk::PipelineExecutableStatisticKHR<'static>,
+    ) -> vk::Result {
+        let keeps = compiler::keeps(device, (*info).pipeline, vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR);
+        fake.require(keeps, "03274: the pipeline keeps no statistics");
+        list(&compiler::statistics(), count, out)
+    }
+
+    fn vkGetPipelineExecutableInternalRepresentationsKHR(
+        device: vk::Device,
+        info: *const vk::PipelineExecutableInfoKHR,
+        count: *mut u32,
+        out: *mut vk::PipelineExecutableInternalRepresentationKHR,
+    ) -> vk::Result {
+        let flag = vk::PipelineCreateFlags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR;
+        fake.require(compiler::keeps(device, (*info).pipeline, flag), "03278: the pipeline keeps no code");
+        *count = 1;
+        out.as_mut().map_or(vk::Result::SUCCESS, |form| compiler::write_assembly(form))
+    }
+
+    fn vkCreateGraphicsPipelines(
+        device: vk::Device,
+        cache: vk::PipelineCache,
+        count: u32,
+        info: *const vk::GraphicsPipelineCreateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::Pipeline,
+    ) -> vk::Result {
+        compiler::add(device, (*info).flags, (*info).p_next, out, || next(device, cache, count, info, callbacks, out))
+    }
+
+    fn vkCreateComputePipelines(
+        device: vk::Device,
+        cache: vk::PipelineCache,
+        count: u32,
+        info: *const vk::ComputePipelineCreateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::Pipeline,
+    ) -> vk::Result {
+        compiler::add(device, (*info).flags, (*info).p_next, out, || next(device, cache, count, info, callbacks, out))
+    }
+
+    fn vkCmdBindPipeline(commands: Commands, point: u32, pipeline: vk::Pipeline) {
+        let keeps = compiler::keeps(fake.seen.device, pipeline, vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR);
+        fake.require(!keeps, "a pipeline that was compiled to be inspected is run");
+        next(commands, point, pipeline)
     }
 
     fn vkWaitForFences(device: vk::Device, count: u32, fences: *const vk::Fence, all: u32, timeout: u64) -> vk::Result {

@@ -101,6 +101,25 @@ fn a_query_neither_leaves_its_subpass_nor_runs_in_several_views() {
 }
 
 #[test]
+fn radv_gives_hit_ratios_as_percentages_and_fixes_the_clocks() {
+    let ratio = Counter {
+        name: c"L2 cache hit ratio",
+        unit: Unit::BYTES,
+        scope: Scope::COMMAND,
+        storage: Storage::FLOAT64,
+        weight: 87.5,
+        bank: 0,
+    };
+    let fake =
+        Fake { counters: CounterUnit::new(vec![ratio]), driver_id: Some(vk::DriverId::MESA_RADV), ..Fake::default() };
+    let mut scene = Scene::open("vk-steps", fake).unwrap();
+    assert_eq!(listed(&mut scene)[0].unit, counters::Unit::Percent);
+    assert!(!scene.has_note("clocks"));
+    assert_eq!(scene.measure(&["khr.l2_cache_hit_ratio"], &[DRAW]).unwrap(), [[Ok(Float(87.5))]]);
+    assert!(scene.has_note("RADV fixes the GPU's clocks"));
+}
+
+#[test]
 fn a_lost_result_costs_only_its_own_span() {
     let mut scene = open("vk-steps");
     driver::with(|fake| fake.counters.lost_query = Some(0));

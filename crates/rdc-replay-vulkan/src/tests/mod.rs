@@ -1,10 +1,12 @@
 //! Replay on devices that we do not have. [`driver`] makes the real driver look like them, and reports broken rules.
 
 mod addresses;
+mod compiler;
 mod counter_unit;
 mod devices;
 mod driver;
 mod hardware;
+mod machine_code;
 mod offsets;
 
 use std::{cell::RefCell, fs, rc::Rc, time::Instant};

@@ -48,6 +48,7 @@ pub fn answer(command: Command, mut subject: Subject, stream: &mut dyn FnMut(Rep
     match command {
         Command::List => return Ok(Reply::List(select::offered(&mut subject))),
         Command::Plan(settings) => return Ok(Reply::Planned(Schedule::new(settings, &mut subject)?.plan)),
+        Command::MachineCode { eid } => return subject.meter.machine_code(eid).map(Reply::MachineCode),
         Command::Measure(settings) => measure(settings, subject, stream)?,
         Command::Live { frames } => live::run(frames, subject, stream)?,
         Command::LiveValues { frames, select } => sampling::live(frames, &select, subject, stream)?,

@@ -215,3 +215,24 @@ fn the_loop_ends_after_its_frames_or_when_cancelled() {
     assert_eq!(times(Fake::default(), Some(3)), (vec![0.0, 1.0, 2.0], true));
     assert_eq!(times(Fake { cancels_in_run: Some(1), ..Fake::default() }, None), (vec![0.0, 1.0], false));
 }
+
+#[test]
+fn on_a_tiler_only_whole_passes_are_timed_without_a_caveat() {
+    let mut profile = Fake::default().measure("time", &[Per::Action], 1);
+    for (name, driver, is_tiler) in [
+        ("Apple M2", "Honeykrisp Mesa 25.1", true),
+        ("AMD Radeon Pro 5500M", "MoltenVK 1.2.11", true),
+        ("Mali-G610 (Panfrost)", "Mesa 24.2", true),
+        ("Turnip Adreno (TM) 650", "turnip Mesa driver", true),
+        ("FD650", "Mesa 24.2", true),
+        ("NVIDIA GeForce RTX 3080", "NVIDIA 580.65", false),
+        ("V3D 7.1.7", "Mesa 24.2", true),
+    ] {
+        profile.plan.device.name = name.into();
+        profile.plan.device.driver = driver.into();
+        assert_eq!(profile.caveats().concat().contains("measure passes"), is_tiler, "{name}");
+        assert_eq!(Per::usual_on(&profile.plan.device) == Per::Pass, is_tiler, "{name}");
+    }
+    profile.plan.settings.per = vec![Per::Pass, Per::Frame];
+    assert_eq!(profile.caveats(), [""; 0]);
+}

@@ -183,7 +183,8 @@ impl Profile {
     pub fn caveats(&self) -> Vec<String> {
         let partial = self.is_partial().then(|| PARTIAL.to_owned());
         let notes = self.notes.iter().map(|note| note.text.clone());
-        partial.into_iter().chain(software_caveat(&self.plan.device)).chain(notes).collect()
+        let device = software_caveat(&self.plan.device).or_else(|| tiler_caveat(&self.plan));
+        partial.into_iter().chain(device).chain(notes).collect()
     }
 
     pub fn write(&self, format: Format, out: impl io::Write) -> io::Result<()> {
@@ -200,6 +201,15 @@ pub fn software_caveat(device: &Device) -> Option<String> {
         return Some("the cpu device counts the pipeline's work, and gives no GPU times".into());
     }
     device.is_software.then(|| format!("{} is a software driver, so its times say little about any GPU", device.name))
+}
+
+/// For a plan that times parts of passes on a device that cannot.
+pub fn tiler_caveat(plan: &Plan) -> Option<String> {
+    let has_parts = plan.settings.per.iter().any(|per| !matches!(per, Per::Pass | Per::Frame));
+    let has_times = plan.counters.iter().any(|counter| counter.category == "time");
+    (plan.device.is_tiler() && has_parts && has_times).then(|| {
+        format!("{} runs a render pass as a whole, so times inside one mean nothing: measure passes", plan.device.name)
+    })
 }
 
 /// A value with its unit, such as `12.4 µs` or `-4.00 KiB`.

@@ -45,6 +45,12 @@ const GROUPS: &[Group] = &[
         ],
     },
     Group {
+        id: 6,
+        name: "SQ_PS",
+        most_active: 2,
+        counters: &[Offered { name: "SQ_PS_WAVES", data_type: glow::UNSIGNED_INT, rate: 2.0 }],
+    },
+    Group {
         id: 9,
         name: "Self Test",
         most_active: 1,
@@ -80,6 +86,8 @@ struct Driver {
     lateness: u32,
     cannot_begin: bool,
     lost_words: usize,
+    /// Like iris, it takes every counter from the group of the first.
+    is_intel: bool,
 }
 
 thread_local!(static DRIVER: RefCell<Driver> = RefCell::default());
@@ -156,7 +164,10 @@ unsafe extern "system" fn select(name: u32, _: bool, of: u32, _: i32, id: *const
 extern "system" fn begin(name: u32) {
     let is_active = |monitor: &Monitor| monitor.since.is_some() && monitor.work.is_none();
     require(!DRIVER.with_borrow(|driver| driver.monitors.values().any(is_active)), "monitors cannot nest");
-    match DRIVER.with_borrow(|driver| driver.cannot_begin) {
+    // radeonsi refuses this.
+    let has_group = |id| with_monitor(name, |monitor| monitor.selected.iter().any(|selected| selected.group == id));
+    let mixes_stages = has_group(5) && has_group(6);
+    match mixes_stages || DRIVER.with_borrow(|driver| driver.cannot_begin) {
         true => fail(glow::INVALID_OPERATION),
         false => with_monitor(name, |monitor| monitor.since = Some(WORK.get())),
     }
@@ -170,9 +181,10 @@ extern "system" fn end(name: u32) {
 }
 
 /// Its records come in the opposite order to the selection.
-fn records(monitor: &Monitor) -> Vec<u32> {
+fn records(monitor: &Monitor, is_intel: bool) -> Vec<u32> {
     let record = |&Selected { group: of, id }: &Selected| {
-        let Offered { data_type, rate, .. } = *offered(of, id);
+        let data_type = offered(of, id).data_type;
+        let rate = offered(if is_intel { monitor.selected[0].group } else { of }, id).rate;
         let value = rate * f64::from(monitor.work.unwrap_or(0));
         match data_type {
             UNSIGNED_INT64 => vec![of, id, value as u64 as u32, (value as u64 >> 32) as u32],
@@ -186,10 +198,11 @@ fn records(monitor: &Monitor) -> Vec<u32> {
 unsafe extern "system" fn data(name: u32, what: u32, room: i32, to: *mut u32, written: *mut i32) {
     let lateness = DRIVER.with_borrow(|driver| driver.lateness);
     let lost_words = DRIVER.with_borrow(|driver| driver.lost_words);
+    let is_intel = DRIVER.with_borrow(|driver| driver.is_intel);
     let mut words = with_monitor(name, |monitor| {
         monitor.polls += u32::from(what == RESULT_AVAILABLE);
         let is_ready = monitor.work.is_some() && monitor.polls > lateness;
-        let records = records(monitor);
+        let records = records(monitor, is_intel);
         require(is_ready || what == RESULT_AVAILABLE, "a result is read once it is available");
         match what {
             RESULT_AVAILABLE => vec![is_ready.into()],
@@ -205,6 +218,7 @@ unsafe extern "system" fn data(name: u32, what: u32, room: i32, to: *mut u32, wr
 }
 
 fn open(state: Driver) -> (Amd, EntryPoints) {
+    let vendor = if state.is_intel { Vendor::Intel } else { Vendor::Amd };
     DRIVER.set(state);
     let functions = [
         ("glGetPerfMonitorGroupsAMD", groups as _),
@@ -220,7 +234,7 @@ fn open(state: Driver) -> (Amd, EntryPoints) {
         ("glGetPerfMonitorCounterDataAMD", data as _),
     ];
     let driver = fake::load("AMD_performance_monitor", &functions);
-    (Amd::list(&driver), driver)
+    (Amd::list(&driver, vendor), driver)
 }
 
 fn measured(state: Driver, names: &[&str], work: &[u32]) -> Vec<Vec<Outcome<f64>>> {
@@ -235,10 +249,11 @@ const ALL: [&str; 4] = ["sq_waves", "sq_cycles", "sq_ipc", "ta_busy"];
 #[test]
 fn only_counters_that_can_be_measured_are_listed() {
     let listed: Vec<_> = open(Driver::default()).0.counters().into_iter().map(|it| (it.key, it.unit)).collect();
-    let units = [Unit::Count, Unit::Count, Unit::Count, Unit::Percent];
-    assert_eq!(listed, keys("amd", &ALL).into_iter().zip(units).collect::<Vec<_>>());
-    let absent = Amd::list(&fake::load("", &[])).counters().remove(0);
-    assert_eq!(absent.unavailable.unwrap(), "the driver lacks GL_AMD_performance_monitor");
+    let units = [Unit::Count, Unit::Count, Unit::Count, Unit::Percent, Unit::Count];
+    assert_eq!(listed, keys("amd", &[&ALL[..], &["sq_ps_waves"]].concat()).into_iter().zip(units).collect::<Vec<_>>());
+    let reason = |vendor| Amd::list(&fake::load("", &[]), vendor).counters().remove(0).unavailable.unwrap();
+    assert_eq!(reason(Vendor::Other), "the driver lacks GL_AMD_performance_monitor");
+    assert!(reason(Vendor::Amd).contains("GFX10.3"));
 }
 
 #[test]
@@ -261,4 +276,18 @@ fn each_failure_of_the_driver_gives_its_reason() {
     assert_eq!(pair(Driver { lost_words: 1, ..Driver::default() }), [Err("the driver's result lacks it"), Ok(5e9)]);
     let refusal = Err("the driver cannot start these counters together");
     assert_eq!(pair(Driver { cannot_begin: true, ..Driver::default() }), [refusal; 2]);
+}
+
+#[test]
+fn shader_stages_are_counted_apart() {
+    let names = ["sq_waves", "sq_ps_waves", "ta_busy"];
+    let passes = open(Driver::default()).0.passes(&keys("amd", &names));
+    assert_eq!(passes, [keys("amd", &["sq_waves", "ta_busy"]), keys("amd", &["sq_ps_waves"])]);
+    assert_eq!(measured(Driver::default(), &names, &[1]).concat(), [Ok(3.0), Ok(2.0), Ok(30.0)]);
+}
+
+#[test]
+fn on_intel_each_group_has_its_own_monitor() {
+    let values = measured(Driver { is_intel: true, ..Driver::default() }, &["sq_waves", "ta_busy"], &[1]);
+    assert_eq!(values.concat(), [Ok(3.0), Ok(30.0)]);
 }

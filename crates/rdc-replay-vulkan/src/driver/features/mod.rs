@@ -27,9 +27,9 @@ use super::{
 /// For measuring, for our own shader code and barriers, and so that a draw cannot reach outside its buffers or
 /// descriptors.
 const OUR_FEATURES: &str = "extendedDynamicState extendedDynamicState2 multiDrawIndirect nullDescriptor \
-    occlusionQueryPrecise performanceCounterQueryPools pipelineStatisticsQuery robustBufferAccess robustBufferAccess2 \
-    sampleRateShading separateDepthStencilLayouts shaderInt64";
-const OUR_EXTENSIONS: &str = "performance_query portability_subset robustness2";
+    occlusionQueryPrecise performanceCounterQueryPools pipelineExecutableInfo pipelineStatisticsQuery \
+    robustBufferAccess robustBufferAccess2 sampleRateShading separateDepthStencilLayouts shaderInt64";
+const OUR_EXTENSIONS: &str = "performance_query pipeline_executable_properties portability_subset robustness2";
 
 /// Features whose use shows only in data, or deep in a shader. They only lift rules, so they are always enabled.
 const PRECAUTIONS: &str = "drawIndirectFirstInstance fragmentStoresAndAtomics fullDrawIndexUint32 maintenance4 \
@@ -52,6 +52,8 @@ const UNWANTED_FEATURES: &str = "accelerationStructure descriptorBuffer imageCom
 pub struct Requested<'a> {
     pub api_version: u32,
     pub device: &'a VkDeviceCreateInfo,
+    /// The name of the GPU that it ran on.
+    pub gpu: Option<&'a str>,
 }
 
 pub struct Features {

@@ -4,6 +4,7 @@
 //! [`Objects`] is borrowed, so nothing changes what it points to.
 
 mod fixed_state;
+mod inspected;
 mod variants;
 
 use std::{
@@ -22,6 +23,7 @@ use rdc_replay::{Result, fault, require};
 
 pub use self::{
     fixed_state::Settings,
+    inspected::Inspected,
     variants::{Replacement, ShaderKey, VariantMaker, Variants},
 };
 use super::{
@@ -58,7 +60,7 @@ impl Recipe {
 }
 
 pub struct Pipeline {
-    id: ResourceId,
+    pub id: ResourceId,
     recipe: Recipe,
     handle: OnceCell<Owned<vk::Pipeline>>,
     libraries: Vec<Rc<Pipeline>>,

@@ -4,6 +4,7 @@ mod compare;
 mod explain;
 mod live;
 mod live_values;
+mod machine_code;
 mod table;
 
 use std::{io::Write, ops::ControlFlow};
@@ -14,7 +15,7 @@ use clap::{
     value_parser,
 };
 use rdc_protocol::{
-    Command, Reply,
+    Command, Device, Reply,
     counters::{self, DEFAULT_REPEATS, MAX_REPEATS, Per, Settings},
     edits::DEFAULT_PAIRS,
 };
@@ -39,7 +40,7 @@ pub struct Args {
     /// Keys or categories from --list, or `all` [default: time,pipeline,cpu]
     #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
     select: Vec<String>,
-    /// What a row stands for. Several can be given [default: action; for a trace, all but call]
+    /// What a row stands for. Several can be given [default: action; on a tiled GPU, pass; for a trace, all but call]
     #[arg(long, value_delimiter = ',', value_parser = per_parser())]
     per: Vec<Per>,
     /// Samples of each value. More than one are taken after a run to warm up [default: 5; to compare or explain, 11]
@@ -64,6 +65,10 @@ pub struct Args {
     /// Explain the rows that hold these events
     #[arg(long, value_name = "EID", value_delimiter = ',', requires = "explain")]
     event: Vec<rdc_core::frame::Eid>,
+    /// Show the registers, spills and machine code of the shaders of a Vulkan draw or dispatch
+    #[arg(long, value_name = "EID")]
+    #[arg(conflicts_with_all = ["list", "select", "per", "repeats", "format", "live", "compare", "explain"])]
+    machine_code: Option<rdc_core::frame::Eid>,
     /// End the loop after this many frames
     #[arg(long, value_name = "N", requires = "live", value_parser = value_parser!(u64).range(1..))]
     frames: Option<u64>,
@@ -89,12 +94,12 @@ fn per_parser() -> impl TypedValueParser<Value = Per> {
 }
 
 impl Args {
-    fn settings(&self) -> Settings {
+    fn settings(&self, device: &Device) -> Settings {
         let usual = Settings::default();
         let per = match self.format {
             _ if !self.per.is_empty() => self.per.clone(),
             Some(Form::Trace) => Per::TIMELINE.into(),
-            _ => usual.per,
+            _ => vec![Per::usual_on(device)],
         };
         let select = if self.select.is_empty() { usual.select } else { self.select.clone() };
         Settings { select, per, repeats: self.repeats.unwrap_or(DEFAULT_REPEATS) }
@@ -127,6 +132,10 @@ pub fn run(args: Args) -> Result<Outcome> {
         if args.json { output::json_rows(list) } else { table::list(&list) }?;
         return Ok(Outcome::Clean);
     }
+    if let Some(eid) = args.machine_code {
+        machine_code::run(&mut replayer, eid, args.json)?;
+        return Ok(Outcome::Clean);
+    }
     if let Some(caveat) = profile::software_caveat(&replayer.device) {
         tell(format_args!("note: {caveat}"));
     }
@@ -141,9 +150,13 @@ pub fn run(args: Args) -> Result<Outcome> {
         live::run(&mut replayer, args.frames, args.json)?;
     } else {
         // What was measured before a driver failed is still worth having.
-        let (profile, outcome) = collect(&mut replayer, args.settings());
+        let settings = args.settings(&replayer.device);
+        let (profile, outcome) = collect(&mut replayer, settings);
         if let Some(profile) = profile {
             args.print(&profile)?;
+            if let Some(caveat) = profile::tiler_caveat(&profile.plan) {
+                tell(format_args!("warning: {caveat}"));
+            }
             if profile.is_partial() {
                 tell(format_args!("warning: these results are partial, as the measurement ended early"));
             }

@@ -1,0 +1,51 @@
+//! What the driver's compiler made of a pipeline's shaders. Every name and description is the driver's own.
+
+use rdc_core::{ResourceId, frame::Eid, state::Stage};
+use serde::{Deserialize, Serialize};
+
+use crate::counters::Value;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MachineCode {
+    pub eid: Eid,
+    pub pipeline: ResourceId,
+    pub executables: Vec<Executable>,
+}
+
+/// One program that the GPU runs. A driver can merge several stages into one, or make several of one stage.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Executable {
+    pub name: String,
+    pub description: String,
+    pub stages: Vec<Stage>,
+    /// `None` where that means nothing for it.
+    pub subgroup_size: Option<u32>,
+    /// Registers, spills, code size and the like.
+    pub statistics: Vec<Statistic>,
+    /// The compiler's forms of it, such as its assembly. Some drivers give none.
+    pub listings: Vec<Listing>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Statistic {
+    pub name: String,
+    pub description: String,
+    pub value: StatisticValue,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum StatisticValue {
+    Boolean(bool),
+    Number(Value),
+    /// It is no finite number, or is of a type that rdscope does not know.
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Listing {
+    pub name: String,
+    pub description: String,
+    /// `None` if the driver gives it only in a binary form of its own.
+    pub text: Option<String>,
+}
