@@ -28,7 +28,7 @@ pub struct Reports<'a> {
     interval: Duration,
     bytes: Vec<u8>,
     /// The time of the last report.
-    end: Option<u64>,
+    pub end: Option<u64>,
     periods: Vec<[u64; 2]>,
     /// For each period, the report that ends it. The one before starts it.
     closers: Vec<usize>,
@@ -39,10 +39,6 @@ impl<'a> Reports<'a> {
     pub fn new(set: &'a MetricSet, metrics: Vec<&'a Metric>, anchor: Anchor, interval: Duration) -> Self {
         let (bytes, periods, closers) = (Vec::new(), Vec::new(), Vec::new());
         Self { set, metrics, anchor, interval, bytes, end: None, periods, closers, is_overrun: false }
-    }
-
-    pub fn reach(&self, time: u64) -> bool {
-        self.end.is_some_and(|end| end >= time)
     }
 
     pub fn extend(&mut self, bytes: &[u8]) -> Result<()> {

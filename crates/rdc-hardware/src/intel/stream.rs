@@ -21,7 +21,7 @@ use super::{
 const REPORTS_AT_ONCE: usize = 512;
 /// The kernel looks for new reports every 5 ms.
 const PAUSE: Duration = Duration::from_millis(2);
-/// For how long nothing may come, beyond one interval.
+/// For how long no later report may come, beyond one interval.
 const PATIENCE: Duration = Duration::from_millis(200);
 /// The most that the two clocks may differ by over a run.
 const DRIFT: Duration = Duration::from_millis(100);
@@ -111,18 +111,21 @@ impl<'a> Stream<'a> {
 
 impl Sampling for Stream<'_> {
     fn finish(&mut self) -> Result<Box<dyn Samples + '_>> {
-        let end = self.anchor.instant.elapsed().as_nanos() as u64;
+        let now = Some(self.anchor.instant.elapsed().as_nanos() as u64);
         let mut reports = Reports::new(self.set, self.metrics.clone(), self.anchor, self.interval);
-        let mut last_news = Instant::now();
-        while !reports.reach(end) && last_news.elapsed() < PATIENCE + self.interval {
-            let bytes = self.drain()?;
-            for chunk in bytes.chunks(REPORTS_AT_ONCE * self.set.report_size) {
-                if !reports.reach(end) {
+        let mut last_progress = Instant::now();
+        while reports.end < now && last_progress.elapsed() < PATIENCE + self.interval {
+            let reached = reports.end;
+            for chunk in self.drain()?.chunks(REPORTS_AT_ONCE * self.set.report_size) {
+                if reports.end < now {
                     reports.extend(chunk)?;
-                    last_news = Instant::now();
                 }
             }
-            thread::sleep(PAUSE);
+            if reports.end > reached {
+                last_progress = Instant::now();
+            } else {
+                thread::sleep(PAUSE);
+            }
         }
         self.close();
         Ok(Box::new(reports))
