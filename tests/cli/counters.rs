@@ -36,6 +36,8 @@ fn the_list_has_every_source_and_says_why_one_is_missing() {
         assert_eq!(["time", "pipeline", "cpu", "memory", "recorded"].map(offered), [2, 12, 2, 4, 2], "{scene}");
         let hardware = if scene == "gl-heavy" { "intel" } else { "khr" };
         assert!(list.iter().any(|counter| counter["category"] == hardware), "{scene}");
+        let gpa = list.iter().find(|counter| counter["category"] == "amd_gpa").unwrap();
+        assert_eq!(gpa["unavailable"], "the GPU is not AMD's", "{scene}");
     }
 }
 

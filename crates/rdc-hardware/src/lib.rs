@@ -8,6 +8,7 @@
 
 #![allow(unsafe_code)]
 
+pub mod amd_gpa;
 mod nvidia;
 
 use std::{ffi::c_void, rc::Rc};

@@ -1,5 +1,7 @@
 //! What the driver's compiler made of a pipeline's shaders. Every name and description is the driver's own.
 
+use std::fmt;
+
 use rdc_core::{ResourceId, frame::Eid, state::Stage};
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +42,17 @@ pub enum StatisticValue {
     Number(Value),
     /// It is no finite number, or is of a type that rdscope does not know.
     Unknown,
+}
+
+impl fmt::Display for StatisticValue {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Boolean(is_so) => out.write_str(if is_so { "yes" } else { "no" }),
+            Self::Number(Value::Integer(integer)) => write!(out, "{integer}"),
+            Self::Number(Value::Float(float)) => write!(out, "{float:.2}"),
+            Self::Unknown => out.write_str("unknown"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

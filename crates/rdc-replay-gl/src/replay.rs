@@ -27,9 +27,10 @@ use crate::{
 };
 
 pub struct GlReplay {
+    /// They are dropped before the context.
+    counters: Counters,
     gl: Rc<Gl>,
     player: Player,
-    counters: Counters,
 }
 
 impl GlReplay {
@@ -119,7 +120,7 @@ impl Measure for GlReplay {
 
     fn group(&mut self, keys: &[String]) -> Result<Vec<CounterGroup>> {
         self.gl.make_current()?;
-        Ok(self.counters.group(&self.gl, keys))
+        self.counters.group(&self.gl, keys)
     }
 
     fn measure(&mut self, run: &Run, at_edge: &mut dyn FnMut(usize, Edge)) -> Result<Vec<Reading>> {
@@ -147,9 +148,10 @@ impl Measure for GlReplay {
 
 #[cfg(test)]
 mod tests {
-    use std::{fs, path::Path};
+    use std::{cell::Cell, fs, path::Path, time::Instant};
 
     use rdc_core::Capture;
+    use rdc_hardware::{Api, amd_gpa::fake::Fake};
     use rdc_replay::Journal;
 
     use super::*;
@@ -168,6 +170,19 @@ mod tests {
         replay.run_to(replay.player.last_eid()).unwrap();
         let target = replay.targets().unwrap().colour[0];
         replay.read_texture(target).unwrap()
+    }
+
+    #[test]
+    fn gpu_perf_api_samples_each_span_in_each_of_its_passes() {
+        thread_local!(static EDGES: Cell<u32> = const { Cell::new(0) });
+        let mut replay = open("gl-quads.rdc");
+        replay.counters.gpa = Fake::counting(|| EDGES.get()).open(Api::Gl).into();
+        let groups = replay.group(&["amd_gpa.waves", "amd_gpa.fetchsize"].map(String::from)).unwrap();
+        let spans = [13, 21].map(|eid| Span { first: eid, last: eid });
+        let run = Run { group: &groups[0], spans: &spans, epoch: Instant::now() };
+        let readings = replay.measure(&run, &mut |span, _| EDGES.set(EDGES.get() + span as u32 + 1)).unwrap();
+        let values: Vec<_> = readings.iter().map(|reading| reading.value.unwrap().as_f64()).collect();
+        assert_eq!((groups[0].passes, values), (2, vec![2.0, 4096.0, 4.0, 8192.0]));
     }
 
     #[test]

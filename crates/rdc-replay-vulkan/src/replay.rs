@@ -6,6 +6,7 @@ use rdc_core::{
     ResourceId,
     frame::{Eid, Frame},
 };
+use rdc_hardware::amd_gpa::GpuPerfApi;
 use rdc_protocol::{Device, NoteKind, Subresource, Targets, counters::Counter, machine_code::MachineCode};
 use rdc_replay::{
     CounterGroup, Edge, Image, Journal, Measure, Reading, Replay, Result, Run, Setup, Span,
@@ -22,7 +23,7 @@ use crate::{
     },
     contents::{InitialContents, SampleAccess, readback},
     driver::{Gpu, Instance},
-    measure::{builtin, hardware::HardwareCounters, live, machine_code, stamps},
+    measure::{amd_gpa, builtin, hardware::HardwareCounters, live, machine_code, stamps},
     objects::{self, pipelines},
     plan::{
         Definitions,
@@ -33,6 +34,8 @@ use crate::{
 pub struct VulkanReplay {
     /// They are loaded on first need, and dropped before the device.
     samplers: OnceCell<Vec<Rc<dyn Sampler>>>,
+    /// It too is dropped before the device.
+    pub(crate) gpa: OnceCell<GpuPerfApi>,
     player: Player,
     samples: SampleAccess,
     hardware: HardwareCounters,
@@ -62,7 +65,19 @@ impl VulkanReplay {
         let compilation = pipelines::compile_all(&objects, || InitialContents::load(&objects, &samples))?;
         refuse_if_lacking(&gpu, &compilation.failed)?;
         let player = Player::new(objects, script, compilation.meanwhile?);
-        Ok(Self { samplers: OnceCell::new(), player, samples, hardware: HardwareCounters::new(&gpu), eid: 0 })
+        Ok(Self {
+            samplers: OnceCell::new(),
+            gpa: OnceCell::new(),
+            player,
+            samples,
+            hardware: HardwareCounters::new(&gpu),
+            eid: 0,
+        })
+    }
+
+    fn gpa(&self) -> &GpuPerfApi {
+        // SAFETY: this replay drops it first.
+        self.gpa.get_or_init(|| unsafe { amd_gpa::open(self.player.gpu()) })
     }
 
     fn run_to_current_event(&mut self) -> Result<()> {
@@ -142,7 +157,7 @@ impl Measure for VulkanReplay {
     fn counters(&mut self) -> Vec<Counter> {
         let gpu = self.player.gpu();
         let builtin = Builtin::all().map(|counter| counter.describe(builtin::unavailable(gpu, counter)));
-        builtin.chain(self.hardware.counters()).collect()
+        builtin.chain(self.hardware.counters()).chain(self.gpa().counters()).collect()
     }
 
     fn group(&mut self, keys: &[String]) -> Result<Vec<CounterGroup>> {
@@ -152,6 +167,7 @@ impl Measure for VulkanReplay {
             groups.push(CounterGroup { keys: builtin_keys, passes: 1 });
         }
         groups.extend(self.hardware.groups(&hardware_keys));
+        groups.extend(self.gpa().group(&hardware_keys)?);
         Ok(groups)
     }
 
@@ -159,6 +175,8 @@ impl Measure for VulkanReplay {
         self.player.objects.journal().check_cancelled()?;
         if run.group.keys.iter().all(|key| is_builtin(key)) {
             builtin::measure(&mut self.player, run, at_edge)
+        } else if let Some(gpa) = self.gpa.get().filter(|_| run.group.keys.iter().all(|key| GpuPerfApi::owns(key))) {
+            amd_gpa::measure(gpa, &mut self.player, run, at_edge)
         } else {
             self.hardware.measure(&mut self.player, run, at_edge)
         }

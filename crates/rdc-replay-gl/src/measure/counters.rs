@@ -2,7 +2,7 @@
 
 use std::{cell::OnceCell, rc::Rc};
 
-use rdc_hardware::{Adapter, Api, Vendor};
+use rdc_hardware::{Adapter, Api, Vendor, amd_gpa::GpuPerfApi};
 use rdc_protocol::counters::Counter;
 use rdc_replay::{
     CounterGroup, Fault, Result, Run,
@@ -23,6 +23,7 @@ pub struct Counters {
     /// Listed on first use, since a driver can have many thousands.
     vendors: OnceCell<Vec<Box<dyn Source>>>,
     samplers: OnceCell<Vec<Rc<dyn Sampler>>>,
+    pub(crate) gpa: OnceCell<GpuPerfApi>,
 }
 
 impl Counters {
@@ -42,6 +43,12 @@ impl Counters {
         self.samplers.get_or_init(open).clone()
     }
 
+    /// The context is current.
+    pub(super) fn gpa(&self, gl: &Gl) -> &GpuPerfApi {
+        // SAFETY: a replay makes its context current before it measures, and drops its counters first.
+        self.gpa.get_or_init(|| unsafe { GpuPerfApi::open(vendor_of(gl), &gl.device.driver, Api::Gl) })
+    }
+
     pub fn list(&self, gl: &Gl) -> Vec<Counter> {
         let mut counters = Vec::new();
         for counter in Builtin::all() {
@@ -49,15 +56,17 @@ impl Counters {
             counters.push(counter.describe(reason.map(String::from)));
         }
         counters.extend(self.vendors(gl).iter().flat_map(|source| source.counters()));
+        counters.extend(self.gpa(gl).counters());
         counters
     }
 
     /// Each built-in counter is a query of its own kind, so they all fit in one pass.
-    pub fn group(&self, gl: &Gl, keys: &[String]) -> Vec<CounterGroup> {
+    pub fn group(&self, gl: &Gl, keys: &[String]) -> Result<Vec<CounterGroup>> {
         let builtin: Vec<_> = keys.iter().filter(|key| Builtin::from_key(key).is_some()).cloned().collect();
         let mut passes = vec![builtin];
         passes.extend(self.vendors(gl).iter().flat_map(|source| source.passes(keys)));
-        passes.into_iter().filter(|keys| !keys.is_empty()).map(|keys| CounterGroup { keys, passes: 1 }).collect()
+        let groups = passes.into_iter().filter(|keys| !keys.is_empty()).map(|keys| CounterGroup { keys, passes: 1 });
+        Ok(groups.chain(self.gpa(gl).group(keys)?).collect())
     }
 
     pub(super) fn meter<'a>(&self, gl: &'a Gl, run: &Run) -> Result<Box<dyn Meter + 'a>> {

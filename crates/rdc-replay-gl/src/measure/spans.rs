@@ -1,7 +1,12 @@
 //! One measured run of the frame.
 
-use std::time::{Duration, Instant};
+use std::{
+    ptr,
+    time::{Duration, Instant},
+};
 
+use glow::HasContext;
+use rdc_hardware::amd_gpa::{GpuPerfApi, Pass};
 use rdc_protocol::counters::Value;
 use rdc_replay::{
     Edge, Reading, Result, Run, Span,
@@ -19,10 +24,36 @@ pub fn spans(
     run: &Run,
     at_edge: &mut dyn FnMut(usize, Edge),
 ) -> Result<Vec<Reading>> {
-    player.warm_up()?;
     let gl = player.env().gl.clone();
+    if run.group.keys.first().is_some_and(|key| GpuPerfApi::owns(key)) {
+        return counters.gpa(&gl).measure(&run.group.keys, &mut |pass| run_gpa_pass(player, pass, run.spans, at_edge));
+    }
+    player.warm_up()?;
     let meter = counters.meter(&gl, run)?;
     sample_spans(player, Samples::new(meter, run.group.keys.len()), run.spans, at_edge)
+}
+
+/// GPUPerfAPI has its results only after its last pass, so it is no [`Meter`](super::meter::Meter).
+fn run_gpa_pass(
+    player: &mut Player,
+    pass: &mut Pass,
+    spans: &[Span],
+    at_edge: &mut dyn FnMut(usize, Edge),
+) -> Result<()> {
+    player.warm_up()?;
+    unsafe { pass.begin(ptr::null_mut()) }?;
+    for (index, span) in spans.iter().enumerate() {
+        player.env().journal.check_cancelled()?;
+        player.advance(span.first.saturating_sub(1), RunMode::Measured)?;
+        pass.edge(index, Edge::Start)?;
+        at_edge(index, Edge::Start);
+        let outcome = player.advance(span.last, RunMode::Measured);
+        at_edge(index, Edge::End);
+        pass.edge(index, Edge::End).and(outcome)?;
+    }
+    pass.end()?;
+    unsafe { player.env().gl.finish() };
+    player.env().gl.check_alive()
 }
 
 pub fn stamp(player: &mut Player, spans: &[Span], ready: &mut dyn FnMut() -> Result<()>) -> Result<Stamps> {

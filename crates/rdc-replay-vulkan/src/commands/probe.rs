@@ -22,6 +22,16 @@ pub enum Work {
 
 /// Measures the spans of a run.
 pub trait Probe {
+    /// Comes before the frame's first command.
+    fn begin_frame(&mut self, _commands: &CommandBuffer) -> Result<()> {
+        Ok(())
+    }
+
+    /// Comes after its last, outside any pass.
+    fn end_frame(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     fn edge(&mut self, place: Place, span: usize, edge: Edge) -> Result<()>;
 
     /// Comes before each piece of work in a span.

@@ -3,6 +3,7 @@
 //! [`builtin`] has the counters of core Vulkan, [`hardware`] those of `VK_KHR_performance_query`, and [`live`] times a
 //! frame that replays over and over.
 
+pub mod amd_gpa;
 pub mod builtin;
 mod clock;
 pub mod hardware;

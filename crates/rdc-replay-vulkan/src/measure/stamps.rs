@@ -23,20 +23,23 @@ use crate::{
 /// # Safety
 /// They must be dropped before the device.
 pub unsafe fn samplers(gpu: &Gpu) -> Vec<Rc<dyn Sampler>> {
-    let handles = VulkanHandles {
+    let adapter = Adapter {
+        name: gpu.description.name.clone(),
+        vendor: Vendor::of_pci_id(gpu.properties.vendor_id),
+        device_id: Some(gpu.properties.device_id),
+        api: Api::Vulkan(handles(gpu)),
+    };
+    unsafe { rdc_hardware::samplers(&adapter) }
+}
+
+pub fn handles(gpu: &Gpu) -> VulkanHandles {
+    VulkanHandles {
         instance: gpu.instance.handle().as_raw() as *mut c_void,
         physical_device: gpu.physical.as_raw() as *mut c_void,
         device: gpu.handle().as_raw() as *mut c_void,
         get_instance_proc_addr: gpu.instance.entry.static_fn().get_instance_proc_addr as *mut c_void,
         get_device_proc_addr: gpu.instance.fp_v1_0().get_device_proc_addr as *mut c_void,
-    };
-    let adapter = Adapter {
-        name: gpu.description.name.clone(),
-        vendor: Vendor::of_pci_id(gpu.properties.vendor_id),
-        device_id: Some(gpu.properties.device_id),
-        api: Api::Vulkan(handles),
-    };
-    unsafe { rdc_hardware::samplers(&adapter) }
+    }
 }
 
 pub fn stamp(player: &mut Player, spans: &[Span], ready: &mut dyn FnMut() -> Result<()>) -> Result<Stamps> {

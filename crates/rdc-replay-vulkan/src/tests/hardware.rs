@@ -4,6 +4,7 @@ use ash::vk::{
     self, PerformanceCounterScopeKHR as Scope, PerformanceCounterStorageKHR as Storage,
     PerformanceCounterUnitKHR as Unit,
 };
+use rdc_hardware::{Api, amd_gpa};
 use rdc_protocol::{
     Subresource,
     counters::{
@@ -19,6 +20,7 @@ use super::{
     driver::{self, Failure, Fake},
     event,
 };
+use crate::measure::stamps;
 
 /// A draw, a pass of four draws, and the frame, which has six.
 const DRAW: Span = event(16);
@@ -117,6 +119,19 @@ fn radv_gives_hit_ratios_as_percentages_and_fixes_the_clocks() {
     assert!(!scene.has_note("clocks"));
     assert_eq!(scene.measure(&["khr.l2_cache_hit_ratio"], &[DRAW]).unwrap(), [[Ok(Float(87.5))]]);
     assert!(scene.has_note("RADV fixes the GPU's clocks"));
+}
+
+#[test]
+fn gpu_perf_api_samples_each_span_in_each_of_its_passes() {
+    let mut scene = Scene::open("vk-steps", Fake::default()).unwrap();
+    let draws = || driver::with(|fake| fake.seen.calls.iter().filter(|&&call| call == "vkCmdDraw").count() as u32);
+    let api = Api::Vulkan(stamps::handles(&super::open_bare_device(crate::driver::load().unwrap(), &[]).unwrap()));
+    scene.replay.gpa = amd_gpa::fake::Fake::counting(draws).open(api).into();
+
+    let keys = ["amd_gpa.waves", "amd_gpa.fetchsize"];
+    assert_eq!(scene.replay.group(&keys.map(String::from)).unwrap()[0].passes, 2);
+    let expected = [[1, 4], [2048, 8192]].map(|row| row.map(|value| Ok(Integer(value))));
+    assert_eq!(scene.measure(&keys, &[DRAW, PASS]).unwrap(), expected);
 }
 
 #[test]

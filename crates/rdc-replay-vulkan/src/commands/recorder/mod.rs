@@ -72,10 +72,12 @@ pub fn record_measured(
     probe: &mut dyn Probe,
     spans: &[Span],
 ) -> Result<Scratch> {
+    probe.begin_frame(commands)?;
     let measuring = Measuring { probe, spans, next_span: 0, is_in_span: false };
     let mut recorder = Recorder::new(frame, commands, frame.script.timeline.end(), Some(measuring));
     recorder.run(Bookmark::default())?;
     recorder.close_all();
+    recorder.measuring.map_or(Ok(()), |measuring| measuring.probe.end_frame())?;
     Ok(recorder.scratch)
 }
 

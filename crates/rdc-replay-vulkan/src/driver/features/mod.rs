@@ -12,6 +12,7 @@ use std::ffi::CString;
 
 use ash::vk;
 use rdc_core::api::vulkan::VkDeviceCreateInfo;
+use rdc_hardware::amd_gpa;
 use rdc_replay::{Result, require};
 
 pub use self::need::Need;
@@ -160,7 +161,7 @@ impl Features {
 fn wanted(requested: &Selection, needs: &[Need], minor_version: u32) -> Selection {
     let mut wanted = requested.for_version(minor_version);
     wanted.features.extend(OUR_FEATURES.split_whitespace().chain(PRECAUTIONS.split_whitespace()));
-    wanted.extensions.extend(OUR_EXTENSIONS.split_whitespace().map(Subject::of));
+    wanted.extensions.extend(OUR_EXTENSIONS.split_whitespace().chain(amd_gpa::VULKAN_EXTENSIONS).map(Subject::of));
     for &need in needs {
         wanted.add(need);
     }

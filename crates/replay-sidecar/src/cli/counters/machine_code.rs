@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use rdc_core::frame::Eid;
 use rdc_protocol::{
-    Command, Reply,
-    counters::{self, Value},
-    machine_code::{Executable, Listing, Statistic, StatisticValue},
+    Command, Reply, counters,
+    machine_code::{Executable, Listing, Statistic},
 };
 use rdc_views::text::printable;
 
@@ -41,15 +40,7 @@ pub fn run(replayer: &mut Replayer, eid: Eid, is_json: bool) -> Result<()> {
 fn print_statistics(executable: &Executable) -> io::Result<()> {
     let subgroups = executable.subgroup_size.map(|size| format!(", in subgroups of {size}")).unwrap_or_default();
     writeln!(io::stdout(), "\n{}{subgroups}", printable(&executable.name))?;
-    let row = |Statistic { name, description, value }: &Statistic| {
-        let value = match *value {
-            StatisticValue::Boolean(is_so) => if is_so { "yes" } else { "no" }.into(),
-            StatisticValue::Number(Value::Integer(integer)) => integer.to_string(),
-            StatisticValue::Number(Value::Float(float)) => format!("{float:.2}"),
-            StatisticValue::Unknown => "unknown".into(),
-        };
-        vec![name.clone(), value, description.clone()]
-    };
+    let row = |it: &Statistic| vec![it.name.clone(), it.value.to_string(), it.description.clone()];
     output::table(&["Statistic", ">Value", "Description"], executable.statistics.iter().map(row))
 }
 

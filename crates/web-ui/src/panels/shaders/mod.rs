@@ -4,9 +4,11 @@ mod choice;
 mod code;
 mod constants;
 mod lines;
+mod machine_code;
 mod reader;
 mod reflection;
 
+use rdc_core::Api;
 use rdc_session::queries::shaders::{self, Key, ListBound, Listed, Reflect};
 use rdc_views::{pipeline::Filter, shader::Stage};
 
@@ -27,6 +29,7 @@ use crate::prelude::*;
 enum Tab {
     Constants,
     Reflection,
+    MachineCode,
 }
 
 /// The shader on show, and the event at which it is shown.
@@ -82,13 +85,17 @@ impl Shown {
         let code = move || self.key.get().map(|key| untrack(|| code::view(session, key, eid)));
         let tab = session.setting("shaders.tab", Tab::Constants);
         let search = session.setting("shaders.filter", String::new());
-        let titles = vec![(Tab::Constants, "Constants".into()), (Tab::Reflection, "Reflection".into())];
+        let mut titles = vec![(Tab::Constants, "Constants".into()), (Tab::Reflection, "Reflection".into())];
+        if session.extent.get_untracked().api == Api::Vulkan {
+            titles.push((Tab::MachineCode, "Machine code".into()));
+        }
         let toolbar = el("toolbar").children((tabs(titles, tab), search_box("Filter", search).class("grow")));
         let is_running = create_selector(move || self.running.get().is_some());
         let side = move || match (tab.get(), is_running.get()) {
             (Tab::Reflection, _) => untrack(|| self.reflection(search)),
             (Tab::Constants, true) => untrack(|| self.constants(search)),
-            (Tab::Constants, false) => {
+            (Tab::MachineCode, true) => untrack(|| self.machine_code(search)),
+            (Tab::Constants | Tab::MachineCode, false) => {
                 let draws = self.key.get().map(|key| resource_link(session, key.resource, "See its draws."));
                 empty(("This shader is not bound here. ", draws))
             }
@@ -108,6 +115,13 @@ impl Shown {
         };
         let top = self.session.setting("shaders.constants_top", 0);
         scroller("values", top).children((constants.status(), constants.view(), absence)).into()
+    }
+
+    fn machine_code(self, search: Signal<String>) -> View {
+        let content = machine_code::load_at(self.session, self.eid).view(move |code| {
+            View::from_dynamic(move || machine_code::view(&code, self.running.get(), &search.get_clone()))
+        });
+        scroller("reflection", self.session.setting("shaders.machine_code_top", 0)).children(content).into()
     }
 
     fn reflection(self, search: Signal<String>) -> View {

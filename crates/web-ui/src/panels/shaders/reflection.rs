@@ -73,7 +73,7 @@ fn parameters(title: &'static str, parameters: &[Parameter], words: &text::Words
 }
 
 /// `None` if there are no rows.
-fn grid<T>(
+pub(super) fn grid<T>(
     title: impl Into<View>,
     columns: &[&'static str],
     items: Vec<T>,
