@@ -130,7 +130,7 @@ impl Table {
         table.get_or_init(|| Self::load(suffix)).as_ref().map_err(Fault::clone)
     }
 
-    fn load(api_suffix: &str) -> Result<Self> {
+    pub fn load(api_suffix: &str) -> Result<Self> {
         let width = if cfg!(windows) { "-x64" } else { "" };
         let name = format!("{}GPUPerfAPI{api_suffix}{width}{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
         let path = env::var_os(VARIABLE).map(PathBuf::from).unwrap_or_default().join(&name);

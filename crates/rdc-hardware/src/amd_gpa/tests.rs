@@ -88,6 +88,8 @@ fn each_obstacle_is_named() {
     let on = |vendor, driver| reason(&unsafe { GpuPerfApi::open(vendor, driver, Api::Gl) });
     assert_eq!(on(Vendor::Nvidia, "NVIDIA 580.65"), "the GPU is not AMD's");
     assert!(on(Vendor::Amd, "radv Mesa 25.1.3").contains("not with Mesa's"));
+    let missing = Table::load("Absent").err().unwrap().to_string();
+    assert!(missing.contains("cannot be loaded") && missing.ends_with("RDSCOPE_GPA"), "{missing}");
 
     let mut old = Fake::default();
     old.is_too_old = true;
