@@ -30,7 +30,7 @@ fn statistics_and_code_come_from_a_copy_of_the_pipeline() {
 
 #[test]
 fn every_kind_of_pipeline_has_code() {
-    for name in ["vk-compute", "vk-features", "vk-edits-dynamic"] {
+    for name in ["vk-compute", "vk-settings", "vk-edits-dynamic"] {
         let mut scene = open(name);
         let last = rdc_core::frame::Frame::build(&scene.capture).last_eid();
         let outcomes: Vec<_> = (0..=last).map(|eid| scene.replay.machine_code(eid)).collect();
