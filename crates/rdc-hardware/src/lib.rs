@@ -8,6 +8,7 @@
 
 #![allow(unsafe_code)]
 
+pub mod amd_gpa;
 #[cfg(target_os = "linux")]
 mod arm;
 mod intel;
