@@ -139,7 +139,7 @@ impl SampledPass {
         self.busy_runs.set(if is_busy { self.busy_runs.get() + 1 } else { 0 });
         if self.busy_runs.get() >= BUSY_RUNS {
             let seen =
-                "the GPU was busy just before the frame began, so another program's work is likely in the counters";
+                "the GPU was busy just before the frame began, so another program's work may be in the counters";
             journal.note(NoteKind::Timing, None, seen);
         }
         Ok(())
