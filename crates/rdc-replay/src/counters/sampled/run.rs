@@ -138,8 +138,7 @@ impl SampledPass {
         let is_busy = samples.values(idle)?[busy].is_ok_and(|percent| percent > OTHERS_BUSY);
         self.busy_runs.set(if is_busy { self.busy_runs.get() + 1 } else { 0 });
         if self.busy_runs.get() >= BUSY_RUNS {
-            let seen =
-                "the GPU was busy just before the frame began, so another program's work may be in the counters";
+            let seen = "the GPU was busy just before the frame began, so another program's work may be in the counters";
             journal.note(NoteKind::Timing, None, seen);
         }
         Ok(())
