@@ -2,6 +2,7 @@
 
 mod agreement;
 mod buffers;
+mod causes;
 mod cpu;
 mod debugger;
 mod diff;

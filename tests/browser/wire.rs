@@ -1,9 +1,9 @@
-//! Watches the page's messages to its sidecar, and holds back replies.
+//! Watches the page's messages to its sidecar, and holds back or rewrites replies.
 
 use crate::{harness::Page, support::fixture};
 
 const SCRIPT: &str = r#"
-    window.wire = { replays: [], sent: [], withheld: null };
+    window.wire = { replays: [], sent: [], withheld: null, rewrite: null };
     const text = data => new TextDecoder().decode(new Uint8Array(data).slice(4, 200));
     const send = WebSocket.prototype.send;
     WebSocket.prototype.send = function (data) {
@@ -11,9 +11,24 @@ const SCRIPT: &str = r#"
         if (text(data).includes('"open"')) wire.replays.push(this);
         send.call(this, data);
     };
+    // `wire.rewrite` gives the replies that stand in for one reply about counters.
+    const rewritten = event => {
+        if (!wire.rewrite || !text(event.data).includes('"reply":{"counters"')) return [event];
+        const { id, reply } = JSON.parse(new TextDecoder().decode(event.data.slice(4)));
+        return wire.rewrite(reply.counters).map(counters => {
+            const json = new TextEncoder().encode(JSON.stringify({ id, reply: { counters } }));
+            const bytes = new Uint8Array(4 + json.length);
+            new DataView(bytes.buffer).setUint32(0, json.length, true);
+            bytes.set(json, 4);
+            return new MessageEvent('message', { data: bytes.buffer });
+        });
+    };
     const { set } = Object.getOwnPropertyDescriptor(WebSocket.prototype, 'onmessage');
     Object.defineProperty(WebSocket.prototype, 'onmessage', {
-        set(listener) { set.call(this, listener && (event => wire.withheld?.test(text(event.data)) || listener(event))) },
+        set(listener) {
+            const hear = event => wire.withheld?.test(text(event.data)) || rewritten(event).forEach(it => listener(it));
+            set.call(this, listener && hear);
+        },
     });
 "#;
 

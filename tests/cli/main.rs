@@ -4,6 +4,7 @@ mod archives;
 mod buffers;
 mod check;
 mod constants;
+mod counter_groups;
 mod counters;
 mod cpu;
 mod d3d;

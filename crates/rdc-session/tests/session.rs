@@ -69,6 +69,7 @@ fn requests(number: u32) -> Vec<(&'static str, Value)> {
         ("overview.check", json!({"is_demanded": true})),
         ("overview.describe", Value::Null),
         ("overview.extras", Value::Null),
+        ("profile.subjects", Value::Null),
         ("resources.describe", json!({"id": 1})),
         ("resources.locate", json!({"listing": resources, "id": 1})),
         ("resources.locate_use", json!({"listing": uses, "eid": number})),

@@ -36,6 +36,8 @@ pub enum Command {
     Descriptors { eid: Eid },
     /// What each stage lets through of a draw, and why it draws nothing. Gives `Funnel`.
     Funnel { eid: Eid },
+    /// Spreads the `times` of draws, in seconds, over the pixels that each shaded. Gives `Overlay`, with data.
+    Cost { eid: Eid, image: Option<Subresource>, times: Vec<(Eid, f64)> },
 }
 
 impl Command {
@@ -44,6 +46,7 @@ impl Command {
             Self::History { eid, .. }
             | Self::Trail { eid, .. }
             | Self::Overlay { eid, .. }
+            | Self::Cost { eid, .. }
             | Self::Mesh { eid, .. }
             | Self::Trace { eid, .. }
             | Self::Paint { eid, .. }

@@ -22,6 +22,8 @@ pub enum OverlayKind {
     PassOverdraw,
     QuadOverdraw,
     PassQuadOverdraw,
+    /// It needs times, which [`Command::Cost`](super::Command::Cost) brings.
+    Cost,
 }
 
 impl OverlayKind {
@@ -40,6 +42,7 @@ impl OverlayKind {
         Self::PassOverdraw,
         Self::QuadOverdraw,
         Self::PassQuadOverdraw,
+        Self::Cost,
     ];
 
     /// As JSON and the command line spell it.
@@ -67,6 +70,7 @@ impl OverlayKind {
             Self::PassOverdraw => ("pass-overdraw", "Overdraw of the pass"),
             Self::QuadOverdraw => ("quad-overdraw", "Quad overdraw of the draw"),
             Self::PassQuadOverdraw => ("pass-quad-overdraw", "Quad overdraw of the pass"),
+            Self::Cost => ("cost", "Measured GPU time"),
         }
     }
 }

@@ -48,7 +48,12 @@ impl Explainer<'_> {
             }
             Command::Overlay { eid, image, kind } => {
                 let image = self.image_or_target(image, eid)?;
-                self.overlay(eid, image, kind).map(|(overlay, classes)| (Overlay(overlay), classes))?
+                self.overlay(eid, image, kind, &[]).map(|(overlay, classes)| (Overlay(overlay), classes))?
+            }
+            Command::Cost { eid, image, times } => {
+                let image = self.image_or_target(image, eid)?;
+                let (overlay, classes) = self.overlay(eid, image, explain::OverlayKind::Cost, &times)?;
+                (Overlay(overlay), classes)
             }
             Command::Mesh { eid, stage, instance, view } => {
                 self.mesh(eid, stage, instance, view).map(|(mesh, data)| (Mesh(mesh), data))?

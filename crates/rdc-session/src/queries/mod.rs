@@ -10,6 +10,7 @@ pub mod invocations;
 pub mod mesh;
 pub mod notes;
 pub mod overview;
+pub mod profile;
 pub mod resources;
 pub mod saving;
 pub mod shaders;
@@ -90,6 +91,8 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<notes::Locate>();
 
     registry.add::<overview::ReadExtras>();
+
+    registry.add::<profile::ListSubjects>();
 
     registry.add::<resources::Totals>();
     registry.add::<resources::Locate>();

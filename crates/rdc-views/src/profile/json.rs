@@ -11,6 +11,10 @@ use super::Profile;
 struct JsonRow<'a> {
     #[serde(flatten)]
     row: &'a Row,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shader: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mesh: Option<&'a str>,
     counters: Entries<'a, Value>,
     #[serde(skip_serializing_if = "Entries::is_empty")]
     statistics: Entries<'a, Statistics>,
@@ -66,6 +70,8 @@ pub(super) fn medians(profile: &Profile, row: usize) -> Entries<'_, Value> {
 pub fn json_rows(profile: &Profile) -> impl Iterator<Item = impl Serialize> {
     profile.rows.iter().enumerate().map(move |(index, row)| JsonRow {
         row,
+        shader: profile.draw_names(index).and_then(|names| names.shader.as_deref()),
+        mesh: profile.draw_names(index).and_then(|names| names.mesh.as_deref()),
         counters: medians(profile, index),
         statistics: entries(profile, index, |counter, cell| {
             let cell = cell.ok().filter(|_| profile.plan.settings.repeats > 1)?;

@@ -2,10 +2,12 @@
 
 mod bounds;
 mod csv;
+mod groups;
 mod json;
 mod listing;
 mod live;
 mod regions;
+mod subjects;
 mod timeline;
 mod trace;
 mod tracks;
@@ -13,8 +15,9 @@ mod tracks;
 use std::{io, ops::Range};
 
 pub use bounds::{judge, spell_saving};
+pub use groups::{Cost, Costs, Group, GroupBy};
 pub use json::json_rows;
-pub use listing::Field;
+pub use listing::{Field, SAMPLES_PASSED};
 pub use live::FrameTimes;
 use rdc_core::frame::{Eid, Kind};
 use rdc_protocol::{
@@ -23,6 +26,7 @@ use rdc_protocol::{
 };
 pub use regions::{Sum, TIMING_METHOD, is_region};
 use serde::{Deserialize, Serialize};
+pub use subjects::{DrawNames, Subjects};
 pub use timeline::{Clock, Lane, Slice, timeline};
 pub use tracks::{Point, Track, tracks};
 
@@ -35,6 +39,9 @@ pub struct Profile {
     pub plan: Plan,
     /// How the replay that was measured differs from the captured frame.
     pub notes: Vec<Note>,
+    /// A client that has the capture gives them. Without, draws have no names and no groups.
+    #[serde(default)]
+    pub subjects: Subjects,
     rows: Vec<Row>,
     columns: Vec<Column>,
     #[serde(default)]
@@ -83,6 +90,7 @@ impl Profile {
             columns: plan.counters.iter().map(column).collect(),
             plan,
             notes: Vec::new(),
+            subjects: Subjects::default(),
             rows: Vec::new(),
             tracks: Vec::new(),
         }

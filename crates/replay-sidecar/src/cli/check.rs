@@ -59,7 +59,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(if has_error { Outcome::Finding } else { Outcome::Clean })
 }
 
-fn find(replayer: &mut Replayer, query: &Query) -> Result<Vec<Problem>> {
+pub fn find(replayer: &mut Replayer, query: &Query) -> Result<Vec<Problem>> {
     let mut phase = None;
     loop {
         let (Reply::Problems(report), _) = replayer.get(Command::Problems(query.clone()))? else {

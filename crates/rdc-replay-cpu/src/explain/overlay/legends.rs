@@ -16,7 +16,7 @@ const SHADOW: Colour = [0, 0, 0, 200];
 const NO_VEIL: Colour = [0; 4];
 const VEIL: Colour = [0, 0, 0, 150];
 
-const RAMP: [Colour; 8] = [
+pub const RAMP: [Colour; 8] = [
     [68, 1, 84, 255],
     [70, 50, 126, 255],
     [54, 92, 141, 255],
@@ -61,6 +61,8 @@ pub fn of(kind: OverlayKind) -> (Vec<Entry>, Colour) {
         Overdraw | PassOverdraw | QuadOverdraw | PassQuadOverdraw => {
             (ramp(["Shaded once", "2", "3", "4 to 5", "6 to 8", "9 to 15", "16 to 31", "32 or more"]), [0, 0, 0, 220])
         }
+        // Its classes depend on the times.
+        Cost => (Vec::new(), VEIL),
         _ => (vec![("Its shadow", SHADOW), ("The draw's outline", YELLOW)], NO_VEIL),
     }
 }

@@ -1,5 +1,6 @@
 //! Sorts the pixels of a target into a few classes, each with its colour and its meaning.
 
+mod cost;
 mod coverage;
 mod legends;
 mod shading;
@@ -21,6 +22,8 @@ struct Sheet {
     width: u32,
     height: u32,
     classes: Vec<u8>,
+    /// The label and the colour of each class, from 1.
+    legend: Vec<(String, [u8; 4])>,
     note: Option<String>,
 }
 
@@ -38,15 +41,22 @@ impl Sheet {
 }
 
 impl Explainer<'_> {
-    /// An event that an overlay says nothing of gives an empty one, with the reason as its note.
-    pub fn overlay(&mut self, eid: Eid, image: Subresource, kind: OverlayKind) -> Result<(Overlay, Vec<u8>)> {
+    /// An event that an overlay says nothing of gives an empty one, with the reason as its note. Only the heat map reads `times`.
+    pub fn overlay(
+        &mut self,
+        eid: Eid,
+        image: Subresource,
+        kind: OverlayKind,
+        times: &[(Eid, f64)],
+    ) -> Result<(Overlay, Vec<u8>)> {
         let shape = self.blank(image.resource, eid)?.shape;
         require!(image.mip < shape.mips, BadRequest, "texture {} has no mip {}", image.resource, image.mip);
         let [width, height, _] = shape.extent(image.mip);
         let classes = vec![0; width as usize * height as usize];
-        let mut sheet = Sheet { eid, image, width, height, classes, note: None };
         let (entries, mut veil) = legends::of(kind);
-        match self.fill(kind, &mut sheet) {
+        let legend = entries.into_iter().map(|(label, colour)| (label.into(), colour)).collect();
+        let mut sheet = Sheet { eid, image, width, height, classes, legend, note: None };
+        match self.fill(kind, &mut sheet, times) {
             Err(fault) if matches!(fault.kind(), FaultKind::Cancelled | FaultKind::Driver) => return Err(fault),
             Err(fault) => {
                 sheet.classes.fill(0);
@@ -58,15 +68,15 @@ impl Explainer<'_> {
 
         let mut counts = [0; 256];
         sheet.classes.iter().filter(|&&class| class != 0).for_each(|&class| counts[usize::from(class)] += 1);
-        let class = |(&(label, colour), &pixels): (&(&str, _), _)| Class { label: label.into(), colour, pixels };
-        let legend = entries.iter().zip(&counts[1..]).map(class).collect();
+        let class = |((label, colour), &pixels)| Class { label, colour, pixels };
+        let legend = sheet.legend.into_iter().zip(&counts[1..]).map(class).collect();
         if self.is_bottom_up() {
             sheet.classes = sheet.classes.rchunks(width as usize).collect::<Vec<_>>().concat();
         }
         Ok((Overlay { kind, image, width, height, legend, veil, note: sheet.note }, sheet.classes))
     }
 
-    fn fill(&mut self, kind: OverlayKind, sheet: &mut Sheet) -> Result<()> {
+    fn fill(&mut self, kind: OverlayKind, sheet: &mut Sheet, times: &[(Eid, f64)]) -> Result<()> {
         use OverlayKind::*;
         match kind {
             Wireframe => self.wireframe(sheet),
@@ -78,6 +88,7 @@ impl Explainer<'_> {
                 let is_of_pass = matches!(kind, PassOverdraw | PassQuadOverdraw);
                 self.overdraw(sheet, is_of_pass, matches!(kind, QuadOverdraw | PassQuadOverdraw))
             }
+            Cost => self.cost(sheet, times),
             Changed => self.changes(sheet),
             Nan => self.classify_values(sheet, values::not_finite),
             Range => self.classify_values(sheet, values::out_of_range),

@@ -64,7 +64,7 @@ impl Explainer<'_> {
             for work in self.all_work(eid).into_iter().filter(|work| !work.state.is_compute) {
                 let counted = self.subject(sheet, work).and_then(|mut subject| {
                     self.carry_depth(previous.take(), &mut subject)?;
-                    let caveat = self.count_shaded(&mut subject, sheet, by_quads, &mut counts)?;
+                    let caveat = self.count_shaded(&mut subject, sheet, by_quads, &mut |place| counts[place] += 1)?;
                     previous = Some(subject);
                     Ok(caveat)
                 });
@@ -82,12 +82,13 @@ impl Explainer<'_> {
         Ok(())
     }
 
-    fn count_shaded(
+    /// `count` is given the place of each shaded fragment.
+    pub(super) fn count_shaded(
         &mut self,
         subject: &mut Subject,
         sheet: &Sheet,
         by_quads: bool,
-        counts: &mut [u32],
+        count: &mut dyn FnMut(usize),
     ) -> Result<Option<String>> {
         // The quad at hand, and a bit for each of its pixels that has been counted.
         let (mut quad, mut counted) = (0, 0);
@@ -104,7 +105,7 @@ impl Explainer<'_> {
             for corner in (0..4).filter(|corner| fresh >> corner & 1 != 0) {
                 let pixel = [(x & !1) + corner % 2, (y & !1) + corner / 2];
                 if pixel[0] < sheet.width && pixel[1] < sheet.height {
-                    counts[sheet.place(pixel)] += 1;
+                    count(sheet.place(pixel));
                 }
             }
         })
@@ -128,7 +129,7 @@ impl Explainer<'_> {
     }
 
     /// Goes on with the targets of the draw before, if nothing else has written them since.
-    fn carry_depth(&mut self, previous: Option<Subject>, next: &mut Subject) -> Result<()> {
+    pub(super) fn carry_depth(&mut self, previous: Option<Subject>, next: &mut Subject) -> Result<()> {
         let script = &self.player.script;
         let is_current = |previous: &Subject| {
             let last_writer = |&id| script.version_after(Key::Texture(id), next.work.eid() - 1).eid;

@@ -2,6 +2,7 @@
 
 mod compare;
 mod explain;
+mod groups;
 mod live;
 mod live_values;
 mod table;
@@ -13,12 +14,14 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
     value_parser,
 };
+use rdc_core::frame::Readbacks;
 use rdc_protocol::{
     Command, Reply,
     counters::{self, DEFAULT_REPEATS, MAX_REPEATS, Per, Settings},
     edits::DEFAULT_PAIRS,
 };
-use rdc_views::profile::{self, Format, Profile};
+use rdc_session::queries::profile::ListSubjects;
+use rdc_views::profile::{self, Format, GroupBy, Profile, Subjects};
 
 use super::{
     Outcome,
@@ -61,6 +64,10 @@ pub struct Args {
     /// Say what bounds the three costliest passes, or rows of --per, by timing edits of them
     #[arg(long, conflicts_with_all = ["list", "select", "format", "live", "compare"])]
     explain: bool,
+    /// Add up the GPU's time for each shader, or other kind of group, with the costliest first
+    #[arg(long, value_parser = groups::parser())]
+    #[arg(conflicts_with_all = ["list", "select", "per", "format", "live", "compare", "explain"])]
+    by: Option<GroupBy>,
     /// Explain the rows that hold these events
     #[arg(long, value_name = "EID", value_delimiter = ',', requires = "explain")]
     event: Vec<rdc_core::frame::Eid>,
@@ -100,6 +107,12 @@ impl Args {
         Settings { select, per, repeats: self.repeats.unwrap_or(DEFAULT_REPEATS) }
     }
 
+    fn subjects(&self, readbacks: Readbacks) -> Result<Subjects> {
+        let mut session = self.input.open_quietly()?;
+        session.settle(readbacks);
+        Ok(session.ask(ListSubjects)?)
+    }
+
     fn print(&self, profile: &Profile) -> Result<()> {
         let format = match self.format {
             Some(Form::Csv) => Format::Csv,
@@ -130,8 +143,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     if let Some(caveat) = profile::software_caveat(&replayer.device) {
         tell(format_args!("note: {caveat}"));
     }
-    replayer.settle()?;
-    if args.compare {
+    let readbacks = replayer.settle()?;
+    if let Some(by) = args.by {
+        groups::run(&mut replayer, args.subjects(readbacks)?, by, args.settings().repeats, args.json)?;
+    } else if args.compare {
         compare::run(&mut replayer, args.repeats.unwrap_or(DEFAULT_PAIRS), args.json)?;
     } else if args.explain {
         explain::run(&mut replayer, &args.per, &args.event, args.repeats.unwrap_or(DEFAULT_PAIRS), args.json)?;
@@ -140,9 +155,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     } else if args.live {
         live::run(&mut replayer, args.frames, args.json)?;
     } else {
+        let has_draws = !args.settings().per.into_iter().all(profile::is_region);
+        let subjects = if has_draws { args.subjects(readbacks)? } else { Subjects::default() };
         // What was measured before a driver failed is still worth having.
         let (profile, outcome) = collect(&mut replayer, args.settings());
-        if let Some(profile) = profile {
+        if let Some(mut profile) = profile {
+            profile.subjects = subjects;
             args.print(&profile)?;
             if profile.is_partial() {
                 tell(format_args!("warning: these results are partial, as the measurement ended early"));

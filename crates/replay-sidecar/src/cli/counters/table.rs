@@ -25,15 +25,15 @@ pub fn list(counters: &[Counter]) -> io::Result<()> {
     output::table(&["Key", "Category", "Unit", "Description"], counters.iter().map(row))
 }
 
-/// `is_brief` leaves out the starts, and the counters that are zero throughout.
+/// `is_brief` puts the counters that matter first, and leaves out the starts and the [dull](Profile::is_dull) ones.
 pub fn results(profile: &Profile, is_brief: bool) -> io::Result<()> {
     let (plan, rows) = (&profile.plan, 0..profile.rows().len());
     let is_shown = |&column: &usize| {
-        let mut values = rows.clone().filter_map(|row| profile.cell(row, column).ok());
-        values.any(|value| !is_brief || value.max != 0.0)
-            && !(is_brief && plan.counters[column].key.ends_with("_start"))
+        let is_left_out = is_brief && (profile.is_dull(column) || plan.counters[column].key.ends_with("_start"));
+        !is_left_out && rows.clone().any(|row| profile.cell(row, column).is_ok())
     };
-    let columns: Vec<_> = (0..plan.counters.len()).filter(is_shown).collect();
+    let columns = if is_brief { profile.columns_by_interest() } else { (0..plan.counters.len()).collect() };
+    let columns: Vec<_> = columns.into_iter().filter(is_shown).collect();
     let keys: Vec<_> = columns.iter().map(|&column| format!(">{}", plan.counters[column].key)).collect();
     let headings: Vec<_> = [">EID", "Name"].into_iter().chain(keys.iter().map(String::as_str)).collect();
     let line = |index: usize| {
@@ -43,7 +43,8 @@ pub fn results(profile: &Profile, is_brief: bool) -> io::Result<()> {
             let cell = profile.cell(index, column);
             cell.map_or(String::new(), |summary| format_with_spread(plan.counters[column].unit, summary))
         });
-        [row.eid.to_string(), format!("{:indent$}{}", "", row.name)].into_iter().chain(values).collect()
+        let draw = profile.describe_draw(index).map(|draw| format!(": {draw}")).unwrap_or_default();
+        [row.eid.to_string(), format!("{:indent$}{}{draw}", "", row.name)].into_iter().chain(values).collect()
     };
 
     for &per in &plan.settings.per {

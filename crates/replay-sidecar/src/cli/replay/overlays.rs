@@ -7,12 +7,13 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use rdc_core::{contents::Texture, frame::Eid};
 use rdc_protocol::{
     Command,
+    counters::{GPU_DURATION, Settings},
     explain::{self, OverlayKind},
 };
 use rdc_views::texture::{Display, file::from_replay};
 
 use super::{Args, Saved, fetch};
-use crate::cli::replayer::Replayer;
+use crate::cli::{counters, replayer::Replayer};
 
 pub fn parser() -> impl TypedValueParser<Value = OverlayKind> {
     let names = OverlayKind::ALL.iter().map(|kind| PossibleValue::new(kind.name()).help(kind.label()));
@@ -25,17 +26,22 @@ pub fn parser() -> impl TypedValueParser<Value = OverlayKind> {
 pub fn save(args: &Args, kind: OverlayKind, replayer: &mut Replayer) -> Result<Vec<Saved>> {
     replayer.settle()?;
     fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
+    let settings = Settings { select: vec![GPU_DURATION.into()], ..Settings::default() };
+    let times =
+        if kind == OverlayKind::Cost { counters::measure(replayer, settings)?.draw_times() } else { Vec::new() };
     args.event
         .iter()
-        .map(|&eid| save_one(args, kind, eid, replayer).with_context(|| format!("at event {eid}")))
+        .map(|&eid| save_one(args, kind, eid, &times, replayer).with_context(|| format!("at event {eid}")))
         .collect()
 }
 
-fn save_one(args: &Args, kind: OverlayKind, eid: Eid, replayer: &mut Replayer) -> Result<Saved> {
+fn save_one(args: &Args, kind: OverlayKind, eid: Eid, times: &[(Eid, f64)], replayer: &mut Replayer) -> Result<Saved> {
     let image = Some(args.image.find(replayer, eid)?);
-    let (explain::Reply::Overlay(overlay), classes) =
-        replayer.explain(explain::Command::Overlay { eid, image, kind })?
-    else {
+    let question = match kind {
+        OverlayKind::Cost => explain::Command::Cost { eid, image, times: times.into() },
+        _ => explain::Command::Overlay { eid, image, kind },
+    };
+    let (explain::Reply::Overlay(overlay), classes) = replayer.explain(question)? else {
         bail!("the replay process gave no overlay")
     };
     let (texels, bytes) = fetch(replayer, Command::Texture { eid, of: image })?;

@@ -3,7 +3,7 @@
 use rdc_protocol::problems::{Problem, Severity};
 
 use super::{Checking, evidence, sign};
-use crate::prelude::*;
+use crate::{panels::profiler, prelude::*};
 
 /// The events of a problem that are links. The buttons step through the rest.
 const LINKED_EVENTS: usize = 6;
@@ -47,11 +47,20 @@ fn group(session: Session, checking: Checking, alike: &[&Problem]) -> View {
 pub fn entry(session: Session, problem: &Problem) -> View {
     let events: Rc<[Eid]> = problem.events.as_slice().into();
     let size = problem.size.map(|size| View::from(txt("badge", text::amount(size))));
-    let place = el("events").children((event_links(session, &events), size));
+    let time = (problem.severity == Severity::Advice).then(|| measured_time(session, events.clone()));
+    let place = el("events").children((event_links(session, &events), size, time));
     let message = tags::p().class("message").children(printable(&problem.message));
     let links: Vec<_> = problem.evidence.iter().map(|it| evidence::link_to(session, problem.eid, it)).collect();
     let entry = el("entry").flag("data-selected", move || events.binary_search(&session.eid.get()).is_ok());
     entry.children((place, message, el("evidence").children(links))).into()
+}
+
+fn measured_time(session: Session, events: Rc<[Eid]>) -> View {
+    View::from_dynamic(move || {
+        let seconds = profiler::current_results(session)?.sum_of_times(events.iter().copied())?;
+        let hint = "The GPU time of those of its events that were timed, one by one. Only part of it may be waste";
+        Some(View::from(txt("badge", text::seconds(seconds)).title(hint)))
+    })
 }
 
 fn event_links(session: Session, events: &Rc<[Eid]>) -> View {

@@ -7,7 +7,7 @@ mod list;
 mod rules;
 mod signs;
 
-use rdc_protocol::problems::Severity;
+use rdc_protocol::problems::{Problem, Severity};
 
 use self::checking::Checking;
 pub use self::signs::{badge, marks, summary};
@@ -21,6 +21,11 @@ pub fn view(session: Session) -> View {
         Some(absence) => empty(format!("Problems are found by replay. {absence}")),
         None => untrack(|| split("problems", Axis::Column, 0.62, problems(session), funnel::view(session))),
     })
+}
+
+/// Those that the check has found so far. It is tracked.
+pub fn found(session: Session) -> Rc<[Problem]> {
+    Checking::of(session).problems.get_clone()
 }
 
 fn problems(session: Session) -> View {

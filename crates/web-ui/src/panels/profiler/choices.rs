@@ -16,17 +16,21 @@ pub struct Choices {
     /// Keys and categories.
     select: Signal<Vec<String>>,
     repeats: Signal<u32>,
+    /// Every call is measured too, and so are barriers.
+    pub has_calls: Signal<bool>,
 }
 
 impl Choices {
     pub fn of(session: Session) -> Self {
         let select = session.setting("profiler.counters", CATEGORIES.map(String::from).into());
-        Self { session, select, repeats: session.setting("profiler.repeats", DEFAULT_REPEATS) }
+        let has_calls = session.setting("profiler.calls", false);
+        Self { session, select, has_calls, repeats: session.setting("profiler.repeats", DEFAULT_REPEATS) }
     }
 
     /// It is tracked.
     pub fn wanted(self) -> Settings {
-        Settings { select: self.select.get_clone(), per: Per::TIMELINE.into(), repeats: self.repeats() }
+        let per = if self.has_calls.get() { Per::ALL } else { Per::TIMELINE };
+        Settings { select: self.select.get_clone(), per: per.into(), repeats: self.repeats() }
     }
 
     /// What is [`wanted`](Self::wanted), without the counters that were chosen for another device.

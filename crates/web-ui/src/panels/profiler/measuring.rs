@@ -4,7 +4,7 @@ use rdc_protocol::{
     Command, Reply,
     counters::{self, GPU_DURATION, Settings},
 };
-use rdc_session::queries::Order;
+use rdc_session::queries::{Order, profile::ListSubjects};
 use rdc_views::profile::{Field, Profile};
 
 use super::{choices::Choices, indicators::Indicators, tree};
@@ -102,6 +102,13 @@ impl Profiler {
         self.profile.with(|profile| profile.as_deref().is_some_and(Profile::is_partial))
     }
 
+    /// Whether results have the edits that are in force, and are of no other device. It is tracked.
+    pub fn is_of_this_replay(self, profile: &Profile) -> bool {
+        let replay = self.session.replay;
+        self.measured_at.get() == replay.revision.get()
+            && replay.ready_device().is_none_or(|device| device == profile.plan.device)
+    }
+
     /// The results' edits, device and settings, if those are no longer the current ones. It is tracked.
     pub fn other_origin(self) -> Option<String> {
         let profile = self.profile.get_clone()?;
@@ -148,12 +155,16 @@ impl Profiler {
         let replay = self.session.replay;
         let wanted = untrack(|| self.choices.wanted());
         let settings = untrack(|| self.choices.for_device()).await?;
+        // Replay is ready by now, so the frame is settled.
+        let mut subjects = self.session.worker().ask(ListSubjects).await?;
         let mut replies = untrack(|| replay.request(Command::Counters(counters::Command::Measure(settings)))).await?;
         let mut held = None;
         while let Some(reply) = replies.next().await {
             let Reply::Counters(reply) = reply?.0 else { continue };
             match reply {
-                counters::Reply::Started(plan) => held = Some(Profile::new(plan)),
+                counters::Reply::Started(plan) => {
+                    held.insert(Profile::new(plan)).subjects = std::mem::take(&mut subjects)
+                }
                 counters::Reply::Ran(progress) => self.indicators.progress.set(Some(progress)),
                 reply if let Some(profile) = &mut held => {
                     let has_run = self.indicators.progress.get_untracked().is_some();

@@ -1,7 +1,10 @@
 //! The profiler panel, the Measure button, and the results that other parts of the page show.
 
+mod bounds;
+mod cells;
 mod choices;
 mod details;
+mod groups;
 mod indicators;
 mod live;
 mod measuring;
@@ -29,6 +32,12 @@ pub fn results(session: Session) -> ReadSignal<Option<Rc<Profile>>> {
     *Profiler::of(session).profile
 }
 
+/// The results, unless they are partial, or from other edits or another device. It is tracked.
+pub fn current_results(session: Session) -> Option<Rc<Profile>> {
+    let profiler = Profiler::of(session);
+    profiler.profile.get_clone().filter(|profile| !profile.is_partial() && profiler.is_of_this_replay(profile))
+}
+
 pub fn view(session: Session) -> View {
     let profiler = Profiler::of(session);
     let is_picking = session.setting("profiler.picker", false);
@@ -41,14 +50,25 @@ pub fn view(session: Session) -> View {
     // The cost arrives late, so it comes last, where it moves no control from under the pointer.
     let choices = profiler.choices;
     let is_timed = create_selector(move || !session.replay.is_on_cpu());
-    let timing =
-        move || is_timed.get().then(|| untrack(|| (choices.repeats_choice(), checkbox("Live", is_live))).into());
+    let timing = move || {
+        is_timed.get().then(|| {
+            untrack(|| (choices.repeats_choice(), checkbox("Calls", choices.has_calls), checkbox("Live", is_live)))
+                .into()
+        })
+    };
     let settings = (pick, View::from_dynamic(move || -> Option<View> { timing() }), choices.cost());
     let settings = el("settings").bool_attr("hidden", move || !has_replay.get()).children(settings);
     let toolbar = el("toolbar").children((settings, move || has_results.get().then(|| downloads(profiler))));
 
     let results = move || match has_results.get() {
-        true => untrack(|| View::from((summary::view(profiler), timeline::view(profiler), rows::view(profiler)))),
+        true => untrack(|| {
+            View::from((
+                summary::view(profiler),
+                bounds::view(profiler),
+                timeline::view(profiler),
+                rows::view(profiler),
+            ))
+        }),
         false => no_results(session),
     };
     let main = scroller("column", session.setting("profiler.scroll", 0)).children((

@@ -1,35 +1,40 @@
-//! The results as a table, with a bar behind each value.
+//! The results as a table, with a bar under each value.
 
 use rdc_protocol::counters::{Counter, GPU_DURATION, Per, Unit};
 use rdc_session::queries::Order;
-use rdc_views::profile::{Field, Profile, TIMING_METHOD, format_with_spread, is_region};
+use rdc_views::profile::{Field, GroupBy, Profile, is_region};
 
-use super::{Profiler, details};
+use super::{
+    Profiler,
+    cells::{cell, peak},
+    details, groups,
+};
 use crate::prelude::*;
 
-const KINDS: [(Per, &str); 4] =
-    [(Per::Action, "Actions"), (Per::Pass, "Passes"), (Per::Marker, "Markers"), (Per::Frame, "Frame")];
+const KINDS: [(Per, &str); 5] = [
+    (Per::Action, "Actions"),
+    (Per::Call, "Calls"),
+    (Per::Pass, "Passes"),
+    (Per::Marker, "Markers"),
+    (Per::Frame, "Frame"),
+];
+/// A table of more counters would be slow, and of no use. Details has them all.
+const MOST_COUNTERS: usize = 64;
 
-/// A value in front of a bar of its share of `peak`.
-pub fn bar(text: String, value: f64, peak: f64) -> View {
-    let percent = 100.0 * share(value, peak);
-    el("measured").css(move || format!("--share: {percent:.1}%")).children(text).into()
+/// What the lines of the table stand for.
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Rows(Per),
+    Groups(GroupBy),
 }
 
-pub fn share(value: f64, peak: f64) -> f64 {
-    if peak > 0.0 { (value.abs() / peak).min(1.0) } else { 0.0 }
-}
-
-pub fn peak(profile: &Profile, per: Per, column: usize) -> f64 {
-    profile.range(per).filter_map(|row| profile.median(row, column)).map(f64::abs).fold(0.0, f64::max)
-}
-
-/// The counters that make sense as columns, by their place in the plan. Moments in time are for the timeline.
+/// The counters that make sense as columns, each with its place in the plan. Moments in time are for the timeline.
 pub fn listed_counters(profile: &Profile) -> Vec<(usize, Counter)> {
     let is_listed = |counter: &Counter| {
         counter.unavailable.is_none() && !(counter.unit == Unit::Seconds && counter.key.ends_with("_start"))
     };
-    profile.plan.counters.iter().cloned().enumerate().filter(|(_, counter)| is_listed(counter)).collect()
+    let counters = profile.columns_by_interest().into_iter().map(|at| (at, profile.plan.counters[at].clone()));
+    counters.filter(|(_, counter)| is_listed(counter)).collect()
 }
 
 pub fn view(profiler: Profiler) -> View {
@@ -37,17 +42,40 @@ pub fn view(profiler: Profiler) -> View {
     let per = session.setting("profiler.per", Per::Action);
     let filter = session.setting("profiler.filter", String::new());
     let has_details = session.setting("profiler.details", false);
-    let kinds = tabs(KINDS.map(|(per, title)| (per, title.into())).into(), per);
+    let by = session.setting("profiler.by", None::<GroupBy>);
+    let tab = move || by.get().map_or(Tab::Rows(per.get()), Tab::Groups);
+    let choose = move |tab| match tab {
+        Tab::Rows(chosen) => batch(|| {
+            by.set(None);
+            per.set(chosen);
+        }),
+        Tab::Groups(chosen) => by.set(Some(chosen)),
+    };
+    let kinds = tabs_of(KINDS.map(|(per, title)| (Tab::Rows(per), title.into())).into(), tab, choose);
+    let groupings = tabs_of(groups::KINDS.map(|(by, title)| (Tab::Groups(by), title.into())).into(), tab, choose);
     let search = search_box("Filter the results", filter).class("grow");
-    let toolbar = el("toolbar").children((kinds, search, checkbox("Details", has_details)));
+    let toolbar = el("toolbar").children((kinds, groupings, search, checkbox("Details", has_details)));
+    let body = move || match by.get() {
+        Some(by) => untrack(|| groups::view(profiler, by, *filter)),
+        None => untrack(|| body(profiler, *per, *filter, *has_details)),
+    };
+    el("stack results").children((toolbar, el("body").children(body))).into()
+}
+
+fn body(profiler: Profiler, per: ReadSignal<Per>, filter: ReadSignal<String>, has_details: ReadSignal<bool>) -> View {
     let headings = create_selector(move || profiler.read(|profile| Some(headings(profile, per.get()))));
     let table = move || {
         let headings = headings.get_clone().unwrap_or_default();
         let per = per.get();
-        untrack(|| rows_of(profiler, per, headings, *filter))
+        untrack(|| rows_of(profiler, per, headings, filter))
     };
-    let details = move || has_details.get().then(|| untrack(|| details::aside(profiler, *per)));
-    el("stack results").children((toolbar, el("body").children((el("stack").children(table), details)))).into()
+    let unlisted = move || {
+        let count = profiler.read(|profile| listed_counters(profile).len().checked_sub(MOST_COUNTERS));
+        let count = text::counted(count.filter(|&count| count > 0)? as u64, "more counter", "more counters");
+        Some(View::from(el("nothing muted").children(format!("Details and the downloads have {count}."))))
+    };
+    let details = move || has_details.get().then(|| untrack(|| details::aside(profiler, per)));
+    (el("stack").children((unlisted, table)), details).into()
 }
 
 #[derive(Clone, PartialEq)]
@@ -57,11 +85,12 @@ struct Heading {
 }
 
 fn headings(profile: &Profile, per: Per) -> Vec<Heading> {
+    let name_width = if is_region(per) { "var(--name)" } else { "calc(1.6 * var(--name))" };
     let mut headings = vec![
         Heading { field: Field::Eid, column: Column::number("EID", "56px") },
-        Heading { field: Field::Name, column: Column::text("Name", "var(--name)") },
+        Heading { field: Field::Name, column: Column::text("Name", name_width) },
     ];
-    for (_, Counter { key, name, .. }) in listed_counters(profile) {
+    for (_, Counter { key, name, .. }) in listed_counters(profile).into_iter().take(MOST_COUNTERS) {
         let has_sum = key == GPU_DURATION && is_region(per);
         let width = if name.len() > 16 { "160px" } else { "124px" };
         headings.push(Heading { field: Field::Counter(key), column: Column::number(name, width) });
@@ -118,6 +147,7 @@ fn rows_of(profiler: Profiler, per: Per, headings: Vec<Heading>, filter: ReadSig
     };
     let nothing = move || {
         let reason = match profiler.read(|profile| Some(profile.range(per).is_empty()))? {
+            true if per == Per::Call => "Turn on Calls, and press Measure.".into(),
             true => format!("The frame has no {}.", per.name()),
             false => "Nothing matches.".into(),
         };
@@ -149,29 +179,4 @@ fn list_of(profiler: Profiler, per: Per, listed: ReadSignal<Vec<usize>>) -> List
         }
     });
     list
-}
-
-/// `peaks` has one for each counter of the plan.
-fn cell(profile: &Profile, row: usize, field: &Field, peaks: &[f64]) -> Option<View> {
-    let about = profile.rows().get(row)?;
-    let missing = |reason: &str| txt("muted", "–").title(format!("No value: {reason}")).into();
-    Some(match field {
-        Field::Eid => txt("muted", about.eid.to_string()).into(),
-        Field::Name => txt("", printable(&about.name)).title(about.markers.join(" / ")).into(),
-        Field::TimeOfActions => match profile.time_of_actions(row) {
-            Some(sum) => txt("muted", text::seconds(sum.value))
-                .title(format!("{}.\n{TIMING_METHOD}", sum.describe_time()))
-                .into(),
-            None => missing("it has no actions, or not all have been timed"),
-        },
-        Field::Counter(key) => {
-            let column = profile.column(key)?;
-            let unit = profile.plan.counters[column].unit;
-            match profile.cell(row, column) {
-                Ok(summary) => bar(format_with_spread(unit, summary), summary.median, *peaks.get(column)?),
-                Err(reason) => missing(reason),
-            }
-        }
-        _ => View::new(),
-    })
 }

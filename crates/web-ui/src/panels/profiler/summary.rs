@@ -4,8 +4,8 @@ use rdc_core::frame::Kind;
 use rdc_protocol::counters::{Per, Summary, Unit};
 use rdc_views::profile::{Profile, TIMING_METHOD, format_with_spread};
 
-use super::{Profiler, rows};
-use crate::prelude::*;
+use super::{Profiler, cells::bar};
+use crate::{panels::textures, prelude::*};
 
 /// How many rows a ranking lists.
 const TOP: usize = 5;
@@ -46,7 +46,23 @@ fn frame_time(profiler: Profiler) -> View {
         let is_again = profiler.is_measuring() && profiler.is_overtaken.get();
         is_again.then(|| View::from(txt("badge", "Earlier results, until the new ones are whole")))
     };
-    tags::p().class("frame-time").children((frame, " ", again)).into()
+    tags::p().class("frame-time").children((frame, " ", heat_map(profiler), " ", again)).into()
+}
+
+/// It leads to the last draw of the costliest pass that has any.
+fn heat_map(profiler: Profiler) -> View {
+    let last_draw = create_selector(move || {
+        profiler.read(|profile| {
+            let rows = profile.rows();
+            profile.most_expensive(Per::Pass, usize::MAX).into_iter().find_map(|(pass, _)| {
+                let actions = &rows[profile.within(Per::Action, rows[pass].eid, rows[pass].last)];
+                Some(actions.iter().rfind(|row| row.kind == Some(Kind::Draw))?.eid)
+            })
+        })
+    });
+    let show = button("Heat map", move || _ = last_draw.get().map(|eid| textures::show_cost(profiler.session, eid)));
+    let show = show.title("Show where the costliest pass spends its time, on its picture");
+    show.bool_attr("hidden", move || last_draw.get().is_none()).into()
 }
 
 fn rankings(session: Session, profile: &Profile) -> Vec<View> {
@@ -64,9 +80,11 @@ fn rankings(session: Session, profile: &Profile) -> Vec<View> {
 }
 
 fn entry(session: Session, profile: &Profile, row: usize, time: Summary, peak: f64) -> View {
-    let row = &profile.rows()[row];
-    let name = event_link(session, row.eid, printable(&row.name));
-    let place = txt("muted", format!(" {}", text::printable(row.markers.last().map_or("", String::as_str))));
-    let time = rows::bar(format_with_spread(Unit::Seconds, time), time.median, peak);
+    let (draw, row) = (profile.describe_draw(row), &profile.rows()[row]);
+    let marker = row.markers.last().map_or("", String::as_str);
+    let (name, place) = draw.as_deref().map_or((row.name.as_str(), marker), |draw| (draw, row.name.as_str()));
+    let place = txt("muted", format!(" {}", text::printable(place)));
+    let name = event_link(session, row.eid, printable(name));
+    let time = bar(format_with_spread(Unit::Seconds, time), time.median, peak);
     tags::li().children((txt("muted number", row.eid.to_string()), el("name").children((name, place)), time)).into()
 }

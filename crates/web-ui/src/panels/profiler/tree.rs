@@ -7,7 +7,8 @@ use rdc_views::profile::{Field, Profile, TIMING_METHOD, format};
 
 use super::{
     Profiler,
-    rows::{listed_counters, peak, share},
+    cells::{peak, share},
+    rows::listed_counters,
 };
 use crate::{
     navigator::{CounterCell, CounterColumn},

@@ -14,7 +14,7 @@ use rdc_views::inventory;
 pub use self::{
     pixels::When,
     thumbnails::pass_thumbnail,
-    viewer::{ImageChoice, Viewer},
+    viewer::{ImageChoice, Viewer, show_cost},
 };
 use crate::prelude::*;
 

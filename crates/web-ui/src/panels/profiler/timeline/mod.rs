@@ -1,11 +1,14 @@
 //! Markers, passes and actions in time. It is a canvas, since a frame can have more draws than the screen has pixels.
 
+mod axis;
 mod paint;
+mod tracks;
 
 use rdc_protocol::counters::Per;
-use rdc_views::profile::{Clock, Lane, Profile, Slice, TIMING_METHOD, format_with_spread, is_region, timeline};
-use web_sys::{KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+use rdc_views::profile::{Clock, Lane, Profile, Slice, TIMING_METHOD, Track, format_with_spread, is_region, timeline};
+use web_sys::{MouseEvent, PointerEvent, WheelEvent};
 
+use self::{axis::Span, tracks::Tracks};
 use super::Profiler;
 use crate::prelude::*;
 
@@ -20,44 +23,44 @@ const SLOP: i32 = 3;
 struct Part {
     title: &'static str,
     hint: &'static str,
-    /// The name of the setting that keeps its zoom.
-    setting: &'static str,
+    /// Its name in settings.
+    key: &'static str,
     has: fn(&Lane) -> bool,
+    has_track: fn(&Track) -> bool,
 }
 
 const PARTS: [Part; 3] = [
     Part {
         title: "Timed whole",
         hint: TIMING_METHOD,
-        setting: "profiler.zoom.regions",
+        key: "regions",
+        has_track: |track| is_region(track.per),
         has: |lane| lane.clock == Clock::Gpu && matches!(lane.per, Per::Pass | Per::Marker),
     },
     Part {
         title: "One by one",
         hint: TIMING_METHOD,
-        setting: "profiler.zoom.actions",
+        key: "actions",
+        has_track: |track| track.per == Per::Action,
         has: |lane| lane.clock != Clock::Recorded && lane.per == Per::Action,
     },
     Part {
         title: "As captured",
         hint: "When the program made each call, by its own clock",
-        setting: "profiler.zoom.recorded",
+        key: "recorded",
+        has_track: |_| false,
         has: |lane| lane.clock == Clock::Recorded && lane.per == Per::Action,
     },
 ];
-
-/// The time that is in sight, in seconds.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Span {
-    start: f64,
-    length: f64,
-}
 
 /// The lanes that share one axis.
 #[derive(Clone, Copy)]
 struct Chart {
     profiler: Profiler,
     lanes: ReadSignal<Vec<Lane>>,
+    tracks: Tracks,
+    /// How far the pointer is from the left edge, in pixels.
+    pointer: Signal<Option<f64>>,
     length: ReadSignal<f64>,
     /// With none, all is in sight.
     zoomed: Signal<Option<Span>>,
@@ -66,21 +69,37 @@ struct Chart {
 
 pub fn view(profiler: Profiler) -> View {
     let all = create_memo(move || profiler.read(|profile| Some(timeline(profile))).unwrap_or_default());
+    let sampled: ReadSignal<Vec<_>> = create_memo(move || {
+        let found = profiler.read(|profile| Some(all.with(|lanes| rdc_views::profile::tracks(profile, lanes))));
+        found.into_iter().flatten().map(Rc::new).collect()
+    });
     let chart = |part: Part| {
+        let own = move || sampled.with(|all| all.iter().filter(|track| (part.has_track)(track)).cloned().collect());
+        // Two open sets of the same counters would push the table out of sight.
+        let tracks = Tracks::new(profiler, part.key, part.key == PARTS[0].key, create_memo(own));
         let lanes = create_memo(move || all.with(|all| all.iter().filter(|lane| (part.has)(lane)).cloned().collect()));
-        Chart::view(profiler, part, lanes)
+        Chart::view(profiler, part, lanes, tracks)
     };
     el("timeline").children(Vec::from(PARTS.map(chart))).into()
 }
 
 impl Chart {
-    fn view(profiler: Profiler, Part { title, hint, setting, .. }: Part, lanes: ReadSignal<Vec<Lane>>) -> View {
+    fn view(
+        profiler: Profiler,
+        Part { title, hint, key, .. }: Part,
+        lanes: ReadSignal<Vec<Lane>>,
+        tracks: Tracks,
+    ) -> View {
         let session = profiler.session;
         let (canvas, pointed, pressed) = (create_node_ref(), create_signal(String::new()), create_signal(None));
         let end = |lane: &Lane| lane.slices.last().map_or(0.0, |slice| slice.end);
-        let length =
-            create_selector(move || lanes.with(|lanes| lanes.iter().map(end).fold(NARROWEST_SECONDS, f64::max)));
-        let chart = Self { profiler, lanes, length, zoomed: session.setting(setting, None), size: watch_size(canvas) };
+        let length = create_selector(move || {
+            let of_lanes = lanes.with(|lanes| lanes.iter().map(end).fold(NARROWEST_SECONDS, f64::max));
+            tracks.all.with(|all| all.iter().filter_map(|it| Some(it.points.last()?.end)).fold(of_lanes, f64::max))
+        });
+        let (zoomed, pointer) = (session.setting(&format!("profiler.zoom.{key}"), None), create_signal(None));
+        let chart = Self { profiler, lanes, tracks, pointer, length, zoomed, size: watch_size(canvas) };
+        let moment = create_selector(move || Some(chart.window().start + pointer.get()? / chart.scale()));
         on_mount(move || create_effect(move || _ = paint::paint(chart, &canvas.get().unchecked_into())));
         let mut revealed = session.eid.get_untracked();
         create_effect(move || {
@@ -94,12 +113,15 @@ impl Chart {
             _ = canvas.get().unchecked_into::<web_sys::Element>().set_pointer_capture(event.pointer_id());
             pressed.set(Some((event.client_x(), chart.window().start, false)));
         };
-        let drag = move |event: PointerEvent| match pressed.get() {
-            Some((from, start, was_dragged)) if was_dragged || (event.client_x() - from).abs() > SLOP => {
-                pressed.set(Some((from, start, true)));
-                chart.show(start - f64::from(event.client_x() - from) / chart.scale(), chart.window().length);
+        let drag = move |event: PointerEvent| {
+            pointer.set(Some(event.offset_x().into()));
+            match pressed.get() {
+                Some((from, start, was_dragged)) if was_dragged || (event.client_x() - from).abs() > SLOP => {
+                    pressed.set(Some((from, start, true)));
+                    chart.show(start - f64::from(event.client_x() - from) / chart.scale(), chart.window().length);
+                }
+                _ => pointed.set(chart.describe(&event).unwrap_or_default()),
             }
-            _ => pointed.set(chart.describe(&event).unwrap_or_default()),
         };
         let release = move |event: PointerEvent| {
             if let Some((_, _, false)) = pressed.take()
@@ -119,12 +141,15 @@ impl Chart {
             .attr("tabindex", "0")
             .attr("role", "img")
             .attr("aria-label", format!("{title} timeline. Plus and minus zoom, the arrows pan, and 0 shows all."))
-            .css(move || format!("height: {}px", LANE * lanes.with(Vec::len) as f64))
+            .css(move || format!("height: {}px", LANE * lanes.with(Vec::len) as f64 + tracks.height()))
             .on(on::pointerdown, press)
             .on(on::pointermove, drag)
             .on(on::pointerup, release)
             .on(on::pointercancel, move |_| pressed.set(None))
-            .on(on::pointerleave, move |_| pointed.set(String::new()))
+            .on(on::pointerleave, move |_| {
+                pointed.set(String::new());
+                pointer.set(None);
+            })
             .on(on::wheel, wheel)
             .on(on::dblclick, move |_| chart.zoomed.set(None))
             .on(on::keydown, move |event| chart.key(&event));
@@ -133,51 +158,11 @@ impl Chart {
             lanes.with(|lanes| lanes.iter().map(|lane| el("muted").children(name(lane)).into()).collect::<Vec<View>>())
         };
         let axis = el("axis").children((move || chart.ticks(), el("pointed").children(move || pointed.get_clone())));
-        let parts = (tags::h3().title(hint).children(title), axis, el("lanes").children(names), surface);
-        el("chart").bool_attr("hidden", move || lanes.with(Vec::is_empty)).children(parts).into()
-    }
-
-    /// The zoom may be from a link or from other results, so it is kept within these.
-    fn window(self) -> Span {
-        let all = self.length.get();
-        let Some(zoomed) = self.zoomed.get() else { return Span { start: 0.0, length: all } };
-        let length = zoomed.length.max(NARROWEST_SECONDS).min(all);
-        Span { start: zoomed.start.min(all - length).max(0.0), length }
-    }
-
-    /// Pixels for each second.
-    fn scale(self) -> f64 {
-        self.size.get().0.max(1.0) / self.window().length
-    }
-
-    fn show(self, start: f64, length: f64) {
-        let all = self.length.get();
-        self.zoomed.set((length < all).then_some(Span { start: start.min(all - length).max(0.0), length }));
-    }
-
-    /// `pivot` and `by` are shares of the width.
-    fn zoom(self, factor: f64, pivot: f64) {
-        let Span { start, length: before } = self.window();
-        let after = (before * factor).max(NARROWEST_SECONDS);
-        self.show(start + pivot * (before - after), after);
-    }
-
-    fn pan(self, by: f64) {
-        let Span { start, length } = self.window();
-        self.show(start + by * length, length);
-    }
-
-    fn key(self, event: &KeyboardEvent) {
-        match event.key().as_str() {
-            _ if event.ctrl_key() || event.meta_key() || event.alt_key() => return,
-            "+" | "=" => self.zoom(0.5, 0.5),
-            "-" => self.zoom(2.0, 0.5),
-            "ArrowLeft" => self.pan(-0.2),
-            "ArrowRight" => self.pan(0.2),
-            "0" => self.zoomed.set(None),
-            _ => return,
-        }
-        event.prevent_default();
+        let labels = el("lanes").children((names, tracks.labels(moment)));
+        let plot = el("plot").children((surface, tracks.scales()));
+        let parts = (tags::h3().title(hint).children(title), axis, labels, plot, tracks.controls());
+        let is_empty = move || lanes.with(Vec::is_empty) && tracks.all.with(Vec::is_empty);
+        el("chart").bool_attr("hidden", is_empty).children(parts).into()
     }
 
     fn reveal(self, eid: Eid) -> Option<()> {
@@ -211,25 +196,6 @@ impl Chart {
                 .map(|time| format_with_spread(profile.plan.counters[column].unit, time));
             Some(format!("{} {} {}", row.eid, text::printable(&row.name), time.unwrap_or_default()))
         })
-    }
-
-    /// Marks at round times. When zoomed, all but the first count from that one, which three figures could not tell apart.
-    fn ticks(self) -> Vec<View> {
-        let Span { start, length } = self.window();
-        let scale = self.scale();
-        let decade = 10_f64.powf((90.0 / scale).log10().floor());
-        let step =
-            [1.0, 2.0, 5.0].into_iter().map(|n| n * decade).find(|step| step * scale >= 90.0).unwrap_or(10.0 * decade);
-        let first = (start / step).ceil() * step;
-        let tick = |offset: f64| {
-            let label = if first == 0.0 || offset == 0.0 {
-                text::seconds(first + offset)
-            } else {
-                format!("+{}", text::seconds(offset))
-            };
-            txt("tick", label).css(move || format!("left: {:.1}px", (first + offset - start) * scale)).into()
-        };
-        (0..).map(|n| f64::from(n) * step).take_while(|offset| first + offset < start + length).map(tick).collect()
     }
 }
 

@@ -1,10 +1,13 @@
-//! Draws a chart's slices.
+//! Draws a chart's slices and tracks.
 
 use rdc_protocol::counters::Per;
-use rdc_views::profile::{Clock, Lane, Profile, Slice};
+use rdc_views::profile::{Clock, Lane, Profile, Slice, Track};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
-use super::{Chart, LANE, selected_slices};
+use super::{
+    Chart, LANE, selected_slices,
+    tracks::{self, TRACK},
+};
 use crate::prelude::*;
 
 const SELECTED: &str = "#ffb02e";
@@ -38,6 +41,17 @@ pub fn paint(chart: Chart, canvas: &HtmlCanvasElement) -> Option<()> {
             painter.slice(index, slice, SELECTED);
         }
     });
+    let below_lanes = LANE * chart.lanes.with(Vec::len) as f64;
+    let shown = chart.tracks.shown.get_clone();
+    for (index, track) in shown.iter().enumerate() {
+        painter.track(track, below_lanes + TRACK * (index + 1) as f64 - 1.0);
+    }
+    if !shown.is_empty()
+        && let Some(x) = chart.pointer.get()
+    {
+        painter.pen.set_fill_style_str("#808080");
+        painter.pen.fill_rect(x, 0.0, 1.0, height);
+    }
     Some(())
 }
 
@@ -53,6 +67,20 @@ impl Painter<'_> {
             from = slice.end + 1.0 / self.scale;
             rest = after;
         }
+    }
+
+    /// The bars are one path, so that no seam shows between them.
+    fn track(&self, track: &Track, baseline: f64) {
+        let top = tracks::top(self.profile, track).max(f64::MIN_POSITIVE);
+        self.pen.set_fill_style_str("#80808050");
+        self.pen.fill_rect(0.0, baseline, self.width, 1.0);
+        self.pen.begin_path();
+        for point in track.points.iter().filter(|point| point.value > 0.0) {
+            let (left, height) = (self.x(point.start), ((TRACK - 3.0) * point.value / top).max(0.5));
+            self.pen.rect(left, baseline - height, (self.x(point.end) - left).max(0.5), height);
+        }
+        self.pen.set_fill_style_str("#3fa7b8");
+        self.pen.fill();
     }
 
     fn x(&self, time: f64) -> f64 {

@@ -11,7 +11,7 @@ mod values;
 use rdc_protocol::{Aspect, LeftOut, Subresource, explain::Spot};
 use rdc_session::queries::textures::{Develop, Developed, Exposure, Range};
 
-pub use self::{fetching::Fetched, image_choice::ImageChoice};
+pub use self::{fetching::Fetched, image_choice::ImageChoice, overlay::show_cost};
 use self::{
     fetching::{Fetching, Request},
     look::Looks,

@@ -10,6 +10,7 @@ use self::classes::Classes;
 use super::{Fetched, Viewer};
 use crate::{
     jobs::{self, textures::EncodePng},
+    panels::profiler,
     prelude::*,
     saving::{self, FileName},
 };
@@ -23,31 +24,54 @@ const OUTLINES: &str = "outlines";
 pub struct Overlays {
     viewer: Viewer,
     kind: Signal<Option<OverlayKind>>,
+    times: ReadSignal<Times>,
     latest: Signal<Option<Rc<Made>>>,
 }
+
+/// The measured time of each draw, while the heat map is chosen.
+type Times = Rc<[(Eid, f64)]>;
 
 /// An overlay, with the very picture that it is for.
 struct Made {
     source: Rc<Fetched>,
     kind: OverlayKind,
+    times: Times,
     /// `None` for the outline of an event that is no draw.
     outcome: Result<Option<Rc<Classes>>>,
 }
 
+fn chosen_kind(session: Session) -> Signal<Option<OverlayKind>> {
+    session.setting("picture.overlay", recall(OUTLINES).unwrap_or(true).then_some(OverlayKind::Outline))
+}
+
+/// Shows an event's target under the heat map.
+pub fn show_cost(session: Session, eid: Eid) {
+    let (kind, texture) = (chosen_kind(session), session.resource_in(Panel::Textures));
+    session.go_to(Panel::Textures, |place| {
+        place.select(eid);
+        texture.set(None);
+        kind.set(Some(OverlayKind::Cost));
+    });
+}
+
 impl Overlays {
     pub fn new(viewer: Viewer) -> Self {
-        let session = viewer.session;
-        let usual = recall(OUTLINES).unwrap_or(true).then_some(OverlayKind::Outline);
-        let overlays = Self { viewer, kind: session.setting("picture.overlay", usual), latest: create_signal(None) };
+        let (session, kind) = (viewer.session, chosen_kind(viewer.session));
+        let times = create_selector(move || {
+            let profile = (kind.get() == Some(OverlayKind::Cost)).then(|| profiler::current_results(session));
+            Times::from(profile.flatten().map(|profile| profile.draw_times()).unwrap_or_default())
+        });
+        let overlays = Self { viewer, kind, times, latest: create_signal(None) };
         create_effect(move || {
             // The next picture must not wait, so a step cancels the request at once.
             session.eid.track();
+            let times = times.get_clone();
             let is_busy = viewer.is_busy();
             let wanted = overlays.wanted().filter(|_| !is_busy && untrack(|| overlays.made()).is_none());
             if let Some((source, kind)) = wanted {
                 spawn_local_scoped(async move {
-                    let outcome = make(session, &source, kind).await;
-                    overlays.latest.set(Some(Rc::new(Made { source, kind, outcome })));
+                    let outcome = make(session, &source, kind, &times).await;
+                    overlays.latest.set(Some(Rc::new(Made { source, kind, times, outcome })));
                 });
             }
         });
@@ -63,7 +87,8 @@ impl Overlays {
     /// Only ever that of the picture on show.
     fn made(self) -> Option<Rc<Made>> {
         let (made, (source, kind)) = self.latest.get_clone().zip(self.wanted())?;
-        (Rc::ptr_eq(&made.source, &source) && made.kind == kind).then_some(made)
+        let has_times = self.times.with(|times| Rc::ptr_eq(times, &made.times));
+        (Rc::ptr_eq(&made.source, &source) && made.kind == kind && has_times).then_some(made)
     }
 
     fn classes(self) -> Option<Rc<Classes>> {
@@ -109,7 +134,12 @@ impl Overlays {
     }
 }
 
-async fn make(session: Session, source: &Fetched, kind: OverlayKind) -> Result<Option<Rc<Classes>>> {
+async fn make(
+    session: Session,
+    source: &Fetched,
+    kind: OverlayKind,
+    times: &[(Eid, f64)],
+) -> Result<Option<Rc<Classes>>> {
     let (eid, image) = (source.wanted.when.eid(), Some(source.wanted.of));
     sleep(REST_MS).await;
     if kind == OverlayKind::Outline {
@@ -118,7 +148,12 @@ async fn make(session: Session, source: &Fetched, kind: OverlayKind) -> Result<O
             return Ok(None);
         }
     }
-    match untrack(|| session.replay.explain(Command::Overlay { eid, image, kind })).await? {
+    let question = match kind {
+        OverlayKind::Cost if times.is_empty() => return Err("it needs GPU times. Press Measure, on a GPU".into()),
+        OverlayKind::Cost => Command::Cost { eid, image, times: times.into() },
+        _ => Command::Overlay { eid, image, kind },
+    };
+    match untrack(|| session.replay.explain(question)).await? {
         (Reply::Overlay(overlay), data) => Ok(Some(Rc::new(Classes::new(overlay, data)?))),
         _ => Err("replay gave no overlay".into()),
     }
