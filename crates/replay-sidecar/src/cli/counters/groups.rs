@@ -9,7 +9,7 @@ use rdc_protocol::{
     problems::Query,
 };
 use rdc_views::{
-    profile::{Cost, GroupBy, Profile, Subjects},
+    profile::{Cost, GroupBy, Profile, Subjects, tiler_caveat},
     text,
 };
 
@@ -27,6 +27,9 @@ pub fn run(replayer: &mut Replayer, subjects: Subjects, by: GroupBy, repeats: u3
     let per = [Per::Action, Per::Frame].into_iter().chain(by.wants_calls().then_some(Per::Call)).collect();
     let mut profile = super::measure(replayer, Settings { select: vec![GPU_DURATION.into()], per, repeats })?;
     profile.subjects = subjects;
+    if let Some(caveat) = tiler_caveat(&profile.plan) {
+        output::tell(format_args!("warning: {caveat}"));
+    }
     let problems = if by == GroupBy::Waste { check::find(replayer, &Query::default())? } else { Vec::new() };
     let costs = profile.costs(by, &problems);
     if is_json {

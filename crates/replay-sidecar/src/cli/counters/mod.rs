@@ -5,6 +5,7 @@ mod explain;
 mod groups;
 mod live;
 mod live_values;
+mod machine_code;
 mod table;
 
 use std::{io::Write, ops::ControlFlow};
@@ -16,7 +17,7 @@ use clap::{
 };
 use rdc_core::frame::Readbacks;
 use rdc_protocol::{
-    Command, Reply,
+    Command, Device, Reply,
     counters::{self, DEFAULT_REPEATS, MAX_REPEATS, Per, Settings},
     edits::DEFAULT_PAIRS,
 };
@@ -42,7 +43,7 @@ pub struct Args {
     /// Keys or categories from --list, or `all` [default: time,pipeline,cpu]
     #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
     select: Vec<String>,
-    /// What a row stands for. Several can be given [default: action; for a trace, all but call]
+    /// What a row stands for. Several can be given [default: action; on a tiled GPU, pass; for a trace, all but call]
     #[arg(long, value_delimiter = ',', value_parser = per_parser())]
     per: Vec<Per>,
     /// Samples of each value. More than one are taken after a run to warm up [default: 5; to compare or explain, 11]
@@ -71,6 +72,10 @@ pub struct Args {
     /// Explain the rows that hold these events
     #[arg(long, value_name = "EID", value_delimiter = ',', requires = "explain")]
     event: Vec<rdc_core::frame::Eid>,
+    /// Show the registers, spills and machine code of the shaders of a Vulkan draw or dispatch
+    #[arg(long, value_name = "EID")]
+    #[arg(conflicts_with_all = ["list", "select", "per", "repeats", "format", "live", "compare", "explain"])]
+    machine_code: Option<rdc_core::frame::Eid>,
     /// End the loop after this many frames
     #[arg(long, value_name = "N", requires = "live", value_parser = value_parser!(u64).range(1..))]
     frames: Option<u64>,
@@ -96,12 +101,12 @@ fn per_parser() -> impl TypedValueParser<Value = Per> {
 }
 
 impl Args {
-    fn settings(&self) -> Settings {
+    fn settings(&self, device: &Device) -> Settings {
         let usual = Settings::default();
         let per = match self.format {
             _ if !self.per.is_empty() => self.per.clone(),
             Some(Form::Trace) => Per::TIMELINE.into(),
-            _ => usual.per,
+            _ => vec![Per::usual_on(device)],
         };
         let select = if self.select.is_empty() { usual.select } else { self.select.clone() };
         Settings { select, per, repeats: self.repeats.unwrap_or(DEFAULT_REPEATS) }
@@ -140,12 +145,16 @@ pub fn run(args: Args) -> Result<Outcome> {
         if args.json { output::json_rows(list) } else { table::list(&list) }?;
         return Ok(Outcome::Clean);
     }
+    if let Some(eid) = args.machine_code {
+        machine_code::run(&mut replayer, eid, args.json)?;
+        return Ok(Outcome::Clean);
+    }
     if let Some(caveat) = profile::software_caveat(&replayer.device) {
         tell(format_args!("note: {caveat}"));
     }
     let readbacks = replayer.settle()?;
     if let Some(by) = args.by {
-        groups::run(&mut replayer, args.subjects(readbacks)?, by, args.settings().repeats, args.json)?;
+        groups::run(&mut replayer, args.subjects(readbacks)?, by, args.repeats.unwrap_or(DEFAULT_REPEATS), args.json)?;
     } else if args.compare {
         compare::run(&mut replayer, args.repeats.unwrap_or(DEFAULT_PAIRS), args.json)?;
     } else if args.explain {
@@ -155,13 +164,17 @@ pub fn run(args: Args) -> Result<Outcome> {
     } else if args.live {
         live::run(&mut replayer, args.frames, args.json)?;
     } else {
-        let has_draws = !args.settings().per.into_iter().all(profile::is_region);
+        let settings = args.settings(&replayer.device);
+        let has_draws = !settings.per.iter().copied().all(profile::is_region);
         let subjects = if has_draws { args.subjects(readbacks)? } else { Subjects::default() };
         // What was measured before a driver failed is still worth having.
-        let (profile, outcome) = collect(&mut replayer, args.settings());
+        let (profile, outcome) = collect(&mut replayer, settings);
         if let Some(mut profile) = profile {
             profile.subjects = subjects;
             args.print(&profile)?;
+            if let Some(caveat) = profile::tiler_caveat(&profile.plan) {
+                tell(format_args!("warning: {caveat}"));
+            }
             if profile.is_partial() {
                 tell(format_args!("warning: these results are partial, as the measurement ended early"));
             }
