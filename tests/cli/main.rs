@@ -5,6 +5,7 @@ mod bounds;
 mod buffers;
 mod check;
 mod constants;
+mod counter_groups;
 mod counters;
 mod cpu;
 mod d3d;
