@@ -13,6 +13,7 @@ mod firefox;
 #[allow(dead_code)]
 mod harness;
 mod history;
+mod machine_code;
 mod mesh;
 mod navigation;
 mod notes;

@@ -4,7 +4,7 @@ use std::fs;
 
 use rdc_core::{ResourceId, state::Stage};
 use rdc_protocol::{
-    Command, Failure, Reply,
+    Command, Failure, Reply, counters,
     edits::{self, Change, Source},
 };
 
@@ -62,6 +62,24 @@ fn each_list_replaces_the_last_unless_it_is_rejected() {
         apply(&mut client, &[]);
         assert_eq!(quads(&mut client), [RED, CYAN]);
         apply(&mut client, &[skip("13")]);
+    }
+}
+
+#[test]
+fn cancelled_experiments_leave_nothing_in_the_original() {
+    let sidecar = Sidecar::start(&[]);
+    let mut client = sidecar.connect();
+    client.open("gl-quads");
+    // Each round ends with another experiment.
+    for rounds_before_cancelling in 1..=5 {
+        let request =
+            client.send(Command::Counters(counters::Command::Bounds { first: 13, last: 13, rounds: 500 }), &[]);
+        let replies = std::iter::repeat_with(|| client.receive().0.reply);
+        replies.filter(|reply| matches!(reply, Reply::Counters(_))).take(rounds_before_cancelling).for_each(drop);
+        client.send(Command::Cancel { request }, &[]);
+        failure(client.last_reply(request).0, Failure::Cancelled);
+        let original = Command::Edits(edits::Command::Original { eid: 33, of: None });
+        assert_eq!(pixel(client.exchange(original, &[]), 10, 10), RED);
     }
 }
 

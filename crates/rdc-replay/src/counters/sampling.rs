@@ -79,7 +79,13 @@ pub fn load(subject: &mut Subject, span: Span) -> Result<Load> {
 /// Each reply has one value of every counter. With several passes, they come from as many runs of the frame.
 pub fn live(frames: Option<u64>, names: &[String], mut subject: Subject, stream: &mut dyn FnMut(Reply)) -> Result<()> {
     let mut counters = select::select(select::offered_for(&mut subject, names), names)?;
-    counters.retain(|counter| counter.unavailable.is_none());
+    // Every reply has the frame's time anyway.
+    counters.retain(|counter| counter.unavailable.is_none() && counter.category != "time");
+    require!(
+        !counters.is_empty(),
+        BadRequest,
+        "a loop always has the frame's time: select sampled counters, or nothing"
+    );
     let mut keys: Vec<_> = counters.iter().map(|counter| counter.key.clone()).collect();
     let groups = SamplerGroup::take_from(&mut keys, subject.meter.samplers())?;
     require!(

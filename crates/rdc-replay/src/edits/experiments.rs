@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use rdc_core::state::{Stage, State};
+use rdc_core::{
+    ResourceId,
+    state::{Stage, State},
+};
 use rdc_protocol::{
     bounds::Trial,
     edits::{Blend, Change, Events, Scissor, StateChange, Substitute},
@@ -50,15 +53,26 @@ impl Editor {
         self.work.draws.iter().copied().filter(|&eid| events.contains(eid)).collect()
     }
 
+    pub fn can_shrink_all_textures(&mut self, Span { first, last }: Span) -> bool {
+        self.sampled_by(&Events::from(first..=last))
+            .into_iter()
+            .all(|it| self.shrink(it, &mut Patches::default()).is_ok())
+    }
+
     /// Those that no colour can stand in for, such as shadow maps, stay as they are.
     fn shrink_textures(&mut self, events: &Events, patches: &mut Patches) -> Result<()> {
-        let sampled = self.work.by_sampled.iter().filter(|(_, users)| users.iter().any(|&eid| events.contains(eid)));
-        let sampled: Vec<_> = sampled.map(|(&texture, _)| texture).collect();
-        let mut shrink =
-            |&texture: &_| self.change(&Change::Texture { texture, with: Substitute::Colour(TEXEL) }, patches);
-        let shrunk = sampled.iter().filter(|texture| shrink(texture).is_ok()).count();
+        let shrunk = self.sampled_by(events).into_iter().filter(|&it| self.shrink(it, patches).is_ok()).count();
         require!(shrunk > 0, BadRequest, "it samples no texture of colours");
         Ok(())
+    }
+
+    fn sampled_by(&self, events: &Events) -> Vec<ResourceId> {
+        let sampled = self.work.by_sampled.iter().filter(|(_, users)| users.iter().any(|&eid| events.contains(eid)));
+        sampled.map(|(&texture, _)| texture).collect()
+    }
+
+    fn shrink(&mut self, texture: ResourceId, patches: &mut Patches) -> Result<()> {
+        self.change(&Change::Texture { texture, with: Substitute::Colour(TEXEL) }, patches)
     }
 
     fn trivialise_fragments(&mut self, events: &Events, patches: &mut Patches) -> Result<()> {

@@ -1,8 +1,8 @@
 //! Answers "what bounds this?" by experiment.
 
 use rdc_protocol::{
-    Reply,
-    bounds::{Bounds, Experiment, Saving, Trial},
+    NoteKind, Reply,
+    bounds::{Bounds, Experiment, Limit, Saving, Trial},
     counters::{self, Summary},
 };
 
@@ -50,9 +50,24 @@ impl Service {
         }
         // They come last, as the GPU idles while they are read, and then runs slowly.
         self.replay.set_patches(base).map_err(|refusal| refusal.fault)?;
-        let Load { throughputs, busy } = load(&mut self.counter_subject()?, span)?;
-        let (limit, sentence) = rdc_views::profile::judge(time, &experiments, &throughputs, busy);
+        let Load { throughputs, busy } = self.load_if_readable(span)?;
+        let (limit, mut sentence) = rdc_views::profile::judge(time, &experiments, &throughputs, busy);
+        if limit == Limit::Arithmetic && !self.editor().can_shrink_all_textures(span) {
+            sentence +=
+                " The cost may instead be that of reading textures which cannot be shrunk, such as shadow maps.";
+        }
         Ok(Bounds { first, last, limit, sentence, time, experiments, throughputs, busy })
+    }
+
+    /// The experiments stand without the hardware's counters.
+    fn load_if_readable(&mut self, span: Span) -> Result<Load> {
+        match load(&mut self.counter_subject()?, span) {
+            Err(fault) if fault.kind() != FaultKind::Cancelled => {
+                self.journal.note(NoteKind::Timing, None, format!("the hardware's throughputs were not read: {fault}"));
+                Ok(Load { throughputs: Vec::new(), busy: None })
+            }
+            load => load,
+        }
     }
 }
 

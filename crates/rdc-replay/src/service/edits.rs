@@ -63,7 +63,12 @@ impl Service {
             edits::Command::Set(edits) => self.set_edits(&edits)?,
             edits::Command::Source { shader, stage } => edits::Reply::Source(self.editor().source(shader, stage)?),
             edits::Command::Original { eid, of } => {
-                if self.editing.device_has != DeviceHas::Original && *self.editing.patches != Patches::default() {
+                let has_original = match self.editing.device_has {
+                    DeviceHas::Edits => *self.editing.patches == Patches::default(),
+                    DeviceHas::Original => true,
+                    DeviceHas::Unknown => false,
+                };
+                if !has_original {
                     self.replay.set_patches(Rc::default()).map_err(|refusal| refusal.fault)?;
                     self.editing.device_has = DeviceHas::Original;
                 }
