@@ -3,13 +3,13 @@
 use crate::wire;
 
 const DESCRIBED: &str = r#"
-    const send = WebSocket.prototype.send;
+    const watchedSend = WebSocket.prototype.send;
     WebSocket.prototype.send = function (data) {
         const bytes = new Uint8Array(data).slice();
         const text = new TextDecoder().decode(bytes.slice(4));
         const listing = text.replace(/{"machine_code":{.*?}}/, asked => '"list"'.padEnd(asked.length));
         if (listing != text) bytes.set(new TextEncoder().encode(listing), 4);
-        send.call(this, bytes.buffer);
+        watchedSend.call(this, bytes.buffer);
     };
     const executable = (stage, registers) => ({
         name: stage, description: '', stages: [stage], subgroup_size: 32,
