@@ -64,7 +64,7 @@ impl Service {
         match load(&mut self.counter_subject()?, span) {
             Err(fault) if fault.kind() != FaultKind::Cancelled => {
                 self.journal.note(NoteKind::Timing, None, format!("the hardware's throughputs were not read: {fault}"));
-                Ok(Load { throughputs: Vec::new(), busy: None })
+                Ok(Load::default())
             }
             load => load,
         }

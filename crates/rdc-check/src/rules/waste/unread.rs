@@ -7,10 +7,12 @@ use rdc_core::{
     frame::{Eid, Kind},
     state::{Role, upload_size},
 };
+use rdc_replay::Result;
 
 use crate::{
     Event,
-    context::{Draft, Facts},
+    context::{Context, Draft, Facts},
+    rule::Check,
     uses::{Plane, PlaneUse},
 };
 
@@ -47,6 +49,27 @@ impl Write {
             None => problem.say("Nothing in the frame reads that, though the CPU or a later frame may."),
         }
         .resource(self.resource);
+    }
+}
+
+/// A check that hands each unread write to `advise`.
+pub fn check(advise: fn(&mut Context, Write)) -> Box<dyn Check> {
+    Box::new(Adviser { unread: Unread::default(), advise })
+}
+
+struct Adviser {
+    unread: Unread,
+    advise: fn(&mut Context, Write),
+}
+
+impl Check for Adviser {
+    fn event(&mut self, cx: &mut Context, event: &Event) -> Result<()> {
+        self.unread.follow(cx.facts, event).into_iter().for_each(|write| (self.advise)(cx, write));
+        Ok(())
+    }
+
+    fn finish(&mut self, cx: &mut Context) {
+        self.unread.finish(cx.facts).into_iter().for_each(|write| (self.advise)(cx, write));
     }
 }
 

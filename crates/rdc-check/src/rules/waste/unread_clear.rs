@@ -1,13 +1,11 @@
 //! A clear of an image that is replaced, or left at the frame's end, before anything reads it or draws into it.
 
 use rdc_protocol::problems::{Phase, Unit};
-use rdc_replay::Result;
 
-use super::unread::{Unread, Write, Writer};
+use super::unread::{self, Write, Writer};
 use crate::{
-    Event,
     context::Context,
-    rule::{Check, Rule, Standing, start},
+    rule::{Rule, Standing},
     uses::Plane,
 };
 
@@ -17,22 +15,8 @@ pub const RULE: Rule = Rule {
     remedy: "Leave out the clear.",
     phase: Phase::Reading,
     standing: Standing::Cause,
-    start: start::<UnreadClear>,
+    start: || unread::check(advise),
 };
-
-#[derive(Default)]
-struct UnreadClear(Unread);
-
-impl Check for UnreadClear {
-    fn event(&mut self, cx: &mut Context, event: &Event) -> Result<()> {
-        self.0.follow(cx.facts, event).into_iter().for_each(|write| advise(cx, write));
-        Ok(())
-    }
-
-    fn finish(&mut self, cx: &mut Context) {
-        self.0.finish(cx.facts).into_iter().for_each(|write| advise(cx, write));
-    }
-}
 
 fn advise(cx: &mut Context, write: Write) {
     // Stencil lies among the depths, and clearing both is quicker than clearing one.

@@ -1,14 +1,12 @@
 //! Draws into a colour target that is replaced, or left at the frame's end, before anything reads it.
 
 use rdc_protocol::problems::{Phase, Unit};
-use rdc_replay::Result;
 use rdc_views::text::counted;
 
-use super::unread::{Unread, Write, Writer};
+use super::unread::{self, Write, Writer};
 use crate::{
-    Event,
     context::Context,
-    rule::{Check, Rule, Standing, start},
+    rule::{Rule, Standing},
 };
 
 pub const RULE: Rule = Rule {
@@ -17,22 +15,8 @@ pub const RULE: Rule = Rule {
     remedy: "Leave out the draws or that target, unless the CPU reads it back.",
     phase: Phase::Reading,
     standing: Standing::Cause,
-    start: start::<UnreadPass>,
+    start: || unread::check(advise),
 };
-
-#[derive(Default)]
-struct UnreadPass(Unread);
-
-impl Check for UnreadPass {
-    fn event(&mut self, cx: &mut Context, event: &Event) -> Result<()> {
-        self.0.follow(cx.facts, event).into_iter().for_each(|write| advise(cx, write));
-        Ok(())
-    }
-
-    fn finish(&mut self, cx: &mut Context) {
-        self.0.finish(cx.facts).into_iter().for_each(|write| advise(cx, write));
-    }
-}
 
 fn advise(cx: &mut Context, write: Write) {
     let Writer::Draws(draws) = write.writer else { return };

@@ -2,13 +2,11 @@
 //! them on the chip, and never written them to memory.
 
 use rdc_protocol::problems::{Phase, Unit};
-use rdc_replay::Result;
 
-use super::unread::{Unread, Write, Writer};
+use super::unread::{self, Write, Writer};
 use crate::{
-    Event,
     context::Context,
-    rule::{Check, Rule, Standing, start},
+    rule::{Rule, Standing},
 };
 
 pub const RULE: Rule = Rule {
@@ -17,22 +15,8 @@ pub const RULE: Rule = Rule {
     remedy: "Set the attachment's store operation to DONT_CARE, or its ending access to DISCARD.",
     phase: Phase::Reading,
     standing: Standing::Cause,
-    start: start::<UnreadStore>,
+    start: || unread::check(advise),
 };
-
-#[derive(Default)]
-struct UnreadStore(Unread);
-
-impl Check for UnreadStore {
-    fn event(&mut self, cx: &mut Context, event: &Event) -> Result<()> {
-        self.0.follow(cx.facts, event).into_iter().for_each(|write| advise(cx, write));
-        Ok(())
-    }
-
-    fn finish(&mut self, cx: &mut Context) {
-        self.0.finish(cx.facts).into_iter().for_each(|write| advise(cx, write));
-    }
-}
 
 fn advise(cx: &mut Context, write: Write) {
     if write.writer == Writer::Store {
