@@ -5,6 +5,8 @@ use std::io;
 use rdc_core::{ResourceId, frame::Eid};
 use rdc_views::{buffer, share, texture, viewpoint};
 
+use crate::filter::Mistake;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -54,4 +56,6 @@ pub enum Error {
     Viewpoint(#[from] viewpoint::Error),
     #[error(transparent)]
     Export(#[from] io::Error),
+    #[error(transparent)]
+    Filter(#[from] Box<Mistake>),
 }

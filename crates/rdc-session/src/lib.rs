@@ -19,6 +19,7 @@
 
 mod error;
 mod fetch;
+pub mod filter;
 mod indexes;
 pub mod queries;
 mod query;

@@ -86,7 +86,27 @@ pub fn lines(
     frame: &Frame,
     passes: &[Pass],
     wanted: impl Fn(Option<&Action>) -> bool,
+    found: impl FnMut(&Line) -> bool,
+) -> Vec<Line> {
+    list(frame, passes, wanted, found, true)
+}
+
+/// As [`lines`], where a line that is found does not bring what is under it.
+pub fn exact_lines(
+    frame: &Frame,
+    passes: &[Pass],
+    wanted: impl Fn(Option<&Action>) -> bool,
+    found: impl FnMut(&Line) -> bool,
+) -> Vec<Line> {
+    list(frame, passes, wanted, found, false)
+}
+
+fn list(
+    frame: &Frame,
+    passes: &[Pass],
+    wanted: impl Fn(Option<&Action>) -> bool,
     mut found: impl FnMut(&Line) -> bool,
+    inherits: bool,
 ) -> Vec<Line> {
     let mut lines = Vec::new();
     // The lines around the event, each with whether it was found. The first `listed` are in `lines`.
@@ -104,7 +124,7 @@ pub fn lines(
                 continue;
             }
             let mut line = Line { eid, last, depth: around.len() as u32, pass, standing: Standing::Holder };
-            let is_under_found = around.last().is_some_and(|&(_, is_found)| is_found);
+            let is_under_found = inherits && around.last().is_some_and(|&(_, is_found)| is_found);
             let is_found = is_under_found || found(&line);
             if is_wanted && is_found {
                 line.standing = if is_under_found { Standing::Inherited } else { Standing::Found };

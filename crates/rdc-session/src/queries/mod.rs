@@ -5,6 +5,7 @@ pub mod call;
 pub mod constants;
 pub mod events;
 pub mod export;
+pub mod filter;
 pub mod identity;
 pub mod invocations;
 pub mod mesh;
@@ -76,6 +77,11 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<events::Readbacks>();
 
     registry.add::<export::Export>();
+
+    registry.add::<filter::Find>();
+    registry.add::<filter::Fields>();
+    registry.add::<filter::Needs>();
+    registry.add::<filter::Supply>();
 
     registry.add::<identity::Renumber>();
 
@@ -158,7 +164,7 @@ pub struct Named {
 }
 
 impl Named {
-    fn of(session: &Session, id: ResourceId) -> Self {
+    pub(crate) fn of(session: &Session, id: ResourceId) -> Self {
         Self { id, name: session.resources().name(id).into_owned() }
     }
 }

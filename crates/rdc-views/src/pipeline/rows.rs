@@ -10,7 +10,7 @@ use super::{Named, Readers, Row, Section, Sources, Subject, settings};
 impl Sources<'_> {
     /// Every section, the empty ones too. Before its draw, a state is still being set up, and what it lacks is no
     /// problem: `with_needs` is false there.
-    pub(super) fn sections(self, state: &State, with_needs: bool) -> Vec<Section> {
+    pub fn sections(self, state: &State, with_needs: bool) -> Vec<Section> {
         let mut readers = Readers::new(self.capture, self.library);
         readers.follow(state);
         let mut bound = self.bindings(state, &state.bindings, &mut readers);

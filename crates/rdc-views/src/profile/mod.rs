@@ -6,6 +6,7 @@ mod groups;
 mod json;
 mod listing;
 mod live;
+mod narrowing;
 mod regions;
 mod subjects;
 mod timeline;
@@ -46,6 +47,9 @@ pub struct Profile {
     columns: Vec<Column>,
     #[serde(default)]
     tracks: Vec<rdc_protocol::counters::Tracks>,
+    /// A filter has taken rows away.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_narrowed: bool,
 }
 
 /// One counter's results. Rows that are absent for one reason share a cell.
@@ -93,6 +97,7 @@ impl Profile {
             subjects: Subjects::default(),
             rows: Vec::new(),
             tracks: Vec::new(),
+            is_narrowed: false,
         }
     }
 
@@ -123,7 +128,7 @@ impl Profile {
 
     /// Whether values are still to come, or the measurement ended before they did.
     pub fn is_partial(&self) -> bool {
-        let lacks_rows = self.rows.is_empty() && self.plan.runs > 0;
+        let lacks_rows = self.rows.is_empty() && self.plan.runs > 0 && !self.is_narrowed;
         let mut columns = self.plan.counters.iter().zip(&self.columns);
         lacks_rows || columns.any(|(counter, column)| counter.unavailable.is_none() && column.unheard > 0)
     }

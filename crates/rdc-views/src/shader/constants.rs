@@ -69,7 +69,8 @@ impl Library {
         self.stage_blocks(buffers, state, stage, Blocks::All)
     }
 
-    pub(super) fn stage_blocks(&self, buffers: Buffers, state: &State, stage: Stage, read: Blocks) -> Vec<Block> {
+    /// As [`stage_constants`](Self::stage_constants), with a choice of the blocks to read.
+    pub fn stage_blocks(&self, buffers: Buffers, state: &State, stage: Stage, read: Blocks) -> Vec<Block> {
         let shaders: Vec<_> = state.shaders.iter().filter(|shader| shader.stage == stage).collect();
         self.constants_of(buffers, state, &shaders, read)
     }

@@ -48,6 +48,17 @@ impl Client {
         Ok(self.replayer.insert(replayer))
     }
 
+    /// The session and a running replay, with the same event IDs, whether or not the user gave `--replay`.
+    pub fn settled(&mut self) -> Result<(&Session, &mut Replayer)> {
+        let mut replayer =
+            self.replayer.take().map_or_else(|| Replayer::start(&self.input, &self.replay.options), Ok)?;
+        let extent = self.session.extent();
+        if extent.wants_readbacks && !extent.is_settled {
+            self.session.settle(replayer.settle()?);
+        }
+        Ok((&self.session, self.replayer.insert(replayer)))
+    }
+
     /// The session and, under `--replay`, a running replay if the capture's API has one.
     pub fn into_parts(mut self) -> Result<(Session, Option<Replayer>)> {
         if self.replay.is_chosen && self.session.extent().can_replay() {

@@ -13,6 +13,7 @@ mod edits;
 mod events;
 mod export;
 mod extract;
+pub(crate) mod filter;
 mod funnel;
 mod history;
 mod image_choice;

@@ -25,6 +25,7 @@ use serde::Serialize;
 use super::{
     Outcome,
     client::{Client, ReplayChoice},
+    filter::{Kept, Where},
     input::Input,
     output,
     provisional::{Keys, Marks},
@@ -49,6 +50,8 @@ pub struct Args {
     /// List the uses of every resource instead
     #[arg(long, conflicts_with_all = ["filter", "totals", "uses"])]
     all_uses: bool,
+    #[command(flatten)]
+    events: Where,
     #[command(flatten)]
     replay: ReplayChoice,
     /// Print JSON
@@ -94,20 +97,24 @@ struct Used {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let session = Client::open(&args.input, &args.replay)?.session;
+    let lists_uses = args.all_uses || args.uses.is_some();
+    ensure!(lists_uses || args.events.text.is_none(), "--where chooses events, so it needs --uses or --all-uses");
+    let mut client = Client::open(&args.input, &args.replay)?;
+    let kept = args.events.kept(&mut client)?;
+    let session = client.session;
     let filter = args.filter.unwrap_or_default();
     if args.totals {
         print_totals(session.ask(Totals { filter })?, args.json)?;
         return Ok(Outcome::Clean);
     }
     if args.all_uses {
-        print_all_uses(&session, args.json)?;
+        print_all_uses(&session, &kept, args.json)?;
         return Ok(Outcome::Clean);
     }
     let listing = Listing { filter, kind: None, order: Order { by: Column::Size, is_descending: true } };
     let rows = session.ask(Rows { listing, rows: ALL_ROWS })?;
     match &args.uses {
-        Some(wanted) => print_uses(&session, find(&rows, wanted)?, args.json)?,
+        Some(wanted) => print_uses(&session, find(&rows, wanted)?, &kept, args.json)?,
         None => print_rows(&session, rows, args.json)?,
     }
     Ok(Outcome::Clean)
@@ -151,10 +158,10 @@ fn find<'a>(rows: &'a [Row], wanted: &str) -> Result<&'a Row> {
     named.first().copied().with_context(|| format!("no resource has the ID or the name {wanted}"))
 }
 
-fn print_uses(session: &Session, row: &Row, as_json: bool) -> Result<()> {
+fn print_uses(session: &Session, row: &Row, kept: &Kept, as_json: bool) -> Result<()> {
     let marks = Marks::of(session);
     let uses = session.ask(Uses { listing: UseListing { id: row.id, writes_only: false }, rows: ALL_ROWS })?;
-    let uses = uses.into_iter().map(|row| Used::of(row, &marks));
+    let uses = uses.into_iter().filter(|row| kept.has(row.eid)).map(|row| Used::of(row, &marks));
     if as_json {
         output::json_rows(uses)?;
     } else {
@@ -164,12 +171,12 @@ fn print_uses(session: &Session, row: &Row, as_json: bool) -> Result<()> {
     Ok(())
 }
 
-fn print_all_uses(session: &Session, as_json: bool) -> Result<()> {
+fn print_all_uses(session: &Session, kept: &Kept, as_json: bool) -> Result<()> {
     let marks = &Marks::of(session);
     let usage = session.usage();
     let uses_of = |id| {
         let row = move |used| Used { resource: Some(id), ..Used::of(UseRow::of(session, id, &used), marks) };
-        inventory::own_uses(id, &usage).into_iter().map(row)
+        inventory::own_uses(id, &usage).into_iter().filter(|used| kept.has(used.eid)).map(row)
     };
     let uses = usage.resources().flat_map(uses_of);
     if as_json {

@@ -4,7 +4,7 @@ mod captions;
 mod details;
 mod listing;
 mod rows;
-mod search;
+pub(crate) mod search;
 mod steps;
 mod tree;
 

@@ -13,7 +13,7 @@ use rdc_views::{
 use serde::{Deserialize, Serialize};
 
 use super::{Listing, Show, tree::Tree};
-use crate::{Query, Result, Session};
+use crate::{Query, Result, Session, filter, queries::filter::supplied};
 
 /// A search tells its progress once in so many events or chunks.
 const PROGRESS_STEP: u32 = 0x4000;
@@ -32,6 +32,22 @@ pub(super) fn chunks(session: &Session, listing: &Listing) -> Vec<u32> {
 }
 
 pub(super) fn lines(session: &Session, listing: &Listing) -> Vec<Line> {
+    if !filter::is_filter(&listing.search) {
+        return lines_with_words(session, listing);
+    }
+    // A filter with a mistake finds nothing here. `filter.supply` says what the mistake is.
+    let Ok(matches) = filter::matches(session, &listing.search, &supplied(session)) else { return Vec::new() };
+    let is_found = |line: &Line| line.pass.is_none() && matches.events.binary_search(&line.eid).is_ok();
+    outline::exact_lines(session.frame(), &session.passes(), |action| listing.admits(action), is_found)
+}
+
+/// The events that plain words find, in order.
+pub(crate) fn events_with_words(session: &Session, words: &str) -> Vec<Eid> {
+    let lines = lines_with_words(session, &Listing { search: words.into(), ..Listing::default() });
+    lines.iter().filter(|line| line.pass.is_none() && line.standing != Standing::Holder).map(|line| line.eid).collect()
+}
+
+fn lines_with_words(session: &Session, listing: &Listing) -> Vec<Line> {
     let frame = session.frame();
     let resources = session.resources();
     let passes = session.passes();
@@ -73,7 +89,7 @@ fn visit_users(session: &Session, named: &[ResourceId], visit: &mut dyn FnMut(Ei
 }
 
 /// A search runs to its end, because its result is kept.
-fn report(session: &Session, done: u32, total: u32) {
+pub(crate) fn report(session: &Session, done: u32, total: u32) {
     if done % PROGRESS_STEP == PROGRESS_STEP - 1 {
         _ = session.report(Progress { done: done.into(), total: total.into() });
     }

@@ -7,7 +7,7 @@ use rdc_views::outline::Line;
 use serde::{Deserialize, Serialize};
 
 use super::{Details, Fold, Listing, Row, Show, Stateful, Stateless, Subject, first_event, split_actions, window};
-use crate::Session;
+use crate::{Session, queries::filter::supplies};
 
 /// What a row selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +47,8 @@ pub(super) struct Tree<'a> {
 struct Filter {
     show: Show,
     search: String,
+    /// How often counters have been supplied, which a filter may name.
+    supplies: u32,
 }
 
 impl<'a> Tree<'a> {
@@ -60,7 +62,7 @@ impl<'a> Tree<'a> {
     }
 
     fn with_details(session: &'a Session, details: &'a dyn Details, listing: Listing) -> Self {
-        let filter = Filter { show: listing.show, search: listing.search.clone() };
+        let filter = Filter { show: listing.show, search: listing.search.clone(), supplies: supplies(session) };
         if listing.show == Show::Chunks {
             let rows = session.cached_for(&filter, || details.chunks(session, &listing));
             return Self { session, details, listing, lines: Rc::default(), rows };
@@ -172,7 +174,7 @@ impl<'a> Tree<'a> {
 
 /// The indices of the lines that are under no closed row.
 fn unfolded(session: &Session, listing: &Listing, lines: &[Line]) -> Rc<Vec<u32>> {
-    session.cached_for(listing, || {
+    session.cached_for(&(listing.clone(), supplies(session)), || {
         let mut rows = Vec::new();
         let mut deepest_shown = u32::MAX;
         for (index, line) in (0..).zip(lines) {

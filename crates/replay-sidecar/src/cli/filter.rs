@@ -1,0 +1,100 @@
+//! `--where`, and the measuring of the counters that a filter names.
+
+use anyhow::{Result, bail};
+use rdc_core::frame::Eid;
+use rdc_protocol::{
+    Command, Reply,
+    counters::{self, Counter, DEFAULT_REPEATS, Per, Settings},
+};
+use rdc_session::{
+    Session,
+    filter::{Counters, nearest},
+    queries::filter::{Find, Found, Needs},
+};
+use rdc_views::{profile, text::printable};
+
+use super::{client::Client, output::tell, replayer::Replayer};
+
+#[derive(Clone, clap::Args)]
+pub struct Where {
+    /// Keep the events that meet a filter, such as 'kind == draw and samples_passed == 0', or that have some words.
+    /// `rdscope fields` lists the names. A counter is measured on --device
+    #[arg(id = "where", long = "where", value_name = "FILTER")]
+    pub text: Option<String>,
+}
+
+/// The events that `--where` keeps.
+pub struct Kept(Option<Vec<Eid>>);
+
+impl Kept {
+    pub fn has(&self, eid: Eid) -> bool {
+        self.0.as_ref().is_none_or(|events| events.binary_search(&eid).is_ok())
+    }
+
+    pub fn of(found: &Found) -> Self {
+        Self(Some(found.rows.iter().map(|row| row.eid).collect()))
+    }
+}
+
+impl Where {
+    /// It replays, and so settles the frame, only if the filter names a counter.
+    pub fn kept(&self, client: &mut Client) -> Result<Kept> {
+        let Some(filter) = self.text.clone() else { return Ok(Kept(None)) };
+        Ok(Kept::of(&find(client, Find { filter, rows: 0..u32::MAX, ..Find::default() })?))
+    }
+}
+
+/// Measures what a query needs, and asks it.
+pub fn find(client: &mut Client, mut query: Find) -> Result<Found> {
+    let columns: Vec<_> = query.columns.iter().chain(query.order.iter().map(|order| &order.by)).cloned().collect();
+    if !client.session.ask(Needs { filter: query.filter.clone(), columns: columns.clone() })?.is_empty() {
+        let (session, replayer) = client.settled()?;
+        query.counters = measure(session, replayer, &query.filter, &columns)?;
+    }
+    ask(&client.session, query)
+}
+
+/// Puts the answer's notes on standard error.
+pub fn ask(session: &Session, query: Find) -> Result<Found> {
+    let found = session.ask(query)?;
+    found.notes.iter().for_each(|note| tell(format_args!("note: {}", printable(note))));
+    Ok(found)
+}
+
+/// Measures, for each action of a settled frame, the counters that a filter and some columns name.
+pub fn measure(session: &Session, replayer: &mut Replayer, filter: &str, columns: &[String]) -> Result<Counters> {
+    let keys = session.ask(Needs { filter: filter.into(), columns: columns.into() })?;
+    if keys.is_empty() {
+        return Ok(Counters::default());
+    }
+    let wanted = offered(replayer, &keys)?;
+    // The pipeline's counts are the same in every run.
+    let repeats = if wanted.iter().all(|counter| counter.category == "pipeline") { 1 } else { DEFAULT_REPEATS };
+    let profile = super::counters::measure(replayer, Settings { select: keys, per: vec![Per::Action], repeats })?;
+    if let Some(caveat) = profile::tiler_caveat(&profile.plan) {
+        tell(format_args!("warning: {caveat}"));
+    }
+    Ok(Counters::of(&profile))
+}
+
+/// Fails unless the device can measure every one of `keys`.
+pub fn offered(replayer: &mut Replayer, keys: &[String]) -> Result<Vec<Counter>> {
+    let (Reply::Counters(counters::Reply::List(all)), _) = replayer.get(Command::Counters(counters::Command::List))?
+    else {
+        bail!("the replay process listed no counters");
+    };
+    let device = &replayer.device.name;
+    let find = |key: &String| {
+        // A vendor with no counters here is listed as `nvidia.*`, with the reason.
+        let covers = |listed: &&Counter| listed.key.strip_suffix('*').is_some_and(|vendor| key.starts_with(vendor));
+        match all.iter().find(|listed| listed.key == *key).or_else(|| all.iter().find(covers)) {
+            Some(Counter { unavailable: Some(reason), .. }) => bail!("{key} cannot be measured on {device}: {reason}"),
+            Some(counter) => Ok(counter.clone()),
+            None => match nearest(key, all.iter().map(|listed| &listed.key)) {
+                Some(nearest) => bail!("{device} has no counter called {key}. Did you mean {nearest}?"),
+                None => bail!("{device} has no counter called {key}. `rdscope counters FILE --list` shows them"),
+            },
+        }
+    };
+    keys.iter().map(find).collect()
+}
