@@ -24,6 +24,7 @@ mod meshes;
 mod notes;
 mod programs;
 mod provisional;
+mod questions;
 mod received;
 mod released;
 mod replaying;

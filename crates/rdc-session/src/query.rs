@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::{Deserializer, Serialize, Serializer, de::DeserializeOwned};
 
-use crate::{Error, Result, Session, queries};
+use crate::{Error, ReadsBuffers, Result, Session, queries};
 
 /// A question about the open capture. Bulk data should be a `ByteBuf`, which a format can carry in one piece.
 pub trait Query: Serialize + DeserializeOwned + 'static {
@@ -28,6 +28,11 @@ pub trait Registry {
 
     /// Shows a query ahead of its [`add`](Self::add), for a registry that wants the early answers.
     fn add_early<Q: Early>(&mut self) {}
+
+    /// Shows a query in place of its [`add`](Self::add), for a registry that can fetch replay's bytes.
+    fn add_reading<Q: ReadsBuffers>(&mut self) {
+        self.add::<Q>();
+    }
 }
 
 impl Session {

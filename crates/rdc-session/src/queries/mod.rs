@@ -56,14 +56,14 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<buffers::List>();
     registry.add::<buffers::ListBound>();
     registry.add::<buffers::Describe>();
-    registry.add::<buffers::Records>();
-    registry.add::<buffers::Save>();
+    registry.add_reading::<buffers::Records>();
+    registry.add_reading::<buffers::Save>();
 
     registry.add::<call::Describe>();
     registry.add::<call::Fields>();
     registry.add::<call::Bytes>();
 
-    registry.add::<constants::List>();
+    registry.add_reading::<constants::List>();
 
     registry.add::<events::Count>();
     registry.add::<events::Rows>();
@@ -83,10 +83,10 @@ pub fn register_detailed(registry: &mut impl Registry) {
     registry.add::<invocations::IndexesArrays>();
 
     registry.add::<mesh::Describe>();
-    registry.add::<mesh::Vertices>();
-    registry.add::<mesh::VertexNumbers>();
-    registry.add::<mesh::Edges>();
-    registry.add::<mesh::Save>();
+    registry.add_reading::<mesh::Vertices>();
+    registry.add_reading::<mesh::VertexNumbers>();
+    registry.add_reading::<mesh::Edges>();
+    registry.add_reading::<mesh::Save>();
 
     registry.add::<notes::Locate>();
 
@@ -116,7 +116,7 @@ pub fn register_detailed(registry: &mut impl Registry) {
 
     registry.add::<state::Pipeline>();
     registry.add::<state::Elements>();
-    registry.add::<state::Constants>();
+    registry.add_reading::<state::Constants>();
     registry.add::<state::EventsOf>();
     registry.add::<state::Prepare>();
 

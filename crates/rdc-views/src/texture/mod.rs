@@ -9,6 +9,7 @@ mod eac;
 mod exposure;
 pub mod file;
 mod picture;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod texels;
@@ -24,6 +25,7 @@ use rdc_core::{
     format::Format,
 };
 use serde::{Deserialize, Serialize};
+pub use survey::{Extreme, Region, Survey};
 
 /// The most texels in one surface: 16384 x 16384.
 pub const TEXELS: u64 = 1 << 28;

@@ -5,19 +5,22 @@ use std::{io::Write, path::PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rdc_core::{ResourceId, frame::Eid};
-use rdc_session::{
-    At,
-    queries::buffers::{Describe, Description, FileFormat, Records, Save},
+use rdc_session::queries::buffers::{FileFormat, Save};
+use rdc_views::{
+    buffer::{Form, Rules},
+    text::{count, printable},
 };
-use rdc_views::buffer::{Form, Rules};
+use serde::Serialize;
 
 use super::{
     Outcome,
     client::{Client, ReplayChoice},
     destination::{Destination, Saved},
     input::Input,
-    provisional::Marks,
+    output::{self, tell},
+    provisional::{Keys, Marks},
 };
+use crate::answers::buffer_table::{BufferTable, Choice, Request};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,12 +29,21 @@ pub struct Args {
     /// The buffer, by its ID in `rdscope resources`
     #[arg(long, value_name = "ID")]
     resource: u64,
-    /// Save it as this event leaves it [default: the last event]
+    /// Read it as this event leaves it [default: the last event]
     #[arg(long, value_name = "EID")]
     event: Option<Eid>,
-    /// Save it as the event finds it
+    /// Read it as the event finds it
     #[arg(long)]
     before: bool,
+    /// Print some rows of its table, and save no file
+    #[arg(long, conflicts_with_all = ["format", "out"])]
+    print: bool,
+    /// The first row to print
+    #[arg(long, value_name = "ROW", default_value_t = 0, requires = "print")]
+    first: u64,
+    /// How many rows to print
+    #[arg(long, value_name = "ROWS", default_value_t = 32, requires = "print", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    count: u64,
     /// All its bytes, or its table [default: the extension of --out, or csv with an option of the table, or else bin]
     #[arg(long)]
     format: Option<Format>,
@@ -72,6 +84,14 @@ enum Rows {
     Hex,
 }
 
+#[derive(Serialize)]
+pub(super) struct Printed<'a> {
+    #[serde(flatten)]
+    table: &'a BufferTable,
+    #[serde(flatten)]
+    provisional: Option<Keys>,
+}
+
 fn rules() -> impl TypedValueParser<Value = Rules> {
     let names = PossibleValuesParser::new(Rules::ALL.iter().map(|rules| rules.name()));
     names.try_map(|name| Rules::named(&name).ok_or("there are no such rules"))
@@ -81,10 +101,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut client = Client::open(&args.input, &args.replay)?;
     args.event.map(|eid| client.require_event(eid)).transpose()?;
     let eid = args.event.unwrap_or_else(|| client.session.extent().last_eid);
-    let described = client.session.ask(Describe { eid, buffer: Some(ResourceId(args.resource)) })?;
-    let description = described.context("there is no such buffer")?;
-    let save = Save { records: args.records(eid, &description), format: args.file_format()?, piece: 0 };
-    let path = args.destination.path(&args.input, save.file_name(&description.buffer.name), save.format.extension());
+    let request = args.choice(eid).request(&client.session)?;
+    if args.print {
+        return args.print_rows(&mut client, request).map(|()| Outcome::Clean);
+    }
+    let save = Save { records: request.records, format: args.file_format()?, piece: 0 };
+    let path = args.destination.path(&args.input, save.file_name(&request.buffer.name), save.format.extension());
     let saved = write(&mut client, &args.input, &save, path)?;
     args.destination.report(&saved, Marks::of(&client.session))?;
     Ok(Outcome::Clean)
@@ -98,23 +120,41 @@ impl Args {
         Ok(if has_table || format == Some(Format::Csv) { FileFormat::Csv } else { FileFormat::Bytes })
     }
 
-    fn records(&self, eid: Eid, description: &Description) -> Records {
+    fn choice(&self, eid: Eid) -> Choice {
         let Table { layout, packing, offset, rows } = &self.table;
-        let binding = description.bindings.first().filter(|_| layout.is_none());
-        Records {
-            at: At::event(eid),
+        Choice {
             is_before: self.before,
-            buffer: description.buffer.id,
-            offset: offset.or(binding.map(|it| it.offset)).unwrap_or(0),
-            layout: layout.as_ref().or(binding.map(|it| &it.layout)).cloned().unwrap_or_default(),
+            layout: layout.clone(),
             rules: *packing,
+            offset: *offset,
             form: rows.map(|rows| match rows {
                 Rows::Records => Form::Records,
                 Rows::Fields => Form::Fields,
                 Rows::Hex => Form::Hex,
             }),
-            rows: 0..0,
+            ..Choice::new(ResourceId(self.resource), eid)
         }
+    }
+
+    fn print_rows(&self, client: &mut Client, request: Request) -> Result<()> {
+        let rows = self.first..self.first.saturating_add(self.count);
+        let table = request.table(rows.clone(), |records| client.ask_current(records))?;
+        let marks = Marks::of(&client.session);
+        if self.destination.json {
+            output::json(&Printed { table: &table, provisional: marks.keys_at(table.eid) })?;
+        } else {
+            let mut lines = table.lines();
+            if rows.end < table.row_count {
+                let (rest, next) = (count(table.row_count - rows.end), rows.end);
+                lines.push(format!("… and {rest} more. --first {next} goes on, and --count says how far."));
+            }
+            output::lines(lines)?;
+        }
+        table.caveat.iter().for_each(|caveat| tell(format_args!("note: {}", printable(caveat))));
+        if marks.covers(table.eid) {
+            marks.explain();
+        }
+        Ok(())
     }
 }
 

@@ -23,7 +23,9 @@ mod mesh;
 mod notes;
 mod opened;
 mod output;
+mod pixels;
 mod provisional;
+mod query;
 mod received;
 mod replay;
 mod replayer;
@@ -31,8 +33,10 @@ mod resources;
 mod rules;
 mod saving;
 mod serve;
+mod shader;
 mod share;
 mod state;
+mod statistics;
 mod verify;
 
 use std::{
@@ -76,13 +80,18 @@ enum Job {
     Events(events::Args),
     /// Show the pipeline's state and constants at an event
     State(state::Args),
+    /// Show a shader's source, pseudocode or disassembly
+    Shader(shader::Args),
+    /// Count the frame's work, geometry, state changes and memory, in all or by marker
+    #[command(alias = "stats")]
+    Statistics(statistics::Args),
     /// List the resources, with their formats and sizes
     Resources(resources::Args),
     /// Save textures, shaders, buffers and the thumbnail as files
     Extract(extract::Args),
     /// Save a draw's input vertices as glTF, OBJ or CSV, or list them after any stage
     Mesh(mesh::Args),
-    /// Save a buffer as it is at an event: its bytes, or its table as CSV
+    /// Print a buffer as it is at an event, or save its bytes, or its table as CSV
     Buffer(buffer::Args),
     /// Replay the frame and measure it
     Counters(counters::Args),
@@ -96,12 +105,17 @@ enum Job {
     Export(export::Args),
     /// Replay the frame, and save a target, texture or buffer as it is at any event
     Replay(replay::Args),
+    /// Show a pixel's exact value, or the range, mean, NaNs and infinities of a region
+    #[command(alias = "pixel")]
+    Pixels(pixels::Args),
     /// List all that touched a pixel, or follow it back to the geometry that made it
     History(history::Args),
     /// Count what each stage lets through of a draw, and say why it draws nothing
     Funnel(funnel::Args),
     /// Run the shader of a fragment, a vertex or a thread, and show its outputs, its faults and each value
     Debug(debug::Args),
+    /// Ask any of the page's questions by its name, or many from standard input, in JSON
+    Query(query::Args),
     /// List the devices that can replay
     Devices(devices::Args),
     /// Count the chunk layouts that rdscope knows
@@ -130,6 +144,10 @@ impl Job {
             Self::Rules(args) => rules::run(args),
             Self::Events(args) => events::run(args),
             Self::State(args) => state::run(args),
+            Self::Shader(args) => shader::run(args),
+            Self::Statistics(args) => statistics::run(args),
+            Self::Pixels(args) => pixels::run(args),
+            Self::Query(args) => query::run(args),
             Self::Resources(args) => resources::run(args),
             Self::Extract(args) => extract::run(args),
             Self::Mesh(args) => mesh::run(args),

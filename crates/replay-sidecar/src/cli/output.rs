@@ -1,6 +1,7 @@
 //! What subcommands print: tables for people, JSON for programs, and progress at a terminal.
 
 use std::{
+    fmt::Display,
     io::{self, BufWriter, StdoutLock, Write},
     ops::ControlFlow,
     time::Duration,
@@ -9,10 +10,11 @@ use std::{
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use rdc_core::Progress;
 use rdc_session::Session;
-use rdc_views::text::{PrintableJson, printable};
+use rdc_views::text::PrintableJson;
 use serde::Serialize;
 
 use super::opened;
+use crate::answers::columns::align;
 pub(crate) use crate::tell;
 
 /// Quicker work shows no bar.
@@ -68,26 +70,22 @@ pub fn even_if_unread(printed: io::Result<()>) -> io::Result<()> {
     printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-/// Prints aligned columns. A heading that begins with `>` sets its column to the right; with no headings there is no
-/// heading row. Cells can hold text from a capture.
+/// Prints columns, as [`align`] sets them.
 pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
-    let heading_row = headings.iter().map(|heading| heading.trim_start_matches('>').to_owned()).collect();
-    let rows = (!headings.is_empty()).then_some(heading_row).into_iter().chain(rows);
-    let rows: Vec<Vec<_>> =
-        rows.map(|row: Vec<_>| row.iter().map(|cell| printable(cell).to_string()).collect()).collect();
-    let widest = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max();
-    // One very long cell must not widen every row.
-    let widths: Vec<_> = (0..).map_while(widest).map(|width| width.min(80)).collect();
+    lines(align(headings, rows))
+}
 
+/// Any text from a capture must be [`printable`](rdc_views::text::printable) already.
+pub fn lines(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
     let mut out = stdout();
-    for row in &rows {
-        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
-            let is_right = headings.get(column).is_some_and(|heading| heading.starts_with('>'));
-            if is_right { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") }
-        });
-        writeln!(out, "{}", cells.collect::<String>().trim_end())?;
-    }
+    lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
     out.flush()
+}
+
+/// The name that the user most likely meant.
+pub fn nearest<Name: AsRef<str>>(typed: &str, names: impl IntoIterator<Item = Name>) -> Option<Name> {
+    let likeness = |name: &Name| strsim::jaro_winkler(typed, name.as_ref());
+    names.into_iter().max_by(|one, other| likeness(one).total_cmp(&likeness(other)))
 }
 
 /// Shows the progress of what `work` asks of the session.

@@ -1,10 +1,7 @@
 //! `rdscope state`
 
-use std::io::Write;
-
 use anyhow::{Context, Result, ensure};
 use rdc_core::{
-    Api,
     frame::{Eid, Kind},
     state::State,
 };
@@ -13,9 +10,8 @@ use rdc_session::{
     queries::state::{Constants, Elements, Pipeline, ShaderConstants},
 };
 use rdc_views::{
-    pipeline::{Report, Row, Subject},
-    shader::Constant,
-    text::printable,
+    pipeline::{Report, Subject},
+    text::counted,
 };
 use serde::Serialize;
 
@@ -26,6 +22,7 @@ use super::{
     output,
     provisional::{Keys, Marks},
 };
+use crate::answers::state_text::{Folded, Style, heading};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,9 +34,15 @@ pub struct Args {
     /// Every draw and dispatch, without their constants
     #[arg(long, conflicts_with = "event")]
     all: bool,
-    /// Also list what has no effect, such as blend factors with blending off. JSON always has it
+    /// Also list what has no effect, such as blend factors with blending off, or unread constants. JSON always has it
     #[arg(long)]
     unused: bool,
+    /// List every element of long arrays of constants, and a block for each stage that has it. JSON always does
+    #[arg(long, conflicts_with_all = ["all", "model"])]
+    unfold: bool,
+    /// List only the constants whose path holds this, such as `lights[3]` or a block's name
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["all", "model", "json"])]
+    constants: Option<String>,
     /// List every descriptor of a long array, and not only the first 256
     #[arg(long)]
     descriptors: bool,
@@ -107,13 +110,20 @@ impl Args {
         let constants = client.ask_current(Constants { at: At::event(eid) })?;
         if self.json {
             output::json(&Answer { report, constants: Some(constants), provisional: marks.keys_at(eid) })?;
-        } else {
-            print(&report, self.unused, marks)?;
-            for shader in &constants {
-                print_constants(client.session.capture().api(), shader, marks)?;
-            }
+            return Ok(());
         }
-        Ok(())
+        let style = self.style(&client.session);
+        let folded = style.constants(&constants);
+        match &self.constants {
+            Some(name) => ensure!(!folded.lines.is_empty(), "no constant at event {eid} has {name} in its path"),
+            None => print(&report, &style)?,
+        }
+        print_constants(folded)
+    }
+
+    fn style(&self, session: &Session) -> Style {
+        let search = self.constants.clone().unwrap_or_default();
+        Style { lists_unused: self.unused, is_unfolded: self.unfold, search, ..Style::of(session) }
     }
 
     fn print_all(&self, session: &Session) -> Result<()> {
@@ -128,7 +138,7 @@ impl Args {
             output::try_json_rows(reports.map(|report| report.map(answer)))?;
         } else {
             for report in reports {
-                print(&report?, self.unused, marks)?;
+                print(&report?, &self.style(session))?;
             }
         }
         marks.explain();
@@ -166,61 +176,22 @@ fn unknown(eid: Eid) -> String {
     format!("the state at event {eid} is not known")
 }
 
-fn heading(text: std::fmt::Arguments) -> std::io::Result<()> {
-    writeln!(std::io::stdout(), "\n{}", printable(&text.to_string()))
-}
-
-fn print(report: &Report, with_unused: bool, marks: Marks) -> Result<()> {
-    let legend = report.compared_with.map(|eid| format!("  (* changed since event {})", marks.id(eid)));
-    heading(format_args!("Event {}: {}{}", marks.id(report.eid), report.name, legend.unwrap_or_default()))?;
-    for section in &report.sections {
-        let shown = section.rows.iter().filter(|row| with_unused || !row.unused).map(|row| cells(row, marks));
-        let mut rows = shown.chain(section.removed.iter().map(removed_cells)).peekable();
-        if rows.peek().is_some() {
-            heading(format_args!("{}", section.title))?;
-            output::table(&[], rows)?;
-        }
-    }
+fn print(report: &Report, style: &Style) -> Result<()> {
+    let mut lines = style.report(report);
     for array in &report.arrays {
         let (name, first, last) = (&array.name, array.elements.start, array.elements.end.saturating_sub(1));
-        heading(format_args!("{name} also has the elements {first} to {last}. --descriptors lists them."))?;
+        lines.extend(heading(&format!("{name} also has the elements {first} to {last}. --descriptors lists them.")));
     }
-    report.notes.iter().try_for_each(|note| heading(format_args!("{note}")))?;
-    Ok(())
+    Ok(output::lines(lines)?)
 }
 
-fn cells(row: &Row, marks: Marks) -> Vec<String> {
-    let name = row.shader_names().map_or(row.name.clone(), |names| format!("{}  {names}", row.name));
-    let value = if row.unused { row.text() + " (unused)" } else { row.text() };
-    let value = row.problem.as_ref().map_or(value.clone(), |problem| format!("{value}  ! {problem}"));
-    let set_by = row.set_by.eid.map(|eid| format!("set at {}", marks.id(eid))).unwrap_or_default();
-    vec![format!("{} {name}", if row.changed { '*' } else { ' ' }), value, set_by]
-}
-
-fn removed_cells(row: &Row) -> Vec<String> {
-    vec![format!("* {}", row.name), format!("{}; was {}", row.value, row.was.as_deref().unwrap_or_default())]
-}
-
-fn print_constants(api: Api, ShaderConstants { stage, blocks }: &ShaderConstants, marks: Marks) -> Result<()> {
-    for block in blocks {
-        let slot = if block.slot.is_empty() { String::new() } else { format!(" ({})", block.slot) };
-        heading(format_args!("{} constants: {}{slot}", stage.name_in(api), block.name))?;
-        let mut rows = Vec::new();
-        flatten(&block.constants, 1, marks, &mut rows);
-        output::table(&[], rows)?;
-        output::table(&[], block.caveats.iter().map(|caveat| vec![format!("  {caveat}")]))?;
+fn print_constants(Folded { mut lines, hidden_values, unused_blocks }: Folded) -> Result<()> {
+    if hidden_values > 0 {
+        let values = counted(hidden_values as u64, "value is", "values are");
+        lines.extend(heading(&format!("{values} folded. --constants NAME lists a part whole, and --unfold all.")));
     }
-    Ok(())
-}
-
-fn flatten(constants: &[Constant], depth: usize, marks: Marks, rows: &mut Vec<Vec<String>>) {
-    for it in constants {
-        let indent = "  ".repeat(depth);
-        rows.push(vec![format!("{indent}{}", it.name), it.type_name.clone(), it.text.clone()]);
-        if let Some(was) = &it.was {
-            let set_at = it.set_at.filter(|&eid| eid > 0).map(|eid| format!("  (set at {})", marks.id(eid)));
-            rows.push(vec![format!("{indent}*"), "was".into(), format!("{was}{}", set_at.unwrap_or_default())]);
-        }
-        flatten(&it.members, depth + 1, marks, rows);
+    if unused_blocks > 0 {
+        lines.extend(heading("--unused lists the values of the blocks that are unused."));
     }
+    Ok(output::lines(lines)?)
 }
