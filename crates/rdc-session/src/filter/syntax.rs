@@ -54,28 +54,33 @@ pub enum Comparison {
 
 /// Whether a search is meant as a filter, with or without mistakes. Otherwise it is plain words.
 ///
-/// Markers hold such text as `List<int>`, `Frame > Quads` and `pass=2`, so an operator alone does not decide.
+/// Markers hold such text as `List<int>`, `Frame > Quads` and `size=2`, so an operator alone does not decide.
 pub fn is_filter(text: &str) -> bool {
     if text.len() > limits::LENGTH {
         return true;
     }
     let tokens = tokens(text);
     let is_field = |token: &Token| token.form == Form::Word && Operand::named(&token.text).is_some();
-    let is_test = |pair: &[Token]| {
-        let (name, operator) = (&pair[0], &pair[1]);
+    let begins_test = |run: &[Token]| {
+        let [name, operator, value] = run else { return false };
+        let is_number = value.text.starts_with(char::is_numeric);
+        if is_field(name) {
+            return operator.is(COMPARISONS)
+                || operator.is(&["contains"])
+                || operator.is(&["in"]) && (is_number || value.is(&["("]));
+        }
+        let is_misspelt = || Operand::names().any(|field| is_one_slip_from(field, &name.text));
         let is_spaced = name.span.end < operator.span.start;
-        let is_like_field = || nearest(&name.text, Operand::names()).is_some() && is_spaced;
         let compares = operator.is(&["==", "!=", "<=", ">=", "!~"])
-            || operator.is(COMPARISONS) && (is_field(name) || is_like_field())
-            || operator.is(&["contains"]) && is_field(name);
+            || operator.is(COMPARISONS) && (is_spaced && is_number || is_misspelt());
         name.form == Form::Word && compares || name.is(&["has"]) && is_field(operator)
     };
-    let begins_set = |run: &[Token]| {
-        is_field(&run[0]) && run[1].is(&["in"]) && (run[2].is(&["("]) || run[2].text.starts_with(char::is_numeric))
-    };
-    tokens.windows(2).any(is_test)
-        || tokens.windows(3).any(begins_set)
+    tokens.windows(3).any(begins_test)
         || parse(text).is_ok_and(|tree| !matches!(tree, Tree::Flag(_)) && tree.has_only_fields())
+}
+
+fn is_one_slip_from(field: &str, typed: &str) -> bool {
+    field.len().abs_diff(typed.len()) <= 1 && strsim::osa_distance(field, typed) == 1
 }
 
 impl Tree {

@@ -1,7 +1,7 @@
 //! `--where`, and the measuring of the counters that a filter names.
 
 use anyhow::{Result, bail};
-use rdc_core::frame::Eid;
+use rdc_core::frame::{Eid, Readbacks};
 use rdc_protocol::{
     Command, Reply,
     counters::{self, Counter, DEFAULT_REPEATS, Per, Settings},
@@ -9,11 +9,11 @@ use rdc_protocol::{
 use rdc_session::{
     Session,
     filter::{Counters, nearest},
-    queries::filter::{Find, Found, Needs},
+    queries::filter::{Find, Found, FoundRow, Needs},
 };
 use rdc_views::{profile, text::printable};
 
-use super::{client::Client, output::tell, replayer::Replayer};
+use super::{client::Client, input::Input, output::tell, replayer::Replayer};
 
 #[derive(Clone, clap::Args)]
 pub struct Where {
@@ -30,17 +30,45 @@ impl Kept {
     pub fn has(&self, eid: Eid) -> bool {
         self.0.as_ref().is_none_or(|events| events.binary_search(&eid).is_ok())
     }
-
-    pub fn of(found: &Found) -> Self {
-        Self(Some(found.rows.iter().map(|row| row.eid).collect()))
-    }
 }
 
 impl Where {
     /// It replays, and so settles the frame, only if the filter names a counter.
     pub fn kept(&self, client: &mut Client) -> Result<Kept> {
         let Some(filter) = self.text.clone() else { return Ok(Kept(None)) };
-        Ok(Kept::of(&find(client, Find { filter, rows: 0..u32::MAX, ..Find::default() })?))
+        let found = find(client, Find { filter, rows: 0..u32::MAX, ..Find::default() })?;
+        Ok(Kept(Some(found.rows.iter().map(|row| row.eid).collect())))
+    }
+
+    /// For a subcommand that has no session of its own. It finds any mistake before replay starts.
+    pub fn open(&self, input: &Input) -> Result<Option<Opened>> {
+        let Some(filter) = self.text.clone() else { return Ok(None) };
+        let session = input.open_quietly()?;
+        let counters = session.ask(Needs { filter: filter.clone(), columns: Vec::new() })?;
+        Ok(Some(Opened { session, filter, counters }))
+    }
+}
+
+/// A filter with no mistake, and its capture.
+pub struct Opened {
+    session: Session,
+    filter: String,
+    /// The keys of those that it names.
+    pub counters: Vec<String>,
+}
+
+impl Opened {
+    pub fn settle(&mut self, readbacks: &Readbacks) {
+        self.session.settle(readbacks.clone());
+    }
+
+    pub fn measure(&self, replayer: &mut Replayer) -> Result<Counters> {
+        measure(&self.session, replayer, &self.filter, &[])
+    }
+
+    /// In the order of events.
+    pub fn rows(self, counters: Counters) -> Result<Vec<FoundRow>> {
+        Ok(ask(&self.session, Find { filter: self.filter, counters, rows: 0..u32::MAX, ..Find::default() })?.rows)
     }
 }
 
@@ -55,7 +83,7 @@ pub fn find(client: &mut Client, mut query: Find) -> Result<Found> {
 }
 
 /// Puts the answer's notes on standard error.
-pub fn ask(session: &Session, query: Find) -> Result<Found> {
+fn ask(session: &Session, query: Find) -> Result<Found> {
     let found = session.ask(query)?;
     found.notes.iter().for_each(|note| tell(format_args!("note: {}", printable(note))));
     Ok(found)

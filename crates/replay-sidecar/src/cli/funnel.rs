@@ -10,6 +10,7 @@ use rdc_views::text::{count, printable};
 use super::{
     Outcome,
     edits::EditFlags,
+    filter::Where,
     input::Input,
     output::{self, tell},
     replayer::{AlwaysReplays, Options, Replayer},
@@ -20,8 +21,16 @@ pub struct Args {
     #[command(flatten)]
     input: Input,
     /// The draws, as `rdscope events` numbers them
-    #[arg(long, value_name = "EID,…", value_delimiter = ',', required = true)]
+    #[arg(
+        long,
+        value_name = "EID,…",
+        value_delimiter = ',',
+        required_unless_present = "where",
+        conflicts_with = "where"
+    )]
     event: Vec<Eid>,
+    #[command(flatten)]
+    draws: Where,
     #[command(flatten)]
     _replay: AlwaysReplays,
     #[command(flatten)]
@@ -35,14 +44,21 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let edits = args.edits.read()?;
+    let filter = args.draws.open(&args.input)?;
     let mut replayer = Replayer::start(&args.input, &args.options)?;
     edits.apply(&mut replayer)?;
-    replayer.settle()?;
+    let readbacks = replayer.settle()?;
+    let mut draws = args.event;
+    if let Some(mut filter) = filter {
+        filter.settle(&readbacks);
+        let counters = filter.measure(&mut replayer)?;
+        draws = filter.rows(counters)?.iter().filter(|row| row.kind == "draw").map(|row| row.eid).collect();
+    }
     let ask = |&eid: &Eid| match replayer.explain(Command::Funnel { eid })?.0 {
         Reply::Funnel(funnel) => Ok(*funnel),
         _ => bail!("the replay process gave no funnel"),
     };
-    let funnels = args.event.iter().map(ask).collect::<Result<Vec<_>>>()?;
+    let funnels = draws.iter().map(ask).collect::<Result<Vec<_>>>()?;
     for caveat in funnels.iter().filter_map(|funnel| funnel.caveat.as_ref()) {
         tell(format_args!("warning: {}", printable(caveat)));
     }

@@ -13,6 +13,7 @@ mod edits;
 mod events;
 mod export;
 mod extract;
+mod fields;
 pub(crate) mod filter;
 mod funnel;
 mod history;
@@ -79,6 +80,8 @@ enum Job {
     Rules(rules::Args),
     /// List the frame's actions under their markers, with RenderDoc's event IDs
     Events(events::Args),
+    /// List the fields that a filter can name, for --where and the page's search
+    Fields(fields::Args),
     /// Show the pipeline's state and constants at an event
     State(state::Args),
     /// Show a shader's source, pseudocode or disassembly
@@ -144,6 +147,7 @@ impl Job {
             Self::Check(args) => check::run(args),
             Self::Rules(args) => rules::run(args),
             Self::Events(args) => events::run(args),
+            Self::Fields(args) => fields::run(args),
             Self::State(args) => state::run(args),
             Self::Shader(args) => shader::run(args),
             Self::Statistics(args) => statistics::run(args),
