@@ -189,6 +189,34 @@ fn a_table_says_how_it_was_timed_and_a_note_what_it_means() {
 }
 
 #[test]
+fn no_mode_takes_another_mode_or_an_option_that_it_would_ignore() {
+    let modes = ["--list", "--loop", "--compare", "--explain", "--by=shader", "--machine-code=13"];
+    let options: [(&str, &[&str]); 7] = [
+        ("--select=time", &["--loop"]),
+        ("--per=pass", &["--explain"]),
+        ("--repeats=6", &["--compare", "--explain", "--by=shader"]),
+        ("--format=csv", &[]),
+        ("--event=13", &["--explain"]),
+        ("--frames=2", &["--loop"]),
+        ("--stable-clocks", &["--loop", "--compare", "--explain", "--by=shader"]),
+    ];
+    // Flags that go together get as far as the missing file.
+    let is_refused = |mode, other| {
+        let stderr = run(&["counters", "missing.rdc", "--skip=1", mode, other]).expect(2).stderr;
+        assert_ne!(stderr.contains("cannot be used with"), stderr.contains("missing.rdc"), "{stderr}");
+        stderr.contains("cannot be used with")
+    };
+    for (index, mode) in modes.into_iter().enumerate() {
+        for &other in &modes[..index] {
+            assert!(is_refused(mode, other), "{mode} {other}");
+        }
+        for (option, users) in options {
+            assert_eq!(is_refused(mode, option), !users.contains(&mode), "{mode} {option}");
+        }
+    }
+}
+
+#[test]
 fn an_unknown_counter_is_named() {
     assert!(
         run(&["counters", &fixture("gl-quads"), "--select", "time,warmth"]).expect(2).stderr.contains("\"warmth\"")

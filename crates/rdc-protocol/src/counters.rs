@@ -218,6 +218,8 @@ pub enum Command {
     Bounds { first: Eid, last: Eid, rounds: u32 },
     /// Compiles the pipeline of a draw or a dispatch once more, and asks the driver about it. Gives `MachineCode`.
     MachineCode { eid: Eid },
+    /// For a client that has not opened the capture itself. Gives `Subjects`.
+    Subjects,
 }
 
 /// `counter` is an index into the plan's counters, and a row is an index into all the rows sent.
@@ -254,10 +256,15 @@ pub enum Reply {
     },
     Bounds(Box<Bounds>),
     MachineCode(MachineCode),
+    /// Its data is a message that holds the names and groups of the frame's draws, as `rdc_views::profile::Subjects`.
+    Subjects,
 }
 
 impl Reply {
     pub fn is_final(&self) -> bool {
-        matches!(self, Self::List(_) | Self::Planned(_) | Self::Finished | Self::Bounds(_) | Self::MachineCode(_))
+        matches!(
+            self,
+            Self::List(_) | Self::Planned(_) | Self::Finished | Self::Bounds(_) | Self::MachineCode(_) | Self::Subjects
+        )
     }
 }

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod edits;
+mod subjects;
 
 use std::rc::Rc;
 
@@ -117,6 +118,10 @@ impl Service {
                 self.settle()?;
                 let bounds = self.bounds(Span { first, last }, rounds, stream)?;
                 Ok(Reply::Counters(rdc_protocol::counters::Reply::Bounds(Box::new(bounds))).into())
+            }
+            Command::Counters(rdc_protocol::counters::Command::Subjects) => {
+                self.settle()?;
+                Ok(self.subjects())
             }
             Command::Counters(command) => {
                 self.settle()?;

@@ -21,38 +21,40 @@ use crate::cli::{output, replayer::Replayer};
 const COSTLIEST: usize = 3;
 
 #[derive(Serialize)]
-struct Explained<'a> {
+pub struct Explained {
     #[serde(flatten)]
-    row: &'a Row,
-    bounds: Bounds,
+    pub row: Row,
+    pub bounds: Bounds,
 }
 
-/// Explains the rows of each boundary that hold `events`, or else its costliest.
 pub fn run(replayer: &mut Replayer, per: &[Per], events: &[Eid], rounds: u32, is_json: bool) -> Result<()> {
+    let rows = choose(replayer, per, events)?;
+    if rows.is_empty() && !is_json {
+        writeln!(output::stdout(), "The frame has nothing of that kind with a time.")?;
+    }
+    let mut explained = rows.into_iter().map(|row| explain(replayer, row, rounds));
+    if is_json {
+        return Ok(output::json_rows(explained.collect::<Result<Vec<_>>>()?)?);
+    }
+    explained.try_for_each(|explained| print(&explained?))
+}
+
+/// The rows of each boundary that hold `events`, or else its costliest. With no boundary, they are passes.
+pub fn choose(replayer: &mut Replayer, per: &[Per], events: &[Eid]) -> Result<Vec<Row>> {
     let per = if per.is_empty() { &[Per::Pass] } else { per };
     let settings = Settings { select: vec![GPU_DURATION.into()], per: per.into(), ..Settings::default() };
     let profile = super::measure(replayer, settings)?;
-    let mut all = Vec::new();
-    for &per in per {
-        for index in chosen_rows(&profile, per, events)? {
-            let row = &profile.rows()[index];
-            let asked = counters::Command::Bounds { first: row.eid, last: row.last, rounds };
-            let (Reply::Counters(counters::Reply::Bounds(bounds)), _) = replayer.get(Command::Counters(asked))? else {
-                bail!("the replay process did not run the experiments");
-            };
-            let explained = Explained { row, bounds: *bounds };
-            if !is_json {
-                print(&explained)?;
-            }
-            all.push(explained);
-        }
-    }
-    if is_json {
-        output::json_rows(all)?;
-    } else if all.is_empty() {
-        writeln!(output::stdout(), "The frame has nothing of that kind with a time.")?;
-    }
-    Ok(())
+    let chosen = per.iter().map(|&per| chosen_rows(&profile, per, events)).collect::<Result<Vec<_>>>()?;
+    Ok(chosen.into_iter().flatten().map(|index| profile.rows()[index].clone()).collect())
+}
+
+/// Times each experiment on a row, so many times.
+pub fn explain(replayer: &mut Replayer, row: Row, rounds: u32) -> Result<Explained> {
+    let asked = counters::Command::Bounds { first: row.eid, last: row.last, rounds };
+    let (Reply::Counters(counters::Reply::Bounds(bounds)), _) = replayer.get(Command::Counters(asked))? else {
+        bail!("the replay process did not run the experiments");
+    };
+    Ok(Explained { row, bounds: *bounds })
 }
 
 fn chosen_rows(profile: &Profile, per: Per, events: &[Eid]) -> Result<Vec<usize>> {

@@ -9,7 +9,7 @@ use rdc_protocol::{
     problems::Query,
 };
 use rdc_views::{
-    profile::{Cost, GroupBy, Profile, Subjects, tiler_caveat},
+    profile::{Cost, Costs, GroupBy, Profile, tiler_caveat},
     text,
 };
 
@@ -23,15 +23,20 @@ pub fn parser() -> impl TypedValueParser<Value = GroupBy> {
     names.try_map(|name| GroupBy::ALL.iter().copied().find(|by| by.name() == name).context("no such grouping"))
 }
 
-pub fn run(replayer: &mut Replayer, subjects: Subjects, by: GroupBy, repeats: u32, is_json: bool) -> Result<()> {
+/// The GPU's time for each group, and the profile that it is added up from.
+pub fn measure(replayer: &mut Replayer, by: GroupBy, repeats: u32) -> Result<(Costs, Profile)> {
     let per = [Per::Action, Per::Frame].into_iter().chain(by.wants_calls().then_some(Per::Call)).collect();
     let mut profile = super::measure(replayer, Settings { select: vec![GPU_DURATION.into()], per, repeats })?;
-    profile.subjects = subjects;
+    profile.subjects = super::subjects(replayer)?;
+    let problems = if by == GroupBy::Waste { check::find(replayer, &Query::default())? } else { Vec::new() };
+    Ok((profile.costs(by, &problems), profile))
+}
+
+pub fn run(replayer: &mut Replayer, by: GroupBy, repeats: u32, is_json: bool) -> Result<()> {
+    let (costs, profile) = measure(replayer, by, repeats)?;
     if let Some(caveat) = tiler_caveat(&profile.plan) {
         output::tell(format_args!("warning: {caveat}"));
     }
-    let problems = if by == GroupBy::Waste { check::find(replayer, &Query::default())? } else { Vec::new() };
-    let costs = profile.costs(by, &problems);
     if is_json {
         return Ok(output::json_rows(costs.groups)?);
     }

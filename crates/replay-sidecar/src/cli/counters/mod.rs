@@ -1,8 +1,8 @@
 //! `rdscope counters`
 
 mod compare;
-mod explain;
-mod groups;
+pub mod explain;
+pub mod groups;
 mod live;
 mod live_values;
 mod machine_code;
@@ -12,17 +12,16 @@ use std::{io::Write, ops::ControlFlow};
 
 use anyhow::{Context, Result, bail};
 use clap::{
+    ArgGroup,
     builder::{PossibleValuesParser, TypedValueParser},
     value_parser,
 };
-use rdc_core::frame::Readbacks;
 use rdc_hardware::StableClocks;
 use rdc_protocol::{
     Command, Device, Reply,
     counters::{self, DEFAULT_REPEATS, MAX_REPEATS, Per, Settings},
     edits::DEFAULT_PAIRS,
 };
-use rdc_session::queries::profile::ListSubjects;
 use rdc_views::profile::{self, Format, GroupBy, Profile, Subjects};
 
 use super::{
@@ -37,54 +36,58 @@ use crate::tell;
 /// The hidden subcommand whose process holds the clocks.
 pub const KEEPER: &str = "clock-keeper";
 
+/// The flags that each choose another job than measuring rows.
+const MODES: [&str; 6] = ["list", "live", "compare", "explain", "by", "machine_code"];
+
 #[derive(clap::Args)]
+#[command(group = ArgGroup::new("mode").args(MODES))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
     /// Show the counters of this device, and why any is unavailable
-    #[arg(long, conflicts_with_all = ["select", "per", "repeats", "format", "live"])]
+    #[arg(long)]
     list: bool,
     /// Keys or categories from --list, or `all` [default: time,pipeline,cpu]
-    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',', conflicts_with_all = modes_but(&["live"]))]
     select: Vec<String>,
     /// What a row stands for. Several can be given [default: action; on a tiled GPU, pass; for a trace, all but call]
-    #[arg(long, value_delimiter = ',', value_parser = per_parser())]
+    #[arg(long, value_delimiter = ',', value_parser = per_parser(), conflicts_with_all = modes_but(&["explain"]))]
     per: Vec<Per>,
     /// Samples of each value. More than one are taken after a run to warm up [default: 5; to compare or explain, 11]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", conflicts_with_all = modes_but(&["compare", "explain", "by"]))]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_REPEATS)))]
     repeats: Option<u32>,
     /// Print the rows as JSON
     #[arg(long)]
     json: bool,
     /// Print a file that also records the device, the driver and the settings
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long, conflicts_with = "json", conflicts_with_all = MODES)]
     format: Option<Form>,
     /// Replay the frame over and over, and print its GPU time, with any sampled counters that --select names
-    #[arg(id = "live", long = "loop", conflicts_with_all = ["per", "repeats", "format"])]
+    #[arg(id = "live", long = "loop")]
     live: bool,
     /// Time the frame and its passes with and without the edits, in turn, and say whether they paid
-    #[arg(long, requires = "edit_flags", conflicts_with_all = ["list", "select", "per", "format", "live"])]
+    #[arg(long, requires = "edit_flags")]
     compare: bool,
     /// Say what bounds the three costliest passes, or rows of --per, by timing edits of them
-    #[arg(long, conflicts_with_all = ["list", "select", "format", "live", "compare"])]
+    #[arg(long)]
     explain: bool,
     /// Add up the GPU's time for each shader, or other kind of group, with the costliest first
     #[arg(long, value_parser = groups::parser())]
-    #[arg(conflicts_with_all = ["list", "select", "per", "format", "live", "compare", "explain"])]
     by: Option<GroupBy>,
     /// Explain the rows that hold these events
     #[arg(long, value_name = "EID", value_delimiter = ',', requires = "explain")]
+    #[arg(conflicts_with_all = modes_but(&["explain"]))]
     event: Vec<rdc_core::frame::Eid>,
     /// Show the registers, spills and machine code of the shaders of a Vulkan draw or dispatch
     #[arg(long, value_name = "EID")]
-    #[arg(conflicts_with_all = ["list", "select", "per", "repeats", "format", "live", "compare", "explain"])]
     machine_code: Option<rdc_core::frame::Eid>,
     /// End the loop after this many frames
     #[arg(long, value_name = "N", requires = "live", value_parser = value_parser!(u64).range(1..))]
+    #[arg(conflicts_with_all = modes_but(&["live"]))]
     frames: Option<u64>,
     /// Hold an Intel GPU at its highest frequency while measuring. It affects every program, and usually takes root
-    #[arg(long, conflicts_with = "list")]
+    #[arg(long, conflicts_with_all = modes_but(&["live", "compare", "explain", "by"]))]
     stable_clocks: bool,
     #[command(flatten)]
     _replay: AlwaysReplays,
@@ -102,6 +105,11 @@ enum Form {
     Trace,
 }
 
+/// The modes that would ignore an option which only `users` read.
+fn modes_but(users: &[&str]) -> impl Iterator<Item = &'static str> {
+    MODES.into_iter().filter(|mode| !users.contains(mode))
+}
+
 fn per_parser() -> impl TypedValueParser<Value = Per> {
     let names = PossibleValuesParser::new(Per::ALL.iter().map(|per| per.name()));
     names.try_map(|name| Per::ALL.iter().copied().find(|per| per.name() == name).context("no such boundary"))
@@ -117,12 +125,6 @@ impl Args {
         };
         let select = if self.select.is_empty() { usual.select } else { self.select.clone() };
         Settings { select, per, repeats: self.repeats.unwrap_or(DEFAULT_REPEATS) }
-    }
-
-    fn subjects(&self, readbacks: Readbacks) -> Result<Subjects> {
-        let mut session = self.input.open_quietly()?;
-        session.settle(readbacks);
-        Ok(session.ask(ListSubjects)?)
     }
 
     fn print(&self, profile: &Profile) -> Result<()> {
@@ -160,9 +162,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         tell(format_args!("note: {caveat}"));
     }
     let clocks = args.stable_clocks.then(|| hold_clocks(&replayer.device)).transpose().context("--stable-clocks")?;
-    let readbacks = replayer.settle()?;
+    replayer.settle()?;
     if let Some(by) = args.by {
-        groups::run(&mut replayer, args.subjects(readbacks)?, by, args.repeats.unwrap_or(DEFAULT_REPEATS), args.json)?;
+        groups::run(&mut replayer, by, args.repeats.unwrap_or(DEFAULT_REPEATS), args.json)?;
     } else if args.compare {
         compare::run(&mut replayer, args.repeats.unwrap_or(DEFAULT_PAIRS), args.json)?;
     } else if args.explain {
@@ -174,7 +176,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     } else {
         let settings = args.settings(&replayer.device);
         let has_draws = !settings.per.iter().copied().all(profile::is_region);
-        let subjects = if has_draws { args.subjects(readbacks)? } else { Subjects::default() };
+        let subjects = if has_draws { subjects(&mut replayer)? } else { Subjects::default() };
         // What was measured before a driver failed is still worth having.
         let (profile, outcome) = collect(&mut replayer, settings);
         if let Some(mut profile) = profile {
@@ -198,6 +200,13 @@ fn hold_clocks(device: &Device) -> Result<StableClocks> {
     let clocks = StableClocks::hold(&device.name, &device.driver, keeper.arg(KEEPER))?;
     tell(format_args!("note: the GPU is held at {} MHz until rdscope ends", clocks.megahertz));
     Ok(clocks)
+}
+
+/// The names of the draws, from the process that already has the capture open.
+pub fn subjects(replayer: &mut Replayer) -> Result<Subjects> {
+    let (_, data) = replayer.get(Command::Counters(counters::Command::Subjects))?;
+    let (subjects, _) = rdc_protocol::decode(&data).context("the replay process did not name the draws")?;
+    Ok(subjects)
 }
 
 /// Measures a frame that has been settled.
