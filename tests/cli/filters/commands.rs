@@ -15,6 +15,20 @@ fn where_narrows_uses_and_funnels() {
 }
 
 #[test]
+fn where_narrows_counters_on_a_driver_and_on_the_cpu_device() {
+    let quads = fixture("vk-quads");
+    for device in [&[][..], &["--device", "cpu"]] {
+        let flags = ["counters", &quads, "--select", "input_vertices", "--repeats", "1", "--where"];
+        let rows = json(&[&flags[..], &["samples_passed in 1..300 and kind == draw"], device].concat());
+        assert_eq!(eids(&rows), [18, 33]);
+        assert_eq!([0, 1].map(|row| &rows[row]["counters"]["samples_passed"]), [256, 192]);
+    }
+    let none = run(&["counters", &quads, "--device", "cpu", "--where", "vertices > 6"]).expect(0);
+    assert!(none.stdout.starts_with("The filter keeps no action.") && !none.stderr.contains("partial"));
+    assert!(run(&["counters", &quads, "--per", "pass", "--where", "eid > 1"]).expect(2).stderr.contains("--per"));
+}
+
+#[test]
 fn the_fields_have_every_counter_that_a_device_lists() {
     let fields = json(&["fields"]);
     let field = |name: &str| fields.as_array().unwrap().iter().find(|field| field["name"] == name).cloned();

@@ -73,6 +73,9 @@ fn checked(session: &Session, text: &str) -> Result<Rc<Checked>> {
 
 /// The keys of the counters that a filter names.
 pub(crate) fn needs(session: &Session, text: &str) -> Result<Vec<String>> {
+    if !is_filter(text) {
+        return Ok(Vec::new());
+    }
     Ok(checked(session, text)?.counters.iter().map(|(key, _)| key.clone()).collect())
 }
 

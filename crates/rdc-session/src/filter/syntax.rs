@@ -67,6 +67,7 @@ pub fn is_filter(text: &str) -> bool {
         if is_field(name) {
             return operator.is(COMPARISONS)
                 || operator.is(&["contains"])
+                || operator.is(&["not"]) && value.is(&["in", "contains"])
                 || operator.is(&["in"]) && (is_number || value.is(&["("]));
         }
         let is_misspelt = || Operand::names().any(|field| is_one_slip_from(field, &name.text));
@@ -76,7 +77,7 @@ pub fn is_filter(text: &str) -> bool {
         name.form == Form::Word && compares || name.is(&["has"]) && is_field(operator)
     };
     tokens.windows(3).any(begins_test)
-        || parse(text).is_ok_and(|tree| !matches!(tree, Tree::Flag(_)) && tree.has_only_fields())
+        || parse(text).is_ok_and(|tree| !matches!(tree, Tree::Flag(_)) && tree.has_only_flags())
 }
 
 fn is_one_slip_from(field: &str, typed: &str) -> bool {
@@ -84,12 +85,13 @@ fn is_one_slip_from(field: &str, typed: &str) -> bool {
 }
 
 impl Tree {
-    fn has_only_fields(&self) -> bool {
+    fn has_only_flags(&self) -> bool {
         match self {
-            Self::Any(trees) | Self::All(trees) => trees.iter().all(Self::has_only_fields),
-            Self::Not(tree) => tree.has_only_fields(),
+            Self::Any(trees) | Self::All(trees) => trees.iter().all(Self::has_only_flags),
+            Self::Not(tree) => tree.has_only_flags(),
             Self::Words(_) => true,
-            Self::Has(field) | Self::Flag(field) | Self::Test { field, .. } => Operand::named(&field.text).is_some(),
+            Self::Flag(field) => Operand::named(&field.text).is_some(),
+            Self::Has(_) | Self::Test { .. } => false,
         }
     }
 

@@ -16,4 +16,9 @@ impl Profile {
         self.rows = kept.into_iter().map(|row| self.rows[row].clone()).collect();
         self.tracks.clear();
     }
+
+    /// Whether [`retain`](Self::retain) has taken rows away.
+    pub fn is_narrowed(&self) -> bool {
+        self.is_narrowed
+    }
 }

@@ -11,7 +11,10 @@ use rdc_session::{
     filter::{Counters, nearest},
     queries::filter::{Find, Found, FoundRow, Needs},
 };
-use rdc_views::{profile, text::printable};
+use rdc_views::{
+    profile::{self, Profile},
+    text::printable,
+};
 
 use super::{client::Client, input::Input, output::tell, replayer::Replayer};
 
@@ -54,12 +57,24 @@ pub struct Opened {
     session: Session,
     filter: String,
     /// The keys of those that it names.
-    pub counters: Vec<String>,
+    counters: Vec<String>,
 }
 
 impl Opened {
-    pub fn settle(&mut self, readbacks: &Readbacks) {
-        self.session.settle(readbacks.clone());
+    pub fn settle(&mut self, readbacks: Readbacks) {
+        self.session.settle(readbacks);
+    }
+
+    /// The keys of the counters that it names, unless the device lacks one.
+    pub fn counters(&self, replayer: &mut Replayer) -> Result<Vec<String>> {
+        Ok(offered(replayer, &self.counters)?.into_iter().map(|counter| counter.key).collect())
+    }
+
+    /// Keeps the rows that meet it, of a profile that has its counters.
+    pub fn narrow(self, profile: &mut Profile) -> Result<()> {
+        let found = self.rows(Counters::of(profile))?;
+        profile.retain(|row| found.binary_search_by_key(&row.eid, |found| found.eid).is_ok());
+        Ok(())
     }
 
     pub fn measure(&self, replayer: &mut Replayer) -> Result<Counters> {
@@ -106,7 +121,7 @@ pub fn measure(session: &Session, replayer: &mut Replayer, filter: &str, columns
 }
 
 /// Fails unless the device can measure every one of `keys`.
-pub fn offered(replayer: &mut Replayer, keys: &[String]) -> Result<Vec<Counter>> {
+fn offered(replayer: &mut Replayer, keys: &[String]) -> Result<Vec<Counter>> {
     let (Reply::Counters(counters::Reply::List(all)), _) = replayer.get(Command::Counters(counters::Command::List))?
     else {
         bail!("the replay process listed no counters");

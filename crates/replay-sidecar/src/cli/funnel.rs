@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let readbacks = replayer.settle()?;
     let mut draws = args.event;
     if let Some(mut filter) = filter {
-        filter.settle(&readbacks);
+        filter.settle(readbacks);
         let counters = filter.measure(&mut replayer)?;
         draws = filter.rows(counters)?.iter().filter(|row| row.kind == "draw").map(|row| row.eid).collect();
     }

@@ -27,6 +27,7 @@ use rdc_views::profile::{self, Format, GroupBy, Profile, Subjects};
 use super::{
     Outcome,
     edits::EditFlags,
+    filter::Where,
     input::Input,
     output,
     replayer::{AlwaysReplays, Options, Replayer},
@@ -41,6 +42,7 @@ const MODES: [&str; 6] = ["list", "live", "compare", "explain", "by", "machine_c
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("mode").args(MODES))]
+#[command(group = ArgGroup::new("narrowed").arg("where").conflicts_with("per").conflicts_with_all(MODES))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
@@ -90,6 +92,8 @@ pub struct Args {
     #[arg(long, conflicts_with_all = modes_but(&["live", "compare", "explain", "by"]))]
     stable_clocks: bool,
     #[command(flatten)]
+    filter: Where,
+    #[command(flatten)]
     _replay: AlwaysReplays,
     #[command(flatten)]
     options: Options,
@@ -120,6 +124,7 @@ impl Args {
         let usual = Settings::default();
         let per = match self.format {
             _ if !self.per.is_empty() => self.per.clone(),
+            _ if self.filter.text.is_some() => vec![Per::Action],
             Some(Form::Trace) => Per::TIMELINE.into(),
             _ => vec![Per::usual_on(device)],
         };
@@ -143,6 +148,7 @@ impl Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let edits = args.edits.read()?;
+    let mut filter = args.filter.open(&args.input)?;
     let mut replayer = Replayer::start(&args.input, &args.options)?;
     edits.apply(&mut replayer)?;
     if args.list {
@@ -162,7 +168,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         tell(format_args!("note: {caveat}"));
     }
     let clocks = args.stable_clocks.then(|| hold_clocks(&replayer.device)).transpose().context("--stable-clocks")?;
-    replayer.settle()?;
+    let readbacks = replayer.settle()?;
     if let Some(by) = args.by {
         groups::run(&mut replayer, by, args.repeats.unwrap_or(DEFAULT_REPEATS), args.json)?;
     } else if args.compare {
@@ -174,13 +180,21 @@ pub fn run(args: Args) -> Result<Outcome> {
     } else if args.live {
         live::run(&mut replayer, args.frames, args.json)?;
     } else {
-        let settings = args.settings(&replayer.device);
+        let mut settings = args.settings(&replayer.device);
+        if let Some(filter) = &mut filter {
+            filter.settle(readbacks);
+            // The filter judges the very values that are printed.
+            settings.select.extend(filter.counters(&mut replayer)?);
+        }
         let has_draws = !settings.per.iter().copied().all(profile::is_region);
         let subjects = if has_draws { subjects(&mut replayer)? } else { Subjects::default() };
         // What was measured before a driver failed is still worth having.
         let (profile, outcome) = collect(&mut replayer, settings);
         if let Some(mut profile) = profile {
             profile.subjects = subjects;
+            if let Some(filter) = filter {
+                filter.narrow(&mut profile)?;
+            }
             args.print(&profile)?;
             if let Some(caveat) = profile::tiler_caveat(&profile.plan) {
                 tell(format_args!("warning: {caveat}"));

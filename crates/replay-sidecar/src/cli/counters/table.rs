@@ -50,7 +50,8 @@ pub fn results(profile: &Profile, is_brief: bool) -> io::Result<()> {
     for &per in &plan.settings.per {
         let range = profile.range(per);
         if range.is_empty() {
-            title(&format!("The frame has no {}.", per.name()))?;
+            let lack = if profile.is_narrowed() { "The filter keeps no" } else { "The frame has no" };
+            title(&format!("{lack} {}.", per.name()))?;
             continue;
         }
         title(&format!("Each {}:", per.name()))?;
