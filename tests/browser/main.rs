@@ -7,6 +7,7 @@ mod cpu;
 mod debugger;
 mod diff;
 mod edits;
+mod filters;
 mod finding;
 mod firefox;
 // The benchmarks use the rest of it.

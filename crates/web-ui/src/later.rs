@@ -8,6 +8,7 @@ use std::{cell::Cell, pin::Pin};
 use crate::{
     app::{self, App},
     finding,
+    navigator::filter::{self, Search},
     panels::{self, diff, edits, notes, share, state},
     prelude::*,
     worker::{self, FileHandle, Found},
@@ -36,6 +37,10 @@ pub struct Later {
     pub edit_marks: fn(Session, std::ops::Range<Eid>) -> View,
     /// The menu that skips or isolates the selected events.
     pub edit_actions: fn(Session, ReadSignal<Option<std::ops::Range<Eid>>>) -> View,
+    /// The lines that say what is wrong with a filter in the event tree's search.
+    pub filter_report: fn(Session, Search) -> View,
+    /// The button that lists a filter's fields.
+    pub filter_fields: fn(Search) -> View,
     register: fn(&mut Registry),
     /// Gives whether the offer holds a link, a report, notes or edits.
     pub receive: fn(App, share::Offer) -> bool,
@@ -109,6 +114,8 @@ impl Later {
             problem_summary: panels::problems::summary,
             edit_marks: edits::event_marks,
             edit_actions: edits::event_actions,
+            filter_report: filter::report,
+            filter_fields: filter::fields,
             register,
             // A note can quote a link, so notes are looked for first.
             receive: |app, offer| {

@@ -1,6 +1,7 @@
 //! The pane that lists the frame: its events as a tree, or the file's chunks.
 
 mod calls;
+pub mod filter;
 mod go_to;
 pub mod problems;
 mod rows;
@@ -37,6 +38,8 @@ struct Navigator {
     session: Session,
     settings: Settings,
     listing: ReadSignal<Listing>,
+    /// It notifies when the worker has new counters for the search's filter.
+    supplied: Signal<()>,
     count: Loaded<Counted>,
     list: List,
     rows: Window<Row>,
@@ -81,7 +84,9 @@ fn frame(session: Session) -> View {
     let settings = Settings::of(session);
     let listing = create_selector(move || settings.listing());
     let progress = create_signal(None);
+    let supplied = create_signal(());
     let count = load(move || {
+        supplied.track();
         session.extent.track();
         progress.set(None);
         let (worker, listing) = (session.worker(), listing.get_clone());
@@ -92,9 +97,13 @@ fn frame(session: Session) -> View {
         }
     });
     let list = List::new(move || count.get().map_or(0, |count| count.rows)).keep_place(settings.first_row);
-    let rows = list.window(move |rows| session.ask(Rows { listing: listing.get_clone(), rows }));
+    let rows = list.window(move |rows| {
+        supplied.track();
+        session.ask(Rows { listing: listing.get_clone(), rows })
+    });
     let (gap, moves) = (create_signal(None), create_signal(Vec::new()));
-    let navigator = Navigator { session, settings, listing, count, list, rows, gap, moves, store: Store::here() };
+    let navigator =
+        Navigator { session, settings, listing, supplied, count, list, rows, gap, moves, store: Store::here() };
     list.on_pick(move |row, is_click| navigator.choose(row, is_click));
     list.on_move(move |rows| navigator.press(Move::Rows(rows)));
     let is_locating = navigator.follow_selection();

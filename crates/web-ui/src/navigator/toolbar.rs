@@ -7,10 +7,13 @@ use rdc_session::queries::events::{Folds, Listing, Move, Preset, Show, Tallied, 
 use sycamore::web::tags::HtmlButton;
 use web_sys::KeyboardEvent;
 
-use super::Navigator;
+use super::{Navigator, filter::Search};
 use crate::{later, prelude::*};
 
 const TYPING_PAUSE_MS: i32 = 150;
+
+const SEARCH_HINT: &str = "Search names, arguments and the resources that events use (/), or type a filter such as \
+    kind == draw and vertices > 1000. Enter goes to the next result";
 
 const SHOWS: [(Show, &str); 8] = [
     (Show::Actions, "Actions"),
@@ -29,7 +32,14 @@ impl Navigator {
         let shows = SHOWS.map(|(show, name)| (show, name.into())).into();
         let choose = move |show| settings.filter(show, &settings.search.get_clone());
         let refusal = create_signal(None);
+        let search = Search {
+            text: *settings.search,
+            show: *settings.show,
+            typed: create_signal(settings.search.get_clone_untracked()),
+            supplied: self.supplied,
+        };
         let jumps = el("jumps").children((
+            later::extra(move |later| (later.filter_fields)(search)),
             self.go_to(refusal),
             icon(button("↑", move || self.press(Move::PreviousAction)), "Previous action (k)").attr("data-key", "k"),
             icon(button("↓", move || self.press(Move::NextAction)), "Next action (j)").attr("data-key", "j"),
@@ -38,12 +48,12 @@ impl Navigator {
         ));
         let show = choice_of("Show", shows, move || settings.show.get(), choose);
         let refusal = move || refusal.get_clone().map(|cause: Failure| failure(&cause));
-        (el("toolbar").children((show, self.search(), jumps)), refusal, self.tally()).into()
+        let report = later::extra(move |later| (later.filter_report)(self.session, search));
+        (el("toolbar").children((show, self.search(search.typed), jumps)), refusal, report, self.tally()).into()
     }
 
-    fn search(self) -> View {
+    fn search(self, typed: Signal<String>) -> View {
         let settings = self.settings;
-        let typed = create_signal(settings.search.get_clone_untracked());
         let filter = move || settings.filter(settings.show.get_untracked(), typed.get_clone_untracked().trim());
         // Back, a link and Escape in the list change the search too.
         create_effect(on(settings.search, move || {
@@ -71,7 +81,7 @@ impl Navigator {
             }
         };
         search_box("Search", typed)
-            .title("Search names, arguments and the resources that events use (/). Enter goes to the next result")
+            .title(SEARCH_HINT)
             .attr("data-key", "/")
             .flag("aria-busy", move || typing.is_busy.get())
             .on(on::keydown, enter)

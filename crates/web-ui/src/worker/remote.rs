@@ -99,9 +99,18 @@ impl Remote {
 
     /// Has any worker that replaces this one run a job, in the place of the earlier ones of its type.
     pub fn keep<J: Job>(&self, job: &J) -> Result<()> {
-        let message = message(J::NAME, job)?;
+        self.keep_named(J::NAME, job)
+    }
+
+    /// As [`keep`](Self::keep), for a query that leaves something in the session.
+    pub fn keep_query<Q: Query>(&self, query: &Q) -> Result<()> {
+        self.keep_named(Q::NAME, query)
+    }
+
+    fn keep_named(&self, name: &str, input: &impl Serialize) -> Result<()> {
+        let message = message(name, input)?;
         let history = &mut self.0.borrow_mut().history;
-        history.retain(|earlier| earlier.unchecked_ref::<Array>().get(0) != J::NAME);
+        history.retain(|earlier| earlier.unchecked_ref::<Array>().get(0) != name);
         history.push(message);
         Ok(())
     }
