@@ -36,6 +36,8 @@ rdscope: there is no field called sampels_passed. Did you mean samples_passed?
         ("constants.tint == 1", "constants.tint", "Did you mean constant.tint?"),
         ("gpu_duration > 2MiB", "2MiB", "takes s, ms, us"),
         ("upload > 2Mi", "2Mi", "Did you mean 2MiB?"),
+        ("blend or not depth_tset", "depth_tset", "Did you mean depth_test?"),
+        ("has textur", "textur", "Did you mean texture?"),
         ("eid in 9..3", "9..3", "runs backwards"),
         ("name > 3", ">", "only numbers"),
         ("kind == draw adn indexed", "adn", "Did you mean and?"),

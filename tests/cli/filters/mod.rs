@@ -109,6 +109,27 @@ fn columns_hold_values_in_any_order() {
 }
 
 #[test]
+fn a_listing_finds_what_its_supplied_counters_say() {
+    use rdc_session::queries::{
+        events::{Listing, Tally},
+        filter::Supply,
+    };
+
+    let capture = rdc_core::Capture::open(std::fs::read(fixture("vk-quads")).unwrap()).unwrap();
+    let session = rdc_session::Session::new(capture);
+    let filter = "samples_passed > 0";
+    let draws_after = |counters: Value| {
+        let supply = Supply { filter: filter.into(), counters: serde_json::from_value(counters).unwrap() };
+        let mistake = session.ask(supply).unwrap().mistake;
+        let listing = Listing { search: filter.into(), ..Listing::default() };
+        (mistake.map(|mistake| mistake.place), session.ask(Tally { listing }).unwrap().draws)
+    };
+    assert_eq!(draws_after(json!({})), (Some(0..14), 0));
+    assert_eq!(draws_after(json!({"samples_passed": [[18, 1], [26, 0]]})), (None, 1));
+    assert_eq!(draws_after(json!({"samples_passed": [[18, 1], [26, 5]]})), (None, 2));
+}
+
+#[test]
 fn a_counter_settles_the_frame() {
     // The last band's three draws exist only once replay has read their count.
     assert_eq!(found("vk-indirect", "marker == 'GPU count' and kind == draw"), [0; 0]);

@@ -14,6 +14,7 @@ mod check;
 mod condition;
 mod counters;
 mod fields;
+mod intent;
 mod limits;
 mod mistake;
 mod numbers;
@@ -36,8 +37,8 @@ pub(crate) use self::{
 pub use self::{
     counters::Counters,
     fields::{Description, fields},
+    intent::is_filter,
     mistake::{Mistake, nearest},
-    syntax::is_filter,
     value::Cell,
 };
 use crate::{Session, queries::events::search};

@@ -9,7 +9,6 @@
 //! ```
 
 use super::{
-    fields::Operand,
     limits,
     mistake::{Slip, nearest},
     tokens::{Form, Token, tokens},
@@ -18,7 +17,7 @@ use super::{
 const NOT: &[&str] = &["not", "!"];
 const AND: &[&str] = &["and", "&&"];
 const OR: &[&str] = &["or", "||"];
-const COMPARISONS: &[&str] = &["==", "=", "!=", "<", "<=", ">", ">=", "~", "!~"];
+pub const COMPARISONS: &[&str] = &["==", "=", "!=", "<", "<=", ">", ">=", "~", "!~"];
 
 pub enum Tree {
     Any(Vec<Tree>),
@@ -52,49 +51,7 @@ pub enum Comparison {
     AtLeast,
 }
 
-/// Whether a search is meant as a filter, with or without mistakes. Otherwise it is plain words.
-///
-/// Markers hold such text as `List<int>`, `Frame > Quads` and `size=2`, so an operator alone does not decide.
-pub fn is_filter(text: &str) -> bool {
-    if text.len() > limits::LENGTH {
-        return true;
-    }
-    let tokens = tokens(text);
-    let is_field = |token: &Token| token.form == Form::Word && Operand::named(&token.text).is_some();
-    let begins_test = |run: &[Token]| {
-        let [name, operator, value] = run else { return false };
-        let is_number = value.text.starts_with(char::is_numeric);
-        if is_field(name) {
-            return operator.is(COMPARISONS)
-                || operator.is(&["contains"])
-                || operator.is(&["not"]) && value.is(&["in", "contains"])
-                || operator.is(&["in"]) && (is_number || value.is(&["("]));
-        }
-        let is_misspelt = || Operand::names().any(|field| is_one_slip_from(field, &name.text));
-        let is_spaced = name.span.end < operator.span.start;
-        let compares = operator.is(&["==", "!=", "<=", ">=", "!~"])
-            || operator.is(COMPARISONS) && (is_spaced && is_number || is_misspelt());
-        name.form == Form::Word && compares || name.is(&["has"]) && is_field(operator)
-    };
-    tokens.windows(3).any(begins_test)
-        || parse(text).is_ok_and(|tree| !matches!(tree, Tree::Flag(_)) && tree.has_only_flags())
-}
-
-fn is_one_slip_from(field: &str, typed: &str) -> bool {
-    field.len().abs_diff(typed.len()) <= 1 && strsim::osa_distance(field, typed) == 1
-}
-
 impl Tree {
-    fn has_only_flags(&self) -> bool {
-        match self {
-            Self::Any(trees) | Self::All(trees) => trees.iter().all(Self::has_only_flags),
-            Self::Not(tree) => tree.has_only_flags(),
-            Self::Words(_) => true,
-            Self::Flag(field) => Operand::named(&field.text).is_some(),
-            Self::Has(_) | Self::Test { .. } => false,
-        }
-    }
-
     fn negated_if(self, is_negated: bool) -> Self {
         if is_negated { Self::Not(self.into()) } else { self }
     }

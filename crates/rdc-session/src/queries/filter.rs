@@ -1,6 +1,6 @@
 //! The events that meet a [filter](crate::filter), with any of their fields.
 
-use std::{cell::RefCell, cmp::Ordering, ops::Range, rc::Rc};
+use std::{cell::RefCell, cmp::Ordering, collections::BTreeMap, ops::Range, rc::Rc};
 
 use rdc_core::frame::Eid;
 use serde::{Deserialize, Serialize};
@@ -75,7 +75,11 @@ impl Query for Find {
                 columns: columns.iter().map(|column| subject.cell(column)).collect(),
             }
         };
-        let rows = window(&events, self.rows.clone()).map(row).collect();
+        // State is quick to follow only forwards.
+        let mut wanted: Vec<_> = window(&events, self.rows.clone()).zip(0_u32..).collect();
+        wanted.sort_unstable();
+        let by_place: BTreeMap<_, _> = wanted.into_iter().map(|(eid, place)| (place, row(eid))).collect();
+        let rows = by_place.into_values().collect();
         let mut notes = matches.notes.clone();
         notes.extend(reader.into_notes().filter(|note| !matches.notes.contains(note)));
         Ok(Found { total: events.len() as u32, rows, notes })

@@ -28,7 +28,7 @@ pub struct Checked {
 /// `text` is a filter or plain words. With none, it finds every action.
 pub fn check(session: &Session, text: &str) -> Result<Checked> {
     let mut checker = Checker { session, counters: Vec::new(), notes: Vec::new() };
-    let condition = if syntax::is_filter(text) {
+    let condition = if super::is_filter(text) {
         syntax::parse(text).and_then(|tree| checker.condition(tree)).map_err(|slip| slip.within(text))?
     } else {
         if let Some(Operand::Listed(Field { name, of: Type::Flag, .. })) = Operand::named(text.trim()) {

@@ -36,7 +36,7 @@ const KINDS: &[&str] = &[
 
 pub const FIELDS: &[Field] = &[
     Field::new("eid", COUNT, "The event's ID", Event(|it| number(it.eid))),
-    Field::new("kind", Type::Choice(KINDS), "What it does. A `call` only sets state", Event(kind)),
+    Field::new("kind", Type::Choice(KINDS), "What it does, where a call only sets state", Event(kind)),
     Field::new("action", Type::Flag, "It does work, or gives the frame its structure", Event(is_action)),
     Field::new("name", Type::Text, "The call's name, or a marker's text", Event(name)),
     Field::new("marker", Type::Text, "The program's regions around it", Event(markers)).list(),
