@@ -109,6 +109,17 @@ pub fn printable(text: &str) -> impl Display {
     })
 }
 
+/// `text` as Markdown's code, so that it cannot become a link, a picture, a mention or another cell of a table.
+pub fn markdown_code(text: &str) -> String {
+    crate::share::code(text)
+}
+
+/// The text in a file of UTF-8, or of UTF-16 with a byte order mark. `None` if it is neither.
+pub fn decode(file: &[u8]) -> Option<String> {
+    let text = crate::share::decode(file);
+    text.is_exact.then(|| text.characters.into_owned())
+}
+
 /// `name` with only ASCII letters, digits and `_`, and no digit first.
 pub(crate) fn identifier(name: &str) -> String {
     let guard = if name.starts_with(|first: char| !first.is_ascii_digit()) { "" } else { "_" };

@@ -53,6 +53,11 @@ impl Limit {
         PROBLEMS.into_iter().map(|(name, _)| name)
     }
 
+    /// The name of what it limits.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
     pub fn needs_replay(&self) -> bool {
         match self.problem() {
             Some(kind) => kind == ProblemKind::ReplayNote,

@@ -34,6 +34,7 @@ mod programs;
 mod replayed;
 mod report;
 mod samples;
+mod summaries;
 mod targets;
 mod totals;
 
@@ -56,7 +57,8 @@ pub use self::{
     problems::{Problem, ProblemKind},
     replayed::{Ask, Divergence, Pictures, Steps},
     report::{Change, ChangeKind, Detail, Diff, Line, NamedKind, NamedResource, Place, Total},
-    targets::{Developed, TargetImage},
+    summaries::compare_summaries,
+    targets::{Developed, Difference, TargetImage},
 };
 use self::{
     groups::Groups,

@@ -5,7 +5,7 @@ use rdc_protocol::{Command, Reply, Subresource};
 use serde::{Deserialize, Serialize};
 
 use super::{Place, TargetImage, targets::difference};
-use crate::texture::{Display, Picture};
+use crate::texture::Picture;
 
 /// So many actions are tried one by one. Each costs a replay, so the rest are bisected.
 const TRIED_IN_TURN: usize = 48;
@@ -76,9 +76,7 @@ impl Steps {
         };
         let presented =
             [image(ask, (0, self.last_events[0]), None).await?, image(ask, (1, self.last_events[1]), None).await?];
-        // A window shows no alpha.
-        let display = Display { channels: [true, true, true, false], ..Display::default() };
-        let frames = [presented[0].picture(&display)?, presented[1].picture(&display)?];
+        let frames = [presented[0].as_presented()?, presented[1].as_presented()?];
         let pixels = frames[1].rgba.len() / 4;
         let difference = difference(&frames);
         let differing_pixels = difference.as_ref().map_or(pixels, |it| it.differing_pixels);

@@ -39,7 +39,12 @@ impl TargetImage {
         Ok(Surface { format, width, height, bytes: self.bytes[..].into(), is_bottom_up })
     }
 
-    pub(super) fn picture(&self, display: &Display) -> Result<Picture, String> {
+    /// As a window shows it, with no alpha.
+    pub fn as_presented(&self) -> Result<Picture, String> {
+        self.picture(&Display { channels: [true, true, true, false], ..Display::default() })
+    }
+
+    fn picture(&self, display: &Display) -> Result<Picture, String> {
         self.surface()?.picture(display).map_err(|cause| cause.to_string())
     }
 
@@ -71,16 +76,25 @@ impl Developed {
     }
 }
 
-pub(super) struct Difference {
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
     /// The second picture in grey, with the pixels that differ in magenta.
     pub picture: Picture,
     pub differing_pixels: usize,
 }
 
+impl Difference {
+    /// Of the pixels in which some channel differs by more than `tolerance` levels. `None` if the sizes differ.
+    pub fn beyond(tolerance: u8, pictures: &[Picture; 2]) -> Option<Self> {
+        let [a, b] = pictures.each_ref().map(|picture| picture.rgba.as_chunks::<4>().0);
+        marked(pictures, |index| a[index].iter().zip(b[index]).any(|(a, b)| a.abs_diff(b) > tolerance))
+    }
+}
+
 /// `None` if the sizes differ.
 pub(super) fn difference(pictures: &[Picture; 2]) -> Option<Difference> {
-    let [a, b] = pictures.each_ref().map(|picture| picture.rgba.as_chunks::<4>().0);
-    marked(pictures, |index| a[index] != b[index])
+    Difference::beyond(0, pictures)
 }
 
 fn marked([a, b]: &[Picture; 2], differs: impl Fn(usize) -> bool) -> Option<Difference> {

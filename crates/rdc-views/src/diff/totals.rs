@@ -3,7 +3,7 @@
 use rdc_core::frame::Work;
 
 use super::{Side, Total};
-use crate::share::{Counts, Memory};
+use crate::share::{Counts, Memory, Summary};
 
 pub const KEYS: [&str; 12] = [
     "events",
@@ -21,21 +21,32 @@ pub const KEYS: [&str; 12] = [
 ];
 
 pub fn totals(sides: &[Side; 2]) -> Vec<Total> {
-    let [a, b] = sides.each_ref().map(values);
+    paired(sides.each_ref().map(|side| {
+        let vertices = side.frame.actions().iter().map(|action| match action.work {
+            Work::Draw(draw) => u64::from(draw.vertices) * u64::from(draw.instances),
+            _ => 0,
+        });
+        let counts = Counts::of(side.frame, side.contents, &side.library.shaders);
+        values(counts, Memory::of(side.capture, side.contents), vertices.fold(0, u64::saturating_add))
+    }))
+}
+
+/// All but `vertices`, which a summary does not hold.
+pub fn of_summaries(summaries: [&Summary; 2]) -> Vec<Total> {
+    let mut totals = paired(summaries.map(|summary| values(summary.counts, summary.memory, 0)));
+    totals.retain(|total| total.key != "vertices");
+    totals
+}
+
+fn paired([a, b]: [[u64; KEYS.len()]; 2]) -> Vec<Total> {
     KEYS.iter().zip(a.into_iter().zip(b)).map(|(key, (a, b))| Total { key: (*key).into(), a, b }).collect()
 }
 
-fn values(side: &Side) -> [u64; KEYS.len()] {
-    let counts = Counts::of(side.frame, side.contents, &side.library.shaders);
-    let memory = Memory::of(side.capture, side.contents);
-    let vertices = side.frame.actions().iter().map(|action| match action.work {
-        Work::Draw(draw) => u64::from(draw.vertices) * u64::from(draw.instances),
-        _ => 0,
-    });
+fn values(counts: Counts, memory: Memory, vertices: u64) -> [u64; KEYS.len()] {
     [
         counts.events.into(),
         counts.draws.into(),
-        vertices.fold(0, u64::saturating_add),
+        vertices,
         counts.dispatches.into(),
         counts.clears.into(),
         counts.copies.into(),

@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, Write},
+    path::PathBuf,
     rc::Rc,
 };
 
@@ -9,13 +10,14 @@ use anyhow::{Result, bail};
 use rdc_core::frame::Eid;
 use rdc_protocol::{
     Command, Reply,
-    problems::{Phase, Problem, Query, Severity},
+    problems::{Phase, Problem, Query, Report, Severity},
 };
 use rdc_views::text::{amount, count, counted, printable};
 
 use super::{
     Outcome,
     edits::EditFlags,
+    gates::{GateFlags, Gates},
     input::Input,
     output::{self, Bar, tell},
     replayer::{AlwaysReplays, Options, Replayer},
@@ -25,11 +27,17 @@ use super::{
 const NAMED_EVENTS: usize = 6;
 
 #[derive(clap::Args)]
-#[command(after_help = "The status is 1 if the frame has an error. `rdscope rules` lists the rules.")]
+#[command(
+    after_help = "The status is 1 if a frame has an error or fails a gate, and 2 if a gate cannot be checked. `rdscope rules` lists the rules."
+)]
 #[command(mut_arg("device", |device| device.default_value("cpu")))]
 pub struct Args {
-    #[command(flatten)]
-    input: Input,
+    /// Captures, or zip, 7z, tar, gzip or xz files with one inside
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Which capture to take from an archive of several: its number from 1, or its name
+    #[arg(long, value_name = "NUMBER|NAME")]
+    member: Option<String>,
     /// Turn these rules off
     #[arg(long, value_name = "RULE,…", value_delimiter = ',')]
     off: Vec<String>,
@@ -44,22 +52,41 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    gates: GateFlags,
+    #[command(flatten)]
     edits: EditFlags,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
     args.off.iter().try_for_each(|name| rdc_check::require_rule(name))?;
     let edits = args.edits.read()?;
-    let mut replayer = Replayer::start(&args.input, &args.options)?;
+    let query = Query { off: args.off, only_reads: args.quick };
+    let inputs: Vec<_> = args.files.into_iter().map(|file| Input { file, member: args.member.clone() }).collect();
+    if inputs.len() > 1 || args.gates.is_any_given() {
+        return Gates::new(&args.gates, query, &args.options, &edits)?.run(&inputs, args.json);
+    }
+    let mut replayer = Replayer::start(&inputs[0], &args.options)?;
     replayer.settle()?;
     edits.apply(&mut replayer)?;
-    let problems = find(&mut replayer, &Query { off: args.off, only_reads: args.quick })?;
+    let problems = find(&mut replayer, &query)?;
     output::even_if_unread(if args.json { output::json_rows(&problems) } else { print(&problems) })?;
     let has_error = problems.iter().any(|problem| problem.severity == Severity::Error);
     Ok(if has_error { Outcome::Finding } else { Outcome::Clean })
 }
 
+/// The frame's problems. What could not be checked goes to standard error.
 pub fn find(replayer: &mut Replayer, query: &Query) -> Result<Vec<Problem>> {
+    let report = examine(replayer, query)?;
+    tell_notes(&report);
+    Ok(report.problems.unwrap_or_default())
+}
+
+pub fn tell_notes(report: &Report) {
+    report.notes.iter().for_each(|note| tell(format_args!("note: not checked: {}", printable(note))));
+}
+
+/// Runs the rules to their end.
+pub fn examine(replayer: &mut Replayer, query: &Query) -> Result<Report> {
     let mut phase = None;
     loop {
         let (Reply::Problems(report), _) = replayer.get(Command::Problems(query.clone()))? else {
@@ -73,13 +100,12 @@ pub fn find(replayer: &mut Replayer, query: &Query) -> Result<Vec<Problem>> {
         if let Some(bar) = &replayer.job_bar {
             bar.show(report.progress);
         } else {
-            report.notes.iter().for_each(|note| tell(format_args!("note: not checked: {}", printable(note))));
-            return Ok(report.problems.unwrap_or_default());
+            return Ok(report);
         }
     }
 }
 
-fn print(problems: &[Problem]) -> io::Result<()> {
+pub fn print(problems: &[Problem]) -> io::Result<()> {
     let mut out = output::stdout();
     for alike in problems.chunk_by(|a, b| (a.severity, &a.rule) == (b.severity, &b.rule)) {
         writeln!(out, "{}: {}", alike[0].severity.name(), alike[0].rule)?;
@@ -100,7 +126,7 @@ fn print(problems: &[Problem]) -> io::Result<()> {
     out.flush()
 }
 
-fn events_text(events: &[Eid]) -> String {
+pub fn events_text(events: &[Eid]) -> String {
     let named: Vec<_> = events.iter().take(NAMED_EVENTS).map(Eid::to_string).collect();
     match events.len() {
         0 => "the capture".into(),

@@ -14,6 +14,7 @@ mod events;
 mod export;
 mod extract;
 mod funnel;
+mod gates;
 mod history;
 mod image_choice;
 mod info;
@@ -68,7 +69,7 @@ enum Job {
     Info(info::Args),
     /// Decode every field, and list what is damaged or not understood
     Verify(verify::Args),
-    /// Say what is wrong with the frame, and what it wastes
+    /// Say what is wrong with the frame and what it wastes, and hold it to a budget or a picture
     Check(check::Args),
     /// List the rules of `check`
     Rules(rules::Args),
@@ -90,7 +91,7 @@ enum Job {
     Share(share::Args),
     /// List the bookmarks, notes and names that the page exported, with their event IDs
     Notes(notes::Args),
-    /// Show what changed between two captures
+    /// Show what changed between two captures, or since a saved report
     Diff(diff::Args),
     /// Write every chunk and field as XML or JSON
     Export(export::Args),

@@ -34,3 +34,10 @@ pub fn check() -> io::Result<()> {
     };
     OPENED.with_borrow(|opened| opened.iter().try_for_each(check))
 }
+
+/// Checks the captures for the last time, for a command that goes on to others whatever became of these.
+pub fn close_all() -> io::Result<()> {
+    let status = check();
+    OPENED.with_borrow_mut(Vec::clear);
+    status
+}

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use rdc_core::{Api, frame::Eid};
 use rdc_session::Session;
+use rdc_views::share::Summary;
 use serde::Serialize;
 
 use super::output::tell;
@@ -42,6 +43,13 @@ impl Marks {
             may_lack_dispatches: after.is_some() && extent.api == Api::D3d12,
             can_replay: extent.can_replay(),
         }
+    }
+
+    /// Of the frame that a report sums up. Nothing can settle that.
+    pub fn of_summary(summary: &Summary) -> Self {
+        let after = summary.handover.as_ref().and_then(|handover| handover.provisional_after);
+        let may_lack_dispatches = after.is_some() && summary.api == "D3D12";
+        Self { after, lacks_sizes: false, may_lack_dispatches, can_replay: false }
     }
 
     pub fn after(self) -> Option<Eid> {

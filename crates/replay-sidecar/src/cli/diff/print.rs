@@ -43,11 +43,12 @@ impl Sides {
     }
 }
 
-pub fn findings(Findings { diff, replay, exceeded, .. }: &Findings, marks: Sides, is_whole: bool) -> io::Result<()> {
+pub fn findings(findings: &Findings, marks: Sides, is_whole: bool) -> io::Result<()> {
+    let Findings { diff, replay, exceeded, from_report, .. } = findings;
     let mut out = output::stdout();
     let most = |usual| if is_whole { usize::MAX } else { usual };
     if diff.same {
-        writeln!(out, "The frames are the same.\n")?;
+        writeln!(out, "The frames are the same{}.\n", if *from_report { " in all that a report holds" } else { "" })?;
     }
     for listed in diff.problems.iter().take(most(PROBLEMS)) {
         problem(&mut out, listed, marks.b)?;
