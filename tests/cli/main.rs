@@ -16,6 +16,7 @@ mod edits;
 mod events;
 mod explain;
 mod files;
+mod gates;
 mod gl;
 mod gl_state;
 mod layouts;

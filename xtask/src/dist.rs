@@ -31,7 +31,7 @@ pub fn pack(binary: &Path) -> Result<()> {
         fs::copy(file, folder.join(file.file_name().unwrap_or_default()))
             .with_context(|| file.display().to_string())?;
     }
-    for part in ["docs", "docs/images"] {
+    for part in ["docs", "docs/examples", "docs/images"] {
         shell::copy_files(&shell::root().join(part), &folder.join(part))?;
     }
     fs::create_dir(folder.join("completions"))?;

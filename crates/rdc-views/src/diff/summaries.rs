@@ -54,8 +54,26 @@ fn parents(tree: &[Row]) -> Vec<Option<usize>> {
     tree.iter().enumerate().map(parent).collect()
 }
 
-fn indices(range: Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
+/// The rows of A and of B that stand in each other's place.
+fn differing_spans(trees: [&[Row]; 2]) -> Vec<[Range<usize>; 2]> {
+    let [a, b] = trees.map(|tree| tree.iter().map(|row| (row.is_marker, &row.name)));
+    let mut spans: Vec<[Range<usize>; 2]> = Vec::new();
+    for hunk in sequence_diff(a, b).hunks() {
+        let [in_a, in_b] = [hunk.before, hunk.after].map(|rows| rows.start as usize..rows.end as usize);
+        // Among equal rows, one that changed can be taken for one that was added, and another that was removed.
+        let is_one_change = |[last_a, last_b]: &mut [Range<usize>; 2]| {
+            let between = &trees[0][last_a.end..in_a.start];
+            last_a.len() != last_b.len()
+                && last_a.len() + in_a.len() == last_b.len() + in_b.len()
+                && between.windows(2).all(|pair| pair[0].name == pair[1].name)
+        };
+        let span = match spans.pop_if(is_one_change) {
+            Some([last_a, last_b]) => [last_a.start..in_a.end, last_b.start..in_b.end],
+            None => [in_a, in_b],
+        };
+        spans.push(span);
+    }
+    spans
 }
 
 struct Changes<'a> {
@@ -69,9 +87,8 @@ struct Changes<'a> {
 impl<'a> Changes<'a> {
     fn between(trees: [&'a [Row]; 2]) -> Vec<Change> {
         let mut changes = Self { trees, parents: trees.map(parents), all: Vec::new(), index: HashMap::new() };
-        let [a, b] = trees.map(|tree| tree.iter().map(|row| (row.is_marker, &row.name)));
-        for hunk in sequence_diff(a, b).hunks() {
-            changes.pair_by_call(indices(hunk.before), indices(hunk.after));
+        for [in_a, in_b] in differing_spans(trees) {
+            changes.pair_by_call(in_a, in_b);
         }
         changes.all.sort_by_key(|change| change.kind);
         changes.all

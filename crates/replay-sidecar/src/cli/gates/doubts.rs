@@ -23,8 +23,9 @@ impl Doubts {
         let loses_calls = |finding: &Finding| {
             finding.problem.severity() == Severity::Damage || matches!(finding.problem, Problem::UnknownChunk(_))
         };
-        let findings = session.capture().findings().into_iter().chain(session.frame().findings().iter().cloned());
-        let first = findings.into_iter().find(loses_calls);
+        let capture = session.capture();
+        let of_chunks = capture.chunks().filter_map(|chunk| chunk.check().err());
+        let first = capture.findings().into_iter().chain(of_chunks).find(loses_calls);
         Self { lost_calls: first.map(|it| format!("part of the capture cannot be read: {it}")), arguments: Vec::new() }
     }
 

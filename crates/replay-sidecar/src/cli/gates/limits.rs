@@ -195,15 +195,15 @@ impl Reading<'_> {
         }
     }
 
-    /// `130 in Scene > Shadows (event 120)`
+    /// `found 130 in Scene > Shadows (event 120)`
     fn describe(&self, limit: Limit) -> String {
         let Limit { measure, amount, .. } = limit;
         let mut sentence = match self.value {
             // Three figures can hide the difference.
             Some(value) if value != amount && measure.show(value) == measure.show(amount) => {
-                format!("{} B against {} B", text::count(value), text::count(amount))
+                format!("found {} B against {} B", text::count(value), text::count(amount))
             }
-            Some(value) => measure.show(value),
+            Some(value) => format!("found {}", measure.show(value)),
             None => "unknown".into(),
         };
         if !self.scope.path.is_empty() {

@@ -162,7 +162,7 @@ impl<'a> Gates<'a> {
         check::tell_notes(&report);
         capture.notes = report.notes;
         capture.problems = report.problems.unwrap_or_default();
-        capture.gates.extend(rules::gates(&self.budget.enforced, &capture.problems));
+        capture.gates.extend(rules::gates(&self.budget.enforced, &capture.problems, &doubts));
         capture.gates.extend(limits::gates(&self.budget, &session, &mut replayer, &doubts)?);
         capture.gates.extend(self.flags.picture.gate(input, &session, &mut replayer, &doubts));
         Ok(())

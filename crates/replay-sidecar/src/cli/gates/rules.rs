@@ -4,7 +4,10 @@ use anyhow::{Result, ensure};
 use rdc_protocol::problems::{Phase, Problem, Query, Severity};
 use rdc_views::text::counted;
 
-use super::verdict::{Gate, GateKind, Verdict};
+use super::{
+    doubts::Doubts,
+    verdict::{Gate, GateKind, Verdict},
+};
 use crate::cli::check::events_text;
 
 /// Fails if a rule that is enforced would not run.
@@ -20,22 +23,26 @@ pub fn require_running(enforced: &[String], query: &Query) -> Result<()> {
     Ok(())
 }
 
-pub fn gates(enforced: &[String], problems: &[Problem]) -> Vec<Gate> {
-    let errors = gate("no errors", problems.iter().filter(|problem| problem.severity == Severity::Error));
-    let of_rule = |rule: &String| gate(&format!("no {rule}"), problems.iter().filter(|problem| problem.rule == *rule));
-    std::iter::once(errors).chain(enforced.iter().map(of_rule)).collect()
+pub fn gates(enforced: &[String], problems: &[Problem], doubts: &Doubts) -> Vec<Gate> {
+    let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).collect();
+    let of_rule = |rule: &String| problems.iter().filter(|problem| problem.rule == *rule).collect();
+    let enforced = enforced.iter().map(|rule| gate(rule, of_rule(rule), doubts));
+    std::iter::once(gate("errors", errors, doubts)).chain(enforced).collect()
 }
 
-fn gate<'a>(name: &str, problems: impl Iterator<Item = &'a Problem> + Clone) -> Gate {
-    let describe = |it: &Problem| format!("{}, {}: {}", it.rule, events_text(&it.events), it.message);
-    let details: Vec<_> = problems.clone().map(describe).collect();
-    let found = details.len() as u64;
-    let verdict = if found == 0 { Verdict::Passed } else { Verdict::Failed };
+fn gate(forbidden: &str, problems: Vec<&Problem>, doubts: &Doubts) -> Gate {
+    let found = format!("found {}", counted(problems.len() as u64, "problem", "problems"));
+    let (verdict, message) = match &doubts.lost_calls {
+        _ if !problems.is_empty() => (Verdict::Failed, found),
+        Some(doubt) => (Verdict::Unchecked, format!("{found}, but {doubt}")),
+        None => (Verdict::Passed, found),
+    };
+    let describe = |it: &&Problem| format!("{}, {}: {}", it.rule, events_text(&it.events), it.message);
     Gate {
-        value: Some(found),
+        value: Some(problems.len() as u64),
         limit: Some(0),
-        eid: problems.flat_map(|problem| problem.events.first()).next().copied(),
-        details,
-        ..Gate::new(GateKind::Rule, name, verdict, counted(found, "problem", "problems"))
+        eid: problems.iter().find_map(|problem| problem.events.first()).copied(),
+        details: problems.iter().map(describe).collect(),
+        ..Gate::new(GateKind::Rule, format!("no {forbidden}"), verdict, message)
     }
 }

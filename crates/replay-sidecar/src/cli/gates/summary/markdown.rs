@@ -27,7 +27,10 @@ fn section(capture: &CheckedCapture) -> impl Iterator<Item = String> {
     let mut gates: Vec<_> = capture.gates.iter().collect();
     gates.sort_by_key(|gate| std::cmp::Reverse(gate.verdict));
     let notes = capture.notes.iter().map(|note| format!("\nNot checked: {}\n", code(note)));
-    [heading + "| Verdict | Gate | Found |\n|---|---|---|\n"].into_iter().chain(gates.into_iter().map(row)).chain(notes)
+    [heading + "| Verdict | Gate | Result |\n|---|---|---|\n"]
+        .into_iter()
+        .chain(gates.into_iter().map(row))
+        .chain(notes)
 }
 
 fn row(gate: &Gate) -> String {
