@@ -151,6 +151,10 @@ fn a_count_that_may_be_too_low_does_not_pass() {
     let unknown_draw = Edited::new("gl-quads").renumber("glDrawElements", 1999).save();
     assert_says(&limited(unknown_draw.to_str().unwrap(), "draws<=2", 2)[0], "unchecked", "cannot be read");
 
+    let unknown_format = Edited::new("vk-quads").set("vkCreateImage", 0, "format", 987_654).save();
+    let gates = limited(unknown_format.to_str().unwrap(), "texture_bytes<=1MiB,buffer_bytes<=1MiB", 2);
+    assert_eq!(column(&gates, "verdict"), ["unchecked", "passed"]);
+
     let left_out = Edited::new("gl-quads").replace(b"texture(", b"textura(").save();
     assert_says(&limited(left_out.to_str().unwrap(), "samples_passed<=500", 2)[0], "unchecked", "left out");
 }

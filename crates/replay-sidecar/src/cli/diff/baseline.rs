@@ -99,6 +99,7 @@ impl Side {
         let doubts = self.doubts.as_ref()?;
         let follows_arguments = matches!(key, "events" | "draws" | "dispatches");
         let of_arguments = || doubts.of_arguments(&(1..=self.summary.counts.events)).filter(|_| follows_arguments);
-        doubts.lost_calls.clone().or_else(of_arguments)
+        let of_formats = || doubts.unsized_texture.clone().filter(|_| key == "texture_bytes");
+        doubts.lost_calls.clone().or_else(of_arguments).or_else(of_formats)
     }
 }

@@ -13,6 +13,8 @@ use crate::cli::replayer::Replayer;
 pub struct Doubts {
     /// Why the frame may lack some of its calls.
     pub lost_calls: Option<String>,
+    /// Why the textures may take more memory than their sum.
+    pub unsized_texture: Option<String>,
     /// The indirect calls whose arguments replay may have wrong, in order, each with the reason.
     arguments: Vec<(Eid, String)>,
 }
@@ -26,7 +28,12 @@ impl Doubts {
         let capture = session.capture();
         let of_chunks = capture.chunks().filter_map(|chunk| chunk.check().err());
         let first = capture.findings().into_iter().chain(of_chunks).find(loses_calls);
-        Self { lost_calls: first.map(|it| format!("part of the capture cannot be read: {it}")), arguments: Vec::new() }
+        let unsized_texture = session.contents().textures().find(|texture| texture.bytes().is_none()).map(|it| it.id);
+        Self {
+            lost_calls: first.map(|finding| format!("part of the capture cannot be read: {finding}")),
+            unsized_texture: unsized_texture.map(|id| format!("the size of texture {id} is not known")),
+            arguments: Vec::new(),
+        }
     }
 
     /// Settles the session, and finds what is still in doubt.

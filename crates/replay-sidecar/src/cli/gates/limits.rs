@@ -182,7 +182,8 @@ impl Meter<'_> {
             let draws = counted(draws, "draw", "draws");
             Some(format!("only the GPU knows the size of {draws}, so limit input_{} instead", measure.name))
         };
-        self.doubts.lost_calls.clone().or_else(of_arguments).or_else(of_counters).or_else(of_sizes)
+        let of_formats = || self.doubts.unsized_texture.clone().filter(|_| measure.needs_formats());
+        self.doubts.lost_calls.clone().or_else(of_arguments).or_else(of_counters).or_else(of_sizes).or_else(of_formats)
     }
 }
 

@@ -70,6 +70,11 @@ impl Measure {
         matches!(self.name, "vertices" | "primitives")
     }
 
+    /// Whether it adds up the sizes of textures.
+    pub fn needs_formats(self) -> bool {
+        matches!(self.name, "texture_bytes" | "memory_bytes")
+    }
+
     /// Whether the arguments of an indirect call can change it.
     pub fn follows_arguments(self) -> bool {
         match self.source {

@@ -131,7 +131,7 @@ impl PictureFlags {
         let Some(difference) = Difference::beyond(self.tolerance, &pictures) else {
             let size = |picture: &Picture| format!("{} × {}", picture.width, picture.height);
             let message = format!("it has {} pixels, and {} has {}", size(actual), path.display(), size(reference));
-            let details = vec![save("actual.png", actual)?];
+            let details = vec![save("actual.png", actual).context(message.clone())?];
             return Ok(Gate { details, ..Gate::new(GateKind::Picture, NAME, Verdict::Failed, message) });
         };
 
@@ -146,7 +146,8 @@ impl PictureFlags {
         let (verdict, details) = if differing <= allowed {
             (Verdict::Passed, Vec::new())
         } else {
-            (Verdict::Failed, vec![save("actual.png", actual)?, save("difference.png", &difference.picture)?])
+            let saved = [save("actual.png", actual), save("difference.png", &difference.picture)];
+            (Verdict::Failed, saved.into_iter().collect::<Result<_>>().context(message.clone())?)
         };
         Ok(Gate {
             value: Some(differing),
