@@ -98,6 +98,16 @@ fn text_from_a_capture_stays_text() {
 }
 
 #[test]
+fn markdown_fits_a_step_summary_and_keeps_what_failed() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("budget.toml"), format!("frame.draws = [{}2]", "3, ".repeat(30_000))).unwrap();
+    let args = ["check", &fixture("gl-quads"), "--quick", "--budget", "budget.toml"];
+    run_in(&folder, &[&args[..], &SUMMARIES].concat()).expect(1);
+    let [_, markdown] = summaries(&folder);
+    assert!(markdown.len() < 1 << 20 && markdown.contains("`draws <= 2`") && markdown.contains("The rest is too long"));
+}
+
+#[test]
 fn no_output_replaces_a_capture_or_the_budget() {
     let folder = TempDir::new().unwrap();
     let kept = [

@@ -100,12 +100,19 @@ fn presence(marker: &MarkerBudget, found: usize, regions: &[Scope]) -> Gate {
         (Verdict::Skipped, "no marker has this name, which is optional".into())
     } else if let Some(name) = nearest(own_name, names) {
         let region = regions.iter().find(|region| region.path.last() == Some(&name));
-        let path = region.map(|region| region.path.join(" > ")).unwrap_or_default();
+        let path = region.map(Scope::name).unwrap_or_default();
         (Verdict::Unchecked, format!("no marker has this name: the nearest is \"{path}\""))
     } else {
         (Verdict::Unchecked, "the frame has no marker regions".into())
     };
     Gate::new(GateKind::Marker, &marker.pattern, verdict, message)
+}
+
+impl Scope<'_> {
+    /// `Scene > Shadows`
+    fn name(&self) -> String {
+        self.path.iter().map(|&name| if name.is_empty() { "(unnamed)" } else { name }).collect::<Vec<_>>().join(" > ")
+    }
 }
 
 impl Counters {
@@ -208,7 +215,7 @@ impl Reading<'_> {
             None => "unknown".into(),
         };
         if !self.scope.path.is_empty() {
-            sentence += &format!(" in {} (event {})", self.scope.path.join(" > "), self.scope.events.start());
+            sentence += &format!(" in {} (event {})", self.scope.name(), self.scope.events.start());
         }
         if let Some(doubt) = &self.doubt {
             sentence += &format!(", {} {doubt}", if self.value.is_some() { "but" } else { "as" });
