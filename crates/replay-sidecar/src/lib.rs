@@ -3,6 +3,7 @@
 //! This is all of the `rdscope` binary but its page, and no interface for other programs: those use `rdc-session` and
 //! `rdc-replay`. It is a library so that it compiles while the page does, and not again when the page changes.
 
+mod caller;
 mod cli;
 mod edit_files;
 mod file;
@@ -16,5 +17,8 @@ pub use crate::{cli::run, server::Page};
 /// A line for the user on standard error, if anyone is there to read it.
 fn tell(line: impl std::fmt::Display) {
     use std::io::Write;
-    _ = writeln!(std::io::stderr(), "{line}");
+    match caller::current() {
+        Some(caller) => caller.note(line.to_string()),
+        None => _ = writeln!(std::io::stderr(), "{line}"),
+    }
 }

@@ -33,11 +33,20 @@ impl Client {
     /// Opens the capture. With `--replay`, its frame is settled.
     pub fn open(input: &Input, replay: &ReplayChoice) -> Result<Self> {
         let mut client = Self { session: input.open()?, input: input.clone(), replay: replay.clone(), replayer: None };
-        if replay.is_chosen && client.session.extent().wants_readbacks {
-            let readbacks = client.replayer()?.settle()?;
-            client.session.settle(readbacks);
+        if replay.is_chosen {
+            client.choose_replay()?;
         }
         Ok(client)
+    }
+
+    /// Goes on as under `--replay`.
+    pub fn choose_replay(&mut self) -> Result<()> {
+        self.replay.is_chosen = true;
+        if self.session.extent().wants_readbacks {
+            let readbacks = self.replayer()?.settle()?;
+            self.session.settle(readbacks);
+        }
+        Ok(())
     }
 
     pub fn replayer(&mut self) -> Result<&mut Replayer> {

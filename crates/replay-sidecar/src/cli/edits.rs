@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use rdc_protocol::{
     Command, Reply,
-    edits::{self, Change, Diagnostic, Edit, Events, Rejection},
+    edits::{self, Change, Diagnostic, Edit, Effect, Events, Rejection},
 };
 use rdc_views::{
     edits::{describe, from_json},
@@ -60,6 +60,12 @@ impl EditFlags {
     }
 }
 
+impl From<Vec<Edit>> for EditList {
+    fn from(edits: Vec<Edit>) -> Self {
+        Self { sources: vec![None; edits.len()], edits }
+    }
+}
+
 impl EditList {
     /// A line for each edit that is on.
     pub fn descriptions(&self) -> Vec<String> {
@@ -68,9 +74,14 @@ impl EditList {
 
     /// From here on, the replay is of the edited frame.
     pub fn apply(&self, replayer: &mut Replayer) -> Result<()> {
-        if self.edits.is_empty() {
-            return Ok(());
+        if !self.edits.is_empty() {
+            self.set(replayer)?;
         }
+        Ok(())
+    }
+
+    /// Replaces the edits that are in force, and gives what each does.
+    pub fn set(&self, replayer: &mut Replayer) -> Result<Vec<Effect>> {
         match replayer.get(Command::Edits(edits::Command::Set(self.edits.clone())))?.0 {
             Reply::Edits(edits::Reply::Applied(effects)) => {
                 for (index, effect) in effects.iter().enumerate() {
@@ -79,7 +90,7 @@ impl EditList {
                         tell(format_args!("warning: {} may change no draw", printable(&self.name(index))));
                     }
                 }
-                Ok(())
+                Ok(effects)
             }
             Reply::Edits(edits::Reply::Rejected(Rejection { edit, message, diagnostics })) => {
                 let Some(index) = edit.map(|index| index as usize).filter(|&index| index < self.edits.len()) else {

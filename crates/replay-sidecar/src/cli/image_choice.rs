@@ -24,8 +24,11 @@ pub struct ImageChoice {
     pub aspect: Aspect,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum Aspect {
+    #[default]
+    #[serde(alias = "color")]
     #[value(alias = "color")]
     Colour,
     Depth,

@@ -19,6 +19,7 @@ mod image_choice;
 mod info;
 mod input;
 mod layouts;
+mod mcp;
 mod mesh;
 mod notes;
 mod opened;
@@ -102,6 +103,8 @@ enum Job {
     Funnel(funnel::Args),
     /// Run the shader of a fragment, a vertex or a thread, and show its outputs, its faults and each value
     Debug(debug::Args),
+    /// Answer an agent's questions about captures, as an MCP server on standard input and output
+    Mcp(mcp::Args),
     /// List the devices that can replay
     Devices(devices::Args),
     /// Count the chunk layouts that rdscope knows
@@ -123,7 +126,7 @@ pub enum Outcome {
 }
 
 impl Job {
-    fn run(self) -> Result<Outcome> {
+    fn run(self, page: Page) -> Result<Outcome> {
         match self {
             Self::Verify(args) => verify::run(args),
             Self::Check(args) => check::run(args),
@@ -143,6 +146,7 @@ impl Job {
             Self::History(args) => history::run(args),
             Self::Funnel(args) => funnel::run(args),
             Self::Debug(args) => debug::run(args),
+            Self::Mcp(args) => mcp::run(args, page),
             Self::Devices(args) => devices::run(args),
             Self::Layouts(args) => layouts::run(args),
             Self::Completions { shell } => {
@@ -161,7 +165,7 @@ impl Job {
 pub fn run(page: Page) -> ExitCode {
     rdc_shader::containment::silence();
     let cli = Cli::parse();
-    let outcome = cli.job.map_or_else(|| serve::run(cli.serve, page), Job::run);
+    let outcome = cli.job.map_or_else(|| serve::run(cli.serve, page), |job| job.run(page));
     // A failed read is the cause of whatever else the job met.
     match opened::check().map_err(anyhow::Error::from).and(outcome) {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

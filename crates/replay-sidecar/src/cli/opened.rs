@@ -21,6 +21,11 @@ pub fn add(file: Pinned, status: SourceStatus) {
     OPENED.with_borrow_mut(|opened| opened.push(Opened { file, status }));
 }
 
+/// For a process that outlives one job, and holds each capture to its own file.
+pub fn forget_all() {
+    OPENED.take();
+}
+
 /// The file at `path` as this command first saw it, so that replay cannot be given a later one.
 pub fn pin(path: &Path) -> io::Result<Pinned> {
     let known = OPENED.with_borrow(|opened| opened.iter().map(|it| &it.file).find(|it| it.path == path).cloned());

@@ -13,6 +13,7 @@ use rdc_views::text::{PrintableJson, printable};
 use serde::Serialize;
 
 use super::opened;
+use crate::caller;
 pub(crate) use crate::tell;
 
 /// Quicker work shows no bar.
@@ -111,7 +112,9 @@ impl Bar {
     }
 
     pub fn show(&self, progress: Progress) {
-        if self.0.elapsed() > BAR_DELAY {
+        if let Some(caller) = caller::current() {
+            caller.progress(&self.0.message(), progress);
+        } else if self.0.elapsed() > BAR_DELAY {
             self.0.set_length(progress.total);
             self.0.set_position(progress.done);
         }
@@ -125,7 +128,7 @@ impl Bar {
     pub fn report(&self) -> impl FnMut(Progress) -> ControlFlow<()> {
         |progress| {
             self.show(progress);
-            ControlFlow::Continue(())
+            caller::cancelled_for().map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
         }
     }
 }

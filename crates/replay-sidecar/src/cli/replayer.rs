@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, ops::ControlFlow, rc::Rc, time::Duration};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rdc_core::{
     ResourceId,
     frame::{Eid, Readbacks},
@@ -13,9 +13,12 @@ use rdc_views::text::printable;
 
 use super::{input::Input, output::Bar};
 use crate::{
-    tell,
+    caller, tell,
     worker::{Interest, Listener, Supervisor, Target},
 };
+
+/// A process that has not heeded a caller's cancelling for this long is ended.
+const END_CANCELLED_AFTER: Duration = Duration::from_secs(3);
 
 #[derive(Clone, clap::Args)]
 #[group(id = "replay_options")]
@@ -28,6 +31,9 @@ pub struct Options {
     pub no_window_guess: bool,
     #[command(flatten)]
     pub deadline: Deadline,
+    /// If the default device refuses the frame, `cpu` takes it, with a note.
+    #[arg(skip)]
+    pub falls_back: bool,
 }
 
 /// The flag of a subcommand that replays whether or not it is given, so that a script can pass it to all.
@@ -66,9 +72,20 @@ pub struct Replayer {
 
 impl Replayer {
     pub fn start(input: &Input, options: &Options) -> Result<Self> {
+        match Self::start_on(options.device.as_deref(), input, options) {
+            Err(refusal) if options.falls_back && options.device.is_none() && caller::cancelled_for().is_none() => {
+                let on_cpu = Self::start_on(Some(Device::CPU), input, options)?;
+                tell(format_args!("note: the cpu device replays, as the driver cannot: {refusal:#}"));
+                Ok(on_cpu)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn start_on(device: Option<&str>, input: &Input, options: &Options) -> Result<Self> {
         let member = input.member_index()?;
         let guesses_window = !options.no_window_guess;
-        let target = Target { file: input.pin()?, member, device: options.device.clone(), guesses_window };
+        let target = Target { file: input.pin()?, member, device: device.map(String::from), guesses_window };
         let (mut supervisor, mut notes) = (Supervisor::new(Some(target), options.deadline.duration()), Vec::new());
         let opened = supervisor.open(&mut Terminal::new("Loading", &mut notes, &mut |_| ControlFlow::Continue(())));
         let (Reply::Opened(device), _) = succeeded(opened).with_context(|| input.file.display().to_string())? else {
@@ -127,6 +144,7 @@ impl Replayer {
         command: Command,
         on_reply: &mut dyn FnMut(Reply) -> ControlFlow<()>,
     ) -> Result<(Reply, Vec<u8>)> {
+        ensure!(caller::cancelled_for().is_none(), "cancelled");
         let mut terminal = Terminal::new("Replaying", &mut self.notes, on_reply);
         if let Some(bar) = &self.job_bar {
             terminal.bar = bar.clone();
@@ -204,6 +222,10 @@ impl Listener for Terminal<'_> {
     }
 
     fn interest(&self) -> Interest {
-        self.interest
+        match caller::cancelled_for() {
+            Some(waited) if waited > END_CANCELLED_AFTER => Interest::Gone,
+            Some(_) => Interest::Cancelled,
+            None => self.interest,
+        }
     }
 }

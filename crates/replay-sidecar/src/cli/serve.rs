@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     no_open: bool,
     /// The most that captures sent by pages may take on disk, together
-    #[arg(long, value_name = "MIB", default_value_t = 64 << 10)]
+    #[arg(long, value_name = "MIB", default_value_t = server::DEFAULT_UPLOAD_MIB)]
     upload_limit: u32,
     /// When the page hands this shader to your editor, follow this file of yours, and not a copy
     #[arg(long, value_name = "ID=FILE")]
@@ -71,19 +71,18 @@ pub fn run(args: Args, page: server::Page) -> Result<Outcome> {
     let settings = server::Settings {
         page,
         port: args.port,
-        capture,
         deadline: args.deadline.duration(),
         upload_limit,
         shader_files: args.watch_shader,
     };
-    server::run(settings, |address| {
-        let address = format!("{address}{fragment}");
+    server::run(settings, async |doors| {
+        let address = doors.address_for(capture)? + &fragment;
         writeln!(std::io::stdout(), "{address}")?;
         if !args.no_open && open::that_detached(&address).is_err() {
             tell("No browser could be started. Open that address in one.");
         }
         tell("rdscope is running. Press Ctrl+C to stop it.");
-        Ok(())
+        std::future::pending().await
     })?;
     Ok(Outcome::Clean)
 }

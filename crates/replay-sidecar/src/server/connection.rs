@@ -23,6 +23,7 @@ use tokio_tungstenite::{
 
 use super::{
     Shared,
+    door::Door,
     jobs::{Job, Jobs},
     served::ServedFile,
     uploads::Upload,
@@ -36,7 +37,7 @@ const RESUME_WINDOW: Duration = Duration::from_secs(30);
 const UPLOADS_KEPT: usize = 2;
 const MOST_WATCHES: usize = 16;
 
-pub async fn serve(mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin>, shared: Arc<Shared>) {
+pub async fn serve(mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin>, shared: Arc<Shared>, door: Arc<Door>) {
     // A short queue makes a slow client slow its replay process down.
     let (outbox, mut responses) = mpsc::channel(2);
     let deadline = shared.deadline;
@@ -45,6 +46,7 @@ pub async fn serve(mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unp
         outbox,
         watches: BTreeMap::new(),
         shared,
+        door,
         is_greeted: false,
         guesses_window: true,
         uploads: VecDeque::new(),
@@ -90,6 +92,7 @@ pub async fn serve(mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unp
 
 struct Connection {
     shared: Arc<Shared>,
+    door: Arc<Door>,
     jobs: Jobs,
     outbox: mpsc::Sender<Vec<u8>>,
     /// By request. Dropping one ends its watch.
@@ -124,7 +127,7 @@ impl Connection {
         let job = match command {
             Command::Hello { version: VERSION } => {
                 self.is_greeted = true;
-                let latest = self.shared.served.as_ref().map(ServedFile::latest).transpose().map_err(refused)?;
+                let latest = self.door.served.as_ref().map(ServedFile::latest).transpose().map_err(refused)?;
                 let served = latest.map(|version| version.served);
                 return Ok(Some(Reply::Welcome { version: VERSION, served, share_base: settings::stored_base() }));
             }
@@ -171,7 +174,7 @@ impl Connection {
             }
             Command::Open { capture, member, device } => {
                 let guesses_window = self.guesses_window;
-                let served = self.shared.served.as_ref().and_then(|served| served.find(&capture));
+                let served = self.door.served.as_ref().and_then(|served| served.find(&capture));
                 match served {
                     Some(file) => Job::Open(Target { file, member, device, guesses_window }, None),
                     None => {

@@ -20,7 +20,7 @@ use tokio_tungstenite::{
     },
 };
 
-use super::{Page, Shared, access, connection, page, served::ServedFile};
+use super::{Page, Shared, access, connection, door::Door, page, served::ServedFile};
 
 type Body = UnsyncBoxBody<Bytes, io::Error>;
 type Outcome = http::Result<Response<Body>>;
@@ -33,19 +33,19 @@ pub async fn respond(request: Request<Incoming>, shared: Arc<Shared>) -> Outcome
         return refuse(StatusCode::METHOD_NOT_ALLOWED, "rdscope takes only GET.");
     }
     let path = request.uri().path();
-    if path == "/ws" || path == "/capture" {
-        if !access::has_allowed_origin(&request, &host) {
-            return refuse(StatusCode::FORBIDDEN, "rdscope answers only to its own page.");
-        }
-        if !access::has_token(&request, &shared.token) {
-            return refuse(StatusCode::FORBIDDEN, "The token is wrong. Open the address that rdscope printed.");
-        }
+    if path != "/ws" && path != "/capture" {
+        return file(shared.page, if path == "/" { "index.html" } else { path.trim_start_matches('/') }, host.as_str());
     }
-    match (path, &shared.served) {
-        ("/ws", _) => upgrade(request, shared.clone()),
-        ("/capture", Some(served)) => capture(served).await,
-        ("/", _) => file(shared.page, "index.html", host.as_str()),
-        _ => file(shared.page, path.trim_start_matches('/'), host.as_str()),
+    if !access::has_allowed_origin(&request, &host) {
+        return refuse(StatusCode::FORBIDDEN, "rdscope answers only to its own page.");
+    }
+    let Some(door) = shared.doors.opened_by(&request) else {
+        return refuse(StatusCode::FORBIDDEN, "The token is wrong. Open the address that rdscope printed.");
+    };
+    match &door.served {
+        _ if path == "/ws" => upgrade(request, shared, door),
+        Some(served) => capture(served).await,
+        None => refuse(StatusCode::NOT_FOUND, "There is no such file."),
     }
 }
 
@@ -77,7 +77,7 @@ async fn capture(served: &ServedFile) -> Outcome {
     begin("application/octet-stream").header(header::CONTENT_LENGTH, size).body(StreamBody::new(pieces).boxed_unsync())
 }
 
-fn upgrade(request: Request<Incoming>, shared: Arc<Shared>) -> Outcome {
+fn upgrade(request: Request<Incoming>, shared: Arc<Shared>, door: Arc<Door>) -> Outcome {
     let Ok(response) = create_response_with_body(&request, || whole(Bytes::new())) else {
         return refuse(StatusCode::BAD_REQUEST, "This address is for a WebSocket.");
     };
@@ -90,7 +90,7 @@ fn upgrade(request: Request<Incoming>, shared: Arc<Shared>) -> Outcome {
             .max_message_size(Some(MAX_REQUEST_BYTES))
             .max_frame_size(Some(MAX_REQUEST_BYTES));
         let socket = WebSocketStream::from_raw_socket(TokioIo::new(upgraded), Role::Server, Some(limits)).await;
-        connection::serve(socket, shared).await;
+        connection::serve(socket, shared, door).await;
         drop(permit);
     });
     Ok(response)

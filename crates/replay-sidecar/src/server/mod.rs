@@ -2,6 +2,7 @@
 
 mod access;
 mod connection;
+mod door;
 mod folder;
 mod http;
 mod jobs;
@@ -13,7 +14,6 @@ mod watch;
 use std::{
     io,
     net::{Ipv4Addr, TcpListener},
-    path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
@@ -23,19 +23,20 @@ use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::sync::Semaphore;
 
-pub use self::page::Page;
-use self::{served::ServedFile, uploads::Uploads};
+use self::uploads::Uploads;
+pub use self::{door::Doors, page::Page};
 use crate::edit_files::ShaderFile;
 
 /// The browser keeps the page's settings for each port, so a steady one is kinder than a random one.
 pub const DEFAULT_PORT: u16 = 7467;
 /// Each can have a replay process.
 const MOST_SOCKETS: usize = 32;
+pub const DEFAULT_UPLOAD_MIB: u32 = 64 << 10;
+const LAST_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Settings {
     pub page: Page,
     pub port: Option<u16>,
-    pub capture: Option<PathBuf>,
     /// How long a replay process may stay silent, or a client leave a message unread.
     pub deadline: Duration,
     /// For all uploads together.
@@ -46,36 +47,40 @@ pub struct Settings {
 
 struct Shared {
     page: Page,
-    token: String,
+    doors: Arc<Doors>,
     deadline: Duration,
-    served: Option<ServedFile>,
     uploads: Uploads,
     shader_files: Vec<ShaderFile>,
     sockets: Arc<Semaphore>,
 }
 
-/// Serves until it is told to stop. `announce` gets the page's address, with the token, once that works.
-pub fn run(settings: Settings, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+/// Serves until `attend` ends, or the process is told to stop. `attend` gives out the page's addresses.
+pub fn run(settings: Settings, attend: impl AsyncFnOnce(Arc<Doors>) -> Result<()>) -> Result<()> {
     let listener = bind(settings.port)?;
+    let doors = Arc::new(Doors::new(format!("http://{}", listener.local_addr()?)));
     let shared = Arc::new(Shared {
         page: settings.page,
-        token: access::secret()?,
+        doors: doors.clone(),
         deadline: settings.deadline,
-        served: settings.capture.map(ServedFile::new).transpose()?,
         uploads: Uploads::new(settings.upload_limit),
         shader_files: settings.shader_files,
         sockets: Arc::new(Semaphore::new(MOST_SOCKETS)),
     });
 
-    // Dropping the runtime drops every connection, which ends its replay process and deletes its uploads.
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async {
         let stop = stop_signal()?;
-        announce(&format!("http://{}/#token={}", listener.local_addr()?, shared.token))?;
         listener.set_nonblocking(true)?;
         tokio::spawn(accept(tokio::net::TcpListener::from_std(listener)?, shared));
-        stop.await;
-        Ok(())
-    })
+        tokio::select! {
+            () = stop => Ok(()),
+            outcome = attend(doors) => outcome,
+        }
+    });
+    // This drops every connection, which ends its replay process and deletes its uploads. A read of standard input
+    // cannot be interrupted, so the wait has an end.
+    runtime.shutdown_timeout(LAST_WAIT);
+    outcome
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,6 +1,9 @@
 //! The file that the sidecar was started with. It can be replaced on disk, as by capturing again.
 
-use std::{path::PathBuf, sync::Mutex};
+use std::{
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
 
 use anyhow::Result;
 use rdc_protocol::{CaptureKey, Served};
@@ -25,6 +28,10 @@ impl ServedFile {
     pub fn new(path: PathBuf) -> Result<Self> {
         let first = Version::of(Pinned::new(&path)?)?;
         Ok(Self { path, versions: Mutex::new(vec![first]) })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// The file as it is now. If it has gone, this is its last version, whose use fails with the cause.

@@ -1,7 +1,7 @@
 //! `rdscope debug`
 
 mod painting;
-mod traces;
+pub mod traces;
 
 use std::path::PathBuf;
 
@@ -104,7 +104,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
-fn trace(eid: Eid, invocation: Invocation, replayer: &mut Replayer) -> Result<Trace> {
+pub fn trace(eid: Eid, invocation: Invocation, replayer: &mut Replayer) -> Result<Trace> {
     match replayer.explain(Command::Trace { eid, invocation })?.0 {
         Reply::Trace(trace) => Ok(*trace),
         _ => bail!("the replay process gave no trace"),

@@ -66,17 +66,21 @@ pub fn print(trace: &Trace, is_whole: bool) -> io::Result<()> {
     }
     if !trace.outputs.is_empty() {
         say("")?;
-        output::table(
-            &["Output", "Value"],
-            trace.outputs.iter().map(|it| vec![it.name.clone(), list(&it.value, None)]),
-        )?;
+        output::table(&["Output", "Value"], outputs(trace))?;
     }
     if !trace.warnings.is_empty() {
         say("")?;
-        let row = |warning: PlacedWarning| vec![place(trace, warning.file, warning.line), warning.text.into()];
-        output::table(&[">Line", "Warning"], warnings(trace).into_iter().map(row))?;
+        output::table(&[">Line", "Warning"], warning_lines(trace))?;
     }
     Ok(())
+}
+
+pub fn outputs(trace: &Trace) -> impl Iterator<Item = Vec<String>> {
+    trace.outputs.iter().map(|it| vec![it.name.clone(), list(&it.value, None)])
+}
+
+pub fn warning_lines(trace: &Trace) -> impl Iterator<Item = Vec<String>> {
+    warnings(trace).into_iter().map(|warning| vec![place(trace, warning.file, warning.line), warning.text.into()])
 }
 
 fn say(text: &str) -> io::Result<()> {
@@ -85,7 +89,7 @@ fn say(text: &str) -> io::Result<()> {
     out.flush()
 }
 
-fn describe(invocation: Invocation) -> String {
+pub fn describe(invocation: Invocation) -> String {
     let part = |noun: &str, number: Option<u32>| {
         number.filter(|&it| it > 0).map(|it| format!(", {noun} {it}")).unwrap_or_default()
     };
@@ -103,7 +107,7 @@ fn describe(invocation: Invocation) -> String {
 }
 
 /// A row for each step, indented by its calls.
-fn lines(trace: &Trace) -> impl Iterator<Item = Vec<String>> {
+pub fn lines(trace: &Trace) -> impl Iterator<Item = Vec<String>> {
     let files: Vec<Vec<_>> = trace.listing.files.iter().map(|file| file.text.lines().collect()).collect();
     let mut entries = trace.entries.iter().peekable();
     (0..).zip(&trace.steps).map(move |(index, step)| {
