@@ -11,6 +11,7 @@ mod explain;
 #[path = "../browser/harness/mod.rs"]
 mod harness;
 mod lz4;
+mod mcp;
 mod page;
 mod profiler;
 #[path = "../support/mod.rs"]
@@ -24,7 +25,7 @@ use crate::support::rdscope;
 
 type Part = fn(&str) -> Result<()>;
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("commands", commands::inspecting),
     ("replay", commands::replaying),
     ("passes", commands::counter_passes),
@@ -33,6 +34,7 @@ const PARTS: [(&str, Part); 10] = [
     ("edits", edits::run),
     ("explain", explain::in_page),
     ("lz4", lz4::run),
+    ("mcp", mcp::run),
     ("page", page::run),
     ("profiler", profiler::run),
 ];

@@ -14,6 +14,7 @@ mod firefox;
 mod harness;
 mod history;
 mod machine_code;
+mod mcp;
 mod mesh;
 mod navigation;
 mod notes;

@@ -62,7 +62,9 @@ pub fn a_texture_is_saved_with_every_mip_and_face() {
     page.choose("[aria-label=Layer]", "Face +Z");
     page.settle();
     open_menu(&page);
+    page.wait_until("document.activeElement.matches('[role=menuitem]:first-child')");
     page.press("ArrowDown");
+    page.wait_until("document.activeElement.innerText.startsWith('PNG, as shown')");
     page.press("Enter");
     assert_eq!(Picture::read(&page.downloaded("-Cube-posz-shown.png")).rgb(3, 2), [35, 4, 0]);
 }

@@ -20,6 +20,7 @@ mod gl;
 mod gl_state;
 mod layouts;
 mod listings;
+mod mcp;
 mod meshes;
 mod notes;
 mod programs;

@@ -11,14 +11,9 @@ use std::{
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::{
-    page::write_if_changed,
-    shell::{self, command},
-};
+use crate::{npm, page::write_if_changed, shell};
 
 pub const LICENCES: &str = "editor-licenses.txt";
-const LOCK: &str = "package-lock.json";
-const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 /// The one package that is several modules, and the one of them that the page uses.
 const MODES: (&str, &str) = ("@codemirror/legacy-modes", "mode/clike.js");
 
@@ -46,18 +41,8 @@ pub fn add_to(site: &Path) -> Result<()> {
 
 /// Gives the packages' names.
 fn install(folder: &Path) -> Result<Vec<String>> {
-    let source = shell::root().join("www/editor");
-    let lock = read(&source.join(LOCK))?;
-    // It is written last, so an install that was cut short is done again.
-    let installed = folder.join("installed.json");
-    if !read(&installed).is_ok_and(|installed| installed == lock) {
-        shell::announce("Installing", "CodeMirror, with npm");
-        shell::copy_files(&source, folder)?;
-        let options = ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline", "--fetch-retries=1"];
-        shell::run(command(NPM, &options).current_dir(folder))?;
-        fs::write(installed, &lock)?;
-    }
-    let lock: Value = serde_json::from_str(&lock)?;
+    npm::install("CodeMirror", "www/editor", folder)?;
+    let lock: Value = serde_json::from_str(&read(&folder.join(npm::LOCK))?)?;
     let paths = lock["packages"].as_object().context("the lock lists no packages")?.keys();
     Ok(paths.filter_map(|path| path.strip_prefix("node_modules/")).map(String::from).collect())
 }

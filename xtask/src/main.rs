@@ -4,6 +4,7 @@ mod binary;
 mod dist;
 mod editor;
 mod layers;
+mod npm;
 mod page;
 mod semver;
 mod setup;
@@ -35,7 +36,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   page [--dev]         Build the page into target/page. --dev is quick to build, and slow to run
   site [FOLDER]        Copy the page for a static host, by default to target/site
   dist                 Pack a release into target/dist
-  bench PART FILES     Measure captures. PART is commands, replay, passes, cpu, cpu-page, explain, lz4, page, profiler or peer
+  bench PART FILES     Measure captures. PART is commands, replay, passes, cpu, cpu-page, explain, lz4, mcp, page, profiler or peer
   conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state`, `last-value`, `problems` or `debug`, and FILES
   wasm ARGS            Run cargo for the wasm target";
 
@@ -88,7 +89,8 @@ fn test(profile: Profile, args: &[&str]) -> Result<()> {
     setup::install(setup::BROWSER)?;
     setup::install(setup::SHADER_TOOLS)?;
     setup::install(setup::NODE)?;
-    let drivers = setup::drivers()?.into_iter().chain([setup::nvperf()?]);
+    let mcp_client = npm::install("the official MCP client", "tests/mcp", &shell::target().join("mcp-client"))?;
+    let drivers = setup::drivers()?.into_iter().chain([setup::nvperf()?, ("NODE_PATH", mcp_client)]);
     let mut compile = cargo(&["test", "--no-run"]);
     compile.args(NATIVE).args(args.iter().take_while(|arg| **arg != "--"));
     if args.contains(&"--test") {

@@ -178,9 +178,16 @@ impl Page {
         self.click_text(selector, "");
     }
 
-    /// Clicks, with the mouse, the first match of `selector` that holds `text`.
+    /// Clicks, with the mouse, the first match of `selector` that holds `text`. If a late answer moves that, it aims again.
     pub fn click_text(&self, selector: &str, text: &str) {
-        self.click_point(self.middle(selector, text));
+        self.wait(&format!("a click on {selector} {text}"), || {
+            let at = self.middle(selector, text);
+            self.run_script(&format!("({})(() => {})", include_str!("aim.js"), first(selector, text)));
+            self.click_point(at);
+            // A script fails if the click has left the document.
+            let has_missed = self.driver.evaluate("window.aiming?.abort(), String(window.hasMissed)");
+            (has_missed.as_deref() != Ok("true")).then_some(())
+        });
     }
 
     /// Clicks a place in an element, given in parts of its width and height.

@@ -9,8 +9,9 @@ use serde::Serialize;
 
 /// One image of a texture, as replay has read it.
 pub struct Image {
-    about: About,
-    surface: Surface<'static>,
+    pub about: About,
+    /// It is not compressed.
+    pub surface: Surface<'static>,
     is_video: bool,
 }
 

@@ -57,6 +57,11 @@ impl Client {
         Ok(self.replayer.insert(replayer))
     }
 
+    pub fn both(&mut self) -> Result<(&Session, &mut Replayer)> {
+        self.replayer()?;
+        Ok((&self.session, self.replayer.as_mut().expect("it has just been started")))
+    }
+
     /// The session and, under `--replay`, a running replay if the capture's API has one.
     pub fn into_parts(mut self) -> Result<(Session, Option<Replayer>)> {
         if self.replay.is_chosen && self.session.extent().can_replay() {

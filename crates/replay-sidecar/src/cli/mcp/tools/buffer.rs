@@ -1,12 +1,10 @@
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rdc_core::{ResourceId, frame::Eid};
-use rdc_session::{At, queries::buffers};
-use rdc_views::mesh::Table;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Answer, Desk, Page, Tool};
-use crate::cli::mcp::answer::Fields;
+use crate::{answers::buffer_table::Choice, cli::mcp::answer::Fields};
 
 /// A buffer's contents after an event, as a table. For constants `state` is easier, and for a draw's vertices `vertices`.
 #[derive(Deserialize, JsonSchema)]
@@ -32,33 +30,22 @@ impl Tool for Buffer {
     fn run(self, desk: &mut Desk, page: Page) -> Result<Answer> {
         let frame = desk.frame()?;
         let eid = frame.event(self.eid)?;
-        let described = frame.session().ask(buffers::Describe { eid, buffer: Some(ResourceId(self.resource)) })?;
-        let buffers::Description { buffer, bindings, .. } =
-            described.with_context(|| format!("resource {} is no buffer", self.resource))?;
-        let bound = bindings.first().filter(|_| self.layout.is_none());
-        let layout = self.layout.or(bound.map(|bound| bound.layout.clone())).unwrap_or_default();
-        let offset = self.offset.or(bound.map(|bound| bound.offset)).unwrap_or(0);
+        let choice = Choice { layout: self.layout, offset: self.offset, ..Choice::new(ResourceId(self.resource), eid) };
         let end = page.from.saturating_add(self.limit.unwrap_or(USUAL_LIMIT)).min(page.window().end);
-        let head =
-            Fields::new().with("name", buffer.name).with("bytes", buffer.size).with("offset", offset).with("layout", &layout);
-        let table = frame.client.ask_current(buffers::Records {
-            at: At::event(eid).in_revision(frame.revision),
-            is_before: false,
-            buffer: buffer.id,
-            offset,
-            layout,
-            rules: None,
-            form: None,
-            rows: page.from as u64..end as u64,
-        })?;
-        Ok(table_answer("buffers", head, "rows", table, page.from).at(eid).setting("buffers.resource", buffer.id))
+        let request = choice.request(frame.session())?;
+        let table = request.table(page.from as u64..end as u64, |records| frame.client.ask_current(records))?;
+        let columns = table.columns.iter().map(|column| format!("{} {}", column.type_name, column.name));
+        let head = Fields::new()
+            .with("name", table.buffer.name)
+            .with("bytes", table.buffer.size)
+            .with("offset", table.offset)
+            .with("caveat", table.caveat)
+            .with("before_the_rows", table.head)
+            .with("columns", columns.collect::<Vec<_>>().join(" | "));
+        Ok(Answer::new("buffers", head)
+            .rows("rows", table.rows.iter().map(|row| row.join(" | ")))
+            .part_of(page.from, table.row_count as usize)
+            .at(eid)
+            .setting("buffers.resource", table.buffer.id))
     }
-}
-
-/// `first` is the place of the table's first row.
-pub fn table_answer(panel: &str, head: Fields, name: &'static str, table: Table, first: usize) -> Answer {
-    let columns: Vec<_> = table.columns.iter().map(|(title, of)| format!("{of} {title}").trim().to_owned()).collect();
-    let head =
-        head.with("caveat", table.provenance.caveat()).with("before_the_rows", table.head).with("columns", columns.join(" | "));
-    Answer::new(panel, head).rows(name, table.rows.iter().map(|row| row.join(" | "))).part_of(first, table.length as usize)
 }

@@ -10,7 +10,7 @@ use super::{
     Answer, Desk, Page, Tool,
     image::{USUAL_SIZE, fitted_png},
 };
-use crate::cli::{mcp::answer::Fields, output::Bar};
+use crate::cli::{diff::compare, mcp::answer::Fields};
 
 const LISTED_EVENTS: usize = 5;
 const LISTED_DETAILS: usize = 8;
@@ -36,9 +36,7 @@ impl Tool for Diff {
 
     fn run(self, desk: &mut Desk, _: Page) -> Result<Answer> {
         let [b, a] = desk.pair(&self.baseline)?;
-        let Comparison { mut diff, steps, binaries, .. } =
-            a.session().compare(b.session(), &mut Bar::new("Comparing").report())?;
-        crate::cli::diff::add_disassembly(&mut diff, binaries);
+        let Comparison { mut diff, steps, .. } = compare(a.session(), b.session())?;
         let (mut verdict, mut png) = (None, None);
         if self.pictures {
             let replayers = &mut [a.replayer()?, b.replayer()?];

@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use super::{
     Answer, Desk, Page, Tool,
-    image::{Image, USUAL_SIZE, fitted_png},
+    image::{self, USUAL_SIZE, fitted_png},
 };
 use crate::cli::mcp::{answer::Fields, frame::Frame, mistake::refuse};
 
@@ -121,15 +121,14 @@ pub fn editable_source(frame: &mut Frame, list: &[edits::Edit], shader: Resource
 }
 
 fn compare(frame: &mut Frame, eid: Eid) -> Result<(Fields, Vec<u8>)> {
-    let edited = Image::read(frame, eid, None)?;
+    let edited = image::read(frame, eid, None)?;
     let caveat = frame.replayer()?.caveat.clone();
-    let original = frame.replayer()?.get(Command::Edits(edits::Command::Original { eid, of: Some(edited.of) }))?;
-    let original = Image::from_answer(frame, original)?;
+    let original = image::ask(frame, Command::Edits(edits::Command::Original { eid, of: Some(edited.about.image) }))?;
     let pixels = edited.surface.width as usize * edited.surface.height as usize;
     let [before, after] = [&original, &edited].map(|it| it.surface.bytes.chunks((it.surface.bytes.len() / pixels.max(1)).max(1)));
-    let (png, shown) = fitted_png(&edited.develop(frame, Look::default())?.0, USUAL_SIZE)?;
+    let (png, shown) = fitted_png(&image::develop(frame.session(), &edited, Look::default())?.0, USUAL_SIZE)?;
     let head = Fields::new()
-        .with("resource", edited.of.resource)
+        .with("resource", edited.about.image.resource)
         .with("size", [edited.surface.width, edited.surface.height])
         .with("shown_as", shown)
         .with("pixels_changed", before.zip(after).filter(|(before, after)| before != after).count())

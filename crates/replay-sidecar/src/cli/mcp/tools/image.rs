@@ -1,12 +1,12 @@
 //! Reading a texture's image from replay, and making a PNG of it that suits a model's eye.
 
 use anyhow::{Context, Result, bail};
-use rdc_core::{contents::Texture, format::Format, frame::Eid};
-use rdc_protocol::{Command, Reply, Subresource, Texels};
-use rdc_session::queries::textures::{Develop, Developed, Look};
-use rdc_views::texture::{Display, Picture, Surface, file::from_replay};
+use rdc_core::{format::Format, frame::Eid};
+use rdc_protocol::{Command, Reply, Subresource};
+use rdc_session::{Session, queries::textures::{Develop, Developed, Look}};
+use rdc_views::texture::{Display, Picture, Surface};
 
-use crate::cli::mcp::frame::Frame;
+use crate::{answers::pixels::Image, cli::mcp::frame::Frame};
 
 /// Pixels on the longer side.
 pub const USUAL_SIZE: u32 = 768;
@@ -14,43 +14,32 @@ pub const USUAL_SIZE: u32 = 768;
 const MOST_PNG_BYTES: usize = 750_000;
 const VK_FORMAT_R8G8B8A8_UNORM: u32 = 37;
 
-pub struct Image {
-    pub of: Subresource,
-    pub texture: Texture,
-    /// It is not compressed.
-    pub surface: Surface<'static>,
+/// With no `of`, the event's first target.
+pub fn read(frame: &mut Frame, eid: Eid, of: Option<Subresource>) -> Result<Image> {
+    ask(frame, Command::Texture { eid, of })
 }
 
-impl Image {
-    /// With no `of`, the event's first target.
-    pub fn read(frame: &mut Frame, eid: Eid, of: Option<Subresource>) -> Result<Self> {
-        let answer = frame.replayer()?.get(Command::Texture { eid, of })?;
-        Self::from_answer(frame, answer)
-    }
+/// `command` is one that gives texels.
+pub fn ask(frame: &mut Frame, command: Command) -> Result<Image> {
+    let (Reply::Texels(texels), bytes) = frame.replayer()?.get(command)? else {
+        bail!("the replay process gave no picture")
+    };
+    Image::replayed(frame.session(), texels, bytes)
+}
 
-    pub fn from_answer(frame: &Frame, (reply, bytes): (Reply, Vec<u8>)) -> Result<Self> {
-        let Reply::Texels(texels @ Texels { of, .. }) = reply else { bail!("the replay process gave no picture") };
-        let contents = frame.session().contents();
-        let texture = contents.texture(contents.resolve(of.resource)).cloned().unwrap_or_default();
-        let stored = from_replay(&texture, texels, bytes)?;
-        let plain = stored.decompressed()?;
-        let surface = Surface { bytes: plain.bytes.into_owned().into(), ..plain };
-        Ok(Self { of, texture, surface })
-    }
-
-    /// At its full size, as the page shows it, with the values that became black and white.
-    pub fn develop(&self, frame: &Frame, look: Look) -> Result<(Picture, [f64; 2])> {
-        let Developed { picture, exposure } = frame.session().ask(Develop {
-            pixels: self.surface.clone().into(),
-            texture: self.texture.clone(),
-            aspect: self.of.aspect,
-            is_target: false,
-            look,
-            held_range: None,
-            fit: None,
-        })?;
-        Ok((Picture { width: picture.width, height: picture.height, rgba: picture.rgba.into_vec() }, exposure.range))
-    }
+/// At its full size, as the page shows it, with the values that became black and white.
+pub fn develop(session: &Session, image: &Image, look: Look) -> Result<(Picture, [f64; 2])> {
+    let Subresource { resource, aspect, .. } = image.about.image;
+    let Developed { picture, exposure } = session.ask(Develop {
+        pixels: image.surface.clone().into(),
+        texture: session.initial_contents().texture(resource).cloned().unwrap_or_default(),
+        aspect,
+        is_target: false,
+        look,
+        held_range: None,
+        fit: None,
+    })?;
+    Ok((Picture { width: picture.width, height: picture.height, rgba: picture.rgba.into_vec() }, exposure.range))
 }
 
 /// Shrinks a picture until neither side is longer than `size` and its file is small enough. Also gives its new size.

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use rdc_core::frame::Eid;
-use rdc_protocol::explain::{Command, OverlayKind, Reply};
+use rdc_protocol::{Subresource, explain::{Command, OverlayKind, Reply}};
 use rdc_session::queries::textures::{Look, Range};
 use rdc_views::texture::{self, Region};
 use schemars::JsonSchema;
@@ -11,12 +11,12 @@ use serde_json::json;
 
 use super::{
     Answer, Desk, Page, Tool,
-    image::{Image, USUAL_SIZE, fitted_png},
+    image::{self, USUAL_SIZE, fitted_png},
 };
-use crate::cli::{
+use crate::{answers::pixels::ChannelStatistics, cli::{
     image_choice::{Aspect, ImageChoice},
     mcp::{answer::Fields, frame::Frame, mistake::refuse},
-};
+}};
 
 const SIZES: std::ops::RangeInclusive<u32> = 16..=2048;
 
@@ -65,25 +65,26 @@ impl Tool for Picture {
         let frame = desk.frame()?;
         let eid = frame.event(self.eid)?;
         let of = frame.image(eid, ImageChoice { resource, mip, layer, sample, aspect })?;
-        let image = Image::read(frame, eid, of)?;
+        let image = image::read(frame, eid, of)?;
+        let of = image.about.image;
         let caveat = frame.replayer()?.caveat.clone();
         let region = self.region.map(|[x, y, width, height]| Region { x, y, width, height });
-        let statistics = image.values.statistics(region)?;
+        let statistics = image.statistics(region)?;
         let look = Look { range: self.range.map_or(Range::Auto, Range::Fixed), ..Look::default() };
-        let (mut picture, range) = image.develop(frame, look)?;
-        let legend = self.overlay.map(|kind| lay_over(frame, eid, &image, kind, &mut picture)).transpose()?;
+        let (mut picture, range) = image::develop(frame.session(), &image, look)?;
+        let legend = self.overlay.map(|kind| lay_over(frame, eid, of, kind, &mut picture)).transpose()?;
         let picture = crop(picture, statistics.region);
         let (png, shown) = fitted_png(&picture, size)?;
 
         let head = Fields::new()
             .with("eid", eid)
-            .with("resource", image.of.resource)
-            .with("name", frame.session().resources().name(image.of.resource))
-            .with("format", &statistics.format)
-            .with("size", [statistics.width, statistics.height])
+            .with("resource", of.resource)
+            .with("name", frame.session().resources().name(of.resource))
+            .with("format", &image.about.format)
+            .with("size", [image.about.width, image.about.height])
             .with("shown_as", shown)
             .with("black_and_white", range)
-            .with("channels", &statistics.channels)
+            .with("channels", statistics.channels.iter().map(channel_line).collect::<Vec<_>>())
             .with("overlay", legend)
             .with("caveat", caveat)
             .with("device", &frame.replayer()?.device.name)
@@ -91,16 +92,29 @@ impl Tool for Picture {
         let saved = self.save.map(|name| desk.writable.save(&name, "png", &picture.to_png()?)).transpose()?;
         let answer = Answer::new("textures", head.with("saved", saved))
             .at(eid)
-            .setting("textures.resource", image.of.resource)
+            .setting("textures.resource", of.resource)
             .setting("picture.overlay", self.overlay)
             .setting("picture.pin", region.map(|Region { x, y, .. }| json!({ "x": x, "y": y })));
         Ok(Answer { png: Some(png), ..answer })
     }
 }
 
+fn channel_line(channel: &ChannelStatistics) -> String {
+    let ChannelStatistics { name, min, max, mean, nans, infinities, first_non_finite } = channel;
+    let finite = match (min, max, mean) {
+        (Some(min), Some(max), _) if min.value == max.value => min.value.to_string(),
+        (Some(min), Some(max), Some(mean)) => {
+            format!("{} at {:?} to {} at {:?}, mean {mean:.4}", min.value, min.pixel, max.value, max.pixel)
+        }
+        _ => "no finite value".into(),
+    };
+    let others = first_non_finite.map(|pixel| format!("; {nans} NaN and {infinities} infinite, the first at {pixel:?}"));
+    format!("{name}: {finite}{}", others.unwrap_or_default())
+}
+
 /// Gives the legend.
-fn lay_over(frame: &mut Frame, eid: Eid, image: &Image, kind: OverlayKind, picture: &mut texture::Picture) -> Result<Vec<String>> {
-    let answer = frame.replayer()?.explain(Command::Overlay { eid, image: Some(image.of), kind });
+fn lay_over(frame: &mut Frame, eid: Eid, of: Subresource, kind: OverlayKind, picture: &mut texture::Picture) -> Result<Vec<String>> {
+    let answer = frame.replayer()?.explain(Command::Overlay { eid, image: Some(of), kind });
     let (Reply::Overlay(overlay), classes) = answer.context("there is no overlay")? else {
         bail!("the replay process gave no overlay")
     };

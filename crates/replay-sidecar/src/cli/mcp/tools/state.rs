@@ -45,7 +45,7 @@ impl Tool for State {
         let filter = Filter { search: self.search.clone(), only_changed: self.changed, hides_unused: !self.unused };
         let mut lines = pipeline_lines(&report, &filter);
         let choice = Choice { filter, opened: self.unfold.into_iter().map(|key| (key, true)).collect() };
-        let constants = frame.client.ask_current(constants::List { at: At::event(eid), stage: None, choice })?;
+        let constants = frame.client.ask_current(constants::List { at: At::event(eid).in_revision(frame.revision), stage: None, choice })?;
         lines.extend(constants.rows.iter().map(constant_line));
 
         let head = Fields::new()

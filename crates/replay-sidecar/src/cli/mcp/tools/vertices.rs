@@ -85,8 +85,15 @@ fn inputs(frame: &mut Frame, eid: Eid, instance: u32, rows: std::ops::Range<u64>
     let draw = frame.session().ask(mesh::Describe { eid })?.map_err(|cause| anyhow!("event {eid} has no mesh. {cause}"))?;
     let first = rows.start as usize;
     let table = frame.client.ask_current(mesh::Vertices { at: At::event(eid), instance, rows })?;
-    let head = Fields::new().with("topology", draw.topology).with("instances", draw.instances);
-    Ok(super::buffer::table_answer("mesh", head, "vertices", table, first)
+    let columns = table.columns.iter().map(|(title, format)| format!("{title} {format}"));
+    let head = Fields::new()
+        .with("topology", draw.topology)
+        .with("instances", draw.instances)
+        .with("caveat", table.provenance.caveat())
+        .with("columns", columns.collect::<Vec<_>>().join(" | "));
+    Ok(Answer::new("mesh", head)
+        .rows("vertices", table.rows.iter().map(|row| row.join(" | ")))
+        .part_of(first, table.length as usize)
         .at(eid)
         .setting("mesh.inputs", true)
         .setting("mesh.instance", instance))

@@ -1,0 +1,82 @@
+//! The protocol: a client of other people's, the list of tools, paging, cancelling and ending.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{column, on_cpu};
+use crate::support::{Ran, agent::Agent, fixture, rdscope};
+
+#[test]
+fn the_official_sdk_drives_it_in_both_eras_of_the_protocol() {
+    let tests = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests");
+    let version = |mode: &str| {
+        let mut node = Command::new("node");
+        node.arg(format!("{tests}/mcp/client.cjs")).arg(rdscope(&[]).get_program());
+        Ran::of(node.arg(format!("{tests}/fixtures")).arg(mode)).expect(0).stdout
+    };
+    assert!(version("legacy").as_str() < "2026");
+    assert!(version("auto").as_str() > "2026");
+}
+
+#[test]
+fn the_tools_are_described_in_a_size_and_form_that_any_model_takes() {
+    let mut agent = Agent::start(&[]);
+    let tools = agent.ask("tools/list", json!({}))["result"]["tools"].take();
+    assert!(agent.last_bytes < 20_000, "{}", agent.last_bytes);
+    for tool in tools.as_array().unwrap() {
+        assert!(tool["description"].as_str().unwrap().len() > 60, "{tool}");
+        for (name, argument) in tool["inputSchema"]["properties"].as_object().unwrap() {
+            assert!(argument["type"].is_string(), "{}: {name} is {argument}", tool["name"]);
+        }
+        assert_eq!(tool["annotations"]["readOnlyHint"], tool["name"] != "edit");
+    }
+}
+
+#[test]
+fn pages_keep_to_their_size_and_hold_every_row() {
+    let mut agent = on_cpu("gl-markers");
+    for max_bytes in [Value::Null, json!(3000)] {
+        let mut events = Vec::new();
+        let mut pages = 0;
+        loop {
+            let arguments = json!({ "where": "kind == draw", "from": events.len(), "max_bytes": max_bytes });
+            let answer = agent.call("find_events", arguments);
+            assert!(agent.last_bytes as u64 <= max_bytes.as_u64().unwrap_or(20_000), "{}", agent.last_bytes);
+            events.extend(column(&answer["capture_data"]["events"], "eid").as_array().unwrap().iter().map(Value::as_u64));
+            pages += 1;
+            let Some(more) = answer["more"].as_str() else { break };
+            assert!(more.contains(&format!("\"from\": {}", events.len())), "{more}");
+        }
+        assert_eq!(events.len(), 12 * 25);
+        assert!(pages > 1 && events.is_sorted_by(|one, next| one < next));
+    }
+}
+
+#[test]
+fn a_cancelled_call_gives_way_to_the_next() {
+    let mut agent = Agent::start(&[&fixture("gl-heavy")]);
+    let endless = json!({ "name": "measure", "arguments": { "what": "bounds" }, "_meta": { "progressToken": "p" } });
+    let id = agent.request("tools/call", endless);
+    let progress = agent.receive();
+    assert_eq!((&progress["method"], &progress["params"]["progressToken"]), (&json!("notifications/progress"), &json!("p")));
+    agent.notify("notifications/cancelled", json!({ "requestId": id }));
+
+    let next = agent.request("tools/call", json!({ "name": "picture", "arguments": {} }));
+    let response = std::iter::repeat_with(|| agent.receive()).find(|message| message["id"].is_number()).unwrap();
+    assert_eq!((&response["id"], &response["result"]["isError"]), (&json!(next), &json!(false)), "{response}");
+}
+
+#[test]
+fn it_outlives_bad_messages_and_ends_with_its_input() {
+    let mut agent = on_cpu("gl-quads");
+    for line in ["not JSON", "[]", "{}", r#"{"jsonrpc":"2.0","id":900,"method":"tools/call","params":7}"#] {
+        agent.send_line(line);
+    }
+    let unknown = agent.ask("tools/call", json!({ "name": "pixel" }));
+    assert!(unknown["error"]["message"].as_str().unwrap().contains("pixel_history"), "{unknown}");
+    assert_eq!(agent.data("picture", json!({}))["size"], json!([64, 64]));
+
+    drop(agent.server.stdin.take());
+    assert!(agent.server.wait().unwrap().success());
+}
