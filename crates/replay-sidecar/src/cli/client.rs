@@ -43,8 +43,7 @@ impl Client {
     pub fn choose_replay(&mut self) -> Result<()> {
         self.replay.is_chosen = true;
         if self.session.extent().wants_readbacks {
-            let readbacks = self.replayer()?.settle()?;
-            self.session.settle(readbacks);
+            self.settled()?;
         }
         Ok(())
     }
@@ -57,9 +56,15 @@ impl Client {
         Ok(self.replayer.insert(replayer))
     }
 
-    pub fn both(&mut self) -> Result<(&Session, &mut Replayer)> {
-        self.replayer()?;
-        Ok((&self.session, self.replayer.as_mut().expect("it has just been started")))
+    /// The session and a running replay, with the same event IDs, whether or not the user gave `--replay`.
+    pub fn settled(&mut self) -> Result<(&Session, &mut Replayer)> {
+        let mut replayer =
+            self.replayer.take().map_or_else(|| Replayer::start(&self.input, &self.replay.options), Ok)?;
+        let extent = self.session.extent();
+        if extent.wants_readbacks && !extent.is_settled {
+            self.session.settle(replayer.settle()?);
+        }
+        Ok((&self.session, self.replayer.insert(replayer)))
     }
 
     /// The session and, under `--replay`, a running replay if the capture's API has one.

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use rdc_session::queries::{
     Order,
-    filter::{self, Find, FoundRow, Needs},
+    filter::{self, Find, FoundRow},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -46,17 +46,12 @@ impl Tool for FindEvents {
         }
         self.columns.extend(self.sort.clone().filter(|field| !self.columns.contains(field)));
         let Self { filter, columns, .. } = self;
-        let mut counters = Default::default();
-        if !frame.session().ask(Needs { filter: filter.clone(), columns: columns.clone() })?.is_empty() {
-            let (session, replayer) = frame.client.both()?;
-            counters = crate::cli::filter::measure(session, replayer, &filter, &columns)?;
-        }
         let limit = self.limit.unwrap_or(usize::MAX);
         let mut rows = page.narrow_window();
         rows.end = rows.end.min(limit.try_into().unwrap_or(u32::MAX)).max(rows.start);
         let order = self.sort.map(|by| Order { by, is_descending: true });
-        let find = Find { filter: filter.clone(), counters, columns: columns.clone(), order, rows };
-        let found = frame.session().ask(find)?;
+        let find = Find { filter: filter.clone(), columns: columns.clone(), order, rows, ..Find::default() };
+        let found = crate::cli::filter::find(&mut frame.client, find)?;
 
         let record = |row: &FoundRow| {
             let head = Fields::new()
