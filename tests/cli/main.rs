@@ -17,6 +17,7 @@ mod events;
 mod explain;
 mod files;
 mod filters;
+mod gates;
 mod gl;
 mod gl_state;
 mod layouts;

@@ -16,6 +16,7 @@ mod extract;
 mod fields;
 pub(crate) mod filter;
 mod funnel;
+mod gates;
 mod history;
 mod image_choice;
 mod info;
@@ -75,7 +76,7 @@ enum Job {
     Info(info::Args),
     /// Decode every field, and list what is damaged or not understood
     Verify(verify::Args),
-    /// Say what is wrong with the frame, and what it wastes
+    /// Say what is wrong with the frame and what it wastes, and hold it to a budget or a picture
     Check(check::Args),
     /// List the rules of `check`
     Rules(rules::Args),
@@ -104,7 +105,7 @@ enum Job {
     Share(share::Args),
     /// List the bookmarks, notes and names that the page exported, with their event IDs
     Notes(notes::Args),
-    /// Show what changed between two captures
+    /// Show what changed between two captures, or since a saved report
     Diff(diff::Args),
     /// Write every chunk and field as XML or JSON
     Export(export::Args),
@@ -119,13 +120,10 @@ enum Job {
     Funnel(funnel::Args),
     /// Run the shader of a fragment, a vertex or a thread, and show its outputs, its faults and each value
     Debug(debug::Args),
-<<<<<<< HEAD
     /// Answer an agent's questions about captures, as an MCP server on standard input and output
     Mcp(mcp::Args),
-=======
     /// Ask any of the page's questions by its name, or many from standard input, in JSON
     Query(query::Args),
->>>>>>> next
     /// List the devices that can replay
     Devices(devices::Args),
     /// Count the chunk layouts that rdscope knows

@@ -14,11 +14,8 @@ use rdc_views::text::PrintableJson;
 use serde::Serialize;
 
 use super::opened;
-<<<<<<< HEAD
 use crate::caller;
-=======
 use crate::answers::columns::align;
->>>>>>> next
 pub(crate) use crate::tell;
 
 /// Quicker work shows no bar.

@@ -52,7 +52,7 @@ impl Tool for Diff {
         let head = Fields::new()
             .with("verdict", if diff.same { "the same" } else { "different" })
             .with("pictures", verdict)
-            .with("totals", totals.map(|Total { key, a, b }| format!("{key}: {a} in A, {b} in B")).collect::<Vec<_>>())
+            .with("totals", totals.map(|Total { key, a, b, .. }| format!("{key}: {a} in A, {b} in B")).collect::<Vec<_>>())
             .with("new_problems", problems.collect::<Vec<_>>())
             .with("caveats", &diff.notes);
         let first = diff.changes.iter().flat_map(|change| &change.events).find_map(|place| place.b);

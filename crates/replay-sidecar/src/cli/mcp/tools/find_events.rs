@@ -62,7 +62,7 @@ impl Tool for FindEvents {
             let cells = columns.iter().zip(&row.columns).map(|(name, cell)| (name.clone(), serde_json::json!(cell)));
             Fields(head.0.into_iter().chain(cells.filter(|(name, _)| name != "eid" && name != "name")).collect())
         };
-        let head = Fields::new().with("matches", found.total).with("caveats", &found.notes);
+        let head = Fields::new().with("matches", found.total);
         Ok(Answer::new("event", head)
             .rows("events", found.rows.iter().map(record))
             .part_of(page.from, limit.min(found.total as usize))

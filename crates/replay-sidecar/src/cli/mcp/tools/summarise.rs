@@ -54,7 +54,7 @@ impl Tool for Summarise {
 pub fn at_a_glance(frame: &Frame) -> Result<Fields> {
     let session = frame.session();
     let overview::Overview { header, inside, .. } = session.ask(overview::Describe)?;
-    let findings = session.capture().findings().iter();
+    let findings = session.capture().findings().into_iter();
     let damage = findings.filter(|finding| finding.problem.severity() == Severity::Damage);
     Ok(Fields::new()
         .with("capture", frame.input.file.display().to_string())
