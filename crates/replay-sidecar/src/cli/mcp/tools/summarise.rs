@@ -68,5 +68,5 @@ pub fn at_a_glance(frame: &Frame) -> Result<Fields> {
         .with("draws", inside.counts.draws)
         .with("dispatches", inside.counts.dispatches)
         .with("resources", inside.counts.resources)
-        .with("damage", damage.map(ToString::to_string).collect::<Vec<_>>()))
+        .with("damage", damage.map(|finding| finding.to_string()).collect::<Vec<_>>()))
 }
