@@ -22,6 +22,7 @@ mod gl;
 mod gl_state;
 mod layouts;
 mod listings;
+mod mcp;
 mod meshes;
 mod notes;
 mod programs;
