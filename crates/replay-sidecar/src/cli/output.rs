@@ -14,6 +14,7 @@ use rdc_views::text::PrintableJson;
 use serde::Serialize;
 
 use super::opened;
+use crate::caller;
 use crate::answers::columns::align;
 pub(crate) use crate::tell;
 
@@ -109,7 +110,9 @@ impl Bar {
     }
 
     pub fn show(&self, progress: Progress) {
-        if self.0.elapsed() > BAR_DELAY {
+        if let Some(caller) = caller::current() {
+            caller.progress(&self.0.message(), progress);
+        } else if self.0.elapsed() > BAR_DELAY {
             self.0.set_length(progress.total);
             self.0.set_position(progress.done);
         }
@@ -123,7 +126,7 @@ impl Bar {
     pub fn report(&self) -> impl FnMut(Progress) -> ControlFlow<()> {
         |progress| {
             self.show(progress);
-            ControlFlow::Continue(())
+            caller::cancelled_for().map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
         }
     }
 }
