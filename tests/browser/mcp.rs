@@ -13,7 +13,8 @@ fn each_link_opens_its_own_capture_at_the_answers_view() {
     let link = |answer: Value| answer["link"].as_str().unwrap().to_owned();
     let of_another = link(agent.call("state", json!({ "eid": 26, "search": "tint" })));
     agent.call("open", json!({ "path": fixture("gl-quads") }));
-    let id = |agent: &mut Agent, name| agent.data("resources", json!({ "search": name }))["resources"][0]["resource"].take();
+    let id =
+        |agent: &mut Agent, name| agent.data("resources", json!({ "search": name }))["resources"][0]["resource"].take();
     let [checker, indices] = ["Checker", "Indices"].map(|name| id(&mut agent, name));
 
     let page = Page::at(&link(agent.call("summarise", json!({}))));

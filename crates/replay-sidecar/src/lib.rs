@@ -3,8 +3,8 @@
 //! This is all of the `rdscope` binary but its page, and no interface for other programs: those use `rdc-session` and
 //! `rdc-replay`. It is a library so that it compiles while the page does, and not again when the page changes.
 
-mod caller;
 mod answers;
+mod caller;
 mod cli;
 mod edit_files;
 mod file;

@@ -41,6 +41,7 @@ fn state_shaders_buffers_and_vertices_are_read() {
     let mut agent = on_cpu("gl-quads");
     let [checker, indices] = ["Checker", "Indices"].map(|name| resource(&mut agent, name));
     let state = agent.data("state", json!({ "eid": 21 }));
+    assert!(has_line(&state["arguments"], &["type = GL_UNSIGNED_SHORT"]), "{state}");
     assert_eq!(state["in"], "Frame / Quads / Textured");
     assert!(has_line(&state["lines"], &[&format!("Checker (#{checker})")]), "{state}");
     let searched = agent.data("state", json!({ "eid": 21, "search": "tint" }));
@@ -48,8 +49,10 @@ fn state_shaders_buffers_and_vertices_are_read() {
 
     assert_eq!(column(&agent.data("resources", json!({ "resource": checker }))["uses"], "eid"), json!([21]));
     assert!(has_line(&agent.data("shader", json!({ "eid": 21, "search": "texture" }))["lines"], &["tint"]));
-    let rows = agent.data("buffer", json!({ "resource": indices, "layout": "uint16_t index;", "from": 3 }))["rows"].take();
-    let last_cells: Vec<_> = rows.as_array().unwrap().iter().map(|row| row.as_str().unwrap().rsplit(' ').next()).collect();
+    let rows =
+        agent.data("buffer", json!({ "resource": indices, "layout": "uint16_t index;", "from": 3 }))["rows"].take();
+    let last_cells: Vec<_> =
+        rows.as_array().unwrap().iter().map(|row| row.as_str().unwrap().rsplit(' ').next()).collect();
     assert_eq!(last_cells, ["3", "2", "1"].map(Some));
 
     assert_eq!(agent.data("vertices", json!({ "eid": 13 }))["total"], 6);
@@ -60,9 +63,9 @@ fn state_shaders_buffers_and_vertices_are_read() {
 #[test]
 fn a_picture_is_cropped_shrunk_measured_and_marked() {
     let mut agent = on_cpu("gl-quads");
-    let part = agent.call("picture", json!({ "eid": 13, "region": [4, 8, 8, 2] }));
+    let part = agent.call("picture", json!({ "eid": 13, "region": [4, 8, 8, 2], "size": 16 }));
     let shown = picture(&part);
-    assert_eq!((shown.width, shown.height, shown.rgb(3, 0), shown.rgb(4, 0)), (8, 2, [32, 32, 64], [255, 0, 0]));
+    assert_eq!((shown.width, shown.height, shown.rgb(7, 0), shown.rgb(8, 0)), (16, 4, [32, 32, 64], [255, 0, 0]));
     assert!(has_line(&part["capture_data"]["channels"], &["to 1.0 at [8, 8], mean 0.5627"]), "{part}");
     assert_eq!(picture(&agent.call("picture", json!({ "size": 16 }))).width, 16);
     let marked = agent.data("picture", json!({ "eid": 21, "overlay": "changed" }));
@@ -84,7 +87,10 @@ fn a_fragment_is_debugged_and_a_lost_draw_explained() {
 fn edits_add_up_and_are_undone_and_a_bad_one_changes_nothing() {
     let mut agent = Agent::start(&[&fixture("gl-quads")]);
     let skipped = agent.call("edit", json!({ "add": [{ "kind": "skip", "events": "13" }] }));
-    assert_eq!((&skipped["capture_data"]["pixels_changed"], picture(&skipped).rgb(10, 10)), (&json!(256), [32, 32, 64]));
+    assert_eq!(
+        (&skipped["capture_data"]["pixels_changed"], picture(&skipped).rgb(10, 10)),
+        (&json!(256), [32, 32, 64])
+    );
 
     let shader = agent.data("shader", json!({ "eid": 21, "form": "editable" }))["shader"].take();
     let patch = |replace: &str| json!({ "patch": { "shader": shader, "stage": "fragment", "find": "* tint", "replace": replace } });
@@ -105,7 +111,10 @@ fn the_costliest_comes_first_with_a_driver_and_without() {
     let mut agent = Agent::start(&[&fixture("vk-quads")]);
     let counted = agent.data("measure", json!({ "what": "draws", "counters": ["samples_passed"], "limit": 3 }));
     assert_eq!(column(&counted["rows"], "eid"), json!([26, 18, 33]));
-    assert_eq!(agent.data("measure", json!({ "what": "shaders" }))["groups"][0]["share"].as_str().map(|it| it.ends_with('%')), Some(true));
+    assert_eq!(
+        agent.data("measure", json!({ "what": "shaders" }))["groups"][0]["share"].as_str().map(|it| it.ends_with('%')),
+        Some(true)
+    );
 
     agent.call("open", json!({ "device": "cpu" }));
     let on_cpu = agent.data("measure", json!({ "what": "draws" }));

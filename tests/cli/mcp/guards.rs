@@ -61,7 +61,10 @@ fn it_reads_no_file_but_a_capture_and_follows_one_that_is_replaced() {
 
     fs::copy(fixture("vk-quads"), &capture).unwrap();
     let summary = agent.data("summarise", json!({}));
-    assert!(summary["api"] == "Vulkan" && summary["notes"][0].as_str().unwrap().contains("changed on disk"), "{summary}");
+    assert!(
+        summary["api"] == "Vulkan" && summary["notes"][0].as_str().unwrap().contains("changed on disk"),
+        "{summary}"
+    );
 }
 
 #[test]

@@ -5,7 +5,10 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{column, on_cpu};
-use crate::support::{Ran, agent::Agent, fixture, rdscope};
+use crate::{
+    server::client::{children, eventually, is_running, signal},
+    support::{Ran, agent::Agent, fixture, rdscope},
+};
 
 #[test]
 fn the_official_sdk_drives_it_in_both_eras_of_the_protocol() {
@@ -43,7 +46,8 @@ fn pages_keep_to_their_size_and_hold_every_row() {
             let arguments = json!({ "where": "kind == draw", "from": events.len(), "max_bytes": max_bytes });
             let answer = agent.call("find_events", arguments);
             assert!(agent.last_bytes as u64 <= max_bytes.as_u64().unwrap_or(20_000), "{}", agent.last_bytes);
-            events.extend(column(&answer["capture_data"]["events"], "eid").as_array().unwrap().iter().map(Value::as_u64));
+            events
+                .extend(column(&answer["capture_data"]["events"], "eid").as_array().unwrap().iter().map(Value::as_u64));
             pages += 1;
             let Some(more) = answer["more"].as_str() else { break };
             assert!(more.contains(&format!("\"from\": {}", events.len())), "{more}");
@@ -54,17 +58,19 @@ fn pages_keep_to_their_size_and_hold_every_row() {
 }
 
 #[test]
-fn a_cancelled_call_gives_way_to_the_next() {
-    let mut agent = Agent::start(&[&fixture("gl-heavy")]);
-    let endless = json!({ "name": "measure", "arguments": { "what": "bounds" }, "_meta": { "progressToken": "p" } });
-    let id = agent.request("tools/call", endless);
-    let progress = agent.receive();
-    assert_eq!((&progress["method"], &progress["params"]["progressToken"]), (&json!("notifications/progress"), &json!("p")));
-    agent.notify("notifications/cancelled", json!({ "requestId": id }));
-
-    let next = agent.request("tools/call", json!({ "name": "picture", "arguments": {} }));
-    let response = std::iter::repeat_with(|| agent.receive()).find(|message| message["id"].is_number()).unwrap();
-    assert_eq!((&response["id"], &response["result"]["isError"]), (&json!(next), &json!(false)), "{response}");
+fn cancelling_ends_even_a_replay_that_hangs() {
+    let mut agent = Agent::start(&[&fixture("gl-quads"), "--deadline", "100000"]);
+    agent.call("picture", json!({}));
+    let worker = children(agent.server.id())[0];
+    signal(worker, "STOP");
+    // A call that is cancelled before it begins never reaches the process.
+    eventually(|| {
+        let stuck = agent.request("tools/call", json!({ "name": "picture", "arguments": {} }));
+        agent.ask("ping", json!({}));
+        agent.notify("notifications/cancelled", json!({ "requestId": stuck }));
+        !is_running(worker)
+    });
+    assert_eq!(agent.data("picture", json!({}))["size"], json!([64, 64]));
 }
 
 #[test]

@@ -14,8 +14,8 @@ use rdc_views::text::PrintableJson;
 use serde::Serialize;
 
 use super::opened;
-use crate::caller;
 use crate::answers::columns::align;
+use crate::caller;
 pub(crate) use crate::tell;
 
 /// Quicker work shows no bar.

@@ -37,7 +37,11 @@ const RESUME_WINDOW: Duration = Duration::from_secs(30);
 const UPLOADS_KEPT: usize = 2;
 const MOST_WATCHES: usize = 16;
 
-pub async fn serve(mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin>, shared: Arc<Shared>, door: Arc<Door>) {
+pub async fn serve(
+    mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin>,
+    shared: Arc<Shared>,
+    door: Arc<Door>,
+) {
     // A short queue makes a slow client slow its replay process down.
     let (outbox, mut responses) = mpsc::channel(2);
     let deadline = shared.deadline;

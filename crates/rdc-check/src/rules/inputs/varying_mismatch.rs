@@ -94,7 +94,7 @@ fn fault(api: Api, earlier: &Survey, input: &Slot) -> Option<(bool, String)> {
     if is_d3d && is_renamed {
         Some((true, format!("has `{}` in that register", output.name)))
     } else if is_float(output) != is_float(input) {
-        Some((true, format!("writes {} there", if is_float(output) { "floats" } else { "integers" })))
+        Some((true, format!("declares {} there", if is_float(output) { "floats" } else { "integers" })))
     } else {
         (!is_written).then(|| (false, "never writes it".into()))
     }

@@ -27,7 +27,10 @@ pub struct Call {
 
 pub enum News {
     /// `amount` only counts reports: the protocol wants it to rise, and a call has several stages of unknown length.
-    Progress { amount: f64, message: String },
+    Progress {
+        amount: f64,
+        message: String,
+    },
     Done(CallToolResult),
 }
 

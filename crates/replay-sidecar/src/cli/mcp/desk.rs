@@ -30,8 +30,10 @@ use crate::{
 
 /// Each can have a replay process.
 const MOST_OPEN: usize = 4;
-const FAILED: &str = "The call failed, and `capture_data.cause` says why. Mend its arguments, or go on with another call. \
-Where the cause names --device or --member, give `open` the argument of that name.";
+const FAILED: &str = "The call failed, and `capture_data.cause` says why: that can be a fault of the frame itself. \
+Other calls still work.";
+const NEEDS_FLAG: &str = "The call failed, and `capture_data.cause` says why. For --device or --member, give `open` \
+the argument of that name.";
 
 pub struct Desk {
     /// The one that was used last comes last.
@@ -73,12 +75,18 @@ impl Desk {
         });
         let outcome = panic::catch_unwind(attempt).unwrap_or_else(|_| {
             self.frames.pop();
-            Err(anyhow!("rdscope has a fault of its own here. The capture was closed, and the next call opens it again"))
+            Err(anyhow!(
+                "rdscope has a fault of its own here. The capture was closed, and the next call opens it again"
+            ))
         });
         outcome.map(CallToolResult::success).unwrap_or_else(|error| {
             let (remedy, cause) = match error.downcast_ref() {
                 Some(Mistake(remedy)) => (remedy.as_str(), None),
-                None => (FAILED, Some(format!("{error:#}"))),
+                None => {
+                    let cause = format!("{error:#}");
+                    let names_flag = cause.contains("--device") || cause.contains("--member");
+                    (if names_flag { NEEDS_FLAG } else { FAILED }, Some(cause))
+                }
             };
             let details = Fields::new().with("cause", cause).with("notes", call.take_notes());
             CallToolResult::error(vec![ContentBlock::text(page.of_error(remedy, details))])
@@ -125,7 +133,12 @@ impl Desk {
     }
 
     /// Makes a capture the current one. What is `None` stays as it is, or takes the default.
-    pub fn choose(&mut self, path: Option<&Path>, member: Option<String>, device: Option<String>) -> Result<&mut Frame> {
+    pub fn choose(
+        &mut self,
+        path: Option<&Path>,
+        member: Option<String>,
+        device: Option<String>,
+    ) -> Result<&mut Frame> {
         path.map(|path| self.turn_to(path)).transpose()?;
         let Some(current) = self.current.clone() else {
             refuse!("No capture is open. Call `open` with the `path` of a .rdc file.")
@@ -166,7 +179,8 @@ impl Desk {
             }
             Ok(frame)
         });
-        opened.inspect_err(|_| self.current = self.frames.last().map(|frame| frame.input.clone()).or(self.current.take()))
+        opened
+            .inspect_err(|_| self.current = self.frames.last().map(|frame| frame.input.clone()).or(self.current.take()))
     }
 
     /// The edits go along.

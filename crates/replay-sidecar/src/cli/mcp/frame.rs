@@ -2,9 +2,15 @@
 
 use anyhow::Result;
 use rdc_core::frame::Eid;
-use rdc_protocol::{Subresource, edits::{Edit, Effect}};
-use rdc_session::{Session, queries::share::Fingerprint};
-use rdc_views::{call, viewpoint::Viewpoint};
+use rdc_protocol::{
+    Subresource,
+    edits::{Edit, Effect},
+};
+use rdc_session::{
+    Session,
+    queries::{call, events::Subject, share::Fingerprint},
+};
+use rdc_views::viewpoint::Viewpoint;
 
 use super::mistake::refuse;
 use crate::{
@@ -19,6 +25,8 @@ use crate::{
     server::Doors,
     tell,
 };
+
+const MOST_FIELDS: u32 = 60;
 
 pub struct Frame {
     pub client: Client,
@@ -93,14 +101,34 @@ impl Frame {
         (!choice.is_default()).then(|| choice.find(self.replayer()?, eid)).transpose()
     }
 
+    /// The telling ones, as the event tree shows them.
     pub fn arguments_of(&self, eid: Eid) -> Option<String> {
         let session = self.session();
         let chunk = session.capture().chunk(session.frame().event(eid)?.chunk);
-        Some(call::arguments(&chunk, &session.resources()))
+        Some(rdc_views::call::arguments(&chunk, &session.resources()))
+    }
+
+    /// Every field of a call, by its path.
+    pub fn fields_of(&self, subject: Subject) -> Result<Vec<String>> {
+        let fields = self.session().ask(call::Fields { subject, toggled: Default::default(), rows: 0..MOST_FIELDS })?;
+        let mut path = Vec::new();
+        let mut lines = Vec::new();
+        for row in &fields.rows {
+            path.truncate(row.path.len().saturating_sub(1));
+            path.push(row.name.as_str());
+            if row.is_open != Some(true) {
+                lines.push(format!("{} = {}", path.join("."), row.value));
+            }
+        }
+        lines.extend((fields.count > MOST_FIELDS).then(|| format!("… and {} more", fields.count - MOST_FIELDS)));
+        Ok(lines.into_iter().chain(fields.fault).collect())
     }
 
     pub fn link(&self, mut view: Viewpoint) -> String {
         view.capture = Some(self.fingerprint.clone());
-        format!("{}&{view}", self.address)
+        // Chat and terminals end a link at these.
+        let ends_link = |letter| "{}[](),'".contains(letter);
+        let escape = |letter| if ends_link(letter) { format!("%{:02X}", letter as u8) } else { letter.into() };
+        format!("{}&{}", self.address, view.to_string().chars().map(escape).collect::<String>())
     }
 }

@@ -67,7 +67,9 @@ impl Page {
             let next = self.from + taken.len();
             if next < rows.total {
                 let (name, total) = (rows.name, rows.total);
-                more.push(format!("There are {total} {name}. For the next ones, repeat this call with \"from\": {next}."));
+                more.push(format!(
+                    "There are {total} {name}. For the next ones, repeat this call with \"from\": {next}."
+                ));
             } else if taken.is_empty() && self.from > 0 {
                 more.push(format!("`from` is past the end: there are {} {}.", rows.total, rows.name));
             }
@@ -86,7 +88,13 @@ impl Page {
         shorten_row(&mut remedy, room);
         shorten(&mut details, room);
         let error = if let Row::Line(line) = &remedy { Some(line.as_str()) } else { None };
-        text(&Envelope { error, capture_data: Data { head: details, rows: None }, more: "".into(), hint: None, link: None })
+        text(&Envelope {
+            error,
+            capture_data: Data { head: details, rows: None },
+            more: "".into(),
+            hint: None,
+            link: None,
+        })
     }
 }
 

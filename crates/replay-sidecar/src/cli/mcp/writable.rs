@@ -36,8 +36,12 @@ impl Writable {
             refuse!("`save` must be a file's name that ends in .{extension}.")
         };
         let folder = wanted.parent().and_then(|folder| fs::canonicalize(folder).ok());
-        let Some(folder) = folder.filter(|folder| self.folders.iter().any(|allowed| folder.starts_with(allowed))) else {
-            refuse!("`save` must be in a folder that exists, under one of {:?}. A bare name goes in the first.", self.folders)
+        let Some(folder) = folder.filter(|folder| self.folders.iter().any(|allowed| folder.starts_with(allowed)))
+        else {
+            refuse!(
+                "`save` must be in a folder that exists, under one of {:?}. A bare name goes in the first.",
+                self.folders
+            )
         };
         let path = folder.join(file_name);
         // Replacing nothing also means following no link, and never touching a capture.

@@ -40,7 +40,8 @@ impl Tool for Diff {
         let (mut verdict, mut png) = (None, None);
         if self.pictures {
             let replayers = &mut [a.replayer()?, b.replayer()?];
-            let mut ask = async |side: usize, command| replayers[side].get(command).map_err(|error| format!("{error:#}"));
+            let mut ask =
+                async |side: usize, command| replayers[side].get(command).map_err(|error| format!("{error:#}"));
             let pictures = steps.replay(&mut ask).now_or_never().expect("asking blocks, so it never waits");
             let pictures = pictures.map_err(|cause| anyhow!(cause))?;
             diff.same &= pictures.differing_pixels == 0;
@@ -52,7 +53,10 @@ impl Tool for Diff {
         let head = Fields::new()
             .with("verdict", if diff.same { "the same" } else { "different" })
             .with("pictures", verdict)
-            .with("totals", totals.map(|Total { key, a, b, .. }| format!("{key}: {a} in A, {b} in B")).collect::<Vec<_>>())
+            .with(
+                "totals",
+                totals.map(|Total { key, a, b, .. }| format!("{key}: {a} in A, {b} in B")).collect::<Vec<_>>(),
+            )
             .with("new_problems", problems.collect::<Vec<_>>())
             .with("caveats", &diff.notes);
         let first = diff.changes.iter().flat_map(|change| &change.events).find_map(|place| place.b);

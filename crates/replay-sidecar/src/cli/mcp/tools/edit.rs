@@ -19,6 +19,7 @@ use crate::cli::mcp::{answer::Fields, frame::Frame, mistake::refuse};
 
 /// Tries a fix: changes the frame, and gives its new picture with the number of pixels that differ from the captured
 /// one. The file is never changed. Edits add up, and every tool that replays sees them until they are undone.
+/// It cannot change a call's arguments, a binding or a vertex format, though a shader's patch can often stand in.
 ///
 /// Each of `add` is one of these, where `events` is like "120,130-140":
 ///
@@ -28,7 +29,8 @@ use crate::cli::mcp::{answer::Fields, frame::Frame, mistake::refuse};
 /// "block" and "events";
 ///
 /// {"kind":"state","events":"120","set":{"cull":"none"}}, or depth_test, depth_write, stencil_test (true or false),
-/// depth_function ("always", "less", ...), blend ("off", "alpha", "additive"), scissor ("off"), write_mask (15 is all);
+/// depth_function, stencil_function ("always", "less", ...), stencil_reference,
+/// blend ("off", "alpha", "additive"), scissor ("off"), write_mask (15 is all);
 ///
 /// {"kind":"texture","texture":ID,"with":"checker"}, or "mip_colours", or {"colour":[255,0,0,255]};
 ///
@@ -84,7 +86,8 @@ impl Tool for Edit {
         let record = |(edit, effect): (&edits::Edit, Effect)| {
             Fields::new().with("edit", describe(&edit.change)).with("changes_events", effect.events)
         };
-        let answer = Answer::new("edits", head.with("saved", saved)).rows("edits", list.iter().zip(effects).map(record));
+        let answer =
+            Answer::new("edits", head.with("saved", saved)).rows("edits", list.iter().zip(effects).map(record));
         Ok(Answer { png: Some(png), ..answer.at(eid) })
     }
 }
@@ -96,7 +99,9 @@ impl Patch {
         let text = source.text().context("the shader is a binary, with no text to patch")?;
         let times = text.matches(&self.find).count();
         if times != 1 {
-            refuse!("`patch.find` occurs {times} times, and must occur once. `shader` in the form \"editable\" gives the text.");
+            refuse!(
+                "`patch.find` occurs {times} times, and must occur once. `shader` in the form \"editable\" gives the text."
+            );
         }
         let source = source.with_text(text.replacen(&self.find, &self.replace, 1));
         Ok(Change::Shader { shader, stage: Some(self.stage), source })
@@ -125,7 +130,8 @@ fn compare(frame: &mut Frame, eid: Eid) -> Result<(Fields, Vec<u8>)> {
     let caveat = frame.replayer()?.caveat.clone();
     let original = image::ask(frame, Command::Edits(edits::Command::Original { eid, of: Some(edited.about.image) }))?;
     let pixels = edited.surface.width as usize * edited.surface.height as usize;
-    let [before, after] = [&original, &edited].map(|it| it.surface.bytes.chunks((it.surface.bytes.len() / pixels.max(1)).max(1)));
+    let [before, after] =
+        [&original, &edited].map(|it| it.surface.bytes.chunks((it.surface.bytes.len() / pixels.max(1)).max(1)));
     let (png, shown) = fitted_png(&image::develop(frame.session(), &edited, Look::default())?.0, USUAL_SIZE)?;
     let head = Fields::new()
         .with("resource", edited.about.image.resource)

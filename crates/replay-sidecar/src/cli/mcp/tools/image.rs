@@ -1,10 +1,13 @@
 //! Reading a texture's image from replay, and making a PNG of it that suits a model's eye.
 
-use anyhow::{Context, Result, bail};
-use rdc_core::{format::Format, frame::Eid};
+use anyhow::{Result, bail};
+use rdc_core::frame::Eid;
 use rdc_protocol::{Command, Reply, Subresource};
-use rdc_session::{Session, queries::textures::{Develop, Developed, Look}};
-use rdc_views::texture::{Display, Picture, Surface};
+use rdc_session::{
+    Session,
+    queries::textures::{Develop, Developed, Look},
+};
+use rdc_views::texture::Picture;
 
 use crate::{answers::pixels::Image, cli::mcp::frame::Frame};
 
@@ -12,7 +15,9 @@ use crate::{answers::pixels::Image, cli::mcp::frame::Frame};
 pub const USUAL_SIZE: u32 = 768;
 /// In base64 that is 1 MB, above which clients refuse a picture.
 const MOST_PNG_BYTES: usize = 750_000;
-const VK_FORMAT_R8G8B8A8_UNORM: u32 = 37;
+/// A model makes out little of a picture so small, so it is enlarged by a whole factor.
+const TINY: u32 = 48;
+const ENLARGED: u32 = 256;
 
 /// With no `of`, the event's first target.
 pub fn read(frame: &mut Frame, eid: Eid, of: Option<Subresource>) -> Result<Image> {
@@ -42,17 +47,51 @@ pub fn develop(session: &Session, image: &Image, look: Look) -> Result<(Picture,
     Ok((Picture { width: picture.width, height: picture.height, rgba: picture.rgba.into_vec() }, exposure.range))
 }
 
-/// Shrinks a picture until neither side is longer than `size` and its file is small enough. Also gives its new size.
-pub fn fitted_png(picture: &Picture, mut size: u32) -> Result<(Vec<u8>, [u32; 2])> {
-    let format = Format::from_vulkan(VK_FORMAT_R8G8B8A8_UNORM).context("RGBA8 is not known")?;
-    let Picture { width, height, ref rgba } = *picture;
-    let surface = Surface { format, width, height, bytes: rgba.into(), is_bottom_up: false };
+/// Scales a picture so that neither side is longer than `size` and its file is small enough. Also gives its new size.
+pub fn fitted_png(picture: &Picture, size: u32) -> Result<(Vec<u8>, [u32; 2])> {
+    let own = picture.width.max(picture.height).max(1);
+    let mut side = if own <= TINY { own * (size.min(ENLARGED) / own).max(1) } else { own }.min(size);
     loop {
-        let fitted = surface.picture(&Display { channels: [true; 4], fit: Some(size), ..Display::default() })?;
-        let png = fitted.to_png()?;
+        let scaled = |length: u32| (u64::from(length) * u64::from(side) / u64::from(own)).max(1) as u32;
+        let shown = [picture.width, picture.height].map(scaled);
+        let png = resampled(picture, shown).to_png()?;
         if png.len() <= MOST_PNG_BYTES {
-            return Ok((png, [fitted.width, fitted.height]));
+            return Ok((png, shown));
         }
-        size = fitted.width.max(fitted.height) * 3 / 4;
+        side = side * 3 / 4;
+    }
+}
+
+/// Each new pixel is the mean of all that it covers, so that a thin line is still seen.
+fn resampled(picture: &Picture, [width, height]: [u32; 2]) -> Picture {
+    let covered = |place: u32, new: u32, old: u32| {
+        let [start, end] = [place, place + 1].map(|edge| edge as usize * old as usize / new as usize);
+        start..end.max(start + 1)
+    };
+    let pixels = picture.rgba.as_chunks::<4>().0;
+    let mean = |x: u32, y: u32| {
+        let (columns, rows) = (covered(x, width, picture.width), covered(y, height, picture.height));
+        let count = columns.len() * rows.len();
+        let mut sums = [count / 2; 4];
+        for pixel in rows.flat_map(|row| &pixels[row * picture.width as usize..][columns.clone()]) {
+            sums.iter_mut().zip(pixel).for_each(|(sum, &channel)| *sum += usize::from(channel));
+        }
+        sums.map(|sum| (sum / count) as u8)
+    };
+    let rgba = (0..height).flat_map(|y| (0..width).flat_map(move |x| mean(x, y))).collect();
+    Picture { width, height, rgba }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thin_line_outlasts_shrinking_wherever_it_is() {
+        for line in 0..10 {
+            let rgba = (0..100).flat_map(|at| [if at % 10 == line { 255 } else { 0 }, 0, 0, 255]).collect();
+            let small = resampled(&Picture { width: 10, height: 10, rgba }, [3, 3]);
+            assert!(small.rgba.chunks(4).any(|pixel| pixel[0] >= 255 / 4), "{line}");
+        }
     }
 }

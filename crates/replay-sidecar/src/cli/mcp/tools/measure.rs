@@ -89,7 +89,8 @@ impl Tool for Measure {
 }
 
 fn profile(frame: &mut Frame, select: Vec<String>, per: Per) -> Result<Profile> {
-    let mut profile = measure(frame.replayer()?, Settings { select, per: vec![per, Per::Frame], ..Settings::default() })?;
+    let mut profile =
+        measure(frame.replayer()?, Settings { select, per: vec![per, Per::Frame], ..Settings::default() })?;
     profile.subjects = frame.session().ask(ListSubjects)?;
     Ok(profile)
 }
@@ -118,7 +119,8 @@ fn rows(frame: &mut Frame, head: Fields, per: Per, chosen: Vec<String>, limit: u
             .with("draws", profile.describe_draw(index));
         with_values(fields, index)
     };
-    let unavailable = profile.plan.counters.iter().filter_map(|it| Some(format!("{}: {}", it.key, it.unavailable.as_ref()?)));
+    let unavailable =
+        profile.plan.counters.iter().filter_map(|it| Some(format!("{}: {}", it.key, it.unavailable.as_ref()?)));
     let head = head
         .with("frame", profile.range(Per::Frame).next().map(|row| with_values(Fields::new(), row)))
         .with("measured", order.len())
@@ -126,7 +128,10 @@ fn rows(frame: &mut Frame, head: Fields, per: Per, chosen: Vec<String>, limit: u
         .with("unavailable", unavailable.collect::<Vec<_>>())
         .with("caveats", profile.caveats());
     let costliest = order.first().map(|&row| profile.rows()[row].eid);
-    Ok(Answer::new("profiler", head).rows("rows", order.iter().take(limit).map(record)).at(costliest).setting("profiler.per", per))
+    Ok(Answer::new("profiler", head)
+        .rows("rows", order.iter().take(limit).map(record))
+        .at(costliest)
+        .setting("profiler.per", per))
 }
 
 fn groups(frame: &mut Frame, head: Fields, by: GroupBy, limit: usize) -> Result<Answer> {
@@ -142,8 +147,11 @@ fn groups(frame: &mut Frame, head: Fields, by: GroupBy, limit: usize) -> Result<
             .with("events", events.len())
             .with("costliest_events", &events[..events.len().min(LISTED_EVENTS)])
     };
-    let head = head.with("measured", costs.groups.len()).with("method", &costs.method).with("caveats", profile.caveats());
-    Ok(Answer::new("profiler", head).rows("groups", costs.groups.iter().take(limit).map(record)).setting("profiler.by", by))
+    let head =
+        head.with("measured", costs.groups.len()).with("method", &costs.method).with("caveats", profile.caveats());
+    Ok(Answer::new("profiler", head)
+        .rows("groups", costs.groups.iter().take(limit).map(record))
+        .setting("profiler.by", by))
 }
 
 fn bounds(frame: &mut Frame, head: Fields, eid: Option<Eid>) -> Result<Answer> {
@@ -159,9 +167,13 @@ fn bounds(frame: &mut Frame, head: Fields, eid: Option<Eid>) -> Result<Answer> {
         bail!("the replay process did not run the experiments");
     };
     let experiments = bounds.experiments.iter().map(|it| {
-        Fields::new().with("tried", it.trial.label()).with("saves", it.saving.map(spell_saving)).with("not_tried", &it.absent)
+        Fields::new()
+            .with("tried", it.trial.label())
+            .with("saves", it.saving.map(spell_saving))
+            .with("not_tried", &it.absent)
     });
-    let head = head.with("eid", row.eid).with("pass", &row.name).with("limit", bounds.limit).with("verdict", &bounds.sentence);
+    let head =
+        head.with("eid", row.eid).with("pass", &row.name).with("limit", bounds.limit).with("verdict", &bounds.sentence);
     Ok(Answer::new("profiler", head).rows("experiments", experiments).at(row.eid).setting("profiler.per", Per::Pass))
 }
 
@@ -177,7 +189,8 @@ fn time_edits(frame: &mut Frame, head: Fields) -> Result<Answer> {
 }
 
 fn list(frame: &mut Frame, head: Fields) -> Result<Answer> {
-    let (Reply::Counters(counters::Reply::List(all)), _) = frame.replayer()?.get(Command::Counters(counters::Command::List))?
+    let (Reply::Counters(counters::Reply::List(all)), _) =
+        frame.replayer()?.get(Command::Counters(counters::Command::List))?
     else {
         bail!("the replay process listed no counters");
     };

@@ -78,7 +78,11 @@ pub struct Common {
 
 impl Entry {
     const fn of<T: Tool>() -> Self {
-        Self { name: T::NAME, declare: declare::<T>, run: |arguments, desk, page| read::<T>(arguments)?.run(desk, page) }
+        Self {
+            name: T::NAME,
+            declare: declare::<T>,
+            run: |arguments, desk, page| read::<T>(arguments)?.run(desk, page),
+        }
     }
 }
 

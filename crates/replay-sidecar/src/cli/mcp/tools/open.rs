@@ -16,6 +16,7 @@ pub struct Open {
     /// In an archive of several captures: its number from 1, or its name.
     member: Option<String>,
     /// "cpu", which needs no driver, or part of a GPU's name. Default: a GPU that can replay it, or else "cpu".
+    /// It makes pictures and times. Histories, traces and problems are always worked out on the cpu.
     device: Option<String>,
 }
 

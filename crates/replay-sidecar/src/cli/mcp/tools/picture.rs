@@ -2,7 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use rdc_core::frame::Eid;
-use rdc_protocol::{Subresource, explain::{Command, OverlayKind, Reply}};
+use rdc_protocol::{
+    Subresource,
+    explain::{Command, OverlayKind, Reply},
+};
 use rdc_session::queries::textures::{Look, Range};
 use rdc_views::texture::{self, Region};
 use schemars::JsonSchema;
@@ -13,10 +16,13 @@ use super::{
     Answer, Desk, Page, Tool,
     image::{self, USUAL_SIZE, fitted_png},
 };
-use crate::{answers::pixels::ChannelStatistics, cli::{
-    image_choice::{Aspect, ImageChoice},
-    mcp::{answer::Fields, frame::Frame, mistake::refuse},
-}};
+use crate::{
+    answers::pixels::ChannelStatistics,
+    cli::{
+        image_choice::{Aspect, ImageChoice},
+        mcp::{answer::Fields, frame::Frame, mistake::refuse},
+    },
+};
 
 const SIZES: std::ops::RangeInclusive<u32> = 16..=2048;
 
@@ -47,7 +53,7 @@ pub struct Picture {
     overlay: Option<OverlayKind>,
     /// The values that become [black, white]. Default: what shows the image best.
     range: Option<[f64; 2]>,
-    /// The longer side is shrunk to this. Default: 768.
+    /// The longer side is shrunk to this. Default: 768. A tiny picture is enlarged.
     size: Option<u32>,
     /// Also save it, at its full size, as a .png file.
     save: Option<PathBuf>,
@@ -108,12 +114,19 @@ fn channel_line(channel: &ChannelStatistics) -> String {
         }
         _ => "no finite value".into(),
     };
-    let others = first_non_finite.map(|pixel| format!("; {nans} NaN and {infinities} infinite, the first at {pixel:?}"));
+    let others =
+        first_non_finite.map(|pixel| format!("; {nans} NaN and {infinities} infinite, the first at {pixel:?}"));
     format!("{name}: {finite}{}", others.unwrap_or_default())
 }
 
 /// Gives the legend.
-fn lay_over(frame: &mut Frame, eid: Eid, of: Subresource, kind: OverlayKind, picture: &mut texture::Picture) -> Result<Vec<String>> {
+fn lay_over(
+    frame: &mut Frame,
+    eid: Eid,
+    of: Subresource,
+    kind: OverlayKind,
+    picture: &mut texture::Picture,
+) -> Result<Vec<String>> {
     let answer = frame.replayer()?.explain(Command::Overlay { eid, image: Some(of), kind });
     let (Reply::Overlay(overlay), classes) = answer.context("there is no overlay")? else {
         bail!("the replay process gave no overlay")

@@ -53,7 +53,9 @@ impl Tool for PixelHistory {
             .with("trail", (hops.len() > 1).then(|| hops.iter().map(hop_line).collect::<Vec<_>>()))
             .with("caveats", &history.notes);
         let hint = match history.touches.is_empty() {
-            true => "Nothing touched this pixel of this texture. `problems` with a draw's `eid` says where its geometry went.",
+            true => {
+                "Nothing touched this pixel of this texture. `problems` with a draw's `eid` says where its geometry went."
+            }
             false => "`debug_shader` with a fragment's `eid` and pixel shows how its output was computed.",
         };
         Ok(Answer::new("history", head)

@@ -15,7 +15,7 @@ use crate::cli::{
 };
 
 /// The events of a problem that are listed.
-const NAMED_EVENTS: usize = 8;
+const NAMED_EVENTS: usize = 32;
 
 /// Says what is wrong with the frame, the likeliest cause first: unbound or mistyped inputs, garbage constants, NaN,
 /// draws that draw nothing, reads of what was never written. Call it first for a wrong or blank picture. With the `eid`
@@ -46,16 +46,26 @@ impl Tool for Problems {
             .with("errors", count(Severity::Error))
             .with("warnings", count(Severity::Warning))
             .with("advice", count(Severity::Advice));
-        if let Some(eid) = eid.filter(|&eid| frame.session().frame().action(eid).is_some_and(|it| it.kind == Kind::Draw)) {
+        if let Some(eid) =
+            eid.filter(|&eid| frame.session().frame().action(eid).is_some_and(|it| it.kind == Kind::Draw))
+        {
             head = with_funnel(head, frame, eid)?;
         }
         problems.retain(|problem| self.advice || eid.is_some() || problem.severity != Severity::Advice);
         let hint = match problems.first() {
-            Some(_) => "`state` at a problem's event shows the values, and `edit` tries a fix.",
-            None => "No rule found a fault, which does not prove the frame right. Go from `picture` to `pixel_history`.",
+            Some(_) => {
+                "One fault can trip several rules, or hide another. `state` at a problem's event shows the values, \
+                 `problems` with a draw's `eid` gives its funnel, and `edit` tries a fix."
+            }
+            None => {
+                "No rule found a fault, which does not prove the frame right. Go from `picture` to `pixel_history`."
+            }
         };
         let first = problems.first().map(|problem| problem.eid).filter(|&eid| eid > 0);
-        Ok(Answer::new("problems", head).rows("problems", problems.into_iter().map(record)).at(eid.or(first)).hint(hint))
+        Ok(Answer::new("problems", head)
+            .rows("problems", problems.into_iter().map(record))
+            .at(eid.or(first))
+            .hint(hint))
     }
 }
 

@@ -1,18 +1,16 @@
 use anyhow::Result;
 use rdc_core::ResourceId;
-use rdc_session::{
-    Session,
-    queries::{
-        Named, Order,
-        resources::{Column, Describe, Listing, Locate, LocateUse, Rows, UseListing, UseRow, Uses},
-    },
+use rdc_session::queries::{
+    Named, Order,
+    events::Subject,
+    resources::{Column, Describe, Listing, Locate, LocateUse, Rows, UseListing, UseRow, Uses},
 };
 use rdc_views::inventory;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Answer, Desk, Page, Tool};
-use crate::cli::mcp::answer::Fields;
+use crate::cli::mcp::{answer::Fields, frame::Frame};
 
 /// Lists textures, buffers, shaders and other resources, the largest first. With `resource`, it describes that one:
 /// how it was created, and each event that reads or writes it.
@@ -33,9 +31,10 @@ impl Tool for Resources {
     const NAME: &str = "resources";
 
     fn run(self, desk: &mut Desk, page: Page) -> Result<Answer> {
-        let session = desk.frame()?.session();
+        let frame = desk.frame()?;
+        let session = frame.session();
         if let Some(id) = self.resource.map(ResourceId) {
-            return one(session, UseListing { id, writes_only: self.writes }, page);
+            return one(frame, UseListing { id, writes_only: self.writes }, page);
         }
         let order = Order { by: Column::Size, is_descending: true };
         let listing = Listing { filter: self.search.clone(), kind: None, order };
@@ -48,12 +47,15 @@ impl Tool for Resources {
     }
 }
 
-fn one(session: &Session, listing: UseListing, page: Page) -> Result<Answer> {
+fn one(frame: &Frame, listing: UseListing, page: Page) -> Result<Answer> {
+    let session = frame.session();
     let about = session.ask(Describe { id: listing.id })?;
     let located = session.ask(LocateUse { listing, eid: 0 })?;
     let named = |Named { id, name }| format!("{name} (#{id})");
+    let creation = frame.fields_of(Subject::Chunk(about.row.chunk))?;
     let head = record(about.row)
-        .with("created_by", format!("{}({})", about.created_by, about.creation_arguments))
+        .with("created_by", about.created_by)
+        .with("created_with", creation)
         .with("parent", about.parent.map(named))
         .with("children", about.children.into_iter().map(named).collect::<Vec<_>>())
         .with("uses_are_cut_after_eid", located.cut_after)

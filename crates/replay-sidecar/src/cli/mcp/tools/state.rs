@@ -2,7 +2,7 @@ use anyhow::{Context, Result};
 use rdc_core::frame::Eid;
 use rdc_session::{
     At,
-    queries::{constants, state::Pipeline},
+    queries::{constants, events::Subject, state::Pipeline},
 };
 use rdc_views::{
     pipeline::{Filter, Report, Row},
@@ -16,7 +16,8 @@ use crate::cli::mcp::answer::Fields;
 
 /// An event's call and arguments, and the pipeline there: shaders, targets, vertex input, bound textures and buffers,
 /// fixed-function state, and the values of the shaders' constants. `(#12)` is a resource's ID, `[set at 30]` the event
-/// that set a value, `*` a change since the draw before, and `!` a fault. It is as captured, with no edits.
+/// that set a value, `*` a change since the draw before, and `!` a plain fault; `problems` finds many
+/// more. It is as captured, with no edits.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct State {
@@ -45,13 +46,17 @@ impl Tool for State {
         let filter = Filter { search: self.search.clone(), only_changed: self.changed, hides_unused: !self.unused };
         let mut lines = pipeline_lines(&report, &filter);
         let choice = Choice { filter, opened: self.unfold.into_iter().map(|key| (key, true)).collect() };
-        let constants = frame.client.ask_current(constants::List { at: At::event(eid).in_revision(frame.revision), stage: None, choice })?;
+        let constants = frame.client.ask_current(constants::List {
+            at: At::event(eid).in_revision(frame.revision),
+            stage: None,
+            choice,
+        })?;
         lines.extend(constants.rows.iter().map(constant_line));
 
         let head = Fields::new()
             .with("eid", eid)
             .with("call", &report.name)
-            .with("arguments", frame.arguments_of(eid))
+            .with("arguments", frame.fields_of(Subject::Event(eid))?)
             .with("in", frame.session().frame().markers(eid).join(" / "))
             .with("compared_with", report.compared_with)
             .with("caveats", &report.notes);
@@ -103,9 +108,11 @@ fn constant_line(row: &rows::Row) -> String {
             parts.into_iter().flatten().collect()
         }
         Body::Value(value) => {
-            let (mark, indent) = (if row.changed { "*" } else { " " }, " ".repeat(row.depth.saturating_sub(1) as usize));
+            let (mark, indent) =
+                (if row.changed { "*" } else { " " }, " ".repeat(row.depth.saturating_sub(1) as usize));
             let set_at = value.set_at.filter(|&eid| eid > 0).map(|eid| format!(" [set at {eid}]")).unwrap_or_default();
-            format!("{mark}{indent}{} {} = {}{set_at}", value.type_name, row.name, value.text)
+            let fault = if row.non_finite.has_nan { " ! has NaN" } else { "" };
+            format!("{mark}{indent}{} {} = {}{set_at}{fault}", value.type_name, row.name, value.text)
         }
     };
     let is_matrix = matches!(&row.body, Body::Value(value) if value.grid.is_some());

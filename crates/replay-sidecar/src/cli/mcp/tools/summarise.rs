@@ -25,7 +25,8 @@ impl Tool for Summarise {
         let session = frame.session();
         let summary = session.ask(statistics::Totals)?;
         let amount = |amount: statistics::Amount| format!("{}, in {}", amount.count, bytes(amount.bytes));
-        let message = |it: &overview::EventMessage| format!("event {}: {}: {}", it.eid, it.message.severity, it.message.text);
+        let message =
+            |it: &overview::EventMessage| format!("event {}: {}: {}", it.eid, it.message.severity, it.message.text);
         let head = at_a_glance(frame)?
             .with("primitives", summary.totals.primitives)
             .with("uploaded", bytes(summary.totals.upload_bytes))
@@ -34,7 +35,8 @@ impl Tool for Summarise {
             .with("api_messages", session.debug_messages().iter().map(message).collect::<Vec<_>>());
 
         let order = Order { by: None, is_descending: false };
-        let mut regions = session.ask(statistics::Regions { filter: String::new(), order, rows: 0..summary.regions })?;
+        let mut regions =
+            session.ask(statistics::Regions { filter: String::new(), order, rows: 0..summary.regions })?;
         regions.retain(|row| self.depth.is_none_or(|deepest| row.region.depth <= deepest));
         let record = |statistics::RegionRow { region, name, .. }| {
             let if_any = |count: u64| (count > 0).then_some(count);

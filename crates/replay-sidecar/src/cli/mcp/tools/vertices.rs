@@ -19,6 +19,9 @@ pub struct Vertices {
     stage: Stage,
     #[serde(default)]
     instance: u32,
+    /// After a shader, only the vertices that are NaN, clipped or behind the eye (w <= 0).
+    #[serde(default)]
+    marked: bool,
     /// The most vertices to give. Default: 24.
     limit: Option<usize>,
 }
@@ -59,10 +62,12 @@ impl Tool for Vertices {
         };
         let vertices = explain::Vertices::new(mesh, &data);
         let mesh = &vertices.mesh;
+        let is_marked = |&row: &u32| vertices.mark(row).is_some();
+        let listed = (0..mesh.rows).filter(|row| !self.marked || is_marked(row));
         let names = mesh.columns.iter().map(|column| column.name.as_str());
         let head = Fields::new()
             .with("instances", mesh.instances)
-            .with("marked", (0..mesh.rows).filter(|&row| vertices.mark(row).is_some()).count())
+            .with("nan_clipped_or_behind_the_eye", (0..mesh.rows).filter(is_marked).count())
             .with("caveats", &mesh.notes)
             .with("columns", ["vertex", "index"].into_iter().chain(names).collect::<Vec<_>>().join(" | "));
         let spell = |value: Vec<Number>| value.iter().map(|it| format!("{it:.6}")).collect::<Vec<_>>().join(" ");
@@ -73,8 +78,8 @@ impl Tool for Vertices {
             [row.to_string(), index].into_iter().chain(values).chain(mark).collect::<Vec<_>>().join(" | ")
         };
         Ok(Answer::new("mesh", head)
-            .rows("vertices", (0..mesh.rows).take(end).skip(page.from).map(line))
-            .part_of(page.from, mesh.rows as usize)
+            .rows("vertices", listed.clone().take(end).skip(page.from).map(line))
+            .part_of(page.from, listed.count())
             .at(eid)
             .setting("mesh.stage", stage)
             .setting("mesh.instance", self.instance))
@@ -82,7 +87,8 @@ impl Tool for Vertices {
 }
 
 fn inputs(frame: &mut Frame, eid: Eid, instance: u32, rows: std::ops::Range<u64>) -> Result<Answer> {
-    let draw = frame.session().ask(mesh::Describe { eid })?.map_err(|cause| anyhow!("event {eid} has no mesh. {cause}"))?;
+    let draw =
+        frame.session().ask(mesh::Describe { eid })?.map_err(|cause| anyhow!("event {eid} has no mesh. {cause}"))?;
     let first = rows.start as usize;
     let table = frame.client.ask_current(mesh::Vertices { at: At::event(eid), instance, rows })?;
     let columns = table.columns.iter().map(|(title, format)| format!("{title} {format}"));
