@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{column, on_cpu};
 use crate::{
-    server::client::{children, eventually, is_running, signal},
+    server::client::{children, eventually, signal},
     support::{Ran, agent::Agent, fixture, rdscope},
 };
 
@@ -68,7 +68,7 @@ fn cancelling_ends_even_a_replay_that_hangs() {
         let stuck = agent.request("tools/call", json!({ "name": "picture", "arguments": {} }));
         agent.ask("ping", json!({}));
         agent.notify("notifications/cancelled", json!({ "requestId": stuck }));
-        !is_running(worker)
+        !children(agent.server.id()).contains(&worker)
     });
     assert_eq!(agent.data("picture", json!({}))["size"], json!([64, 64]));
 }

@@ -127,7 +127,7 @@ impl Frame {
     pub fn link(&self, mut view: Viewpoint) -> String {
         view.capture = Some(self.fingerprint.clone());
         // Chat and terminals end a link at these.
-        let ends_link = |letter| "{}[](),'".contains(letter);
+        let ends_link = |letter: char| "{}[](),'".contains(letter);
         let escape = |letter| if ends_link(letter) { format!("%{:02X}", letter as u8) } else { letter.into() };
         format!("{}&{}", self.address, view.to_string().chars().map(escape).collect::<String>())
     }
