@@ -195,3 +195,20 @@ fn replay_starts_a_device_only_where_the_capture_cannot_tell() {
         assert!(without_drivers(command, "vk-indirect", flags).expect(0).stderr.contains("there is no driver"));
     }
 }
+
+#[test]
+fn no_gate_passes_on_a_count_that_may_be_too_low() {
+    let [quads, indirect] = ["vk-quads", "vk-indirect"].map(fixture);
+    let draws =
+        |file: &str, flags: &[&str]| json(&[&["info", file], flags].concat())["counts"]["draws"].as_u64().unwrap();
+    let rise_without_replay = draws(&indirect, &[]) - draws(&quads, &[]);
+    assert!(draws(&indirect, &["--replay"]) > draws(&indirect, &[]));
+    run(&["diff", &quads, &indirect, "--fail-on", &format!("draws={rise_without_replay}")]).expect(1);
+
+    let folder = tempfile::TempDir::new().unwrap();
+    let (cut, whole) = (folder.path().join("cut.rdc").display().to_string(), std::fs::read(&quads).unwrap());
+    std::fs::write(&cut, &whole[..whole.len() / 2]).unwrap();
+    for command in [&["diff", &quads, &cut, "--fail-on", "draws"][..], &["check", &cut]] {
+        assert!(run(command).expect(2).stderr.contains("cannot be read"));
+    }
+}

@@ -93,3 +93,42 @@ fn it_writes_only_new_files_under_the_folders_that_it_was_given() {
     run(&["replay", &fixture("gl-quads"), "--device", "cpu", "--edits", &edits, "--out", &out]).expect(0);
     assert_eq!(Picture::read(&allowed.join("33.png")).rgb(10, 10), [32, 32, 64]);
 }
+
+#[test]
+fn a_later_page_never_edits_again_nor_comes_from_a_file_that_has_gone() {
+    let folder = TempDir::new().unwrap();
+    let capture = folder.path().join("frame.rdc");
+    fs::copy(fixture("gl-mistakes"), &capture).unwrap();
+    let mut agent = Agent::start(&[capture.to_str().unwrap(), "--device", "cpu"]);
+    assert!(agent.error("edit", json!({ "add": [{ "kind": "skip", "events": "13" }], "from": 1 })).contains("again"));
+    assert!(agent.data("problems", json!({ "quick": true }))["total"].as_u64() > Some(1));
+    fs::copy(fixture("gl-quads"), &capture).unwrap();
+    assert_eq!(agent.data("problems", json!({ "quick": true, "from": 1 }))["total"], 0);
+}
+
+#[test]
+fn damage_is_named_in_every_answer_and_a_huge_filter_breaks_no_limit() {
+    let folder = TempDir::new().unwrap();
+    let (capture, whole) = (folder.path().join("cut.rdc"), fs::read(fixture("gl-quads")).unwrap());
+    fs::write(&capture, &whole[..whole.len() / 2]).unwrap();
+    let mut agent = Agent::start(&[capture.to_str().unwrap(), "--device", "cpu"]);
+    for tool in ["open", "problems", "problems"] {
+        assert!(agent.data(tool, json!({}))["notes"].to_string().contains("cut short"), "{tool}");
+    }
+    let events: Vec<_> = (1..700).map(|eid| eid.to_string()).collect();
+    let filter = format!("eid in ({})", events.join(", "));
+    let found =
+        agent.data("find_events", json!({ "capture": fixture("gl-quads"), "where": filter, "max_bytes": 2000 }));
+    assert!(agent.last_bytes <= 2000 && found["events"][0]["eid"] == 1, "{found}");
+}
+
+#[test]
+fn a_baseline_replays_on_the_same_device_and_a_closed_capture_keeps_its_own() {
+    let mut agent = Agent::start(&[]);
+    agent.call("open", json!({ "path": fixture("gl-changes"), "device": "cpu" }));
+    agent.call("diff", json!({ "baseline": fixture("gl-changes-again"), "pictures": true }));
+    for scene in ["gl-quads", "gles-quads", "vk-quads", "gl-markers"] {
+        agent.call("open", json!({ "path": fixture(scene) }));
+    }
+    assert_eq!(agent.data("picture", json!({ "capture": fixture("gl-changes-again") }))["device"], "cpu");
+}

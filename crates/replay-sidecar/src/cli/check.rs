@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, bail};
 use rdc_core::frame::Eid;
 use rdc_protocol::{
-    Command, Reply,
+    Command, NoteKind, Reply,
     problems::{Phase, Problem, Query, Report, Severity},
 };
 use rdc_views::text::{amount, count, counted, printable};
@@ -17,7 +17,7 @@ use rdc_views::text::{amount, count, counted, printable};
 use super::{
     Outcome,
     edits::EditFlags,
-    gates::{GateFlags, Gates},
+    gates::{Doubts, GateFlags, Gates},
     input::Input,
     output::{self, Bar, tell},
     replayer::{AlwaysReplays, Options, Replayer},
@@ -71,6 +71,13 @@ pub fn run(args: Args) -> Result<Outcome> {
     let problems = find(&mut replayer, &query)?;
     output::even_if_unread(if args.json { output::json_rows(&problems) } else { print(&problems) })?;
     let has_error = problems.iter().any(|problem| problem.severity == Severity::Error);
+    // Replay notes damage, so a sound capture is not read twice.
+    if !has_error
+        && replayer.notes.iter().any(|note| note.kind == NoteKind::Suspect && note.eid.is_none())
+        && let Some(doubt) = Doubts::of(&inputs[0].open_quietly()?).lost_calls
+    {
+        bail!("no error was found, but {doubt}");
+    }
     Ok(if has_error { Outcome::Finding } else { Outcome::Clean })
 }
 

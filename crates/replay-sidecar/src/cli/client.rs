@@ -56,6 +56,10 @@ impl Client {
         Ok(self.replayer.insert(replayer))
     }
 
+    pub fn running(&self) -> Option<&Replayer> {
+        self.replayer.as_ref()
+    }
+
     /// The session and a running replay, with the same event IDs, whether or not the user gave `--replay`.
     pub fn settled(&mut self) -> Result<(&Session, &mut Replayer)> {
         let mut replayer =

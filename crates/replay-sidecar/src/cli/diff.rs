@@ -6,7 +6,8 @@ mod replaying;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use rdc_core::Severity;
 use rdc_protocol::{
     Device,
     counters::{DEFAULT_REPEATS, MAX_REPEATS},
@@ -23,7 +24,7 @@ use super::{
     output::{self, Bar},
     provisional::{Keys, Marks},
     received,
-    replayer::Options,
+    replayer::{Options, Replayer},
 };
 
 #[derive(clap::Args)]
@@ -144,6 +145,9 @@ fn compare_captures(args: &Args, inputs: &[Input; 2], edits: &EditList) -> Resul
         a.settle(replayer_a.settle()?);
         b.settle(replayer_b.settle()?);
         edits.apply(replayer_b)?;
+    } else {
+        settle_for_limits(&mut a, &inputs[0], args)?;
+        settle_for_limits(&mut b, &inputs[1], args)?;
     }
 
     let Comparison { mut diff, steps, .. } = compare(&a, &b)?;
@@ -160,11 +164,26 @@ fn compare_captures(args: &Args, inputs: &[Input; 2], edits: &EditList) -> Resul
         (replay.as_ref().map(|it| &it.pictures), replay.as_ref().map_or(&[][..], |it| &it.counters));
     let exceeded = args.fail_on.iter().filter_map(|limit| limit.check(&diff, pictures, counters).transpose());
     let exceeded = exceeded.collect::<Result<Vec<_>, _>>().map_err(|cause| anyhow!(cause))?;
+    if exceeded.is_empty()
+        && let Some(key) = args.fail_on.iter().map(Limit::key).find(|key| Limit::TOTALS.contains(key))
+        && let Some(damage) = b.capture().findings().iter().find(|it| it.problem.severity() == Severity::Damage)
+    {
+        bail!("the limit on {key} cannot be checked: part of B cannot be read: {damage}");
+    }
     diff.notes.extend(args.fail_on.iter().filter_map(|limit| limit.doubt(counters)));
     diff.same &= pictures.is_none_or(|pictures| pictures.differing_pixels == 0);
 
     let marks = Sides { a: Marks::of(&a), b: Marks::of(&b) };
     Ok((Findings::new(diff, replay, exceeded, marks), marks))
+}
+
+/// A limit must not pass on a total that leaves out what only the GPU knows. The `cpu` device finds that on any runner.
+fn settle_for_limits(session: &mut Session, input: &Input, args: &Args) -> Result<()> {
+    if args.fail_on.iter().any(|limit| Marks::of(session).covers_total(limit.key())) {
+        let device = args.options.device.clone().or_else(|| Some(Device::CPU.into()));
+        session.settle(Replayer::start(input, &Options { device, ..args.options.clone() })?.settle()?);
+    }
+    Ok(())
 }
 
 impl Findings {

@@ -23,7 +23,7 @@ use crate::{
     opening::{self, numbered},
 };
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, PartialEq, clap::Args)]
 pub struct Input {
     /// A capture, or a zip, 7z, tar, gzip or xz file with one inside
     pub file: PathBuf,

@@ -162,7 +162,8 @@ impl<'a> Gates<'a> {
         check::tell_notes(&report);
         capture.notes = report.notes;
         capture.problems = report.problems.unwrap_or_default();
-        capture.gates.extend(rules::gates(&self.budget.enforced, &capture.problems, &doubts));
+        let left_out = doubts::left_out(&mut replayer, rdc_protocol::Command::LeftOut)?;
+        capture.gates.extend(rules::gates(&self.budget.enforced, &capture.problems, &doubts, &left_out));
         capture.gates.extend(limits::gates(&self.budget, &session, &mut replayer, &doubts)?);
         capture.gates.extend(self.flags.picture.gate(input, &session, &mut replayer, &doubts));
         Ok(())

@@ -160,9 +160,10 @@ impl PictureFlags {
 
 /// The capture's name, with that of the member which was asked for, and `ending` for its extension.
 fn file_name(input: &Input, ending: &str) -> String {
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let member = input.member.as_ref().map(|member| format!("-{}", stem(Path::new(member)))).unwrap_or_default();
-    format!("{}{member}.{ending}", stem(&input.file))
+    let stem = input.file.file_stem().unwrap_or_default().to_string_lossy();
+    let member = input.member.as_ref().map(|member| format!("-{}", member.replace(['/', '\\', ':'], "-")));
+    let [stem, member] = [&*stem, &member.unwrap_or_default()].map(|name| name.trim_end_matches(".rdc").to_owned());
+    format!("{stem}{member}.{ending}")
 }
 
 /// What the frame ends with. It is an error if that may not be what the program drew.

@@ -1,7 +1,10 @@
 //! The gates on a frame's problems: it may have no error, and nothing at all under a rule that is enforced.
 
 use anyhow::{Result, ensure};
-use rdc_protocol::problems::{Phase, Problem, Query, Severity};
+use rdc_protocol::{
+    LeftOut,
+    problems::{Phase, Problem, Query, Severity},
+};
 use rdc_views::text::counted;
 
 use super::{
@@ -23,16 +26,22 @@ pub fn require_running(enforced: &[String], query: &Query) -> Result<()> {
     Ok(())
 }
 
-pub fn gates(enforced: &[String], problems: &[Problem], doubts: &Doubts) -> Vec<Gate> {
+pub fn gates(enforced: &[String], problems: &[Problem], doubts: &Doubts, left_out: &[LeftOut]) -> Vec<Gate> {
     let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).collect();
     let of_rule = |rule: &String| problems.iter().filter(|problem| problem.rule == *rule).collect();
-    let enforced = enforced.iter().map(|rule| gate(rule, of_rule(rule), doubts));
-    std::iter::once(gate("errors", errors, doubts)).chain(enforced).collect()
+    let rules = rdc_check::describe_rules();
+    let doubt_of = |name: &String| {
+        let runs_shaders = rules.iter().any(|rule| rule.name == *name && rule.phase == Phase::Running);
+        let unseen = LeftOut::caveat(left_out).filter(|_| runs_shaders).map(|caveat| format!("the frame {caveat}"));
+        doubts.lost_calls.clone().or(unseen)
+    };
+    let enforced = enforced.iter().map(|rule| gate(rule, of_rule(rule), doubt_of(rule)));
+    std::iter::once(gate("errors", errors, doubts.lost_calls.clone())).chain(enforced).collect()
 }
 
-fn gate(forbidden: &str, problems: Vec<&Problem>, doubts: &Doubts) -> Gate {
+fn gate(forbidden: &str, problems: Vec<&Problem>, doubt: Option<String>) -> Gate {
     let found = format!("found {}", counted(problems.len() as u64, "problem", "problems"));
-    let (verdict, message) = match &doubts.lost_calls {
+    let (verdict, message) = match doubt {
         _ if !problems.is_empty() => (Verdict::Failed, found),
         Some(doubt) => (Verdict::Unchecked, format!("{found}, but {doubt}")),
         None => (Verdict::Passed, found),

@@ -1,9 +1,9 @@
 //! One open capture, with its replay and the agent's edits.
 
-use anyhow::Result;
-use rdc_core::frame::Eid;
+use anyhow::{Result, ensure};
+use rdc_core::{Severity, frame::Eid};
 use rdc_protocol::{
-    Subresource,
+    NoteKind, Subresource,
     edits::{Edit, Effect},
 };
 use rdc_session::{
@@ -12,7 +12,7 @@ use rdc_session::{
 };
 use rdc_views::viewpoint::Viewpoint;
 
-use super::mistake::refuse;
+use super::{desk::Kept, mistake::refuse};
 use crate::{
     cli::{
         client::{Client, ReplayChoice},
@@ -27,6 +27,9 @@ use crate::{
 };
 
 const MOST_FIELDS: u32 = 60;
+const REPEATED_CAVEATS: usize = 3;
+/// A longer setting, such as a huge filter, stays out of a link.
+const MOST_SETTING_BYTES: usize = 200;
 
 pub struct Frame {
     pub client: Client,
@@ -38,6 +41,8 @@ pub struct Frame {
     pub edits: Vec<Edit>,
     /// It changes with the edits.
     pub revision: u32,
+    pub last_answer: Option<Kept>,
+    damage: Vec<String>,
     address: String,
     fingerprint: String,
 }
@@ -52,12 +57,16 @@ impl Frame {
             }
             tell(format_args!("warning: event IDs after an indirect draw may be wrong, as replay failed: {cause:#}"));
         }
+        let findings = client.session.capture().findings().into_iter();
+        let damage = findings.filter(|it| it.problem.severity() == Severity::Damage).map(|it| it.to_string()).collect();
         Ok(Self {
             fingerprint: client.session.ask(Fingerprint)?,
             address: doors.address_for(Some(input.file.clone()))?,
             file: input.pin()?,
             edits: Vec::new(),
             revision: 0,
+            last_answer: None,
+            damage,
             client,
             input,
             options,
@@ -83,9 +92,17 @@ impl Frame {
         Ok(effects)
     }
 
+    /// What bears on every answer. A terminal is told once, but an agent reads each answer by itself.
+    pub fn caveats(&self) -> Vec<String> {
+        let notes = self.client.running().into_iter().flat_map(|replayer| &replayer.notes);
+        let suspect = notes.filter(|note| note.kind == NoteKind::Suspect).map(|note| &note.text);
+        self.damage.iter().chain(suspect).take(REPEATED_CAVEATS).cloned().collect()
+    }
+
     /// The event that a call names, or else the last.
     pub fn event(&self, eid: impl Into<Option<Eid>>) -> Result<Eid> {
         let last = self.session().extent().last_eid;
+        ensure!(last > 0, "the capture has no events");
         let eid = eid.into().unwrap_or(last);
         if self.session().require_event(eid).is_err() {
             refuse!("There is no event {eid}: `eid` goes from 1 to {last}. `find_events` lists them.");
@@ -125,6 +142,7 @@ impl Frame {
     }
 
     pub fn link(&self, mut view: Viewpoint) -> String {
+        view.settings.retain(|_, value| value.to_string().len() <= MOST_SETTING_BYTES);
         view.capture = Some(self.fingerprint.clone());
         // Chat and terminals end a link at these.
         let ends_link = |letter: char| "{}[](),'".contains(letter);

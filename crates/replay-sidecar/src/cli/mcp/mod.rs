@@ -14,6 +14,7 @@ mod frame;
 mod mistake;
 mod paging;
 mod protocol;
+mod shelf;
 mod tools;
 mod writable;
 
@@ -21,7 +22,7 @@ use std::{path::PathBuf, sync::mpsc, thread};
 
 use anyhow::{Context, Result};
 
-use self::{desk::Desk, writable::Writable};
+use self::{desk::Desk, shelf::Shelf, writable::Writable};
 use super::{Outcome, input::Input, replayer::Options};
 use crate::{opening, server};
 
@@ -62,7 +63,7 @@ pub fn run(args: Args, page: server::Page) -> Result<Outcome> {
     server::run(settings, async |doors| {
         let (calls, queue) = mpsc::channel();
         // It is never joined: replay processes end with this one, and a call under way has nobody to answer.
-        let desk = move || Desk::new(first, options, writable, doors).answer_all(queue);
+        let desk = move || Desk { shelf: Shelf::new(first, options, doors), writable }.answer_all(queue);
         thread::Builder::new().stack_size(STACK_BYTES).spawn(desk)?;
         protocol::serve(calls).await
     })?;

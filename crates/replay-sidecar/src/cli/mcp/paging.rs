@@ -56,7 +56,7 @@ impl Page {
 
     pub fn of_answer(self, answer: &Answer, notes: &[String], link: &str) -> String {
         let room = self.max_bytes.saturating_sub(RESERVE + size(&(answer.hint, link)));
-        let head = if self.from == 0 { answer.head.clone() } else { Fields::new() };
+        let head = if self.from == 0 || answer.rows.is_none() { answer.head.clone() } else { Fields::new() };
         let mut head = head.with("notes", notes);
         let mut is_shortened = shorten(&mut head, if answer.rows.is_some() { room / 2 } else { room });
         let mut more = Vec::new();

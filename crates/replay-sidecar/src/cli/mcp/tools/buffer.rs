@@ -1,3 +1,5 @@
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use rdc_core::{ResourceId, frame::Eid};
 use schemars::JsonSchema;
@@ -19,7 +21,7 @@ pub struct Buffer {
     /// In bytes.
     offset: Option<u64>,
     /// The most rows to give. Default: 32.
-    limit: Option<usize>,
+    limit: Option<NonZeroUsize>,
 }
 
 const USUAL_LIMIT: usize = 32;
@@ -31,7 +33,7 @@ impl Tool for Buffer {
         let frame = desk.frame()?;
         let eid = frame.event(self.eid)?;
         let choice = Choice { layout: self.layout, offset: self.offset, ..Choice::new(ResourceId(self.resource), eid) };
-        let end = page.from.saturating_add(self.limit.unwrap_or(USUAL_LIMIT)).min(page.window().end);
+        let end = page.from.saturating_add(self.limit.map_or(USUAL_LIMIT, usize::from)).min(page.window().end);
         let request = choice.request(frame.session())?;
         let table = request.table(page.from as u64..end as u64, |records| frame.client.ask_current(records))?;
         let columns = table.columns.iter().map(|column| format!("{} {}", column.type_name, column.name));

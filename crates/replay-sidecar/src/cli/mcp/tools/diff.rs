@@ -23,6 +23,8 @@ const LISTED_LINES: usize = 20;
 pub struct Diff {
     /// The path of the earlier, or good, capture.
     baseline: PathBuf,
+    /// Its number or name, if `baseline` is an archive of several.
+    baseline_member: Option<String>,
     /// Also replay both: finds the first event at which their pictures part, and shows the differing pixels in magenta.
     #[serde(default)]
     pictures: bool,
@@ -35,11 +37,20 @@ impl Tool for Diff {
     const NAME: &str = "diff";
 
     fn run(self, desk: &mut Desk, _: Page) -> Result<Answer> {
-        let [b, a] = desk.pair(&self.baseline)?;
+        let [b, a] = desk.shelf.pair(&self.baseline, self.baseline_member)?;
         let Comparison { mut diff, steps, .. } = compare(a.session(), b.session())?;
         let (mut verdict, mut png) = (None, None);
         if self.pictures {
+            for (side, edits) in [("A", a.edits.len()), ("B", b.edits.len())] {
+                diff.notes.extend((edits > 0).then(|| format!("{side}'s pictures have {edits} edits in force.")));
+            }
             let replayers = &mut [a.replayer()?, b.replayer()?];
+            let [on_a, on_b] = [0, 1].map(|side| &replayers[side].device.name);
+            if on_a != on_b {
+                diff.notes.push(format!(
+                    "A replays on {on_a} and B on {on_b}, which alone changes pixels. Open both on cpu."
+                ));
+            }
             let mut ask =
                 async |side: usize, command| replayers[side].get(command).map_err(|error| format!("{error:#}"));
             let pictures = steps.replay(&mut ask).now_or_never().expect("asking blocks, so it never waits");

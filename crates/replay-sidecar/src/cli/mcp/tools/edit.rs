@@ -68,7 +68,10 @@ impl Tool for Edit {
     const NAME: &str = "edit";
     const ONLY_READS: bool = false;
 
-    fn run(self, desk: &mut Desk, _: Page) -> Result<Answer> {
+    fn run(self, desk: &mut Desk, page: Page) -> Result<Answer> {
+        if page.from > 0 && (!self.add.is_empty() || self.patch.is_some() || self.undo > 0) {
+            refuse!("That would edit again. For more of the list, call `edit` with `from` alone.");
+        }
         let frame = desk.frame()?;
         let eid = frame.event(self.eid)?;
         let mut list = frame.edits[..frame.edits.len().saturating_sub(self.undo)].to_vec();

@@ -1,3 +1,5 @@
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use rdc_session::queries::{
     Order,
@@ -19,7 +21,7 @@ use crate::cli::mcp::answer::Fields;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FindEvents {
-    /// Default: every draw, dispatch, clear and copy.
+    /// Default: the actions, such as draws, clears, copies and markers.
     #[serde(default, rename = "where")]
     filter: String,
     /// Fields to give for each event, such as ["vertices", "fragment_shader"].
@@ -28,7 +30,7 @@ pub struct FindEvents {
     /// A field. The largest comes first. Default: the frame's order.
     sort: Option<String>,
     /// The most events to give.
-    limit: Option<usize>,
+    limit: Option<NonZeroUsize>,
     /// List every field of the filter, with its meaning, in place of events.
     #[serde(default)]
     list_fields: bool,
@@ -46,7 +48,7 @@ impl Tool for FindEvents {
         }
         self.columns.extend(self.sort.clone().filter(|field| !self.columns.contains(field)));
         let Self { filter, columns, .. } = self;
-        let limit = self.limit.unwrap_or(usize::MAX);
+        let limit = self.limit.map_or(usize::MAX, usize::from);
         let mut rows = page.narrow_window();
         rows.end = rows.end.min(limit.try_into().unwrap_or(u32::MAX)).max(rows.start);
         let order = self.sort.map(|by| Order { by, is_descending: true });

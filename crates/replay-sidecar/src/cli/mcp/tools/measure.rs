@@ -1,3 +1,5 @@
+use std::num::NonZeroUsize;
+
 use anyhow::{Context, Result, bail};
 use rdc_core::frame::Eid;
 use rdc_protocol::{
@@ -36,7 +38,7 @@ pub struct Measure {
     /// For bounds. Default: the costliest pass.
     eid: Option<Eid>,
     /// The most rows to give. Default: 20.
-    limit: Option<usize>,
+    limit: Option<NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -72,7 +74,7 @@ impl Tool for Measure {
             refuse!("That needs times, and the cpu device has none. Ask for passes or draws, which it can count.");
         }
         let head = Fields::new().with("device", &device.name).with("device_caveat", software_caveat(device));
-        let limit = self.limit.unwrap_or(USUAL_LIMIT);
+        let limit = self.limit.map_or(USUAL_LIMIT, usize::from);
         match self.what {
             What::Passes => rows(frame, head, Per::Pass, self.counters, limit),
             What::Draws => rows(frame, head, Per::Action, self.counters, limit),

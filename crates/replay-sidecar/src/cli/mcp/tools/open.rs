@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Answer, Desk, Page, Tool, summarise};
+use crate::cli::mcp::shelf::Wanted;
 
 /// Opens a RenderDoc capture, and gives its API, size and counts. Start here. Later calls are about it, unless their
 /// `capture` names another. Four stay open at a time.
@@ -24,7 +25,8 @@ impl Tool for Open {
     const NAME: &str = "open";
 
     fn run(self, desk: &mut Desk, _: Page) -> Result<Answer> {
-        let frame = desk.choose(self.path.as_deref(), self.member, self.device)?;
+        let frame =
+            desk.shelf.choose(Wanted { path: self.path.as_deref(), member: self.member, device: self.device })?;
         let hint = "`problems` says what is wrong, `picture` shows the frame, and `summarise` lists its passes.";
         Ok(Answer::new("overview", summarise::at_a_glance(frame)?).hint(hint))
     }

@@ -70,8 +70,10 @@ impl Tool for Problems {
 }
 
 fn with_funnel(head: Fields, frame: &mut Frame, eid: Eid) -> Result<Fields> {
-    let Reply::Funnel(funnel) = frame.replayer()?.explain(Command::Funnel { eid })?.0 else {
-        bail!("the replay process gave no funnel")
+    let funnel = match frame.replayer()?.explain(Command::Funnel { eid }) {
+        Ok((Reply::Funnel(funnel), _)) => funnel,
+        Ok(_) => bail!("the replay process gave no funnel"),
+        Err(cause) => return Ok(head.with("caveat", format!("There is no funnel: {cause:#}"))),
     };
     let culprits = funnel.loss.iter().flat_map(|loss| &loss.calls);
     Ok(head

@@ -1,5 +1,4 @@
 use anyhow::Result;
-use rdc_core::Severity;
 use rdc_session::queries::{Order, overview, statistics};
 use rdc_views::text::bytes;
 use schemars::JsonSchema;
@@ -56,8 +55,6 @@ impl Tool for Summarise {
 pub fn at_a_glance(frame: &Frame) -> Result<Fields> {
     let session = frame.session();
     let overview::Overview { header, inside, .. } = session.ask(overview::Describe)?;
-    let findings = session.capture().findings().into_iter();
-    let damage = findings.filter(|finding| finding.problem.severity() == Severity::Damage);
     Ok(Fields::new()
         .with("capture", frame.input.file.display().to_string())
         .with("api", header.outside.api)
@@ -69,6 +66,5 @@ pub fn at_a_glance(frame: &Frame) -> Result<Fields> {
         .with("last_eid", session.extent().last_eid)
         .with("draws", inside.counts.draws)
         .with("dispatches", inside.counts.dispatches)
-        .with("resources", inside.counts.resources)
-        .with("damage", damage.map(|finding| finding.to_string()).collect::<Vec<_>>()))
+        .with("resources", inside.counts.resources))
 }

@@ -1,4 +1,6 @@
-use anyhow::{Result, anyhow, bail};
+use std::num::NonZeroUsize;
+
+use anyhow::{Result, anyhow, bail, ensure};
 use rdc_core::frame::Eid;
 use rdc_protocol::explain::{self, Command, MeshStage, Number, Reply};
 use rdc_session::{At, queries::mesh};
@@ -23,7 +25,7 @@ pub struct Vertices {
     #[serde(default)]
     marked: bool,
     /// The most vertices to give. Default: 24.
-    limit: Option<usize>,
+    limit: Option<NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -46,7 +48,7 @@ impl Tool for Vertices {
     fn run(self, desk: &mut Desk, page: Page) -> Result<Answer> {
         let frame = desk.frame()?;
         let eid = frame.event(self.eid)?;
-        let end = page.from.saturating_add(self.limit.unwrap_or(USUAL_LIMIT)).min(page.window().end);
+        let end = page.from.saturating_add(self.limit.map_or(USUAL_LIMIT, usize::from)).min(page.window().end);
         let rows = page.from as u64..end as u64;
         let stage = match self.stage {
             Stage::Input => return inputs(frame, eid, self.instance, rows),
@@ -89,6 +91,7 @@ impl Tool for Vertices {
 fn inputs(frame: &mut Frame, eid: Eid, instance: u32, rows: std::ops::Range<u64>) -> Result<Answer> {
     let draw =
         frame.session().ask(mesh::Describe { eid })?.map_err(|cause| anyhow!("event {eid} has no mesh. {cause}"))?;
+    ensure!(instance < draw.instances.max(1), "event {eid} has only {} instances", draw.instances);
     let first = rows.start as usize;
     let table = frame.client.ask_current(mesh::Vertices { at: At::event(eid), instance, rows })?;
     let columns = table.columns.iter().map(|(title, format)| format!("{title} {format}"));
