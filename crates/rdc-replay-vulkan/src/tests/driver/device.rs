@@ -1,0 +1,157 @@
+//! What the device says that it has, and its creation and queue.
+
+use std::{ffi::{CStr, c_char, c_void}, slice};
+
+use ash::vk::{self, MemoryPropertyFlags as Memory};
+
+use super::intercept::{Callbacks, Gpu, fakes, find_fake, list};
+
+type CounterFeatures = vk::PhysicalDevicePerformanceQueryFeaturesKHR<'static>;
+type CompilerFeatures = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'static>;
+
+const COMPILER_EXTENSION: &CStr = vk::KHR_PIPELINE_EXECUTABLE_PROPERTIES_NAME;
+
+struct Found<T> {
+    /// It is null if the chain has no such link.
+    link: *mut T,
+    /// The pointer that leads to the link.
+    place: *mut *mut c_void,
+}
+
+/// # Safety
+/// `place` points to the start of a valid chain.
+unsafe fn link_to<T: vk::TaggedStructure>(mut place: *mut *mut c_void) -> Found<T> {
+    unsafe {
+        while let Some(link) =
+            (*place).cast::<vk::BaseOutStructure>().as_mut().filter(|link| link.s_type != T::STRUCTURE_TYPE)
+        {
+            place = (&raw mut link.p_next).cast();
+        }
+        Found { link: (*place).cast(), place }
+    }
+}
+
+fakes! { fake, next;
+    fn vkGetDeviceProcAddr(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
+        find_fake(CStr::from_ptr(name)).or_else(|| next(device, name))
+    }
+
+    fn vkEnumerateDeviceExtensionProperties(
+        gpu: Gpu,
+        layer: *const c_char,
+        count: *mut u32,
+        out: *mut vk::ExtensionProperties,
+    ) -> vk::Result {
+        let mut known = 1024;
+        let mut all = vec![vk::ExtensionProperties::default(); known as usize];
+        let _ = next(gpu, layer, &mut known, all.as_mut_ptr());
+        all.truncate(known as usize);
+        all.retain(|one| !fake.lacking_extensions.contains(&one.extension_name_as_c_str().unwrap()));
+        let counters = vk::ExtensionProperties::default().extension_name(vk::KHR_PERFORMANCE_QUERY_NAME);
+        all.extend(counters.ok().filter(|_| fake.counters.is_offered));
+        all.retain(|one| one.extension_name_as_c_str() != Ok(COMPILER_EXTENSION));
+        let compiler = vk::ExtensionProperties::default().extension_name(COMPILER_EXTENSION);
+        all.extend(compiler.ok().filter(|_| fake.compiler.is_offered));
+        list(&all, count, out)
+    }
+
+    fn vkGetPhysicalDeviceFeatures2(gpu: Gpu, out: *mut vk::PhysicalDeviceFeatures2) {
+        next(gpu, out);
+        fake.edit_features.inspect(|edit| edit(&mut (*out).features));
+        if let Some(own) = link_to::<CounterFeatures>(&raw mut (*out).p_next).link.as_mut() {
+            own.performance_counter_query_pools = fake.counters.is_offered.into();
+        }
+        if let Some(own) = link_to::<CompilerFeatures>(&raw mut (*out).p_next).link.as_mut() {
+            own.pipeline_executable_info = fake.compiler.is_offered.into();
+        }
+    }
+
+    fn vkGetPhysicalDeviceProperties(gpu: Gpu, out: *mut vk::PhysicalDeviceProperties) {
+        next(gpu, out);
+        let limits = &mut (*out).limits;
+        limits.framebuffer_color_sample_counts = fake.sample_counts.unwrap_or(limits.framebuffer_color_sample_counts);
+        limits.timestamp_period = fake.timestamp_period.unwrap_or(limits.timestamp_period);
+        if let Some(alignment) = fake.offset_alignment {
+            limits.min_uniform_buffer_offset_alignment = alignment;
+            limits.min_storage_buffer_offset_alignment = alignment;
+            limits.min_texel_buffer_offset_alignment = alignment;
+        }
+    }
+
+    fn vkGetPhysicalDeviceProperties2(gpu: Gpu, out: *mut vk::PhysicalDeviceProperties2) {
+        next(gpu, out);
+        if let Some(driver) = link_to::<vk::PhysicalDeviceDriverProperties>(&raw mut (*out).p_next).link.as_mut() {
+            driver.driver_id = fake.driver_id.unwrap_or(driver.driver_id);
+        }
+    }
+
+    fn vkGetPhysicalDeviceFormatProperties(gpu: Gpu, format: vk::Format, out: *mut vk::FormatProperties) {
+        if fake.lacking_formats.contains(&format) { *out = Default::default() } else { next(gpu, format, out) }
+    }
+
+    fn vkGetPhysicalDeviceQueueFamilyProperties(gpu: Gpu, count: *mut u32, out: *mut vk::QueueFamilyProperties) {
+        let mut own = vk::QueueFamilyProperties::default();
+        next(gpu, &mut 1, &mut own);
+        own.timestamp_valid_bits = fake.timestamp_bits.unwrap_or(own.timestamp_valid_bits);
+        let all = [own.queue_flags(vk::QueueFlags::TRANSFER), own.queue_flags(vk::QueueFlags::COMPUTE), own];
+        let _ = list(if fake.is_discrete { &all } else { &all[2..] }, count, out);
+    }
+
+    fn vkGetPhysicalDeviceMemoryProperties(gpu: Gpu, out: *mut vk::PhysicalDeviceMemoryProperties) {
+        next(gpu, out);
+        if fake.is_discrete {
+            let kinds = [Memory::empty(), Memory::DEVICE_LOCAL, Memory::HOST_VISIBLE | Memory::HOST_COHERENT];
+            *out = (*out).memory_types(&kinds.map(|flags| vk::MemoryType::default().property_flags(flags)));
+        }
+    }
+
+    fn vkCreateDevice(
+        gpu: Gpu,
+        info: *const vk::DeviceCreateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::Device,
+    ) -> vk::Result {
+        let mut info = *info;
+        let mut names =
+            slice::from_raw_parts(info.pp_enabled_extension_names, info.enabled_extension_count as usize).to_vec();
+        let has_extension =
+            names.extract_if(.., |name| CStr::from_ptr(*name) == vk::KHR_PERFORMANCE_QUERY_NAME).count() == 1;
+        let Found { link: counters, place } = link_to::<CounterFeatures>((&raw mut info.p_next).cast());
+        if let Some(counters) = counters.as_ref() {
+            fake.counters.is_enabled = has_extension && counters.performance_counter_query_pools != 0;
+            *place = counters.p_next;
+        }
+        let has_extension = names.extract_if(.., |name| CStr::from_ptr(*name) == COMPILER_EXTENSION).count() == 1;
+        let Found { link: compiler, place } = link_to::<CompilerFeatures>((&raw mut info.p_next).cast());
+        if let Some(compiler) = compiler.as_ref() {
+            fake.compiler.is_enabled = has_extension && compiler.pipeline_executable_info != 0;
+            *place = compiler.p_next;
+        }
+        let queues = [(*info.p_queue_create_infos)
+            .queue_family_index(fake.family((*info.p_queue_create_infos).queue_family_index))];
+        let info = info.enabled_extension_names(&names).queue_create_infos(&queues);
+        next(gpu, &info, callbacks, out)
+    }
+
+    fn vkGetDeviceQueue(device: vk::Device, family: u32, index: u32, out: *mut vk::Queue) {
+        fake.seen.device = device;
+        next(device, fake.family(family), index, out)
+    }
+
+    fn vkCreateCommandPool(
+        device: vk::Device,
+        info: *const vk::CommandPoolCreateInfo,
+        callbacks: Callbacks,
+        out: *mut vk::CommandPool,
+    ) -> vk::Result {
+        next(device, &(*info).queue_family_index(fake.family((*info).queue_family_index)), callbacks, out)
+    }
+
+    fn vkWaitForFences(device: vk::Device, count: u32, fences: *const vk::Fence, all: u32, timeout: u64) -> vk::Result {
+        next(device, count, fences, all, timeout)
+    }
+
+    fn vkQueueWaitIdle(queue: vk::Queue) -> vk::Result {
+        next(queue)
+    }
+}
