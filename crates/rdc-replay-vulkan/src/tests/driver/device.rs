@@ -1,6 +1,9 @@
 //! What the device says that it has, and its creation and queue.
 
-use std::{ffi::{CStr, c_char, c_void}, slice};
+use std::{
+    ffi::{CStr, c_char, c_void},
+    slice,
+};
 
 use ash::vk::{self, MemoryPropertyFlags as Memory};
 

@@ -1,6 +1,10 @@
 //! Puts fake functions in front of the real driver's.
 
-use std::{ffi::{CStr, CString, c_char, c_void}, mem, sync::LazyLock};
+use std::{
+    ffi::{CStr, CString, c_char, c_void},
+    mem,
+    sync::LazyLock,
+};
 
 use ash::vk;
 

@@ -5,7 +5,10 @@ use std::{ffi::c_void, ptr, slice};
 use ash::vk;
 
 use super::intercept::{Callbacks, Commands, Gpu, fakes, list};
-use crate::{driver::find_in_chain, tests::counter_unit::{Command, CounterUnit}};
+use crate::{
+    driver::find_in_chain,
+    tests::counter_unit::{Command, CounterUnit},
+};
 
 fakes! { fake, next;
     fn vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
