@@ -148,8 +148,14 @@ impl Measure for GlReplay {
 
 #[cfg(test)]
 mod tests {
-    use std::{cell::Cell, fs, path::Path, time::Instant};
+    use std::{
+        cell::{Cell, RefCell},
+        fs,
+        path::Path,
+        time::Instant,
+    };
 
+    use glow::HasContext;
     use rdc_core::Capture;
     use rdc_hardware::{Api, amd_gpa::fake::Fake};
     use rdc_replay::Journal;
@@ -183,6 +189,26 @@ mod tests {
         let readings = replay.measure(&run, &mut |span, _| EDGES.set(EDGES.get() + span as u32 + 1)).unwrap();
         let values: Vec<_> = readings.iter().map(|reading| reading.value.unwrap().as_f64()).collect();
         assert_eq!((groups[0].passes, values), (2, vec![2.0, 4096.0, 4.0, 8192.0]));
+    }
+
+    #[test]
+    fn gpu_perf_api_does_not_meet_the_errors_of_the_frames_calls() {
+        thread_local!(static CONTEXT: RefCell<Option<Rc<Gl>>> = const { RefCell::new(None) });
+        thread_local!(static MET: Cell<u32> = const { Cell::new(0) });
+        let mut replay = open("gl-quads.rdc");
+        let gl = replay.gl.clone();
+        CONTEXT.set(Some(gl.clone()));
+        let at_each_edge = || {
+            let error = CONTEXT.with_borrow(|gl| gl.as_ref()?.ext.take_error());
+            MET.set(MET.get() + u32::from(error.is_some()));
+            0
+        };
+        replay.counters.gpa = Fake::counting(at_each_edge).open(Api::Gl).into();
+        let groups = replay.group(&["amd_gpa.waves".into()]).unwrap();
+        let run = Run { group: &groups[0], spans: &[Span { first: 13, last: 13 }], epoch: Instant::now() };
+        let readings = replay.measure(&run, &mut |_, _| unsafe { gl.enable(0) }).unwrap();
+        CONTEXT.take();
+        assert_eq!((readings.len(), MET.get()), (1, 0));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use std::{
 
 use super::{
     Context, GpuPerfApi,
-    library::{self, Id, Log, OK, Status, Table},
+    library::{self, HARDWARE_NOT_SUPPORTED, Id, Log, OK, Status, Table, VulkanContext},
 };
 use crate::Api;
 
@@ -147,11 +147,19 @@ unsafe extern "C" fn open_context(info: *mut c_void, flags: u32, out: *mut Id) -
             fake.log.inspect(|log| unsafe { log(1, message.as_ptr()) });
             return Err(status);
         }
+        require(!fake.is_vulkan || unsafe { has_old_names(&*info.cast()) }, HARDWARE_NOT_SUPPORTED)?;
         fake.has_fixed_clocks = flags & 0x8 == 0;
         fake.open_objects += 1;
         unsafe { out.write(ptr::dangling_mut()) };
         Ok(())
     })
+}
+
+/// The instance has VK_KHR_get_physical_device_properties2 enabled, though Vulkan 1.1 has its functions too.
+unsafe fn has_old_names(context: &VulkanContext) -> bool {
+    type Find = unsafe extern "system" fn(*mut c_void, *const c_char) -> *const c_void;
+    let find = unsafe { std::mem::transmute::<*mut c_void, Find>(context.get_instance_proc_addr) };
+    !unsafe { find(context.instance, c"vkGetPhysicalDeviceProperties2KHR".as_ptr()) }.is_null()
 }
 
 extern "C" fn delete(_: Id) -> Status {

@@ -113,7 +113,7 @@ pub fn check(status: Status, doing: &str) -> Result<()> {
     let logged = LOGGED.take().join(" ");
     let cause = match status {
         OK => return Ok(()),
-        HARDWARE_NOT_SUPPORTED => "GPUPerfAPI 4 does not support this GPU, and needs RDNA or later".into(),
+        HARDWARE_NOT_SUPPORTED => "GPUPerfAPI 4 cannot use this device. It needs RDNA or later".into(),
         DRIVER_NOT_SUPPORTED => "GPUPerfAPI does not support this driver".into(),
         MAJOR_VERSION_MISMATCH | MINOR_VERSION_MISMATCH => "rdscope needs GPUPerfAPI 4.3, or a later 4".into(),
         _ => format!("GPUPerfAPI could not {doing} (status {status})"),

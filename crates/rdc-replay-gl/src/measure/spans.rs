@@ -26,6 +26,7 @@ pub fn spans(
 ) -> Result<Vec<Reading>> {
     let gl = player.env().gl.clone();
     if run.group.keys.first().is_some_and(|key| GpuPerfApi::owns(key)) {
+        gl.check_alive()?;
         return counters.gpa(&gl).measure(&run.group.keys, &mut |pass| run_gpa_pass(player, pass, run.spans, at_edge));
     }
     player.warm_up()?;
@@ -40,20 +41,24 @@ fn run_gpa_pass(
     spans: &[Span],
     at_edge: &mut dyn FnMut(usize, Edge),
 ) -> Result<()> {
+    let gl = player.env().gl.clone();
     player.warm_up()?;
+    // The library takes any error of the driver's for its own, so those of the frame's calls are dropped before it runs.
+    gl.check_alive()?;
     unsafe { pass.begin(ptr::null_mut()) }?;
     for (index, span) in spans.iter().enumerate() {
         player.env().journal.check_cancelled()?;
         player.advance(span.first.saturating_sub(1), RunMode::Measured)?;
+        gl.check_alive()?;
         pass.edge(index, Edge::Start)?;
         at_edge(index, Edge::Start);
         let outcome = player.advance(span.last, RunMode::Measured);
         at_edge(index, Edge::End);
-        pass.edge(index, Edge::End).and(outcome)?;
+        gl.check_alive().and(pass.edge(index, Edge::End)).and(outcome)?;
     }
     pass.end()?;
-    unsafe { player.env().gl.finish() };
-    player.env().gl.check_alive()
+    unsafe { gl.finish() };
+    gl.check_alive()
 }
 
 pub fn stamp(player: &mut Player, spans: &[Span], ready: &mut dyn FnMut() -> Result<()>) -> Result<Stamps> {

@@ -38,12 +38,18 @@ impl Instance {
         let api_version = vk::make_api_version(0, 1, minor, 0);
         let application = vk::ApplicationInfo::default().application_name(c"rdscope").api_version(api_version);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        // AMD's GPUPerfAPI asks for this extension's functions by their old names.
+        let mut extensions = vec![vk::KHR_GET_PHYSICAL_DEVICE_PROPERTIES2_NAME.as_ptr()];
         // MoltenVK stays hidden without this extension.
-        let portability = [vk::KHR_PORTABILITY_ENUMERATION_NAME.as_ptr()];
         if cfg!(target_vendor = "apple") {
-            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR).enabled_extension_names(&portability);
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+            extensions.push(vk::KHR_PORTABILITY_ENUMERATION_NAME.as_ptr());
         }
-        let created = unsafe { entry.create_instance(&info, None) };
+        let create = |extensions| unsafe { entry.create_instance(&info.enabled_extension_names(extensions), None) };
+        let created = match create(&extensions) {
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) => create(&extensions[1..]),
+            created => created,
+        };
         let raw = created.map_err(|error| fault!(Unsupported, "there is no working Vulkan driver: {error}"))?;
         Ok(Self { raw, entry, api_version })
     }

@@ -125,7 +125,8 @@ fn radv_gives_hit_ratios_as_percentages_and_fixes_the_clocks() {
 fn gpu_perf_api_samples_each_span_in_each_of_its_passes() {
     let mut scene = Scene::open("vk-steps", Fake::default()).unwrap();
     let draws = || driver::with(|fake| fake.seen.calls.iter().filter(|&&call| call == "vkCmdDraw").count() as u32);
-    let api = Api::Vulkan(stamps::handles(&super::open_bare_device(crate::driver::load().unwrap(), &[]).unwrap()));
+    let gpu = super::open_bare_device(crate::driver::load().unwrap(), &[]).unwrap();
+    let api = Api::Vulkan(stamps::handles(&gpu));
     scene.replay.gpa = amd_gpa::fake::Fake::counting(draws).open(api).into();
 
     let keys = ["amd_gpa.waves", "amd_gpa.fetchsize"];
