@@ -22,8 +22,10 @@ pub struct Driver {
     pub version_request: u32,
     pub version: Version,
     pub setup_error: Option<i32>,
-    /// The sequence number of a sample that the hardware fails.
-    pub failing: Option<u64>,
+    /// The flags of the second sample.
+    pub second_flags: u32,
+    /// It has memory for only four buffers.
+    pub is_short_of_memory: bool,
     state: State,
 }
 
@@ -81,7 +83,7 @@ impl Driver {
 
     fn dump_items(&mut self) {
         use prfcnt::*;
-        let flags = if self.failing == Some(self.state.taken) { SAMPLE_FAILED } else { 0 };
+        let flags = if self.state.taken == 1 { self.second_flags } else { 0 };
         self.write(FIRST_ITEM, &SAMPLE_ITEM.to_ne_bytes());
         self.write(FIRST_ITEM + SAMPLE_END, &kernel::now().to_ne_bytes());
         self.write(FIRST_ITEM + SAMPLE_FLAGS, &flags.to_ne_bytes());
@@ -113,6 +115,7 @@ impl Driver {
 
     fn set_up_vinstr(&mut self, setup: &vinstr::Setup) -> io::Result<()> {
         check(setup.buffers.is_power_of_two() && setup.buffers <= 32, libc::EINVAL)?;
+        check(!self.is_short_of_memory || setup.buffers <= 4, libc::ENOMEM)?;
         let widen = |mask: u32| (0..64).fold(0, |wide, index| wide | u64::from(mask >> (index / 4) & 1) << index);
         self.state.enabled = [setup.front_end, setup.tiler, setup.memory, setup.core].map(widen);
         self.state.size = VINSTR_SIZE * setup.buffers as usize;

@@ -166,6 +166,8 @@ pub mod prfcnt {
     pub const SAMPLE_FLAGS: usize = 40;
     pub const BLOCK_KIND: usize = 8;
     pub const BLOCK_VALUES: usize = 16;
+    /// Counts may have saturated.
+    pub const SAMPLE_OVERFLOWED: u32 = 1;
     pub const SAMPLE_FAILED: u32 = 1 << 30;
 
     #[repr(C)]

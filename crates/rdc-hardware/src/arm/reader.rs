@@ -12,7 +12,7 @@ use super::{
 };
 
 const BLOCKS: [Block; 4] = [Block::FrontEnd, Block::Tiler, Block::Memory, Block::Core];
-/// A power of two, and enough to make whole pages.
+/// A power of two, and enough to make whole pages. A driver that is short of memory gets asked for fewer.
 const VINSTR_BUFFERS: u32 = 32;
 const VINSTR_BLOCK_SIZE: usize = 64 * size_of::<u32>();
 
@@ -91,11 +91,16 @@ fn mask(places: &[Place], block: Block, counters_per_bit: usize) -> u64 {
 fn open_vinstr(device: &mut dyn Node, gpu: &Gpu, places: &[Place]) -> io::Result<(Box<dyn Node>, Layout)> {
     let [front_end, tiler, memory, core] = BLOCKS.map(|block| mask(places, block, 4) as u32);
     let mut setup = vinstr::Setup { buffers: VINSTR_BUFFERS, front_end, core, tiler, memory };
-    let descriptor = unsafe { call(device, vinstr::SET_UP, &mut setup) }?;
+    let descriptor = loop {
+        match unsafe { call(device, vinstr::SET_UP, &mut setup) } {
+            Err(error) if error.kind() == io::ErrorKind::OutOfMemory && setup.buffers > 2 => setup.buffers /= 2,
+            outcome => break outcome?,
+        }
+    };
     let mut node = unsafe { device.adopt(descriptor) };
     let mut buffer_size = 0u32;
     unsafe { call(&mut *node, vinstr::BUFFER_SIZE, &mut buffer_size) }?;
-    node.map(buffer_size as usize * VINSTR_BUFFERS as usize)?;
+    node.map(buffer_size as usize * setup.buffers as usize)?;
     unsafe { node.ioctl(vinstr::CLEAR, ptr::null_mut()) }?;
 
     let slices = (0..gpu.l2_slices).map(|slice| (Block::Memory, 2 + slice));
@@ -134,7 +139,8 @@ fn read_items(mapped: &[u8], offset: usize, item_size: usize, places: &[Place]) 
             END_ITEM => break,
             SAMPLE_ITEM => {
                 end = Some(u64::from_ne_bytes(bytes_at(item, SAMPLE_END)?));
-                has_failed = u32::from_ne_bytes(bytes_at(item, SAMPLE_FLAGS)?) & SAMPLE_FAILED != 0;
+                has_failed =
+                    u32::from_ne_bytes(bytes_at(item, SAMPLE_FLAGS)?) & (SAMPLE_FAILED | SAMPLE_OVERFLOWED) != 0;
             }
             BLOCK_ITEM => {
                 let values = u32::from_ne_bytes(bytes_at(item, BLOCK_VALUES)?) as usize;

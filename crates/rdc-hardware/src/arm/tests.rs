@@ -19,7 +19,10 @@ fn refusal(driver: Driver) -> String {
 
 #[test]
 fn both_interfaces_give_sums_over_the_blocks_that_exist() {
+    let mut short_of_memory = Driver::new(G52, JOB_MANAGER_VERSION, 11, 31);
+    short_of_memory.is_short_of_memory = true;
     for (driver, gpu_cycles, filter_cycles) in [
+        (short_of_memory, 6.0, 43.0),
         (Driver::new(G52, JOB_MANAGER_VERSION, 11, 31), 6.0, 43.0),
         (Driver::new(G52, JOB_MANAGER_VERSION, 11, 37), 6.0, 43.0),
         (Driver::new(G610, COMMAND_STREAM_VERSION, 1, 14), 4.0, 39.0),
@@ -42,12 +45,14 @@ fn both_interfaces_give_sums_over_the_blocks_that_exist() {
 }
 
 #[test]
-fn a_sample_that_the_hardware_failed_is_left_out() {
-    let mut driver = Driver::new(G720, COMMAND_STREAM_VERSION, 1, 25);
-    driver.failing = Some(1);
-    let mali = Mali::new(Box::new(driver)).unwrap();
-    let mut sampling = mali.start(&["arm.tiles".into()], Duration::from_secs(3600), 100).unwrap().unwrap();
-    assert!(sampling.finish().unwrap().periods().is_empty());
+fn a_sample_that_failed_or_overflowed_is_left_out() {
+    for (flags, kept) in [(0, 1), (1 << 30, 0), (1, 0)] {
+        let mut driver = Driver::new(G720, COMMAND_STREAM_VERSION, 1, 25);
+        driver.second_flags = flags;
+        let mali = Mali::new(Box::new(driver)).unwrap();
+        let mut sampling = mali.start(&["arm.tiles".into()], Duration::from_secs(3600), 100).unwrap().unwrap();
+        assert_eq!(sampling.finish().unwrap().periods().len(), kept, "{flags:#x}");
+    }
 }
 
 #[test]
