@@ -172,6 +172,7 @@ functions! {
         device: usize, image: *mut u8, image_size: usize, bytes_to_read: usize, start: u64, end: u64, stop_reason: u32,
         merged_samples: usize, bytes_read: usize,
     }
+    SamplerAcknowledge = NVPW_GPU_PeriodicSampler_AcknowledgeRecordBuffer { device: usize, bytes: usize }
     ImageInfo = NVPW_PeriodicSampler_CounterData_GetInfo {
         image: *const u8, image_size: usize, total: usize, populated: usize, completed: usize,
     }

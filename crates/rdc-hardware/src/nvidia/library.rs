@@ -50,6 +50,16 @@ impl Image {
         self.words.as_mut_ptr().cast()
     }
 
+    /// Makes it so many zeros. It keeps its memory if it can, as the kernel is slow to hand out pages.
+    pub fn reset(&mut self, size: usize) {
+        match self.words.get_mut(..size.div_ceil(8)) {
+            Some(words) => words.fill(0),
+            // What is to spare costs nothing until it is written.
+            None => *self = Self::new(2 * size),
+        }
+        self.size = size;
+    }
+
     /// It stays at its address. `other` has its size.
     pub fn overwrite(&mut self, other: &Self) {
         self.words.copy_from_slice(&other.words);

@@ -1,18 +1,19 @@
 //! NVIDIA's counters, through the periodic sampler of its NvPerf library. It never touches the GPU's clocks.
 //!
 //! `library` finds NvPerf and `functions` declares it. `chip` lists metrics and `passes` packs them, both with no GPU.
-//! `session` samples them.
+//! `session` samples them, and `samples` gives their values.
 
 mod chip;
 mod defaults;
 mod functions;
 mod library;
 mod passes;
+mod samples;
 mod session;
 #[cfg(test)]
 mod tests;
 
-use std::{ffi::CStr, rc::Rc, time::Duration};
+use std::{cell::RefCell, ffi::CStr, rc::Rc, time::Duration};
 
 use rdc_protocol::counters::Counter;
 use rdc_replay::{
@@ -24,7 +25,12 @@ use rdc_replay::{
     fault, require,
 };
 
-use self::{chip::Chip, functions::*, library::Library, session::Session};
+use self::{
+    chip::Chip,
+    functions::*,
+    library::Library,
+    session::{Run, Session, Setup, Trigger},
+};
 use crate::{Adapter, Api, Vendor, VulkanHandles};
 
 /// The short default set has this category.
@@ -36,7 +42,9 @@ struct Nvidia {
     chip: Chip,
     /// The library's index of the GPU.
     device: usize,
-    trigger: session::Trigger,
+    trigger: Trigger,
+    /// That of the latest run, until the sampler is released.
+    session: RefCell<Option<Session>>,
 }
 
 /// # Safety
@@ -62,7 +70,8 @@ impl Nvidia {
             require_support(library.call(SamplerIsGpuSupported { device, ..Default::default() })?, name)?;
             // It is the first call that needs permission.
             library.call(SamplerGetCounterAvailability { device, ..Default::default() })?;
-            Ok(Self { chip: Chip::new(library, name)?, device, trigger: session::Trigger::choose(library, device)? })
+            let (chip, trigger) = (Chip::new(library, name)?, Trigger::choose(library, device)?);
+            Ok(Self { chip, device, trigger, session: RefCell::default() })
         }
     }
 }
@@ -129,6 +138,10 @@ impl Sampler for Nvidia {
     }
 
     fn start(&self, keys: &[String], interval: Duration, room: usize) -> Result<Option<Box<dyn Sampling + '_>>> {
-        Ok(Session::start(self, keys, interval, room)?.map(|session| Box::new(session) as _))
+        Ok(Run::start(self, Setup { keys: keys.into(), interval, room })?.map(|run| Box::new(run) as _))
+    }
+
+    fn release(&self) {
+        self.session.take();
     }
 }

@@ -1,28 +1,34 @@
-//! One stretch of sampling on a GPU, and its samples.
+//! A hold on the GPU's counters, and the runs that are sampled during it.
 //!
 //! # Safety
 //!
-//! Each image is passed with its own size, and was made by the library for this configuration. A combiner keeps the
-//! address of its image, which stays where it is until the combiner has been destroyed.
+//! Each image is passed with its own size, and was made by the library for this configuration.
 
-use std::{ops::Range, ptr, thread, time::Duration};
+use std::{
+    cell::RefMut,
+    thread,
+    time::{Duration, Instant},
+};
 
 use rdc_replay::{
     Result,
-    counters::sampled::{Sample, SampleClock, Samples, Sampling},
+    counters::sampled::{Samples, Sampling},
     fault,
 };
 
 use super::{
     Nvidia,
-    chip::{Chip, Metric},
+    chip::Metric,
     functions::*,
     library::{Image, Library},
     passes::{Config, find_all},
+    samples::Decoded,
 };
 
 /// Why decoding stops when nothing is wrong: all bytes are read, or there are no more records.
 const SOUND_STOPS: [u32; 2] = [2, 4];
+/// For the first sample and the last, which are not whole, and for the difference between two clocks.
+const SPARE_SAMPLES: usize = 16;
 
 /// What makes the GPU take a sample. The values are the library's.
 #[derive(Clone, Copy)]
@@ -50,170 +56,153 @@ impl Trigger {
     }
 }
 
-pub struct Session<'a> {
-    nvidia: &'a Nvidia,
-    metrics: Vec<&'a Metric>,
-    prefix: Image,
-    /// The library keeps its address, and reads it again to decode.
-    _config: Image,
-    interval: Duration,
-    room: usize,
+/// What a session is set up for.
+#[derive(PartialEq)]
+pub struct Setup {
+    pub keys: Vec<String>,
+    pub interval: Duration,
+    pub room: usize,
 }
 
-impl<'a> Session<'a> {
-    /// `None` for metrics that no pass holds.
-    pub(super) fn start(nvidia: &'a Nvidia, keys: &[String], interval: Duration, room: usize) -> Result<Option<Self>> {
-        let Nvidia { chip, device, trigger } = nvidia;
-        let (library, device) = (chip.library, *device);
-        let metrics = find_all(chip, keys)?;
-        let Some(config) = Config::of(chip, &metrics)? else { return Ok(None) };
-        let (image, prefix) = (config.image()?, config.prefix()?);
-        let (config, config_size) = (image.as_ptr(), image.size);
-        unsafe {
-            let buffer_size =
-                library.call(SamplerBufferSize { device, config, config_size, most_samples: room, size: 0 })?.size;
-            library.call(SamplerBeginSession {
-                device,
-                most_ranges: 1,
-                triggers: &(*trigger as u32),
-                trigger_count: 1,
-                interval: trigger.interval(interval),
-                buffer_size,
-                append_mode: 0,
-            })?;
-            let session = Self { nvidia, metrics, prefix, _config: image, interval, room };
-            library.call(SamplerSetConfig { device, config, config_size, pass: 0 })?;
-            library.call(SamplerStart { device })?;
-            Ok(Some(session))
-        }
-    }
+/// The kernel is slow to make and to free its buffers, and the GPU idles meanwhile. So one session serves many runs.
+pub struct Session {
+    library: &'static Library,
+    device: usize,
+    setup: Setup,
+    pub prefix: Image,
+    /// The library keeps its address, and reads it again to decode.
+    config: Image,
+    /// The samples of the latest run.
+    pub image: Image,
+    /// When the run began whose records the hardware's buffer still holds.
+    undrained: Option<Instant>,
+}
 
-    fn empty_image(&self) -> Result<Image> {
-        let (library, device) = (self.nvidia.chip.library, self.nvidia.device);
-        let options = &ImageOptions {
-            size: size_of::<ImageOptions>(),
-            prefix: self.prefix.as_ptr(),
-            prefix_size: self.prefix.size,
-            most_samples: self.room as u32,
+/// What a run left in a session's image.
+pub struct Taken {
+    pub count: usize,
+    pub is_overrun: bool,
+}
+
+impl Session {
+    /// `None` for metrics that no pass holds.
+    fn begin(nvidia: &Nvidia, metrics: &[&Metric], setup: Setup) -> Result<Option<Self>> {
+        let &Nvidia { ref chip, device, trigger, .. } = nvidia;
+        let library = chip.library;
+        let Some(packed) = Config::of(chip, metrics)? else { return Ok(None) };
+        let (config, prefix) = (packed.image()?, packed.prefix()?);
+        let asked = SamplerBufferSize {
+            device,
+            config: config.as_ptr(),
+            config_size: config.size,
+            most_samples: setup.room,
+            size: 0,
+        };
+        let asked = SamplerBeginSession {
+            device,
+            most_ranges: 1,
+            triggers: &(trigger as u32),
+            trigger_count: 1,
+            interval: trigger.interval(setup.interval),
+            buffer_size: unsafe { library.call(asked) }?.size,
             append_mode: 0,
         };
-        let mut image = Image::new(unsafe { library.call(SamplerImageSize { device, options, size: 0 }) }?.size);
-        unsafe {
-            library.call(SamplerImageInitialize { device, options, image: image.as_mut_ptr(), image_size: image.size })
-        }?;
-        Ok(image)
+        unsafe { library.call(asked) }?;
+        let session = Self { library, device, setup, prefix, config, image: Image::default(), undrained: None };
+        let (config, config_size) = (session.config.as_ptr(), session.config.size);
+        unsafe { library.call(SamplerSetConfig { device, config, config_size, pass: 0 }) }?;
+        Ok(Some(session))
     }
-}
 
-impl Sampling for Session<'_> {
-    fn finish(&mut self) -> Result<Box<dyn Samples + '_>> {
-        let Nvidia { chip, device, .. } = self.nvidia;
-        let (library, device) = (chip.library, *device);
+    fn start(&mut self) -> Result<()> {
+        self.undrained = Some(Instant::now());
+        unsafe { self.library.call(SamplerStart { device: self.device }) }.map(drop)
+    }
+
+    fn stop(&mut self) -> Result<Taken> {
+        let (library, device) = (self.library, self.device);
         // The sample that holds the work's end must end too.
-        thread::sleep(4 * self.interval);
+        thread::sleep(4 * self.setup.interval);
         unsafe { library.call(SamplerStop { device }) }?;
-        let mut image = self.empty_image()?;
-        let (bytes, image_size) = (image.as_mut_ptr(), image.size);
+        // The library writes all of an image, so that has room for no more samples than there was time for.
+        let elapsed = self.undrained.map_or(Duration::MAX, |began| began.elapsed());
+        let room =
+            self.setup.room.min((elapsed.div_duration_f64(self.setup.interval) as usize).saturating_add(SPARE_SAMPLES));
+        self.clear_image(room)?;
+        let (image, image_size) = (self.image.as_mut_ptr(), self.image.size);
         unsafe {
             let unread = library.call(SamplerBufferStatus { device, asks_unread: 1, ..Default::default() })?.unread;
             let decoded = library.call(SamplerDecode {
                 device,
-                image: bytes,
+                image,
                 image_size,
                 bytes_to_read: unread,
                 ..Default::default()
             })?;
-            let count = library.call(ImageInfo { image: bytes, image_size, ..Default::default() })?.completed;
-            let period = |range| {
-                library.call(SampleTime { image: bytes, range, ..Default::default() }).map(|it| [it.start, it.end])
-            };
-            // The first holds all since the hardware was set up, and has no true start.
-            let periods: Vec<_> = (1..count).map(period).collect::<Result<_>>()?;
-            let is_full = count >= self.room;
-            let is_overrun = decoded.merged_samples > 0 || !is_full && !SOUND_STOPS.contains(&decoded.stop_reason);
-            chip.learn_device(&image)?;
-            let combiner = Combiner::new(library, &self.prefix, &image)?;
-            Ok(Box::new(Decoded { chip, metrics: &self.metrics, image, periods, is_overrun, combiner }))
+            library.call(SamplerAcknowledge { device, bytes: decoded.bytes_read })?;
+            let count = library.call(ImageInfo { image, image_size, ..Default::default() })?.completed;
+            let (is_full, is_sound) = (count >= room, SOUND_STOPS.contains(&decoded.stop_reason));
+            self.undrained.take_if(|_| is_sound && !is_full && decoded.bytes_read == unread);
+            Ok(Taken { count, is_overrun: decoded.merged_samples > 0 || !is_full && !is_sound })
         }
+    }
+
+    fn clear_image(&mut self, room: usize) -> Result<()> {
+        let (library, device) = (self.library, self.device);
+        let options = &ImageOptions {
+            size: size_of::<ImageOptions>(),
+            prefix: self.prefix.as_ptr(),
+            prefix_size: self.prefix.size,
+            most_samples: room as u32,
+            append_mode: 0,
+        };
+        let image_size = unsafe { library.call(SamplerImageSize { device, options, size: 0 }) }?.size;
+        self.image.reset(image_size);
+        let image = self.image.as_mut_ptr();
+        unsafe { library.call(SamplerImageInitialize { device, options, image, image_size }) }.map(drop)
     }
 }
 
-impl Drop for Session<'_> {
+impl Drop for Session {
     fn drop(&mut self) {
         // If it fails, the next session says that the counters are held.
-        _ = unsafe { self.nvidia.chip.library.call(SamplerEndSession { device: self.nvidia.device }) };
+        _ = unsafe { self.library.call(SamplerEndSession { device: self.device }) };
     }
 }
 
-struct Decoded<'a> {
-    chip: &'a Chip,
-    metrics: &'a [&'a Metric],
-    image: Image,
-    /// Those of the image's samples after its first.
-    periods: Vec<[u64; 2]>,
-    is_overrun: bool,
-    combiner: Combiner<'a>,
+/// One stretch of sampling, in the GPU's session.
+pub struct Run<'a> {
+    nvidia: &'a Nvidia,
+    metrics: Vec<&'a Metric>,
+    session: RefMut<'a, Option<Session>>,
 }
 
-impl Samples for Decoded<'_> {
-    fn clock(&self) -> SampleClock {
-        SampleClock::Timestamps
-    }
-
-    fn periods(&self) -> &[[u64; 2]] {
-        &self.periods
-    }
-
-    fn is_overrun(&self) -> bool {
-        self.is_overrun
-    }
-
-    fn values(&mut self, samples: Range<usize>) -> Result<Vec<Sample>> {
-        let end = samples.end.min(self.periods.len());
-        self.chip.evaluate(self.metrics, self.combiner.sum(&self.image, samples.start + 1..end + 1)?)
-    }
-}
-
-/// Adds up raw counters, so that a ratio over several samples is exact.
-struct Combiner<'a> {
-    library: &'a Library,
-    handle: Handle,
-    /// It has one range.
-    sum: Image,
-    zeros: Image,
-}
-
-impl<'a> Combiner<'a> {
-    fn new(library: &'a Library, prefix: &Image, samples: &Image) -> Result<Self> {
-        let (prefix_size, prefix, source) = (prefix.size, prefix.as_ptr(), samples.as_ptr());
-        unsafe {
-            let size =
-                library.call(CopySize { prefix, prefix_size, most_ranges: 1, source, ..Default::default() })?.size;
-            let mut sum = Image::new(size);
-            let copy = sum.as_mut_ptr();
-            library.call(CopyInitialize { prefix, prefix_size, most_ranges: 1, source, copy, ..Default::default() })?;
-            let handle = library.call(CombinerCreate { image: copy, combiner: ptr::null_mut() })?.combiner;
-            let mut combiner = Self { library, handle, sum, zeros: Image::default() };
-            library.call(CombinerCreateRange { combiner: handle, ..Default::default() })?;
-            combiner.zeros = combiner.sum.clone();
-            Ok(combiner)
+impl<'a> Run<'a> {
+    /// `None` for metrics that no pass holds.
+    pub(super) fn start(nvidia: &'a Nvidia, setup: Setup) -> Result<Option<Self>> {
+        let metrics = find_all(&nvidia.chip, &setup.keys)?;
+        let mut session = nvidia.session.borrow_mut();
+        // A GPU has one session at a time.
+        session.take_if(|session| session.setup != setup);
+        if session.is_none() {
+            *session = Session::begin(nvidia, &metrics, setup)?;
         }
-    }
-
-    fn sum(&mut self, image: &Image, samples: Range<usize>) -> Result<&Image> {
-        self.sum.overwrite(&self.zeros);
-        for sample in samples {
-            unsafe {
-                self.library.call(CombinerSum { combiner: self.handle, range: 0, source: image.as_ptr(), sample })
-            }?;
-        }
-        Ok(&self.sum)
+        let mut run = Self { nvidia, metrics, session };
+        let started = run.session.as_mut().map(Session::start).transpose()?;
+        Ok(started.map(|()| run))
     }
 }
 
-impl Drop for Combiner<'_> {
+impl Sampling for Run<'_> {
+    fn finish(&mut self) -> Result<Box<dyn Samples + '_>> {
+        let session = self.session.as_mut().ok_or_else(|| fault!(Driver, "sampling has ended"))?;
+        let taken = session.stop()?;
+        Ok(Box::new(Decoded::new(&self.nvidia.chip, &self.metrics, session, taken)?))
+    }
+}
+
+impl Drop for Run<'_> {
     fn drop(&mut self) {
-        // It fails only for a handle that is not a combiner.
-        _ = unsafe { self.library.call(CombinerDestroy { combiner: self.handle }) };
+        self.session.take_if(|session| session.undrained.is_some());
     }
 }

@@ -1,11 +1,15 @@
 //! Sources that sample the whole GPU over time, and know nothing of events or of the API.
 //!
 //! A vendor implements [`Sampler`]. `run` samples one run of the frame, and `align` finds the samples of each span by its
-//! timestamps.
+//! timestamps. `room` chooses how finely to sample, `pace` keeps the GPU at speed, and `others` looks for other programs.
 
 mod align;
+mod others;
 mod pace;
+mod room;
 mod run;
+#[cfg(test)]
+mod run_tests;
 #[cfg(test)]
 mod tests;
 
@@ -34,9 +38,12 @@ pub trait Sampler {
     /// Begins to sample one of its passes, about so often, with room for so many samples. `None` for counters that
     /// need several passes each.
     fn start(&self, keys: &[String], interval: Duration, room: usize) -> Result<Option<Box<dyn Sampling + '_>>>;
+
+    /// Frees the hardware, which it may keep from one run to the next if they are started alike.
+    fn release(&self) {}
 }
 
-/// Dropping it stops it, and frees the hardware.
+/// Dropping it stops it.
 pub trait Sampling {
     /// The GPU has finished the work. Samples must reach to now.
     fn finish(&mut self) -> Result<Box<dyn Samples + '_>>;

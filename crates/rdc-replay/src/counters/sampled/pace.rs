@@ -12,11 +12,16 @@ const SLOW: f64 = 1.5;
 /// Runs go on for so long at first, and for at most so long while they are slow.
 const FIRST_WARMING: Duration = Duration::from_millis(100);
 const LONGEST_WARMING: Duration = Duration::from_secs(1);
+/// How many slow runs are repeated, in all. Some frames are slow whenever they are sampled.
+const RETRIES: u32 = 3;
 
 #[derive(Default)]
 pub struct Pace {
     /// The seconds of the spans, in the fastest run that was not sampled.
     fastest: Option<f64>,
+    /// Warming up has failed, as it does for a frame that is too light to raise the clocks. It is not tried again.
+    has_given_up: bool,
+    slow_runs: u32,
 }
 
 impl Pace {
@@ -33,10 +38,17 @@ impl Pace {
             let length = began.elapsed();
             let is_warm = self.fastest.is_some() && !self.is_slow(&stamps) && start.elapsed() >= least;
             self.fastest = Some(self.fastest.map_or(seconds(&stamps), |fastest| fastest.min(seconds(&stamps))));
-            if is_warm || start.elapsed() > LONGEST_WARMING + length {
+            self.has_given_up |= !is_warm && start.elapsed() > LONGEST_WARMING + length;
+            if is_warm || self.has_given_up {
                 return Ok(length);
             }
         }
+    }
+
+    /// Whether to repeat a sampled run that was slow.
+    pub fn allows_retry(&mut self) -> bool {
+        self.slow_runs += 1;
+        !self.has_given_up && self.slow_runs <= RETRIES
     }
 
     pub fn is_slow(&self, stamps: &Stamps) -> bool {

@@ -1,30 +1,28 @@
 //! Samples runs of the frame, as often as the hardware keeps up with.
 
-use std::{cell::Cell, rc::Rc, time::Duration};
+use std::{rc::Rc, thread, time::Duration};
 
 use rdc_protocol::{NoteKind, counters::TrackValues};
+use web_time::Instant;
 
 use super::{
     Meaning, Sample, Sampler, Samples, Stamps,
-    align::{Alignment, LEAST_SAMPLES, NOT_SAMPLED},
+    align::{Alignment, NOT_SAMPLED},
+    others,
     pace::Pace,
+    room::Room,
 };
 use crate::{Journal, Measure, Result, Span};
 
-/// The room for one run. A sample of a large GPU takes tens of kilobytes.
-const ROOM: usize = 8192;
-/// A run may take this many times as long as the last did.
-const HEADROOM: u32 = 2;
-/// How often a run that lost samples, or was slow, is repeated.
+/// How often a run that lost samples is repeated.
 const RETRIES: u32 = 4;
 const TOO_LARGE: &str = "it needs several passes of the hardware, and a sample has one";
 const SLOW: &str =
     "some sampled runs were much slower than others, as when a GPU lowers its clocks, which lowers their throughputs";
 const TRACK_POINTS: usize = 512;
-/// The percentage of the time before the frame for which a busy GPU is someone else's work.
-const OTHERS_BUSY: f64 = 10.0;
-/// The sampler's own start can keep the GPU busy in a single run.
-const BUSY_RUNS: u32 = 3;
+const WHOLE_GPU: &str = "sampled counters are the whole GPU's, so they hold the work of any other program on it too";
+const OTHERS_AT_WORK: &str =
+    "the GPU was at work before and after the frame, so another program's work may be in the counters";
 
 /// One pass of a sampler's counters.
 pub struct SampledPass {
@@ -32,9 +30,9 @@ pub struct SampledPass {
     keys: Vec<String>,
     /// The shortest that the hardware keeps up with, as far as is known.
     interval: Duration,
+    /// That of the latest run.
+    room: Option<Room>,
     pace: Pace,
-    /// How many runs in a row found the GPU busy before the frame.
-    busy_runs: Cell<u32>,
 }
 
 pub struct Sampled {
@@ -50,7 +48,8 @@ pub struct Sampled {
 
 impl SampledPass {
     pub fn new(sampler: Rc<dyn Sampler>, keys: Vec<String>) -> Self {
-        Self { interval: sampler.shortest_interval(), sampler, keys, pace: Pace::default(), busy_runs: Cell::new(0) }
+        let interval = sampler.shortest_interval();
+        Self { sampler, keys, interval, room: None, pace: Pace::default() }
     }
 
     pub fn run(
@@ -61,31 +60,41 @@ impl SampledPass {
         has_tracks: bool,
     ) -> Result<Sampled> {
         let mut retries = RETRIES;
+        // How long the frame took when it last outgrew its room.
+        let mut outgrown = Duration::ZERO;
         loop {
-            let length = self.pace.warm_up(meter, spans)?;
-            let interval = self.interval.max(length * HEADROOM / ROOM as u32);
-            let mut sampling = None;
+            let length = self.pace.warm_up(meter, spans)?.max(outgrown);
+            let kept = self.room.filter(|room| room.suits(length, self.interval));
+            let room = *self.room.insert(kept.unwrap_or_else(|| Room::new(length, self.interval)));
+            let (mut sampling, mut began) = (None, Instant::now());
             let stamps = meter.stamp(spans, &mut || {
-                sampling = self.sampler.start(&self.keys, interval, ROOM)?;
-                std::thread::sleep(lead_in(interval));
+                sampling = self.sampler.start(&self.keys, room.interval, room.samples)?;
+                began = Instant::now();
+                thread::sleep(room.margin());
                 Ok(())
             })?;
             let Some(sampling) = &mut sampling else { return Ok(self.without_values(stamps)) };
+            let taken = began.elapsed();
+            thread::sleep(room.margin());
             let mut samples = sampling.finish()?;
             let alignment = Alignment::new(samples.periods(), samples.clock(), &stamps);
             let is_cut = stamps.spans.iter().any(|&span| alignment.samples_of(span) == Err(NOT_SAMPLED));
-            let is_slow = self.pace.is_slow(&stamps);
-            if retries == 0 || !(is_cut || is_slow || samples.is_overrun()) {
+            let (is_lost, is_slow) = (is_cut || samples.is_overrun(), self.pace.is_slow(&stamps));
+            if is_lost && retries > 0 {
+                retries -= 1;
+            } else if !(is_slow && self.pace.allows_retry()) {
                 if is_slow {
                     journal.note(NoteKind::Timing, None, SLOW);
                 }
-                return self.read(&mut *samples, &alignment, lead_in(interval), stamps, journal, has_tracks);
+                return self.read(&mut *samples, &alignment, room.margin(), stamps, journal, has_tracks);
             }
             journal.check_cancelled()?;
             journal.progress(0, 1);
-            retries -= 1;
+            if is_cut {
+                outgrown = taken;
+            }
             if samples.is_overrun() {
-                self.interval = 2 * interval;
+                self.interval = 2 * room.interval;
             }
         }
     }
@@ -99,7 +108,7 @@ impl SampledPass {
         &self,
         samples: &mut dyn Samples,
         alignment: &Alignment,
-        lead_in: Duration,
+        margin: Duration,
         stamps: Stamps,
         journal: &Journal,
         has_tracks: bool,
@@ -115,33 +124,15 @@ impl SampledPass {
         }
         let mut timed = sampled.spans.iter().flatten();
         let Some((&[start, _], &[_, end])) = timed.clone().next().zip(timed.next_back()) else { return Ok(sampled) };
-        // Starting the sampler is work for the GPU, and so is getting ready for the frame.
-        let lead_in = lead_in.as_secs_f64();
-        let began = alignment.periods.first().map_or(start, |period| period[0]);
-        self.note_other_work(samples, alignment.within(began + lead_in / 4.0, began + lead_in * 3.0 / 4.0), journal)?;
+        journal.note(NoteKind::Timing, None, WHOLE_GPU);
+        let meanings: Vec<_> = self.keys.iter().map(|key| self.sampler.meaning(key)).collect();
+        if others::are_at_work(samples, &meanings, alignment, margin, [start, end])? {
+            journal.note(NoteKind::Timing, None, OTHERS_AT_WORK);
+        }
         if has_tracks {
             self.add_tracks(samples, alignment, alignment.within(start, end), &mut sampled)?;
         }
         Ok(sampled)
-    }
-
-    fn note_other_work(
-        &self,
-        samples: &mut dyn Samples,
-        idle: std::ops::Range<usize>,
-        journal: &Journal,
-    ) -> Result<()> {
-        let whole = "sampled counters are the whole GPU's, so they hold the work of any other program on it too";
-        journal.note(NoteKind::Timing, None, whole);
-        let busy = self.keys.iter().position(|key| self.sampler.meaning(key) == Meaning::Busy);
-        let Some(busy) = busy.filter(|_| idle.len() >= LEAST_SAMPLES) else { return Ok(()) };
-        let is_busy = samples.values(idle)?[busy].is_ok_and(|percent| percent > OTHERS_BUSY);
-        self.busy_runs.set(if is_busy { self.busy_runs.get() + 1 } else { 0 });
-        if self.busy_runs.get() >= BUSY_RUNS {
-            let seen = "the GPU was busy just before the frame began, so another program's work may be in the counters";
-            journal.note(NoteKind::Timing, None, seen);
-        }
-        Ok(())
     }
 
     fn add_tracks(
@@ -171,7 +162,8 @@ impl SampledPass {
     }
 }
 
-/// How long the GPU is sampled before the frame, which shows whether it is idle.
-fn lead_in(interval: Duration) -> Duration {
-    (interval * 4 * LEAST_SAMPLES as u32).max(Duration::from_millis(1))
+impl Drop for SampledPass {
+    fn drop(&mut self) {
+        self.sampler.release();
+    }
 }
