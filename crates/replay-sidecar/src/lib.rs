@@ -4,6 +4,7 @@
 //! `rdc-replay`. It is a library so that it compiles while the page does, and not again when the page changes.
 
 mod answers;
+mod caller;
 mod cli;
 mod edit_files;
 mod file;
@@ -17,5 +18,8 @@ pub use crate::{cli::run, server::Page};
 /// A line for the user on standard error, if anyone is there to read it.
 fn tell(line: impl std::fmt::Display) {
     use std::io::Write;
-    _ = writeln!(std::io::stderr(), "{line}");
+    match caller::current() {
+        Some(caller) => caller.note(line.to_string()),
+        None => _ = writeln!(std::io::stderr(), "{line}"),
+    }
 }

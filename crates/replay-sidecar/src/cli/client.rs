@@ -33,11 +33,19 @@ impl Client {
     /// Opens the capture. With `--replay`, its frame is settled.
     pub fn open(input: &Input, replay: &ReplayChoice) -> Result<Self> {
         let mut client = Self { session: input.open()?, input: input.clone(), replay: replay.clone(), replayer: None };
-        if replay.is_chosen && client.session.extent().wants_readbacks {
-            let readbacks = client.replayer()?.settle()?;
-            client.session.settle(readbacks);
+        if replay.is_chosen {
+            client.choose_replay()?;
         }
         Ok(client)
+    }
+
+    /// Goes on as under `--replay`.
+    pub fn choose_replay(&mut self) -> Result<()> {
+        self.replay.is_chosen = true;
+        if self.session.extent().wants_readbacks {
+            self.settled()?;
+        }
+        Ok(())
     }
 
     pub fn replayer(&mut self) -> Result<&mut Replayer> {
@@ -46,6 +54,17 @@ impl Client {
             None => Replayer::start(&self.input, &self.replay.options)?,
         };
         Ok(self.replayer.insert(replayer))
+    }
+
+    /// The session and a running replay, with the same event IDs, whether or not the user gave `--replay`.
+    pub fn settled(&mut self) -> Result<(&Session, &mut Replayer)> {
+        let mut replayer =
+            self.replayer.take().map_or_else(|| Replayer::start(&self.input, &self.replay.options), Ok)?;
+        let extent = self.session.extent();
+        if extent.wants_readbacks && !extent.is_settled {
+            self.session.settle(replayer.settle()?);
+        }
+        Ok((&self.session, self.replayer.insert(replayer)))
     }
 
     /// The session and, under `--replay`, a running replay if the capture's API has one.

@@ -13,12 +13,16 @@ mod edits;
 mod events;
 mod export;
 mod extract;
+mod fields;
+pub(crate) mod filter;
 mod funnel;
+mod gates;
 mod history;
 mod image_choice;
 mod info;
 mod input;
 mod layouts;
+mod mcp;
 mod mesh;
 mod notes;
 mod opened;
@@ -72,12 +76,14 @@ enum Job {
     Info(info::Args),
     /// Decode every field, and list what is damaged or not understood
     Verify(verify::Args),
-    /// Say what is wrong with the frame, and what it wastes
+    /// Say what is wrong with the frame and what it wastes, and hold it to a budget or a picture
     Check(check::Args),
     /// List the rules of `check`
     Rules(rules::Args),
     /// List the frame's actions under their markers, with RenderDoc's event IDs
     Events(events::Args),
+    /// List the fields that a filter can name, for --where and the page's search
+    Fields(fields::Args),
     /// Show the pipeline's state and constants at an event
     State(state::Args),
     /// Show a shader's source, pseudocode or disassembly
@@ -99,7 +105,7 @@ enum Job {
     Share(share::Args),
     /// List the bookmarks, notes and names that the page exported, with their event IDs
     Notes(notes::Args),
-    /// Show what changed between two captures
+    /// Show what changed between two captures, or since a saved report
     Diff(diff::Args),
     /// Write every chunk and field as XML or JSON
     Export(export::Args),
@@ -114,6 +120,8 @@ enum Job {
     Funnel(funnel::Args),
     /// Run the shader of a fragment, a vertex or a thread, and show its outputs, its faults and each value
     Debug(debug::Args),
+    /// Answer an agent's questions about captures, as an MCP server on standard input and output
+    Mcp(mcp::Args),
     /// Ask any of the page's questions by its name, or many from standard input, in JSON
     Query(query::Args),
     /// List the devices that can replay
@@ -137,12 +145,13 @@ pub enum Outcome {
 }
 
 impl Job {
-    fn run(self) -> Result<Outcome> {
+    fn run(self, page: Page) -> Result<Outcome> {
         match self {
             Self::Verify(args) => verify::run(args),
             Self::Check(args) => check::run(args),
             Self::Rules(args) => rules::run(args),
             Self::Events(args) => events::run(args),
+            Self::Fields(args) => fields::run(args),
             Self::State(args) => state::run(args),
             Self::Shader(args) => shader::run(args),
             Self::Statistics(args) => statistics::run(args),
@@ -161,6 +170,7 @@ impl Job {
             Self::History(args) => history::run(args),
             Self::Funnel(args) => funnel::run(args),
             Self::Debug(args) => debug::run(args),
+            Self::Mcp(args) => mcp::run(args, page),
             Self::Devices(args) => devices::run(args),
             Self::Layouts(args) => layouts::run(args),
             Self::Completions { shell } => {
@@ -179,7 +189,7 @@ impl Job {
 pub fn run(page: Page) -> ExitCode {
     rdc_shader::containment::silence();
     let cli = Cli::parse();
-    let outcome = cli.job.map_or_else(|| serve::run(cli.serve, page), Job::run);
+    let outcome = cli.job.map_or_else(|| serve::run(cli.serve, page), |job| job.run(page));
     // A failed read is the cause of whatever else the job met.
     match opened::check().map_err(anyhow::Error::from).and(outcome) {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
