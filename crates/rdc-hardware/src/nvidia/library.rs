@@ -55,7 +55,7 @@ impl Image {
         match self.words.get_mut(..size.div_ceil(8)) {
             Some(words) => words.fill(0),
             // What is to spare costs nothing until it is written.
-            None => *self = Self::new(2 * size),
+            None => *self = Self::new(size + size / 4),
         }
         self.size = size;
     }

@@ -36,10 +36,12 @@ impl Pace {
                 Ok(())
             })?;
             let length = began.elapsed();
-            let is_warm = self.fastest.is_some() && !self.is_slow(&stamps) && start.elapsed() >= least;
+            let is_slow = self.is_slow(&stamps);
+            let is_warm = self.fastest.is_some() && !is_slow && start.elapsed() >= least;
             self.fastest = Some(self.fastest.map_or(seconds(&stamps), |fastest| fastest.min(seconds(&stamps))));
-            self.has_given_up |= !is_warm && start.elapsed() > LONGEST_WARMING + length;
-            if is_warm || self.has_given_up {
+            let is_late = start.elapsed() > LONGEST_WARMING + length;
+            self.has_given_up |= is_slow && is_late;
+            if is_warm || is_late || self.has_given_up {
                 return Ok(length);
             }
         }
