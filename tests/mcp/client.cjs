@@ -9,8 +9,8 @@ const { StdioClientTransport } = require("@modelcontextprotocol/client/stdio");
 const [binary, fixtures, mode] = process.argv.slice(2);
 
 async function drive(client) {
-  const call = async (name, input, options) => {
-    const result = await client.callTool({ name, arguments: input }, options);
+  const call = async (name, input) => {
+    const result = await client.callTool({ name, arguments: input });
     assert.ok(!result.isError, result.content[0].text);
     const answer = JSON.parse(result.content[0].text);
     assert.match(answer.link, /^http:\/\/127\.0\.0\.1:\d+\/#token=/);
@@ -20,7 +20,6 @@ async function drive(client) {
   const { tools } = await client.listTools();
   assert.ok(tools.some((tool) => tool.name === "pixel_history"));
 
-  const progress = [];
   const opened = await call("open", { path: join(fixtures, "vk-quads.rdc") });
   assert.deepEqual([opened.api, opened.draws], ["Vulkan", 3]);
 
@@ -36,9 +35,8 @@ async function drive(client) {
   assert.equal(history.touches[1].after.split(",")[0], "0.0 0.8 0.0 1.0");
 
   const broken = { capture: join(fixtures, "gl-mistakes.rdc"), quick: true };
-  const { problems } = await call("problems", broken, { onprogress: (report) => progress.push(report.progress) });
+  const { problems } = await call("problems", broken);
   assert.match(problems.find((problem) => problem.rule === "index-type").message, /GL_FLOAT/);
-  assert.ok(progress.length > 0 && progress.every((amount, at) => at === 0 || amount > progress[at - 1]), `${progress}`);
 
   const refused = await client.callTool({ name: "state", arguments: { eid: 99999 } });
   assert.ok(refused.isError);

@@ -58,6 +58,17 @@ fn pages_keep_to_their_size_and_hold_every_row() {
 }
 
 #[test]
+fn long_work_reports_progress_before_its_answer() {
+    let mut agent = on_cpu("gl-quads");
+    let call = json!({ "name": "measure", "arguments": {}, "_meta": { "progressToken": "mine" } });
+    let id = agent.request("tools/call", call);
+    let messages = std::iter::repeat_with(|| agent.receive()).take_while(|message| message["id"] != id);
+    let reports: Vec<_> = messages.map(|mut message| message["params"].take()).collect();
+    assert!(!reports.is_empty() && reports.iter().all(|report| report["progressToken"] == "mine"), "{reports:?}");
+    assert!(reports.is_sorted_by(|one, next| one["progress"].as_f64() < next["progress"].as_f64()));
+}
+
+#[test]
 fn cancelling_ends_even_a_replay_that_hangs() {
     let mut agent = Agent::start(&[&fixture("gl-quads"), "--deadline", "100000"]);
     agent.call("picture", json!({}));
