@@ -1,4 +1,4 @@
-//! Packs a release: the binary, the static site, the manual, shell completions and licences.
+//! Packs a release: the binary, the static site, the manual, the schemas, shell completions and licences.
 
 use std::{
     collections::BTreeSet,
@@ -27,6 +27,7 @@ pub fn pack(binary: &Path) -> Result<()> {
         fs::remove_dir_all(&folder)?;
     }
     shell::copy_files(&page::folder(), &folder.join("site"))?;
+    shell::copy_files(&shell::root().join("schemas"), &folder.join("schemas"))?;
     for file in [binary, &shell::root().join("LICENSE"), &shell::root().join("README.md")] {
         fs::copy(file, folder.join(file.file_name().unwrap_or_default()))
             .with_context(|| file.display().to_string())?;

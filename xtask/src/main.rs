@@ -81,6 +81,7 @@ fn task(args: &[&str]) -> Result<()> {
 fn site(folder: PathBuf) -> Result<()> {
     page::build(Profile::Dist)?;
     shell::copy_files(&page::folder(), &folder)?;
+    shell::copy_files(&shell::root().join("schemas"), &folder.join("schemas"))?;
     println!("{}", folder.display());
     Ok(())
 }
@@ -88,6 +89,7 @@ fn site(folder: PathBuf) -> Result<()> {
 fn test(profile: Profile, args: &[&str]) -> Result<()> {
     setup::install(setup::BROWSER)?;
     setup::install(setup::SHADER_TOOLS)?;
+    setup::install(setup::SCHEMA_VALIDATOR)?;
     setup::install(setup::NODE)?;
     let mcp_client = npm::install("the official MCP client", "tests/mcp", &shell::target().join("mcp-client"))?;
     let drivers = setup::drivers()?.into_iter().chain([setup::nvperf()?, ("NODE_PATH", mcp_client)]);

@@ -44,6 +44,10 @@ pub const SHADER_TOOLS: &[Need] = &[
     Need(Sign::Program(&["glslang", "glslangValidator"]), ["glslang-tools", "glslang", "glslang"]),
     Need(Sign::Program(&["spirv-val"]), ["spirv-tools", "spirv-tools", "spirv-tools"]),
 ];
+/// The tests hold real output to the published schemas with it.
+pub const SCHEMA_VALIDATOR: &[Need] =
+    &[Need(Sign::PythonModule("jsonschema"), ["python3-jsonschema", "python3-jsonschema", "python-jsonschema"])];
+
 const PIP: &[Need] = &[Need(Sign::Program(&["pip3", "pip"]), ["python3-pip", "python3-pip", "python-pip"])];
 pub const NODE: &[Need] = &[Need(Sign::Program(&["npx"]), ["npm", "npm", "npm"])];
 pub const PYTHON: &[Need] = &[

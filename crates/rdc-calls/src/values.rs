@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// RenderDoc's name for an API object. It can name one that the file never creates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ResourceId(pub u64);
 
 impl ResourceId {

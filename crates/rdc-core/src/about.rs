@@ -13,6 +13,7 @@ use crate::{
 
 /// What a capture says of the program and the machine that made it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct About {
     /// The name that the program gave to the API.

@@ -18,6 +18,7 @@ use crate::{
 
 /// How far a long job has come, in units of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Progress {
     /// Out of `total`.
     pub done: u64,

@@ -19,6 +19,7 @@ pub const DEFAULT_REPEATS: u32 = 5;
 pub const MAX_REPEATS: u32 = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Counter {
     /// Stable across releases and devices, such as `gpu_duration`.
     pub key: String,
@@ -32,6 +33,7 @@ pub struct Counter {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Unit {
     Seconds,
@@ -42,6 +44,7 @@ pub enum Unit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ValueType {
     Integer,
@@ -49,6 +52,7 @@ pub enum ValueType {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Value {
     Integer(i64),
@@ -72,6 +76,7 @@ impl From<u64> for Value {
 
 /// What a row stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Per {
@@ -107,6 +112,7 @@ impl Per {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Settings {
     /// Keys, categories or `all`.
@@ -125,6 +131,7 @@ impl Default for Settings {
 
 /// How some settings would be measured.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Plan {
     pub device: Device,
     pub settings: Settings,
@@ -137,6 +144,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Row {
     pub per: Per,
     /// Its first event.
@@ -151,6 +159,7 @@ pub struct Row {
 
 /// The samples of one counter on one row, in the counter's unit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Summary {
     pub median: f64,
     pub min: f64,
@@ -175,6 +184,7 @@ impl Summary {
 
 /// Sampled counters over one run of the frame. Times are seconds on that run's own clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Tracks {
     /// The rows that the run timed, in order, each with its start and its end.
     pub rows: Vec<(u32, [f64; 2])>,
@@ -184,6 +194,7 @@ pub struct Tracks {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TrackValues {
     pub counter: u32,
     /// The values are for each second.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::counters::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct MachineCode {
     pub eid: Eid,
     pub pipeline: ResourceId,
@@ -16,6 +17,7 @@ pub struct MachineCode {
 
 /// One program that the GPU runs. A driver can merge several stages into one, or make several of one stage.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Executable {
     pub name: String,
     pub description: String,
@@ -29,6 +31,7 @@ pub struct Executable {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Statistic {
     pub name: String,
     pub description: String,
@@ -36,6 +39,7 @@ pub struct Statistic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum StatisticValue {
     Boolean(bool),
@@ -56,6 +60,7 @@ impl fmt::Display for StatisticValue {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Listing {
     pub name: String,
     pub description: String,

@@ -4,6 +4,7 @@ use rdc_core::{ResourceId, frame::Eid};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Backend {
     Vulkan,
@@ -11,6 +12,7 @@ pub enum Backend {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Device {
     pub backend: Backend,
     /// Its place among the devices of its back end.
@@ -66,6 +68,7 @@ impl Device {
 
 /// A way in which this replay differs from the frame that was captured.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Note {
     pub kind: NoteKind,
     /// The first event that it touches, unless it touches the whole frame.
@@ -74,6 +77,7 @@ pub struct Note {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum NoteKind {
     /// An adaptation to this device that can change timings only.
@@ -97,6 +101,7 @@ impl NoteKind {
 
 /// Events of the frame that replay does not run, for one reason.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LeftOut {
     pub reason: String,
     /// In order.
@@ -120,6 +125,7 @@ impl LeftOut {
 
 /// One 2D image of a texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Subresource {
     pub resource: ResourceId,
@@ -132,6 +138,7 @@ pub struct Subresource {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Aspect {
     /// Colour, or for a texture that has none, depth.
@@ -143,6 +150,7 @@ pub enum Aspect {
 
 /// What an event draws into. For a clear or a copy that is its destination, and for a present the presented image.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Targets {
     pub colour: Vec<Subresource>,
     pub depth: Option<Subresource>,
@@ -150,6 +158,7 @@ pub struct Targets {
 
 /// The form of an image's bytes, which have tight rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Texels {
     pub of: Subresource,
     /// A `VkFormat`, whatever the back end.

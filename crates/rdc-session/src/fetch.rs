@@ -13,6 +13,7 @@ const ROUNDS: u32 = 2;
 
 /// The event at which a query reads buffers, with the bytes that replay has given so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct At {
     pub eid: Eid,
     #[serde(default)]
@@ -22,8 +23,10 @@ pub struct At {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Piece {
     span: Span,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     bytes: ByteBuf,
 }
 

@@ -16,6 +16,8 @@
 //! let report = session.ask(state::Pipeline { eid: 21 })?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! `cargo run -p rdc-session --example draws` runs a whole program.
 
 mod error;
 mod fetch;
@@ -28,6 +30,6 @@ mod session;
 pub use self::{
     error::{Error, Result},
     fetch::{At, Fetch, ReadsBuffers, read_command},
-    query::{Early, Query, Registry},
+    query::{Described, Early, Query, Registry},
     session::{Extent, Session},
 };

@@ -22,15 +22,25 @@ pub trait Early: Query {
     fn answer_early(self, session: &Session) -> Option<Self::Answer>;
 }
 
+/// Any query or, with the `schema` feature, one that has a JSON Schema for itself and for its answer.
+#[cfg(feature = "schema")]
+pub trait Described: Query<Answer: schemars::JsonSchema> + schemars::JsonSchema {}
+
+#[cfg(feature = "schema")]
+impl<Q: Query<Answer: schemars::JsonSchema> + schemars::JsonSchema> Described for Q {}
+
+#[cfg(not(feature = "schema"))]
+pub use self::Query as Described;
+
 /// A visitor of query types. [`queries::register`] shows it each one.
 pub trait Registry {
-    fn add<Q: Query>(&mut self);
+    fn add<Q: Described>(&mut self);
 
     /// Shows a query ahead of its [`add`](Self::add), for a registry that wants the early answers.
     fn add_early<Q: Early>(&mut self) {}
 
     /// Shows a query in place of its [`add`](Self::add), for a registry that can fetch replay's bytes.
-    fn add_reading<Q: ReadsBuffers>(&mut self) {
+    fn add_reading<Q: ReadsBuffers + Described>(&mut self) {
         self.add::<Q>();
     }
 }

@@ -30,6 +30,7 @@ pub struct Session {
 
 /// The size of an open capture, and how certain its event IDs are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Extent {
     pub last_eid: Eid,

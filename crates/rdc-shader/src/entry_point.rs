@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Ink, Language, SourceFile, Stage, d3d, highlight, limits, names, spirv};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct EntryPoint {
     pub name: String,
@@ -17,6 +18,7 @@ pub struct EntryPoint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SourceLine {
     /// Its place among the shader's [`sources`](crate::sources).
     pub file: usize,

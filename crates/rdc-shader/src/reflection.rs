@@ -61,6 +61,7 @@ impl Reflection {
 
 /// An input or output of a stage.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Parameter {
     /// The variable's name, or on D3D the semantic with its index, such as `TEXCOORD1`.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::extras;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Row<'a> {
     pub eid: Eid,
@@ -71,6 +72,7 @@ pub fn name<'a>(capture: &Capture, frame: &'a Frame, eid: Eid) -> Option<Cow<'a,
 
 /// An error or a warning that the API gave while the frame was captured.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ApiProblem {
     pub eid: Eid,

@@ -21,6 +21,7 @@ const FACES: [&str; 6] = ["posx", "negx", "posy", "negy", "posz", "negz"];
 
 /// The parts of a name such as `sample-12-Shadow_map-eid120-mip1-depth.png`, in the order in which they are added.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct FileName {
     parts: Vec<String>,
 }

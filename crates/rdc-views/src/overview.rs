@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 /// What the header tells at once.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Outside {
     pub api: String,
@@ -22,6 +23,7 @@ pub struct Outside {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Section {
     pub name: String,
@@ -57,6 +59,7 @@ impl Outside {
 
 /// What the frame tells, once it is indexed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Inside {
     pub about: About,
@@ -64,6 +67,7 @@ pub struct Inside {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Counts {
     pub chunks: u32,

@@ -13,6 +13,8 @@ mod server;
 mod settings;
 mod worker;
 
+#[cfg(feature = "schema")]
+pub use crate::cli::schemas::schemas;
 pub use crate::{cli::run, server::Page};
 
 /// A line for the user on standard error, if anyone is there to read it.

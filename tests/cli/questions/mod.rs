@@ -2,6 +2,8 @@
 
 mod pixels;
 mod query;
+mod schemas;
+mod selection;
 mod texts;
 
 use crate::support::{Ran, fixture, rdscope};

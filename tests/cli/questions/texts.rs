@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{json, refuses, run, words};
+use crate::edited::Edited;
 
 #[test]
 fn a_shader_is_found_by_its_event_or_its_id_and_cut_to_some_lines() {
@@ -78,4 +79,28 @@ fn a_long_array_is_folded_around_what_changed_and_can_be_seen_whole() {
     let one = words(&format!("{state} --constants lamps[77]"));
     assert!(one.ends_with("lamps[77] Lamp tint vec3 0, 0, 0 power float 1") && !one.contains("Viewport"), "{one}");
     refuses(&format!("{state} --constants lanterns"), "no constant at event 24");
+}
+
+#[test]
+fn a_block_that_is_unused_or_repeated_takes_one_line() {
+    let reading = b"samples[1100].xy, lamps[0].tint.x * lightIntensity.x";
+    let file = Edited::new("gl-values").replace(reading, &[b'1'; 52]).save();
+    let state = |flags: &[&str]| {
+        crate::support::run(&[&["state", file.to_str().unwrap(), "--event", "14"], flags].concat()).expect(0).stdout
+    };
+    let folded = state(&[]);
+    assert!(folded.contains("Lights (binding 0): unused") && !folded.contains("lightIntensity"), "{folded}");
+    assert!(state(&["--unused"]).contains("lightIntensity"));
+
+    assert!(words("state @vk-quads --event 18").ends_with("Quad (push constants): as in the vertex stage"));
+    assert_eq!(words("state @vk-quads --event 18 --unfold").matches("8, 8, 16, 16").count(), 2);
+}
+
+#[test]
+fn a_table_longer_than_one_answer_of_the_session_has_every_row() {
+    let table = json("buffer @gl-values --resource 31 --event 24 --print --layout float --first 5 --count 2500");
+    let rows = table["rows"].as_array().unwrap();
+    assert!(rows.iter().map(|row| row[0].as_str().unwrap().parse::<u32>().unwrap()).eq(5..2505));
+    // The power of the lamp 150, which follows four floats and 150 lamps of four.
+    assert_eq!(rows[4 + 4 * 150 + 3 - 5][2], "NaN");
 }

@@ -13,6 +13,7 @@ use crate::{
 
 /// A buffer that the capture creates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Buffer {
     /// As the calls name it.

@@ -15,6 +15,7 @@ const IMAGE_BYTES: u64 = 1 << 30;
 
 /// How a texture's texels are addressed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum TextureKind {
     /// By one coordinate.
@@ -34,6 +35,7 @@ pub enum TextureKind {
 
 /// Every size and count is at least 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Texture {
     /// As the calls name it.
@@ -75,6 +77,7 @@ pub struct Texture {
 
 /// One 2D image of a texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ImageIndex {
     /// 0 is the largest.

@@ -6,6 +6,7 @@ use crate::{ResourceId, format::Format};
 
 /// A part of a texture or buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct View {
     /// The texture or buffer.
@@ -37,6 +38,7 @@ pub struct View {
 
 /// How a view addresses its texture. Whether it is multisampled is the texture's matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are the APIs' own")]
@@ -54,6 +56,7 @@ pub enum Dimension {
 
 /// A part of each texel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Aspect {
@@ -70,6 +73,7 @@ pub enum Aspect {
 
 /// The sources of a shader's red, green, blue and alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Swizzle(pub [SwizzleSource; 4]);
 
 impl Default for Swizzle {
@@ -80,6 +84,7 @@ impl Default for Swizzle {
 
 /// A channel of the texel, or a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the names are the APIs' own")]
 pub enum SwizzleSource {

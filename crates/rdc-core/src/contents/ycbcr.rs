@@ -8,6 +8,7 @@ use super::Swizzle;
 
 /// The texels are luma and chroma: Cr in red, Y in green and Cb in blue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Ycbcr {
     /// That of the first view to name a matrix. Only Vulkan has such views.
@@ -18,6 +19,7 @@ pub struct Ycbcr {
 
 /// How luma and chroma become red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Conversion {
     /// The weights of red, green and blue in luma.
     pub matrix: Matrix,
@@ -27,6 +29,7 @@ pub struct Conversion {
 
 /// An ITU-R recommendation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are the ITU's own")]

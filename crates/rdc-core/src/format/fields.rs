@@ -9,6 +9,7 @@ use super::Numeric;
 
 /// In a video format, red is Cr, green is Y and blue is Cb.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[repr(u8)]
 #[non_exhaustive]
@@ -52,6 +53,7 @@ impl Channel {
 
 /// One channel's bits in a texel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Field {
     /// Which one.
     pub channel: Channel,
@@ -73,6 +75,7 @@ impl Field {
 
 /// Up to four fields, lowest first. Bits that are in none are unused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fields {
     fields: [Option<Field>; 4],
     bytes: u8,
@@ -80,6 +83,7 @@ pub struct Fields {
 
 /// One channel's exact value.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Value {
     /// An unsigned integer.

@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 /// A format of texels or vertices, in terms that all the APIs share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Format {
     /// Where the bits are.
     pub layout: Layout,
@@ -29,6 +30,7 @@ pub struct Format {
 
 /// Where the bits of each channel are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Layout {
     /// Each texel on its own.
@@ -50,6 +52,7 @@ pub enum Layout {
 
 /// A kind of block compression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are the APIs' own")]
 pub enum Codec {
@@ -75,6 +78,7 @@ pub enum Codec {
 
 /// What a channel's bits mean. Stencil is always an unsigned integer, and alpha is never sRGB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are the APIs' own")]
 pub enum Numeric {

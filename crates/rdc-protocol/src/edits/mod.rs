@@ -65,6 +65,7 @@ pub struct Effect {
 
 /// Why a list was not applied.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rejection {
     /// The place in the list of the edit at fault, from 0, where that is known.
     pub edit: Option<u32>,

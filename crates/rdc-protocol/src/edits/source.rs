@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Source {
@@ -11,7 +12,11 @@ pub enum Source {
     Slang(String),
     SpirvAssembly(String),
     /// SPIR-V, DXBC or DXIL.
-    Binary(#[serde(with = "base64_bytes")] Vec<u8>),
+    Binary(
+        #[serde(with = "base64_bytes")]
+        #[cfg_attr(feature = "schema", schemars(with = "String"))]
+        Vec<u8>,
+    ),
 }
 
 impl Source {
@@ -36,6 +41,7 @@ impl Source {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Diagnostic {
     /// A line of the source as the user sees it, from 1, whatever its `#line` directives say.
     pub line: Option<u32>,

@@ -11,6 +11,7 @@ pub const LEAST_PAIRS: u32 = 6;
 
 /// All in seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TimeChange {
     #[serde(flatten)]
     pub row: Row,

@@ -8,6 +8,7 @@ use super::{Number, Spot};
 /// A fragment here is one covered sample. Each lost one is counted once, at the first step that the device took it to:
 /// so one that fails an early test is never `discarded`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Funnel {
     pub eid: Eid,
@@ -44,6 +45,7 @@ pub struct Funnel {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Changes {
     pub colour: bool,
     pub depth: bool,
@@ -58,6 +60,7 @@ impl Changes {
 
 /// The step after which nothing is left of a draw.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Loss {
     pub step: FunnelStep,
     pub outlook: Outlook,
@@ -69,6 +72,7 @@ pub struct Loss {
 
 /// A call that has a part in a [`Loss`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Culprit {
     /// Such as "scissor set by glScissor at event 12".
     pub label: String,
@@ -79,6 +83,7 @@ pub struct Culprit {
 
 /// In the order of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum FunnelStep {
@@ -97,6 +102,7 @@ pub enum FunnelStep {
 
 /// What a [`Loss`] says about the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outlook {
@@ -116,6 +122,7 @@ pub enum Outlook {
 
 /// Colours that are NaN, or that are infinite in a target of floats.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NonFinite {
     pub fragments: u64,
     /// One of their pixels.

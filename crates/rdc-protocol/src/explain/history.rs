@@ -9,6 +9,7 @@ use super::{Number, Spot};
 use crate::Aspect;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct History {
     pub spot: Spot,
     /// How many each pixel of the image has.
@@ -40,6 +41,7 @@ impl History {
 
 /// One fragment, or one event that has none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Touch {
     pub eid: Eid,
     pub kind: TouchKind,
@@ -79,6 +81,7 @@ impl Touch {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum TouchKind {
@@ -115,6 +118,7 @@ impl TouchKind {
 
 /// One sample. A colour is as it is stored, so sRGB is not decoded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Contents {
     /// Red, green, blue and alpha, as far as the format has them.
     pub colour: Option<Vec<Number>>,
@@ -147,6 +151,7 @@ impl fmt::Display for Contents {
 
 /// The first test that a fragment failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rejection {
     pub test: Test,
     pub comparison: Option<Comparison>,
@@ -161,6 +166,7 @@ impl fmt::Display for Rejection {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Test {
@@ -199,6 +205,7 @@ impl Test {
 
 /// What had to hold. For depth and stencil, `left` is the fragment's value and `right` the stored one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Comparison {
     pub left: Number,
     /// `<`, `<=`, `==`, `!=`, `>=`, `>` or `never`.
@@ -208,6 +215,7 @@ pub struct Comparison {
 
 /// A step on the way from a pixel back to what made it. Each after the first is at a texel that the one before read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Hop {
     pub spot: Spot,
     /// What is seen there. `None` if the pixel is as the frame began.

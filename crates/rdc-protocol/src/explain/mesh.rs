@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MeshStage {
@@ -22,6 +23,7 @@ pub enum MeshStage {
 /// Its data is little-endian words: [`row_words`](Self::row_words) for each row, and then for each primitive its ID and
 /// the rows of its corners. [`Vertices`] reads it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Mesh {
     pub stage: MeshStage,
     /// All that the draw has, in order.
@@ -42,6 +44,7 @@ pub struct Mesh {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Column {
     pub name: String,
     pub scalar: ColumnScalar,
@@ -49,6 +52,7 @@ pub struct Column {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ColumnScalar {
     Int,
@@ -61,6 +65,7 @@ pub enum ColumnScalar {
 
 /// How clip space becomes the upright picture.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Frustum {
     /// z over w at the near plane: 0 or -1.
     pub near: f32,
@@ -73,6 +78,7 @@ pub struct Frustum {
 
 /// What is wrong with a vertex's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum VertexMark {
     NotFinite,

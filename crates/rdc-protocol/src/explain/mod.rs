@@ -72,6 +72,7 @@ pub enum Reply {
 
 /// One pixel of one image, as it is after an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Spot {
     pub eid: Eid,
     pub image: Subresource,

@@ -7,13 +7,18 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 /// In JSON it is a boolean, a number, or one of the strings `NaN`, `Infinity` and `-Infinity`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Number {
     Bool(bool),
     Uint(u64),
     /// One that is not negative is read back as [`Uint`](Self::Uint).
     Int(i64),
-    Float(#[serde(serialize_with = "write_float", deserialize_with = "read_float")] f64),
+    Float(
+        #[serde(serialize_with = "write_float", deserialize_with = "read_float")]
+        #[cfg_attr(feature = "schema", schemars(schema_with = "float_schema"))]
+        f64,
+    ),
 }
 
 impl Number {
@@ -89,6 +94,11 @@ fn write_float<S: Serializer>(&number: &f64, serializer: S) -> Result<S::Ok, S::
         _ if number.is_nan() => serializer.serialize_str("NaN"),
         _ => serializer.serialize_f64(number),
     }
+}
+
+#[cfg(feature = "schema")]
+fn float_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({"anyOf": [{"type": "number"}, {"enum": ["NaN", "Infinity", "-Infinity"]}]})
 }
 
 fn read_float<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {

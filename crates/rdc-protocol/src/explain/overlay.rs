@@ -90,6 +90,7 @@ pub struct Overlay {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Class {
     pub label: String,
     /// sRGB, with an alpha that is not premultiplied.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// By each counter's key, its value at the events that have one, in the counter's own unit.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(from = "Lists", into = "Lists")]
 pub struct Counters(BTreeMap<String, BTreeMap<Eid, f64>>);
 

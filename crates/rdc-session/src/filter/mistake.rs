@@ -12,6 +12,7 @@ const CONTEXT: usize = 80;
 
 /// It is displayed as three lines: the [`summary`](Self::summary), the text, and carets under the place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Mistake {
     /// The filter, or the name of a column.

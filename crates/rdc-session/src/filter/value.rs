@@ -44,6 +44,7 @@ pub fn resources(ids: impl IntoIterator<Item = ResourceId>) -> Values {
 
 /// A field's value in a row of results.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Cell {

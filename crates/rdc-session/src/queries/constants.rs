@@ -17,6 +17,7 @@ use super::state::compared_constants;
 use crate::{At, Query, ReadsBuffers, Result, Session};
 
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct List {
     pub at: At,
     /// With none, those of every stage.
@@ -26,6 +27,7 @@ pub struct List {
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Listed {
     pub rows: Vec<Row>,

@@ -11,6 +11,7 @@ use crate::{Query, Result, Session};
 
 /// As a query, it gives the whole export in memory. For a large one, call [`write`](Self::write).
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Export {
     pub format: Format,
     pub filter: Filter,
@@ -18,6 +19,7 @@ pub struct Export {
 
 /// What the user should know of an export.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Caveats {
     /// How many chunks did not decode whole. Each carries its fault in the export.
@@ -27,7 +29,9 @@ pub struct Caveats {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Exported {
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     pub bytes: ByteBuf,
     pub caveats: Caveats,
 }

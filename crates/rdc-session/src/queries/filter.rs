@@ -12,6 +12,7 @@ use crate::{
 };
 
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Find {
     /// A filter, or plain words. With neither, every action is found.
     #[serde(default)]
@@ -29,6 +30,7 @@ pub struct Find {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Found {
     /// How many events meet the filter, among `rows` or not.
@@ -39,6 +41,7 @@ pub struct Found {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FoundRow {
     pub eid: Eid,
@@ -111,6 +114,7 @@ fn sorted(events: &[Eid], reader: &Reader, by: &Operand, is_descending: bool) ->
 
 /// Every field that a filter can name.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fields;
 
 impl Query for Fields {
@@ -124,6 +128,7 @@ impl Query for Fields {
 
 /// Checks a filter and some columns, and gives the keys of the counters that the client must measure for them.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Needs {
     pub filter: String,
     #[serde(default)]
@@ -148,6 +153,7 @@ impl Query for Needs {
 /// Gives counters to the filter in a [`Listing`](super::events::Listing)'s search, in place of those given before, and
 /// says how that filter then stands. A listing itself finds nothing where its filter has a mistake.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Supply {
     pub filter: String,
     #[serde(default)]
@@ -155,6 +161,7 @@ pub struct Supply {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Verdict {
     /// The search is not plain words.

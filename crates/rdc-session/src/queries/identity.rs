@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Query, Result, Session};
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Identify {
     pub eid: Eid,
 }
@@ -22,6 +23,7 @@ impl Query for Identify {
 
 /// The ID that an event has now, if the frame has its call.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Find {
     pub identity: EventIdentity,
 }
@@ -38,6 +40,7 @@ impl Query for Find {
 /// The IDs that events have now, given those that they had before the frame was settled. An ID of no event stays.
 /// It takes a pass over the whole frame.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Renumber {
     pub provisional: Vec<Eid>,
 }

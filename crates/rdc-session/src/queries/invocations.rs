@@ -8,11 +8,13 @@ use crate::{Query, Result, Session};
 
 /// Whether an event runs shaders.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Classify {
     pub eid: Eid,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Launch {
     Draw,
@@ -36,6 +38,7 @@ impl Query for Classify {
 /// Whether an event's shaders can reach anything through an array of descriptors. If so, replay has something to tell
 /// [`Session::learn_descriptors`].
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct IndexesArrays {
     pub eid: Eid,
 }

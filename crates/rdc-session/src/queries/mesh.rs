@@ -20,6 +20,7 @@ use crate::{At, Query, ReadsBuffers, Result, Session};
 
 /// Why an event has no vertices to show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum NoMesh {
     #[error("Select a draw to see its vertices.")]
@@ -57,11 +58,13 @@ fn mesh_at(session: &Session, eid: Eid) -> Result<Mesh, NoMesh> {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Describe {
     pub eid: Eid,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Description {
     /// For an indexed draw, the number of indices.
@@ -105,6 +108,7 @@ impl Description {
 
 /// A draw's vertices as a table. It is empty where [`Describe`] gives [`NoMesh`].
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Vertices {
     pub at: At,
     pub instance: u32,
@@ -137,6 +141,7 @@ impl ReadsBuffers for Vertices {
 
 /// The same as [`Vertices`], as numbers.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct VertexNumbers(pub Vertices);
 
 impl Query for VertexNumbers {
@@ -166,6 +171,7 @@ impl ReadsBuffers for VertexNumbers {
 
 /// A draw as a wireframe. It is empty where [`Describe`] gives [`NoMesh`].
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Edges {
     pub at: At,
     pub instance: u32,
@@ -175,13 +181,17 @@ pub struct Edges {
 
 /// A [`Wireframe`](rdc_views::mesh::Wireframe) whose arrays are little-endian bytes, which travel in one piece.
 #[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Model {
     /// Three `f32` for each point.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     pub points: ByteBuf,
     /// Two `u32` for each edge.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     pub edges: ByteBuf,
     /// A `u64` for each point.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     pub indices: ByteBuf,
     pub is_cut: bool,
     /// Why there are no edges.
@@ -227,6 +237,7 @@ impl ReadsBuffers for Edges {
 
 /// A draw's vertices as a file.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Save {
     pub at: At,
     pub format: FileFormat,
@@ -237,8 +248,10 @@ pub struct Save {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Saved {
     /// Or the sentences that say why there is none.
+    #[cfg_attr(feature = "schema", schemars(with = "Result<Vec<u8>, String>"))]
     pub file: Result<ByteBuf, String>,
     notes: Vec<String>,
     provenance: Provenance,

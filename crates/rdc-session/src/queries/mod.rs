@@ -158,6 +158,7 @@ pub fn names() -> Vec<&'static str> {
 
 /// A resource with its name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Named {
     pub id: ResourceId,
     pub name: String,
@@ -171,6 +172,7 @@ impl Named {
 
 /// The order of a table's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Order<Column> {
     pub by: Column,
     pub is_descending: bool,

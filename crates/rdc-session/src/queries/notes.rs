@@ -7,6 +7,7 @@ use crate::{Query, Result, Session};
 
 /// Finds and names the subjects of notes, in the frame's order.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Locate {
     pub subjects: Vec<Subject>,
 }

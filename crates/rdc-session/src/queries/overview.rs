@@ -22,6 +22,7 @@ const LOG_BYTES: usize = 256 << 10;
 
 /// What a capture's header tells, before its frame has been read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Header {
     pub outside: Outside,
@@ -29,8 +30,10 @@ pub struct Header {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Thumbnail {
     pub media_type: String,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     pub bytes: ByteBuf,
 }
 
@@ -43,9 +46,11 @@ impl Header {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Describe;
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Overview {
     pub header: Header,
@@ -69,12 +74,14 @@ impl Query for Describe {
 
 /// What is damaged or not understood, and what the API's debug layer said.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Check {
     /// Decode every chunk, even of a large capture.
     pub is_demanded: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Checked {
     /// If this is false, the findings are only those of opening the capture, and there are no messages.
@@ -84,6 +91,7 @@ pub struct Checked {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EventMessage {
     pub eid: Eid,
     pub message: DebugMessage,
@@ -120,9 +128,11 @@ impl Session {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ReadExtras;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Extras {
     /// By title. None is empty.
@@ -138,6 +148,7 @@ pub struct Extras {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Bookmark {
     pub eid: Eid,
     pub event_name: String,
@@ -145,12 +156,14 @@ pub struct Bookmark {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Annotated {
     pub owner: Owner,
     pub annotation: Annotation,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Owner {
     Event(Eid),

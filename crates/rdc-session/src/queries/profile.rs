@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Query, Result, Session};
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ListSubjects;
 
 impl Query for ListSubjects {

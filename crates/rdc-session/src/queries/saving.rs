@@ -18,6 +18,7 @@ use crate::{Error, Query, Result, Session};
 
 /// A texture after an event. Event 0 is the frame's start.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PlanTexture {
     /// A texture's, or a view's.
     pub id: ResourceId,
@@ -28,6 +29,7 @@ pub struct PlanTexture {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TexturePlan {
     pub whole: Whole,

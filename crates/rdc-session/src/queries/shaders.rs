@@ -22,6 +22,7 @@ const MOST_BOUND: usize = 16;
 
 /// One shader of the capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Key {
     pub resource: ResourceId,
     /// `None` for a module that can hold several stages.
@@ -53,9 +54,11 @@ impl Key {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct List;
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Listed {
     pub key: Key,
     /// The shader's name, with its stage or language, and its version if it has several.
@@ -86,6 +89,7 @@ impl Query for List {
 
 /// The shaders that are bound at an event.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ListBound {
     pub eid: Eid,
 }
@@ -102,6 +106,7 @@ impl Query for ListBound {
 
 /// The name of the entry point that an event runs, if the shader is bound there and its API names one.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RunningEntry {
     pub key: Key,
     pub eid: Eid,
@@ -119,14 +124,17 @@ impl Query for RunningEntry {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ReadCode {
     pub key: Key,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Code {
     pub language: Language,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     pub bytes: ByteBuf,
     /// The name of the shader's resource.
     pub name: String,
@@ -158,12 +166,14 @@ impl Query for ReadCode {
 
 /// What a shader declares, with what is bound to each declaration if the shader runs at the event.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Reflect {
     pub key: Key,
     pub eid: Eid,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Declared {
     pub name: String,
@@ -175,12 +185,14 @@ pub struct Declared {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fact {
     pub title: String,
     pub value: String,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Declaration {
     pub name: String,
@@ -192,6 +204,7 @@ pub struct Declaration {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Member {
     pub name: String,
     pub type_name: String,
@@ -200,6 +213,7 @@ pub struct Member {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Bound {
     pub resource: Named,
     /// It is there if the resource is a buffer.
@@ -208,6 +222,7 @@ pub struct Bound {
 
 /// How [`Records`](super::buffers::Records) shows a buffer as the shader sees it.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RecordLayout {
     pub layout: String,
     pub offset: u64,

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Query, Result, Session};
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Summarise {
     /// Where the reader is taken, once they have dropped the capture on the page.
     pub destination: Option<Destination>,
@@ -24,6 +25,7 @@ pub struct Summarise {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Destination {
     pub eid: Eid,
     /// The name of a panel, in lower case.
@@ -32,6 +34,7 @@ pub struct Destination {
 
 /// What the sender keeps out of a summary.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Omit {
     pub names: bool,
     pub thumbnail: bool,
@@ -91,6 +94,7 @@ impl Query for Summarise {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct MakeLink {
     pub summary: Summarise,
     /// The address of the page that the link opens.
@@ -99,6 +103,7 @@ pub struct MakeLink {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ShareLink {
     pub url: String,
@@ -141,6 +146,7 @@ impl Query for MakeLink {
 
 /// The text of a report file.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct MakeReport {
     pub summary: Summarise,
 }
@@ -156,6 +162,7 @@ impl Query for MakeReport {
 
 /// What tells a reader whether the open capture is the one that was shared.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fingerprint;
 
 impl Query for Fingerprint {

@@ -12,6 +12,7 @@ use crate::{At, Error, Query, ReadsBuffers, Result, Session};
 
 /// The state after an event, with what changed and which call set each value.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pipeline {
     pub eid: Eid,
 }
@@ -31,6 +32,7 @@ impl Query for Pipeline {
 
 /// Up to 256 descriptors of an array that a [`Report`] does not list whole.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Elements {
     pub eid: Eid,
     /// Its place in [`Report::arrays`].
@@ -52,6 +54,7 @@ impl Query for Elements {
 
 /// The constants of every stage that has a shader at an event, with what changed and which event set each value.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Constants {
     pub at: At,
 }
@@ -88,6 +91,7 @@ pub(super) fn compared_constants(
 
 /// The events that run a chunk. A recorded command has one for each submission, and a call before the frame has none.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EventsOf {
     pub chunk: u32,
     /// The selected event, which stands for the chunk if it is one of them.
@@ -95,6 +99,7 @@ pub struct EventsOf {
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ChunkEvents {
     pub chunk: u32,
     pub name: String,
@@ -131,6 +136,7 @@ impl Query for EventsOf {
 
 /// Follows the state up to an event and builds the indexes that it needs, so that later queries are quick.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Prepare {
     pub eid: Eid,
 }

@@ -18,9 +18,11 @@ fn statistics(session: &Session) -> Rc<Statistics> {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Totals;
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Summary {
     pub totals: analysis::Totals,
@@ -35,12 +37,14 @@ pub struct Summary {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CallCount {
     pub name: String,
     pub count: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Amount {
     pub count: u64,
     pub bytes: u64,
@@ -73,6 +77,7 @@ impl Query for Totals {
 
 /// A total by which regions can be ordered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Figure {
     Calls,
@@ -126,6 +131,7 @@ fn name(session: &Session, region: &Region) -> String {
 
 /// How many rows [`Regions`] has.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CountRegions {
     pub filter: String,
 }
@@ -140,6 +146,7 @@ impl Query for CountRegions {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Regions {
     #[serde(default)]
     pub filter: String,
@@ -149,6 +156,7 @@ pub struct Regions {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RegionRow {
     pub region: Region,
     pub name: String,

@@ -20,6 +20,7 @@ use crate::Numeric;
 
 /// A value, or a structure or array of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Constant {
     /// A member's name, or an element's index, such as `[2]`.
@@ -59,6 +60,7 @@ pub struct Constant {
 
 /// What a [`Constant`] holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Content {

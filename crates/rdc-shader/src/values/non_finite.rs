@@ -12,6 +12,7 @@ const STEPS_PER_BYTE: usize = 2;
 
 /// Which of the floats that are no numbers some constants hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NonFinite {
     pub has_nan: bool,
     pub has_infinity: bool,

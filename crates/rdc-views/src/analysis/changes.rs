@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// How many draws and dispatches differ from the one before in each part of their state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Changes {
     pub shaders: u64,

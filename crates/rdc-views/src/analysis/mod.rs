@@ -16,6 +16,7 @@ pub use self::changes::Changes;
 use crate::{outline::Pass, pipeline::Readers, shader::Library};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Totals {
     /// A command counts each time that it is submitted.
@@ -71,6 +72,7 @@ impl Totals {
 
 /// A marker region or a pass, with all that is inside it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Region {
     pub eid: Eid,
@@ -80,6 +82,7 @@ pub struct Region {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Statistics {
     pub frame: Totals,

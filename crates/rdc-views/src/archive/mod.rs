@@ -31,6 +31,7 @@ type Report<'a> = dyn FnMut(Progress) -> ControlFlow<()> + 'a;
 
 /// A capture in an archive. Its place in the list chooses it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Member {
     /// Empty if the archive has no names, or has lost them.

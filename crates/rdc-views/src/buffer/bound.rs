@@ -18,6 +18,7 @@ use crate::{
 
 /// A buffer in one of its roles at an event.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Bound {
     pub buffer: ResourceId,

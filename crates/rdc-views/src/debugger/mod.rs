@@ -33,6 +33,7 @@ pub use self::{
 
 /// A line of the trace's listing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Line {
     pub file: u32,
     /// From 1.

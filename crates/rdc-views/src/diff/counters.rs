@@ -9,6 +9,7 @@ use crate::profile::{self, Profile};
 const MOST_ACTIONS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CounterChange {
     pub key: String,

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{ChangeKind, digest::digest, programs::Code};
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fact {
     pub name: String,
     pub shown: String,
@@ -20,6 +21,7 @@ pub struct Fact {
 
 /// What more there is to a fact.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Behind {
     Nothing,
     /// The name of the action's call.
@@ -79,6 +81,7 @@ impl Fact {
 
 /// Facts that tend to change together. Actions share the sections that they have in common.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Section {
     /// What a difference in it is.
     pub kind: ChangeKind,

@@ -10,6 +10,7 @@ const LONGEST_LINE: usize = 400;
 
 /// Two shaders that differ, but in no source that they hold. A disassembler can say more.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Binaries {
     /// The index of their change.

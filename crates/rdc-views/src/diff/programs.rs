@@ -219,6 +219,7 @@ impl<'a> Programs<'a> {
 
 /// It is serialised, for a digest, as its hash.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Code {
     #[serde(skip)]
     pub language: Language,

@@ -12,6 +12,7 @@ const TRIED_IN_TURN: usize = 48;
 
 /// How the two frames' work lines up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Steps {
     /// Every action of either frame that does work, in order.
     pub(super) places: Vec<Place>,
@@ -21,6 +22,7 @@ pub struct Steps {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Pictures {
     #[serde(skip)]
@@ -42,6 +44,7 @@ pub struct Pictures {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Divergence {
     #[serde(flatten)]

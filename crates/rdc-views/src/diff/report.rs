@@ -9,6 +9,7 @@ use super::Problem;
 use crate::text;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diff {
     pub same: bool,
@@ -24,6 +25,7 @@ pub struct Diff {
 
 /// One difference, with every place at which it repeats.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Change {
     pub kind: ChangeKind,
@@ -40,6 +42,7 @@ pub struct Change {
 
 /// In the order of listing: what a program seldom changes from frame to frame comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ChangeKind {
@@ -58,6 +61,7 @@ pub enum ChangeKind {
 
 /// An event in each capture, or in the one that has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Place {
     pub a: Option<Eid>,
     pub b: Option<Eid>,
@@ -65,6 +69,7 @@ pub struct Place {
 
 /// One value, as it is at the change's first place.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Detail {
     pub name: String,
@@ -83,6 +88,7 @@ pub struct Detail {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NamedResource {
     /// In its own capture.
@@ -91,6 +97,7 @@ pub struct NamedResource {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum NamedKind {
@@ -102,6 +109,7 @@ pub enum NamedKind {
 
 /// A line that only one side has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Line {
     pub added: bool,
@@ -111,6 +119,7 @@ pub struct Line {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Total {
     /// Such as `draws`. One that ends in `_bytes` is memory.

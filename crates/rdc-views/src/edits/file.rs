@@ -31,14 +31,23 @@ pub enum Error {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Version {
     rdscope_edits: u32,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct File {
     /// Each is read by itself, so that a fault names its edit.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Edit>"))]
     edits: Vec<Value>,
+}
+
+/// The JSON Schema of the file.
+#[cfg(feature = "schema")]
+pub fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({"allOf": [generator.subschema_for::<Version>(), generator.subschema_for::<File>()]})
 }
 
 /// With a line for each edit.

@@ -5,6 +5,8 @@ mod images;
 mod sources;
 mod words;
 
+#[cfg(feature = "schema")]
+pub use self::file::schema;
 pub use self::{
     file::{Error, MOST_BYTES, MOST_EDITS, from_json, to_json},
     images::read_image,

@@ -28,6 +28,7 @@ pub enum Error {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Bookmark {
@@ -73,6 +74,7 @@ pub fn log(container: &Container) -> Result<String, Error> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Thumbnail {
     /// `image/png` or `image/jpeg`.
@@ -100,6 +102,7 @@ pub fn thumbnail_extension(media_type: &str) -> &'static str {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct EmbeddedFile {
     pub name: String,
@@ -130,6 +133,7 @@ pub fn embedded_files(container: &Container) -> Result<Vec<EmbeddedFile>, Error>
 
 /// What the API's debug layer said about a call while it was captured.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DebugMessage {
     pub severity: String,

@@ -15,6 +15,7 @@ const WHOLE_BYTES: u64 = 16 << 20;
 
 /// Bytes of a buffer, after the event `eid`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Span {
     pub buffer: ResourceId,
     pub eid: Eid,
@@ -37,6 +38,7 @@ pub type Replayed = (Span, Vec<u8>);
 
 /// Where the bytes behind a view come from. The default says that the capture holds them all, as they are at the event.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Provenance {
     /// The last event at which the GPU may have changed some of them. They are shown without that change.

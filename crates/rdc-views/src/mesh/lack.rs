@@ -7,6 +7,7 @@ use crate::pipeline::topology_name;
 
 /// The first thing that keeps a draw's vertices from making a primitive. A `String` alone is the position's name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Lack {

@@ -38,6 +38,7 @@ const GAP_BYTES: u64 = 64 << 10;
 const ATTRIBUTES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Attribute {
     pub name: String,

@@ -12,6 +12,7 @@ const WINDOW: u64 = 1024;
 
 /// A window of rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Table {
     /// Each with its title and its type.
@@ -30,6 +31,7 @@ pub struct Table {
 
 /// A window of a draw's vertices, as numbers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Numbers {
     /// The index of the vertex in each row. `None` for a restart, and where it is not known.

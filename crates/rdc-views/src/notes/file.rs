@@ -45,20 +45,24 @@ pub struct Read {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Version {
     rdscope_notes: u32,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct File {
     capture: String,
     capture_name: Option<String>,
     /// Each is read by itself, so that a fault costs only its own note.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Entry>"))]
     notes: Vec<Value>,
 }
 
 /// A misspelt member would lose its text in silence, so none is passed over.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,6 +81,7 @@ struct Entry {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct PixelEntry {
     x: u32,
@@ -89,6 +94,12 @@ struct PixelEntry {
     sample: Option<u32>,
     #[serde(default)]
     aspect: Aspect,
+}
+
+/// The JSON Schema of the file.
+#[cfg(feature = "schema")]
+pub fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({"allOf": [generator.subschema_for::<Version>(), generator.subschema_for::<File>()]})
 }
 
 impl Notebook {

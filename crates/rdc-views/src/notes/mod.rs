@@ -11,6 +11,8 @@ use std::{
     fmt,
 };
 
+#[cfg(feature = "schema")]
+pub use self::file::schema;
 pub use file::{Error, MOST_BYTES, Read};
 pub use located::{Located, LocatedEvent, locate};
 use rdc_core::ResourceId;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::viewpoint::EventIdentity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Subject {
@@ -20,6 +21,7 @@ pub enum Subject {
 
 /// Counted from the picture's top left corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pixel {
     pub image: Subresource,
     pub x: u32,

@@ -6,6 +6,7 @@ use super::Row;
 use crate::text::Words;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Filter {
     /// Words that a row, with the titles above it, must all have.
     pub search: String,

@@ -7,22 +7,28 @@ use serde::{Serialize, Serializer};
 
 use super::Profile;
 
+/// A row of a profile, with its values by their counters' keys.
 #[derive(Serialize)]
-struct JsonRow<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct JsonRow<'a> {
     #[serde(flatten)]
     row: &'a Row,
     #[serde(skip_serializing_if = "Option::is_none")]
     shader: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mesh: Option<&'a str>,
+    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, Value>"))]
     counters: Entries<'a, Value>,
     #[serde(skip_serializing_if = "Entries::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, Statistics>"))]
     statistics: Entries<'a, Statistics>,
     #[serde(skip_serializing_if = "Entries::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, String>"))]
     absent: Entries<'a, &'a str>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Statistics {
     median: Value,
     min: Value,
@@ -67,7 +73,7 @@ pub(super) fn medians(profile: &Profile, row: usize) -> Entries<'_, Value> {
 }
 
 /// Each row with its medians in `counters`, and beside them `statistics` and the reasons for what is `absent`.
-pub fn json_rows(profile: &Profile) -> impl Iterator<Item = impl Serialize> {
+pub fn json_rows(profile: &Profile) -> impl Iterator<Item = JsonRow<'_>> {
     profile.rows.iter().enumerate().map(move |(index, row)| JsonRow {
         row,
         shader: profile.draw_names(index).and_then(|names| names.shader.as_deref()),

@@ -14,6 +14,7 @@ const BUILT_IN: [&str; 5] = ["time", "pipeline", "cpu", "memory", "recorded"];
 
 /// A column of a table of rows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Field {

@@ -17,7 +17,7 @@ use std::{io, ops::Range};
 
 pub use bounds::{judge, spell_saving};
 pub use groups::{Cost, Costs, Group, GroupBy};
-pub use json::json_rows;
+pub use json::{JsonRow, json_rows};
 pub use listing::{Field, SAMPLES_PASSED};
 pub use live::FrameTimes;
 use rdc_core::frame::{Eid, Kind};
@@ -36,6 +36,7 @@ use crate::text;
 const PARTIAL: &str = "these results are partial: the measurement has not reached every value";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Profile {
     pub plan: Plan,
     /// How the replay that was measured differs from the captured frame.
@@ -54,6 +55,7 @@ pub struct Profile {
 
 /// One counter's results. Rows that are absent for one reason share a cell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Column {
     /// The first stands for every row of which nothing has been heard.
     cells: Vec<Result<Summary, String>>,

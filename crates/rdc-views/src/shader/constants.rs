@@ -25,6 +25,7 @@ use crate::{
 
 /// A uniform buffer, or another group of constants.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Block {
     pub name: String,

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::lister::Lister;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Shader {
     /// The shader or module. For code that is part of a pipeline or of a separable program, that object.

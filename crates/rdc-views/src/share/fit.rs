@@ -16,6 +16,7 @@ const SHORT_NAME_BYTES: usize = 96;
 const LONG_NAME_BYTES: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Form {
     /// At most [`SHORT_LINK`] characters.

@@ -16,6 +16,7 @@ const MOST_VIEW_BYTES: usize = 64 << 10;
 const LAYOUT: [&str; 3] = ["panel", "beside", "chunk"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Handover {
     /// The text of a [`Viewpoint`], or nothing.

@@ -13,6 +13,8 @@ mod summary;
 mod thumbnail;
 mod words;
 
+#[cfg(feature = "schema")]
+pub use self::report::schema;
 pub use base::Base;
 pub use fingerprint::fingerprint;
 pub use fit::{Form, SHORT_LINK};

@@ -20,11 +20,18 @@ pub fn is_report(start: &[u8]) -> bool {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Report<S, H> {
     rdscope_report: u32,
     summary: S,
     #[serde(skip_serializing_if = "Option::is_none")]
     handover: Option<H>,
+}
+
+/// The JSON Schema of a report file.
+#[cfg(feature = "schema")]
+pub fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    <Report<Summary, Handover> as schemars::JsonSchema>::json_schema(generator)
 }
 
 impl Summary {

@@ -13,6 +13,7 @@ pub(super) const MOST_COLUMNS: usize = 64;
 pub(super) const MOST_PASSES: usize = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Summary {
     /// See [`fingerprint`](super::fingerprint()).
@@ -36,6 +37,7 @@ pub struct Summary {
     pub tree: Vec<Row>,
     /// A JPEG file.
     #[serde(with = "bytes")]
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub thumbnail: Vec<u8>,
     pub left_out: LeftOut,
     /// Version 2 stores it beside the fields above.
@@ -44,6 +46,7 @@ pub struct Summary {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Counts {
     pub events: u32,
@@ -59,6 +62,7 @@ pub struct Counts {
 
 /// In bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Memory {
     pub textures: u64,
@@ -68,6 +72,7 @@ pub struct Memory {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Selection {
     pub eid: u32,
@@ -77,6 +82,7 @@ pub struct Selection {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Pass {
     pub eid: u32,
@@ -85,6 +91,7 @@ pub struct Pass {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Column {
     pub name: String,
@@ -93,6 +100,7 @@ pub struct Column {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Row {
     pub eid: u32,
@@ -108,6 +116,7 @@ pub struct Row {
 
 /// What the sender had, and the summary does not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LeftOut {
     pub names: bool,

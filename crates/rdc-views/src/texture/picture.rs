@@ -10,6 +10,7 @@ use super::{
 
 /// How to show a surface. The default is as stored.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Display {
     /// Red, green, blue and alpha; for a depth format, depth and stencil. One on its own is shown in grey.
@@ -30,6 +31,7 @@ impl Default for Display {
 
 /// Upright 8-bit RGBA with straight alpha.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Picture {
     pub width: u32,
     pub height: u32,

@@ -7,6 +7,7 @@ use super::{Error, Surface, texels::Sampler};
 
 /// A rectangle of the upright picture, from its top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Region {
     pub x: u32,
     pub y: u32,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 /// Settling only adds events to a call's own run of events, so it changes no chunk's number of runs. Links and notes
 /// store this as its text, `CHUNK.RUN.STEP`, so that must never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(into = "String", try_from = "String")]
 pub struct EventIdentity {
     chunk: u32,
@@ -24,6 +25,7 @@ enum Step {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FoundEvent {
     pub eid: Eid,

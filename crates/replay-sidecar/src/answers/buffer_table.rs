@@ -36,6 +36,7 @@ pub struct Request {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct BufferTable {
     pub buffer: Buffer,
     pub eid: Eid,
@@ -55,6 +56,7 @@ pub struct BufferTable {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Column {
     pub name: String,
     pub type_name: String,

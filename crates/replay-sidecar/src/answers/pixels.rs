@@ -16,6 +16,7 @@ pub struct Image {
 }
 
 #[derive(Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct About {
     pub image: Subresource,
     /// The format that replay read it in.
@@ -25,6 +26,7 @@ pub struct About {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PixelValue {
     #[serde(flatten)]
     pub about: About,
@@ -34,6 +36,7 @@ pub struct PixelValue {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ChannelValue {
     pub name: String,
     /// As a shader reads it, before any sRGB decoding.
@@ -44,6 +47,7 @@ pub struct ChannelValue {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RegionStatistics {
     #[serde(flatten)]
     pub about: About,
@@ -52,6 +56,7 @@ pub struct RegionStatistics {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ChannelStatistics {
     pub name: String,
     /// Like `max` and `mean`, it is of the finite values, and null if there are none.
@@ -66,6 +71,7 @@ pub struct ChannelStatistics {
 
 /// A value, and the first pixel in reading order that has it.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Extreme {
     pub value: Number,
     pub pixel: [u32; 2],

@@ -41,6 +41,7 @@ pub struct Choice {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ShaderText {
     pub shader: ResourceId,
     pub name: String,

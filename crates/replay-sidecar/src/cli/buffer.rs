@@ -85,6 +85,7 @@ enum Rows {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Printed<'a> {
     #[serde(flatten)]
     table: &'a BufferTable,

@@ -36,7 +36,8 @@ pub struct Saved {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Report<'a> {
     eid: Eid,
     file: String,
     size: u64,

@@ -68,7 +68,8 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Findings {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Findings {
     #[serde(flatten)]
     diff: Diff,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,6 +87,7 @@ struct Findings {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Replayed {
     device: Device,
     #[serde(flatten)]

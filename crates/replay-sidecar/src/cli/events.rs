@@ -48,7 +48,8 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct WithColumns<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct WithColumns<'a> {
     #[serde(flatten)]
     row: Row<'a>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

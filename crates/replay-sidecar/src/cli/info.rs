@@ -1,7 +1,9 @@
 //! `rdscope info`
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use rdc_core::container::Codec;
+use rdc_core::{about::About, container::Codec};
 use rdc_session::{Session, queries::overview::EventMessage};
 use rdc_views::{
     extras, findings,
@@ -9,7 +11,6 @@ use rdc_views::{
     text::{bytes, count, printable},
 };
 use serde::Serialize;
-use serde_json::json;
 
 use super::{
     Outcome,
@@ -35,6 +36,24 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Report<'a> {
+    #[serde(flatten)]
+    outside: Outside,
+    #[serde(flatten)]
+    about: &'a About,
+    counts: Counts,
+    bookmarks: Vec<extras::Bookmark>,
+    notes: BTreeMap<String, String>,
+    embedded_files: Vec<extras::EmbeddedFile>,
+    debug_messages: Vec<Marked<'a>>,
+    findings: Vec<findings::Row>,
+    #[serde(flatten)]
+    provisional: Option<Keys>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Marked<'a> {
     #[serde(flatten)]
     message: &'a EventMessage,
@@ -60,18 +79,18 @@ pub fn run(args: Args) -> Result<Outcome> {
     let messages = session.debug_messages();
 
     if args.json {
-        let findings: Vec<_> = capture.findings().iter().map(|finding| findings::row(capture, finding)).collect();
         let marked = |message| Marked { message, provisional: marks.keys_at(message.eid) };
-        let messages: Vec<_> = messages.iter().map(marked).collect();
-        let mut all = json!({
-            "counts": inside.counts, "bookmarks": bookmarks, "notes": notes, "embedded_files": files,
-            "debug_messages": messages, "findings": findings,
-        });
-        let parts = [json!(outside), json!(inside.about), json!(marks.keys())];
-        for (key, value) in parts.iter().filter_map(|part| part.as_object()).flatten() {
-            all[key] = value.clone();
-        }
-        output::json(&all)?;
+        output::json(&Report {
+            outside,
+            about: &inside.about,
+            counts: inside.counts,
+            bookmarks,
+            notes,
+            embedded_files: files,
+            debug_messages: messages.iter().map(marked).collect(),
+            findings: capture.findings().iter().map(|finding| findings::row(capture, finding)).collect(),
+            provisional: marks.keys(),
+        })?;
         marks.explain();
         return Ok(Outcome::Clean);
     }

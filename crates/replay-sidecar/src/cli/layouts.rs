@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 
 use anyhow::Result;
 use rdc_core::{Api, schema::Payload};
-use serde_json::json;
+use serde::Serialize;
 
 use super::{Outcome, input::Input, output};
 
@@ -15,6 +15,16 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Row {
+    api: Api,
+    chunk_ids: usize,
+    written: usize,
+    layouts: usize,
+    checked: usize,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
@@ -34,8 +44,12 @@ pub fn run(args: Args) -> Result<Outcome> {
         (api, [api.schema().chunks.len(), layouts.len(), BTreeSet::from_iter(layouts).len(), seen.len()])
     });
     if args.json {
-        output::json_rows(counts.map(|(api, [ids, written, layouts, checked])| {
-            json!({"api": api, "chunk_ids": ids, "written": written, "layouts": layouts, "checked": checked})
+        output::json_rows(counts.map(|(api, [chunk_ids, written, layouts, checked])| Row {
+            api,
+            chunk_ids,
+            written,
+            layouts,
+            checked,
         }))?;
     } else {
         let rows = counts

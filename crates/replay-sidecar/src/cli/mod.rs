@@ -36,6 +36,9 @@ mod replayer;
 mod resources;
 mod rules;
 mod saving;
+#[cfg(feature = "schema")]
+pub mod schemas;
+mod selection;
 mod serve;
 mod shader;
 mod share;
@@ -50,7 +53,7 @@ use std::{
 };
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use rdc_views::text::printable;
 
 use crate::{server::Page, worker};
@@ -175,7 +178,7 @@ impl Job {
             Self::Layouts(args) => layouts::run(args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "rdscope", &mut script);
+                clap_complete::generate(shell, &mut command(), "rdscope", &mut script);
                 Ok(io::stdout().write_all(&script).map(|()| Outcome::Clean)?)
             }
             Self::Worker { capture } => worker::serve(capture.as_deref()).map(|()| Outcome::Clean),
@@ -185,10 +188,16 @@ impl Job {
     }
 }
 
+fn command() -> clap::Command {
+    Cli::command().mut_subcommands(selection::offer)
+}
+
 /// Does what the process's arguments ask.
 pub fn run(page: Page) -> ExitCode {
     rdc_shader::containment::silence();
-    let cli = Cli::parse();
+    let matches = command().get_matches();
+    selection::adopt(&matches);
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = cli.job.map_or_else(|| serve::run(cli.serve, page), |job| job.run(page));
     // A failed read is the cause of whatever else the job met.
     match opened::check().map_err(anyhow::Error::from).and(outcome) {

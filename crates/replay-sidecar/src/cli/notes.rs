@@ -34,7 +34,8 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Row {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Row {
     eid: Option<Eid>,
     #[serde(flatten)]
     provisional: Option<Keys>,

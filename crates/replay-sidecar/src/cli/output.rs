@@ -13,7 +13,7 @@ use rdc_session::Session;
 use rdc_views::text::PrintableJson;
 use serde::Serialize;
 
-use super::opened;
+use super::{opened, selection};
 use crate::answers::columns::align;
 use crate::caller;
 pub(crate) use crate::tell;
@@ -40,7 +40,15 @@ impl Write for Stdout {
     }
 }
 
+/// Like the functions for rows, it prints only what `--fields` and `--limit` keep.
 pub fn json(value: &impl Serialize) -> io::Result<()> {
+    match selection::chosen() {
+        Some(selection) => whole_json(&selection.of_value(value)?),
+        None => whole_json(value),
+    }
+}
+
+pub fn whole_json(value: &impl Serialize) -> io::Result<()> {
     let mut out = stdout();
     serde_json::to_writer_pretty(PrintableJson(&mut out), value)?;
     writeln!(out)?;
@@ -54,6 +62,13 @@ pub fn json_rows(rows: impl IntoIterator<Item = impl Serialize>) -> io::Result<(
 
 /// As [`json_rows`], for rows that can fail to be made.
 pub fn try_json_rows<E: From<io::Error>>(rows: impl IntoIterator<Item = Result<impl Serialize, E>>) -> Result<(), E> {
+    match selection::chosen() {
+        Some(selection) => whole_rows(selection.of_rows(rows)?.into_iter().map(Ok)),
+        None => whole_rows(rows),
+    }
+}
+
+fn whole_rows<E: From<io::Error>>(rows: impl IntoIterator<Item = Result<impl Serialize, E>>) -> Result<(), E> {
     let mut out = stdout();
     let mut separator = "";
     out.write_all(b"[")?;
@@ -81,12 +96,6 @@ pub fn lines(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
     let mut out = stdout();
     lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
     out.flush()
-}
-
-/// The name that the user most likely meant.
-pub fn nearest<Name: AsRef<str>>(typed: &str, names: impl IntoIterator<Item = Name>) -> Option<Name> {
-    let likeness = |name: &Name| strsim::jaro_winkler(typed, name.as_ref());
-    names.into_iter().max_by(|one, other| likeness(one).total_cmp(&likeness(other)))
 }
 
 /// Shows the progress of what `work` asks of the session.

@@ -22,6 +22,7 @@ pub struct Marks {
 
 /// The keys that a JSON object gains if it holds a provisional ID or count.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Keys<After = Eid> {
     provisional: bool,
     provisional_after: After,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use rdc_session::{Query, ReadsBuffers, Registry, queries};
+use rdc_session::{Query, ReadsBuffers, Registry, filter::nearest, queries};
 use rdc_views::text::PrintableJson;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -17,6 +17,7 @@ use super::{
     input::Input,
     output,
     provisional::Marks,
+    selection,
 };
 
 /// The longest line of standard input. A query can carry an image.
@@ -51,7 +52,7 @@ pub struct Args {
 /// A line of standard input.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Request {
+struct Request {
     /// Anything. The response repeats it.
     #[serde(default, rename = "id")]
     _id: Value,
@@ -62,6 +63,7 @@ pub(super) struct Request {
 
 /// The line that answers one of standard input.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Response<'a, Answer> {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a Value>,
@@ -70,6 +72,7 @@ pub(super) struct Response<'a, Answer> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 enum Answered<Answer> {
     Answer(Answer),
@@ -131,8 +134,8 @@ fn ask(client: &mut Client, name: &str, input: Value, framing: Framing) -> Resul
     let mut asker = Asker { client, name, input, framing, outcome: None };
     queries::register(&mut asker);
     asker.outcome.unwrap_or_else(|| {
-        let nearest = output::nearest(name, queries::names()).unwrap_or_default();
-        Err(anyhow!("there is no query called {name}. The nearest is {nearest}, and `rdscope query --list` has all"))
+        let hint = nearest(name, queries::names()).map(|name| format!(" The nearest is {name}.")).unwrap_or_default();
+        Err(anyhow!("there is no query called {name}.{hint} `rdscope query --list` has them all"))
     })
 }
 
@@ -161,10 +164,19 @@ impl Asker<'_> {
             return;
         }
         let answer = read(self.input.take()).context(Q::NAME).and_then(|query| ask(self.client, query));
-        self.outcome = Some(answer.and_then(|answer| match self.framing {
-            Framing::Alone => Ok(output::json(&answer)?),
-            Framing::Line { id } => print_line(&Response { id, outcome: Answered::Answer(answer) }),
+        self.outcome = Some(answer.and_then(|answer| match selection::chosen() {
+            Some(selection) => self.framing.print(selection.of_answer(Q::NAME, &answer)?),
+            None => self.framing.print(answer),
         }));
+    }
+}
+
+impl Framing<'_> {
+    fn print(self, answer: impl Serialize) -> Result<()> {
+        match self {
+            Self::Alone => Ok(output::whole_json(&answer)?),
+            Self::Line { id } => print_line(&Response { id, outcome: Answered::Answer(answer) }),
+        }
     }
 }
 

@@ -60,7 +60,8 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Listed<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Listed<'a> {
     #[serde(flatten)]
     row: &'a Row,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +69,7 @@ struct Listed<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Shape {
     width: u32,
     height: u32,
@@ -79,7 +81,8 @@ struct Shape {
 }
 
 #[derive(Serialize)]
-struct Used {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Used {
     /// Only where the uses of several are listed.
     #[serde(skip_serializing_if = "Option::is_none")]
     resource: Option<ResourceId>,

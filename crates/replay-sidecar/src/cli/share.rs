@@ -74,7 +74,8 @@ pub const PANELS: [&str; 10] =
     ["overview", "event", "state", "shaders", "textures", "mesh", "buffers", "resources", "statistics", "profiler"];
 
 #[derive(serde::Serialize)]
-struct Shared<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Shared<'a> {
     link: &'a str,
     summary: &'a Summary,
     #[serde(skip_serializing_if = "Option::is_none")]

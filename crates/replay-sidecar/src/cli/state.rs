@@ -57,7 +57,8 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Answer {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Answer {
     #[serde(flatten)]
     report: Report,
     /// `--all` leaves them out.
@@ -68,7 +69,8 @@ struct Answer {
 }
 
 #[derive(Serialize)]
-struct Model {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Model {
     eid: Eid,
     #[serde(flatten)]
     state: State,

@@ -40,6 +40,7 @@ enum Grouping {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Report {
     #[serde(flatten)]
     summary: Summary,
@@ -48,6 +49,7 @@ pub(super) struct Report {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct MarkerRow {
     #[serde(flatten)]
     row: RegionRow,

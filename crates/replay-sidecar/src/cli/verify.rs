@@ -3,8 +3,8 @@
 use anyhow::Result;
 use rdc_core::Severity;
 use rdc_session::Session;
-use rdc_views::text::count;
-use serde_json::json;
+use rdc_views::{findings, text::count};
+use serde::Serialize;
 
 use super::{Outcome, input::Input, output};
 
@@ -17,6 +17,15 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Report<'a> {
+    /// No finding is more than a note.
+    ok: bool,
+    chunks: u32,
+    findings: &'a [findings::Row],
+}
+
 pub fn run(args: Args) -> Result<Outcome> {
     let mut session = args.input.open_quietly()?;
     let rows = output::with_bar(&mut session, "Verifying", Session::verify)?;
@@ -24,7 +33,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let faults: Vec<_> = rows.iter().filter(|row| row.severity > Severity::Note).collect();
 
     let printed = if args.json {
-        output::json(&json!({"ok": faults.is_empty(), "chunks": capture.chunk_count(), "findings": rows}))
+        output::json(&Report { ok: faults.is_empty(), chunks: capture.chunk_count(), findings: &rows })
     } else {
         let verdict = match faults.len() {
             0 if capture.api().is_decoded() => "every field decoded".into(),

@@ -25,6 +25,7 @@ pub(crate) trait Descriptors {
 
 /// Elements of a Vulkan binding, of a range in a D3D12 table, or of a whole D3D12 heap.
 #[derive(Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DescriptorArray {
     /// `None` where each descriptor says its own: in a heap that shaders index directly, or a mutable binding.
@@ -45,6 +46,7 @@ pub struct DescriptorArray {
 
 /// Identifies the contents of a [`DescriptorArray`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ArrayVersion {
     /// The descriptor set or heap.

@@ -9,6 +9,7 @@ use crate::ResourceId;
 
 /// What a slot is for. On GL and D3D each class has slots of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Class {
@@ -30,6 +31,7 @@ pub enum Class {
 
 /// A resource or sampler that shaders can reach.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Binding {
     /// What the slot is for.
@@ -83,6 +85,7 @@ impl Binding {
 
 /// What `glBindImageTexture` allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the names are the API's own")]
 pub enum ImageAccess {
@@ -93,6 +96,7 @@ pub enum ImageAccess {
 
 /// A slot that a GL program reads, and that holds nothing that it can use.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Unsupplied {
     /// What the slot is for.
@@ -111,6 +115,7 @@ pub struct Unsupplied {
 
 /// Why a slot gives a shader nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Lack {

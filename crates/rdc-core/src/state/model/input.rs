@@ -9,6 +9,7 @@ use crate::{ResourceId, format::Format};
 
 /// How vertices make primitives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are the APIs' own")]
@@ -53,6 +54,7 @@ impl Topology {
 
 /// Where an indexed draw finds its indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct IndexBuffer {
     /// The one that holds them.
@@ -75,6 +77,7 @@ impl IndexBuffer {
 
 /// A buffer that is bound to a slot of the vertex input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct VertexBuffer {
     /// What an [`Attribute`] calls it.
@@ -93,6 +96,7 @@ pub struct VertexBuffer {
 
 /// An input of the vertex shader, and where it comes from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Attribute {
     /// On D3D, its place in the input layout.
@@ -105,6 +109,7 @@ pub struct Attribute {
     pub offset: u32,
     /// `None` for one that is not known.
     #[serde(serialize_with = "super::views::format_by_name")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<alloc::string::String>"))]
     pub format: Option<Format>,
     /// How many instances share an element. `None` if each vertex has its own.
     pub divisor: Option<u32>,

@@ -26,6 +26,7 @@ use crate::{Finding, ResourceId, frame::Work};
 
 /// What a draw would use, or a dispatch. Slots that hold nothing are left out.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct State {
     /// A dispatch has no vertex input, fixed function or targets.
@@ -90,6 +91,7 @@ pub struct State {
 
 /// Conditional rendering, or predication.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Condition {
     /// The query or predicate, or the buffer that holds the value.
@@ -106,6 +108,7 @@ pub struct Condition {
 
 /// A feature that a draw uses and that its [`State`] does not describe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Omission {

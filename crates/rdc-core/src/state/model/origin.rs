@@ -6,6 +6,7 @@ use crate::frame::Eid;
 
 /// The call that set a value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Origin {
     /// 0 for a call before the frame.
     pub eid: Eid,
@@ -22,6 +23,7 @@ impl Origin {
 
 /// A value, and the call that set it. It is serialised as its value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Traced<T> {
     /// What the pipeline goes by.

@@ -9,6 +9,7 @@ use crate::ResourceId;
 
 /// The part that a [`Target`] plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Attachment {
@@ -26,6 +27,7 @@ pub enum Attachment {
 
 /// An image that draws write to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Target {
     /// The part that it plays.
@@ -48,6 +50,7 @@ impl Target {
 
 /// What a render pass, dynamic rendering or a GL framebuffer says besides its targets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RenderPass {
     /// Vulkan's render pass object, or null.
@@ -66,6 +69,7 @@ pub struct RenderPass {
 
 /// What one view adds to the viewport and the layer that its shaders choose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ViewLocation {
     /// An index of [`FixedFunction::viewports`](super::FixedFunction::viewports).
@@ -76,6 +80,7 @@ pub struct ViewLocation {
 
 /// Transform feedback, or stream output.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Feedback {
     /// By slot.
@@ -88,6 +93,7 @@ pub struct Feedback {
 
 /// A buffer that records vertices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FeedbackBuffer {
     /// What a [`FeedbackOutput`] calls it.
@@ -102,6 +108,7 @@ pub struct FeedbackBuffer {
 
 /// An output of the last vertex stage that is recorded.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FeedbackOutput {
     /// GL's varying, or D3D's semantic with its index. `None` leaves a gap.

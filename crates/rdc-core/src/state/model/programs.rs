@@ -9,6 +9,7 @@ use crate::{ResourceId, api::gl::GLenum};
 
 /// A linked GL program, as the capturing driver described it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Program {
     /// As the calls name it.
@@ -46,6 +47,7 @@ pub struct Link {
 /// The units and block bindings that calls have set in a GL program whose description does not list them: one from
 /// SPIR-V, or one with no description. Only its code says which of its variables they belong to.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Rebindings {
     /// The unit at each location that may be a sampler's or an image's.
@@ -56,6 +58,7 @@ pub struct Rebindings {
 
 /// The binding that a call gave a block.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct BlockBinding {
     /// [`Class::Constants`] or [`Class::Storage`].
@@ -70,12 +73,14 @@ pub struct BlockBinding {
 
 /// The value of a GL uniform outside any block.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Uniform {
     /// Such as `lights[2].colour`.
     pub name: Rc<str>,
     /// Such as `GL_FLOAT_VEC3`, or `GL_NONE` if the program is not described.
     #[serde(serialize_with = "by_name")]
+    #[cfg_attr(feature = "schema", schemars(with = "alloc::string::String"))]
     pub kind: GLenum,
     /// Every component. Matrices are by column.
     pub values: Rc<[f64]>,

@@ -13,6 +13,7 @@ use crate::{
 
 /// A sampler object, or the parameters that stand in for one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Sampler {
     /// Null for a GL texture's own parameters, and on D3D12.
@@ -34,6 +35,7 @@ impl Sampler {
 
 /// How a texture is filtered and addressed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Sampling {
     /// Where a texel is smaller than a pixel.
@@ -73,6 +75,7 @@ pub struct Sampling {
 
 /// What a sampler does with luma and chroma.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct YcbcrSampling {
     /// Where Cr, Y, Cb and alpha come from.

@@ -9,6 +9,7 @@ use crate::{Api, ResourceId};
 
 /// A programmable stage of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are the APIs' own")]
@@ -52,6 +53,7 @@ impl Stage {
 
 /// A set of stages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "alloc::vec::Vec<Stage>"))]
 pub struct Stages(u8);
 
 impl Stages {
@@ -80,6 +82,7 @@ impl FromIterator<Stage> for Stages {
 
 /// The code that a stage runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Shader {
     /// The one that runs it.

@@ -8,6 +8,7 @@ macro_rules! terms {
     ($($(#[$doc:meta])* $term:ident { $($variant:ident,)* })*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(rename_all = "snake_case")]
         #[non_exhaustive]
         pub enum $term {
@@ -102,6 +103,7 @@ terms! {
 
 /// Four numbers of the type that their call gave them: a border colour, or a constant vertex attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Components {

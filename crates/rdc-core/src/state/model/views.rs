@@ -12,6 +12,7 @@ use crate::{
 
 /// Part of a buffer or of a texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct View {
     /// The view object, where the API has one.
@@ -20,6 +21,7 @@ pub struct View {
     pub resource: ResourceId,
     /// `None` for the resource's own. A raw D3D buffer has typeless `R32`.
     #[serde(serialize_with = "format_by_name")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<alloc::string::String>"))]
     pub format: Option<Format>,
     /// In a buffer, in bytes.
     pub offset: u64,
@@ -93,6 +95,7 @@ impl View {
 
 /// The count that goes with a D3D unordered access view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Counter {

@@ -39,6 +39,7 @@ use crate::{
 
 /// One event's use of a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Use {
     /// The event.
     pub eid: Eid,
@@ -64,6 +65,7 @@ pub struct Access {
 
 /// The elements of an array that hold one resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Indices {
     /// The least index, as the shader counts.

@@ -11,6 +11,7 @@ use crate::{
 
 /// Part of a resource. An event uses nothing outside it, and need not use all that is inside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Region {
@@ -29,6 +30,7 @@ pub enum Region {
 
 /// Some layers of some mips of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Images {
     /// The first.
@@ -45,6 +47,7 @@ pub struct Images {
 
 /// A set of the parts of a texel. A GL window can have all three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[allow(missing_docs, reason = "the names are the APIs' own")]
 pub struct Aspects {
     pub colour: bool,

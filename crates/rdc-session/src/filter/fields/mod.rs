@@ -133,6 +133,7 @@ fn listed() -> impl Iterator<Item = &'static Field> {
 
 /// A field, as its users are told of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Description {
     /// Capitals stand for a name from the capture or the device.

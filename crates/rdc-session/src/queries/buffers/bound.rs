@@ -50,11 +50,13 @@ impl EventBuffers {
 
 /// The buffers that an event names or has bound, once for each of their roles.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ListBound {
     pub eid: Eid,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct BoundBuffer {
     pub buffer: Buffer,
     pub role: String,
@@ -72,6 +74,7 @@ impl Query for ListBound {
 
 /// A buffer, with the layouts that are declared for it.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Describe {
     pub eid: Eid,
     /// A buffer or a view of one. `None` takes the first that the event has bound, if there is any.
@@ -79,6 +82,7 @@ pub struct Describe {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Description {
     pub buffer: Buffer,

@@ -19,9 +19,11 @@ use crate::{At, Error, Query, ReadsBuffers, Result, Session};
 
 /// Every buffer of the capture.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct List;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Buffer {
     pub id: ResourceId,
     pub name: String,
@@ -46,6 +48,7 @@ impl Query for List {
 
 /// Any buffer as a table.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Records {
     pub at: At,
     /// The buffer as the event finds it, and not as it leaves it.
@@ -108,6 +111,7 @@ impl ReadsBuffers for Records {
 
 /// One piece of a file. Ask for piece 0, which tells how many there are.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Save {
     /// Its `rows` are not read.
     pub records: Records,
@@ -116,6 +120,7 @@ pub struct Save {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum FileFormat {
     /// The whole buffer.
@@ -134,8 +139,10 @@ impl FileFormat {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Piece {
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     pub bytes: ByteBuf,
     pub count: u64,
     pub provenance: Provenance,

@@ -22,6 +22,7 @@ const SHOWN_CHARACTERS: usize = 2000;
 pub type FieldPath = Vec<u64>;
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fields {
     pub subject: Subject,
     /// The fields that the user has opened or closed.
@@ -31,6 +32,7 @@ pub struct Fields {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FieldRows {
     /// How many rows the tree has.
@@ -43,6 +45,7 @@ pub struct FieldRows {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FieldRow {
     pub path: FieldPath,
@@ -58,6 +61,7 @@ pub struct FieldRow {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ValueKind {
     Number,

@@ -42,11 +42,13 @@ fn byte_range(chunk: &Chunk) -> Range<u64> {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Describe {
     pub subject: Subject,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Call {
     /// For a chunk that was chosen by itself, its first event.
@@ -73,6 +75,7 @@ pub struct Call {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Ancestor {
     pub eid: Eid,
     pub name: String,
@@ -131,15 +134,18 @@ fn callstack(session: &Session, chunk: &Chunk) -> Vec<String> {
 
 /// A range of bytes from the start of a chunk's header, as far as the chunk goes.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Bytes {
     pub subject: Subject,
     pub range: Range<u64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Excerpt {
     /// In the decompressed frame.
     pub offset: u64,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     pub bytes: ByteBuf,
 }
 

@@ -8,12 +8,14 @@ use crate::{Query, Result, Session};
 
 /// One for each of `events`. It is empty for an ID of no event.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Captions {
     pub events: Vec<Eid>,
 }
 
 /// Its text is printable.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Caption {
     pub name: String,

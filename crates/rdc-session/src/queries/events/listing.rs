@@ -7,6 +7,7 @@ use rdc_views::outline::Line;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Listing {
     pub show: Show,
     #[serde(default)]
@@ -16,6 +17,7 @@ pub struct Listing {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Show {
     #[default]
@@ -29,6 +31,7 @@ pub enum Show {
 
 /// Which rows are closed. Links hold it, so its JSON is short.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Folds {
     pub preset: Preset,
@@ -41,6 +44,7 @@ pub struct Folds {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Preset {
     /// Every row is open but the passes, and those too in a [narrowed](Listing::is_narrowed) listing.
@@ -52,6 +56,7 @@ pub enum Preset {
 
 /// A row that can be closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fold {
     pub eid: Eid,
     /// A pass has the ID of its first event, which can have a fold of its own.

@@ -40,6 +40,7 @@ impl Session {
 
 /// How many rows a listing has.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Count {
     pub listing: Listing,
 }
@@ -60,6 +61,7 @@ impl Early for Count {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rows {
     pub listing: Listing,
     pub rows: Range<u32>,
@@ -84,6 +86,7 @@ impl Early for Rows {
 
 /// Finds the row of an event or a chunk.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Locate {
     pub listing: Listing,
     pub subject: Subject,
@@ -121,6 +124,7 @@ fn split_actions(session: &Session, eid: Eid) -> (&[Action], &[Action]) {
 
 /// The run of calls that holds an event: from just after the previous action, up to and with the next one.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Run {
     pub eid: Eid,
 }
@@ -139,6 +143,7 @@ impl Query for Run {
 
 /// A row for each event of a range, outside any tree.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Calls {
     pub events: Range<Eid>,
 }
@@ -171,6 +176,7 @@ impl Calls {
 
 /// The API's errors and warnings at some events. It reads each call, so ask for a long frame in parts.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Problems {
     pub events: Range<Eid>,
 }
@@ -186,6 +192,7 @@ impl Query for Problems {
 
 /// The bytes that settled the frame, with which a second session of the capture gets the same IDs.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Readbacks;
 
 impl Query for Readbacks {

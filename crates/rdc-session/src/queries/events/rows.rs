@@ -11,6 +11,7 @@ use super::{Details, Fold, Position, Show, Tree, split_actions};
 use crate::Session;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
     Event(Eid),
@@ -18,6 +19,7 @@ pub enum Subject {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Row {
     /// What choosing the row selects.
@@ -46,6 +48,7 @@ pub struct Row {
 
 /// What a pass has drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PassImage {
     /// The event after which it is whole.
     pub eid: Eid,
@@ -53,6 +56,7 @@ pub struct PassImage {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Branch {
     pub fold: Fold,
     pub is_open: bool,

@@ -97,11 +97,13 @@ pub(crate) fn report(session: &Session, done: u32, total: u32) {
 
 /// How much a listing has found, whichever of its rows are closed.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Tally {
     pub listing: Listing,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Tallied {
     /// Events or chunks, without the rows that only hold them.

@@ -7,6 +7,7 @@ use super::{Fold, Folds, Listing, Located, Position, Show, Tree};
 use crate::{Early, Query, Result, Session};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Move {
     /// Down by so many rows, or up if it is negative. In a search, the rows that only hold results do not count.
@@ -21,6 +22,7 @@ pub enum Move {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Step {
     pub listing: Listing,
     pub from: Position,
@@ -28,6 +30,7 @@ pub struct Step {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Stepped {
     pub to: Position,

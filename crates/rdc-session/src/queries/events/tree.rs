@@ -11,6 +11,7 @@ use crate::{Session, queries::filter::supplies};
 
 /// What a row selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Position {
     pub subject: Subject,
     /// The row is that of a pass, which selects its last draw.
@@ -19,6 +20,7 @@ pub struct Position {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Located {
     At(u32),

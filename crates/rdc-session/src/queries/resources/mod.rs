@@ -26,6 +26,7 @@ fn inventory(session: &Session) -> Rc<Vec<Row>> {
 
 /// The printable name of each resource.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Names {
     pub ids: Vec<ResourceId>,
 }
@@ -42,6 +43,7 @@ impl Query for Names {
 
 /// The count and size of each kind of resource.
 #[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Totals {
     /// As in a [`Listing`].
     pub filter: String,
@@ -63,6 +65,7 @@ impl Query for Totals {
 
 /// Which rows the table has, and in what order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Listing {
     /// Keeps the resources whose name, kind and format have all its words, or whose ID it is.
     pub filter: String,
@@ -71,6 +74,7 @@ pub struct Listing {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Column {
     Id,
@@ -118,12 +122,14 @@ impl Listing {
 
 /// Counts a listing's rows, and finds the row of a resource.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Locate {
     pub listing: Listing,
     pub id: Option<ResourceId>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Located {
     pub count: u32,
     pub row: Option<u32>,
@@ -142,6 +148,7 @@ impl Query for Locate {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rows {
     pub listing: Listing,
     pub rows: Range<u32>,
@@ -159,11 +166,13 @@ impl Query for Rows {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Describe {
     pub id: ResourceId,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Description {
     pub row: Row,
@@ -180,6 +189,7 @@ pub struct Description {
 
 /// What a resource holds, and the ID by which to ask for that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Held {
     /// A view keeps its own ID, which chooses the mip and the layer.

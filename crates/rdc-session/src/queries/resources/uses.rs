@@ -14,6 +14,7 @@ use crate::{Query, Result, Session, queries::window};
 
 /// The uses of one resource.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct UseListing {
     pub id: ResourceId,
     pub writes_only: bool,
@@ -32,12 +33,14 @@ impl UseListing {
 
 /// Counts a resource's uses, and finds an event among them.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LocateUse {
     pub listing: UseListing,
     pub eid: Eid,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LocatedUse {
     pub count: u32,
@@ -87,6 +90,7 @@ impl Query for LocateUse {
 
 /// The nearest event on one side of `eid` that uses a resource.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NextUse {
     pub listing: UseListing,
     pub eid: Eid,
@@ -108,12 +112,14 @@ impl Query for NextUse {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Uses {
     pub listing: UseListing,
     pub rows: Range<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct UseRow {
     pub eid: Eid,

@@ -14,6 +14,7 @@ use crate::{Query, Result, Session};
 
 /// How the user wants an image shown. The default leaves everything to the image. Links store it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Look {
     /// Red, green, blue and alpha.
@@ -25,6 +26,7 @@ pub struct Look {
 
 /// The values that become black and white.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Range {
     /// See [`Surface::clearest_range`].
@@ -39,6 +41,7 @@ pub enum Range {
 
 /// What becomes of luma and chroma.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Video {
     /// See [`Surface::conversion`].
@@ -51,6 +54,7 @@ pub enum Video {
 
 /// Uncompressed pixels of a texture as a picture.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Develop {
     pub pixels: Pixels,
     pub texture: Texture,
@@ -65,6 +69,7 @@ pub struct Develop {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Developed {
     pub picture: Picture,
     pub exposure: Exposure,
@@ -72,6 +77,7 @@ pub struct Developed {
 
 /// What a [`Look`] came to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Exposure {
     pub display: Display,
     /// It is known also where `display` has none.
@@ -136,6 +142,7 @@ impl Develop {
 
 /// Video as RGB.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Convert {
     pub pixels: Pixels,
     pub ycbcr: Ycbcr,

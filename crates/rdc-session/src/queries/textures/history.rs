@@ -15,6 +15,7 @@ use crate::{Query, Result, Session};
 
 /// What has written a texture, up to and with an event.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Writes {
     pub id: ResourceId,
     pub eid: Eid,
@@ -24,6 +25,7 @@ pub struct Writes {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct History {
     pub last_write: Option<Use>,

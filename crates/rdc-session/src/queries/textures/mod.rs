@@ -26,6 +26,7 @@ use crate::{Error, Query, Result, Session};
 
 /// A texture in a list.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Card {
     pub name: String,
     pub texture: Texture,
@@ -71,6 +72,7 @@ impl Card {
 
 /// Every texture: those with contents first, and then the largest.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct List;
 
 impl Query for List {
@@ -87,6 +89,7 @@ impl Query for List {
 
 /// The texture that an ID stands for.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Describe {
     pub id: ResourceId,
 }
@@ -102,11 +105,13 @@ impl Query for Describe {
 
 /// A [`Surface`] whose bytes travel in one piece.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pixels {
     pub format: Format,
     pub width: u32,
     pub height: u32,
     pub is_bottom_up: bool,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     bytes: ByteBuf,
 }
 
@@ -125,9 +130,11 @@ impl Pixels {
 
 /// A [`texture::Picture`] whose bytes travel in one piece: eight bits a channel, top row first.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Picture {
     pub width: u32,
     pub height: u32,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u8>"))]
     pub rgba: ByteBuf,
 }
 
@@ -147,6 +154,7 @@ impl From<texture::Picture> for Picture {
 
 /// An image as the capture holds it at the frame's start, with the uploads up to and with an event.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Stored {
     pub id: ResourceId,
     pub image: ImageIndex,
@@ -168,6 +176,7 @@ impl Query for Stored {
 
 /// Uncompressed pixels as a picture.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Draw {
     pub pixels: Pixels,
     pub display: Display,

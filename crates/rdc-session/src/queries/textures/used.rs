@@ -16,6 +16,7 @@ use crate::{Query, Result, Session};
 
 /// The textures that an event writes, and then those that it reads. For a call that does no work, those that are bound.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ListUsed {
     pub eid: Eid,
 }
@@ -66,6 +67,7 @@ fn only_read(accesses: &[Access]) -> BTreeSet<ResourceId> {
 
 /// A card for each of the targets that replay names: the colours, then depth, then stencil.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ListTargets {
     pub targets: Targets,
 }

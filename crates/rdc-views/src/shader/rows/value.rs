@@ -9,6 +9,7 @@ use crate::shader::{Constant, Content, Number, Numeric, Stage, colour, float};
 const PREVIEWED: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Value {
     pub type_name: String,
@@ -31,6 +32,7 @@ pub struct Value {
 
 /// A constant as an edit names it, with its captured numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Settable {
     /// The first that has its block.
     pub stage: Stage,
@@ -54,6 +56,7 @@ impl Settable {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Grid {
     pub columns: u8,
@@ -62,6 +65,7 @@ pub struct Grid {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Cell {
     pub exact: String,

@@ -7,6 +7,7 @@ use crate::texture::{Display, Error, Picture, Surface};
 
 /// Which values become black and white.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Range {

@@ -17,6 +17,7 @@ const MOST_IMAGES: u64 = 1 << 16;
 
 /// Every mip, layer and sample of a texture, and where they come from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Whole {
     pub texture: Texture,

@@ -21,6 +21,7 @@ use crate::cli::{output, replayer::Replayer};
 const COSTLIEST: usize = 3;
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Explained {
     #[serde(flatten)]
     pub row: Row,

@@ -1,6 +1,7 @@
 //! `rdscope counters --loop`
 
 use std::{
+    collections::BTreeMap,
     io::{self, Write},
     ops::ControlFlow,
     time::{Duration, Instant},
@@ -12,12 +13,21 @@ use rdc_protocol::{
     counters::{self, GPU_DURATION},
 };
 use rdc_views::{profile::FrameTimes, text};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::{output, replayer::Replayer};
 
 /// People get a line for the frames of each such stretch.
 const PERIOD: Duration = Duration::from_secs(1);
+
+/// One frame of a live run.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct LiveRow<'a> {
+    pub frame: u64,
+    pub counters: BTreeMap<&'a str, f64>,
+}
 
 struct Printer {
     is_json: bool,
@@ -50,7 +60,7 @@ impl Printer {
         let mut out = output::stdout();
         for seconds in times {
             self.seen += 1;
-            let row = json!({"frame": self.seen, "counters": {GPU_DURATION: seconds}});
+            let row = json!(LiveRow { frame: self.seen as u64, counters: [(GPU_DURATION, *seconds)].into() });
             match self.seen {
                 _ if !self.has_end => writeln!(out, "{row}"),
                 1 => write!(out, "[\n{row}"),

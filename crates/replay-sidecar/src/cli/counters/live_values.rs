@@ -11,7 +11,7 @@ use rdc_protocol::{
     counters::{self, Counter, GPU_DURATION, Unit},
 };
 use rdc_views::{profile::format, text::printable};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use crate::cli::{output, replayer::Replayer};
 
@@ -46,8 +46,8 @@ pub fn run(replayer: &mut Replayer, frames: Option<u64>, select: Vec<String>, is
 
 fn spell<'a>(frame: u64, values: impl Iterator<Item = (&'a str, Unit, f64)>, is_json: bool) -> String {
     if is_json {
-        let counters: Map<_, _> = values.map(|(key, _, value)| (key.to_owned(), Value::from(value))).collect();
-        return json!({"frame": frame, "counters": counters}).to_string();
+        let counters = values.map(|(key, _, value)| (key, value)).collect();
+        return json!(super::live::LiveRow { frame, counters }).to_string();
     }
     let values: Vec<_> =
         values.map(|(key, unit, value)| format!("{} {}", printable(key), format(unit, value))).collect();

@@ -24,6 +24,8 @@ use rdc_protocol::{
 };
 use rdc_views::profile::{self, Format, GroupBy, Profile, Subjects};
 
+#[cfg(feature = "schema")]
+pub use self::{explain::Explained, live::LiveRow};
 use super::{
     Outcome,
     edits::EditFlags,

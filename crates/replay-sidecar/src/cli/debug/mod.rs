@@ -10,6 +10,8 @@ use clap::ArgGroup;
 use rdc_core::frame::Eid;
 use rdc_protocol::explain::{Command, Invocation, Reply, Trace, UsedDescriptor};
 
+#[cfg(feature = "schema")]
+pub use self::{painting::Report as PaintReport, traces::Report as TraceReport};
 use super::{
     Outcome,
     edits::EditFlags,

@@ -17,7 +17,8 @@ use crate::cli::{
 const NOT_FINITE: [u8; 4] = [255, 0, 255, 255];
 
 #[derive(Serialize)]
-struct Report {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Report {
     name: String,
     site: u32,
     file: String,

@@ -13,7 +13,8 @@ use crate::cli::output::{self, tell};
 const CODE_CHARACTERS: usize = 72;
 
 #[derive(Serialize)]
-struct Report<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Report<'a> {
     outputs: &'a [Output],
     warnings: Vec<PlacedWarning<'a>>,
     is_discarded: bool,
@@ -25,6 +26,7 @@ struct Report<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct PlacedWarning<'a> {
     kind: WarningKind,
     text: &'a str,
@@ -34,6 +36,7 @@ struct PlacedWarning<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Whole<'a> {
     listing: &'a rdc_protocol::explain::Listing,
     functions: &'a [String],

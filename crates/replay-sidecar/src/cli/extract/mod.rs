@@ -74,7 +74,8 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Item {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Item {
     id: ResourceId,
     kind: &'static str,
     name: String,

@@ -25,6 +25,8 @@ use self::{
     summary::{junit, markdown, text},
     verdict::{CheckedCapture, CheckedCaptures, Gate, GateKind, Verdict},
 };
+#[cfg(feature = "schema")]
+pub use self::{budget::schema::schema as budget_schema, verdict::CheckedCaptures as Report};
 use super::{
     Outcome, check,
     edits::EditList,

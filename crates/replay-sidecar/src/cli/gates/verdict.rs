@@ -7,6 +7,7 @@ use serde::Serialize;
 
 /// The gravest comes last, and stands for a whole capture or run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// It is on an optional marker that the frame lacks.
@@ -18,6 +19,7 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum GateKind {
     /// The capture could not be opened or replayed.
@@ -31,6 +33,7 @@ pub enum GateKind {
 
 /// One condition on one capture.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Gate {
     pub kind: GateKind,
     /// Such as `draws <= 500`. It is the same in every run.
@@ -47,6 +50,7 @@ pub struct Gate {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CheckedCapture {
     /// As it was given.
     pub file: String,
@@ -58,6 +62,7 @@ pub struct CheckedCapture {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CheckedCaptures {
     pub verdict: Verdict,
     pub captures: Vec<CheckedCapture>,

@@ -26,7 +26,8 @@ pub enum Stage {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Row<'a> {
     vertex: u32,
     /// `None` for a restart.
     index: Option<u64>,
@@ -37,6 +38,7 @@ struct Row<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     mark: Option<VertexMark>,
     #[serde(serialize_with = "as_map")]
+    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, Vec<Number>>"))]
     values: Vec<(&'a str, Vec<Number>)>,
 }
 

@@ -9,6 +9,8 @@ use rdc_core::frame::Eid;
 use rdc_session::{At, queries::mesh::Save};
 use rdc_views::mesh::FileFormat;
 
+#[cfg(feature = "schema")]
+pub use self::listing::Row;
 use super::{
     Outcome,
     client::{Client, ReplayChoice},

@@ -8,12 +8,11 @@ use std::{fs, io::Write, path::PathBuf, thread};
 use anyhow::{Context, Result, ensure};
 use rdc_core::{ResourceId, api::vulkan::VkFormat, contents::Texture, format::Numeric, frame::Eid};
 use rdc_protocol::{
-    Command, Reply, Subresource, Texels,
+    Command, Device, Note, Reply, Subresource, Texels,
     explain::{Class, OverlayKind},
 };
 use rdc_views::texture::{Surface, file::from_replay};
 use serde::Serialize;
-use serde_json::json;
 
 use super::{
     Outcome,
@@ -60,6 +59,15 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Report<'a> {
+    device: &'a Device,
+    notes: &'a [Note],
+    saved: &'a [Saved],
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Saved {
     eid: Eid,
     /// JSON holds only Unicode, so any other bytes of the path become U+FFFD.
@@ -87,7 +95,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         _ => save_by_event(&args, &mut replayer)?,
     };
     if args.json {
-        output::json(&json!({"device": replayer.device, "notes": replayer.notes, "saved": saved}))?;
+        output::json(&Report { device: &replayer.device, notes: &replayer.notes, saved: &saved })?;
     } else {
         output::table(&[">Event", "File", "Contents"], saved.iter().map(Saved::row))?;
         for Saved { eid, legend, .. } in saved.iter().filter(|saved| !saved.legend.is_empty()) {

@@ -16,6 +16,7 @@ use crate::cli::input::Input;
 
 /// What became of one file.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Saved {
     #[serde(flatten)]
     pub fate: Fate,
@@ -25,6 +26,7 @@ pub struct Saved {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
     File(String),

@@ -8,6 +8,7 @@ use crate::state::{BlendFactor, BlendOp, CompareOp, LogicOp, Traced};
 
 /// The alpha test of GL's compatibility profile.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct AlphaTest {
     /// The fragment's alpha is on its left.
     pub function: CompareOp,
@@ -17,6 +18,7 @@ pub struct AlphaTest {
 
 /// What all colour targets share, and each one's own.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Blending {
     /// By colour target.
@@ -51,6 +53,7 @@ impl Default for Blending {
 
 /// The blending of one colour target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TargetBlending {
     /// Without it, colours replace those in the target.
@@ -79,6 +82,7 @@ impl Default for TargetBlending {
 
 /// Two weighted colours, and how they are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Equation {
     /// The weight of the fragment's.

@@ -6,6 +6,7 @@ use crate::state::{CompareOp, StencilOp, Traced};
 
 /// The tests. Each passes where there is no target for it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DepthStencil {
     /// Without it, depth is not written either.
@@ -43,6 +44,7 @@ impl Default for DepthStencil {
 
 /// The stencil test of one face.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct StencilFace {
     /// The reference is on its left.

@@ -13,6 +13,7 @@ use super::Traced;
 
 /// The fixed-function state of a draw.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FixedFunction {
     /// Whether an index can start a new strip. [`State::restart_index`](super::State::restart_index) says which.
@@ -35,6 +36,7 @@ pub struct FixedFunction {
 
 /// What the tessellator is told from outside the shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Tessellation {
     /// The vertices in a patch.
@@ -60,6 +62,7 @@ impl Default for Tessellation {
 
 /// GL's clear values.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ClearValues {
     /// Red, green, blue and alpha.

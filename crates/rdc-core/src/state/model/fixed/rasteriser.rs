@@ -10,6 +10,7 @@ use crate::state::{
 
 /// Pixels, from the first row and column of the target. On GL the first row is the lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Rectangle {
     pub x: i32,
@@ -20,6 +21,7 @@ pub struct Rectangle {
 
 /// Where clip space lands in the target, as the API states it. On Vulkan the height can be negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Area {
     pub x: f32,
@@ -30,6 +32,7 @@ pub struct Area {
 
 /// What is added to a primitive's depth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct DepthBias {
     /// In the least steps of the depth format.
     pub constant: f32,
@@ -41,6 +44,7 @@ pub struct DepthBias {
 
 /// A pattern of gaps along lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Stipple {
     /// The pixels for each bit.
     pub factor: u32,
@@ -50,6 +54,7 @@ pub struct Stipple {
 
 /// A viewport, with its scissor.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Viewport {
     /// Where clip space lands.
@@ -75,6 +80,7 @@ impl Default for Viewport {
 
 /// Clipping, culling, filling and depth bias.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Rasteriser {
     /// Nothing is rasterised.
@@ -166,6 +172,7 @@ impl Default for Rasteriser {
 
 /// Vulkan's rectangles that keep or drop fragments.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DiscardRectangles {
     /// Fragments inside any are kept, and not dropped.
@@ -176,6 +183,7 @@ pub struct DiscardRectangles {
 
 /// GL's fixed share of samples.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Coverage {
     /// From 0 to 1.
     pub value: f32,
@@ -185,6 +193,7 @@ pub struct Coverage {
 
 /// Sample positions of the program's own.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SampleLocations {
     /// The width and height, in pixels, after which they repeat.
@@ -195,6 +204,7 @@ pub struct SampleLocations {
 
 /// Samples and coverage.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Multisampling {
     /// GL's and D3D's switch. On D3D it only chooses how lines are drawn.

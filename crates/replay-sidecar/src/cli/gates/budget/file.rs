@@ -11,8 +11,8 @@ use super::{
 };
 use crate::cli::gates::measure::Measure;
 
-const VERSION: u64 = 1;
-const VERSION_KEY: &str = "rdscope_budget";
+pub const VERSION: u64 = 1;
+pub const VERSION_KEY: &str = "rdscope_budget";
 
 type Value<'a> = Spanned<DeValue<'a>>;
 type Entry<'a> = (Piece<'a>, &'a Value<'a>);

@@ -3,6 +3,8 @@
 mod file;
 mod limit;
 mod mistake;
+#[cfg(feature = "schema")]
+pub mod schema;
 
 use std::path::Path;
 
