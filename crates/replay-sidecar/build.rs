@@ -11,6 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=RDSCOPE_PAGE");
     println!("cargo::rustc-check-cfg=cfg(embeds_page)");
+    widen_main_stack()?;
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..");
     let folder = if env::var("PROFILE")? == "release" {
         println!("cargo::rustc-cfg=embeds_page");
@@ -21,9 +22,18 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     } else {
         let target = env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
-        root.join(target).join("page")
+        env::var_os("RDSCOPE_PAGE").map_or_else(|| root.join(target).join("page"), PathBuf::from)
     };
     println!("cargo::rustc-env=RDSCOPE_PAGE_FOLDER={}", folder.display());
+    Ok(())
+}
+
+/// Windows gives the main thread 1 MiB. The limits on nesting, and drivers' compilers, count on the 8 MiB of other systems.
+fn widen_main_stack() -> Result<(), env::VarError> {
+    if env::var("CARGO_CFG_TARGET_OS")? == "windows" {
+        let option = if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg-bins={option}{}", 8 << 20);
+    }
     Ok(())
 }
 

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::support::{Ran, fixture, json, rdscope, run};
+use crate::support::{Ran, fixture, hide_drivers, json, rdscope, run};
 
 /// Those that no region can hold, since they are about the whole frame.
 const OF_THE_FRAME: [&str; 2] = ["undrawn-present", "unused-resource"];
 
 fn check(scene: &str, flags: &[&str]) -> Ran {
     let mut command = rdscope(&[&["check", &fixture(scene), "--quick"], flags].concat());
-    Ran::of(command.env("VK_DRIVER_FILES", "none").env("__EGL_VENDOR_LIBRARY_FILENAMES", "none"))
+    Ran::of(hide_drivers(&mut command))
 }
 
 fn problems(scene: &str, flags: &[&str]) -> Vec<Value> {

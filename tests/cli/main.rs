@@ -41,6 +41,8 @@ mod state;
 mod state_rows;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(target_os = "linux")]
+mod systems;
 mod unreadable;
 mod uses;
 mod vulkan;

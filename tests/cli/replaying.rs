@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Picture, Ran, fixture, json, rdscope};
+use crate::support::{Picture, Ran, fixture, is_under_wine, json, rdscope};
 
 pub const BACKGROUND: [u8; 3] = [32, 32, 64];
 pub const RED: [u8; 3] = [255, 0, 0];
@@ -26,7 +26,8 @@ pub fn replay(path: &str, events: &[u32], args: &[&str], out: &TempDir) -> Comma
 pub fn save(scene: &str, events: &[u32], args: &[&str]) -> TempDir {
     let out = TempDir::new().unwrap();
     let report = Ran::of(&mut replay(&fixture(scene), events, args, &out)).expect(0).json();
-    assert_eq!(report["notes"], serde_json::json!([]), "{scene}");
+    let is_expected = |note: &Value| is_under_wine() && note.to_string().contains("stands in for OpenGL ES");
+    assert!(report["notes"].as_array().unwrap().iter().all(is_expected), "{scene}: {}", report["notes"]);
     out
 }
 

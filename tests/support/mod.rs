@@ -39,6 +39,17 @@ pub fn rdscope(args: &[&str]) -> Command {
     command
 }
 
+/// Whether the binary is the Windows one, as in `cargo xtask test --windows`.
+pub fn is_under_wine() -> bool {
+    env::var_os("RDSCOPE_WINE_PROGRAM").is_some()
+}
+
+/// Hides every Vulkan and GL driver from a command.
+pub fn hide_drivers(command: &mut Command) -> &mut Command {
+    let names = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES", "GLUTIN_WGL_OPENGL_DLL"];
+    command.envs(names.map(|name| (name, "/nonexistent"))).env_remove("DISPLAY")
+}
+
 pub struct Ran {
     pub status: i32,
     pub stdout: String,

@@ -9,7 +9,10 @@ mod page;
 mod semver;
 mod setup;
 mod shell;
+mod standard_library;
 mod toolchain;
+mod windows;
+mod wine;
 
 use std::{
     env,
@@ -29,13 +32,17 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   run [ARGS]           Build rdscope, start it and open the page
   test [--dev] [ARGS]  Run every test. ARGS go to `cargo test`
+  test --windows [FILTERS]
+                       Test the Windows binary under Wine
+  wine PROGRAM [ARGS]  Run a Windows program under Wine
   lint                 rustfmt, the order of imports, clippy, rdc-core without std, and tsc
   cross                Type-check the sidecar for Windows and macOS
   semver               Hold the libraries to the interfaces of each release
   build                Build target/release/rdscope, with the page in it
   page [--dev]         Build the page into target/page. --dev is quick to build, and slow to run
   site [FOLDER]        Copy the page for a static host, by default to target/site
-  dist                 Pack a release into target/dist
+  dist [--target TRIPLE]
+                       Pack a release into target/dist
   bench PART FILES     Measure captures. PART is commands, replay, passes, cpu, cpu-page, explain, lz4, mcp, page, profiler or peer
   conformance ARGS     Compare with RenderDoc. ARGS go to ../shared/conformance/check, or are `state`, `last-value`, `problems` or `debug`, and FILES
   wasm ARGS            Run cargo for the wasm target";
@@ -58,6 +65,8 @@ fn task(args: &[&str]) -> Result<()> {
     match args {
         // Paths among the arguments start from where the user is.
         ["run", args @ ..] => run(command(binary::release()?, args).current_dir(env::current_dir()?)),
+        ["test", "--windows", filters @ ..] => windows::test(filters),
+        ["wine", program, args @ ..] => wine::run_program(program, args),
         ["test", "--dev", args @ ..] => test(Profile::Dev, args),
         ["test", args @ ..] => test(Profile::optimised(), args),
         ["lint"] => lint(),
@@ -70,7 +79,8 @@ fn task(args: &[&str]) -> Result<()> {
         ["page", "--no-install"] => toolchain::require(WASM).and_then(|()| page::build(Profile::Local)),
         ["site"] => site(shell::target().join("site")),
         ["site", folder] => site(folder.into()),
-        ["dist"] => dist::pack(&binary::dist()?),
+        ["dist"] => dist::pack(&toolchain::host()?),
+        ["dist", "--target", target] => dist::pack(target),
         ["bench", part, captures @ ..] => bench(part, captures),
         ["conformance", args @ ..] => conformance(args),
         ["wasm", args @ ..] => run(&mut toolchain::cargo_for(WASM, args)?),
@@ -86,13 +96,20 @@ fn site(folder: PathBuf) -> Result<()> {
     Ok(())
 }
 
-fn test(profile: Profile, args: &[&str]) -> Result<()> {
+/// Installs what the tests need, and gives the variables that name it.
+fn test_environment() -> Result<Vec<(&'static str, PathBuf)>> {
     setup::install(setup::BROWSER)?;
     setup::install(setup::SHADER_TOOLS)?;
     setup::install(setup::SCHEMA_VALIDATOR)?;
+    setup::install(setup::X_SERVER)?;
+    setup::install(setup::SCRIPT)?;
     setup::install(setup::NODE)?;
     let mcp_client = npm::install("the official MCP client", "tests/mcp", &shell::target().join("mcp-client"))?;
-    let drivers = setup::drivers()?.into_iter().chain([setup::nvperf()?, ("NODE_PATH", mcp_client)]);
+    Ok(setup::drivers()?.into_iter().chain([setup::nvperf()?, ("NODE_PATH", mcp_client)]).collect())
+}
+
+fn test(profile: Profile, args: &[&str]) -> Result<()> {
+    let drivers = test_environment()?;
     let mut compile = cargo(&["test", "--no-run"]);
     compile.args(NATIVE).args(args.iter().take_while(|arg| **arg != "--"));
     if args.contains(&"--test") {

@@ -48,6 +48,20 @@ pub const SHADER_TOOLS: &[Need] = &[
 pub const SCHEMA_VALIDATOR: &[Need] =
     &[Need(Sign::PythonModule("jsonschema"), ["python3-jsonschema", "python3-jsonschema", "python-jsonschema"])];
 
+/// For GLX, and for Wine.
+pub const X_SERVER: &[Need] = &[
+    Need(Sign::Program(&["Xvfb"]), ["xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"]),
+    Need(Sign::Library("libGLX_mesa.so.0"), ["libglx-mesa0", "mesa-libGL", "mesa"]),
+];
+/// It gives the tests a terminal.
+pub const SCRIPT: &[Need] = &[Need(Sign::Program(&["script"]), ["bsdutils", "util-linux-script", "util-linux"])];
+pub const WINE: &[Need] = &[Need(Sign::Program(&["wine"]), ["wine wine64", "wine", "wine"])];
+pub const MINGW_GCC: &str = "x86_64-w64-mingw32-gcc";
+pub const MINGW: &[Need] = &[Need(
+    Sign::Program(&[MINGW_GCC]),
+    ["gcc-mingw-w64-x86-64", "mingw64-gcc mingw64-winpthreads-static", "mingw-w64-gcc"],
+)];
+
 const PIP: &[Need] = &[Need(Sign::Program(&["pip3", "pip"]), ["python3-pip", "python3-pip", "python-pip"])];
 pub const NODE: &[Need] = &[Need(Sign::Program(&["npx"]), ["npm", "npm", "npm"])];
 pub const PYTHON: &[Need] = &[

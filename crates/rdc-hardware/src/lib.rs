@@ -47,7 +47,7 @@ pub enum Vendor {
 
 #[derive(Clone, Copy)]
 pub enum Api {
-    /// The context is current, and EGL made it.
+    /// The context is current.
     Gl,
     Vulkan(VulkanHandles),
 }

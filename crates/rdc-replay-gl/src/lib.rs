@@ -41,7 +41,7 @@ use std::{panic, thread};
 use rdc_protocol::Device;
 use rdc_replay::{Replay, Result, Setup};
 
-/// The EGL devices that can replay, or the reason that there are none.
+/// The devices that can replay, or the reason that there are none.
 pub fn devices() -> Result<Vec<Device>> {
     // Listing opens contexts, and on this thread they would take the place of the caller's.
     let listing = thread::spawn(driver::list_devices);

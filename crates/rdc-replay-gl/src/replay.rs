@@ -45,7 +45,7 @@ impl GlReplay {
                 Unsupported,
                 "{name} offers only {api}, and a desktop OpenGL capture needs OpenGL 4.3"
             );
-            journal.note(NoteKind::Pixels, None, format!("{name} lacks OpenGL ES 3.1, so {api} stands in for it"));
+            journal.note(NoteKind::Pixels, None, format!("{api} stands in for OpenGL ES on {name}"));
         }
         let env = Env { gl: gl.clone(), capture, frame, journal, is_es_capture, chunk: 0, eid: None };
         Ok(Self { gl, player: Player::new(env)?, counters: Counters::default() })

@@ -109,7 +109,8 @@ fn plain_metadata(path: &Path) -> io::Result<Metadata> {
 struct Stamp {
     size: u64,
     modified: Option<SystemTime>,
-    /// A file that is moved into another's place can have the same size and time.
+    /// A file that is moved into another's place can have the same size and time. Windows has file IDs too, but
+    /// promises them only while a file is open.
     #[cfg(unix)]
     inode: u64,
 }

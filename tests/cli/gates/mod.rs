@@ -10,11 +10,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{Ran, rdscope};
+use crate::support::{Ran, hide_drivers, rdscope};
 
 fn run_in(folder: impl AsRef<Path>, args: &[&str]) -> Ran {
-    let mut command = rdscope(args);
-    Ran::of(command.current_dir(folder).env("VK_DRIVER_FILES", "none").env("__EGL_VENDOR_LIBRARY_FILENAMES", "none"))
+    Ran::of(hide_drivers(&mut rdscope(args)).current_dir(folder))
 }
 
 /// The gates of one capture, after that on its errors.

@@ -14,7 +14,7 @@ use rdc_protocol::{CaptureKey, Command, Failure, Reply, Request, Response, VERSI
 use tempfile::TempDir;
 use tungstenite::{Message, WebSocket};
 
-use crate::support::{fixture, rdscope};
+use crate::support::{fixture, is_under_wine, rdscope};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -72,7 +72,15 @@ impl Sidecar {
 
     /// The IDs of its replay processes.
     pub fn workers(&self) -> Vec<u32> {
-        children(self.child.id())
+        if !is_under_wine() {
+            return children(self.child.id());
+        }
+        // Linux does not know who started a process of Wine's, but its environment tells.
+        let has = |id, file, text: &str| {
+            fs::read(format!("/proc/{id}/{file}")).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+        };
+        let folder = self.temporary.path().to_str().unwrap();
+        processes().filter(|&id| has(id, "cmdline", "replay-worker") && has(id, "environ", folder)).collect()
     }
 
     pub fn temporary_files(&self) -> Vec<PathBuf> {
@@ -190,7 +198,10 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
     }
 }
 
+fn processes() -> impl Iterator<Item = u32> {
+    fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+}
+
 pub fn children(parent: u32) -> Vec<u32> {
-    let ids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-    ids.filter(|&id| status(id).contains(&format!("PPid:\t{parent}\n"))).collect()
+    processes().filter(|&id| status(id).contains(&format!("PPid:\t{parent}\n"))).collect()
 }

@@ -11,7 +11,7 @@ use std::fs;
 use rdc_protocol::{CaptureKey, Command, Failure, Reply, VERSION};
 
 use self::client::{Sidecar, eventually, failure};
-use crate::support::{Ran, fixture, rdscope, run};
+use crate::support::{Ran, fixture, hide_drivers, rdscope, run};
 
 #[test]
 fn a_wrong_token_host_or_origin_is_refused_before_the_upgrade() {
@@ -105,10 +105,7 @@ fn another_version_of_the_protocol_is_named() {
 
 #[test]
 fn with_no_driver_the_cpu_device_replays_and_a_note_says_why() {
-    let without_drivers = |args: &[&str]| {
-        let settings = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"];
-        Ran::of(rdscope(args).envs(settings.map(|name| (name, "/nonexistent.json"))))
-    };
+    let without_drivers = |args: &[&str]| Ran::of(hide_drivers(&mut rdscope(args)));
     assert_eq!(
         without_drivers(&["devices", "--json"]).expect(0).json(),
         serde_json::json!([rdc_protocol::Device::cpu()])

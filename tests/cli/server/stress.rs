@@ -12,7 +12,7 @@ use serde_json::json;
 use tungstenite::{Message, protocol::frame::coding::CloseCode};
 
 use super::client::{Client, Sidecar, children, eventually, failure, pixel, signal, status};
-use crate::support::{fixture, rdscope, run};
+use crate::support::{fixture, is_under_wine, rdscope, run};
 
 /// Starts a measurement that has no end of its own, and waits for its first results.
 pub(super) fn measure_for_ever(client: &mut Client) -> u32 {
@@ -27,14 +27,15 @@ fn is_running(id: u32) -> bool {
 
 #[test]
 fn a_replay_that_is_killed_or_hangs_is_a_message_and_the_next_request_works() {
-    for (name, said) in [("KILL", "crashed (signal: 9"), ("STOP", "hung")] {
+    let crashed = if is_under_wine() { "crashed (exit code" } else { "crashed (signal: 9" };
+    for (name, said) in [("KILL", crashed), ("STOP", "hung")] {
         let sidecar = Sidecar::start(&["--deadline", "8"]);
         let mut client = sidecar.connect();
         client.open("vk-quads");
         let (id, worker) = (measure_for_ever(&mut client), sidecar.workers()[0]);
         signal(worker, name);
         assert!(failure(client.last_reply(id).0, Failure::Crashed).contains(said));
-        assert!(!is_running(worker));
+        eventually(|| !is_running(worker));
         assert_eq!(client.pixel(18, 10, 10), [255, 0, 0]);
         client.close();
         sidecar.leaves_nothing_behind();
@@ -72,24 +73,32 @@ fn a_tab_that_closes_during_an_upload_leaves_nothing() {
     let mut client = sidecar.connect();
     let Reply::Stored { capture, .. } = client.ask(Command::Upload { size: 1 << 30, resume: None }) else { panic!() };
     client.exchange(Command::Piece { capture, offset: 0 }, &[7; 1000]);
-    assert_eq!(sidecar.temporary_files()[0].metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    let folder = sidecar.temporary_files()[0].metadata().unwrap();
+    // Windows gives each user a temporary folder that is private already.
+    assert!(is_under_wine() || folder.permissions().mode() & 0o777 == 0o700);
     client.close();
     sidecar.leaves_nothing_behind();
 }
 
 #[test]
 fn a_sidecar_that_is_stopped_or_killed_takes_its_replay_process_along() {
-    for name in ["TERM", "KILL"] {
+    // Wine turns SIGINT into Ctrl+C.
+    let stop = if is_under_wine() { "INT" } else { "TERM" };
+    for name in [stop, "KILL"] {
         let mut sidecar = Sidecar::start(&[]);
         let mut client = sidecar.connect();
         client.open("gl-quads");
         measure_for_ever(&mut client);
         let worker = sidecar.workers()[0];
         assert_eq!(sidecar.neighbour().temporary_files().len(), 1);
+        if is_under_wine() {
+            // It cannot end itself now, so only the job object can.
+            signal(worker, "STOP");
+        }
         signal(sidecar.child.id(), name);
-        assert_eq!(sidecar.child.wait().unwrap().success(), name == "TERM");
+        assert_eq!(sidecar.child.wait().unwrap().success(), name == stop);
         eventually(|| !is_running(worker));
-        assert_eq!(sidecar.temporary_files().is_empty(), name == "TERM");
+        assert_eq!(sidecar.temporary_files().is_empty(), name == stop);
         assert!(sidecar.neighbour().temporary_files().is_empty());
     }
 }

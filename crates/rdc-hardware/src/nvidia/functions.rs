@@ -84,6 +84,8 @@ functions! {
     }
     EglLoadDriver = NVPW_EGL_LoadDriver {}
     EglGetDeviceIndex = NVPW_EGL_GraphicsContext_GetDeviceIndex { sli_index: usize, device: usize }
+    OpenGlLoadDriver = NVPW_OpenGL_LoadDriver {}
+    OpenGlGetDeviceIndex = NVPW_OpenGL_GraphicsContext_GetDeviceIndex { sli_index: usize, device: usize }
     DeviceGetNames = NVPW_Device_GetNames { device: usize, device_name: Text, chip_name: Text }
 
     EvaluatorScratchSize = NVPW_Device_MetricsEvaluator_CalculateScratchBufferSize { chip_name: Text, size: usize }

@@ -76,11 +76,21 @@ impl Nvidia {
     }
 }
 
-unsafe fn device_index(library: &Library, api: Api) -> Result<usize> {
-    let Api::Vulkan(handles) = api else {
+/// NvPerf has one pair of calls for EGL's contexts, and another for those of WGL and GLX.
+unsafe fn gl_device_index(library: &Library) -> Result<usize> {
+    let of_egl = || -> Result<_> {
         unsafe { library.call(EglLoadDriver {}) }?;
-        return Ok(unsafe { library.call(EglGetDeviceIndex::default()) }?.device);
+        Ok(unsafe { library.call(EglGetDeviceIndex::default()) }?.device)
     };
+    let of_window_system = || -> Result<_> {
+        unsafe { library.call(OpenGlLoadDriver {}) }?;
+        Ok(unsafe { library.call(OpenGlGetDeviceIndex::default()) }?.device)
+    };
+    if cfg!(windows) { of_window_system() } else { of_egl().or_else(|fault| of_window_system().map_err(|_| fault)) }
+}
+
+unsafe fn device_index(library: &Library, api: Api) -> Result<usize> {
+    let Api::Vulkan(handles) = api else { return unsafe { gl_device_index(library) } };
     let VulkanHandles {
         instance,
         physical_device,

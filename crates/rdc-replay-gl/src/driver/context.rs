@@ -20,7 +20,7 @@ use super::{
     platform::{Adapter, Contexts, Flavour},
 };
 
-/// Parts of `GL_RENDERER` that mark a software driver, where EGL does not say so.
+/// Parts of `GL_RENDERER` that mark a software driver, where the adapter does not say so.
 const SOFTWARE_RENDERERS: [&str; 3] = ["llvmpipe", "softpipe", "SwiftShader"];
 
 /// Derefs to glow, which is only given what both OpenGL 4.3 and OpenGL ES 3.1 have, unless `is_es` is checked first.
@@ -125,7 +125,7 @@ impl Gl {
             Ok(contexts) => contexts,
             Err(fault) => adapter.open(flavour.other()).map_err(|_| fault)?,
         };
-        // SAFETY: the new context is current, and EGL gives null or the function of that name.
+        // SAFETY: the new context is current, and the driver gives null or the function of that name.
         let glow = unsafe { glow::Context::from_loader_function_cstr(|name| contexts.address_of(name)) };
         let ext =
             unsafe { EntryPoints::load(&|feature| has_feature(&glow, feature), &|name| contexts.address_of(name)) };

@@ -1,4 +1,4 @@
-//! Lists the EGL devices, and opens the one that is to replay.
+//! Lists the devices, and opens the one that is to replay.
 
 use rdc_protocol::Device;
 use rdc_replay::{Preference, Result, choose_device, fault, require};
@@ -13,7 +13,7 @@ pub fn list_devices() -> Result<Vec<Device>> {
     let adapters = Adapter::all()?;
     let opened = adapters.iter().filter_map(|adapter| Gl::open(adapter, Flavour::Desktop).ok());
     let devices: Vec<_> = opened.map(|gl| gl.device).collect();
-    require!(!devices.is_empty(), Unsupported, "no EGL device offers OpenGL 4.3 or OpenGL ES 3.1");
+    require!(!devices.is_empty(), Unsupported, "no device offers OpenGL 4.3 or OpenGL ES 3.1");
     Ok(devices)
 }
 
@@ -28,7 +28,7 @@ pub fn open_device(wanted: Option<&str>, captured: Option<&str>, flavour: Flavou
     adapters.sort_by_key(Adapter::is_software);
 
     let preference = |gl: &Gl| Preference::of(&gl.device, is_discrete(&gl.device.name), captured);
-    let mut best = Err(fault!(Unsupported, "EGL lists no device"));
+    let mut best = Err(fault!(Unsupported, "there is no OpenGL device"));
     for adapter in &adapters {
         // A device has a name only once it is open, which takes time.
         let to_beat = best.as_ref().ok().map(preference);
@@ -48,7 +48,7 @@ pub fn open_device(wanted: Option<&str>, captured: Option<&str>, flavour: Flavou
     Ok(gl)
 }
 
-/// Neither GL nor EGL says, so this goes by the names of the vendors' ranges of cards.
+/// No GL interface says, so this goes by the names of the vendors' ranges of cards.
 fn is_discrete(renderer: &str) -> bool {
     let name = renderer.to_lowercase();
     let is_card = ["nvidia", "quadro", "radeon rx", "radeon pro", "arc(tm) a", "arc(tm) b"].map(|it| name.contains(it));

@@ -1,6 +1,6 @@
 //! The entry points that glow lacks, narrows to 32 bits, or would call on a context that does not have them.
 //!
-//! EGL gives an address for any name, so each entry lists the versions and extensions that provide it, with the suffix
+//! EGL and GLX give an address for any name, so each entry lists the versions and extensions that provide it, with the suffix
 //! that an extension adds after a colon. Calling one that the context lacks is a fault that names it.
 
 #![allow(non_snake_case, clippy::too_many_arguments)]

@@ -4,6 +4,8 @@
 mod buffer;
 mod check;
 mod client;
+#[cfg(windows)]
+mod console;
 mod counters;
 mod debug;
 mod destination;
@@ -53,7 +55,7 @@ use std::{
 };
 
 use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use rdc_views::text::printable;
 
 use crate::{server::Page, worker};
@@ -195,9 +197,23 @@ fn command() -> clap::Command {
 /// Does what the process's arguments ask.
 pub fn run(page: Page) -> ExitCode {
     rdc_shader::containment::silence();
-    let matches = command().get_matches();
-    selection::adopt(&matches);
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let status = match command().try_get_matches() {
+        Ok(matches) => run_job(&matches, page),
+        Err(error) => {
+            _ = error.print();
+            if error.use_stderr() { ExitCode::from(2) } else { ExitCode::SUCCESS }
+        }
+    };
+    #[cfg(windows)]
+    if status != ExitCode::SUCCESS {
+        console::keep_open(&command());
+    }
+    status
+}
+
+fn run_job(matches: &ArgMatches, page: Page) -> ExitCode {
+    selection::adopt(matches);
+    let cli = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
     let outcome = cli.job.map_or_else(|| serve::run(cli.serve, page), |job| job.run(page));
     // A failed read is the cause of whatever else the job met.
     match opened::check().map_err(anyhow::Error::from).and(outcome) {

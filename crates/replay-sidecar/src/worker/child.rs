@@ -17,10 +17,10 @@ use anyhow::Result;
 use rdc_protocol::{Command, Failure, Reply, Request, Response};
 use rdc_replay::{Answer, Fault, FaultKind, Journal, Service, fault};
 
-use super::{devices, pipe};
+use super::{devices, pipe, system};
 
 pub fn serve(capture: Option<&Path>) -> Result<()> {
-    let parent = Rc::new(Parent { pipe: RefCell::new(Box::new(take_stdout()?)), request: Cell::new(0) });
+    let parent = Rc::new(Parent { pipe: RefCell::new(Box::new(system::pipe_to_parent()?)), request: Cell::new(0) });
     let cancelled = Arc::new(AtomicU32::new(0));
     let requests = listen(cancelled.clone());
     let journal = Rc::new(journal(parent.clone(), cancelled));
@@ -86,33 +86,15 @@ impl Worker<'_> {
 fn listen(cancelled: Arc<AtomicU32>) -> mpsc::Receiver<Request> {
     let (sender, requests) = mpsc::channel();
     thread::spawn(move || {
-        while let Some(Ok((request, _))) = pipe::receive(&mut io::stdin()).as_deref().map(rdc_protocol::decode) {
+        while let Some(Ok(bytes)) = pipe::receive(&mut io::stdin())
+            && let Ok((request, _)) = rdc_protocol::decode(&bytes)
+        {
             match request {
                 Request { command: Command::Cancel { request }, .. } => cancelled.store(request, Ordering::Relaxed),
                 request => _ = sender.send(request),
             }
         }
-        exit_at_once();
+        system::exit_at_once();
     });
     requests
-}
-
-/// The pipe to the parent. From here on, what drivers print goes to standard error and cannot garble a message.
-#[cfg(unix)]
-fn take_stdout() -> io::Result<impl Write> {
-    let pipe = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
-    rustix::stdio::dup2_stdout(io::stderr())?;
-    Ok(std::fs::File::from(pipe))
-}
-
-#[cfg(not(unix))]
-fn take_stdout() -> io::Result<impl Write> {
-    Ok(io::stdout())
-}
-
-/// An orderly exit would run the driver's own clean-up, which can wait for the very thread that hangs.
-fn exit_at_once() {
-    #[cfg(unix)]
-    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
-    std::process::exit(0);
 }

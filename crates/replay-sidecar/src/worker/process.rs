@@ -4,7 +4,7 @@ use std::{
     collections::VecDeque,
     io::{self, BufRead, BufReader, Read},
     path::Path,
-    process::{Child, ChildStdin, Command, Stdio},
+    process::{ChildStdin, Command},
     sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
@@ -13,7 +13,7 @@ use std::{
 use rdc_protocol::Request;
 use rdc_views::text::printable;
 
-use super::{SUBCOMMAND, pipe};
+use super::{SUBCOMMAND, pipe, system::Spawned};
 
 const LAST_WORDS: usize = 4;
 const LONGEST_LINE: u64 = 4096;
@@ -21,32 +21,25 @@ const LONGEST_LINE: u64 = 4096;
 const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Process {
-    child: Child,
+    spawned: Spawned,
     requests: ChildStdin,
-    responses: Receiver<Vec<u8>>,
+    responses: Receiver<io::Result<Vec<u8>>>,
     stderr: Option<JoinHandle<VecDeque<String>>>,
 }
 
 impl Process {
     pub fn start(capture: Option<&Path>) -> io::Result<Self> {
-        let mut child = Command::new(std::env::current_exe()?)
-            .args([SUBCOMMAND, "--"])
-            .args(capture)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
-        let (Some(requests), Some(mut stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three were piped");
-        };
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args([SUBCOMMAND, "--"]).args(capture);
+        let (stderr, printed) = io::pipe()?;
+        let (mut spawned, mut from_child) = Spawned::new(command, printed)?;
+        let requests = spawned.child.stdin.take().expect("its input is piped");
         // It holds one message, so that a slow reader slows the process down and nothing piles up.
         let (sender, responses) = mpsc::sync_channel(1);
         thread::spawn(move || {
-            std::iter::from_fn(|| pipe::receive(&mut stdout)).try_for_each(|bytes| sender.send(bytes))
+            std::iter::from_fn(|| pipe::receive(&mut from_child)).try_for_each(|message| sender.send(message))
         });
-        Ok(Self { child, requests, responses, stderr: Some(thread::spawn(|| relay(stderr))) })
+        Ok(Self { spawned, requests, responses, stderr: Some(thread::spawn(|| relay(stderr))) })
     }
 
     /// If the process has gone, [`receive`](Self::receive) says so.
@@ -54,18 +47,18 @@ impl Process {
         _ = pipe::send(&mut self.requests, request, &[]);
     }
 
-    pub fn receive(&self, patience: Duration) -> Result<Vec<u8>, RecvTimeoutError> {
+    pub fn receive(&self, patience: Duration) -> Result<io::Result<Vec<u8>>, RecvTimeoutError> {
         self.responses.recv_timeout(patience)
     }
 
     /// How it ended, with the last that it printed.
     pub fn post_mortem(mut self) -> String {
         let start = Instant::now();
-        while matches!(self.child.try_wait(), Ok(None)) && start.elapsed() < GRACE {
+        while matches!(self.spawned.child.try_wait(), Ok(None)) && start.elapsed() < GRACE {
             thread::sleep(GRACE / 100);
         }
-        _ = self.child.kill();
-        let status = self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+        self.spawned.kill();
+        let status = self.spawned.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
         let last_words = self.stderr.take().and_then(|relay| relay.join().ok()).unwrap_or_default();
         if last_words.is_empty() {
             status
@@ -77,8 +70,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+        self.spawned.kill();
+        _ = self.spawned.child.wait();
         // What the driver said last is passed on before we exit.
         _ = self.stderr.take().map(JoinHandle::join);
     }

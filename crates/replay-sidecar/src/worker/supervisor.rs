@@ -188,7 +188,8 @@ impl Supervisor {
                 Interest::Cancelled | Interest::Waiting => {}
             }
             let bytes = match process.receive(TICK) {
-                Ok(bytes) => bytes,
+                Ok(Ok(bytes)) => bytes,
+                Ok(Err(error)) => return self.crashed(&error.to_string()),
                 Err(RecvTimeoutError::Timeout) if heard.elapsed() < self.deadline => continue,
                 Err(RecvTimeoutError::Timeout) => return hung(self.deadline),
                 Err(RecvTimeoutError::Disconnected) => return self.crashed(&process.post_mortem()),

@@ -1,7 +1,6 @@
 //! The captures that are open, and which of them a call is about.
 
 use std::{
-    fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -125,7 +124,7 @@ impl Shelf {
 }
 
 fn real_path(path: &Path) -> Result<PathBuf> {
-    fs::canonicalize(path).map_err(|cause| {
+    dunce::canonicalize(path).map_err(|cause| {
         let tried = std::path::absolute(path).unwrap_or_else(|_| path.into());
         Mistake(format!("{}: {cause}. Give the whole path of a .rdc file.", tried.display())).into()
     })

@@ -1,6 +1,7 @@
 //! The folders that the user lets an agent write in.
 
 use std::{
+    ffi::OsStr,
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -11,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use super::mistake::refuse;
 
 pub struct Writable {
-    /// With no links in their paths.
+    /// With no links in their paths. On Windows they begin with `\\?\`, which is dropped only for showing them.
     folders: Vec<PathBuf>,
 }
 
@@ -31,26 +32,30 @@ impl Writable {
             refuse!("This server may write no file. Leave `save` out, or ask the user to start it with --write DIR.")
         };
         let wanted = first.join(name);
-        let Some(file_name) = wanted.file_name().filter(|_| wanted.extension().is_some_and(|own| own == extension))
-        else {
+        let has_extension = wanted.extension().is_some_and(|own| own == extension);
+        let Some(file_name) = wanted.file_name().filter(|name| has_extension && !names_stream(name)) else {
             refuse!("`save` must be a file's name that ends in .{extension}.")
         };
         let folder = wanted.parent().and_then(|folder| fs::canonicalize(folder).ok());
         let Some(folder) = folder.filter(|folder| self.folders.iter().any(|allowed| folder.starts_with(allowed)))
         else {
-            refuse!(
-                "`save` must be in a folder that exists, under one of {:?}. A bare name goes in the first.",
-                self.folders
-            )
+            let allowed: Vec<_> = self.folders.iter().map(|folder| dunce::simplified(folder)).collect();
+            refuse!("`save` must be in a folder that exists, under one of {allowed:?}. A bare name goes in the first.")
         };
         let path = folder.join(file_name);
+        let shown = dunce::simplified(&path).display();
         // Replacing nothing also means following no link, and never touching a capture.
         match File::create_new(&path).and_then(|mut file| file.write_all(bytes)) {
-            Ok(()) => Ok(path.display().to_string()),
+            Ok(()) => Ok(shown.to_string()),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                refuse!("{} exists, and this server replaces no file. Give `save` another name.", path.display())
+                refuse!("{shown} exists, and this server replaces no file. Give `save` another name.")
             }
-            Err(error) => Err(error).with_context(|| format!("cannot write {}", path.display())),
+            Err(error) => Err(error).with_context(|| format!("cannot write {shown}")),
         }
     }
+}
+
+/// On Windows, `frame.rdc:a.png` is a hidden part of the file `frame.rdc`.
+fn names_stream(file_name: &OsStr) -> bool {
+    cfg!(windows) && file_name.as_encoded_bytes().contains(&b':')
 }
