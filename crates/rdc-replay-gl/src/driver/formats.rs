@@ -33,12 +33,12 @@ pub struct TexelFormat {
 }
 
 impl TexelFormat {
-    /// `upload_type` is the data type of the first upload. On ES it decides what an unsized format holds.
+    /// `upload_type` is the data type of the first upload, where that decides what an unsized format holds, as on ES.
     pub fn new(gl: &Gl, requested: u32, upload_type: Option<u32>) -> Result<Self> {
         let legacy = LegacyFormat::of(GLenum(requested));
         let internal = legacy.map_or(requested, |legacy| legacy.stand_in.0);
         let swizzle = legacy.map_or(UNSWIZZLED, |legacy| legacy.stand_in_swizzle);
-        let upload_type = upload_type.filter(|_| gl.is_es).unwrap_or(gl::NONE);
+        let upload_type = upload_type.unwrap_or(gl::NONE);
         let internal = sized(internal, upload_type, gl.is_es);
         let format = Format::from_gl_internal(internal)
             .ok_or_else(|| fault!(Unsupported, "the format {} is not supported", GLenum(requested)))?;

@@ -62,7 +62,7 @@ impl Env {
 
     /// As [`TexelFormat::new`], with a note if the format has to be decoded on the CPU.
     pub fn texel_format(&self, requested: u32, upload_type: Option<u32>) -> Result<TexelFormat> {
-        let texels = TexelFormat::new(&self.gl, requested, upload_type)?;
+        let texels = TexelFormat::new(&self.gl, requested, upload_type.filter(|_| self.is_es_capture))?;
         if let Some(format) = texels.decoded_from {
             self.journal.note(NoteKind::Pixels, None, format!("this driver lacks {format}, so rdscope decodes it"));
         }

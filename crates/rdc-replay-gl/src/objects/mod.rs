@@ -14,6 +14,7 @@ pub mod queries;
 pub mod render_target;
 pub mod samplers;
 pub mod shaders;
+mod source_text;
 mod store;
 pub mod textures;
 pub mod uniforms;

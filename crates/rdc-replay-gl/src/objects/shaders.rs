@@ -11,7 +11,7 @@ use rdc_core::{Blob, ResourceId, api::gl::GLenum, state::Stage};
 use rdc_replay::{Result, edits, fault, require};
 use rdc_shader::{Entry, Language, Reflection, glsl};
 
-use super::{Env, store::Store};
+use super::{Env, source_text, store::Store};
 use crate::driver::{
     Gl,
     checks::{c_string, fit},
@@ -78,11 +78,12 @@ impl Code {
     }
 
     /// Compiles other code as this was compiled, into a shader that the caller deletes. Fails with the driver's log.
-    pub fn compile_edit(&self, gl: &Gl, edit: &edits::Code) -> Result<gl::Shader> {
+    pub fn compile_edit(&self, env: &Env, edit: &edits::Code) -> Result<gl::Shader> {
+        let gl = &env.gl;
         match (edit.language, &self.source) {
             (Language::Glsl, Source::Glsl { include_paths, .. }) => {
                 let text = without_line_directives(&String::from_utf8_lossy(&edit.bytes));
-                compile_glsl(gl, self.stage, &glsl::without_external_samplers(&text), include_paths)
+                compile_glsl(gl, self.stage, &source_text::for_driver(env, &text), include_paths)
             }
             (Language::Spirv, Source::SpirV { specialisation, .. }) => {
                 // GL refuses a constant that the module lacks.
@@ -109,9 +110,8 @@ impl Code {
 
     fn compile(&self, env: &Env) -> Result<gl::Shader> {
         match &self.source {
-            // External images were captured as plain textures, so shaders must sample them as such.
             Source::Glsl { text, include_paths } => {
-                compile_glsl(&env.gl, self.stage, &glsl::without_external_samplers(text), include_paths)
+                compile_glsl(&env.gl, self.stage, &source_text::for_driver(env, text), include_paths)
             }
             Source::SpirV { module, specialisation } => {
                 compile_spirv(&env.gl, self.stage, &env.capture.bytes(*module)?, specialisation)

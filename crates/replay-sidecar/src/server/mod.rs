@@ -14,14 +14,15 @@ mod watch;
 use std::{
     io,
     net::{Ipv4Addr, TcpListener},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    thread,
     time::Duration,
 };
 
 use anyhow::{Context, Result};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::sync::Semaphore;
+use tokio::{runtime::Runtime, sync::Semaphore};
 
 use self::uploads::Uploads;
 pub use self::{door::Doors, page::Page};
@@ -77,10 +78,19 @@ pub fn run(settings: Settings, attend: impl AsyncFnOnce(Arc<Doors>) -> Result<()
             outcome = attend(doors) => outcome,
         }
     });
-    // This drops every connection, which ends its replay process and deletes its uploads. A read of standard input
-    // cannot be interrupted, so the wait has an end.
-    runtime.shutdown_timeout(LAST_WAIT);
+    shut_down(runtime);
     outcome
+}
+
+/// Drops every connection, which ends its replay process and deletes its uploads. A read of standard input cannot be
+/// interrupted, so the wait has an end. `shutdown_timeout` would wait first, and drop the connections only afterwards.
+fn shut_down(runtime: Runtime) {
+    let (done, wait) = mpsc::channel();
+    thread::spawn(move || {
+        drop(runtime);
+        _ = done.send(());
+    });
+    _ = wait.recv_timeout(LAST_WAIT);
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -169,7 +169,7 @@ impl Link {
         let mut edited_shaders = Vec::new();
         let compile = |code: &Rc<Code>| match self.edit_of(code) {
             Some(edit) => {
-                let compiled = code.compile_edit(gl, edit).inspect(|&shader| edited_shaders.push(shader));
+                let compiled = code.compile_edit(env, edit).inspect(|&shader| edited_shaders.push(shader));
                 let (shader, stage) = code.key();
                 compiled.map_err(|log| refusal(Culprit::Shader(shader, stage), "it does not compile", log))
             }
