@@ -105,6 +105,7 @@ fn call(context: &mut Context, chunk_id: u16, chunk_index: u32) -> Result<Op> {
 }
 
 fn replayed_call(context: &mut Context, subject: Subject, layout: Layout, chunk: &Chunk) -> Result<Op> {
+    plan::needs::portability::check_call(&context.objects.gpu.features.subset, layout, chunk)?;
     Ok(match subject {
         Subject::Barrier => CheckedBarrier::new(context, &Barrier::read(layout, chunk)?)?.map_or(Op::None, Op::Barrier),
         Subject::Binding => Op::Bind(Box::new(bindings::translate(context, layout, chunk)?)),

@@ -1,4 +1,4 @@
-//! The loader, the instance, and the devices that it finds.
+//! The instance, and the devices that it finds.
 //!
 //! Soundness: every call is given this instance, a device that it listed, and structures that are built on the spot.
 
@@ -13,10 +13,15 @@ use rdc_replay::{Result, fault, require};
 
 pub const OLDEST_VERSION: u32 = vk::API_VERSION_1_2;
 
-pub fn load() -> Result<ash::Entry> {
-    let loaded = unsafe { ash::Entry::load() };
-    loaded.map_err(|error| fault!(Unsupported, "there is no Vulkan loader on this machine: {error}"))
-}
+/// An instance has the first of these that it can.
+///
+/// A loader hides MoltenVK without portability enumeration. That is the loader's own extension, so MoltenVK refuses it when
+/// it is called directly. AMD's GPUPerfAPI asks for the other extension's functions by their old names.
+const EXTENSION_SETS: [&[&CStr]; 3] = [
+    &[vk::KHR_GET_PHYSICAL_DEVICE_PROPERTIES2_NAME, vk::KHR_PORTABILITY_ENUMERATION_NAME],
+    &[vk::KHR_GET_PHYSICAL_DEVICE_PROPERTIES2_NAME],
+    &[],
+];
 
 pub struct Instance {
     raw: ash::Instance,
@@ -37,19 +42,19 @@ impl Instance {
         let minor = vk::api_version_minor(captured_version).clamp(3, 4);
         let api_version = vk::make_api_version(0, 1, minor, 0);
         let application = vk::ApplicationInfo::default().application_name(c"rdscope").api_version(api_version);
-        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
-        // AMD's GPUPerfAPI asks for this extension's functions by their old names.
-        let mut extensions = vec![vk::KHR_GET_PHYSICAL_DEVICE_PROPERTIES2_NAME.as_ptr()];
-        // MoltenVK stays hidden without this extension.
-        if cfg!(target_vendor = "apple") {
-            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
-            extensions.push(vk::KHR_PORTABILITY_ENUMERATION_NAME.as_ptr());
-        }
-        let create = |extensions| unsafe { entry.create_instance(&info.enabled_extension_names(extensions), None) };
-        let created = match create(&extensions) {
-            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) => create(&extensions[1..]),
-            created => created,
+        let info = vk::InstanceCreateInfo::default().application_info(&application);
+        let create = |extensions: &[&CStr]| {
+            let pointers: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+            let mut info = info.enabled_extension_names(&pointers);
+            if extensions.contains(&vk::KHR_PORTABILITY_ENUMERATION_NAME) {
+                info.flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
+            }
+            unsafe { entry.create_instance(&info, None) }
         };
+        let mut attempts = EXTENSION_SETS.into_iter().map(create);
+        let lacks_extension = vk::Result::ERROR_EXTENSION_NOT_PRESENT;
+        let created = attempts.find(|created| created.as_ref().err() != Some(&lacks_extension));
+        let created = created.unwrap_or(Err(lacks_extension));
         let raw = created.map_err(|error| fault!(Unsupported, "there is no working Vulkan driver: {error}"))?;
         Ok(Self { raw, entry, api_version })
     }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     driver::{OrFault, ResourceClass, formats},
-    plan::MemoryBinding,
+    plan::{MemoryBinding, needs::portability},
 };
 
 /// Images that are alike in the same memory are the only aliases whose texels Vulkan defines. They become one image.
@@ -146,6 +146,7 @@ fn create(objects: &mut Objects, id: ResourceId, captured: &VkImageCreateInfo) -
     let Some(captured_format) = Format::from_vulkan(captured.format.0) else {
         return Err(fault!(Unsupported, "the format {}", captured.format));
     };
+    portability::check_image(&objects.gpu.features.subset, captured)?;
     let info = adapt(objects, captured, captured_format)?;
 
     let gpu = &objects.gpu;
@@ -178,6 +179,10 @@ fn adapt(objects: &mut Objects, captured: &VkImageCreateInfo, format: Format) ->
         .array_layers(captured.array_layers)
         .samples(captured.samples.lower(objects)?)
         .usage(usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+    // Programs set this flag in case. Only a view that uses it is refused.
+    if objects.gpu.features.subset.lacks("imageView2DOn3DImage") {
+        info.flags &= !Flags::TYPE_2D_ARRAY_COMPATIBLE;
+    }
     if formats::describe(info.format) != Some(format) {
         info.flags &= !Flags::BLOCK_TEXEL_VIEW_COMPATIBLE;
         let text = format!("the device lacks {}, so {:?} stands in", captured.format, info.format);

@@ -11,13 +11,16 @@ use super::{
     lower::{Lower, Resolve},
     store::{Key, Object, Objects},
 };
-use crate::driver::Owned;
+use crate::{driver::Owned, plan::needs::portability};
 
 type Sampler = Owned<vk::Sampler>;
 type Conversion = Owned<vk::SamplerYcbcrConversion>;
 
-/// The null ID gives a sampler of our own, since even a null descriptor needs one.
+/// The sampler of a descriptor. The null ID gives a sampler of our own, since even a null descriptor needs one.
 pub fn or_default(objects: &mut Objects, id: ResourceId) -> Result<vk::Sampler> {
+    if let Some(call) = objects.definitions.find::<VkCreateSampler>(id) {
+        portability::check_mutable_sampler(&objects.gpu.features.subset, &call.create_info)?;
+    }
     let sampler = if id.is_null() { objects.get_or(Key::Default, &create_default) } else { objects.get(id) };
     Ok(**sampler?)
 }
@@ -35,6 +38,10 @@ impl Object for Sampler {
         if info.anisotropy_enable != vk::FALSE && !gpu.features.has("samplerAnisotropy") {
             objects.cursor.note(NoteKind::Pixels, "the device lacks anisotropic filtering, so samplers do without");
             info.anisotropy_enable = vk::FALSE;
+        }
+        if info.mip_lod_bias != 0.0 && gpu.features.subset.lacks("samplerMipLodBias") {
+            objects.cursor.note(NoteKind::Pixels, "the device lacks samplerMipLodBias, so samplers have no bias");
+            info.mip_lod_bias = 0.0;
         }
         info.max_anisotropy = info.max_anisotropy.min(gpu.limits().max_sampler_anisotropy);
         unsafe { Owned::new(gpu, gpu.create_sampler(&info, None)) }

@@ -34,6 +34,7 @@ impl Code {
     pub fn of_module(objects: &mut Objects, module: Module) -> Result<Self> {
         let Objects { gpu, definitions, cursor, addresses, .. } = objects;
         gpu.features.need_all(needs::of_module(module))?;
+        needs::portability::check_module(&gpu.features.subset, module)?;
         let has_addresses = module.capabilities().any(|used| used == Capability::PhysicalStorageBufferAddresses);
         let words =
             if has_addresses { addresses.adapt_shader(gpu, definitions, cursor, module)? } else { module.to_words() };

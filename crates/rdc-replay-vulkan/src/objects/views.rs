@@ -16,7 +16,10 @@ use super::{
     mirrors,
     store::{Object, Objects},
 };
-use crate::driver::{Owned, formats};
+use crate::{
+    driver::{Owned, formats},
+    plan::needs::portability,
+};
 
 pub struct BufferView {
     pub handle: Owned<vk::BufferView>,
@@ -72,6 +75,7 @@ impl Object for ImageView {
             formats::describe(info.format).is_some_and(|own| own.block_bytes() == image.format.block_bytes());
         let is_planar = image.format.planes().count() > 1;
         require!(is_alike || is_planar, Invalid, "image view {id} has texels of another size than its image");
+        portability::check_view(&objects.gpu.features.subset, captured, image.captured_format, image.is_3d())?;
 
         let first = Subresource {
             resource: captured.image,

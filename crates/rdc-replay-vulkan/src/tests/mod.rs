@@ -8,6 +8,7 @@ mod driver;
 mod hardware;
 mod machine_code;
 mod offsets;
+mod portability;
 
 use std::{cell::RefCell, fs, rc::Rc, time::Instant};
 

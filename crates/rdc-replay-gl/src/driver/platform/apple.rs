@@ -11,10 +11,7 @@ pub enum Contexts {}
 
 impl Adapter {
     pub fn all() -> Result<Vec<Self>> {
-        Err(fault!(
-            Unsupported,
-            "OpenGL replay needs EGL and OpenGL 4.3, which macOS lacks. Run rdscope on Linux and use `ssh -L`"
-        ))
+        Err(fault!(Unsupported, "macOS stops at OpenGL 4.1, and replay needs 4.3"))
     }
 
     pub fn index(&self) -> u32 {

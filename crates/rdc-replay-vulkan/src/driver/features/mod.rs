@@ -7,6 +7,7 @@
 mod need;
 mod selection;
 mod structures;
+mod subset;
 
 use std::ffi::CString;
 
@@ -15,7 +16,7 @@ use rdc_core::api::vulkan::VkDeviceCreateInfo;
 use rdc_hardware::amd_gpa;
 use rdc_replay::{Result, require};
 
-pub use self::need::Need;
+pub use self::{need::Need, subset::Subset};
 use self::{
     selection::{Selection, Subject},
     structures::{FeatureRow, FeatureStructure},
@@ -63,6 +64,7 @@ pub struct Features {
     enabled: Selection,
     /// What the program had.
     requested: Selection,
+    pub subset: Subset,
 }
 
 impl Features {
@@ -75,8 +77,13 @@ impl Features {
         let minor_version = vk::api_version_minor(physical.properties.api_version.min(instance.api_version));
         let requested = Selection::of_program(program);
         let wanted = wanted(&requested, needs, minor_version);
-        let mut features =
-            Self { rows: Vec::new(), extension_names: Vec::new(), enabled: Selection::new(minor_version), requested };
+        let mut features = Self {
+            rows: Vec::new(),
+            extension_names: Vec::new(),
+            enabled: Selection::new(minor_version),
+            requested,
+            subset: Subset::default(),
+        };
 
         let offered = unsafe { instance.enumerate_device_extension_properties(physical.handle) }.or_fault()?;
         for extension in &offered {
@@ -101,6 +108,7 @@ impl Features {
                 features.rows.push(row);
             }
         }
+        features.subset = Subset::of(instance, physical, &features.enabled);
         Ok(features)
     }
 
@@ -162,6 +170,7 @@ fn wanted(requested: &Selection, needs: &[Need], minor_version: u32) -> Selectio
     let mut wanted = requested.for_version(minor_version);
     wanted.features.extend(OUR_FEATURES.split_whitespace().chain(PRECAUTIONS.split_whitespace()));
     wanted.extensions.extend(OUR_EXTENSIONS.split_whitespace().chain(amd_gpa::VULKAN_EXTENSIONS).map(Subject::of));
+    wanted.features.extend(subset::STRUCTURE.members);
     for &need in needs {
         wanted.add(need);
     }

@@ -7,14 +7,14 @@ use std::{any::Any, ffi::c_void, ptr};
 use ash::vk::{self, StructureType};
 use rdc_core::api::vulkan::*;
 
-use super::selection::Subject;
+use super::{selection::Subject, subset};
 use crate::driver::instance::{Instance, PhysicalDevice};
 
 pub struct FeatureStructure {
-    s_type: u32,
+    pub(super) s_type: u32,
     /// The middle of its name, in lower case.
-    subject: &'static str,
-    members: &'static [&'static str],
+    pub(super) subject: &'static str,
+    pub(super) members: &'static [&'static str],
 }
 
 // Defines `FEATURE_STRUCTURES`, and `captured_values`, which gives the members of a captured one.
@@ -44,7 +44,7 @@ impl FeatureStructure {
         let core = Self::of_core(minor_version);
         let is_core = move |feature| core.iter().any(|structure| structure.members.contains(feature));
         let extensions = FEATURE_STRUCTURES.iter().filter(|structure| !CORE_TYPES.contains(&structure.s_type));
-        extensions.filter(move |structure| !structure.members.iter().all(&is_core))
+        extensions.filter(move |structure| !structure.members.iter().all(&is_core)).chain([&subset::STRUCTURE])
     }
 
     /// The extension that a feature belongs to, unless it is core.

@@ -172,6 +172,7 @@ fn check_state(objects: &mut Objects, captured: &VkGraphicsPipelineCreateInfo) -
     if viewports > gpu.limits().max_viewports || blended > gpu.limits().max_color_attachments as usize {
         return Err(fault!(Unsupported, "a pipeline with {viewports} viewports and {blended} colour attachments"));
     }
+    needs::portability::check_pipeline(&gpu.features.subset, captured)?;
     gpu.features.need_all(needs::of_fixed_state(captured))
 }
 

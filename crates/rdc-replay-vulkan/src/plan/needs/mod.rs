@@ -6,6 +6,7 @@
 
 mod calls;
 mod pipelines;
+pub mod portability;
 mod resources;
 mod shaders;
 

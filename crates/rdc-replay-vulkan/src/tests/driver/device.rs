@@ -8,8 +8,11 @@ use std::{
 use ash::vk::{self, MemoryPropertyFlags as Memory};
 
 use super::intercept::{Callbacks, Gpu, fakes, find_fake, list};
+use crate::driver::array_at;
 
 type CounterFeatures = vk::PhysicalDevicePerformanceQueryFeaturesKHR<'static>;
+type SubsetFeatures = vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>;
+type SubsetProperties = vk::PhysicalDevicePortabilitySubsetPropertiesKHR<'static>;
 type CompilerFeatures = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'static>;
 
 const COMPILER_EXTENSION: &CStr = vk::KHR_PIPELINE_EXECUTABLE_PROPERTIES_NAME;
@@ -35,6 +38,18 @@ unsafe fn link_to<T: vk::TaggedStructure>(mut place: *mut *mut c_void) -> Found<
 }
 
 fakes! { fake, next;
+    fn vkCreateInstance(info: *const vk::InstanceCreateInfo, callbacks: Callbacks, out: *mut vk::Instance) -> vk::Result {
+        let names = array_at((*info).pp_enabled_extension_names, (*info).enabled_extension_count);
+        let has_extension = names.iter().any(|&name| CStr::from_ptr(name) == vk::KHR_PORTABILITY_ENUMERATION_NAME);
+        let has_flag = (*info).flags.contains(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        fake.require(has_extension || !has_flag, "portability enumeration lacks its extension");
+        match (fake.has_no_loader, has_flag) {
+            (true, _) if has_extension => vk::Result::ERROR_EXTENSION_NOT_PRESENT,
+            (false, false) if fake.subset.is_some() => vk::Result::ERROR_INCOMPATIBLE_DRIVER,
+            _ => next(info, callbacks, out),
+        }
+    }
+
     fn vkGetDeviceProcAddr(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
         find_fake(CStr::from_ptr(name)).or_else(|| next(device, name))
     }
@@ -55,6 +70,8 @@ fakes! { fake, next;
         all.retain(|one| one.extension_name_as_c_str() != Ok(COMPILER_EXTENSION));
         let compiler = vk::ExtensionProperties::default().extension_name(COMPILER_EXTENSION);
         all.extend(compiler.ok().filter(|_| fake.compiler.is_offered));
+        let subset = vk::ExtensionProperties::default().extension_name(vk::KHR_PORTABILITY_SUBSET_NAME);
+        all.extend(subset.ok().filter(|_| fake.subset.is_some()));
         list(&all, count, out)
     }
 
@@ -66,6 +83,9 @@ fakes! { fake, next;
         }
         if let Some(own) = link_to::<CompilerFeatures>(&raw mut (*out).p_next).link.as_mut() {
             own.pipeline_executable_info = fake.compiler.is_offered.into();
+        }
+        if let Some(own) = link_to::<SubsetFeatures>(&raw mut (*out).p_next).link.as_mut() {
+            *own = SubsetFeatures { p_next: own.p_next, ..fake.subset.unwrap_or_default() };
         }
     }
 
@@ -85,6 +105,9 @@ fakes! { fake, next;
         next(gpu, out);
         if let Some(driver) = link_to::<vk::PhysicalDeviceDriverProperties>(&raw mut (*out).p_next).link.as_mut() {
             driver.driver_id = fake.driver_id.unwrap_or(driver.driver_id);
+        }
+        if let Some(subset) = link_to::<SubsetProperties>(&raw mut (*out).p_next).link.as_mut() {
+            subset.min_vertex_input_binding_stride_alignment = fake.stride_alignment;
         }
     }
 
@@ -130,6 +153,17 @@ fakes! { fake, next;
             fake.compiler.is_enabled = has_extension && compiler.pipeline_executable_info != 0;
             *place = compiler.p_next;
         }
+        let has_extension =
+            names.extract_if(.., |name| CStr::from_ptr(*name) == vk::KHR_PORTABILITY_SUBSET_NAME).count() == 1;
+        fake.require(has_extension == fake.subset.is_some(), "the portability subset is not enabled");
+        let Found { link: subset, place } = link_to::<SubsetFeatures>((&raw mut info.p_next).cast());
+        let enabled = subset.as_ref().map(|subset| {
+            *place = subset.p_next;
+            SubsetFeatures { p_next: std::ptr::null_mut(), ..*subset }
+        });
+        // ash's structures cannot be compared.
+        let [enabled, offered] = [enabled, fake.subset].map(|features| format!("{:?}", features.unwrap_or_default()));
+        fake.require(enabled == offered, "the portability subset's features are not those that it offers");
         let queues = [(*info.p_queue_create_infos)
             .queue_family_index(fake.family((*info.p_queue_create_infos).queue_family_index))];
         let info = info.enabled_extension_names(&names).queue_create_infos(&queues);

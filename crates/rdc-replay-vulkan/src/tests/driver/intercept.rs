@@ -21,7 +21,7 @@ struct Real {
 
 /// The loader's core functions serve every instance and device.
 static REAL: LazyLock<Real> = LazyLock::new(|| unsafe {
-    let entry = ash::Entry::load().unwrap();
+    let entry = crate::driver::load().unwrap();
     let program = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
     let instance = entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&program), None).unwrap();
     Real { entry, instance }
@@ -31,7 +31,8 @@ static REAL: LazyLock<Real> = LazyLock::new(|| unsafe {
 /// `F` is a function pointer with the signature of `name`.
 pub unsafe fn real<F: Copy>(name: &str) -> F {
     let name = CString::new(name).unwrap();
-    unsafe { mem::transmute_copy(&REAL.entry.get_instance_proc_addr(REAL.instance.handle(), name.as_ptr()).unwrap()) }
+    let instance = if name.as_c_str() == c"vkCreateInstance" { vk::Instance::null() } else { REAL.instance.handle() };
+    unsafe { mem::transmute_copy(&REAL.entry.get_instance_proc_addr(instance, name.as_ptr()).unwrap()) }
 }
 
 pub unsafe extern "system" fn instance_function(instance: vk::Instance, name: *const c_char) -> vk::PFN_vkVoidFunction {

@@ -32,6 +32,11 @@ pub struct Fake {
     pub offset_alignment: Option<u64>,
     pub driver_id: Option<vk::DriverId>,
     pub timestamp_period: Option<f32>,
+    /// With any, it is a portability driver, which a loader lists only to those who ask.
+    pub subset: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
+    pub stride_alignment: u32,
+    /// It is called directly, so the loader's own extensions are missing.
+    pub has_no_loader: bool,
     pub counters: CounterUnit,
     pub compiler: Compiler,
     pub failure: Option<Failure>,
