@@ -53,6 +53,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         filter.settle(readbacks);
         let counters = filter.measure(&mut replayer)?;
         draws = filter.rows(counters)?.iter().filter(|row| row.kind == "draw").map(|row| row.eid).collect();
+        if draws.is_empty() {
+            tell("note: no draw meets the filter");
+        }
     }
     let ask = |&eid: &Eid| match replayer.explain(Command::Funnel { eid })?.0 {
         Reply::Funnel(funnel) => Ok(*funnel),

@@ -70,8 +70,21 @@ pub struct Args {
     json: bool,
 }
 
-pub const PANELS: [&str; 10] =
-    ["overview", "event", "state", "shaders", "textures", "mesh", "buffers", "resources", "statistics", "profiler"];
+pub const PANELS: [&str; 13] = [
+    "overview",
+    "problems",
+    "event",
+    "state",
+    "shaders",
+    "debugger",
+    "textures",
+    "history",
+    "mesh",
+    "buffers",
+    "resources",
+    "statistics",
+    "profiler",
+];
 
 #[derive(serde::Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

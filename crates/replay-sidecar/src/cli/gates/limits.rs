@@ -8,6 +8,7 @@ use rdc_protocol::{
     Command, LeftOut,
     counters::{Per, Settings},
 };
+use rdc_session::filter::nearest;
 use rdc_session::{
     Session,
     queries::{Order, statistics},
@@ -19,7 +20,7 @@ use rdc_views::{
 };
 
 use super::{
-    budget::{Budget, Limit, MarkerBudget, nearest},
+    budget::{Budget, Limit, MarkerBudget},
     doubts::{self, Doubts},
     measure::{Measure, Source},
     verdict::{Gate, GateKind, Verdict},
@@ -103,7 +104,7 @@ fn presence(marker: &MarkerBudget, found: usize, regions: &[Scope]) -> Gate {
         let path = region.map(Scope::name).unwrap_or_default();
         (Verdict::Unchecked, format!("no marker has this name: the nearest is \"{path}\""))
     } else {
-        (Verdict::Unchecked, "the frame has no marker regions".into())
+        (Verdict::Unchecked, "no marker has this name, or one like it".into())
     };
     Gate::new(GateKind::Marker, &marker.pattern, verdict, message)
 }

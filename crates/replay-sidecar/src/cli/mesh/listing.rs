@@ -18,7 +18,9 @@ pub enum Stage {
     /// The attributes, before any shader
     Input,
     Vertex,
+    #[value(alias = "tess_control")]
     TessControl,
+    #[value(alias = "tess_evaluation")]
     TessEvaluation,
     Geometry,
     /// Whichever comes before the rasteriser

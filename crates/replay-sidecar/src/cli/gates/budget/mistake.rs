@@ -1,9 +1,10 @@
 //! A mistake in a budget, shown at its place.
 
 use anyhow::anyhow;
+use rdc_session::filter::nearest;
 use rdc_views::text::printable;
 
-/// The most characters of a name that are compared or repeated, and of a line that are shown each side of a mistake.
+/// The most characters of a name that are repeated, and of a line that are shown each side of a mistake.
 const SHOWN: usize = 60;
 
 /// A part of a budget's text.
@@ -41,15 +42,13 @@ impl Piece<'_> {
 
     /// The mistake of a name that is none of the `known` ones. `kind` says what those are, such as `measure`.
     pub fn unknown<'a>(self, kind: &str, known: impl IntoIterator<Item = &'a str>) -> Mistake {
-        let nearest = nearest(self.text, known).unwrap_or_default();
-        self.mistake(format!("there is no {kind} \"{:.SHOWN$}\": the nearest is \"{nearest}\"", self.text))
+        let known: Vec<_> = known.into_iter().collect();
+        let help = match nearest(self.text, &known) {
+            Some(nearest) => format!("the nearest is \"{nearest}\""),
+            None => format!("there are {}", known.join(", ")),
+        };
+        self.mistake(format!("there is no {kind} \"{:.SHOWN$}\": {help}", self.text))
     }
-}
-
-pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |name: &str| format!("{name:.SHOWN$}").to_lowercase();
-    let typed = plain(typed);
-    known.into_iter().min_by_key(|name| strsim::damerau_levenshtein(&plain(name), &typed))
 }
 
 impl Mistake {

@@ -11,7 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rdc_views::text;
 
-pub use self::{limit::Limit, mistake::nearest};
+pub use self::limit::Limit;
 use self::{
     limit::Relation,
     mistake::{Mistake, Piece},
