@@ -1,6 +1,7 @@
 // @ts-check
 // Starts the page.
 
+import { becomeApp, openLaunchedFiles, reloadsIntoNewVersion } from "./app.js";
 import { keepCopies } from "./copies.js";
 import init, { start } from "./page.js";
 
@@ -18,7 +19,10 @@ addEventListener("unhandledrejection", (event) => report(event.reason));
 // wasm cannot import a module by itself.
 Object.assign(globalThis, { loadEditor: () => import("./editor.js") });
 
-await init();
-start();
-// Without them, a worker that cannot be loaded says so when it is needed.
-keepCopies().catch(console.warn);
+if (!(await reloadsIntoNewVersion().catch(console.warn))) {
+  await init();
+  start();
+  openLaunchedFiles();
+  // A folder has one service worker. Without either, a worker that cannot be loaded says so when it is needed.
+  becomeApp().then((isApp) => (isApp ? undefined : keepCopies())).catch(console.warn);
+}

@@ -1,31 +1,37 @@
-# Publishes the page, which needs no server, on GitHub Pages.
+# Publishes the page, which needs no server, on GitHub Pages. Each release runs it.
 name: Pages
 
 on:
-  push:
-    branches: [main]
+  workflow_call:
   workflow_dispatch:
 
-permissions:
-  contents: read
-  id-token: write
-  pages: write
-
-concurrency:
-  group: pages
+permissions: {}
 
 jobs:
-  publish:
+  build:
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup update stable --no-self-update
+      - run: cargo xtask site
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: target/site
+
+  deploy:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      id-token: write
+      pages: write
+    concurrency: pages
     environment:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup update stable --no-self-update
-      - run: cargo xtask site
-      - uses: actions/upload-pages-artifact@v3
-        with:
-          path: target/site
       - id: deploy
         uses: actions/deploy-pages@v4

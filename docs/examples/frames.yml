@@ -11,13 +11,18 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+      # The variables hold the address of rdscope's repository, and a release's version, such as 0.1.0.
       - name: Install rdscope
         env:
           REPOSITORY: ${{ vars.RDSCOPE_REPOSITORY }}
-          COMMIT: ${{ vars.RDSCOPE_COMMIT }}
+          VERSION: ${{ vars.RDSCOPE_VERSION }}
         run: |
-          rustup toolchain install stable --profile minimal --target wasm32-unknown-unknown --no-self-update
-          cargo +stable install --locked --git "$REPOSITORY" --rev "$COMMIT" replay-sidecar
+          cd "$RUNNER_TEMP"
+          name=rdscope-$VERSION-x86_64-unknown-linux-gnu
+          curl -fsSL --remote-name-all "$REPOSITORY/releases/download/v$VERSION/$name.tar.gz"{,.sha256}
+          sha256sum --check "$name.tar.gz.sha256"
+          tar -xzf "$name.tar.gz"
+          echo "$PWD/$name" >>"$GITHUB_PATH"
       # The project's own script, which runs it under RenderDoc and leaves captures/NAME.rdc.
       - name: Capture the frames
         run: ci/capture-frames

@@ -1,6 +1,7 @@
 //! The page, in a real browser, on the scenes that `tests/scenes/README.md` describes.
 
 mod agreement;
+mod app;
 mod buffers;
 mod causes;
 mod cpu;

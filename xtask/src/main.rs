@@ -5,11 +5,13 @@ mod dist;
 mod editor;
 mod layers;
 mod npm;
+mod offline;
 mod page;
 mod semver;
 mod setup;
 mod shell;
 mod toolchain;
+mod workflows;
 
 use std::{
     env,
@@ -29,7 +31,7 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   run [ARGS]           Build rdscope, start it and open the page
   test [--dev] [ARGS]  Run every test. ARGS go to `cargo test`
-  lint                 rustfmt, the order of imports, clippy, rdc-core without std, and tsc
+  lint                 rustfmt, the order of imports, actionlint, clippy, rdc-core without std, and tsc
   cross                Type-check the sidecar for Windows and macOS
   semver               Hold the libraries to the interfaces of each release
   build                Build target/release/rdscope, with the page in it
@@ -107,6 +109,7 @@ fn lint() -> Result<()> {
     const DENY: [&str; 3] = ["--", "-D", "warnings"];
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
     layers::check()?;
+    workflows::check()?;
     run(cargo(&["clippy", "--all-targets", "--workspace", "--exclude", "web-ui", "--all-features"]).args(DENY))?;
     run(toolchain::cargo_for(
         WASM,

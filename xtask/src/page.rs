@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 
 use crate::{
-    editor, setup,
+    editor, offline, setup,
     shell::{self, entries},
     toolchain::{self, WASM},
 };
@@ -106,7 +106,8 @@ fn assemble(profile: Profile) -> Result<()> {
     for file in entries(&www)?.iter().filter(|path| path.is_file()) {
         write_if_changed(&site.join(file.strip_prefix(&www)?), &fs::read(file)?)?;
     }
-    write_if_changed(&site.join("style.css"), style_sheet(&www.join("css"))?.as_bytes())
+    write_if_changed(&site.join("style.css"), style_sheet(&www.join("css"))?.as_bytes())?;
+    offline::write_list(&site)
 }
 
 /// The page works without it, so only the one that is shipped installs npm, or fails for want of it.

@@ -20,6 +20,7 @@ const MANAGERS: [&[&str]; 3] = [
 const LAVAPIPE: &str = "mesa-lavapipe=26.2.3";
 
 const NVPERF: &str = "nvidia-cuda-cupti==13.0.85";
+const ACTIONLINT: &str = "actionlint=1.7.12";
 const SEMVER_CHECKS: &str = "cargo-semver-checks@0.51.0";
 
 pub struct Need(Sign, [&'static str; 3]);
@@ -115,6 +116,20 @@ pub fn nvperf() -> Result<(&'static str, PathBuf)> {
         run(command("python3", &["-m", "pip", "install", "--quiet", "--no-deps", NVPERF, "--target"]).arg(&package))?;
     }
     Ok(("RDSCOPE_NVPERF", package.join("nvidia/cu13/lib")))
+}
+
+/// Installs the checker of GitHub workflows, and gives its path.
+pub fn actionlint() -> Result<PathBuf> {
+    let folder = shell::cache().join(ACTIONLINT.replace('=', "-"));
+    let program = folder.join("bin/actionlint");
+    if !program.exists() {
+        from_conda(&folder, &[ACTIONLINT])?;
+    }
+    match program.exists() {
+        true => Ok(program),
+        false if is_on_path("actionlint") => Ok("actionlint".into()),
+        false => bail!("install actionlint, or micromamba, which then gets it from conda-forge"),
+    }
 }
 
 /// Builds `cargo semver-checks`, and gives its path.

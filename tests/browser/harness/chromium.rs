@@ -179,6 +179,10 @@ impl Driver for Chromium {
         self.call("Emulation.setDeviceMetricsOverride", metrics);
     }
 
+    fn devtools(&self, method: &str, parameters: Value) -> Value {
+        self.call(method, parameters)
+    }
+
     fn screenshot(&self) -> String {
         self.call("Page.captureScreenshot", json!({}))["data"].as_str().unwrap().into()
     }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 #[derive(Clone, Copy)]
 pub struct Point {
     pub x: f64,
@@ -32,4 +34,7 @@ pub trait Driver {
     fn resize(&self, width: u32, height: u32);
     /// A PNG file, in base 64.
     fn screenshot(&self) -> String;
+    fn devtools(&self, method: &str, _parameters: Value) -> Value {
+        panic!("only Chromium has {method}")
+    }
 }

@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use host::{Sidecar, static_site};
+pub use host::{Sidecar, Site, static_site};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -154,8 +154,9 @@ impl Page {
         self.eval_now("window.isOld = true");
         start();
         let began = Instant::now();
-        // A script fails while one document gives way to the next.
-        while self.driver.evaluate("String(window.isOld)").as_deref() != Ok("undefined") {
+        // A script fails while one document gives way to the next, and the page can reload itself before it starts.
+        let has_started = "String(!window.isOld && !!document.querySelector('.app, .finding, .fatal'))";
+        while self.driver.evaluate(has_started).as_deref() != Ok("true") {
             assert!(began.elapsed() < PATIENCE, "the page did not load");
             thread::sleep(POLL);
         }
@@ -303,6 +304,11 @@ impl Page {
         let script = format!("(async () => JSON.stringify(await ({expression}) ?? null))()");
         let text = self.driver.evaluate(&script).unwrap_or_else(|thrown| panic!("{expression}: {thrown}"));
         serde_json::from_str(&text).unwrap()
+    }
+
+    /// Calls a method of Chromium's DevTools protocol.
+    pub fn devtools(&self, method: &str, parameters: Value) -> Value {
+        self.driver.devtools(method, parameters)
     }
 
     /// Runs JavaScript statements in the page's global scope.
