@@ -19,14 +19,13 @@ fn visit(site: &Site) -> Page {
     page
 }
 
-/// Changes one file on the host, as a new build would.
-fn publish(page: &Page, site: &Site, version: &str, text: &str) {
+/// Lists a new version on the host, in which the late file holds `text`.
+fn publish_list(page: &Page, site: &Site, version: &str, text: &str) {
     let digest = format!("crypto.subtle.digest('SHA-256', new TextEncoder().encode({}))", json!(text));
     let mut list = page.eval("rdscopeSite");
     list["hashes"][LATE_FILE] =
         page.eval(&format!("'sha256-' + btoa(String.fromCharCode(...new Uint8Array(await {digest})))"));
     list["version"] = version.into();
-    site.replace(LATE_FILE, text);
     site.replace("version.js", &format!("globalThis.rdscopeSite = {list};"));
 }
 
@@ -43,22 +42,29 @@ fn late_file(page: &Page) -> String {
 }
 
 #[test]
-fn after_one_visit_the_site_can_be_installed_and_works_offline() {
+fn chromium_finds_the_site_installable() {
     let site = Site::start();
-    let page = visit(&site);
+    let page = Page::at(&site.url);
+    page.wait_until("!!document.querySelector('link[rel=manifest]')");
     // Each test's profile is a private one, in which nothing can be installed.
     let errors = page.devtools("Page.getInstallabilityErrors", json!({}))["installabilityErrors"].take();
     assert!(errors.as_array().unwrap().iter().all(|error| error["errorId"] == "in-incognito"), "{errors}");
     let manifest = page.devtools("Page.getAppManifest", json!({}));
     assert_eq!(manifest["errors"], json!([]));
     assert_eq!(manifest["manifest"]["scope"], site.url);
+}
 
+#[test]
+fn after_one_visit_the_site_works_offline() {
+    let site = Site::start();
+    let page = visit(&site);
     // First in the tab that came from the host, and then in one that never reached it.
     site.go_offline();
     for _ in 0..2 {
         page.allow_drawing(true);
         page.open(&fixture("gl-quads"));
         page.select_event(21);
+        page.show_panel("Event");
         assert_eq!(page.pixel(PICTURE, 10, 10), RED);
         page.show_panel("Shaders");
         page.wait_for_text(".panel.shaders", "main");
@@ -79,10 +85,10 @@ fn a_new_version_waits_for_every_open_tab_and_then_replaces_the_old_one() {
     page.eval("caches.open('of another site').then(() => true)");
     page.open(&fixture("gl-quads"));
 
-    publish(&page, &site, "half", "new");
-    site.replace(LATE_FILE, "not yet uploaded");
+    publish_list(&page, &site, "half uploaded", "new");
     assert_eq!(update(&page), "redundant");
-    publish(&page, &site, "second", "new");
+    site.replace(LATE_FILE, "new");
+    publish_list(&page, &site, "second", "new");
     assert_eq!(update(&page), "installed");
     page.wait_for_text(".toast", NEW_VERSION);
     assert_eq!((late_file(&page), page.count(".workspace")), (old.clone(), 1));
