@@ -5,6 +5,7 @@ mod dist;
 mod editor;
 mod layers;
 mod npm;
+mod offline;
 mod page;
 mod semver;
 mod setup;
@@ -13,6 +14,7 @@ mod standard_library;
 mod toolchain;
 mod windows;
 mod wine;
+mod workflows;
 
 use std::{
     env,
@@ -35,7 +37,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   test --windows [FILTERS]
                        Test the Windows binary under Wine
   wine PROGRAM [ARGS]  Run a Windows program under Wine
-  lint                 rustfmt, the order of imports, clippy, rdc-core without std, and tsc
+  lint                 rustfmt, the order of imports, actionlint, clippy, rdc-core without std, and tsc
   cross                Type-check the sidecar for Windows and macOS
   semver               Hold the libraries to the interfaces of each release
   build                Build target/release/rdscope, with the page in it
@@ -124,6 +126,7 @@ fn lint() -> Result<()> {
     const DENY: [&str; 3] = ["--", "-D", "warnings"];
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
     layers::check()?;
+    workflows::check()?;
     run(cargo(&["clippy", "--all-targets", "--workspace", "--exclude", "web-ui", "--all-features"]).args(DENY))?;
     run(toolchain::cargo_for(
         WASM,
