@@ -107,6 +107,10 @@ impl Answer {
         self
     }
 
+    pub fn pin(self, pixel: Option<[u32; 2]>) -> Self {
+        self.setting("picture.pin", pixel.map(|[x, y]| json!({ "x": x, "y": y })))
+    }
+
     /// Whether any page can be cut from it.
     pub fn has_all_rows(&self) -> bool {
         self.rows.as_ref().is_some_and(|rows| rows.first == 0 && rows.items.len() == rows.total)

@@ -61,6 +61,7 @@ impl Tool for DebugShader {
         Ok(Answer::new("debugger", head)
             .rows("steps", steps)
             .at(eid)
+            .pin(self.pixel)
             .setting("debugger.of", json!({ "eid": eid, "invocation": trace.invocation })))
     }
 }

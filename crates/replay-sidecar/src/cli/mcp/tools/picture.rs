@@ -10,7 +10,6 @@ use rdc_session::queries::textures::{Look, Range};
 use rdc_views::texture::{self, Region};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::{
     Answer, Desk, Page, Tool,
@@ -100,7 +99,7 @@ impl Tool for Picture {
             .at(eid)
             .setting("textures.resource", of.resource)
             .setting("picture.overlay", self.overlay)
-            .setting("picture.pin", region.map(|Region { x, y, .. }| json!({ "x": x, "y": y })));
+            .pin(region.map(|Region { x, y, .. }| [x, y]));
         Ok(Answer { png: Some(png), ..answer })
     }
 }

@@ -61,6 +61,7 @@ impl Tool for PixelHistory {
         Ok(Answer::new("history", head)
             .rows("touches", history.touches.iter().map(record))
             .at(eid)
+            .pin(Some(pixel))
             .setting("history.spot", history.spot)
             .hint(hint))
     }
