@@ -7,7 +7,7 @@ mod commands;
 mod cpu;
 mod edits;
 mod explain;
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 #[path = "../browser/harness/mod.rs"]
 mod harness;
 mod lz4;
