@@ -34,7 +34,7 @@ const LINKS: &[Links] = &[
         extension: None,
         names: "AttachmentDescriptionStencilLayout AttachmentReferenceStencilLayout \
             DescriptorSetLayoutBindingFlagsCreateInfo ImageFormatListCreateInfo ImageViewUsageCreateInfo \
-            MemoryBarrier2 PipelineRenderingCreateInfo PipelineShaderStageRequiredSubgroupSizeCreateInfo \
+            MemoryBarrier2 PipelineShaderStageRequiredSubgroupSizeCreateInfo \
             PipelineTessellationDomainOriginStateCreateInfo SamplerReductionModeCreateInfo \
             SamplerYcbcrConversionInfo SubpassDescriptionDepthStencilResolve",
     },
@@ -49,6 +49,7 @@ const LINKS: &[Links] = &[
     Links { extension: Some("depth_clip_control"), names: "PipelineViewportDepthClipControlCreateInfoEXT" },
     Links { extension: Some("depth_clip_enable"), names: "PipelineRasterizationDepthClipStateCreateInfoEXT" },
     Links { extension: Some("discard_rectangles"), names: "PipelineDiscardRectangleStateCreateInfoEXT" },
+    Links { extension: Some("dynamic_rendering"), names: "PipelineRenderingCreateInfo" },
     Links {
         extension: Some("dynamic_rendering_local_read"),
         names: "RenderingAttachmentLocationInfo RenderingInputAttachmentIndexInfo",
@@ -83,7 +84,7 @@ const LINKS: &[Links] = &[
 
 /// Words in the names of chained structures that are read elsewhere, or change nothing. They are left out with no note.
 const HARMLESS_LINKS: &str = "CreationFeedback DebugUtils DeviceGroup InputAttachmentAspect MultiviewCreateInfo \
-    OpaqueCapture RenderPassAttachmentBeginInfo ShaderModule";
+    OpaqueCapture PipelineRenderingCreateInfo RenderPassAttachmentBeginInfo ShaderModule";
 
 /// These adapt to the device, or are unions.
 const BY_HAND: &str = "ClearColorValue ClearValue Format ImageLayout ImageUsageFlags PipelineCreateFlags \

@@ -24,7 +24,7 @@ use crate::{
     contents::{InitialContents, SampleAccess, readback},
     driver::{Gpu, Instance},
     measure::{amd_gpa, builtin, hardware::HardwareCounters, live, machine_code, stamps},
-    objects::{self, pipelines},
+    objects::{self, converted_vertices, pipelines},
     plan::{
         Definitions,
         needs::{self, Needs},
@@ -55,7 +55,7 @@ impl VulkanReplay {
 
         let wanted: Vec<_> = needs.keys().copied().collect();
         let gpu = Gpu::open(instance, device.as_deref(), definitions.requested(), &wanted)?;
-        note_added_features(&gpu, &needs, &journal);
+        note_changed_features(&gpu, &needs, &journal);
         let mut objects = objects::create(gpu.clone(), capture, journal, definitions);
         let Translation { script, lacking } = translate::frame(&mut objects, &frame)?;
         let lacking: Vec<_> = lacking.iter().map(|(need, eid)| format!("{need} (event {eid})")).collect();
@@ -64,7 +64,9 @@ impl VulkanReplay {
         let samples = SampleAccess::new(&gpu)?;
         let compilation = pipelines::compile_all(&objects, || InitialContents::load(&objects, &samples))?;
         refuse_if_lacking(&gpu, &compilation.failed)?;
-        let player = Player::new(objects, script, compilation.meanwhile?);
+        let initial = compilation.meanwhile?;
+        converted_vertices::convert_constant(&objects)?;
+        let player = Player::new(objects, script, initial);
         Ok(Self {
             samplers: OnceCell::new(),
             gpa: OnceCell::new(),
@@ -85,7 +87,12 @@ impl VulkanReplay {
     }
 }
 
-fn note_added_features(gpu: &Gpu, needs: &Needs, journal: &Journal) {
+fn note_changed_features(gpu: &Gpu, needs: &Needs, journal: &Journal) {
+    if gpu.features.lacks_requested("robustBufferAccess") {
+        let text = "this device cannot have robustBufferAccess beside buffers that are updated after binding, so an \
+            access outside a buffer is undefined";
+        journal.note(NoteKind::Pixels, None, text);
+    }
     for (&need, &eid) in needs {
         if let Some(added) = gpu.features.added_for(need) {
             journal.note(

@@ -18,9 +18,9 @@ use super::{
     state_key::StateKey,
 };
 use crate::{
-    driver::CommandBuffer,
+    driver::{CommandBuffer, Location},
     objects::{
-        LiveSet, Objects, PipelineLayout, SetLayout, ShaderObject,
+        LiveSet, Objects, PipelineLayout, PushedSet, SetLayout, ShaderObject, can_push,
         descriptors::{self, Write},
         if_present, lower,
         pipelines::Pipeline,
@@ -154,6 +154,10 @@ impl BufferRow {
         Ok(Self { first, buffers, offsets: offsets.to_vec(), sizes: sizes.to_vec() })
     }
 
+    pub fn single(number: u32, Location { buffer, offset }: Location) -> Self {
+        Self { first: number, buffers: vec![buffer], offsets: vec![offset], sizes: Vec::new() }
+    }
+
     pub fn count(&self) -> u32 {
         self.buffers.len() as u32
     }
@@ -176,8 +180,8 @@ pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result
     match layout {
         Layout::VkCmdBindPipeline => pipeline(context, &chunk.read()?),
         Layout::VkCmdBindShadersEXT => shaders(context, &chunk.read()?),
-        Layout::VkCmdBindVertexBuffers => vertex_buffers(context.objects, &chunk.read()?),
-        Layout::VkCmdBindVertexBuffers2 => sized_vertex_buffers(context.objects, chunk.read()?),
+        Layout::VkCmdBindVertexBuffers => vertex_buffers(context, &chunk.read()?),
+        Layout::VkCmdBindVertexBuffers2 => sized_vertex_buffers(context, chunk.read()?),
         Layout::VkCmdBindTransformFeedbackBuffersEXT => feedback_buffers(context.objects, &chunk.read()?),
         Layout::VkCmdBindDescriptorSets
         | Layout::VkCmdBindDescriptorSets2
@@ -211,7 +215,10 @@ fn pipeline(context: &mut Context, call: &VkCmdBindPipeline) -> Result<Binding> 
     let bound = if point == Point::COMPUTE { &mut context.bound.compute } else { &mut context.bound.graphics };
     *bound = Some(Shaders { read_draw_index: pipeline.reads_draw_index });
     let key = StateKey::new(Layout::VkCmdBindPipeline, &[call.pipeline_bind_point.0]);
-    Ok(Binding { key, call: Call::Pipeline(pipeline) })
+    if point == Point::GRAPHICS {
+        context.bound.unbaked.template = pipeline.is_template.then(|| pipeline.clone());
+    }
+    Ok(Binding { key, call: if pipeline.is_template { Call::Nothing } else { Call::Pipeline(pipeline) } })
 }
 
 fn shaders(context: &mut Context, call: &VkCmdBindShadersEXT) -> Result<Binding> {
@@ -222,6 +229,7 @@ fn shaders(context: &mut Context, call: &VkCmdBindShadersEXT) -> Result<Binding>
         let is_compute = stage == vk::ShaderStageFlags::COMPUTE;
         let bound = if is_compute { &mut context.bound.compute } else { &mut context.bound.graphics };
         let bound = bound.get_or_insert_default();
+        context.bound.unbaked.template.take_if(|_| !is_compute);
         if id.is_null() {
             shaders.push(vk::ShaderEXT::null());
         } else {
@@ -279,6 +287,9 @@ fn pushed_set(context: &mut Context, command: PushSet) -> Result<Binding> {
     };
     let set_layout = objects.get::<SetLayout>(set_layout)?;
     context.bound.mirrors.push(objects, points.iter(), index, &set_layout, writes)?;
+    if !can_push(&objects.gpu) {
+        return pushed_as_bound(context, points, *layout.handle, index, &set_layout, writes);
+    }
     let writes = descriptors::pushed(objects, &set_layout, writes)?;
 
     let mut which = points.key_words();
@@ -292,6 +303,33 @@ fn pushed_set(context: &mut Context, command: PushSet) -> Result<Binding> {
     }
     let function = unsafe { objects.gpu.function("vkCmdPushDescriptorSetKHR") }?;
     Ok(Binding { key, call: Call::PushedSet { function, points, layout: *layout.handle, index, writes } })
+}
+
+/// For a device that lacks push descriptors.
+fn pushed_as_bound(
+    context: &mut Context,
+    points: Points,
+    layout: vk::PipelineLayout,
+    index: u32,
+    set_layout: &Rc<SetLayout>,
+    writes: &[VkWriteDescriptorSet],
+) -> Result<Binding> {
+    let mut all = Vec::new();
+    for point in points.iter() {
+        let pushed = PushedSet::after(context.bound.pushed.remove(&(point, index)), set_layout, writes)?;
+        context.bound.pushed.insert((point, index), pushed.clone());
+        all.push(pushed);
+    }
+    // One call binds one set.
+    require!(
+        all.iter().all(|pushed| pushed.holds_the_same(&all[0])),
+        Unsupported,
+        "the extension VK_KHR_push_descriptor"
+    );
+    let live = all[0].make_live(context.objects, &mut context.sets)?;
+    let key = StateKey::new(Layout::VkCmdBindDescriptorSets, &[points.key_words(), vec![index]].concat());
+    let sets = vec![IndexedSet { index, live, dynamic_offsets: Vec::new() }];
+    Ok(Binding { key, call: Call::Sets { points, layout, sets } })
 }
 
 fn constants(objects: &mut Objects, command: PushConstants) -> Result<Binding> {
@@ -327,18 +365,28 @@ fn index_buffer(context: &mut Context, command: BindIndices) -> Result<Binding> 
     Ok(Binding { key: StateKey::new(Layout::VkCmdBindIndexBuffer, &[]), call })
 }
 
-fn vertex_buffers(objects: &mut Objects, call: &VkCmdBindVertexBuffers) -> Result<Binding> {
-    let row = BufferRow::check(objects, call.first_binding, &call.p_buffers, &call.p_offsets, &[])?;
+fn vertex_buffers(context: &mut Context, call: &VkCmdBindVertexBuffers) -> Result<Binding> {
+    let row = BufferRow::check(context.objects, call.first_binding, &call.p_buffers, &call.p_offsets, &[])?;
+    context.bound.unbaked.bind_vertex_buffers(row.first, &call.p_buffers, &row.offsets, &[]);
     let key = StateKey::new(Layout::VkCmdBindVertexBuffers, &[row.first, row.count()]);
     Ok(Binding { key, call: Call::Vertices(row) })
 }
 
-fn sized_vertex_buffers(objects: &mut Objects, call: VkCmdBindVertexBuffers2) -> Result<Binding> {
+fn sized_vertex_buffers(context: &mut Context, call: VkCmdBindVertexBuffers2) -> Result<Binding> {
+    let objects = &mut *context.objects;
     let row = BufferRow::check(objects, call.first_binding, &call.p_buffers, &call.p_offsets, &call.p_sizes)?;
-    let strides = call.p_strides;
+    let mut strides = call.p_strides;
     check_optional_array(strides.len(), row.count())?;
-    let function = unsafe { objects.gpu.function("vkCmdBindVertexBuffers2") }?;
+    context.bound.unbaked.bind_vertex_buffers(row.first, &call.p_buffers, &row.offsets, &strides);
     let key = StateKey::new(Layout::VkCmdBindVertexBuffers2, &[row.first, row.count(), strides.len() as u32]);
+    let features = &objects.gpu.features;
+    if objects.lacking_states.contains(vk::DynamicState::VERTEX_INPUT_BINDING_STRIDE) && !features.has("shaderObject") {
+        if !features.has_extension("extended_dynamic_state") {
+            return Ok(Binding { key, call: Call::Vertices(row) });
+        }
+        strides.clear();
+    }
+    let function = unsafe { objects.gpu.function("vkCmdBindVertexBuffers2") }?;
     Ok(Binding { key, call: Call::SizedVertices { function, row, strides } })
 }
 

@@ -1,14 +1,15 @@
 //! What a call is checked against: the objects, and the state that the calls before it left.
 
-use std::rc::Rc;
+use std::{collections::HashMap, rc::Rc};
 
+use ash::vk;
 use rdc_protocol::Targets;
 use rdc_replay::{Fault, Result, fault, require};
 
-use super::{mirroring::BoundMirrors, pass_instance::OpenPass};
+use super::{baking::Unbaked, mirroring::BoundMirrors, pass_instance::OpenPass, rendering_as_pass::CompatiblePasses};
 use crate::{
     driver::{Location, Staging},
-    objects::{Objects, Sets},
+    objects::{Objects, PushedSet, Sets, pipelines::BakedPipelines},
 };
 
 pub struct Context<'a> {
@@ -16,6 +17,8 @@ pub struct Context<'a> {
     /// It holds the bytes that the CPU wrote during the frame, and any others that operations need.
     pub staging: Staging,
     pub sets: Sets,
+    pub baked_pipelines: BakedPipelines,
+    pub compatible_passes: CompatiblePasses,
     /// The render targets of the current event.
     pub targets: Rc<Targets>,
     pub pass: PassState,
@@ -39,6 +42,9 @@ pub struct Bound {
     /// How many indices the index buffer holds.
     pub index_count: Option<u64>,
     pub mirrors: BoundMirrors,
+    pub unbaked: Unbaked,
+    /// By bind point and set, on a device that lacks push descriptors.
+    pub pushed: HashMap<(vk::PipelineBindPoint, u32), PushedSet>,
     /// Some state could not be set, so no later draw or dispatch is safe.
     pub is_spoiled: bool,
 }
@@ -54,6 +60,8 @@ impl<'a> Context<'a> {
             staging: Staging::new(&objects.gpu),
             objects,
             sets: Sets::default(),
+            baked_pipelines: BakedPipelines::default(),
+            compatible_passes: CompatiblePasses::default(),
             targets: Rc::default(),
             pass: PassState::Outside,
             bound: Bound::default(),

@@ -7,6 +7,7 @@ use ash::vk;
 use rdc_replay::{Fault, Result, fault, quirks::Quirk, require};
 
 use super::{
+    baking::BakedDraw,
     context::{Context, Shaders},
     mirroring::MirrorCopies,
     probe::Work,
@@ -43,6 +44,7 @@ fn counted_function(kind: DrawKind) -> &'static str {
 pub struct CheckedDraw {
     draw: Draw,
     pub reads_draw_index: bool,
+    pub baked: Option<BakedDraw>,
     /// The count buffer for an indirect draw that has none, on a driver that would use an earlier draw's.
     endless_count: Option<Location>,
 }
@@ -70,7 +72,8 @@ impl CheckedDraw {
         }
         let mirrored = context.bound.mirrors.at(vk::PipelineBindPoint::GRAPHICS);
         context.require_pass()?.pass.mirror_copies.borrow_mut().add(mirrored);
-        Ok(Self { draw, reads_draw_index: shaders.read_draw_index, endless_count })
+        let baked = BakedDraw::new(context)?;
+        Ok(Self { draw, reads_draw_index: shaders.read_draw_index, baked, endless_count })
     }
 
     /// The call, if it can have several draws. Its `draw_count` is no more than its buffer has room for.

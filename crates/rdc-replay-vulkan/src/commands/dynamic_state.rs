@@ -18,7 +18,7 @@ use crate::{
         lower::{self, Lower},
         pipelines::{check_vertex_attribute, check_vertex_binding},
     },
-    plan::{fits, misrouted},
+    plan::{OptionalState, fits, misrouted},
 };
 
 #[derive(Clone, Copy)]
@@ -72,6 +72,13 @@ impl Call {
         Self { which: [faces.0, 0], ..self }
     }
 
+    /// What is left of a call once its state is baked. Of viewports and scissors, only the count is.
+    fn without_count(self) -> Option<Self> {
+        let Arguments::List(list) = self.arguments else { return None };
+        let name = self.name.strip_suffix("WithCount")?;
+        Some(Self { name, arguments: Arguments::ListFrom { first: 0, list }, ..self })
+    }
+
     fn for_pass(self) -> Self {
         Self { belongs_to_pass: true, ..self }
     }
@@ -100,17 +107,27 @@ fn row(name: &'static str, first: Option<u32>, list: List, most: u32) -> Result<
     Ok(Call { which: [start, list.count], ..Call::new(name, arguments) })
 }
 
-pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result<DynamicState> {
-    let call = read(context.objects, layout, chunk)?;
+/// Gives `None` for state that is baked into the pipelines of later draws.
+pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result<Option<DynamicState>> {
+    let mut call = read(context.objects, layout, chunk)?;
+    if let Some(row) = OptionalState::set_by(layout).filter(|row| context.objects.lacking_states.contains(row.state)) {
+        context.bound.unbaked.set(row.state, call.arguments);
+        // Shader objects have no pipeline to bake it into, and bring the function with them.
+        if !context.objects.gpu.features.has("shaderObject") || context.objects.gpu.function_address(call.name).is_err()
+        {
+            let Some(rest) = call.without_count() else { return Ok(None) };
+            call = rest;
+        }
+    }
     if call.belongs_to_pass {
         context.require_pass()?.pass.is_resumable.set(false);
     }
-    Ok(DynamicState {
+    Ok(Some(DynamicState {
         key: (!call.belongs_to_pass).then(|| StateKey::new(layout, &call.which)),
         name: call.name,
         function: context.objects.gpu.function_address(call.name)?,
         arguments: call.arguments,
-    })
+    }))
 }
 
 fn read(objects: &mut Objects, layout: Layout, chunk: &Chunk) -> Result<Call> {
@@ -355,7 +372,11 @@ fn vertex_input(objects: &mut Objects, call: &VkCmdSetVertexInputEXT) -> Result<
         check_vertex_binding(&objects.gpu, binding.binding)?;
     }
     for attribute in &call.p_vertex_attribute_descriptions {
-        check_vertex_attribute(&objects.gpu, attribute.location, attribute.binding, attribute.format)?;
+        let VkVertexInputAttributeDescription2EXT { location, binding, format, .. } = *attribute;
+        check_vertex_attribute(&objects.gpu, location, binding, format)?;
+        // Only a pipeline can have its attributes converted.
+        let is_offered = formats::is_vertex_format(&objects.gpu, vk::Format::from_raw(format.0.cast_signed()));
+        require!(is_offered || !objects.gpu.features.has("shaderObject"), Unsupported, "vertex attributes of {format}");
     }
     let bindings = list(objects, &call.p_vertex_binding_descriptions)?;
     let attributes = list(objects, &call.p_vertex_attribute_descriptions)?;

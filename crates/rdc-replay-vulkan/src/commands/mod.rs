@@ -4,6 +4,7 @@
 //! operations, their checks, and the one function that records them. `recorder` records a stretch of the script, and
 //! the [`Player`] keeps track of how far the GPU has run. `edits` says what an edited frame records differently.
 
+mod baking;
 mod barriers;
 mod bindings;
 mod context;
@@ -19,6 +20,7 @@ mod probe;
 mod queries;
 mod recorder;
 mod regions;
+mod rendering_as_pass;
 mod script;
 mod state_key;
 mod submissions;

@@ -5,6 +5,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    collections::HashMap,
     rc::Rc,
 };
 
@@ -17,6 +18,8 @@ use crate::{
     driver::{CommandBuffer, Dependency, Owned, array_at},
     objects::{
         ImageView, RenderPass, Variant,
+        converted_vertices::Conversion,
+        pipelines::PassForRendering,
         transitions::{self, Layouts, Transitions},
     },
     plan::fits,
@@ -42,6 +45,10 @@ pub struct PassInstance {
     pub is_resumable: Cell<bool>,
     /// For all of its draws, since nothing can be copied inside it.
     pub mirror_copies: RefCell<MirrorCopies>,
+    /// Of the attributes that its draws read.
+    pub conversions: RefCell<HashMap<*const Conversion, Rc<Conversion>>>,
+    /// What pipelines are baked for, if it stands in for dynamic rendering.
+    pub for_rendering: Option<PassForRendering>,
 }
 
 pub struct Subpass {
@@ -86,6 +93,8 @@ impl PassInstance {
             waits: Cell::new(false),
             is_resumable,
             mirror_copies: RefCell::default(),
+            conversions: RefCell::default(),
+            for_rendering: None,
         }
     }
 
@@ -189,6 +198,14 @@ impl OpenPass {
             }
         };
         layout.is_some_and(|layout| READ_ONLY_DEPTH.contains(&layout))
+    }
+
+    /// Unused attachments count too.
+    pub fn colour_count(&self) -> u32 {
+        match &self.pass.form {
+            Form::Object(object) => object.pass.subpasses()[self.subpass].color_attachment_count,
+            Form::Dynamic(dynamic) => dynamic.info.color_attachment_count,
+        }
     }
 
     pub fn current(&self) -> &Subpass {

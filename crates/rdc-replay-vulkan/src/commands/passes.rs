@@ -79,7 +79,7 @@ fn begin(context: &mut Context, info: BeginInfo) -> Result<PassOp> {
     context.pass = PassState::Lost;
     let pass = Rc::new(match info {
         BeginInfo::Object(info) => object_pass(context.objects, info)?,
-        BeginInfo::Dynamic(info) => dynamic_pass(context.objects, info)?,
+        BeginInfo::Dynamic(info) => dynamic_pass(context, info)?,
     });
     enter(context, OpenPass::new(pass.clone()));
     Ok(PassOp::Begin(pass))
@@ -173,7 +173,8 @@ fn create_framebuffer(
     unsafe { Owned::new(&objects.gpu, objects.gpu.create_framebuffer(&info, None)) }
 }
 
-fn dynamic_pass(objects: &mut Objects, captured: &VkRenderingInfo) -> Result<PassInstance> {
+fn dynamic_pass(context: &mut Context, captured: &VkRenderingInfo) -> Result<PassInstance> {
+    let objects = &mut *context.objects;
     let depth_and_stencil = captured.p_depth_attachment.iter().chain(&captured.p_stencil_attachment);
     let mut ids = Vec::new();
     for attachment in captured.p_color_attachments.iter().chain(depth_and_stencil.clone()) {
@@ -193,12 +194,20 @@ fn dynamic_pass(objects: &mut Objects, captured: &VkRenderingInfo) -> Result<Pas
     let info = captured.lower(objects)?;
     let gpu = &objects.gpu;
     require!(info.color_attachment_count <= gpu.limits().max_color_attachments, Invalid, "it has too many attachments");
-    let begin = unsafe { gpu.function("vkCmdBeginRendering") }?;
-    let end = unsafe { gpu.function("vkCmdEndRendering") }?;
+
     let layers = check_layers(&views, info.layer_count, info.view_mask)?;
     let size = common_size(&views);
     check_area(info.render_area, size)?;
     expect_dynamic_layouts(objects, captured)?;
+    if !objects.gpu.features.has("dynamicRendering") {
+        let (object, for_rendering) = context.compatible_passes.stand_in(objects, &info, &views)?;
+        let mut pass = PassInstance::new(Form::Object(object), vec![only_subpass], size, layers);
+        pass.for_rendering = Some(for_rendering);
+        pass.waits.set(info.flags.contains(vk::RenderingFlags::RESUMING));
+        return Ok(pass);
+    }
+    let begin = unsafe { objects.gpu.function("vkCmdBeginRendering") }?;
+    let end = unsafe { objects.gpu.function("vkCmdEndRendering") }?;
     Ok(PassInstance::new(Form::Dynamic(DynamicPass { info, begin, end }), vec![only_subpass], size, layers))
 }
 

@@ -117,6 +117,12 @@ impl Player {
         if let Some(swap) = edits.and_then(|edits| edits.run_of(step, draw)?.pipelines.as_ref()) {
             return Ok(swap.variant.clone());
         }
+        if let Some(baked) = self.script.baked_draw(step) {
+            let Some(Call::Pipeline(edited)) = edits.and_then(|edits| edits.binding(step)) else {
+                return Ok(baked.pipeline.clone());
+            };
+            return Ok(edited.clone());
+        }
         let is_at_point = |&stage| (stage == ShaderStageFlags::COMPUTE) == (point == PipelineBindPoint::COMPUTE);
         for (index, earlier) in steps[..step].iter().enumerate().rev() {
             let Op::Bind(binding) = &earlier.op else { continue };

@@ -7,6 +7,7 @@ use rdc_protocol::Targets;
 use rdc_replay::Span;
 
 use super::{
+    baking::BakedDraw,
     barriers::CheckedBarrier,
     bindings::Binding,
     draws::{CheckedDispatch, CheckedDraw},
@@ -76,6 +77,13 @@ impl Script {
     pub fn targets(&self, eid: Eid) -> Targets {
         let step = self.timeline.step_of(eid).and_then(|step| self.steps.get(step).or(self.steps.last()));
         step.map(|step| Targets::clone(&step.targets)).unwrap_or_default()
+    }
+
+    pub(super) fn baked_draw(&self, step: usize) -> Option<&BakedDraw> {
+        match &self.steps[step].op {
+            Op::Draw(draw) => draw.baked.as_ref(),
+            _ => None,
+        }
     }
 
     /// Whether an event is a draw or a dispatch, or could be one that was left out.

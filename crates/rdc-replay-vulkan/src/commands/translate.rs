@@ -114,7 +114,7 @@ fn replayed_call(context: &mut Context, subject: Subject, layout: Layout, chunk:
         }
         Subject::Dispatch => Op::Dispatch(Box::new(CheckedDispatch::new(context, Dispatch::read(layout, chunk)?)?)),
         Subject::Draw => Op::Draw(Box::new(CheckedDraw::new(context, Draw::read(layout, chunk)?)?)),
-        Subject::DynamicState => Op::SetState(dynamic_state::translate(context, layout, chunk)?),
+        Subject::DynamicState => dynamic_state::translate(context, layout, chunk)?.map_or(Op::None, Op::SetState),
         Subject::EmptySubmission => {
             submissions::check_empty(context, layout, chunk)?;
             Op::Wait

@@ -46,6 +46,10 @@ pub fn properties(gpu: &Gpu, format: vk::Format) -> vk::FormatProperties {
     unsafe { gpu.instance.get_physical_device_format_properties(gpu.physical, format) }
 }
 
+pub fn is_vertex_format(gpu: &Gpu, format: vk::Format) -> bool {
+    properties(gpu, format).buffer_features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER)
+}
+
 fn offers(gpu: &Gpu, format: vk::Format, feature: vk::FormatFeatureFlags) -> bool {
     properties(gpu, format).optimal_tiling_features.contains(feature)
 }

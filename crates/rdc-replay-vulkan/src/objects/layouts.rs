@@ -15,6 +15,7 @@ use rdc_replay::{Result, require};
 
 use super::{
     lower::{Lower, Resolve},
+    pushed_sets::can_push,
     store::{Object, Objects},
 };
 use crate::{
@@ -79,7 +80,10 @@ impl Object for SetLayout {
         let layout = checked_layout(id, captured)?;
         let traces_rays = layout.bindings().any(|it| descriptor_type(it.kind) == Type::ACCELERATION_STRUCTURE_KHR);
         require!(!traces_rays, Unsupported, "ray tracing, which rdscope does not replay");
-        let info = captured.lower(objects)?;
+        let mut info = captured.lower(objects)?;
+        if !can_push(&objects.gpu) {
+            info.flags &= !Flags::PUSH_DESCRIPTOR_KHR;
+        }
         let is_for_buffer = info.flags.contains(Flags::DESCRIPTOR_BUFFER_EXT);
         require!(!is_for_buffer, Unsupported, "descriptor buffers, which rdscope does not replay");
 

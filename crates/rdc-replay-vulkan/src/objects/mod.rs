@@ -6,6 +6,7 @@
 pub mod addresses;
 mod allocation;
 mod buffer;
+pub mod converted_vertices;
 mod create_buffers;
 mod create_images;
 mod cursor;
@@ -17,6 +18,7 @@ mod layouts;
 pub mod lower;
 pub mod mirrors;
 pub mod pipelines;
+mod pushed_sets;
 mod query_pool;
 mod render_pass;
 mod samplers;
@@ -36,6 +38,7 @@ pub use self::{
     buffer::{Buffer, Extent},
     image::{Image, Slot},
     layouts::{PipelineLayout, SetLayout, SetPools},
+    pushed_sets::{PushedSet, can_push},
     query_pool::QueryPool,
     render_pass::{RenderPass, Variant},
     sets::{LiveSet, Sets},

@@ -61,10 +61,7 @@ impl Object for RenderPass {
             Some(call) => lower_older_form(objects, &call.create_info)?,
             None => objects.definitions.get::<VkCreateRenderPass2>("render pass", id)?.create_info.lower(objects)?,
         };
-        let pass = Self { gpu: objects.gpu.clone(), info, variants: RefCell::default() };
-        let most = objects.gpu.limits().max_color_attachments;
-        let is_within_limits = pass.subpasses().iter().all(|subpass| subpass.color_attachment_count <= most);
-        require!(is_within_limits, Unsupported, "more than {most} colour attachments");
+        let pass = unsafe { Self::new(objects, info) }?;
         require!(pass.has_all_it_names(), Invalid, "render pass {id} names attachments or subpasses that it lacks");
         Ok(pass)
     }
@@ -77,6 +74,16 @@ impl Resolve for vk::RenderPass {
 }
 
 impl RenderPass {
+    /// # Safety
+    /// All that `info` points to lies in the arena. No handle is asked for unless it has all that it names.
+    pub unsafe fn new(objects: &Objects, info: Info) -> Result<Self> {
+        let pass = Self { gpu: objects.gpu.clone(), info, variants: RefCell::default() };
+        let most = objects.gpu.limits().max_color_attachments;
+        let is_within_limits = pass.subpasses().iter().all(|subpass| subpass.color_attachment_count <= most);
+        require!(is_within_limits, Unsupported, "more than {most} colour attachments");
+        Ok(pass)
+    }
+
     pub fn subpasses(&self) -> &[Subpass] {
         unsafe { array_at(self.info.p_subpasses, self.info.subpass_count) }
     }

@@ -105,6 +105,19 @@ impl Sets {
         Ok(bound)
     }
 
+    /// A live set that is none of the capture's.
+    pub(super) fn add_own(
+        &mut self,
+        objects: &mut Objects,
+        layout: &Rc<SetLayout>,
+        writes: Vec<Write>,
+    ) -> Result<Rc<LiveSet>> {
+        self.live_descriptors += descriptor_count(&layout.captured);
+        let has_room = self.live_descriptors <= MOST_DESCRIPTORS;
+        require!(has_room, Unsupported, "room for more than {MOST_DESCRIPTORS} descriptors");
+        LiveSet::new(&mut objects.set_pools, layout, &layout.captured, writes)
+    }
+
     pub fn write(&mut self, objects: &mut Objects, id: ResourceId, write: &VkWriteDescriptorSet) -> Result<()> {
         let Some(set) = if_present(self.get(objects, id))? else { return Ok(()) };
         for update in set.contents.layout.written(write).map_err(invalid)? {

@@ -13,6 +13,7 @@ use rdc_replay::{Fault, FaultKind, Journal, Result, fault};
 
 use super::{
     addresses::Addresses, allocation::Allocation, buffer::Buffer, cursor::Cursor, image::Image, layouts::SetPools,
+    pipelines::LackingStates,
 };
 use crate::{
     driver::{Arena, Gpu},
@@ -35,6 +36,13 @@ pub enum Key {
         buffer: ResourceId,
         shift: u64,
     },
+    /// A vertex attribute, from its first byte in a buffer on.
+    Attribute {
+        buffer: ResourceId,
+        first_byte: u64,
+        stride: u32,
+        format: vk::Format,
+    },
     /// Replay's own default.
     Default,
 }
@@ -46,6 +54,7 @@ pub struct Objects {
     pub capture: Rc<Capture>,
     pub definitions: Definitions,
     pub cursor: Cursor,
+    pub lacking_states: LackingStates,
     /// It holds whatever converted structures point to.
     pub arena: Arena,
     pub allocations: BTreeMap<ResourceId, Allocation>,
@@ -67,6 +76,7 @@ impl Objects {
             && extensions.iter().all(|name| name != "VK_KHR_maintenance1")
             && definitions.instance.api_version < vk::API_VERSION_1_1;
         Self {
+            lacking_states: LackingStates::find(&gpu, &capture, &definitions),
             gpu,
             capture,
             definitions,
@@ -117,6 +127,11 @@ impl Objects {
         self.made.insert((kind, key), made.clone());
         self.order.extend(made.as_ref().ok().cloned());
         made
+    }
+
+    /// Adds an object that is never looked up, and is only among [`Self::all`].
+    pub(super) fn keep(&mut self, object: Rc<dyn Any>) {
+        self.order.push(object);
     }
 
     /// Converts into an arena that the caller can drop. `convert` must ask only for objects that have been made.

@@ -60,6 +60,7 @@ pub struct ImageView {
     pub first: Subresource,
     pub layers: u32,
     pub kind: vk::ImageViewType,
+    pub format: vk::Format,
 }
 
 impl Object for ImageView {
@@ -86,7 +87,16 @@ impl Object for ImageView {
         let described_range = range.aspect_mask(image.layout_aspects(viewed.aspect_mask));
         let gpu = &objects.gpu;
         let handle = unsafe { Owned::new(gpu, gpu.create_image_view(&info, None)) }?;
-        Ok(Self { handle, image, range, described_range, first, layers: viewed.layer_count, kind: info.view_type })
+        Ok(Self {
+            handle,
+            image,
+            range,
+            described_range,
+            first,
+            layers: viewed.layer_count,
+            kind: info.view_type,
+            format: info.format,
+        })
     }
 }
 

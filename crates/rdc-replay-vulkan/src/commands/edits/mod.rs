@@ -35,7 +35,7 @@ pub struct Shared {
 
 #[derive(Default)]
 pub struct Edits {
-    /// By step, the calls that bind replaced shaders or textures.
+    /// By step, the calls that bind replaced shaders or textures. That of a draw takes the place of its baked pipeline.
     bindings: HashMap<usize, Call>,
     /// By step. The runs of a step cover all its draws, in order.
     work: HashMap<usize, Vec<Run>>,

@@ -113,7 +113,13 @@ impl Walk<'_> {
             Op::Pass(PassOp::Begin(pass)) => self.pass = Some((step, OpenPass::new(pass.clone()))),
             Op::Pass(PassOp::NextSubpass) => self.pass.iter_mut().for_each(|(_, open)| open.subpass += 1),
             Op::Pass(PassOp::End) => self.pass = None,
-            Op::Draw(_) => self.work(step, Point::GRAPHICS)?,
+            Op::Draw(draw) => {
+                if let Some(baked) = &draw.baked {
+                    let edited = self.bind_pipeline(&baked.pipeline)?;
+                    self.edits.bindings.extend(edited.map(|call| (step, call)));
+                }
+                self.work(step, Point::GRAPHICS)?;
+            }
             Op::Dispatch(_) => self.work(step, Point::COMPUTE)?,
             _ => {}
         }

@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     driver::{CommandBuffer, HostBuffer},
-    objects::{Objects, Variant},
+    objects::{Objects, Variant, converted_vertices, pipelines::Pipeline},
     plan::Stop,
 };
 
@@ -135,6 +135,8 @@ struct Recorder<'a> {
     state: HashMap<StateKey, usize>,
     /// An edit has bound a variant in place of the program's graphics pipeline.
     swapped: Option<&'a PipelineSwap>,
+    /// The baked pipeline that a draw of this subpass has bound.
+    baked: Option<&'a Rc<Pipeline>>,
     scratch: Scratch,
 }
 
@@ -156,6 +158,7 @@ impl<'a> Recorder<'a> {
             regions: Vec::new(),
             state: HashMap::new(),
             swapped: None,
+            baked: None,
             scratch: Scratch::default(),
         }
     }
@@ -178,7 +181,13 @@ impl<'a> Recorder<'a> {
         if let Some(pass) = &from.pass {
             self.begin_pass(pass, from.steps, true)?;
         }
-        let mut steps: Vec<_> = from.state.into_values().collect();
+        self.state = from.state;
+        self.repeat_state()
+    }
+
+    /// Binds and sets again all that is in effect.
+    fn repeat_state(&mut self) -> Result<()> {
+        let mut steps: Vec<_> = self.state.values().copied().collect();
         steps.sort_unstable();
         steps.into_iter().try_for_each(|step| self.op(step))
     }
@@ -215,7 +224,7 @@ impl<'a> Recorder<'a> {
             self.op(step)?;
         }
         self.after_events(last)?;
-        self.end_edit(edit);
+        self.end_edit(step, edit);
         if let Some(copies) = copies {
             copies.record_after(self.commands);
         }
@@ -260,16 +269,14 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    /// Keeps a step that sets state for the bookmark. A measured run gives none.
+    /// Keeps a step that sets state, so that it can be repeated.
     fn remember(&mut self, key: Option<StateKey>, step: usize) {
-        if let Some(key) = key
-            && self.measuring.is_none()
-        {
-            self.state.insert(key, step);
-        }
+        self.state.extend(key.map(|key| (key, step)));
     }
 
     fn pass_op(&mut self, op: &PassOp, step: usize) -> Result<()> {
+        // A subpass with several views forgets its pipeline.
+        self.baked = None;
         match op {
             PassOp::Begin(pass) => self.begin_pass(pass, step, false)?,
             PassOp::NextSubpass => {
@@ -287,6 +294,9 @@ impl<'a> Recorder<'a> {
 
     fn begin_pass(&mut self, pass: &Rc<PassInstance>, step: usize, resumes: bool) -> Result<()> {
         self.pad_draw_lists(step..=pass.end.get().min(self.stop.steps))?;
+        if converted_vertices::record(self.commands, pass.conversions.borrow().values().filter(|it| it.is_volatile())) {
+            self.repeat_state()?;
+        }
         let mut variant = Variant { keeps_contents: self.measuring.is_none(), resumes, cut_in: None };
         if pass.end.get() >= self.stop.steps {
             let to_stop = &self.script.steps[step..self.stop.steps];

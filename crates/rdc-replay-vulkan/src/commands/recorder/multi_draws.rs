@@ -85,7 +85,7 @@ impl<'a> Recorder<'a> {
                 self.end_work();
             }
             self.after_events(last_eid)?;
-            self.end_edit(edit);
+            self.end_edit(parts.step, edit);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 //! Soundness: the driver sees only extensions that it listed, and features that it said it has.
 
 mod need;
+mod robustness;
 mod selection;
 mod structures;
 
@@ -33,8 +34,8 @@ const OUR_FEATURES: &str = "extendedDynamicState extendedDynamicState2 multiDraw
 const OUR_EXTENSIONS: &str = "performance_query pipeline_executable_properties portability_subset robustness2";
 
 /// Features whose use shows only in data, or deep in a shader. They only lift rules, so they are always enabled.
-const PRECAUTIONS: &str = "drawIndirectFirstInstance fragmentStoresAndAtomics fullDrawIndexUint32 maintenance4 \
-    scalarBlockLayout shaderSampledImageArrayDynamicIndexing shaderStorageBufferArrayDynamicIndexing \
+const PRECAUTIONS: &str = "drawIndirectFirstInstance fragmentStoresAndAtomics fullDrawIndexUint32 independentBlend \
+    maintenance4 scalarBlockLayout shaderSampledImageArrayDynamicIndexing shaderStorageBufferArrayDynamicIndexing \
     shaderStorageImageArrayDynamicIndexing shaderSubgroupExtendedTypes shaderUniformBufferArrayDynamicIndexing \
     shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat \
     textureCompressionASTC_LDR textureCompressionBC textureCompressionETC2 uniformBufferStandardLayout \
@@ -63,6 +64,8 @@ pub struct Features {
     enabled: Selection,
     /// What the program had.
     requested: Selection,
+    /// What would be enabled on a device that had everything.
+    wanted: Selection,
 }
 
 impl Features {
@@ -74,9 +77,15 @@ impl Features {
     ) -> Result<Self> {
         let minor_version = vk::api_version_minor(physical.properties.api_version.min(instance.api_version));
         let requested = Selection::of_program(program);
-        let wanted = wanted(&requested, needs, minor_version);
-        let mut features =
-            Self { rows: Vec::new(), extension_names: Vec::new(), enabled: Selection::new(minor_version), requested };
+        let mut wanted = wanted(&requested, needs, minor_version);
+        robustness::settle(instance, physical, &mut wanted, needs);
+        let mut features = Self {
+            rows: Vec::new(),
+            extension_names: Vec::new(),
+            enabled: Selection::new(minor_version),
+            requested,
+            wanted: wanted.clone(),
+        };
 
         let offered = unsafe { instance.enumerate_device_extension_properties(physical.handle) }.or_fault()?;
         for extension in &offered {
@@ -122,6 +131,20 @@ impl Features {
 
     pub fn has(&self, feature: &str) -> bool {
         self.enabled.features.contains(feature)
+    }
+
+    pub fn meets(&self, need: Need) -> bool {
+        self.enabled.meets(need)
+    }
+
+    /// Whether the program asked for a feature or uses it, and the device lacks it.
+    pub fn lacks_wanted(&self, feature: &str) -> bool {
+        self.wanted.features.contains(feature) && !self.has(feature)
+    }
+
+    /// Whether the program had a feature that replay does without.
+    pub fn lacks_requested(&self, feature: &str) -> bool {
+        self.requested.features.contains(feature) && !self.has(feature)
     }
 
     /// `name` stands for the KHR, EXT and core forms of the extension, and can leave out its prefix.

@@ -17,7 +17,10 @@ use rdc_replay::{
 };
 
 use super::{Pipeline, Recipe};
-use crate::driver::{array_at, find_in_chain};
+use crate::{
+    driver::{array_at, find_in_chain},
+    plan::part_with,
+};
 
 /// [`Overrides`] in Vulkan's terms.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -118,25 +121,27 @@ impl Pipeline {
     /// Whether commands set a state. `None` for a library that has no say in it.
     pub fn is_dynamic(&self, state: State) -> Option<bool> {
         let Recipe::Graphics(info) = &self.recipe else { return None };
-        let named = unsafe { find_in_chain::<vk::GraphicsPipelineLibraryCreateInfoEXT>(info.p_next) };
-        if !named.map_or(self.libraries.is_empty(), |named| named.flags.contains(part_with(state))) {
+        if !self.own_parts().contains(part_with(state)) {
             return self.libraries.iter().find_map(|library| library.is_dynamic(state));
         }
-        let list = unsafe { info.p_dynamic_state.as_ref() };
-        let listed = list.map_or(&[][..], |list| unsafe { array_at(list.p_dynamic_states, list.dynamic_state_count) });
+        let listed = dynamic_states(info);
         Some(listed.contains(&state) || (state == State::SCISSOR && listed.contains(&State::SCISSOR_WITH_COUNT)))
+    }
+
+    /// The parts that its own recipe describes, and that no library does.
+    pub(super) fn own_parts(&self) -> Part {
+        let Recipe::Graphics(info) = &self.recipe else { return Part::empty() };
+        match unsafe { find_in_chain::<vk::GraphicsPipelineLibraryCreateInfoEXT>(info.p_next) } {
+            Some(named) => named.flags,
+            None if self.libraries.is_empty() => !Part::empty(),
+            None => Part::empty(),
+        }
     }
 }
 
-/// Takes the states that an edit can set, or that those depend on.
-fn part_with(state: State) -> Part {
-    match state {
-        State::CULL_MODE | State::SCISSOR | State::SCISSOR_WITH_COUNT => Part::PRE_RASTERIZATION_SHADERS,
-        State::COLOR_BLEND_ENABLE_EXT | State::COLOR_BLEND_EQUATION_EXT | State::COLOR_WRITE_MASK_EXT => {
-            Part::FRAGMENT_OUTPUT_INTERFACE
-        }
-        _ => Part::FRAGMENT_SHADER,
-    }
+pub(super) fn dynamic_states<'a>(recipe: &'a vk::GraphicsPipelineCreateInfo) -> &'a [State] {
+    let list = unsafe { recipe.p_dynamic_state.as_ref() };
+    list.map_or(&[], |list| unsafe { array_at(list.p_dynamic_states, list.dynamic_state_count) })
 }
 
 fn set<T>(field: &mut T, value: Option<impl Into<T>>) {

@@ -3,6 +3,7 @@
 //! Soundness: a recipe was converted by [`Lower`] and checked against the device's limits. While threads compile it,
 //! [`Objects`] is borrowed, so nothing changes what it points to.
 
+mod baking;
 mod fixed_state;
 mod inspected;
 mod variants;
@@ -22,11 +23,15 @@ use rdc_core::{ResourceId, api::vulkan::*};
 use rdc_replay::{Result, fault, require};
 
 pub use self::{
+    baking::{
+        Attribute, Baked, BakedPipelines, LackingStates, PassForRendering, StateValues, VertexBinding, VertexInput,
+    },
     fixed_state::Settings,
     inspected::Inspected,
     variants::{Replacement, ShaderKey, VariantMaker, Variants},
 };
 use super::{
+    converted_vertices::Convertible,
     lower::{Lower, Resolve},
     render_pass::RenderPass,
     shaders::ShaderModule,
@@ -67,6 +72,10 @@ pub struct Pipeline {
     /// How many levels of libraries it has. It is compiled after all that have fewer.
     depth: usize,
     pub reads_draw_index: bool,
+    /// It is never compiled or bound: see [`baking`].
+    pub is_template: bool,
+    /// What was added to its template, if it has one.
+    baked: Option<Baked>,
     /// Only a variant has one. The recipe of any other lies in the arena of [`Objects`].
     _backing: Option<variants::Backing>,
 }
@@ -92,6 +101,8 @@ impl Pipeline {
             libraries: Vec::new(),
             depth: 0,
             reads_draw_index: false,
+            is_template: false,
+            baked: None,
             _backing: None,
         }
     }
@@ -120,7 +131,12 @@ impl Pipeline {
         }
         let depth = libraries.iter().map(|library| library.depth + 1).max().unwrap_or(0);
         require!(depth <= DEEPEST, Invalid, "pipeline {id} has libraries more than {DEEPEST} deep");
-        Ok(Self { libraries, depth, reads_draw_index, ..Self::new(id, Recipe::Graphics(info)) })
+        let pipeline = Self { libraries, depth, reads_draw_index, ..Self::new(id, Recipe::Graphics(info)) };
+        let is_template = pipeline.needs_baking(objects);
+        if !is_template {
+            unsafe { baking::drop_lacking_line_modes(objects, &info) };
+        }
+        Ok(Self { is_template, ..pipeline })
     }
 
     /// Fills in the handles of its libraries, which have been compiled by now.
@@ -184,8 +200,12 @@ pub fn check_vertex_binding(gpu: &Gpu, binding: u32) -> Result<()> {
 pub fn check_vertex_attribute(gpu: &Gpu, location: u32, binding: u32, format: VkFormat) -> Result<()> {
     let most = gpu.limits().max_vertex_input_attributes;
     require!(location < most, Unsupported, "more than {most} vertex attributes");
-    let offered = formats::properties(gpu, vk::Format::from_raw(format.0.cast_signed())).buffer_features;
-    require!(offered.contains(vk::FormatFeatureFlags::VERTEX_BUFFER), Unsupported, "vertex attributes of {format}");
+    let live = vk::Format::from_raw(format.0.cast_signed());
+    require!(
+        formats::is_vertex_format(gpu, live) || Convertible::new(live).is_some(),
+        Unsupported,
+        "vertex attributes of {format}"
+    );
     check_vertex_binding(gpu, binding)
 }
 
@@ -215,7 +235,8 @@ struct Compiled {
 }
 
 fn compile_depth<T>(objects: &Objects, depth: usize, meanwhile: impl FnOnce() -> T) -> Result<Compilation<T>> {
-    let pipelines: Vec<_> = objects.all::<Pipeline>().filter(|pipeline| pipeline.depth == depth).collect();
+    let pipelines: Vec<_> =
+        objects.all::<Pipeline>().filter(|pipeline| pipeline.depth == depth && !pipeline.is_template).collect();
     compile(objects, &pipelines, meanwhile)
 }
 

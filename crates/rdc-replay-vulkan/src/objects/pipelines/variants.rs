@@ -16,12 +16,12 @@ use rdc_replay::{
     fault,
 };
 
-use super::{DEEPEST, Pipeline, Recipe, Settings, compile, fixed_state::array_to_change};
+use super::{Baked, DEEPEST, Pipeline, Recipe, Settings, compile, fixed_state::array_to_change};
 use crate::{
     driver::Arena,
     objects::{
         edited_shaders::{EditedShader, stage_of},
-        store::{Object, Objects},
+        store::Objects,
     },
 };
 
@@ -42,6 +42,7 @@ pub(super) struct Backing {
 
 #[derive(PartialEq)]
 struct Difference {
+    baked: Option<Baked>,
     settings: Settings,
     code: Vec<(ShaderKey, Rc<Code>)>,
 }
@@ -79,7 +80,7 @@ impl<'a> VariantMaker<'a> {
             return Ok(original.clone());
         }
         let culprit = event.or(code.last().map(|&((id, stage), _)| Culprit::Shader(id, stage)));
-        let difference = Difference { settings, code };
+        let difference = Difference { baked: original.baked.clone(), settings, code };
         let mut known = self.known.0.get(&original.id).into_iter().flatten();
         if let Some(variant) = known.find_map(|(its, variant)| variant.upgrade().filter(|_| *its == difference)) {
             return Ok(variant);
@@ -89,11 +90,13 @@ impl<'a> VariantMaker<'a> {
         for library in &original.libraries {
             libraries.push(self.vary(objects, library, settings, event)?);
         }
-        let (variant, arena) = objects.with_own_arena(|objects| Pipeline::create(objects, original.id));
+        let (variant, arena) =
+            objects.with_own_arena(|objects| Pipeline::bake(objects, original.id, original.baked.clone()));
         let mut variant = Pipeline { libraries, ..variant.map_err(|fault| Refusal { culprit, ..fault.into() })? };
         if let Recipe::Graphics(info) = &variant.recipe {
             unsafe { settings.apply(info) };
         }
+        variant.mask_writes();
         let shaders = self.replace_shaders(objects, &mut variant, &arena)?;
         variant._backing = Some(Backing { _arena: arena, _shaders: shaders });
 

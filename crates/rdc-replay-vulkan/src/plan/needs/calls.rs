@@ -32,64 +32,15 @@ pub(super) fn of_function(layout: Layout) -> Option<Need> {
         | Layout::VkCmdPushDescriptorSetWithTemplate
         | Layout::VkCmdPushDescriptorSetWithTemplate2 => Extension("VK_KHR_push_descriptor"),
         Layout::VkCmdSetAttachmentFeedbackLoopEnableEXT => Feature("attachmentFeedbackLoopDynamicState"),
-        Layout::VkCmdSetColorWriteEnableEXT => Feature("colorWriteEnable"),
+
         Layout::VkCmdSetDiscardRectangleEXT => Extension("VK_EXT_discard_rectangles"),
         Layout::VkCmdSetFragmentShadingRateKHR => Extension("VK_KHR_fragment_shading_rate"),
-        Layout::VkCmdSetLineStipple => Extension("VK_KHR_line_rasterization"),
+
         Layout::VkCmdSetRenderingAttachmentLocations | Layout::VkCmdSetRenderingInputAttachmentIndices => {
             Feature("dynamicRenderingLocalRead")
         }
         Layout::VkCmdSetSampleLocationsEXT => Extension("VK_EXT_sample_locations"),
         Layout::VkCmdWriteBufferMarker2AMD | Layout::VkCmdWriteBufferMarkerAMD => Extension("VK_AMD_buffer_marker"),
-        _ => return None,
-    })
-}
-
-/// What a call needs that sets some of a pipeline's state.
-pub(super) fn of_dynamic_state(layout: Layout) -> Option<Need> {
-    Some(match layout {
-        Layout::VkCmdBindVertexBuffers2
-        | Layout::VkCmdSetCullMode
-        | Layout::VkCmdSetDepthBoundsTestEnable
-        | Layout::VkCmdSetDepthCompareOp
-        | Layout::VkCmdSetDepthTestEnable
-        | Layout::VkCmdSetDepthWriteEnable
-        | Layout::VkCmdSetFrontFace
-        | Layout::VkCmdSetPrimitiveTopology
-        | Layout::VkCmdSetScissorWithCount
-        | Layout::VkCmdSetStencilOp
-        | Layout::VkCmdSetStencilTestEnable
-        | Layout::VkCmdSetViewportWithCount => Extension("VK_EXT_extended_dynamic_state"),
-        Layout::VkCmdSetDepthBiasEnable
-        | Layout::VkCmdSetPrimitiveRestartEnable
-        | Layout::VkCmdSetRasterizerDiscardEnable => Extension("VK_EXT_extended_dynamic_state2"),
-        Layout::VkCmdSetLogicOpEXT => Feature("extendedDynamicState2LogicOp"),
-        Layout::VkCmdSetPatchControlPointsEXT => Feature("extendedDynamicState2PatchControlPoints"),
-        Layout::VkCmdSetVertexInputEXT => Feature("vertexInputDynamicState"),
-        Layout::VkCmdSetAlphaToCoverageEnableEXT => Feature("extendedDynamicState3AlphaToCoverageEnable"),
-        Layout::VkCmdSetAlphaToOneEnableEXT => Feature("extendedDynamicState3AlphaToOneEnable"),
-        Layout::VkCmdSetColorBlendEnableEXT => Feature("extendedDynamicState3ColorBlendEnable"),
-        Layout::VkCmdSetColorBlendEquationEXT => Feature("extendedDynamicState3ColorBlendEquation"),
-        Layout::VkCmdSetColorWriteMaskEXT => Feature("extendedDynamicState3ColorWriteMask"),
-        Layout::VkCmdSetConservativeRasterizationModeEXT => {
-            Feature("extendedDynamicState3ConservativeRasterizationMode")
-        }
-        Layout::VkCmdSetDepthClampEnableEXT => Feature("extendedDynamicState3DepthClampEnable"),
-        Layout::VkCmdSetDepthClipEnableEXT => Feature("extendedDynamicState3DepthClipEnable"),
-        Layout::VkCmdSetDepthClipNegativeOneToOneEXT => Feature("extendedDynamicState3DepthClipNegativeOneToOne"),
-        Layout::VkCmdSetExtraPrimitiveOverestimationSizeEXT => {
-            Feature("extendedDynamicState3ExtraPrimitiveOverestimationSize")
-        }
-        Layout::VkCmdSetLineRasterizationModeEXT => Feature("extendedDynamicState3LineRasterizationMode"),
-        Layout::VkCmdSetLineStippleEnableEXT => Feature("extendedDynamicState3LineStippleEnable"),
-        Layout::VkCmdSetLogicOpEnableEXT => Feature("extendedDynamicState3LogicOpEnable"),
-        Layout::VkCmdSetPolygonModeEXT => Feature("extendedDynamicState3PolygonMode"),
-        Layout::VkCmdSetProvokingVertexModeEXT => Feature("extendedDynamicState3ProvokingVertexMode"),
-        Layout::VkCmdSetRasterizationSamplesEXT => Feature("extendedDynamicState3RasterizationSamples"),
-        Layout::VkCmdSetRasterizationStreamEXT => Feature("extendedDynamicState3RasterizationStream"),
-        Layout::VkCmdSetSampleLocationsEnableEXT => Feature("extendedDynamicState3SampleLocationsEnable"),
-        Layout::VkCmdSetSampleMaskEXT => Feature("extendedDynamicState3SampleMask"),
-        Layout::VkCmdSetTessellationDomainOriginEXT => Feature("extendedDynamicState3TessellationDomainOrigin"),
         _ => return None,
     })
 }

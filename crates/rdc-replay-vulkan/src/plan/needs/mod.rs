@@ -9,8 +9,9 @@ mod pipelines;
 mod resources;
 mod shaders;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use ash::vk;
 use rdc_core::{
     Blob, Capture, ResourceId,
     api::vulkan::*,
@@ -20,7 +21,7 @@ use rdc_replay::{Journal, Result};
 use rdc_shader::spirv::Module;
 
 pub use self::{pipelines::of_fixed_state, resources::of_set_layout, shaders::of_module};
-use super::{definitions::Definitions, timeline::steps};
+use super::{definitions::Definitions, dynamic_states::OptionalState, timeline::steps};
 use crate::driver::Need;
 
 /// Each need, with the first event that has it. There is no event for those of objects other than pipelines and shaders.
@@ -61,6 +62,22 @@ pub fn find(capture: &Capture, frame: &Frame, definitions: &Definitions, journal
     finder.needs
 }
 
+/// The format of every vertex attribute that a pipeline or a command names.
+pub fn vertex_formats(capture: &Capture, definitions: &Definitions) -> BTreeSet<vk::Format> {
+    let live = |format: VkFormat| vk::Format::from_raw(format.0.cast_signed());
+    let mut formats = BTreeSet::new();
+    for call in definitions.all::<VkCreateGraphicsPipelines>() {
+        let attributes =
+            call.create_info.p_vertex_input_state.iter().flat_map(|it| &it.p_vertex_attribute_descriptions);
+        formats.extend(attributes.map(|attribute| live(attribute.format)));
+    }
+    let commands = capture.chunks_where(|id| Layout::of(id) == Some(Layout::VkCmdSetVertexInputEXT));
+    for call in commands.filter_map(|chunk| chunk.read::<VkCmdSetVertexInputEXT>().ok()) {
+        formats.extend(call.p_vertex_attribute_descriptions.iter().map(|attribute| live(attribute.format)));
+    }
+    formats
+}
+
 struct Finder<'a> {
     capture: &'a Capture,
     definitions: &'a Definitions,
@@ -88,9 +105,11 @@ impl Finder<'_> {
         let capture = self.capture;
         let Some(layout) = Layout::of(capture.chunk_ids()[chunk as usize]) else { return Ok(()) };
         self.add(calls::of_function(layout), eid);
-        // Shader objects bring the functions for all dynamic state with them.
-        if !self.has_shader_objects {
-            self.add(calls::of_dynamic_state(layout), eid);
+        // Shader objects bring the functions of the extended dynamic states with them.
+        if !self.has_shader_objects
+            || matches!(layout, Layout::VkCmdSetColorWriteEnableEXT | Layout::VkCmdSetLineStipple)
+        {
+            self.add(OptionalState::set_by(layout).map(|row| row.need), eid);
         }
         match layout {
             Layout::VkCmdBindPipeline => {

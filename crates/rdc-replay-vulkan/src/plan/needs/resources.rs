@@ -21,6 +21,9 @@ pub(super) fn of_all(definitions: &Definitions) -> Vec<Need> {
         sampler(&mut needs, &call.create_info);
     }
     for call in definitions.all::<VkCreateDescriptorSetLayout>() {
+        let flags = vk::DescriptorSetLayoutCreateFlags::from_raw(call.create_info.flags.0);
+        let is_pushed = flags.contains(vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR);
+        needs.extension_if(is_pushed, "VK_KHR_push_descriptor");
         needs.0.extend(of_set_layout(&call.create_info));
     }
     for call in definitions.all::<VkCreateRenderPass>() {
@@ -98,10 +101,9 @@ fn sampler(needs: &mut List, info: &VkSamplerCreateInfo) {
 
 /// What a device must have for a descriptor set layout.
 pub fn of_set_layout(info: &VkDescriptorSetLayoutCreateInfo) -> Vec<Need> {
-    use vk::{DescriptorBindingFlags as Flags, DescriptorSetLayoutCreateFlags as LayoutFlags};
+    use vk::DescriptorBindingFlags as Flags;
     let mut needs = List::default();
-    let is_pushed = LayoutFlags::from_raw(info.flags.0).contains(LayoutFlags::PUSH_DESCRIPTOR_KHR);
-    needs.extension_if(is_pushed, "VK_KHR_push_descriptor");
+
     let all_flags = info.next.find::<VkDescriptorSetLayoutBindingFlagsCreateInfo>().map(|link| &link.p_binding_flags);
     for (index, binding) in info.p_bindings.iter().enumerate() {
         let kind = Type::from_raw(binding.descriptor_type.0.cast_signed());
