@@ -3,6 +3,8 @@
 mod features;
 mod lies;
 mod pointers;
+#[cfg(target_os = "linux")]
+mod swiftshader;
 
 use std::process::Command;
 

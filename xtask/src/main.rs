@@ -92,7 +92,8 @@ fn test(profile: Profile, args: &[&str]) -> Result<()> {
     setup::install(setup::SCHEMA_VALIDATOR)?;
     setup::install(setup::NODE)?;
     let mcp_client = npm::install("the official MCP client", "tests/mcp", &shell::target().join("mcp-client"))?;
-    let drivers = setup::drivers()?.into_iter().chain([setup::nvperf()?, ("NODE_PATH", mcp_client)]);
+    let drivers =
+        setup::drivers()?.into_iter().chain(setup::swiftshader()?).chain([setup::nvperf()?, ("NODE_PATH", mcp_client)]);
     let mut compile = cargo(&["test", "--no-run"]);
     compile.args(NATIVE).args(args.iter().take_while(|arg| **arg != "--"));
     if args.contains(&"--test") {

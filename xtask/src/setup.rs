@@ -19,6 +19,9 @@ const MANAGERS: [&[&str]; 3] = [
 /// The driver that the expected Vulkan results come from.
 const LAVAPIPE: &str = "mesa-lavapipe=26.2.3";
 
+const SWIFTSHADER: &str = "RDSCOPE_SWIFTSHADER";
+/// Those of Debian and Arch, of Fedora, and of Google's own package.
+const CHROMIUM_FOLDERS: [&str; 3] = ["/usr/lib/chromium", "/usr/lib64/chromium-browser", "/opt/google/chrome"];
 const NVPERF: &str = "nvidia-cuda-cupti==13.0.85";
 const SEMVER_CHECKS: &str = "cargo-semver-checks@0.51.0";
 
@@ -104,6 +107,19 @@ pub fn drivers() -> Result<Option<(&'static str, PathBuf)>> {
     eprintln!("Using this system's lavapipe. For the one that the tests were written against, run:\n");
     eprintln!("    micromamba create -y -p {} -c conda-forge {LAVAPIPE}\n", folder.display());
     install(SYSTEM_LAVAPIPE).map(|()| None)
+}
+
+/// Gives the environment that names the second Vulkan driver, which comes with Chromium. Only Linux's tests use it.
+pub fn swiftshader() -> Result<Option<(&'static str, PathBuf)>> {
+    if !cfg!(target_os = "linux") {
+        return Ok(None);
+    }
+    let manifests = CHROMIUM_FOLDERS.map(|folder| Path::new(folder).join("vk_swiftshader_icd.json"));
+    let named = std::env::var_os(SWIFTSHADER).map(PathBuf::from);
+    let Some(manifest) = named.or_else(|| manifests.into_iter().find(|manifest| manifest.exists())) else {
+        bail!("vk_swiftshader_icd.json is in none of {}. Set {SWIFTSHADER} to its path", CHROMIUM_FOLDERS.join(", "));
+    };
+    Ok(Some((SWIFTSHADER, manifest)))
 }
 
 /// Installs NVIDIA's library of counters, which lists and plans them with no GPU, and gives the environment that names it.

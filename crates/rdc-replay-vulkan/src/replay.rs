@@ -88,10 +88,12 @@ impl VulkanReplay {
 }
 
 fn note_changed_features(gpu: &Gpu, needs: &Needs, journal: &Journal) {
-    if gpu.features.lacks_requested("robustBufferAccess") {
-        let text = "this device cannot have robustBufferAccess beside buffers that are updated after binding, so an \
-            access outside a buffer is undefined";
-        journal.note(NoteKind::Pixels, None, text);
+    for feature in ["robustBufferAccess", "robustBufferAccess2", "nullDescriptor"] {
+        if gpu.features.lacks_requested(feature) {
+            let text =
+                format!("the program had {feature}, and replay cannot on this device, so stray reads are undefined");
+            journal.note(NoteKind::Pixels, None, text);
+        }
     }
     for (&need, &eid) in needs {
         if let Some(added) = gpu.features.added_for(need) {

@@ -11,6 +11,8 @@ pub enum Driver {
     Llvmpipe,
     /// Mesa's software driver for Vulkan.
     Lavapipe,
+    /// Google's software driver for Vulkan.
+    SwiftShader,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +25,10 @@ pub enum Quirk {
     SignedVertexOffsets,
     /// Every indirect draw takes its count from the last count buffer that any draw was given.
     StaleCountBuffer,
+    /// A pipeline's stencil state is lost if it says that the test is off, even where a command turns the test on.
+    DisabledStencilStateIsLost,
+    /// A draw walks all the descriptors that a layout allows, past the end of a set whose variable count is smaller.
+    VariableCountIsOverrun,
 }
 
 struct Entry {
@@ -37,6 +43,9 @@ const TABLE: &[Entry] = &[
     Entry { quirk: Quirk::SignedVertexOffsets, driver: Driver::Llvmpipe },
     // Seen in Mesa 26.2.
     Entry { quirk: Quirk::StaleCountBuffer, driver: Driver::Lavapipe },
+    // Seen in the one that comes with Chromium 156.
+    Entry { quirk: Quirk::DisabledStencilStateIsLost, driver: Driver::SwiftShader },
+    Entry { quirk: Quirk::VariableCountIsOverrun, driver: Driver::SwiftShader },
 ];
 
 /// The quirks of one device.

@@ -171,3 +171,27 @@ fn convert_attributes(objects: &mut Objects, unbaked: &Unbaked, input: &mut Vert
     }
     Ok(moved)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn calls_for_some_rows_or_one_face_leave_the_others() {
+        let mut unbaked = Unbaked::default();
+        let equations = [[1_u32; 6], [2; 6], [3; 6]];
+        let from = |first, rows: &[[u32; 6]]| Arguments::ListFrom {
+            first,
+            list: List { count: rows.len() as u32, items: rows.as_ptr().cast() },
+        };
+        unbaked.set(State::COLOR_BLEND_EQUATION_EXT, from(0, &equations));
+        unbaked.set(State::COLOR_BLEND_EQUATION_EXT, from(1, &equations[..1]));
+        assert_eq!(unbaked.values[&State::COLOR_BLEND_EQUATION_EXT], [[1; 6], [1; 6], [3; 6]].as_flattened());
+
+        let [both, back] =
+            [ash::vk::StencilFaceFlags::FRONT_AND_BACK, ash::vk::StencilFaceFlags::BACK].map(|it| it.as_raw());
+        unbaked.set(State::STENCIL_OP, Arguments::FiveWords([both, 1, 2, 3, 4]));
+        unbaked.set(State::STENCIL_OP, Arguments::FiveWords([back, 5, 6, 7, 0]));
+        assert_eq!(unbaked.values[&State::STENCIL_OP], [1, 2, 3, 4, 5, 6, 7, 0]);
+    }
+}

@@ -177,6 +177,10 @@ fn check_indirect_arguments(objects: &Objects, draw: &IndirectDraw) -> Result<u3
     gpu.function_address(indirect_function(draw.kind))?;
     if let Some(count) = draw.count_buffer {
         let buffer = objects.buffer(count.buffer)?;
+        // Every device of Vulkan 1.2 has the functions, whether or not they work.
+        if draw.kind != DrawKind::MeshTasks {
+            gpu.features.need("drawIndirectCount")?;
+        }
         gpu.function_address(counted_function(draw.kind))?;
         buffer.check(count.offset, COUNT_BYTES)?;
     } else if most < draw.draw_count {

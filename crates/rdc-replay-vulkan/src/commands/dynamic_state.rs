@@ -16,7 +16,7 @@ use crate::{
     objects::{
         Objects,
         lower::{self, Lower},
-        pipelines::{check_vertex_attribute, check_vertex_binding},
+        pipelines::{check_vertex_attribute, check_vertex_binding, line_width},
     },
     plan::{OptionalState, fits, misrouted},
 };
@@ -231,7 +231,8 @@ fn read(objects: &mut Objects, layout: Layout, chunk: &Chunk) -> Result<Call> {
 
         // Other numbers.
         Layout::VkCmdSetLineWidth => {
-            Call::new("vkCmdSetLineWidth", Arguments::Float(chunk.read::<VkCmdSetLineWidth>()?.line_width))
+            let width = line_width(objects, chunk.read::<VkCmdSetLineWidth>()?.line_width);
+            Call::new("vkCmdSetLineWidth", Arguments::Float(width))
         }
         Layout::VkCmdSetExtraPrimitiveOverestimationSizeEXT => {
             let size = chunk.read::<VkCmdSetExtraPrimitiveOverestimationSizeEXT>()?.extra_primitive_overestimation_size;

@@ -38,14 +38,26 @@ impl Arena {
 /// # Safety
 /// `next` is null, or begins a valid chain.
 pub unsafe fn find_in_chain<T: vk::TaggedStructure + Copy>(next: *const c_void) -> Option<T> {
+    unsafe { address_in_chain::<T>(next).as_ref() }.copied()
+}
+
+/// The structure itself, to be changed.
+///
+/// # Safety
+/// As for [`find_in_chain`], and the chain lies in an arena, where nothing else refers to it for `'a`.
+pub unsafe fn find_in_chain_mut<'a, T: vk::TaggedStructure>(next: *const c_void) -> Option<&'a mut T> {
+    unsafe { address_in_chain::<T>(next).cast_mut().as_mut() }
+}
+
+/// Gives null if the chain has no `T`.
+unsafe fn address_in_chain<T: vk::TaggedStructure>(next: *const c_void) -> *const T {
     let mut next = next.cast::<vk::BaseInStructure>();
-    while let Some(link) = unsafe { next.as_ref() } {
-        if link.s_type == T::STRUCTURE_TYPE {
-            return Some(unsafe { *next.cast() });
-        }
+    while let Some(link) = unsafe { next.as_ref() }
+        && link.s_type != T::STRUCTURE_TYPE
+    {
         next = link.p_next;
     }
-    None
+    next.cast()
 }
 
 /// An array member of a structure. A null one is empty.

@@ -66,7 +66,11 @@ impl Gpu {
         let queue = unsafe { raw.get_device_queue(queue_family, 0) };
         let memory = unsafe { instance.get_physical_device_memory_properties(physical.handle) };
         let memory_types = memory.memory_types_as_slice().iter().map(|kind| kind.property_flags).collect();
-        let quirks = Quirks::of(|driver| driver == Driver::Lavapipe && physical.driver == vk::DriverId::MESA_LLVMPIPE);
+        let quirks = Quirks::of(|driver| match physical.driver {
+            vk::DriverId::MESA_LLVMPIPE => driver == Driver::Lavapipe,
+            vk::DriverId::GOOGLE_SWIFTSHADER => driver == Driver::SwiftShader,
+            _ => false,
+        });
         Ok(Rc::new(Self {
             raw,
             instance,

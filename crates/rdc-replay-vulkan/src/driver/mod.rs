@@ -15,7 +15,7 @@ mod owned;
 mod queue;
 
 pub use allocator::{Placement, ResourceClass};
-pub use arena::{Arena, array_at, find_in_chain};
+pub use arena::{Arena, array_at, find_in_chain, find_in_chain_mut};
 pub use device::Gpu;
 pub use error::{OrFault, driver_fault};
 pub use features::{Need, Requested};

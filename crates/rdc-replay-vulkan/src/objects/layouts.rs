@@ -11,15 +11,16 @@ use rdc_core::{
     api::vulkan::*,
     meaning::vulkan::{self as meaning, LayoutBinding},
 };
-use rdc_replay::{Result, require};
+use rdc_replay::{Result, quirks::Quirk, require};
 
 use super::{
+    descriptor_limits,
     lower::{Lower, Resolve},
     pushed_sets::can_push,
     store::{Object, Objects},
 };
 use crate::{
-    driver::{OrFault, Owned},
+    driver::{OrFault, Owned, array_at},
     plan::{
         descriptors::{checked_layout, descriptor_type},
         fits, needs,
@@ -46,6 +47,7 @@ impl Object for PipelineLayout {
             require!(fits(range.offset, range.size, most), Unsupported, "more than {most} bytes of push constants");
         }
         let info = captured.lower(objects)?;
+        descriptor_limits::note_excess(objects, &captured.p_set_layouts);
         let gpu = &objects.gpu;
         let handle = unsafe { Owned::new(gpu, gpu.create_pipeline_layout(&info, None)) }?;
         Ok(Self { handle, set_layouts: captured.p_set_layouts.clone() })
@@ -62,6 +64,8 @@ pub struct SetLayout {
     pub(super) handle: Owned<vk::DescriptorSetLayout>,
     pub captured: meaning::SetLayout,
     pool_flags: vk::DescriptorPoolCreateFlags,
+    /// The variable count that all its sets are given, if their own would not do.
+    fixed_count: Option<u32>,
 }
 
 /// The pools of each layout. A set lasts as long as those that it came from.
@@ -84,6 +88,7 @@ impl Object for SetLayout {
         if !can_push(&objects.gpu) {
             info.flags &= !Flags::PUSH_DESCRIPTOR_KHR;
         }
+        let fixed_count = fix_variable_count(objects, &layout, &mut info);
         let is_for_buffer = info.flags.contains(Flags::DESCRIPTOR_BUFFER_EXT);
         require!(!is_for_buffer, Unsupported, "descriptor buffers, which rdscope does not replay");
 
@@ -94,8 +99,29 @@ impl Object for SetLayout {
             pool_flags |= vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND;
         }
         let handle = unsafe { Owned::new(gpu, gpu.create_descriptor_set_layout(&info, None)) }?;
-        Ok(Self { handle, captured: layout, pool_flags })
+        Ok(Self { handle, captured: layout, pool_flags, fixed_count })
     }
+}
+
+/// Works round [`Quirk::VariableCountIsOverrun`]: the layout allows only the most that any set of the capture has, which
+/// keeps like layouts compatible. Gives that count.
+fn fix_variable_count(
+    objects: &Objects,
+    layout: &meaning::SetLayout,
+    info: &mut vk::DescriptorSetLayoutCreateInfo,
+) -> Option<u32> {
+    let variable = layout.bindings().find(|binding| binding.has_variable_count && !binding.is_inline());
+    let variable = variable.filter(|_| objects.gpu.quirks.has(Quirk::VariableCountIsOverrun))?;
+    let mut most = 1;
+    for call in objects.definitions.all::<VkAllocateDescriptorSets>() {
+        let link = call.allocate_info.next.find::<VkDescriptorSetVariableDescriptorCountAllocateInfo>();
+        most = link.iter().flat_map(|link| &link.p_descriptor_counts).copied().fold(most, u32::max);
+    }
+    let count = variable.count.min(most);
+    let mut bindings = unsafe { array_at(info.p_bindings, info.binding_count) }.to_vec();
+    bindings.iter_mut().find(|binding| binding.binding == variable.number)?.descriptor_count = count;
+    info.p_bindings = objects.arena.keep(&bindings);
+    Some(count)
 }
 
 impl Resolve for vk::DescriptorSetLayout {
@@ -105,11 +131,18 @@ impl Resolve for vk::DescriptorSetLayout {
 }
 
 impl SetLayout {
+    pub(super) fn updates_after_bind(&self) -> bool {
+        self.pool_flags.contains(vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND)
+    }
+
     /// `bindings` are the layout's own, with any variable count filled in.
-    pub(super) fn allocate(&self, pools: &mut SetPools, bindings: &[LayoutBinding]) -> Result<vk::DescriptorSet> {
+    pub(super) fn allocate(&self, pools: &mut SetPools, mut bindings: Vec<LayoutBinding>) -> Result<vk::DescriptorSet> {
+        for binding in bindings.iter_mut().filter(|binding| binding.has_variable_count) {
+            binding.count = self.fixed_count.unwrap_or(binding.count);
+        }
         let pools = pools.0.entry(*self.handle).or_default();
         if pools.last().is_none_or(|pool| pool.spare_sets == 0) {
-            let pool = self.create_pool(bindings, pools.len())?;
+            let pool = self.create_pool(&bindings, pools.len())?;
             pools.push(pool);
         }
         let pool = pools.last_mut().expect("there is a pool by now");

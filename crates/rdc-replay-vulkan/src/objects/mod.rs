@@ -10,6 +10,7 @@ pub mod converted_vertices;
 mod create_buffers;
 mod create_images;
 mod cursor;
+mod descriptor_limits;
 pub mod descriptors;
 pub mod edited_shaders;
 mod first_layouts;

@@ -11,7 +11,7 @@ use super::{
     lower::{Lower, Resolve},
     store::{Key, Object, Objects},
 };
-use crate::driver::Owned;
+use crate::driver::{Owned, find_in_chain_mut};
 
 type Sampler = Owned<vk::Sampler>;
 type Conversion = Owned<vk::SamplerYcbcrConversion>;
@@ -36,9 +36,39 @@ impl Object for Sampler {
             objects.cursor.note(NoteKind::Pixels, "the device lacks anisotropic filtering, so samplers do without");
             info.anisotropy_enable = vk::FALSE;
         }
+        unsafe { drop_lacking_modes(objects, &mut info) };
         info.max_anisotropy = info.max_anisotropy.min(gpu.limits().max_sampler_anisotropy);
         unsafe { Owned::new(gpu, gpu.create_sampler(&info, None)) }
     }
+}
+
+/// # Safety
+/// `info` was converted for the caller alone.
+unsafe fn drop_lacking_modes(objects: &Objects, info: &mut vk::SamplerCreateInfo) {
+    let lacks = |feature: &str| {
+        let lacks = !objects.gpu.features.has(feature);
+        if lacks {
+            objects.cursor.note(NoteKind::Pixels, format!("the device lacks {feature}, so samplers do without"));
+        }
+        lacks
+    };
+    if let Some(link) = unsafe { find_in_chain_mut::<vk::SamplerReductionModeCreateInfo>(info.p_next) }
+        && link.reduction_mode != vk::SamplerReductionMode::WEIGHTED_AVERAGE
+        && lacks("samplerFilterMinmax")
+    {
+        link.reduction_mode = vk::SamplerReductionMode::WEIGHTED_AVERAGE;
+    }
+    for mode in [&mut info.address_mode_u, &mut info.address_mode_v, &mut info.address_mode_w] {
+        if *mode == vk::SamplerAddressMode::MIRROR_CLAMP_TO_EDGE && lacks("samplerMirrorClampToEdge") {
+            *mode = vk::SamplerAddressMode::MIRRORED_REPEAT;
+        }
+    }
+    let plain_border = match info.border_color {
+        vk::BorderColor::FLOAT_CUSTOM_EXT => Some(vk::BorderColor::FLOAT_TRANSPARENT_BLACK),
+        vk::BorderColor::INT_CUSTOM_EXT => Some(vk::BorderColor::INT_TRANSPARENT_BLACK),
+        _ => None,
+    };
+    info.border_color = plain_border.filter(|_| lacks("customBorderColors")).unwrap_or(info.border_color);
 }
 
 impl Resolve for vk::Sampler {

@@ -59,7 +59,7 @@ impl LiveSet {
         allocated: &meaning::SetLayout,
         mut writes: Vec<Write>,
     ) -> Result<Rc<Self>> {
-        let handle = layout.allocate(pools, &allocated.bindings().collect::<Vec<_>>())?;
+        let handle = layout.allocate(pools, allocated.bindings().collect())?;
         for write in &mut writes {
             write.dst_set = handle;
         }

@@ -136,9 +136,9 @@ fn what_the_frame_uses_and_the_device_lacks_is_refused_by_name() {
     let edit_features = Some((|features| features.depth_clamp = 0) as fn(&mut vk::PhysicalDeviceFeatures));
     let message = refusal("vk-features", Fake { edit_features, ..Fake::default() });
     assert!(message.contains("It needs: the feature depthClamp (event 10)"), "{message}");
-    let lacking_extensions = vec![vk::KHR_PUSH_DESCRIPTOR_NAME];
-    let message = refusal("vk-features", Fake { lacking_extensions, ..Fake::default() });
-    assert!(message.contains("the extension VK_KHR_push_descriptor"), "{message}");
+    let lacking_extensions = vec![vk::EXT_GRAPHICS_PIPELINE_LIBRARY_NAME];
+    let message = refusal("vk-settings", Fake { lacking_extensions, ..Fake::default() });
+    assert!(message.contains("the extension VK_EXT_graphics_pipeline_library"), "{message}");
 }
 
 #[test]

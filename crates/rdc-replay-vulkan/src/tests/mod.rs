@@ -1,6 +1,7 @@
 //! Replay on devices that we do not have. [`driver`] makes the real driver look like them, and reports broken rules.
 
 mod addresses;
+mod bare_devices;
 mod compiler;
 mod counter_unit;
 mod devices;

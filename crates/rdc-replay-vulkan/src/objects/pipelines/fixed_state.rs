@@ -14,11 +14,13 @@ use rdc_replay::{
     Result,
     edits::{Blending, Overrides},
     fault,
+    quirks::Quirk,
 };
 
 use super::{Pipeline, Recipe};
 use crate::{
     driver::{array_at, find_in_chain},
+    objects::store::Objects,
     plan::part_with,
 };
 
@@ -142,6 +144,20 @@ impl Pipeline {
 pub(super) fn dynamic_states<'a>(recipe: &'a vk::GraphicsPipelineCreateInfo) -> &'a [State] {
     let list = unsafe { recipe.p_dynamic_state.as_ref() };
     list.map_or(&[], |list| unsafe { array_at(list.p_dynamic_states, list.dynamic_state_count) })
+}
+
+/// Works round [`Quirk::DisabledStencilStateIsLost`]. Where a command enables the test, the recipe's own flag is unused.
+///
+/// # Safety
+/// `info` was converted for the caller alone.
+pub(super) unsafe fn keep_stencil_state(objects: &Objects, info: &vk::GraphicsPipelineCreateInfo) {
+    if objects.gpu.quirks.has(Quirk::DisabledStencilStateIsLost)
+        && dynamic_states(info).contains(&State::STENCIL_TEST_ENABLE)
+        && !objects.lacking_states.contains(State::STENCIL_TEST_ENABLE)
+        && let Some(state) = unsafe { info.p_depth_stencil_state.cast_mut().as_mut() }
+    {
+        state.stencil_test_enable = vk::TRUE;
+    }
 }
 
 fn set<T>(field: &mut T, value: Option<impl Into<T>>) {

@@ -6,6 +6,7 @@
 mod baking;
 mod fixed_state;
 mod inspected;
+mod lines;
 mod variants;
 
 use std::{
@@ -28,6 +29,7 @@ pub use self::{
     },
     fixed_state::Settings,
     inspected::Inspected,
+    lines::line_width,
     variants::{Replacement, ShaderKey, VariantMaker, Variants},
 };
 use super::{
@@ -129,12 +131,13 @@ impl Pipeline {
             let mask = formats::sample_mask(&objects.gpu, state.rasterization_samples.0, mask);
             live.p_sample_mask = objects.arena.keep(&[mask, u32::MAX]);
         }
+        unsafe { fixed_state::keep_stencil_state(objects, &info) };
         let depth = libraries.iter().map(|library| library.depth + 1).max().unwrap_or(0);
         require!(depth <= DEEPEST, Invalid, "pipeline {id} has libraries more than {DEEPEST} deep");
         let pipeline = Self { libraries, depth, reads_draw_index, ..Self::new(id, Recipe::Graphics(info)) };
         let is_template = pipeline.needs_baking(objects);
         if !is_template {
-            unsafe { baking::drop_lacking_line_modes(objects, &info) };
+            unsafe { lines::drop_lacking_modes(objects, &info) };
         }
         Ok(Self { is_template, ..pipeline })
     }

@@ -5,13 +5,21 @@ use std::{
     slice,
 };
 
-use ash::vk::{self, MemoryPropertyFlags as Memory};
+use ash::vk::{self, MemoryPropertyFlags as Memory, StructureType as Type};
 
 use super::intercept::{Callbacks, Gpu, fakes, find_fake, list};
 
 type CounterFeatures = vk::PhysicalDevicePerformanceQueryFeaturesKHR<'static>;
+type IndexingProperties = vk::PhysicalDeviceDescriptorIndexingProperties<'static>;
 type CompilerFeatures = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'static>;
 
+const FEATURES_OF_EXTENSIONS: [(&CStr, Type); 5] = [
+    (vk::EXT_COLOR_WRITE_ENABLE_NAME, Type::PHYSICAL_DEVICE_COLOR_WRITE_ENABLE_FEATURES_EXT),
+    (vk::EXT_EXTENDED_DYNAMIC_STATE_NAME, Type::PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_FEATURES_EXT),
+    (vk::EXT_EXTENDED_DYNAMIC_STATE2_NAME, Type::PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT),
+    (vk::EXT_VERTEX_INPUT_DYNAMIC_STATE_NAME, Type::PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT),
+    (vk::KHR_DYNAMIC_RENDERING_NAME, Type::PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES),
+];
 const COMPILER_EXTENSION: &CStr = vk::KHR_PIPELINE_EXECUTABLE_PROPERTIES_NAME;
 
 struct Found<T> {
@@ -34,7 +42,21 @@ unsafe fn link_to<T: vk::TaggedStructure>(mut place: *mut *mut c_void) -> Found<
     }
 }
 
-fakes! { fake, next;
+/// # Safety
+/// `link` is null, or starts a valid chain of features.
+unsafe fn clear_first_feature(mut link: *mut vk::BaseOutStructure, s_type: Type) {
+    while !link.is_null() {
+        unsafe {
+            if (*link).s_type == s_type {
+                link.add(1).cast::<vk::Bool32>().write(vk::FALSE);
+            }
+            link = (*link).p_next;
+        }
+    }
+}
+
+fakes! {
+    fake, next;
     fn vkGetDeviceProcAddr(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
         find_fake(CStr::from_ptr(name)).or_else(|| next(device, name))
     }
@@ -60,6 +82,9 @@ fakes! { fake, next;
 
     fn vkGetPhysicalDeviceFeatures2(gpu: Gpu, out: *mut vk::PhysicalDeviceFeatures2) {
         next(gpu, out);
+        for (_, s_type) in FEATURES_OF_EXTENSIONS.iter().filter(|(name, _)| fake.lacking_extensions.contains(name)) {
+            clear_first_feature((*out).p_next.cast(), *s_type);
+        }
         fake.edit_features.inspect(|edit| edit(&mut (*out).features));
         if let Some(own) = link_to::<CounterFeatures>(&raw mut (*out).p_next).link.as_mut() {
             own.performance_counter_query_pools = fake.counters.is_offered.into();
@@ -71,6 +96,9 @@ fakes! { fake, next;
 
     fn vkGetPhysicalDeviceProperties(gpu: Gpu, out: *mut vk::PhysicalDeviceProperties) {
         next(gpu, out);
+        if fake.is_validated_1_2 {
+            (*out).api_version = vk::API_VERSION_1_2;
+        }
         let limits = &mut (*out).limits;
         limits.framebuffer_color_sample_counts = fake.sample_counts.unwrap_or(limits.framebuffer_color_sample_counts);
         limits.timestamp_period = fake.timestamp_period.unwrap_or(limits.timestamp_period);
@@ -85,6 +113,9 @@ fakes! { fake, next;
         next(gpu, out);
         if let Some(driver) = link_to::<vk::PhysicalDeviceDriverProperties>(&raw mut (*out).p_next).link.as_mut() {
             driver.driver_id = fake.driver_id.unwrap_or(driver.driver_id);
+        }
+        if let Some(indexing) = link_to::<IndexingProperties>(&raw mut (*out).p_next).link.as_mut() {
+            indexing.robust_buffer_access_update_after_bind = (!fake.lacks_robust_updates).into();
         }
     }
 

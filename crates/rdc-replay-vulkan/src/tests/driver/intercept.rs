@@ -27,6 +27,10 @@ static REAL: LazyLock<Real> = LazyLock::new(|| unsafe {
     Real { entry, instance }
 });
 
+pub fn real_entry() -> &'static ash::Entry {
+    &REAL.entry
+}
+
 /// # Safety
 /// `F` is a function pointer with the signature of `name`.
 pub unsafe fn real<F: Copy>(name: &str) -> F {

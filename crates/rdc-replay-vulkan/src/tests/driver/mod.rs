@@ -9,6 +9,7 @@ mod intercept;
 mod pipelines;
 mod queries;
 mod resources;
+mod validation;
 
 use std::{cell::RefCell, collections::HashMap, ffi::CStr, thread};
 
@@ -24,6 +25,10 @@ pub struct Fake {
     pub is_discrete: bool,
     /// With any, each timestamp is 1000 ticks after the one before, and the counter soon wraps.
     pub timestamp_bits: Option<u32>,
+    /// It has only Vulkan 1.2, and the validation layer holds replay to that.
+    pub is_validated_1_2: bool,
+    /// It cannot have robust buffer access beside descriptors that are updated after binding.
+    pub lacks_robust_updates: bool,
     pub lacking_formats: Vec<vk::Format>,
     pub lacking_extensions: Vec<&'static CStr>,
     pub sample_counts: Option<vk::SampleCountFlags>,
@@ -70,16 +75,20 @@ pub struct Verdict;
 
 impl Drop for Verdict {
     fn drop(&mut self) {
-        let Fake { seen, counters, .. } = FAKE.take();
+        let Fake { seen, counters, is_validated_1_2, .. } = FAKE.take();
         let broken = [seen.broken_rules, counters.finish()].concat();
         assert!(broken.is_empty() || thread::panicking(), "{broken:?}");
+        let errors = if is_validated_1_2 { validation::take_errors() } else { Vec::new() };
+        assert!(errors.is_empty() || thread::panicking(), "{errors:#?}");
     }
 }
 
 impl Fake {
     pub fn install(self) -> (ash::Entry, Verdict) {
+        let get_instance_proc_addr =
+            if self.is_validated_1_2 { validation::validated_function } else { instance_function };
         FAKE.set(self);
-        (unsafe { ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr: instance_function }) }, Verdict)
+        (unsafe { ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr }) }, Verdict)
     }
 
     fn require(&mut self, holds: bool, rule: &'static str) {

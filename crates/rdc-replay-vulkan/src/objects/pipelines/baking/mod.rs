@@ -21,7 +21,6 @@ use rdc_replay::Result;
 
 pub use self::{
     lacking::LackingStates,
-    recipe::drop_lacking_line_modes,
     vertex_input::{Attribute, VertexBinding, VertexInput},
 };
 use super::{Pipeline, Recipe, fixed_state::dynamic_states};

@@ -5,23 +5,22 @@
 
 use std::ffi::c_void;
 
-use ash::vk::{
-    self, DynamicState as State, GraphicsPipelineLibraryFlagsEXT as Part, LineRasterizationModeKHR as Lines,
-};
-use rdc_protocol::NoteKind;
+use ash::vk::{self, DynamicState as State, GraphicsPipelineLibraryFlagsEXT as Part};
 use rdc_replay::Result;
 
 use super::{Baked, states};
 use crate::{
-    driver::{Arena, array_at},
+    driver::{Arena, array_at, find_in_chain_mut},
     objects::{
-        pipelines::fixed_state::{array_to_change, dynamic_states},
+        pipelines::{
+            fixed_state::{array_to_change, dynamic_states},
+            lines,
+        },
         store::Objects,
     },
 };
 
 pub(super) type Info = vk::GraphicsPipelineCreateInfo<'static>;
-pub(super) type LineState = vk::PipelineRasterizationLineStateCreateInfoKHR<'static>;
 
 /// `baked` has only what concerns the recipe's own `parts`.
 ///
@@ -71,7 +70,7 @@ pub(super) unsafe fn bake(objects: &Objects, info: &mut Info, baked: &Baked, par
         }
         states::set(objects, info, state, words);
     }
-    unsafe { drop_lacking_line_modes(objects, info) };
+    unsafe { lines::drop_lacking_modes(objects, info) };
     Ok(())
 }
 
@@ -106,35 +105,6 @@ pub(super) unsafe fn mask_writes(info: &Info, baked: &Baked) {
     }
 }
 
-/// Lines are drawn plainly, where the device lacks their mode or their stipple.
-///
-/// # Safety
-/// `info` was converted for the caller alone.
-pub unsafe fn drop_lacking_line_modes(objects: &Objects, info: &Info) {
-    let Some(rasterisation) = (unsafe { info.p_rasterization_state.as_ref() }) else { return };
-    let Some(lines) = find_link::<LineState>(rasterisation.p_next) else { return };
-    let (mode, stipple) = match lines.line_rasterization_mode {
-        Lines::BRESENHAM => (Some("bresenhamLines"), "stippledBresenhamLines"),
-        Lines::RECTANGULAR_SMOOTH => (Some("smoothLines"), "stippledSmoothLines"),
-        Lines::RECTANGULAR => (Some("rectangularLines"), "stippledRectangularLines"),
-        _ => (None, "stippledRectangularLines"),
-    };
-    let lacks = |feature: &str| {
-        let lacks = !objects.gpu.features.has(feature);
-        if lacks {
-            objects.cursor.note(NoteKind::Pixels, format!("the device lacks {feature}, so lines are drawn without"));
-        }
-        lacks
-    };
-    if lines.stippled_line_enable != vk::FALSE && lacks(stipple) {
-        lines.stippled_line_enable = vk::FALSE;
-    }
-    if mode.is_some_and(lacks) {
-        lines.line_rasterization_mode = Lines::DEFAULT;
-        lines.stippled_line_enable = vk::FALSE;
-    }
-}
-
 /// One of a recipe's structures, which is added if it is null.
 pub(super) fn present<'a, T: Copy + Default>(arena: &Arena, pointer: &'a mut *const T) -> &'a mut T {
     if pointer.is_null() {
@@ -148,20 +118,10 @@ pub(super) fn link<'a, T: vk::TaggedStructure + Copy + Default>(
     arena: &Arena,
     next: &'a mut *const c_void,
 ) -> &'a mut T {
-    find_link(*next).unwrap_or_else(|| unsafe {
+    unsafe { find_in_chain_mut(*next) }.unwrap_or_else(|| unsafe {
         let added = arena.keep(&[T::default()]);
         (*added.cast::<vk::BaseInStructure>()).p_next = next.cast();
         *next = added.cast();
         &mut *added
     })
-}
-
-fn find_link<'a, T: vk::TaggedStructure>(next: *const c_void) -> Option<&'a mut T> {
-    let mut next = next.cast::<vk::BaseInStructure>();
-    unsafe {
-        while next.as_ref()?.s_type != T::STRUCTURE_TYPE {
-            next = (*next).p_next;
-        }
-        next.cast::<T>().cast_mut().as_mut()
-    }
 }

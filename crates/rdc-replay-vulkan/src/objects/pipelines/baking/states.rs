@@ -9,11 +9,13 @@ use ash::vk::{
 };
 use rdc_protocol::NoteKind;
 
-use super::recipe::{Info, LineState, link, present};
+use super::recipe::{Info, link, present};
 use crate::{
     objects::{pipelines::fixed_state::array_to_change, store::Objects},
     plan::part_with,
 };
+
+type LineState = vk::PipelineRasterizationLineStateCreateInfoKHR<'static>;
 
 pub(super) fn set(objects: &Objects, info: &mut Info, state: State, words: &[u32]) {
     let arena = &objects.arena;
@@ -185,4 +187,40 @@ fn can_chain(objects: &Objects, extension: &str, state: State, is_usual: bool) -
         objects.cursor.note(NoteKind::Pixels, format!("{state:?} is left out: this device lacks it"));
     }
     has_extension
+}
+
+#[cfg(test)]
+mod tests {
+    use ash::vk::{BlendFactor as Factor, BlendOp as Op};
+
+    use super::*;
+
+    #[test]
+    fn an_equation_has_the_order_of_its_commands_structure() {
+        let equation = vk::ColorBlendEquationEXT {
+            src_color_blend_factor: Factor::SRC_ALPHA,
+            dst_color_blend_factor: Factor::DST_ALPHA,
+            color_blend_op: Op::MIN,
+            src_alpha_blend_factor: Factor::DST_COLOR,
+            dst_alpha_blend_factor: Factor::SRC_COLOR,
+            alpha_blend_op: Op::SUBTRACT,
+        };
+        let words: [u32; 6] = unsafe { std::mem::transmute(equation) };
+        let mut attachments = [vk::PipelineColorBlendAttachmentState::default()];
+        let mut blend = vk::PipelineColorBlendStateCreateInfo {
+            attachment_count: 1,
+            p_attachments: attachments.as_mut_ptr(),
+            ..Default::default()
+        };
+        set_blending(&mut blend, State::COLOR_BLEND_EQUATION_EXT, &words);
+        let [it] = attachments;
+        let factors = [
+            it.src_color_blend_factor,
+            it.dst_color_blend_factor,
+            it.src_alpha_blend_factor,
+            it.dst_alpha_blend_factor,
+        ];
+        assert_eq!(factors, [Factor::SRC_ALPHA, Factor::DST_ALPHA, Factor::DST_COLOR, Factor::SRC_COLOR]);
+        assert_eq!([it.color_blend_op, it.alpha_blend_op], [Op::MIN, Op::SUBTRACT]);
+    }
 }
