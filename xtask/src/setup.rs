@@ -23,6 +23,7 @@ const SWIFTSHADER: &str = "RDSCOPE_SWIFTSHADER";
 /// Those of Debian and Arch, of Fedora, and of Google's own package.
 const CHROMIUM_FOLDERS: [&str; 3] = ["/usr/lib/chromium", "/usr/lib64/chromium-browser", "/opt/google/chrome"];
 const NVPERF: &str = "nvidia-cuda-cupti==13.0.85";
+const ACTIONLINT: &str = "actionlint=1.7.12";
 const SEMVER_CHECKS: &str = "cargo-semver-checks@0.51.0";
 
 pub struct Need(Sign, [&'static str; 3]);
@@ -50,6 +51,20 @@ pub const SHADER_TOOLS: &[Need] = &[
 /// The tests hold real output to the published schemas with it.
 pub const SCHEMA_VALIDATOR: &[Need] =
     &[Need(Sign::PythonModule("jsonschema"), ["python3-jsonschema", "python3-jsonschema", "python-jsonschema"])];
+
+/// For GLX, and for Wine.
+pub const X_SERVER: &[Need] = &[
+    Need(Sign::Program(&["Xvfb"]), ["xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"]),
+    Need(Sign::Library("libGLX_mesa.so.0"), ["libglx-mesa0", "mesa-libGL", "mesa"]),
+];
+/// It gives the tests a terminal.
+pub const SCRIPT: &[Need] = &[Need(Sign::Program(&["script"]), ["bsdutils", "util-linux-script", "util-linux"])];
+pub const WINE: &[Need] = &[Need(Sign::Program(&["wine"]), ["wine wine64", "wine", "wine"])];
+pub const MINGW_GCC: &str = "x86_64-w64-mingw32-gcc";
+pub const MINGW: &[Need] = &[Need(
+    Sign::Program(&[MINGW_GCC]),
+    ["gcc-mingw-w64-x86-64", "mingw64-gcc mingw64-winpthreads-static", "mingw-w64-gcc"],
+)];
 
 const PIP: &[Need] = &[Need(Sign::Program(&["pip3", "pip"]), ["python3-pip", "python3-pip", "python-pip"])];
 pub const NODE: &[Need] = &[Need(Sign::Program(&["npx"]), ["npm", "npm", "npm"])];
@@ -131,6 +146,20 @@ pub fn nvperf() -> Result<(&'static str, PathBuf)> {
         run(command("python3", &["-m", "pip", "install", "--quiet", "--no-deps", NVPERF, "--target"]).arg(&package))?;
     }
     Ok(("RDSCOPE_NVPERF", package.join("nvidia/cu13/lib")))
+}
+
+/// Installs the checker of GitHub workflows, and gives its path.
+pub fn actionlint() -> Result<PathBuf> {
+    let folder = shell::cache().join(ACTIONLINT.replace('=', "-"));
+    let program = folder.join("bin/actionlint");
+    if !program.exists() {
+        from_conda(&folder, &[ACTIONLINT])?;
+    }
+    match program.exists() {
+        true => Ok(program),
+        false if is_on_path("actionlint") => Ok("actionlint".into()),
+        false => bail!("install actionlint, or micromamba, which then gets it from conda-forge"),
+    }
 }
 
 /// Builds `cargo semver-checks`, and gives its path.

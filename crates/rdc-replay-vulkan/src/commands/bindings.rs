@@ -9,20 +9,19 @@ use ash::vk::{self, PipelineBindPoint as Point};
 use rdc_core::{
     Chunk, ResourceId,
     api::vulkan::{Call as Captured, *},
-    meaning::vulkan::{BindIndices, BindPoints, BindSets, BindingCommand, PushConstants, PushPoints, PushSet},
+    meaning::vulkan::{BindIndices, BindPoints, BindSets, BindingCommand, PushConstants},
 };
 use rdc_replay::{Result, fault, require};
 
 use super::{
     context::{Context, Shaders},
+    pushes,
     state_key::StateKey,
 };
 use crate::{
     driver::{CommandBuffer, Location},
     objects::{
-        LiveSet, Objects, PipelineLayout, PushedSet, SetLayout, ShaderObject, can_push,
-        descriptors::{self, Write},
-        if_present, lower,
+        LiveSet, Objects, PipelineLayout, SetLayout, ShaderObject, descriptors::Write, if_present, lower,
         pipelines::Pipeline,
     },
     plan::{check_optional_array, descriptors::invalid, fits, misrouted},
@@ -101,7 +100,7 @@ pub struct Points {
 }
 
 impl Points {
-    fn new(BindPoints { graphics, compute, .. }: BindPoints) -> Result<Self> {
+    pub fn new(BindPoints { graphics, compute, .. }: BindPoints) -> Result<Self> {
         require!(graphics || compute, Unsupported, "ray tracing, which rdscope does not replay");
         Ok(Self { graphics, compute })
     }
@@ -115,7 +114,7 @@ impl Points {
     }
 
     /// The start of a [`StateKey`]'s words.
-    fn key_words(self) -> Vec<u32> {
+    pub fn key_words(self) -> Vec<u32> {
         vec![self.graphics.into(), self.compute.into()]
     }
 }
@@ -201,7 +200,7 @@ pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result
 fn shared_command(context: &mut Context, call: &Captured) -> Result<Binding> {
     match BindingCommand::of(call) {
         Some(BindingCommand::Sets(command)) => sets(context, command),
-        Some(BindingCommand::PushedSet(command)) => pushed_set(context, command),
+        Some(BindingCommand::PushedSet(command)) => pushes::translate(context, command),
         Some(BindingCommand::Constants(command)) => constants(context.objects, command),
         Some(BindingCommand::Indices(command)) => index_buffer(context, command),
         _ => Err(fault!(Invalid, "it binds nothing that rdscope knows")),
@@ -265,71 +264,6 @@ fn sets(context: &mut Context, command: BindSets) -> Result<Binding> {
     which.extend(sets.iter().map(|set| set.index));
     let key = StateKey::new(Layout::VkCmdBindDescriptorSets, &which);
     Ok(Binding { key, call: Call::Sets { points, layout: *layout.handle, sets } })
-}
-
-fn pushed_points(objects: &Objects, points: PushPoints) -> Result<Points> {
-    Points::new(match points {
-        PushPoints::Named(points) => points,
-        PushPoints::OfTemplate(id) => {
-            let template = objects.definitions.get::<VkCreateDescriptorUpdateTemplate>("update template", id)?;
-            template.create_info.pipeline_bind_point.into()
-        }
-    })
-}
-
-fn pushed_set(context: &mut Context, command: PushSet) -> Result<Binding> {
-    let objects = &mut *context.objects;
-    let PushSet { points, layout, index, writes, .. } = command;
-    let points = pushed_points(objects, points)?;
-    let layout = objects.get::<PipelineLayout>(layout)?;
-    let Some(&set_layout) = layout.set_layouts.get(index as usize) else {
-        return Err(fault!(Invalid, "it pushes a set that its layout lacks"));
-    };
-    let set_layout = objects.get::<SetLayout>(set_layout)?;
-    context.bound.mirrors.push(objects, points.iter(), index, &set_layout, writes)?;
-    if !can_push(&objects.gpu) {
-        return pushed_as_bound(context, points, *layout.handle, index, &set_layout, writes);
-    }
-    let writes = descriptors::pushed(objects, &set_layout, writes)?;
-
-    let mut which = points.key_words();
-    which.push(index);
-    for write in &writes {
-        which.extend([write.dst_binding, write.dst_array_element, write.descriptor_count]);
-    }
-    let key = StateKey::new(Layout::VkCmdPushDescriptorSet, &which);
-    if writes.is_empty() {
-        return Ok(Binding { key, call: Call::Nothing });
-    }
-    let function = unsafe { objects.gpu.function("vkCmdPushDescriptorSetKHR") }?;
-    Ok(Binding { key, call: Call::PushedSet { function, points, layout: *layout.handle, index, writes } })
-}
-
-/// For a device that lacks push descriptors.
-fn pushed_as_bound(
-    context: &mut Context,
-    points: Points,
-    layout: vk::PipelineLayout,
-    index: u32,
-    set_layout: &Rc<SetLayout>,
-    writes: &[VkWriteDescriptorSet],
-) -> Result<Binding> {
-    let mut all = Vec::new();
-    for point in points.iter() {
-        let pushed = PushedSet::after(context.bound.pushed.remove(&(point, index)), set_layout, writes)?;
-        context.bound.pushed.insert((point, index), pushed.clone());
-        all.push(pushed);
-    }
-    // One call binds one set.
-    require!(
-        all.iter().all(|pushed| pushed.holds_the_same(&all[0])),
-        Unsupported,
-        "the extension VK_KHR_push_descriptor"
-    );
-    let live = all[0].make_live(context.objects, &mut context.sets)?;
-    let key = StateKey::new(Layout::VkCmdBindDescriptorSets, &[points.key_words(), vec![index]].concat());
-    let sets = vec![IndexedSet { index, live, dynamic_offsets: Vec::new() }];
-    Ok(Binding { key, call: Call::Sets { points, layout, sets } })
 }
 
 fn constants(objects: &mut Objects, command: PushConstants) -> Result<Binding> {

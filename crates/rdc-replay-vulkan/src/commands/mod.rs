@@ -17,6 +17,7 @@ mod pass_instance;
 mod passes;
 mod player;
 mod probe;
+mod pushes;
 mod queries;
 mod recorder;
 mod regions;

@@ -8,6 +8,7 @@ mod need;
 mod robustness;
 mod selection;
 mod structures;
+mod subset;
 
 use std::ffi::CString;
 
@@ -16,7 +17,7 @@ use rdc_core::api::vulkan::VkDeviceCreateInfo;
 use rdc_hardware::amd_gpa;
 use rdc_replay::{Result, require};
 
-pub use self::need::Need;
+pub use self::{need::Need, subset::Subset};
 use self::{
     selection::{Selection, Subject},
     structures::{FeatureRow, FeatureStructure},
@@ -66,6 +67,7 @@ pub struct Features {
     requested: Selection,
     /// What would be enabled on a device that had everything.
     wanted: Selection,
+    pub subset: Subset,
 }
 
 impl Features {
@@ -85,6 +87,7 @@ impl Features {
             enabled: Selection::new(minor_version),
             requested,
             wanted: wanted.clone(),
+            subset: Subset::default(),
         };
 
         let offered = unsafe { instance.enumerate_device_extension_properties(physical.handle) }.or_fault()?;
@@ -110,6 +113,7 @@ impl Features {
                 features.rows.push(row);
             }
         }
+        features.subset = Subset::of(instance, physical, &features.enabled);
         Ok(features)
     }
 
@@ -185,6 +189,7 @@ fn wanted(requested: &Selection, needs: &[Need], minor_version: u32) -> Selectio
     let mut wanted = requested.for_version(minor_version);
     wanted.features.extend(OUR_FEATURES.split_whitespace().chain(PRECAUTIONS.split_whitespace()));
     wanted.extensions.extend(OUR_EXTENSIONS.split_whitespace().chain(amd_gpa::VULKAN_EXTENSIONS).map(Subject::of));
+    wanted.features.extend(subset::STRUCTURE.members);
     for &need in needs {
         wanted.add(need);
     }

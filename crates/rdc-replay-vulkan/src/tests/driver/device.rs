@@ -8,9 +8,12 @@ use std::{
 use ash::vk::{self, MemoryPropertyFlags as Memory, StructureType as Type};
 
 use super::intercept::{Callbacks, Gpu, fakes, find_fake, list};
+use crate::driver::array_at;
 
 type CounterFeatures = vk::PhysicalDevicePerformanceQueryFeaturesKHR<'static>;
 type IndexingProperties = vk::PhysicalDeviceDescriptorIndexingProperties<'static>;
+type SubsetFeatures = vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>;
+type SubsetProperties = vk::PhysicalDevicePortabilitySubsetPropertiesKHR<'static>;
 type CompilerFeatures = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'static>;
 
 const FEATURES_OF_EXTENSIONS: [(&CStr, Type); 5] = [
@@ -55,8 +58,19 @@ unsafe fn clear_first_feature(mut link: *mut vk::BaseOutStructure, s_type: Type)
     }
 }
 
-fakes! {
-    fake, next;
+fakes! { fake, next;
+    fn vkCreateInstance(info: *const vk::InstanceCreateInfo, callbacks: Callbacks, out: *mut vk::Instance) -> vk::Result {
+        let names = array_at((*info).pp_enabled_extension_names, (*info).enabled_extension_count);
+        let has_extension = names.iter().any(|&name| CStr::from_ptr(name) == vk::KHR_PORTABILITY_ENUMERATION_NAME);
+        let has_flag = (*info).flags.contains(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        fake.require(has_extension || !has_flag, "portability enumeration lacks its extension");
+        match (fake.has_no_loader, has_flag) {
+            (true, _) if has_extension => vk::Result::ERROR_EXTENSION_NOT_PRESENT,
+            (false, false) if fake.subset.is_some() => vk::Result::ERROR_INCOMPATIBLE_DRIVER,
+            _ => next(info, callbacks, out),
+        }
+    }
+
     fn vkGetDeviceProcAddr(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
         find_fake(CStr::from_ptr(name)).or_else(|| next(device, name))
     }
@@ -77,6 +91,8 @@ fakes! {
         all.retain(|one| one.extension_name_as_c_str() != Ok(COMPILER_EXTENSION));
         let compiler = vk::ExtensionProperties::default().extension_name(COMPILER_EXTENSION);
         all.extend(compiler.ok().filter(|_| fake.compiler.is_offered));
+        let subset = vk::ExtensionProperties::default().extension_name(vk::KHR_PORTABILITY_SUBSET_NAME);
+        all.extend(subset.ok().filter(|_| fake.subset.is_some()));
         list(&all, count, out)
     }
 
@@ -91,6 +107,9 @@ fakes! {
         }
         if let Some(own) = link_to::<CompilerFeatures>(&raw mut (*out).p_next).link.as_mut() {
             own.pipeline_executable_info = fake.compiler.is_offered.into();
+        }
+        if let Some(own) = link_to::<SubsetFeatures>(&raw mut (*out).p_next).link.as_mut() {
+            *own = SubsetFeatures { p_next: own.p_next, ..fake.subset.unwrap_or_default() };
         }
     }
 
@@ -116,6 +135,9 @@ fakes! {
         }
         if let Some(indexing) = link_to::<IndexingProperties>(&raw mut (*out).p_next).link.as_mut() {
             indexing.robust_buffer_access_update_after_bind = (!fake.lacks_robust_updates).into();
+        }
+        if let Some(subset) = link_to::<SubsetProperties>(&raw mut (*out).p_next).link.as_mut() {
+            subset.min_vertex_input_binding_stride_alignment = fake.stride_alignment;
         }
     }
 
@@ -161,6 +183,17 @@ fakes! {
             fake.compiler.is_enabled = has_extension && compiler.pipeline_executable_info != 0;
             *place = compiler.p_next;
         }
+        let has_extension =
+            names.extract_if(.., |name| CStr::from_ptr(*name) == vk::KHR_PORTABILITY_SUBSET_NAME).count() == 1;
+        fake.require(has_extension == fake.subset.is_some(), "the portability subset is not enabled");
+        let Found { link: subset, place } = link_to::<SubsetFeatures>((&raw mut info.p_next).cast());
+        let enabled = subset.as_ref().map(|subset| {
+            *place = subset.p_next;
+            SubsetFeatures { p_next: std::ptr::null_mut(), ..*subset }
+        });
+        // ash's structures cannot be compared.
+        let [enabled, offered] = [enabled, fake.subset].map(|features| format!("{:?}", features.unwrap_or_default()));
+        fake.require(enabled == offered, "the portability subset's features are not those that it offers");
         let queues = [(*info.p_queue_create_infos)
             .queue_family_index(fake.family((*info.p_queue_create_infos).queue_family_index))];
         let info = info.enabled_extension_names(&names).queue_create_infos(&queues);
