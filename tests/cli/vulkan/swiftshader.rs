@@ -139,6 +139,18 @@ fn the_third_extended_dynamic_state_is_baked_as_the_first_driver_takes_it() {
 }
 
 #[test]
+fn the_layout_for_feedback_loops_becomes_the_general_one() {
+    const FEEDBACK_LOOP: u64 = 1_000_339_000;
+    let file = Edited::new(SCENE)
+        .set("vkCmdPipelineBarrier", 1, "newLayout", FEEDBACK_LOOP)
+        .set("vkCmdBeginRendering", 0, "imageLayout", FEEDBACK_LOOP)
+        .save();
+    let out = TempDir::new().unwrap();
+    on_swiftshader(&mut replay(file.to_str().unwrap(), &[160], &[], &out)).expect(0);
+    assert_eq!(cells(&Picture::read(&out.path().join("160.png")), 0), STATES);
+}
+
+#[test]
 fn other_scenes_have_the_pictures_of_the_first_driver() {
     let scenes = [("vk-edits-dynamic", 55), ("vk-offsets", 32), ("vk-passes", 55), ("vk-steps", 68)];
     for (scene, eid) in scenes {

@@ -41,8 +41,8 @@ impl CheckedBarrier {
                 for change in &barrier.layout_changes {
                     let Some(image) = if_present(context.objects.image(change.image))? else { continue };
                     let range = image.check_range(&change.range)?;
-                    image.expect_layouts(range, Layouts::All(change.old));
-                    checked.changes.push(LayoutChange { image, range, layout: change.new });
+                    image.expect_layouts(range, Layouts::All(context.objects.gpu.layout(change.old)));
+                    checked.changes.push(LayoutChange { image, range, layout: context.objects.gpu.layout(change.new) });
                 }
             }
         }

@@ -20,7 +20,7 @@ use crate::{
         lower::{self, Lower},
         transitions::Layouts,
     },
-    plan::{image_layout, misrouted},
+    plan::misrouted,
 };
 
 pub enum PassOp {
@@ -216,7 +216,7 @@ fn expect_dynamic_layouts(objects: &mut Objects, captured: &VkRenderingInfo) -> 
     let mut expect = |view: ResourceId, aspect: Aspect, layout: VkImageLayout| -> Result<()> {
         if !view.is_null() {
             let view = objects.get::<ImageView>(view)?;
-            view.image.expect_layouts(view.range.aspect_mask(aspect), Layouts::All(image_layout(layout)));
+            view.image.expect_layouts(view.range.aspect_mask(aspect), Layouts::All(layout.lower(objects)?));
         }
         Ok(())
     };

@@ -54,7 +54,7 @@ fn set(layouts: &mut [ImageLayout], image: &Image, range: &VkImageSubresourceRan
     let is_known = layout != VkImageLayout::VK_IMAGE_LAYOUT_UNDEFINED && layout.0 < FIRST_UNKNOWN_LAYOUT;
     if is_known && let Ok(range) = image.check_range(range) {
         for Slot { index, .. } in image.slots(range) {
-            layouts[index] = plan::image_layout(layout);
+            layouts[index] = image.handle.gpu().layout(plan::image_layout(layout));
         }
     }
 }

@@ -93,6 +93,16 @@ impl Gpu {
         &self.properties.limits
     }
 
+    pub fn has_feedback_loops(&self) -> bool {
+        self.features.has("attachmentFeedbackLoopLayout")
+    }
+
+    /// The layout itself, unless it is that for feedback loops and the device lacks it.
+    pub fn layout(&self, wanted: vk::ImageLayout) -> vk::ImageLayout {
+        let is_lacking = wanted == vk::ImageLayout::ATTACHMENT_FEEDBACK_LOOP_OPTIMAL_EXT && !self.has_feedback_loops();
+        if is_lacking { vk::ImageLayout::GENERAL } else { wanted }
+    }
+
     /// MoltenVK starts from a guess at the period, and refines it as work runs.
     pub fn refresh_timestamp_period(&self) {
         let properties = unsafe { self.instance.get_physical_device_properties(self.physical) };

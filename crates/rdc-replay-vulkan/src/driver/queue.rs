@@ -94,7 +94,10 @@ impl CommandBuffer {
     /// # Safety
     /// Each of `images` names subresources that a live image has.
     pub unsafe fn image_barrier(&self, dependency: Dependency, images: &mut [vk::ImageMemoryBarrier]) {
-        let Dependency { source, destination, flags } = dependency;
+        let Dependency { source, destination, mut flags } = dependency;
+        if !self.gpu().has_feedback_loops() {
+            flags &= !vk::DependencyFlags::FEEDBACK_LOOP_EXT;
+        }
         for image in images.iter_mut() {
             image.src_access_mask = source.access;
             image.dst_access_mask = destination.access;

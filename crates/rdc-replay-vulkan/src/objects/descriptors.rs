@@ -10,16 +10,14 @@ use rdc_replay::{FaultKind, Result, fault, require};
 
 use super::{
     layouts::SetLayout,
-    lower, mirrors, samplers,
+    lower::{self, Lower},
+    mirrors, samplers,
     store::Objects,
     views::{BufferView, ImageView},
 };
 use crate::{
     driver::Gpu,
-    plan::{
-        self,
-        descriptors::{alignment, descriptor_type, invalid},
-    },
+    plan::descriptors::{alignment, descriptor_type, invalid},
 };
 
 /// It names no set yet. Its arrays lie in the arena.
@@ -147,7 +145,7 @@ fn image_info(
         require!(has_storage, Unsupported, "storage images of {}", image.format);
         image.mark_written(objects.cursor.step);
     }
-    let mut info = vk::DescriptorImageInfo::default().image_layout(plan::image_layout(descriptor.layout));
+    let mut info = vk::DescriptorImageInfo::default().image_layout(descriptor.layout.lower(objects)?);
     if matches!(kind, Type::SAMPLER | Type::COMBINED_IMAGE_SAMPLER) && !binding.has_immutable_samplers() {
         info.sampler = samplers::or_default(objects, descriptor.sampler)?;
     }

@@ -162,33 +162,45 @@ impl Lower for VkFormat {
 impl Lower for VkImageLayout {
     type Live = vk::ImageLayout;
 
-    fn lower(&self, _: &mut Objects) -> Result<Self::Live> {
-        Ok(plan::image_layout(*self))
+    fn lower(&self, objects: &mut Objects) -> Result<Self::Live> {
+        Ok(objects.gpu.layout(plan::image_layout(*self)))
     }
 }
 
 impl Lower for VkImageUsageFlags {
     type Live = vk::ImageUsageFlags;
 
-    fn lower(&self, _: &mut Objects) -> Result<Self::Live> {
-        Ok(vk::ImageUsageFlags::from_raw(self.0) & !DROPPED_USAGE)
+    fn lower(&self, objects: &mut Objects) -> Result<Self::Live> {
+        let mut usage = vk::ImageUsageFlags::from_raw(self.0) & !DROPPED_USAGE;
+        if usage.contains(vk::ImageUsageFlags::ATTACHMENT_FEEDBACK_LOOP_EXT) && !objects.gpu.has_feedback_loops() {
+            let text = "the device lacks the layout for attachment feedback loops, so the general one stands in";
+            objects.cursor.note(NoteKind::Pixels, text);
+            usage &= !vk::ImageUsageFlags::ATTACHMENT_FEEDBACK_LOOP_EXT;
+        }
+        Ok(usage)
     }
 }
 
 impl Lower for VkPipelineCreateFlags {
     type Live = vk::PipelineCreateFlags;
 
-    fn lower(&self, _: &mut Objects) -> Result<Self::Live> {
-        Ok(vk::PipelineCreateFlags::from_raw(self.0 & !CREATION_HINTS))
+    fn lower(&self, objects: &mut Objects) -> Result<Self::Live> {
+        Ok(vk::PipelineCreateFlags::from_raw(self.0 & !dropped_pipeline_flags(objects)))
     }
 }
 
 impl Lower for VkPipelineCreateFlags2 {
     type Live = vk::PipelineCreateFlags2KHR;
 
-    fn lower(&self, _: &mut Objects) -> Result<Self::Live> {
-        Ok(vk::PipelineCreateFlags2KHR::from_raw(self.0 & !u64::from(CREATION_HINTS)))
+    fn lower(&self, objects: &mut Objects) -> Result<Self::Live> {
+        Ok(vk::PipelineCreateFlags2KHR::from_raw(self.0 & !u64::from(dropped_pipeline_flags(objects))))
     }
+}
+
+fn dropped_pipeline_flags(objects: &Objects) -> u32 {
+    let feedback_loops = vk::PipelineCreateFlags::COLOR_ATTACHMENT_FEEDBACK_LOOP_EXT
+        | vk::PipelineCreateFlags::DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_EXT;
+    if objects.gpu.has_feedback_loops() { CREATION_HINTS } else { CREATION_HINTS | feedback_loops.as_raw() }
 }
 
 impl Lower for VkSampleCountFlags {
