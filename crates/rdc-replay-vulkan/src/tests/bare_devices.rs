@@ -82,12 +82,9 @@ fn converted_attributes_have_the_values_that_the_driver_reads_itself() {
 #[test]
 fn an_edit_overrides_baked_state_for_its_one_draw() {
     let mut scene = Scene::open("vk-adaptations", bare()).unwrap();
-    let mut unculled = Overrides::default();
-    unculled.cull_mode = Some(CullMode::None);
-    let mut culled = Overrides::default();
-    culled.cull_mode = Some(CullMode::Both);
     let mut patches = Patches::default();
-    for (eid, overrides) in [(42, culled), (65, unculled)] {
+    for (eid, cull_mode) in [(42, CullMode::Both), (65, CullMode::None)] {
+        let overrides = Overrides { cull_mode: Some(cull_mode), ..Overrides::default() };
         patches.events.insert(eid, Patch { overrides, ..Patch::default() });
     }
     scene.replay.set_patches(Rc::new(patches)).unwrap();
