@@ -107,7 +107,8 @@ fn test_environment() -> Result<Vec<(&'static str, PathBuf)>> {
     setup::install(setup::SCRIPT)?;
     setup::install(setup::NODE)?;
     let mcp_client = npm::install("the official MCP client", "tests/mcp", &shell::target().join("mcp-client"))?;
-    Ok(setup::drivers()?.into_iter().chain([setup::nvperf()?, ("NODE_PATH", mcp_client)]).collect())
+    let drivers = setup::drivers()?.into_iter().chain(setup::swiftshader()?);
+    Ok(drivers.chain([setup::nvperf()?, ("NODE_PATH", mcp_client)]).collect())
 }
 
 fn test(profile: Profile, args: &[&str]) -> Result<()> {

@@ -66,7 +66,11 @@ impl Gpu {
         let queue = unsafe { raw.get_device_queue(queue_family, 0) };
         let memory = unsafe { instance.get_physical_device_memory_properties(physical.handle) };
         let memory_types = memory.memory_types_as_slice().iter().map(|kind| kind.property_flags).collect();
-        let quirks = Quirks::of(|driver| driver == Driver::Lavapipe && physical.driver == vk::DriverId::MESA_LLVMPIPE);
+        let quirks = Quirks::of(|driver| match physical.driver {
+            vk::DriverId::MESA_LLVMPIPE => driver == Driver::Lavapipe,
+            vk::DriverId::GOOGLE_SWIFTSHADER => driver == Driver::SwiftShader,
+            _ => false,
+        });
         Ok(Rc::new(Self {
             raw,
             instance,
@@ -87,6 +91,16 @@ impl Gpu {
 
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.properties.limits
+    }
+
+    pub fn has_feedback_loops(&self) -> bool {
+        self.features.has("attachmentFeedbackLoopLayout")
+    }
+
+    /// The layout itself, unless it is that for feedback loops and the device lacks it.
+    pub fn layout(&self, wanted: vk::ImageLayout) -> vk::ImageLayout {
+        let is_lacking = wanted == vk::ImageLayout::ATTACHMENT_FEEDBACK_LOOP_OPTIMAL_EXT && !self.has_feedback_loops();
+        if is_lacking { vk::ImageLayout::GENERAL } else { wanted }
     }
 
     /// MoltenVK starts from a guess at the period, and refines it as work runs.

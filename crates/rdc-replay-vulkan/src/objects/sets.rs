@@ -59,7 +59,7 @@ impl LiveSet {
         allocated: &meaning::SetLayout,
         mut writes: Vec<Write>,
     ) -> Result<Rc<Self>> {
-        let handle = layout.allocate(pools, &allocated.bindings().collect::<Vec<_>>())?;
+        let handle = layout.allocate(pools, allocated.bindings().collect())?;
         for write in &mut writes {
             write.dst_set = handle;
         }
@@ -103,6 +103,19 @@ impl Sets {
         };
         self.live_descriptors += added;
         Ok(bound)
+    }
+
+    /// A live set that is none of the capture's.
+    pub(super) fn add_own(
+        &mut self,
+        objects: &mut Objects,
+        layout: &Rc<SetLayout>,
+        writes: Vec<Write>,
+    ) -> Result<Rc<LiveSet>> {
+        self.live_descriptors += descriptor_count(&layout.captured);
+        let has_room = self.live_descriptors <= MOST_DESCRIPTORS;
+        require!(has_room, Unsupported, "room for more than {MOST_DESCRIPTORS} descriptors");
+        LiveSet::new(&mut objects.set_pools, layout, &layout.captured, writes)
     }
 
     pub fn write(&mut self, objects: &mut Objects, id: ResourceId, write: &VkWriteDescriptorSet) -> Result<()> {
