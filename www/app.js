@@ -15,7 +15,7 @@ const isOurs = (worker) => worker?.scriptURL === WORKER;
 /** @type {(worker: ServiceWorker, request: "serve" | "takeOver") => Promise<boolean>} */
 function ask(worker, request) {
   const { port1, port2 } = new MessageChannel();
-  worker.postMessage([request, rdscopeSite.version], [port2]);
+  worker.postMessage([request, rdscopeSite.version, isOurs(navigator.serviceWorker.controller)], [port2]);
   return new Promise((resolve, reject) => {
     port1.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.answer));
   });
@@ -68,7 +68,10 @@ export async function becomeApp() {
     () => isStored,
   );
   if (!isAllowed) {
-    if (isStored) await (await navigator.serviceWorker.getRegistration())?.unregister();
+    if (isStored) {
+      await (await navigator.serviceWorker.getRegistration())?.unregister();
+      announce("This page is a stored copy of another rdscope. Reload it for the one that this address now serves.");
+    }
     return false;
   }
   document.head.append(Object.assign(document.createElement("link"), { rel: "manifest", href: MANIFEST }));

@@ -53,9 +53,10 @@ async function respond(request, name) {
 /** What a tab can ask, given its own version. */
 const REQUESTS = {
   /** Serves the tab from now on, unless it runs another version. Gives whether it does so. */
-  async serve(/** @type {string} */ version) {
+  async serve(/** @type {string} */ version, /** @type {boolean} */ isServed) {
     if (version !== SITE.version) return false;
-    await worker.clients.claim();
+    // Claiming takes every tab, even one that a forced reload has given a newer version.
+    if (!isServed) await worker.clients.claim();
     // The user, or another site of the origin, may have emptied the cache.
     await store();
     return true;
@@ -75,9 +76,9 @@ worker.oninstall = (/** @type {any} */ event) => event.waitUntil(store());
 worker.onactivate = (/** @type {any} */ event) => event.waitUntil(removeOlderVersions());
 
 worker.onmessage = (/** @type {any} */ event) => {
-  /** @type {MessageEvent<[keyof REQUESTS, string]>} */
-  const { data: [request, version], ports: [port] } = event;
-  const answered = REQUESTS[request](version).then((answer) => ({ answer }), (error) => ({ error: String(error) }));
+  /** @type {MessageEvent<[keyof REQUESTS, string, boolean]>} */
+  const { data: [request, version, isServed], ports: [port] } = event;
+  const answered = REQUESTS[request](version, isServed).then((answer) => ({ answer }), (error) => ({ error: String(error) }));
   event.waitUntil(answered.then((outcome) => port.postMessage(outcome)));
 };
 

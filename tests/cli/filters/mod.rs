@@ -135,3 +135,18 @@ fn a_counter_settles_the_frame() {
     assert_eq!(found("vk-indirect", "marker == 'GPU count' and kind == draw"), [0; 0]);
     assert_eq!(found("vk-indirect", "marker == 'GPU count' and samples_passed >= 48"), [85, 86]);
 }
+
+#[test]
+fn rows_and_constants_compare_with_fields_flags_and_each_other_as_numbers() {
+    for filter in [
+        "kind == draw and state.viewport[2] == state.viewport[3]",
+        "kind == draw and state.viewport[2] > vertices",
+        "kind == draw and constant.rect == constant.rect",
+        "kind == draw and state.scissor_test == 0 and state.fill_mode == fill",
+    ] {
+        assert_eq!(found("gl-quads", filter), [13, 21, 28], "{filter}");
+    }
+    assert!(found("gl-quads", "constant.rect != constant.rect").is_empty());
+    // As text, the textured quad's 32 would come before the others' 8.
+    assert_eq!(eids(&events("gl-quads", &["--where", "kind == draw", "--sort", "constant.rect"])), [13, 28, 21]);
+}

@@ -15,7 +15,7 @@ pub enum Condition {
     Has(Operand),
     /// Some value of the field fits some pattern.
     Fits(Operand, Vec<Pattern>),
-    /// Between the numbers of two fields.
+    /// Between two fields. It must hold for each component.
     Compares(Operand, Comparison, Operand),
 }
 
@@ -45,12 +45,12 @@ impl Condition {
                 values.iter().any(|value| patterns.iter().any(|pattern| pattern.fits(value))) == truth
             }),
             Self::Compares(left, comparison, right) => {
-                match (subject.values(left).as_deref(), subject.values(right).as_deref()) {
-                    (Some(&[Value::Number(left)]), Some(&[Value::Number(right)])) => {
-                        comparison.holds(left, right) == truth
-                    }
-                    _ => false,
-                }
+                let Some((left, right)) = subject.values(left).zip(subject.values(right)) else { return false };
+                let holds = |pair| match pair {
+                    (&Value::Number(left), &Value::Number(right)) => comparison.holds(left, right),
+                    (left, right) => matches!(comparison, Comparison::Equal) && left == right,
+                };
+                (left.len() == right.len() && left.iter().zip(&right).all(holds)) == truth
             }
         }
     }
@@ -73,6 +73,7 @@ impl Pattern {
             (Self::Flag(wanted), Value::Flag(flag)) => wanted == flag,
             (Self::Flag(wanted), Value::Number(number)) => *wanted == (*number != 0.0),
             (Self::Number(comparison, bound), Value::Number(number)) => comparison.holds(*number, *bound),
+            (Self::Number(comparison, bound), Value::Flag(flag)) => comparison.holds((*flag).into(), *bound),
             (Self::Between(least, most), Value::Number(number)) => (least..=most).contains(&number),
             (Self::Text(wanted), Value::Text(text)) => is_same_text(wanted, text),
             (Self::Part(part), Value::Text(text)) => text.to_lowercase().contains(part),
@@ -82,10 +83,12 @@ impl Pattern {
     }
 }
 
-/// `wanted` is in lower case. A D3D call also goes by its name without the interface, as lists show it.
+/// `wanted` is in lower case. A D3D call also goes by its name without the interface, as lists show it, and
+/// a GL enumerant without its `GL_`.
 pub fn is_same_text(wanted: &str, text: &str) -> bool {
     let method = text.split_once("::").filter(|(interface, _)| interface.starts_with("ID")).map(|(_, method)| method);
-    text.to_lowercase() == wanted || method.is_some_and(|method| method.eq_ignore_ascii_case(wanted))
+    let short = method.or_else(|| text.strip_prefix("GL_"));
+    text.to_lowercase() == wanted || short.is_some_and(|short| short.eq_ignore_ascii_case(wanted))
 }
 
 impl Comparison {

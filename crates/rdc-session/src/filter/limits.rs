@@ -6,3 +6,5 @@ pub const LENGTH: usize = 4096;
 pub const NESTING: usize = 32;
 /// Each can take a pass over the frame.
 pub const TESTS: usize = 64;
+/// The fields that are given beside each event.
+pub const COLUMNS: usize = 64;

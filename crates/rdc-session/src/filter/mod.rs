@@ -30,7 +30,7 @@ use rdc_core::frame::Eid;
 
 use self::check::Checked;
 pub(crate) use self::{
-    check::{check_column, check_counter},
+    check::{check_column, check_column_count, check_counter},
     fields::Operand,
     subject::Reader,
 };

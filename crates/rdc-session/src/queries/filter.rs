@@ -60,6 +60,7 @@ impl Query for Find {
     type Answer = Found;
 
     fn answer(self, session: &Session) -> Result<Found> {
+        filter::check_column_count(&self.columns)?;
         let columns = self.columns.iter().map(|name| self.column(session, name)).collect::<Result<Vec<_>>>()?;
         let matches = filter::matches(session, &self.filter, &self.counters)?;
         let reader = Reader::new(session, &self.counters);
@@ -100,16 +101,26 @@ impl Find {
 }
 
 fn sorted(events: &[Eid], reader: &Reader, by: &Operand, is_descending: bool) -> Vec<Eid> {
-    let key = |&eid: &Eid| {
-        let cell = reader.subject(eid).cell(by);
-        (cell == Cell::Absent, cell.as_f64().unwrap_or(f64::INFINITY), cell.to_string(), eid)
-    };
-    let mut keyed: Vec<_> = events.iter().map(key).collect();
+    let mut keyed: Vec<_> = events.iter().map(|&eid| (reader.subject(eid).cell(by), eid)).collect();
     let directed = |order: Ordering| if is_descending { order.reverse() } else { order };
-    keyed.sort_by(|(a_is_absent, a_number, a_text, _), (b_is_absent, b_number, b_text, _)| {
-        a_is_absent.cmp(b_is_absent).then(directed(a_number.total_cmp(b_number).then(a_text.cmp(b_text))))
+    keyed.sort_by(|(a, _), (b, _)| {
+        (*a == Cell::Absent).cmp(&(*b == Cell::Absent)).then_with(|| directed(compare(a, b)))
     });
-    keyed.into_iter().map(|(.., eid)| eid).collect()
+    keyed.into_iter().map(|(_, eid)| eid).collect()
+}
+
+/// Component by component, with numbers before texts.
+fn compare(a: &Cell, b: &Cell) -> Ordering {
+    fn components(cell: &Cell) -> &[Cell] {
+        if let Cell::List(cells) = cell { cells } else { std::slice::from_ref(cell) }
+    }
+    let of_pair = |(a, b): (&Cell, &Cell)| match (a.as_f64(), b.as_f64()) {
+        (Some(a), Some(b)) => a.total_cmp(&b),
+        (None, None) => a.to_string().cmp(&b.to_string()),
+        (a, b) => a.is_none().cmp(&b.is_none()),
+    };
+    let (a, b) = (components(a), components(b));
+    a.iter().zip(b).map(of_pair).find(|order| order.is_ne()).unwrap_or(a.len().cmp(&b.len()))
 }
 
 /// Every field that a filter can name.

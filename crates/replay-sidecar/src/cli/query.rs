@@ -181,11 +181,13 @@ impl Framing<'_> {
 }
 
 /// No input and `{}` are the same, whether or not the query has fields.
-fn read<Q: Query>(input: Value) -> serde_json::Result<Q> {
+fn read<Q: Query>(input: Value) -> Result<Q> {
     if input.is_null() || input.as_object().is_some_and(Map::is_empty) {
-        return serde_json::from_value(Value::Null).or_else(|_| serde_json::from_value(Map::new().into()));
+        return Ok(serde_json::from_value(Value::Null).or_else(|_| serde_json::from_value(Map::new().into()))?);
     }
-    serde_json::from_value(input)
+    let mut unknown = None;
+    let query = serde_ignored::deserialize(input, |path| unknown = Some(path.to_string()))?;
+    unknown.map_or(Ok(query), |path| Err(anyhow::anyhow!("it takes no `{path}`")))
 }
 
 fn print_line(response: &impl Serialize) -> Result<()> {

@@ -12,6 +12,7 @@ use super::{
     Counters, Result,
     condition::{Condition, Pattern},
     fields::{Field, Operand, Source, Type},
+    limits,
     mistake::{Slip, Span},
     syntax::{self, Relation, Tree},
     tokens::{Form, Token},
@@ -43,6 +44,15 @@ pub fn check(session: &Session, text: &str) -> Result<Checked> {
 pub fn check_column(session: &Session, name: &str) -> Result<Operand> {
     let token = Token { form: Form::Word, text: name.into(), span: 0..name.len() };
     names::operand(session, &token).map_err(|slip| slip.within(name))
+}
+
+pub fn check_column_count(names: &[String]) -> Result<()> {
+    match names.get(limits::COLUMNS) {
+        Some(name) => {
+            Err(Slip::new(0..name.len(), format!("there can be {} columns at most", limits::COLUMNS)).within(name))
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn check_counter(counters: &Counters, key: &str, span: Span) -> Result<(), Slip> {
@@ -98,10 +108,11 @@ impl Checker<'_> {
 
     fn test(&mut self, name: &Token, operator: &Token, relations: &[Relation]) -> Result<Condition, Slip> {
         let field = self.operand(name)?;
-        let is_number = |field: &Operand| matches!(field.of(), Type::Number(_));
+        let may_be_number = |field: &Operand| matches!(field.of(), Type::Number(_) | Type::Any);
         if let [Relation::Compares(comparison, other)] = relations
-            && is_number(&field)
-            && Operand::named(&other.text).is_some_and(|other| is_number(&other))
+            && may_be_number(&field)
+            && other.form == Form::Word
+            && Operand::named(&other.text).is_some_and(|other| may_be_number(&other))
         {
             return Ok(Condition::Compares(field, *comparison, self.operand(other)?));
         }

@@ -100,6 +100,8 @@ impl Selection {
     fn cut_lists(&self, value: &mut Value, path: &str) {
         match value {
             Value::Object(members) => members.iter_mut().for_each(|(key, it)| self.cut_lists(it, &join(path, key))),
+            // The rows that are kept need all their titles.
+            Value::Array(_) if path == "columns" => {}
             // Numbers in an object, such as a pixel's place, are one value and no list of rows.
             Value::Array(rows) if rows.len() > self.limit && (path.is_empty() || !rows[0].is_number()) => {
                 let list = if path.is_empty() { "the list" } else { path };

@@ -33,7 +33,12 @@ impl LackingStates {
             states.extend([State::DEPTH_TEST_ENABLE, State::STENCIL_TEST_ENABLE]);
         }
         if STIPPLES.iter().any(|feature| features.lacks_wanted(feature)) {
-            states.extend([State::LINE_STIPPLE_KHR, State::LINE_STIPPLE_ENABLE_EXT]);
+            // The mode says which kind of stipple a draw needs.
+            states.extend([
+                State::LINE_STIPPLE_KHR,
+                State::LINE_STIPPLE_ENABLE_EXT,
+                State::LINE_RASTERIZATION_MODE_EXT,
+            ]);
         }
         Self(states)
     }

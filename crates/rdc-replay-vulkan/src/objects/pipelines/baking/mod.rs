@@ -30,6 +30,15 @@ use crate::{
     plan::part_with,
 };
 
+/// They belong to the output library, and a fragment shader's library that has them too must agree with it.
+const MULTISAMPLE_STATES: [State; 5] = [
+    State::RASTERIZATION_SAMPLES_EXT,
+    State::SAMPLE_MASK_EXT,
+    State::ALPHA_TO_COVERAGE_ENABLE_EXT,
+    State::ALPHA_TO_ONE_ENABLE_EXT,
+    State::SAMPLE_LOCATIONS_ENABLE_EXT,
+];
+
 /// The arguments of the commands that set each state, as words. Those of a row, or of both faces, are end to end.
 pub type StateValues = BTreeMap<State, Vec<u32>>;
 
@@ -57,7 +66,8 @@ impl Baked {
     /// What concerns a library of these parts, so that draws which differ only in the rest share it.
     fn for_parts(&self, parts: Part) -> Self {
         let mut baked = self.clone();
-        baked.values.retain(|&state, _| parts.contains(part_with(state)));
+        let is_shared = |state| parts.contains(Part::FRAGMENT_SHADER) && MULTISAMPLE_STATES.contains(&state);
+        baked.values.retain(|&state, _| parts.contains(part_with(state)) || is_shared(state));
         baked.vertex_input.take_if(|_| !parts.contains(Part::VERTEX_INPUT_INTERFACE));
         if !parts.contains(Part::FRAGMENT_OUTPUT_INTERFACE) {
             baked.colour_count = 0;

@@ -68,7 +68,10 @@ pub(super) unsafe fn bake(objects: &Objects, info: &mut Info, baked: &Baked, par
         if let Some(feature) = feature_for(state, words[0]) {
             objects.gpu.features.need(feature)?;
         }
-        states::set(objects, info, state, words);
+        // A fragment shader's library need not have any multisample state.
+        if parts.contains(crate::plan::part_with(state)) || !info.p_multisample_state.is_null() {
+            states::set(objects, info, state, words);
+        }
     }
     unsafe { lines::drop_lacking_modes(objects, info) };
     Ok(())
