@@ -8,7 +8,7 @@ use rdc_views::{
     mesh::{Buffers, Table},
 };
 
-use crate::support::{fixture, json, run};
+use crate::support::{fixture, json, local, run};
 
 /// The table of a buffer whose word `i` is the float `i`.
 fn table(text: &str, rules: Option<Rules>, form: Form) -> Table {
@@ -120,7 +120,7 @@ fn the_command_saves_bytes_and_tables() {
         let id = json(&["resources", &capture, "--filter", name])[0]["id"].to_string();
         let args = ["buffer", &capture, "--resource", &id, "--out", folder.path().to_str().unwrap()];
         let report = json(&[&args, more].concat());
-        (fs::read(report["file"].as_str().unwrap()).unwrap(), report["notes"].to_string())
+        (fs::read(local(report["file"].as_str().unwrap())).unwrap(), report["notes"].to_string())
     };
     let words = |power| Vec::from_iter((0..16_u32).flat_map(|index| index.pow(power).to_le_bytes()));
     for (scene, eid) in [("gl-compute", "8"), ("vk-compute", "13")] {
@@ -148,7 +148,7 @@ fn an_indirect_draws_arguments_open_with_their_names() {
         let id = json(&["resources", &capture, "--filter", "CPU indexed draws"])[0]["id"].to_string();
         let out = folder.path().to_str().unwrap();
         let report = json(&["buffer", &capture, "--resource", &id, "--event", eid, "--format", "csv", "--out", out]);
-        let csv = fs::read_to_string(report["file"].as_str().unwrap()).unwrap();
+        let csv = fs::read_to_string(local(report["file"].as_str().unwrap())).unwrap();
         assert!(csv.starts_with("row,offset,index_count,instance_count,first_index,vertex_offset,"), "{csv}");
         assert!(csv.contains("\n0,20,12,2,"), "{csv}");
     }

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::Value;
 
-use crate::support::{fixture, json, rdscope, run};
+use crate::support::{fixture, is_under_wine, json, rdscope, run};
 
 const HEAVY: [&str; 2] = ["gl-heavy", "vk-heavy"];
 
@@ -46,7 +46,7 @@ fn another_vendors_counters_and_clocks_are_refused_with_the_reason() {
     let capture = fixture("vk-heavy");
     for (flag, reason) in [
         ("--select=intel_md", "is no Intel GPU"),
-        ("--select=arm", if cfg!(target_os = "linux") { "is no Arm GPU" } else { "only on Linux" }),
+        ("--select=arm", if cfg!(target_os = "linux") && !is_under_wine() { "is no Arm GPU" } else { "only on Linux" }),
         ("--stable-clocks", "--stable-clocks: only an Intel GPU's clocks can be held"),
     ] {
         let output = rdscope(&["counters", &capture, flag]).output().unwrap();
@@ -119,7 +119,10 @@ fn repeats_give_statistics_beside_the_medians() {
         assert!(time.is_sorted() && time[1] == frame["counters"]["gpu_duration"], "{frame}");
         let exact = serde_json::json!({"median": 65_792, "min": 65_792, "max": 65_792, "spread": 0, "samples": 3});
         assert_eq!(frame["statistics"]["samples_passed"], exact);
-        assert!(frame["counters"]["vsize_start"].as_u64().unwrap() > frame["counters"]["rss_start"].as_u64().unwrap());
+        let [virtual_bytes, resident] =
+            ["vsize_start", "rss_start"].map(|key| frame["counters"][key].as_u64().unwrap());
+        // Windows counts only private memory as virtual, and shared libraries as resident too.
+        assert!(resident > 0 && (virtual_bytes > resident || is_under_wine()), "{frame}");
     }
 }
 

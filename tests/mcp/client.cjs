@@ -44,7 +44,7 @@ async function drive(client) {
 
 async function main() {
   const client = new Client({ name: "rdscope-tests", version: "1" }, { versionNegotiation: { mode } });
-  await client.connect(new StdioClientTransport({ command: binary, args: ["mcp", "--device", "cpu"] }));
+  await client.connect(new StdioClientTransport({ command: binary, args: ["mcp", "--device", "cpu"], env: process.env }));
   try {
     await drive(client);
     console.log(client.getNegotiatedProtocolVersion());

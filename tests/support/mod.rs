@@ -44,6 +44,11 @@ pub fn is_under_wine() -> bool {
     env::var_os("RDSCOPE_WINE_PROGRAM").is_some()
 }
 
+/// A path that the binary gave, for the test to open.
+pub fn local(path: &str) -> String {
+    if is_under_wine() { path.trim_start_matches("Z:").replace('\\', "/") } else { path.into() }
+}
+
 /// Hides every Vulkan and GL driver from a command.
 pub fn hide_drivers(command: &mut Command) -> &mut Command {
     let names = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES", "GLUTIN_WGL_OPENGL_DLL"];

@@ -45,9 +45,7 @@ pub fn test(filters: &[&str]) -> Result<()> {
 
 /// The dev profile's binary, which serves `target/page` as it stands.
 fn build() -> Result<PathBuf> {
-    if !page::folder().join("page.js").exists() {
-        page::build(page::Profile::Dev)?;
-    }
+    page::build(page::Profile::optimised())?;
     setup::install(setup::MINGW)?;
     run(toolchain::cargo_for(MINGW, &["build", "--package", "replay-sidecar"])?.env("RDSCOPE_PAGE", page::folder()))?;
     Ok(toolchain::target_folder().join(MINGW).join("debug/rdscope.exe"))

@@ -52,7 +52,7 @@ impl Wine {
     /// Any command, with what a `wine` that it starts will need.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, args: &[&str]) -> Command {
         let mut command = command(program, args);
-        command.envs(self.environment.iter().cloned()).env_remove("WAYLAND_DISPLAY");
+        command.envs(self.environment.iter().cloned()).env("TMPDIR", "/tmp").env_remove("WAYLAND_DISPLAY");
         command
     }
 

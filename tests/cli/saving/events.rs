@@ -8,7 +8,7 @@ use super::{
     containers::{DDS_HEADER, read_exr, words},
     extract,
 };
-use crate::support::{Picture, fixture, json};
+use crate::support::{Picture, fixture, json, local};
 
 #[test]
 fn replay_gives_the_files_that_the_capture_gives_of_what_the_frame_leaves_alone() {
@@ -53,7 +53,7 @@ fn replay_saves_an_events_target_in_each_format() {
         let folder = TempDir::new().unwrap();
         let save = |options: &[&str]| {
             let common = ["replay", &fixture(scene), "--event", near, "--out", folder.path().to_str().unwrap()];
-            json(&[&common[..], options].concat())["saved"][0]["file"].as_str().unwrap().to_owned()
+            local(json(&[&common[..], options].concat())["saved"][0]["file"].as_str().unwrap())
         };
         let depth = save(&["--aspect", "depth", "--format", "exr"]);
         assert!(depth.ends_with(&format!("-Depth-eid{near}.exr")) && depth.contains(scene), "{depth}");

@@ -9,7 +9,10 @@ use rdc_protocol::{
 };
 
 use super::client::{Client, Sidecar, eventually, failure, pixel, signal};
-use crate::replaying::{BACKGROUND, CYAN, GREEN, RED};
+use crate::{
+    replaying::{BACKGROUND, CYAN, GREEN, RED},
+    support::local,
+};
 
 /// The flat fragment shader of `gl-quads`.
 const FLAT: ResourceId = ResourceId(28);
@@ -128,6 +131,7 @@ fn a_watched_copy_reports_each_save_until_it_is_cancelled() {
     let sidecar = Sidecar::start(&[]);
     let mut client = sidecar.connect();
     let (id, path) = watch(&mut client);
+    let path = local(&path);
     assert!(path.ends_with("shader-28.frag"), "{path}");
     assert_eq!(fs::read_to_string(&path).unwrap(), "// first");
     // Many editors save by replacing the file.

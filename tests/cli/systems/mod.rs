@@ -10,7 +10,10 @@ use std::{
 
 use tempfile::TempDir;
 
-use crate::support::{Ran, is_under_wine, rdscope};
+use crate::{
+    server::client::eventually,
+    support::{Ran, is_under_wine, rdscope},
+};
 
 #[test]
 fn what_a_driver_prints_to_standard_output_garbles_no_message() {
@@ -49,7 +52,11 @@ fn an_error_waits_for_its_reader_only_where_the_console_would_close() {
         let is_prompted = screen.lines().any(|line| line.unwrap().contains("Enter"));
         assert_eq!(is_prompted, waits && is_under_wine(), "{args}");
         if is_prompted {
-            terminal.stdin.as_mut().unwrap().write_all(b"\r").unwrap();
+            // Wine loses a key that comes before the program reads. A write fails only once the program has ended.
+            eventually(|| {
+                _ = terminal.stdin.as_mut().unwrap().write_all(b"\r");
+                terminal.try_wait().unwrap().is_some()
+            });
         }
         assert_eq!(terminal.wait().unwrap().code(), Some(2), "{args}");
     }

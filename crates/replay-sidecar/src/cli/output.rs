@@ -83,7 +83,7 @@ fn whole_rows<E: From<io::Error>>(rows: impl IntoIterator<Item = Result<impl Ser
 
 /// For a command whose exit status is a verdict, which stands even if the reader has had enough.
 pub fn even_if_unread(printed: io::Result<()>) -> io::Result<()> {
-    printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    printed.or_else(|error| if has_no_reader(&error) { Ok(()) } else { Err(error) })
 }
 
 /// Prints columns, as [`align`] sets them.
@@ -138,4 +138,10 @@ impl Bar {
             caller::cancelled_for().map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
         }
     }
+}
+
+pub fn has_no_reader(error: &io::Error) -> bool {
+    /// Windows' `ERROR_PIPE_NOT_CONNECTED`, which has no kind.
+    const NOT_CONNECTED: i32 = 233;
+    error.kind() == io::ErrorKind::BrokenPipe || cfg!(windows) && error.raw_os_error() == Some(NOT_CONNECTED)
 }
