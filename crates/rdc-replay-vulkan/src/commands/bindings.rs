@@ -9,20 +9,19 @@ use ash::vk::{self, PipelineBindPoint as Point};
 use rdc_core::{
     Chunk, ResourceId,
     api::vulkan::{Call as Captured, *},
-    meaning::vulkan::{BindIndices, BindPoints, BindSets, BindingCommand, PushConstants, PushPoints, PushSet},
+    meaning::vulkan::{BindIndices, BindPoints, BindSets, BindingCommand, PushConstants},
 };
 use rdc_replay::{Result, fault, require};
 
 use super::{
     context::{Context, Shaders},
+    pushes,
     state_key::StateKey,
 };
 use crate::{
-    driver::CommandBuffer,
+    driver::{CommandBuffer, Location},
     objects::{
-        LiveSet, Objects, PipelineLayout, SetLayout, ShaderObject,
-        descriptors::{self, Write},
-        if_present, lower,
+        LiveSet, Objects, PipelineLayout, SetLayout, ShaderObject, descriptors::Write, if_present, lower,
         pipelines::Pipeline,
     },
     plan::{check_optional_array, descriptors::invalid, fits, misrouted},
@@ -101,7 +100,7 @@ pub struct Points {
 }
 
 impl Points {
-    fn new(BindPoints { graphics, compute, .. }: BindPoints) -> Result<Self> {
+    pub fn new(BindPoints { graphics, compute, .. }: BindPoints) -> Result<Self> {
         require!(graphics || compute, Unsupported, "ray tracing, which rdscope does not replay");
         Ok(Self { graphics, compute })
     }
@@ -115,7 +114,7 @@ impl Points {
     }
 
     /// The start of a [`StateKey`]'s words.
-    fn key_words(self) -> Vec<u32> {
+    pub fn key_words(self) -> Vec<u32> {
         vec![self.graphics.into(), self.compute.into()]
     }
 }
@@ -154,6 +153,10 @@ impl BufferRow {
         Ok(Self { first, buffers, offsets: offsets.to_vec(), sizes: sizes.to_vec() })
     }
 
+    pub fn single(number: u32, Location { buffer, offset }: Location) -> Self {
+        Self { first: number, buffers: vec![buffer], offsets: vec![offset], sizes: Vec::new() }
+    }
+
     pub fn count(&self) -> u32 {
         self.buffers.len() as u32
     }
@@ -176,8 +179,8 @@ pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result
     match layout {
         Layout::VkCmdBindPipeline => pipeline(context, &chunk.read()?),
         Layout::VkCmdBindShadersEXT => shaders(context, &chunk.read()?),
-        Layout::VkCmdBindVertexBuffers => vertex_buffers(context.objects, &chunk.read()?),
-        Layout::VkCmdBindVertexBuffers2 => sized_vertex_buffers(context.objects, chunk.read()?),
+        Layout::VkCmdBindVertexBuffers => vertex_buffers(context, &chunk.read()?),
+        Layout::VkCmdBindVertexBuffers2 => sized_vertex_buffers(context, chunk.read()?),
         Layout::VkCmdBindTransformFeedbackBuffersEXT => feedback_buffers(context.objects, &chunk.read()?),
         Layout::VkCmdBindDescriptorSets
         | Layout::VkCmdBindDescriptorSets2
@@ -197,7 +200,7 @@ pub fn translate(context: &mut Context, layout: Layout, chunk: &Chunk) -> Result
 fn shared_command(context: &mut Context, call: &Captured) -> Result<Binding> {
     match BindingCommand::of(call) {
         Some(BindingCommand::Sets(command)) => sets(context, command),
-        Some(BindingCommand::PushedSet(command)) => pushed_set(context, command),
+        Some(BindingCommand::PushedSet(command)) => pushes::translate(context, command),
         Some(BindingCommand::Constants(command)) => constants(context.objects, command),
         Some(BindingCommand::Indices(command)) => index_buffer(context, command),
         _ => Err(fault!(Invalid, "it binds nothing that rdscope knows")),
@@ -211,7 +214,10 @@ fn pipeline(context: &mut Context, call: &VkCmdBindPipeline) -> Result<Binding> 
     let bound = if point == Point::COMPUTE { &mut context.bound.compute } else { &mut context.bound.graphics };
     *bound = Some(Shaders { read_draw_index: pipeline.reads_draw_index });
     let key = StateKey::new(Layout::VkCmdBindPipeline, &[call.pipeline_bind_point.0]);
-    Ok(Binding { key, call: Call::Pipeline(pipeline) })
+    if point == Point::GRAPHICS {
+        context.bound.unbaked.template = pipeline.is_template.then(|| pipeline.clone());
+    }
+    Ok(Binding { key, call: if pipeline.is_template { Call::Nothing } else { Call::Pipeline(pipeline) } })
 }
 
 fn shaders(context: &mut Context, call: &VkCmdBindShadersEXT) -> Result<Binding> {
@@ -222,6 +228,7 @@ fn shaders(context: &mut Context, call: &VkCmdBindShadersEXT) -> Result<Binding>
         let is_compute = stage == vk::ShaderStageFlags::COMPUTE;
         let bound = if is_compute { &mut context.bound.compute } else { &mut context.bound.graphics };
         let bound = bound.get_or_insert_default();
+        context.bound.unbaked.template.take_if(|_| !is_compute);
         if id.is_null() {
             shaders.push(vk::ShaderEXT::null());
         } else {
@@ -259,41 +266,6 @@ fn sets(context: &mut Context, command: BindSets) -> Result<Binding> {
     Ok(Binding { key, call: Call::Sets { points, layout: *layout.handle, sets } })
 }
 
-fn pushed_points(objects: &Objects, points: PushPoints) -> Result<Points> {
-    Points::new(match points {
-        PushPoints::Named(points) => points,
-        PushPoints::OfTemplate(id) => {
-            let template = objects.definitions.get::<VkCreateDescriptorUpdateTemplate>("update template", id)?;
-            template.create_info.pipeline_bind_point.into()
-        }
-    })
-}
-
-fn pushed_set(context: &mut Context, command: PushSet) -> Result<Binding> {
-    let objects = &mut *context.objects;
-    let PushSet { points, layout, index, writes, .. } = command;
-    let points = pushed_points(objects, points)?;
-    let layout = objects.get::<PipelineLayout>(layout)?;
-    let Some(&set_layout) = layout.set_layouts.get(index as usize) else {
-        return Err(fault!(Invalid, "it pushes a set that its layout lacks"));
-    };
-    let set_layout = objects.get::<SetLayout>(set_layout)?;
-    context.bound.mirrors.push(objects, points.iter(), index, &set_layout, writes)?;
-    let writes = descriptors::pushed(objects, &set_layout, writes)?;
-
-    let mut which = points.key_words();
-    which.push(index);
-    for write in &writes {
-        which.extend([write.dst_binding, write.dst_array_element, write.descriptor_count]);
-    }
-    let key = StateKey::new(Layout::VkCmdPushDescriptorSet, &which);
-    if writes.is_empty() {
-        return Ok(Binding { key, call: Call::Nothing });
-    }
-    let function = unsafe { objects.gpu.function("vkCmdPushDescriptorSetKHR") }?;
-    Ok(Binding { key, call: Call::PushedSet { function, points, layout: *layout.handle, index, writes } })
-}
-
 fn constants(objects: &mut Objects, command: PushConstants) -> Result<Binding> {
     let PushConstants { layout, stages, offset, bytes: values, .. } = command;
     let size = values.size;
@@ -327,18 +299,28 @@ fn index_buffer(context: &mut Context, command: BindIndices) -> Result<Binding> 
     Ok(Binding { key: StateKey::new(Layout::VkCmdBindIndexBuffer, &[]), call })
 }
 
-fn vertex_buffers(objects: &mut Objects, call: &VkCmdBindVertexBuffers) -> Result<Binding> {
-    let row = BufferRow::check(objects, call.first_binding, &call.p_buffers, &call.p_offsets, &[])?;
+fn vertex_buffers(context: &mut Context, call: &VkCmdBindVertexBuffers) -> Result<Binding> {
+    let row = BufferRow::check(context.objects, call.first_binding, &call.p_buffers, &call.p_offsets, &[])?;
+    context.bound.unbaked.bind_vertex_buffers(row.first, &call.p_buffers, &row.offsets, &[]);
     let key = StateKey::new(Layout::VkCmdBindVertexBuffers, &[row.first, row.count()]);
     Ok(Binding { key, call: Call::Vertices(row) })
 }
 
-fn sized_vertex_buffers(objects: &mut Objects, call: VkCmdBindVertexBuffers2) -> Result<Binding> {
+fn sized_vertex_buffers(context: &mut Context, call: VkCmdBindVertexBuffers2) -> Result<Binding> {
+    let objects = &mut *context.objects;
     let row = BufferRow::check(objects, call.first_binding, &call.p_buffers, &call.p_offsets, &call.p_sizes)?;
-    let strides = call.p_strides;
+    let mut strides = call.p_strides;
     check_optional_array(strides.len(), row.count())?;
-    let function = unsafe { objects.gpu.function("vkCmdBindVertexBuffers2") }?;
+    context.bound.unbaked.bind_vertex_buffers(row.first, &call.p_buffers, &row.offsets, &strides);
     let key = StateKey::new(Layout::VkCmdBindVertexBuffers2, &[row.first, row.count(), strides.len() as u32]);
+    let features = &objects.gpu.features;
+    if objects.lacking_states.contains(vk::DynamicState::VERTEX_INPUT_BINDING_STRIDE) && !features.has("shaderObject") {
+        if !features.has_extension("extended_dynamic_state") {
+            return Ok(Binding { key, call: Call::Vertices(row) });
+        }
+        strides.clear();
+    }
+    let function = unsafe { objects.gpu.function("vkCmdBindVertexBuffers2") }?;
     Ok(Binding { key, call: Call::SizedVertices { function, row, strides } })
 }
 

@@ -1,32 +1,33 @@
 //! Pipelines. Only those that the frame binds are compiled, and all at once, on every core.
 //!
-//! Soundness: a recipe was converted by [`Lower`] and checked against the device's limits. While threads compile it,
-//! [`Objects`] is borrowed, so nothing changes what it points to.
+//! Soundness: a recipe was converted by [`Lower`] and checked against the device's limits.
 
+mod baking;
+mod compiling;
 mod fixed_state;
 mod inspected;
+mod lines;
 mod variants;
 
-use std::{
-    cell::OnceCell,
-    rc::Rc,
-    sync::{
-        atomic::{AtomicUsize, Ordering},
-        mpsc,
-    },
-    thread,
-};
+use std::{cell::OnceCell, rc::Rc};
 
 use ash::{prelude::VkResult, vk};
 use rdc_core::{ResourceId, api::vulkan::*};
 use rdc_replay::{Result, fault, require};
 
+use self::compiling::compile;
 pub use self::{
+    baking::{
+        Attribute, Baked, BakedPipelines, LackingStates, PassForRendering, StateValues, VertexBinding, VertexInput,
+    },
+    compiling::compile_all,
     fixed_state::Settings,
     inspected::Inspected,
+    lines::line_width,
     variants::{Replacement, ShaderKey, VariantMaker, Variants},
 };
 use super::{
+    converted_vertices::Convertible,
     lower::{Lower, Resolve},
     render_pass::RenderPass,
     shaders::ShaderModule,
@@ -39,8 +40,6 @@ use crate::{
 
 /// The most libraries within libraries.
 const DEEPEST: usize = 16;
-/// Shader compilers recurse deeply.
-const COMPILER_STACK_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy)]
 enum Recipe {
@@ -67,6 +66,10 @@ pub struct Pipeline {
     /// How many levels of libraries it has. It is compiled after all that have fewer.
     depth: usize,
     pub reads_draw_index: bool,
+    /// It is never compiled or bound: see [`baking`].
+    pub is_template: bool,
+    /// What was added to its template, if it has one.
+    baked: Option<Baked>,
     /// Only a variant has one. The recipe of any other lies in the arena of [`Objects`].
     _backing: Option<variants::Backing>,
 }
@@ -92,6 +95,8 @@ impl Pipeline {
             libraries: Vec::new(),
             depth: 0,
             reads_draw_index: false,
+            is_template: false,
+            baked: None,
             _backing: None,
         }
     }
@@ -118,9 +123,15 @@ impl Pipeline {
             let mask = formats::sample_mask(&objects.gpu, state.rasterization_samples.0, mask);
             live.p_sample_mask = objects.arena.keep(&[mask, u32::MAX]);
         }
+        unsafe { fixed_state::keep_stencil_state(objects, &info) };
         let depth = libraries.iter().map(|library| library.depth + 1).max().unwrap_or(0);
         require!(depth <= DEEPEST, Invalid, "pipeline {id} has libraries more than {DEEPEST} deep");
-        Ok(Self { libraries, depth, reads_draw_index, ..Self::new(id, Recipe::Graphics(info)) })
+        let pipeline = Self { libraries, depth, reads_draw_index, ..Self::new(id, Recipe::Graphics(info)) };
+        let is_template = pipeline.needs_baking(objects);
+        if !is_template {
+            unsafe { lines::drop_lacking_modes(objects, &info) };
+        }
+        Ok(Self { is_template, ..pipeline })
     }
 
     /// Fills in the handles of its libraries, which have been compiled by now.
@@ -185,81 +196,11 @@ pub fn check_vertex_binding(gpu: &Gpu, binding: u32) -> Result<()> {
 pub fn check_vertex_attribute(gpu: &Gpu, location: u32, binding: u32, format: VkFormat) -> Result<()> {
     let most = gpu.limits().max_vertex_input_attributes;
     require!(location < most, Unsupported, "more than {most} vertex attributes");
-    let offered = formats::properties(gpu, vk::Format::from_raw(format.0.cast_signed())).buffer_features;
-    require!(offered.contains(vk::FormatFeatureFlags::VERTEX_BUFFER), Unsupported, "vertex attributes of {format}");
+    let live = vk::Format::from_raw(format.0.cast_signed());
+    require!(
+        formats::is_vertex_format(gpu, live) || Convertible::new(live).is_some(),
+        Unsupported,
+        "vertex attributes of {format}"
+    );
     check_vertex_binding(gpu, binding)
-}
-
-pub struct Compilation<T> {
-    /// The pipelines that the driver refused, each with the reason.
-    pub failed: Vec<String>,
-    /// What this thread made meanwhile.
-    pub meanwhile: T,
-}
-
-/// Compiles every pipeline that has been asked for, while this thread runs `meanwhile`.
-pub fn compile_all<T>(objects: &Objects, meanwhile: impl FnOnce() -> T) -> Result<Compilation<T>> {
-    let mut compilation = compile_depth(objects, 0, meanwhile)?;
-    for depth in 1..=DEEPEST {
-        if !compilation.failed.is_empty() {
-            break;
-        }
-        compilation.failed = compile_depth(objects, depth, || ())?.failed;
-    }
-    Ok(compilation)
-}
-
-struct Compiled {
-    /// An index into the recipes.
-    index: usize,
-    outcome: VkResult<vk::Pipeline>,
-}
-
-fn compile_depth<T>(objects: &Objects, depth: usize, meanwhile: impl FnOnce() -> T) -> Result<Compilation<T>> {
-    let pipelines: Vec<_> = objects.all::<Pipeline>().filter(|pipeline| pipeline.depth == depth).collect();
-    compile(objects, &pipelines, meanwhile)
-}
-
-/// The libraries of `pipelines` have been compiled.
-fn compile<T>(objects: &Objects, pipelines: &[Rc<Pipeline>], meanwhile: impl FnOnce() -> T) -> Result<Compilation<T>> {
-    let mut recipes = Vec::new();
-    for pipeline in pipelines {
-        pipeline.link_libraries();
-        recipes.push(pipeline.recipe);
-    }
-    let device: &ash::Device = &objects.gpu;
-    let next = AtomicUsize::new(0);
-    let (sender, receiver) = mpsc::channel();
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(recipes.len());
-
-    thread::scope(|scope| {
-        for sender in vec![sender; threads] {
-            let builder = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-            let started = builder.spawn_scoped(scope, || compile_in_turn(device, &recipes, &next, sender));
-            started.map_err(|error| fault!(Driver, "no thread could be started to compile pipelines: {error}"))?;
-        }
-        let meanwhile = meanwhile();
-
-        let mut failed = Vec::new();
-        for (done, Compiled { index, outcome }) in (0..).zip(receiver) {
-            objects.journal().progress(done, recipes.len() as u64);
-            let pipeline = &pipelines[index];
-            match unsafe { Owned::new(&objects.gpu, outcome) } {
-                Ok(handle) => _ = pipeline.handle.set(handle),
-                Err(fault) => failed.push(format!("pipeline {}, for which {fault}", pipeline.id)),
-            }
-        }
-        Ok(Compilation { failed, meanwhile })
-    })
-}
-
-/// Compiles the `next` recipe, until there are none left or nobody waits for them.
-fn compile_in_turn(device: &ash::Device, recipes: &[Recipe], next: &AtomicUsize, sender: mpsc::Sender<Compiled>) {
-    loop {
-        let index = next.fetch_add(1, Ordering::Relaxed);
-        let Some(recipe) = recipes.get(index) else { return };
-        if sender.send(Compiled { index, outcome: recipe.compile(device) }).is_err() {
-            return;
-        }
-    }
 }
