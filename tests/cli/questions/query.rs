@@ -56,11 +56,5 @@ fn each_line_is_answered_before_the_next_is_read_and_a_bad_one_costs_only_itself
 
 #[test]
 fn a_misspelt_key_is_refused() {
-    let input = r#"{"filtr": "kind == draw", "rows": {"start": 0, "end": 9}}"#;
-    assert!(
-        run(&["query", &crate::support::fixture("gl-quads"), "filter.find", input])
-            .expect(2)
-            .stderr
-            .contains("no `filtr`")
-    );
+    refuses(r#"query @gl-quads filter.find {"filtr":"kind==draw","rows":{"start":0,"end":9}}"#, "no `filtr`");
 }
