@@ -76,7 +76,9 @@ pub const PYTHON: &[Need] = &[
 pub const RENDERDOC: &[Need] = &[
     Need(Sign::PythonModule("renderdoc"), ["python3-renderdoc", "renderdoc", "renderdoc"]),
     Need(Sign::Program(&["renderdoccmd"]), ["renderdoccmd", "renderdoc", "renderdoc"]),
-    Need(Sign::Program(&["xvfb-run"]), ["xvfb xauth libglx-mesa0", "xorg-x11-server-Xvfb", "xorg-server-xvfb"]),
+    Need(Sign::Program(&["xvfb-run"]), ["xvfb libglx-mesa0", "xorg-x11-server-Xvfb", "xorg-server-xvfb"]),
+    // `xvfb-run` needs it, and the tests install Xvfb without.
+    Need(Sign::Program(&["xauth"]), ["xauth", "xorg-x11-xauth", "xorg-xauth"]),
 ];
 const DRIVERS: &[Need] = &[
     Need(Sign::Library("libEGL.so.1"), ["libegl1", "libglvnd-egl", "libglvnd"]),
