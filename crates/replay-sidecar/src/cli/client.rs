@@ -49,10 +49,7 @@ impl Client {
     }
 
     pub fn replayer(&mut self) -> Result<&mut Replayer> {
-        let replayer = match self.replayer.take() {
-            Some(running) => running,
-            None => Replayer::start(&self.input, &self.replay.options)?,
-        };
+        let replayer = self.take_or_start()?;
         Ok(self.replayer.insert(replayer))
     }
 
@@ -62,8 +59,7 @@ impl Client {
 
     /// The session and a running replay, with the same event IDs, whether or not the user gave `--replay`.
     pub fn settled(&mut self) -> Result<(&Session, &mut Replayer)> {
-        let mut replayer =
-            self.replayer.take().map_or_else(|| Replayer::start(&self.input, &self.replay.options), Ok)?;
+        let mut replayer = self.take_or_start()?;
         let extent = self.session.extent();
         if extent.wants_readbacks && !extent.is_settled {
             self.session.settle(replayer.settle()?);
@@ -110,6 +106,10 @@ impl Client {
                 }
             }
         }
+    }
+
+    fn take_or_start(&mut self) -> Result<Replayer> {
+        self.replayer.take().map_or_else(|| Replayer::start(&self.input, &self.replay.options), Ok)
     }
 
     fn read(&mut self, span: Span) -> Result<Vec<u8>> {

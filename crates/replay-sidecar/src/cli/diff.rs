@@ -2,7 +2,7 @@
 
 mod baseline;
 mod print;
-mod replaying;
+pub mod replaying;
 
 use std::path::PathBuf;
 
@@ -182,8 +182,7 @@ fn compare_captures(args: &Args, inputs: &[Input; 2], edits: &EditList) -> Resul
 /// A limit must not pass on a total that leaves out what only the GPU knows. The `cpu` device finds that on any runner.
 fn settle_for_limits(session: &mut Session, input: &Input, args: &Args) -> Result<()> {
     if args.fail_on.iter().any(|limit| Marks::of(session).covers_total(limit.key())) {
-        let device = args.options.device.clone().or_else(|| Some(Device::CPU.into()));
-        session.settle(Replayer::start(input, &Options { device, ..args.options.clone() })?.settle()?);
+        session.settle(Replayer::start(input, &args.options.on_cpu_by_default())?.settle()?);
     }
     Ok(())
 }

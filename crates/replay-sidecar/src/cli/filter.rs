@@ -2,10 +2,7 @@
 
 use anyhow::{Result, bail};
 use rdc_core::frame::{Eid, Readbacks};
-use rdc_protocol::{
-    Command, Reply,
-    counters::{self, Counter, DEFAULT_REPEATS, Per, Settings},
-};
+use rdc_protocol::counters::{Counter, DEFAULT_REPEATS, Per, Settings};
 use rdc_session::{
     Session,
     filter::{Counters, nearest},
@@ -122,10 +119,7 @@ pub fn measure(session: &Session, replayer: &mut Replayer, filter: &str, columns
 
 /// Fails unless the device can measure every one of `keys`.
 fn offered(replayer: &mut Replayer, keys: &[String]) -> Result<Vec<Counter>> {
-    let (Reply::Counters(counters::Reply::List(all)), _) = replayer.get(Command::Counters(counters::Command::List))?
-    else {
-        bail!("the replay process listed no counters");
-    };
+    let all = super::counters::list(replayer)?;
     let device = &replayer.device.name;
     let find = |key: &String| {
         // A vendor with no counters here is listed as `nvidia.*`, with the reason.

@@ -8,7 +8,7 @@ use rdc_views::text::printable;
 use super::{
     Outcome,
     edits::EditFlags,
-    image_choice::{ImageChoice, coordinates},
+    image_choice::{ImageChoice, coordinates, name_image},
     input::Input,
     output::{self, tell},
     replayer::{AlwaysReplays, Options, Replayer},
@@ -109,6 +109,5 @@ fn describe(touch: &Touch) -> String {
 }
 
 fn place(Spot { image, pixel: [x, y], .. }: Spot) -> String {
-    let part = |noun: &str, number: u32| if number > 0 { format!(", {noun} {number}") } else { String::new() };
-    format!("{x},{y} of resource {}{}{}", image.resource, part("mip", image.mip), part("layer", image.layer))
+    format!("{x},{y} of {}", name_image(image))
 }

@@ -64,6 +64,12 @@ impl ImageChoice {
     }
 }
 
+/// Such as `resource 57, mip 2`.
+pub fn name_image(image: Subresource) -> String {
+    let part = |noun: &str, number: u32| if number > 0 { format!(", {noun} {number}") } else { String::new() };
+    format!("resource {}{}{}", image.resource, part("mip", image.mip), part("layer", image.layer))
+}
+
 /// Reads `X,Y` or `X,Y,Z`.
 pub fn coordinates<const COUNT: usize>(text: &str) -> Result<[u32; COUNT]> {
     let numbers = text.split(',').map(|number| number.trim().parse()).collect::<Result<Vec<u32>, _>>();

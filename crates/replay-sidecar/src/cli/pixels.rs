@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{
     Outcome,
     edits::EditFlags,
-    image_choice::{ImageChoice, coordinates},
+    image_choice::{ImageChoice, coordinates, name_image},
     input::Input,
     output,
     replayer::{AlwaysReplays, Options, Replayer},
@@ -102,9 +102,7 @@ fn print(eid: Eid, reading: &Reading) -> std::io::Result<()> {
 }
 
 fn describe(About { image, format, width, height }: &About, eid: Eid) -> String {
-    let part = |noun: &str, number: u32| if number > 0 { format!(", {noun} {number}") } else { String::new() };
-    let parts = part("mip", image.mip) + &part("layer", image.layer);
-    format!("resource {}{parts} ({width} × {height}, {format}) after event {eid}", image.resource)
+    format!("{} ({width} × {height}, {format}) after event {eid}", name_image(*image))
 }
 
 fn place([x, y]: [u32; 2]) -> String {

@@ -36,6 +36,13 @@ pub struct Options {
     pub falls_back: bool,
 }
 
+impl Options {
+    /// For work whose answer must be the same on any runner.
+    pub fn on_cpu_by_default(&self) -> Self {
+        Self { device: self.device.clone().or_else(|| Some(Device::CPU.into())), ..self.clone() }
+    }
+}
+
 /// The flag of a subcommand that replays whether or not it is given, so that a script can pass it to all.
 #[derive(Clone, Copy, clap::Args)]
 pub struct AlwaysReplays {

@@ -15,12 +15,16 @@ use rdc_views::{
 
 use crate::cli::{output, replayer::Replayer};
 
+/// The frame and its passes, with and without the edits.
+pub fn time(replayer: &mut Replayer, pairs: u32) -> Result<Vec<TimeChange>> {
+    match replayer.get(Command::Edits(edits::Command::Time { pairs }))?.0 {
+        Reply::Edits(edits::Reply::Timed(changes)) => Ok(changes),
+        _ => bail!("the replay process did not time the edits"),
+    }
+}
+
 pub fn run(replayer: &mut Replayer, pairs: u32, is_json: bool) -> Result<()> {
-    let (Reply::Edits(edits::Reply::Timed(changes)), _) =
-        replayer.get(Command::Edits(edits::Command::Time { pairs }))?
-    else {
-        bail!("the replay process did not time the edits");
-    };
+    let changes = time(replayer, pairs)?;
     if is_json {
         return Ok(output::json_rows(changes)?);
     }

@@ -1,6 +1,6 @@
 //! `rdscope counters`
 
-mod compare;
+pub mod compare;
 pub mod explain;
 pub mod groups;
 mod live;
@@ -154,11 +154,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut replayer = Replayer::start(&args.input, &args.options)?;
     edits.apply(&mut replayer)?;
     if args.list {
-        let (Reply::Counters(counters::Reply::List(list)), _) =
-            replayer.get(Command::Counters(counters::Command::List))?
-        else {
-            bail!("the replay process listed no counters");
-        };
+        let list = list(&mut replayer)?;
         if args.json { output::json_rows(list) } else { table::list(&list) }?;
         return Ok(Outcome::Clean);
     }
@@ -223,6 +219,14 @@ pub fn subjects(replayer: &mut Replayer) -> Result<Subjects> {
     let (_, data) = replayer.get(Command::Counters(counters::Command::Subjects))?;
     let (subjects, _) = rdc_protocol::decode(&data).context("the replay process did not name the draws")?;
     Ok(subjects)
+}
+
+/// The counters of the replay's device, with those that it cannot measure.
+pub fn list(replayer: &mut Replayer) -> Result<Vec<counters::Counter>> {
+    match replayer.get(Command::Counters(counters::Command::List))?.0 {
+        Reply::Counters(counters::Reply::List(list)) => Ok(list),
+        _ => bail!("the replay process listed no counters"),
+    }
 }
 
 /// Measures a frame that has been settled.

@@ -76,8 +76,7 @@ impl Side {
         if !session.extent().wants_readbacks || report.is_some_and(|it| Marks::of_summary(it).after().is_some()) {
             return Ok(unsettled);
         }
-        let device = options.device.clone().or_else(|| Some("cpu".into()));
-        let mut replayer = Replayer::start(input, &Options { device, ..options.clone() })?;
+        let mut replayer = Replayer::start(input, &options.on_cpu_by_default())?;
         let doubts = Doubts::settle(&mut session, &mut replayer)?;
         let settled = Self { summary: summarise(&session)?, doubts: Some(doubts) };
         // Format 1 cannot say that a report is provisional, but one of this very capture shows it.

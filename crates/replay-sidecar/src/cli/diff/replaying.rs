@@ -4,7 +4,6 @@ use std::{fs, io::Write, path::Path, rc::Rc};
 
 use anyhow::{Context, Result, anyhow, bail};
 use futures_util::FutureExt;
-use rdc_protocol::{Command, Reply, counters as measuring};
 use rdc_views::{
     diff::{Limit, Measure, Pictures, Steps},
     profile::software_caveat,
@@ -40,19 +39,16 @@ impl Args {
             }
         };
         let mut first = start(&inputs[0])?;
-        if let (Reply::Counters(measuring::Reply::List(offered)), _) =
-            first.get(Command::Counters(measuring::Command::List))?
-        {
-            for key in self.fail_on.iter().filter_map(Limit::counter) {
-                let totals = Limit::TOTALS.iter().copied().chain(Limit::problems()).collect::<Vec<_>>().join(", ");
-                let Some(counter) = offered.iter().find(|counter| counter.key == key) else {
-                    bail!(
-                        "--fail-on does not know {key}. It takes {totals}, pixels, or a key from `rdscope counters --list`"
-                    )
-                };
-                if let Some(reason) = &counter.unavailable {
-                    bail!("{key} is unavailable, so its limit cannot be checked: {reason}");
-                }
+        let offered = counters::list(&mut first)?;
+        for key in self.fail_on.iter().filter_map(Limit::counter) {
+            let totals = Limit::TOTALS.iter().copied().chain(Limit::problems()).collect::<Vec<_>>().join(", ");
+            let Some(counter) = offered.iter().find(|counter| counter.key == key) else {
+                bail!(
+                    "--fail-on does not know {key}. It takes {totals}, pixels, or a key from `rdscope counters --list`"
+                )
+            };
+            if let Some(reason) = &counter.unavailable {
+                bail!("{key} is unavailable, so its limit cannot be checked: {reason}");
             }
         }
         Ok([first, start(&inputs[1])?])
@@ -100,7 +96,7 @@ fn share_bar(replayers: &mut [Replayer; 2], doing: &'static str) -> Rc<Bar> {
     bar
 }
 
-fn finish<T>(work: impl Future<Output = Result<T, String>>) -> Result<T> {
+pub fn finish<T>(work: impl Future<Output = Result<T, String>>) -> Result<T> {
     work.now_or_never().expect("asking blocks, so it never waits").map_err(|cause| anyhow!(cause))
 }
 

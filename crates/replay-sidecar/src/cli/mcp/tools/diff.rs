@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use futures_util::FutureExt;
+use anyhow::Result;
 use rdc_views::diff::{Change, Comparison, Detail, Place, Total};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,7 +9,10 @@ use super::{
     Answer, Desk, Page, Tool,
     image::{USUAL_SIZE, fitted_png},
 };
-use crate::cli::{diff::compare, mcp::answer::Fields};
+use crate::cli::{
+    diff::{compare, replaying::finish},
+    mcp::answer::Fields,
+};
 
 const LISTED_EVENTS: usize = 5;
 const LISTED_DETAILS: usize = 8;
@@ -53,8 +55,7 @@ impl Tool for Diff {
             }
             let mut ask =
                 async |side: usize, command| replayers[side].get(command).map_err(|error| format!("{error:#}"));
-            let pictures = steps.replay(&mut ask).now_or_never().expect("asking blocks, so it never waits");
-            let pictures = pictures.map_err(|cause| anyhow!(cause))?;
+            let pictures = finish(steps.replay(&mut ask))?;
             diff.same &= pictures.differing_pixels == 0;
             verdict = Some(pictures.verdict());
             png = pictures.difference.map(|picture| fitted_png(&picture, USUAL_SIZE)).transpose()?.map(|(png, _)| png);

@@ -1,16 +1,15 @@
 use std::num::NonZeroUsize;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use rdc_core::frame::Eid;
 use rdc_protocol::{
-    Command, Reply,
-    counters::{self, GPU_DURATION, Per, Settings},
-    edits::{self, DEFAULT_PAIRS},
+    counters::{DEFAULT_REPEATS, GPU_DURATION, Per, Settings},
+    edits::DEFAULT_PAIRS,
 };
 use rdc_session::queries::profile::ListSubjects;
 use rdc_views::{
     edits::timing_sentence,
-    profile::{Cost, GroupBy, Profile, format_with_spread, software_caveat, spell_saving},
+    profile::{Cost, GroupBy, format_with_spread, software_caveat, spell_saving},
     text::seconds,
 };
 use schemars::JsonSchema;
@@ -18,7 +17,10 @@ use serde::Deserialize;
 
 use super::{Answer, Desk, Page, Tool};
 use crate::cli::{
-    counters::measure,
+    counters::{
+        self,
+        explain::{self, Explained},
+    },
     mcp::{answer::Fields, frame::Frame, mistake::refuse},
 };
 
@@ -90,16 +92,11 @@ impl Tool for Measure {
     }
 }
 
-fn profile(frame: &mut Frame, select: Vec<String>, per: Per) -> Result<Profile> {
-    let mut profile =
-        measure(frame.replayer()?, Settings { select, per: vec![per, Per::Frame], ..Settings::default() })?;
-    profile.subjects = frame.session().ask(ListSubjects)?;
-    Ok(profile)
-}
-
 fn rows(frame: &mut Frame, head: Fields, per: Per, chosen: Vec<String>, limit: usize) -> Result<Answer> {
     let select = if chosen.is_empty() { USUAL_COUNTERS.map(String::from).into() } else { chosen };
-    let profile = profile(frame, select.clone(), per)?;
+    let settings = Settings { select: select.clone(), per: vec![per, Per::Frame], ..Settings::default() };
+    let mut profile = counters::measure(frame.replayer()?, settings)?;
+    profile.subjects = frame.session().ask(ListSubjects)?;
     let with_values = |fields: Fields, row: usize| {
         profile.plan.counters.iter().enumerate().fold(fields, |fields, (column, counter)| {
             fields.with(&counter.key, profile.cell(row, column).ok().map(|cell| format_with_spread(counter.unit, cell)))
@@ -137,8 +134,7 @@ fn rows(frame: &mut Frame, head: Fields, per: Per, chosen: Vec<String>, limit: u
 }
 
 fn groups(frame: &mut Frame, head: Fields, by: GroupBy, limit: usize) -> Result<Answer> {
-    let profile = profile(frame, vec![GPU_DURATION.into()], Per::Action)?;
-    let costs = profile.costs(by, &[]);
+    let (costs, profile) = counters::groups::measure(frame.replayer()?, by, DEFAULT_REPEATS)?;
     let record = |cost: &Cost| {
         let events = profile.costliest_first(&cost.group.events);
         Fields::new()
@@ -158,16 +154,10 @@ fn groups(frame: &mut Frame, head: Fields, by: GroupBy, limit: usize) -> Result<
 
 fn bounds(frame: &mut Frame, head: Fields, eid: Option<Eid>) -> Result<Answer> {
     let eid = eid.map(|eid| frame.event(eid)).transpose()?;
-    let profile = profile(frame, vec![GPU_DURATION.into()], Per::Pass)?;
-    let index = match eid {
-        Some(eid) => profile.around(Per::Pass, eid).with_context(|| format!("event {eid} is in no pass"))?,
-        None => profile.most_expensive(Per::Pass, 1).first().context("the frame has no pass with a time")?.0,
-    };
-    let row = &profile.rows()[index];
-    let asked = counters::Command::Bounds { first: row.eid, last: row.last, rounds: DEFAULT_PAIRS };
-    let (Reply::Counters(counters::Reply::Bounds(bounds)), _) = frame.replayer()?.get(Command::Counters(asked))? else {
-        bail!("the replay process did not run the experiments");
-    };
+    let replayer = frame.replayer()?;
+    let chosen = explain::choose(replayer, &[Per::Pass], eid.as_slice())?;
+    let row = chosen.into_iter().next().context("the frame has no pass with a time")?;
+    let Explained { row, bounds } = explain::explain(replayer, row, DEFAULT_PAIRS)?;
     let experiments = bounds.experiments.iter().map(|it| {
         Fields::new()
             .with("tried", it.trial.label())
@@ -183,19 +173,12 @@ fn time_edits(frame: &mut Frame, head: Fields) -> Result<Answer> {
     if frame.edits.is_empty() {
         refuse!("There are no edits to time. Make one with `edit` first.");
     }
-    let asked = Command::Edits(edits::Command::Time { pairs: DEFAULT_PAIRS });
-    let (Reply::Edits(edits::Reply::Timed(changes)), _) = frame.replayer()?.get(asked)? else {
-        bail!("the replay process did not time the edits");
-    };
+    let changes = counters::compare::time(frame.replayer()?, DEFAULT_PAIRS)?;
     Ok(Answer::new("edits", head).rows("changes", changes.iter().filter(|it| it.is_edited).map(timing_sentence)))
 }
 
 fn list(frame: &mut Frame, head: Fields) -> Result<Answer> {
-    let (Reply::Counters(counters::Reply::List(all)), _) =
-        frame.replayer()?.get(Command::Counters(counters::Command::List))?
-    else {
-        bail!("the replay process listed no counters");
-    };
+    let all = counters::list(frame.replayer()?)?;
     let lines = all.iter().map(|counter| match &counter.unavailable {
         Some(reason) => format!("{} ({}) is unavailable: {reason}", counter.key, counter.category),
         None => format!("{} ({}): {}", counter.key, counter.category, counter.description),

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Answer, Desk, Page, Tool};
 use crate::cli::{
-    image_choice::{Aspect, ImageChoice},
+    image_choice::{Aspect, ImageChoice, name_image},
     mcp::answer::Fields,
 };
 
@@ -89,6 +89,5 @@ fn hop_line(Hop { spot, touch, .. }: &Hop) -> String {
 }
 
 fn place(Spot { image, pixel, .. }: Spot) -> String {
-    let part = |noun: &str, number: u32| if number > 0 { format!(", {noun} {number}") } else { String::new() };
-    format!("pixel {pixel:?} of resource {}{}{}", image.resource, part("mip", image.mip), part("layer", image.layer))
+    format!("pixel {pixel:?} of {}", name_image(image))
 }
